@@ -1,0 +1,144 @@
+//! What a caller gives the checker, and what it gets back.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use owl_diagnostics::{Diagnostic, FileId, Span, Verdict};
+use owl_resolve::ir::{MemberId, NodeId};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The folder of the proof cache; `None` proves everything afresh.
+    pub cache: Option<PathBuf>,
+    /// Checks the body of this def alone, named by its path or its identifier. The verdict is at best undecided.
+    pub only_def: Option<String>,
+    /// Takes the flows and subtypings that fail on trust. The verdict is at best undecided.
+    pub lax: bool,
+    /// Turns every hole into an error.
+    pub deny_assumptions: bool,
+    /// Fills [`Outcome::secrecy`], at the cost of more queries.
+    pub record_secrecy: bool,
+    /// Fills [`Outcome::views`] for this byte offset, checking only the def around it. The verdict is at best undecided.
+    pub inspect: Option<(FileId, u32)>,
+    /// Z3's resource count for one needed proof; `None` is the default.
+    pub budget: Option<u64>,
+    /// `None` uses every core. The outcome does not depend on it.
+    pub threads: Option<usize>,
+    /// Set it to stop the check; the verdict is then undecided.
+    pub cancel: Arc<AtomicBool>,
+}
+
+/// Sent from the checker's threads as things happen. Every def is first announced as waiting.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    Def(&'a DefReport),
+    Diagnostic(&'a Diagnostic),
+    /// What a `debug` command printed.
+    Debug(Span, &'a str),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// In source order.
+    pub diagnostics: Vec<Diagnostic>,
+    pub assumptions: Vec<Assumption>,
+    pub names: Vec<NameReport>,
+    pub defs: Vec<DefReport>,
+    /// By def.
+    pub secrecy: BTreeMap<MemberId, Secrecy>,
+    pub views: Vec<CaseView>,
+}
+
+impl Outcome {
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(&self.diagnostics)
+    }
+}
+
+/// Something that an acceptance takes on trust.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Assumption {
+    pub span: Span,
+    /// Stable, in kebab case.
+    pub kind: &'static str,
+    pub group: AssumptionGroup,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum AssumptionGroup {
+    /// A gap in the proof.
+    Hole,
+    /// Part of what the program says about its world.
+    Model,
+}
+
+#[derive(Clone, Debug)]
+pub struct NameReport {
+    pub id: MemberId,
+    /// Its path, with its indices: `key<i@n>`.
+    pub name: String,
+    /// The keyword of its name type, or `abstract`.
+    pub kind: &'static str,
+    pub span: Span,
+    pub always_public: bool,
+    /// The least sets of other names whose corruption gives this one away.
+    pub falls_with: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DefReport {
+    pub id: MemberId,
+    pub name: String,
+    /// The whole declaration.
+    pub span: Span,
+    pub status: DefStatus,
+    pub cached: bool,
+    pub time: Duration,
+    /// The result type, as Owl text.
+    pub guarantee: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefStatus {
+    Waiting,
+    Proving,
+    Proved,
+    Failed,
+    Undecided,
+    Skipped,
+}
+
+/// What was proved about the values of one def's running code. It covers every `Atomic` that the body evaluates, at
+/// any depth (but not inside a macro's body), and the result of every operation, `call`, `lookup` and `get_counter`.
+/// A node in neither set lies in code that the checker did not reach: it is dead, or behind a hole.
+#[derive(Clone, Debug, Default)]
+pub struct Secrecy {
+    /// Proved public in every case that reaches it.
+    pub public: BTreeSet<NodeId>,
+    /// Not proved public in at least one case.
+    pub secret: BTreeSet<NodeId>,
+}
+
+/// What is known just before the statement at the inspected offset, in one corruption case.
+#[derive(Clone, Debug)]
+pub struct CaseView {
+    /// As in "when `k` is corrupt"; `None` before any split.
+    pub case: Option<String>,
+    pub variables: Vec<ValueView>,
+    pub facts: Vec<String>,
+    /// The innermost atomic expression or binder at the offset.
+    pub focus: Option<ValueView>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ValueView {
+    /// Empty for an expression that is not a variable.
+    pub name: String,
+    pub span: Span,
+    pub ty: String,
+    pub public: bool,
+}

@@ -1,0 +1,91 @@
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// The program is at fault.
+    Error,
+    /// No answer could be had: a budget ran out, a tool is missing, or a construct is not supported.
+    Undecided,
+    Warning,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Accepted,
+    Rejected,
+    Undecided,
+}
+
+impl Verdict {
+    pub fn of(diagnostics: &[Diagnostic]) -> Self {
+        match diagnostics.iter().map(|diagnostic| diagnostic.severity).min() {
+            Some(Severity::Error) => Self::Rejected,
+            Some(Severity::Undecided) => Self::Undecided,
+            Some(Severity::Warning) | None => Self::Accepted,
+        }
+    }
+}
+
+/// A related place: one link in the chain of a leak, or an earlier declaration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub span: Span,
+    pub message: String,
+}
+
+/// An edit that an editor can offer: `text` replaces `span`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    pub span: Span,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// Stable, in kebab case; `owl explain` has a page for each.
+    pub code: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    pub span: Span,
+    /// The corruption case in which it arose, as in "when `k` is corrupt".
+    pub case: Option<String>,
+    pub steps: Vec<Step>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, code: &'static str, span: Span, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { code, severity, message, span, case: None, steps: Vec::new(), notes: Vec::new(), help: None, fix: None }
+    }
+
+    pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, span, message)
+    }
+
+    pub fn undecided(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self::new(Severity::Undecided, code, span, message)
+    }
+
+    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, code, span, message)
+    }
+
+    pub fn with_step(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.steps.push(Step { span, message: message.into() });
+        self
+    }
+
+    pub fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}

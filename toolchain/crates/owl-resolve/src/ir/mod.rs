@@ -1,0 +1,92 @@
+//! A resolved program: what the checker and the compiler read.
+//!
+//! Sugar is expanded, every path is the member it leads to, and every functor application is a fresh copy of the
+//! functor's body over the actual arguments. The resolver guarantees that each variable is bound and of the right sort,
+//! that each member is of the kind its position needs, that every count of indices, arguments, fields and parameters
+//! matches its declaration, and that no type or name abbreviation expands to itself.
+//!
+//! `Hash` ignores spans, and variables and nodes are numbered within their declaration, so a declaration's hash
+//! survives edits elsewhere.
+
+mod decl;
+mod expr;
+mod phrase;
+
+pub use decl::*;
+pub use expr::*;
+pub use phrase::*;
+
+use owl_diagnostics::Span;
+
+/// A member of a module or of the top level. A forward declaration and its completion share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MemberId(pub u32);
+
+/// The top level (0), or one module body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyId(pub u32);
+
+/// A value, index or endpoint variable: a position in [`Decl::vars`]. Each binder has its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Var(pub u32);
+
+/// Identifies an [`Atomic`] or an [`Expr`] within its declaration, counting from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// As declared: `k`.
+    pub name: String,
+    /// From the top level: `A.B.k`.
+    pub path: String,
+    pub body: BodyId,
+    /// The identifier in its first declaration.
+    pub span: Span,
+    /// The comment directly above its declaration, without the comment marks.
+    pub doc: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub members: Vec<Member>,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Item {
+    Decl(Decl),
+    /// A module written out, the result of an application, or a functor's parameter. What it declares stays in force.
+    Module {
+        body: BodyId,
+        items: Vec<Item>,
+    },
+    /// A module type, or a functor (its parameters, then its body). It is checked, and then contributes nothing.
+    /// `unapplied_functor` is the member, if this is a functor that is never applied.
+    Hypothetical {
+        unapplied_functor: Option<MemberId>,
+        items: Vec<Item>,
+    },
+}
+
+impl Program {
+    pub fn member(&self, id: MemberId) -> &Member {
+        &self.members[id.0 as usize]
+    }
+
+    /// The declarations that exist when the program runs, in order. A completion follows its forward declaration.
+    pub fn concrete_decls(&self) -> Vec<&Decl> {
+        fn gather<'a>(items: &'a [Item], found: &mut Vec<&'a Decl>) {
+            for item in items {
+                match item {
+                    Item::Decl(decl) => found.push(decl),
+                    Item::Module { items, .. } => gather(items, found),
+                    Item::Hypothetical { .. } => {}
+                }
+            }
+        }
+        let mut found = Vec::new();
+        gather(&self.items, &mut found);
+        found
+    }
+}

@@ -1,0 +1,3 @@
+//! From source files to a resolved program.
+
+pub mod ir;

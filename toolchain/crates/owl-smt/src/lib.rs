@@ -1,0 +1,1 @@
+//! Long-lived Z3 processes.
