@@ -1,3 +1,14 @@
-//! From source files to a resolved program.
+//! From source files to a resolved program. [`load`] does all of it.
 
+mod elaborate;
+mod files;
+mod includes;
 pub mod ir;
+mod project;
+mod symbols;
+
+pub use elaborate::{BUILTINS, BuiltinFunction, OPERATIONS, Primitive};
+pub use files::{Disk, Files, Overlay};
+pub use owl_syntax::limits::on_large_stack;
+pub use project::{MANIFEST, Project, load};
+pub use symbols::{Reference, Symbol, SymbolKind, Symbols};

@@ -1,0 +1,29 @@
+use serde_json::{Value, json};
+
+use crate::{Diagnostic, Severity, SourceMap, Span};
+
+/// Adds `file`, `line`, `column`, `end_line` and `end_column` to an object.
+pub fn placed(mut object: Value, span: Span, sources: &SourceMap) -> Value {
+    if let (Value::Object(fields), Value::Object(place)) = (&mut object, json!(sources.place(span))) {
+        fields.extend(place);
+    }
+    object
+}
+
+pub fn json(diagnostic: &Diagnostic, sources: &SourceMap) -> Value {
+    let steps = diagnostic.steps.iter().map(|step| placed(json!({"message": step.message}), step.span, sources));
+    let fix =
+        diagnostic.fix.as_ref().map(|fix| placed(json!({"title": fix.title, "text": fix.text}), fix.span, sources));
+    let object = json!({
+        "code": diagnostic.code,
+        "severity": diagnostic.severity.level(),
+        "undecided": diagnostic.severity == Severity::Undecided,
+        "message": diagnostic.message,
+        "case": diagnostic.case,
+        "steps": steps.collect::<Vec<_>>(),
+        "notes": diagnostic.notes,
+        "help": diagnostic.help,
+        "fix": fix,
+    });
+    placed(object, diagnostic.span, sources)
+}

@@ -1,0 +1,186 @@
+//! From syntax trees to the resolved program.
+//!
+//! After an error, resolution goes on with a placeholder, so that every independent error is reported. Whatever holds
+//! a placeholder is kept from the checker.
+
+mod atomic;
+mod builtins;
+mod decl;
+mod def;
+mod expansion;
+mod expr;
+mod locals;
+mod matching;
+mod member;
+mod module;
+mod name;
+mod outline;
+mod phrase;
+mod scope;
+
+pub use builtins::{BUILTINS, BuiltinFunction, OPERATIONS, Primitive};
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use owl_diagnostics::{Diagnostic, FileId, Severity, SourceMap, Span};
+use owl_syntax::limits::{self, REPORTED_ERRORS};
+use owl_syntax::{Kind, Node};
+use rustc_hash::FxHashSet;
+
+use crate::includes::Expansion;
+use crate::ir::{BodyId, Item, Member, MemberId, Program};
+use crate::{Project, Symbols};
+use locals::Locals;
+use member::Facts;
+use module::{Functors, Mode};
+use scope::{Body, Frame};
+
+/// Stands where a member could not be found.
+const NO_MEMBER: MemberId = MemberId(u32::MAX);
+
+struct Resolver<'p> {
+    sources: &'p SourceMap,
+    file: FileId,
+
+    members: Vec<Member>,
+    facts: Vec<Facts>,
+    bodies: Vec<Body<'p>>,
+    /// Innermost last.
+    scope: Vec<Frame>,
+    /// How many entries all bodies have been given.
+    clock: u32,
+    /// The items so far of the innermost module.
+    items: Vec<Item>,
+    mode: Mode,
+    functors: Functors,
+    locals: Locals<'p>,
+
+    diagnostics: Vec<Diagnostic>,
+    reported: BTreeSet<(Span, &'static str)>,
+    /// How many errors spoil the program, reported or not. Those in the body of a def are taken off again.
+    errors: usize,
+    /// Identifiers in declarations that did not parse. That one of them is unknown is not news.
+    maybe_declared: FxHashSet<&'p str>,
+    incomplete: bool,
+    broken_defs: Vec<MemberId>,
+    node_spans: BTreeMap<MemberId, Vec<Span>>,
+    symbols: Symbols,
+}
+
+pub(crate) fn run(project: &mut Project, expansion: &Expansion) {
+    let mut resolver = Resolver {
+        sources: &project.sources,
+        file: FileId::default(),
+        members: Vec::new(),
+        facts: Vec::new(),
+        bodies: vec![Body::default()],
+        scope: vec![Frame::open(BodyId::default())],
+        clock: 0,
+        items: Vec::new(),
+        mode: Mode::default(),
+        functors: Functors::default(),
+        locals: Locals::default(),
+        diagnostics: Vec::new(),
+        reported: BTreeSet::new(),
+        errors: usize::from(expansion.incomplete),
+        maybe_declared: FxHashSet::default(),
+        incomplete: expansion.incomplete,
+        broken_defs: Vec::new(),
+        node_spans: BTreeMap::new(),
+        symbols: std::mem::take(&mut project.symbols),
+    };
+    for &(file, position) in &expansion.declarations {
+        resolver.file = file;
+        resolver.child_declaration(&project.trees[file.0 as usize], position);
+    }
+    resolver.check_expansions();
+    resolver.functors.clear_applied(&mut resolver.items);
+    let Resolver { members, items, errors, diagnostics, broken_defs, node_spans, symbols, .. } = resolver;
+    project.program = (errors == 0).then_some(Program { members, items });
+    project.diagnostics.extend(diagnostics);
+    (project.broken_defs, project.node_spans, project.symbols) = (broken_defs, node_spans, symbols);
+}
+
+impl<'p> Resolver<'p> {
+    fn text(&self, node: &Node) -> &'p str {
+        node.text(&self.sources.file(self.file).text)
+    }
+
+    fn span(&self, node: &Node) -> Span {
+        node.span(self.file)
+    }
+
+    /// The text between a token's quotes.
+    fn unquoted(&self, node: &Node) -> &'p str {
+        self.text(node).trim_matches('"')
+    }
+
+    fn is_saturated(&self) -> bool {
+        self.diagnostics.len() >= REPORTED_ERRORS
+    }
+
+    /// A functor's body is resolved once for each application, but each of its faults is reported once.
+    fn report(&mut self, mut diagnostic: Diagnostic) {
+        let is_error = diagnostic.severity != Severity::Warning;
+        self.errors += usize::from(is_error);
+        // Warnings leave room for errors, and a limit is always named.
+        let room = if is_error { REPORTED_ERRORS } else { REPORTED_ERRORS / 2 };
+        let has_room = self.diagnostics.len() < room || diagnostic.code == limits::CODE;
+        if has_room && self.reported.insert((diagnostic.span, diagnostic.code)) {
+            if let Some(application) = self.mode.copy_for.filter(|&span| span != diagnostic.span) {
+                diagnostic = diagnostic.with_step(application, "with the modules given here");
+            }
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    fn error(&mut self, code: &'static str, node: &Node, message: impl Into<String>) {
+        self.report(Diagnostic::error(code, self.span(node), message));
+    }
+
+    fn error_with_help(
+        &mut self,
+        code: &'static str,
+        node: &Node,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        self.report(Diagnostic::error(code, self.span(node), message).with_help(help));
+    }
+
+    /// Resolves the child of a file or of a module's braces at `position`.
+    fn child_declaration(&mut self, parent: &'p Node, position: usize) {
+        let node = &parent.children[position];
+        match node.kind {
+            Kind::Decl => {
+                let layout = position.checked_sub(1).map_or(0, |previous| parent.children[previous].end);
+                let doc = doc_comment(&self.sources.file(self.file).text, layout as usize, node.start as usize);
+                self.declaration(node, doc);
+            }
+            Kind::Error => {
+                self.errors += 1;
+                let text = &self.sources.file(self.file).text;
+                self.maybe_declared.extend(node.leaves().map(|leaf| leaf.text(text)));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The comments that stand on their own lines directly above `start`, in the layout that begins at `from`.
+fn doc_comment(text: &str, from: usize, start: usize) -> String {
+    let line_ends = |gap: &str| gap.replace("\r\n", "\n").matches(['\n', '\r']).count();
+    let comments: Vec<_> = owl_syntax::comments(text, from).map(|comment| comment.range).collect();
+    let (mut lines, mut next) = (Vec::new(), start);
+    for comment in comments.into_iter().rev() {
+        let trails_code = from > 0 && !text[from..comment.start].contains(['\n', '\r']);
+        if trails_code || line_ends(&text[comment.end..next]) > 1 {
+            break;
+        }
+        next = comment.start;
+        let content = text[comment].trim_start_matches('/');
+        lines.push(content.strip_prefix('*').map_or(content, |block| block.trim_end_matches("*/")).trim());
+    }
+    lines.reverse();
+    lines.join("\n").replace("\r\n", "\n").replace('\r', "\n")
+}

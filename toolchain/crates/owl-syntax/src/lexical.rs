@@ -1,0 +1,90 @@
+//! Words and layout. There is no lexer: Owl has no longest-match rule, so the grammar asks for each token in place.
+
+use std::ops::Range;
+
+#[rustfmt::skip]
+pub const RESERVED_WORDS: &[&str] = &[
+    "Const", "DH", "Data", "False", "Ghost", "Lemma", "Name", "Option", "PRF", "PubName", "RO", "SecName", "True",
+    "Union", "Unit", "aad", "adec", "admit", "adv", "aenc", "aexp", "assert", "assume", "begin", "bool", "bv", "call",
+    "choose_bv", "choose_idx", "corr", "corr_case", "crh_lemma", "debug", "def", "else", "end", "ensures", "enum",
+    "exists", "false", "false_elim", "forall", "get", "getpk", "getvk", "ghost", "gkdf", "idx", "if", "include",
+    "is_constant_lemma", "label", "let", "lookup", "mac", "mac_vrfy", "mackey", "maclen", "module", "name", "nonce",
+    "pack", "pcase", "pkdec", "pke_pk", "pke_sk", "pkekey", "pkenc", "prf", "proof", "random_oracle", "return", "ro",
+    "sec", "sign", "sigkey", "st_aead", "st_aead_dec", "st_aead_enc", "static", "strict", "table", "then", "to",
+    "true", "type", "union_case", "unpack", "vrfy", "write",
+];
+
+#[rustfmt::skip]
+pub const DECLARATION_WORDS: &[&str] = &[
+    "corr", "corr_group", "counter", "def", "enum", "func", "include", "locality", "module", "name", "nametype", "odh",
+    "predicate", "set_option", "struct", "table", "type",
+];
+
+pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
+
+pub fn is_identifier_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '\'' | '?')
+}
+
+pub fn is_identifier(text: &str) -> bool {
+    !text.is_empty() && word(text) == text && !RESERVED_WORDS.contains(&text)
+}
+
+/// The identifier or reserved word that `text` starts with, or "".
+pub(crate) fn word(text: &str) -> &str {
+    if text.starts_with(|c: char| c.is_alphabetic() || c == '_') { prefix(text, is_identifier_char) } else { "" }
+}
+
+pub(crate) fn prefix(text: &str, accept: impl Fn(char) -> bool) -> &str {
+    &text[..text.find(|c| !accept(c)).unwrap_or(text.len())]
+}
+
+pub(crate) fn is_line_end(c: char) -> bool {
+    matches!(c, '\n' | '\r')
+}
+
+/// Unicode's other line separators are left out: editors disagree on whether they end a line.
+fn is_space(c: char) -> bool {
+    c.is_whitespace() && !matches!(c, '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+#[derive(Clone, Debug)]
+pub struct Comment {
+    pub range: Range<usize>,
+    pub closed: bool,
+}
+
+fn comment_at(text: &str, start: usize) -> Option<Comment> {
+    let rest = &text[start..];
+    if rest.starts_with("//") {
+        return Some(Comment { range: start..start + prefix(rest, |c| !is_line_end(c)).len(), closed: true });
+    }
+    if !rest.starts_with("/*") {
+        return None;
+    }
+    let (mut depth, mut length) = (1, 2);
+    while depth > 0 && length < rest.len() {
+        (depth, length) = match rest.as_bytes()[length..] {
+            [b'/', b'*', ..] => (depth + 1, length + 2),
+            [b'*', b'/', ..] => (depth - 1, length + 2),
+            _ => (depth, length + 1),
+        };
+    }
+    Some(Comment { range: start..start + length, closed: depth == 0 })
+}
+
+/// The comments in the layout that starts at `from`.
+pub fn comments(text: &str, from: usize) -> impl Iterator<Item = Comment> {
+    let next = move |from| comment_at(text, skip_spaces(text, from));
+    std::iter::successors(next(from), move |comment| next(comment.range.end))
+}
+
+fn skip_spaces(text: &str, from: usize) -> usize {
+    let from = if from == 0 && text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { from };
+    from + prefix(&text[from..], is_space).len()
+}
+
+/// Where the next token starts.
+pub(crate) fn skip_layout(text: &str, from: usize) -> usize {
+    skip_spaces(text, comments(text, from).last().map_or(from, |comment| comment.range.end))
+}

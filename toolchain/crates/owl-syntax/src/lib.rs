@@ -1,0 +1,27 @@
+//! Owl's concrete syntax: a lossless, error-tolerant parser, and the formatter.
+
+mod grammar;
+mod lexical;
+pub mod limits;
+mod messages;
+mod parser;
+mod recovery;
+mod tree;
+
+pub use lexical::{Comment, DECLARATION_WORDS, RESERVED_WORDS, comments, is_identifier, is_identifier_char};
+pub use tree::{Kind, Node};
+
+use owl_diagnostics::{Diagnostic, FileId};
+
+#[derive(Debug)]
+pub struct Parse {
+    pub root: Node,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Always gives a tree. Call it, and drop the tree, on a stack of [`limits::STACK_BYTES`].
+pub fn parse(file: FileId, text: &str) -> Parse {
+    let mut parser = parser::Parser::new(file, text);
+    parser.declarations();
+    parser.finish()
+}
