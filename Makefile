@@ -1,0 +1,109 @@
+# `make help` lists the targets. Each one installs and builds what it needs.
+
+BIN := $(CURDIR)/.venv/bin
+SERVERS := $(CURDIR)/.venv/servers
+CONFORMANCE := ../shared/conformance
+PYTHON ?= python3
+ONLY ?= toolchain protocols ide service
+
+# Debian keeps nginx and PostgreSQL's server programs off a user's PATH.
+export PATH := $(BIN):$(PATH):/usr/sbin:$(SERVERS)/bin:$(lastword $(sort $(wildcard /usr/lib/postgresql/*/bin)))
+export OWL_Z3 := $(BIN)/z3
+
+# These ship inside generated crates, and so stand outside the workspace.
+SHIPPED_CRATES := toolchain/crates/owl-runtime toolchain/crates/owl-harness
+IDE_SOURCES := $(shell find frontend -name node_modules -prune -o -name dist -prune -o -type f -print)
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help setup run owl wheel lock format test-tools test lint lint-rust lint-python lint-ide \
+	test-rust test-conformance test-service test-ide test-install test-compose bench
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
+
+run: setup ## Serve the IDE and the API; PORT=N for another port than 8000
+	$(BIN)/owlery serve $(if $(PORT),--port $(PORT))
+
+setup: .venv/prepared frontend/dist/index.html ## Build .venv/bin/owl, .venv/bin/owlery and the IDE
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Owlery needs Python 3.11 or later: set PYTHON.")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+owl: .venv/installed
+	@scripts/need-packages cc:gcc $(if $(filter Linux,$(shell uname)),bwrap:bubblewrap prlimit:util-linux)
+	cargo build --manifest-path toolchain/Cargo.toml --target-dir toolchain/target --release --locked --bin owl
+	install -C toolchain/target/release/owl $(BIN)/owl
+
+.venv/bin/owl: owl ;
+
+.venv/prepared: .venv/bin/owl
+	$(BIN)/owlery toolchain prepare
+	touch $@
+
+frontend/node_modules/.package-lock.json: frontend/package-lock.json
+	cd frontend && npm ci --no-audit --no-fund
+
+frontend/dist/index.html: frontend/node_modules/.package-lock.json $(IDE_SOURCES)
+	cd frontend && npm run build
+
+wheel: .venv/installed frontend/node_modules/.package-lock.json ## Build a wheel with owl, the IDE and the examples, in dist/
+	$(BIN)/hatchling build --target wheel
+
+lock: .venv/installed ## Record the installed Python packages' versions in constraints.txt
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+format: .venv/installed frontend/node_modules/.package-lock.json ## Format all code
+	for crate in toolchain $(SHIPPED_CRATES); do (cd $$crate && cargo fmt --all) || exit; done
+	$(BIN)/ruff format
+	cd frontend && npm run format
+
+test: lint test-rust test-conformance test-service test-ide ## Run the linters and every suite below, up to test-ide
+
+lint: lint-rust lint-python lint-ide ## rustfmt, clippy, ruff, mypy, shellcheck, biome, tsc
+
+lint-rust:
+	cargo clippy --version || rustup component add clippy
+	cargo fmt --version || rustup component add rustfmt
+	cd toolchain && cargo fmt --all --check && cargo clippy --locked --workspace --all-targets -- -D warnings
+
+lint-python: .venv/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/shellcheck $$(git grep --untracked -lE '^#!/(bin/sh|usr/bin/env bash)' -- ':!*.md')
+
+lint-ide: frontend/node_modules/.package-lock.json
+	cd frontend && npm run lint
+
+test-rust: owl ## The toolchain's tests
+	cd toolchain && cargo test --locked --workspace
+
+test-conformance: owl ## Programs with known verdicts, if ../shared/conformance is there
+ifeq ($(wildcard $(CONFORMANCE)/run),)
+	@echo "Skipped: $(CONFORMANCE) is not there."
+else
+	$(CONFORMANCE)/run --disputed toolchain/tests/disputed.tsv
+endif
+
+# SeaweedFS (the tests' S3) and actionlint are not in Debian.
+$(SERVERS)/bin/weed:
+	if command -v micromamba >/dev/null; \
+	then micromamba create --quiet --yes --prefix $(SERVERS) --channel conda-forge seaweedfs actionlint; \
+	else echo "Without micromamba, the tests that need SeaweedFS or actionlint are skipped unless those are on PATH."; fi
+
+test-tools: .venv/installed $(SERVERS)/bin/weed
+	@scripts/need-packages redis-server:redis-server pg_ctl:postgresql nginx:nginx-light curl:curl
+
+test-service: setup test-tools ## The service, embedded and on Redis, PostgreSQL and S3
+	$(BIN)/pytest --numprocesses 2 --dist loadscope
+
+test-ide: setup ## The IDE, in Chromium against a real server
+	@scripts/need-packages chromium:chromium ps:procps
+	cd frontend && npm test && npm run test:browser
+
+bench: setup ## Measure; ONLY=toolchain|protocols|ide|service for one group
+	@$(BIN)/python -m benchmarks $(ONLY)

@@ -1,0 +1,5 @@
+"""Owlery's API, its stores and the `owlery` command."""
+
+from importlib.metadata import version
+
+VERSION = version("owlery")

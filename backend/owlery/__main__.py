@@ -1,0 +1,3 @@
+from owlery.cli.app import main
+
+main()

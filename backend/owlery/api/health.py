@@ -1,0 +1,59 @@
+"""Liveness, readiness and metrics."""
+
+import time
+
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, Gauge, Histogram, generate_latest
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from owlery import VERSION
+from owlery.api.service import TheService
+from owlery.schemas import Health
+from owlery.store import housekeeping
+
+router = APIRouter(tags=["Operations"])
+
+_REQUESTS = Histogram("owlery_request_seconds", "Time until an answer begins.", ["route", "status"])
+_JOBS = Gauge("owlery_jobs", "Jobs that have not ended, in the whole service.", ["queue", "status"])
+_WAITING = Gauge("owlery_waiting_clients", "Event streams and waits that this process holds open.")
+_LANGUAGE_SERVERS = Gauge("owlery_language_servers", "Language servers that this process runs.")
+
+
+@router.get("/healthz")
+async def get_health() -> Health:
+    """The process is alive."""
+    return Health(version=VERSION)
+
+
+@router.get("/readyz")
+def get_readiness(service: TheService) -> Health:
+    """The database answers. Without the queue or the artifact store, jobs are still accepted and read."""
+    housekeeping.active_counts(service.database)
+    return Health(version=VERSION)
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def get_metrics(service: TheService) -> Response:
+    """Prometheus metrics. They name no owner and no job."""
+    for labels, count in housekeeping.active_counts(service.database).items():
+        _JOBS.labels(*labels).set(count)
+    _WAITING.set(len(service.watch))
+    _LANGUAGE_SERVERS.set(service.language_servers.total())
+    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+
+class Timing:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = time.perf_counter()
+
+        async def timed_send(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                route = getattr(scope.get("endpoint"), "__name__", "other")
+                _REQUESTS.labels(route, message["status"]).observe(time.perf_counter() - started)
+            await send(message)
+
+        await self._app(scope, receive, timed_send)

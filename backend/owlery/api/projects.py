@@ -1,0 +1,77 @@
+"""Saved projects, their badges, and share links."""
+
+from fastapi import APIRouter, Request, Response
+
+from owlery.api.access import NamedOwner, Owner
+from owlery.api.service import TheService
+from owlery.schemas import Badge, Id, Job, Project, ProjectSummary, ProjectUpdate, Share, Snapshot
+from owlery.store import projects
+
+router = APIRouter(tags=["Projects"])
+
+_BADGE = """<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="20" role="img" aria-label="owlery: {text}">
+<rect width="50" height="20" fill="#444"/><rect x="50" width="{right}" height="20" fill="{colour}"/>
+<g fill="#fff" font-family="Verdana,sans-serif" font-size="11" text-anchor="middle">
+<text x="25" y="14">owlery</text><text x="{middle}" y="14">{text}</text></g></svg>"""
+_GREEN, _AMBER, _RED, _GREY = "#2a7d3b", "#946200", "#c22f2f", "#6b6b6b"
+
+
+@router.get("/projects")
+def list_projects(owner: NamedOwner, service: TheService) -> list[ProjectSummary]:
+    """The caller's projects, the last changed first."""
+    return projects.summaries(service.database, owner)
+
+
+@router.get("/projects/{id}")
+def get_project(id: Id, owner: NamedOwner, service: TheService) -> Project:
+    """A project with its files."""
+    return projects.get(service.database, owner, id)
+
+
+@router.put("/projects/{id}")
+def save_project(id: Id, body: ProjectUpdate, owner: NamedOwner, service: TheService) -> Project:
+    """Creates or replaces a project. A 409 means that it was saved elsewhere since `revision`."""
+    return projects.save(service.database, service.settings, owner, id, body)
+
+
+@router.delete("/projects/{id}", status_code=204)
+def delete_project(id: Id, owner: NamedOwner, service: TheService) -> None:
+    """Deletes a project and its badge. Its shares stay."""
+    projects.remove(service.database, owner, id)
+
+
+@router.post("/projects/{id}/badge")
+def create_badge(id: Id, request: Request, owner: NamedOwner, service: TheService) -> Badge:
+    """The address of a public picture that shows how the project's last job ended."""
+    return Badge(url=str(request.url_for("get_badge", key=projects.badge_key(service.database, owner, id))))
+
+
+@router.get("/badges/{key}.svg", response_class=Response, responses={200: {"content": {"image/svg+xml": {}}}})
+def get_badge(key: Id, service: TheService) -> Response:
+    """Needs no token."""
+    text, colour = _badge_text(projects.badge_job(service.database, key))
+    right = 7 * len(text) + 12
+    picture = _BADGE.format(text=text, colour=colour, right=right, width=50 + right, middle=50 + right / 2)
+    return Response(picture, media_type="image/svg+xml")
+
+
+def _badge_text(job: Job | None) -> tuple[str, str]:
+    if job is None:
+        return "no runs", _GREY
+    if job.status != "succeeded":
+        return job.status, _RED if job.status == "rejected" else _GREY
+    claim = "checked" if job.through in ("check", "compile") else "verified"
+    has_holes = any(assumption.group == "hole" for assumption in job.assumptions)
+    return (f"{claim} with assumptions", _AMBER) if has_holes else (claim, _GREEN)
+
+
+@router.post("/shares", status_code=201)
+def create_share(body: Snapshot, owner: Owner, service: TheService) -> Share:
+    """Stores a snapshot that never changes or expires."""
+    return projects.share(service.database, service.settings, owner, body)
+
+
+@router.get("/shares/{id}")
+def get_share(id: Id, service: TheService) -> Share:
+    """Needs no token: whoever has the id may read it."""
+    return projects.get_share(service.database, id)

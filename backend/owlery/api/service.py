@@ -1,0 +1,33 @@
+"""What one API process holds, and how routes get at it."""
+
+from collections import Counter
+from typing import Annotated
+
+from fastapi import Depends
+from starlette.requests import HTTPConnection
+
+from owlery.api.watch import JobWatch
+from owlery.queues import celery_app
+from owlery.settings import Settings
+from owlery.store.artifacts import ArtifactStore
+from owlery.store.database import open_database
+
+
+class Service:
+    def __init__(self, settings: Settings, *, on_loopback: bool) -> None:
+        self.settings = settings
+        self.is_open = on_loopback and settings.access == "auto"
+        """Every caller is the machine's own user, and needs no token."""
+        self.database = open_database(settings)
+        self.artifacts = ArtifactStore(settings)
+        self.celery = celery_app(settings)
+        self.watch = JobWatch(self.database)
+        self.language_servers: Counter[str] = Counter()
+
+
+async def _service(connection: HTTPConnection) -> Service:
+    service: Service = connection.app.state.service
+    return service
+
+
+TheService = Annotated[Service, Depends(_service)]

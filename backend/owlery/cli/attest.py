@@ -1,0 +1,73 @@
+"""`owlery attest verify`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+from owlery import archives, attestation
+from owlery.attestation import Untrusted
+from owlery.cli import run
+from owlery.cli.progress import printable
+from owlery.errors import Invalid, Unavailable
+from owlery.schemas import JobRequest
+from owlery.settings import Settings
+
+
+def verify(settings: Settings, archive: Path, envelope: Path, key: Path | None, sources: Path | None) -> int:
+    crate = archive.read_bytes()
+    try:
+        predicate = attestation.verify(envelope.read_bytes(), _trusted_keys(settings, key), crate)
+        _describe(predicate)
+        if sources:
+            _recheck(settings, predicate, archives.unpack(crate), _read_sources(sources))
+    except Untrusted as error:
+        print(f"Not attested. {error}")
+        return 1
+    print(f"{archive} is attested{', and was proved again here' if sources else ''}.")
+    return 0
+
+
+def _trusted_keys(settings: Settings, key: Path | None) -> list[Ed25519PublicKey]:
+    """Never a key that came with the download: whoever forged the one could forge the other."""
+    if key:
+        return attestation.public_keys(key.read_text(errors="replace"))
+    if not settings.signing_key.exists():
+        raise Invalid("Name the server's public key with --key. A server gives it at /api/v1/attestation-keys.")
+    return [attestation.signing_key(settings.signing_key).public_key()]
+
+
+def _describe(predicate: dict[str, Any]) -> None:
+    lines = [f"Signed at {predicate['time']} for {predicate['settings']['entry']}"]
+    lines += [f"  tool      {name}: {tool['version']}" for name, tool in predicate["toolchain"].items()]
+    lines += [f"  verifier  {item['name']} {item['version']}: {item['verdict']}" for item in predicate["verifiers"]]
+    lines += [f"  assumes   {item['file']}:{item['line']}: {item['message']}" for item in predicate["assumptions"]]
+    print(printable("\n".join(lines)))
+
+
+def _recheck(settings: Settings, predicate: dict[str, Any], crate: dict[str, bytes], files: dict[str, str]) -> None:
+    """Checks, compiles and verifies the attested sources here, and demands the very same crate."""
+    if {path: attestation.sha256(text.encode()) for path, text in files.items()} != predicate["sources"]:
+        raise Untrusted("The sources are not the ones that were attested.")
+    asked = predicate["settings"]
+    request = JobRequest(files=files, entry=asked["entry"], through="verify", require_verus=asked["require_verus"])
+    with run.connect(settings) as service:
+        job, _ = run.follow(service, Path(), request)
+        if job.status == "rejected":
+            raise Untrusted("The sources are rejected here.")
+        if job.status != "succeeded":
+            raise Unavailable(f"The recheck is {job.status}. {job.error}")
+        listing = next(artifact for artifact in job.artifacts if artifact.name == "crate-files.json")
+        ours = {file["path"]: file["text"].encode() for file in json.loads(service.artifact(job.id, listing))["files"]}
+    if different := sorted(path for path in ours.keys() | crate.keys() if ours.get(path) != crate.get(path)):
+        raise Untrusted(f"This toolchain makes another {different[0]} from the sources. Is it the attested version?")
+    if [assumption.model_dump() for assumption in job.assumptions] != predicate["assumptions"]:
+        raise Untrusted("The proof made here rests on other assumptions than the attested ones.")
+
+
+def _read_sources(archive: Path) -> dict[str, str]:
+    try:
+        return {path: data.decode() for path, data in archives.unpack(archive.read_bytes()).items()}
+    except archives.DAMAGED as error:
+        raise Untrusted(f"{archive} cannot be read: {error}.") from None

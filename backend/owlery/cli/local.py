@@ -1,0 +1,62 @@
+"""Jobs run by this process, through the same stores and stages as a server's, in a folder that is thrown away."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from owlery import toolchain
+from owlery.queues import queue_for
+from owlery.schemas import Artifact, Event, Job, JobEvent, JobRequest
+from owlery.settings import Settings
+from owlery.store import attempts, jobs
+from owlery.store.artifacts import ArtifactStore
+from owlery.store.database import open_database
+from owlery.store.owners import LOCAL
+from owlery_workers import pipeline, sandbox
+
+log = logging.getLogger(__name__)
+
+
+class LocalService:
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        private = {"data_dir": folder, "database_url": None, "artifacts_url": None}
+        self._settings = settings.model_copy(update={**private, "signing_key_file": settings.signing_key})
+        self._database = open_database(self._settings)
+        self._artifacts = ArtifactStore(self._settings)
+        self._interrupt = threading.Event()
+        sandbox.probe(folder, settings)
+        if not sandbox.SUPPORTED:
+            log.warning("There is no sandbox on this system: stages run with your own rights.")
+
+    def submit(self, request: JobRequest) -> Job:
+        job = jobs.submit(self._database, self._settings, LOCAL, request).job
+        attempt = attempts.claim(self._database, queue_for(request.through), toolchain.fingerprint())
+        arguments = (attempt, self._settings, self._artifacts, self._interrupt)
+        self._worker = threading.Thread(target=pipeline.run, args=arguments)
+        self._worker.start()
+        return job
+
+    def events(self, job_id: str) -> Iterator[Event]:
+        seen = 0
+        while True:
+            working = self._worker.is_alive()
+            batch = jobs.events_after(self._database, job_id, seen)
+            yield from (JobEvent.model_validate_json(data).root for _, data in batch)
+            if batch:
+                seen = batch[-1][0]
+            elif working:
+                time.sleep(0.02)
+            else:
+                return
+
+    def job(self, job_id: str) -> Job:
+        return jobs.get(self._database, LOCAL, job_id)
+
+    def artifact(self, job_id: str, artifact: Artifact) -> bytes:
+        return self._artifacts.get(job_id, artifact)
+
+    def abandon(self, job_id: str) -> None:
+        self._interrupt.set()
+        self._worker.join()

@@ -1,0 +1,112 @@
+"""`owlery run`: one job from a terminal or a CI pipeline."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from owlery import sources
+from owlery.cli import ci_reports
+from owlery.cli.progress import Display
+from owlery.errors import Unavailable
+from owlery.schemas import Artifact, Event, Job, JobRequest, StageName
+from owlery.settings import Settings
+
+EXIT_STATUS = {"succeeded": 0, "rejected": 1}
+_EVERY_ARTIFACT = (
+    *("check.json", "spec.rs", "owl-map.json", "crate-files.json", "verify.json"),
+    *("trace.json", "sources.tar.gz", "attestation.json", "crate.tar.gz", "bench.json"),
+)
+_SMALLEST_PROTOCOL = "locality alice\ndef main() @ alice : Unit = ()\n"
+
+
+class JobService(Protocol):
+    def submit(self, request: JobRequest) -> Job: ...
+    def events(self, job_id: str) -> Iterator[Event]: ...
+    def job(self, job_id: str) -> Job: ...
+    def artifact(self, job_id: str, artifact: Artifact) -> bytes: ...
+    def abandon(self, job_id: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Outputs:
+    artifacts: Path | None = None
+    sarif: Path | None = None
+    junit: Path | None = None
+
+
+def read_request(path: Path, through: StageName, require_verus: bool, project: str | None) -> tuple[Path, JobRequest]:
+    """The project's folder as seen from here, and the request."""
+    root, program = (path, sources.read_folder(path)) if path.is_dir() else sources.read_entry(path)
+    request = JobRequest(
+        files=program.files, entry=program.entry, through=through, require_verus=require_verus, project=project
+    )
+    return Path(os.path.relpath(root)), request
+
+
+@contextmanager
+def connect(settings: Settings, server: str | None = None, token: str | None = None) -> Iterator[JobService]:
+    if server is not None:
+        from owlery.cli.remote import RemoteService
+
+        yield RemoteService(server, token)
+    else:
+        from owlery.cli.local import LocalService
+
+        with tempfile.TemporaryDirectory(prefix="owlery-") as folder:
+            yield LocalService(settings, Path(folder))
+
+
+def follow(service: JobService, root: Path, request: JobRequest, *, verbose: bool = False) -> tuple[Job, Display]:
+    job = service.submit(request)
+    try:
+        with Display(root, request.files, verbose=verbose) as display:
+            for event in service.events(job.id):
+                display.show(event)
+    except BaseException:
+        service.abandon(job.id)
+        raise
+    return service.job(job.id), display
+
+
+def run(service: JobService, root: Path, request: JobRequest, outputs: Outputs, *, verbose: bool) -> int:
+    job, display = follow(service, root, request, verbose=verbose)
+    display.conclude(job)
+    if outputs.sarif:
+        _write(outputs.sarif, ci_reports.sarif(job, root))
+    if outputs.junit:
+        _write(outputs.junit, ci_reports.junit(job, root, list(display.defs.values())))
+    if outputs.artifacts:
+        _save_artifacts(service, job, outputs.artifacts)
+        print(f"Saved in {outputs.artifacts}: {', '.join(artifact.name for artifact in job.artifacts) or 'nothing'}")
+    return EXIT_STATUS.get(job.status, 3)
+
+
+def _save_artifacts(service: JobService, job: Job, folder: Path) -> None:
+    listed = {artifact.name: artifact for artifact in job.artifacts}
+    for name in _EVERY_ARTIFACT:
+        if name in listed:
+            data = service.artifact(job.id, listed[name])
+            if hashlib.sha256(data).hexdigest() != listed[name].sha256:
+                raise Unavailable(f"{name} arrived damaged: it does not match its hash.")
+            _write(folder / name, data)
+        else:
+            (folder / name).unlink(missing_ok=True)  # An earlier run's crate must not pass for this one's.
+
+
+def _write(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+
+
+def prepare(settings: Settings, provider: str) -> int:
+    files = {"main.owl": _SMALLEST_PROTOCOL, sources.MANIFEST: f"provider = {provider!r}\n"}
+    with connect(settings) as service:
+        job, display = follow(service, Path(), JobRequest(files=files, through="build"), verbose=True)
+    if job.status != "succeeded":
+        display.conclude(job)
+    return EXIT_STATUS.get(job.status, 3)

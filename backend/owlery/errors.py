@@ -1,0 +1,47 @@
+"""Refusals that a user can act on. The API sends them as problem documents, and the command line prints them."""
+
+
+class Refusal(Exception):
+    """The message is a whole sentence that names the cause."""
+
+    status = 400
+    retry_after: int | None = None
+
+
+class SignInNeeded(Refusal):
+    status = 401
+
+
+class Forbidden(Refusal):
+    status = 403
+
+
+class NotFound(Refusal):
+    status = 404
+
+
+class Conflict(Refusal):
+    status = 409
+
+
+class TooLarge(Refusal):
+    status = 413
+
+
+class Invalid(Refusal):
+    status = 422
+
+
+class OverQuota(Refusal):
+    status = 429
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Unavailable(Refusal):
+    """A tool or a server that Owlery needs is missing or away."""
+
+    status = 503
+    retry_after = 5

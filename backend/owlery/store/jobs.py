@@ -1,0 +1,181 @@
+"""Jobs as their owners see them: submitted, read, listed and cancelled."""
+
+import hashlib
+import json
+import secrets
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, RowMapping, and_, case, delete, func, insert, or_, select, update
+
+from owlery import sources
+from owlery.errors import Invalid, NotFound
+from owlery.queues import Queue, queue_for
+from owlery.schemas import ACTIVE, Job, JobPage, JobRequest, JobSummary, Progress, Sources, StatusEvent
+from owlery.settings import Settings
+from owlery.store import fleet, owners, transitions
+from owlery.store.database import Database
+from owlery.store.tables import events, idempotency_keys, job_sources, jobs, project_runs
+
+_SUMMARY = [jobs.c[name] for name in JobSummary.model_fields]
+
+
+@dataclass(frozen=True)
+class Submission:
+    job: Job
+    repeat: bool
+
+
+def _view(row: RowMapping) -> Job:
+    return Job.model_validate({**row, **row["progress"]})
+
+
+def _owned(connection: Connection, owner: str, job_id: str, *, lock: bool = False) -> RowMapping:
+    query = select(jobs).where(jobs.c.id == job_id, jobs.c.owner == owner)
+    row = connection.execute(query.with_for_update(key_share=True) if lock else query).mappings().first()
+    if row is None:
+        raise NotFound(f"There is no job {job_id!r}.")
+    return row
+
+
+def submit(
+    database: Database, settings: Settings, owner: str, request: JobRequest, idempotency_key: str | None = None
+) -> Submission:
+    program = sources.program(request.files, request.entry)
+    identity = [owner, program.files, program.entry, request.through, request.require_verus]
+    request_hash = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+    with database.write() as connection:
+        owners.lock(connection, owner)
+        if idempotency_key and (keyed := _by_idempotency_key(connection, owner, idempotency_key, request_hash)):
+            return Submission(_view(keyed), repeat=True)
+        earlier = _reusable(connection, request_hash)
+        row = earlier or _create(connection, settings, owner, request, program, request_hash)
+        if idempotency_key:
+            keyed_row = {"owner": owner, "key": idempotency_key, "job": row["id"], "created_at": time.time()}
+            connection.execute(insert(idempotency_keys), keyed_row)
+        if request.project:
+            run = {"owner": owner, "project": request.project, "job": row["id"]}
+            connection.execute(delete(project_runs).filter_by(**run))
+            connection.execute(insert(project_runs), run)
+    return Submission(_view(row), repeat=earlier is not None)
+
+
+def _by_idempotency_key(connection: Connection, owner: str, key: str, request_hash: str) -> RowMapping | None:
+    query = select(jobs).join(idempotency_keys).where(idempotency_keys.c.owner == owner, idempotency_keys.c.key == key)
+    row = connection.execute(query).mappings().first()
+    if row and row["request_hash"] != request_hash:
+        raise Invalid("This Idempotency-Key was already used for a different request.")
+    return row
+
+
+def _reusable(connection: Connection, request_hash: str) -> RowMapping | None:
+    """The same request in flight, or decided by the toolchain that the workers have now."""
+    in_flight = and_(jobs.c.status.in_(ACTIVE), jobs.c.cancel_requested.is_(False))
+    decided = and_(jobs.c.status.in_(("succeeded", "rejected")), jobs.c.toolchain.in_(fleet.current()))
+    usable = case((and_(or_(in_flight, decided), jobs.c.expired.is_(False)), True), else_=False)
+    query = select(jobs).where(jobs.c.request_hash == request_hash, usable).order_by(jobs.c.seq.desc()).limit(1)
+    return connection.execute(query).mappings().first()
+
+
+def _create(
+    connection: Connection,
+    settings: Settings,
+    owner: str,
+    request: JobRequest,
+    program: sources.Program,
+    request_hash: str,
+) -> RowMapping:
+    size = sources.measure(program.files)
+    owners.check_job_quota(connection, settings, owner)
+    owners.check_storage_quota(connection, settings, owner, size)
+    queue = queue_for(request.through)
+    values = {
+        "id": secrets.token_hex(16),
+        "owner": owner,
+        "request_hash": request_hash,
+        "entry": program.entry,
+        "through": request.through,
+        "require_verus": request.require_verus,
+        "queue": queue,
+        "turn": _next_turn(connection, owner, queue),
+        "status": "queued",
+        "last_event": 1,
+        "stored_bytes": size,
+        "created_at": time.time(),
+        "progress": Progress.before(request.through).model_dump(),
+    }
+    row = connection.execute(insert(jobs).returning(jobs), values).mappings().one()
+    connection.execute(insert(job_sources), {"job": row["id"], "files": program.files})
+    queued = StatusEvent(status="queued", attempt=0).model_dump_json()
+    connection.execute(insert(events), {"job": row["id"], "id": 1, "data": queued})
+    return row
+
+
+def _next_turn(connection: Connection, owner: str, queue: Queue) -> int:
+    """Owners take turns: a job goes behind its owner's others, but not behind another owner's whole backlog."""
+    front, owners_last = connection.execute(
+        select(func.min(jobs.c.turn), func.max(case((jobs.c.owner == owner, jobs.c.turn)))).where(
+            jobs.c.status == "queued", jobs.c.queue == queue
+        )
+    ).one()
+    return int(front or 0) if owners_last is None else int(owners_last) + 1
+
+
+def get(database: Database, owner: str, job_id: str) -> Job:
+    with database.read() as connection:
+        return _view(_owned(connection, owner, job_id))
+
+
+def get_sources(database: Database, owner: str, job_id: str) -> Sources:
+    with database.read() as connection:
+        job = _owned(connection, owner, job_id)
+        files = connection.scalar(select(job_sources.c.files).where(job_sources.c.job == job_id))
+    if files is None:
+        raise NotFound("This job has expired, and its sources with it.")
+    return Sources(files=files, entry=job["entry"])
+
+
+def page(database: Database, owner: str, project: str | None, cursor: int | None, limit: int) -> JobPage:
+    listed = project_runs if project else jobs
+    query = select(listed.c.seq, *_SUMMARY).where(listed.c.owner == owner)
+    if project:
+        query = query.select_from(project_runs.join(jobs)).where(project_runs.c.project == project)
+    if cursor is not None:
+        query = query.where(listed.c.seq < cursor)
+    with database.read() as connection:
+        rows = connection.execute(query.order_by(listed.c.seq.desc()).limit(limit + 1)).mappings().all()
+    return JobPage(
+        items=[JobSummary.model_validate(dict(row)) for row in rows[:limit]],
+        next=str(rows[limit - 1]["seq"]) if len(rows) > limit else None,
+    )
+
+
+def cancel(database: Database, owner: str, job_id: str) -> Job:
+    with database.write() as connection:
+        job = _owned(connection, owner, job_id, lock=True)
+        if job["status"] == "queued":
+            transitions.end(connection, job, "cancelled")
+        elif job["status"] == "running":
+            connection.execute(update(jobs).where(jobs.c.id == job_id).values(cancel_requested=True))
+        return _view(_owned(connection, owner, job_id))
+
+
+@dataclass(frozen=True)
+class Position:
+    """How far a job's events go, and whether more will come."""
+
+    last_event: int
+    active: bool
+
+
+def positions(database: Database, job_ids: Collection[str]) -> dict[str, Position]:
+    query = select(jobs.c.id, jobs.c.last_event, jobs.c.status).where(jobs.c.id.in_(job_ids))
+    with database.read() as connection:
+        return {row.id: Position(row.last_event, row.status in ACTIVE) for row in connection.execute(query)}
+
+
+def events_after(database: Database, job_id: str, after: int) -> list[tuple[int, str]]:
+    query = select(events.c.id, events.c.data).where(events.c.job == job_id, events.c.id > after)
+    with database.read() as connection:
+        return [(row.id, row.data) for row in connection.execute(query.order_by(events.c.id).limit(200))]

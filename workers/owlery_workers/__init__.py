@@ -1,0 +1,1 @@
+"""Celery workers, the sandbox, and the five stages."""

@@ -1,0 +1,129 @@
+"""Offline builds of generated crates. What all crates depend on is downloaded and compiled once, and then shared."""
+
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import time
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from owlery import toolchain
+from owlery.errors import Unavailable
+from owlery_workers.sandbox import Sandbox
+from owlery_workers.scratch import locked, scratch_folder, write_files
+from owlery_workers.stages.context import Context, Stopped
+
+_STAND_IN = "owlery-prebuilt"
+
+
+def package_name(crate: Mapping[str, bytes]) -> str:
+    name: str = tomllib.loads(crate["Cargo.toml"].decode())["package"]["name"]
+    return name
+
+
+def build_example(context: Context, crate: Mapping[str, bytes]) -> Path:
+    """Builds the crate with its `run` example, and returns the example's folder."""
+    home = _prepared(context, _without_the_protocol(crate))
+    write_files(context.scratch, crate)
+    _link_prebuilt(home / "target/release", context.scratch / "target/release")
+    _cargo_build(context, context.scratch, home, prebuilding=False)
+    return context.scratch / "target/release/examples"
+
+
+def _without_the_protocol(crate: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Only the toolchain's fixed files, so that nothing of one user's reaches what is shared with others."""
+    name, stand_in = (f'name = "{name}"\n'.encode() for name in (package_name(crate), _STAND_IN))
+    return {
+        **{path: data for path, data in crate.items() if path.startswith(("runtime/", "harness/"))},
+        **{path: crate[path].replace(name, stand_in) for path in ("Cargo.toml", "Cargo.lock")},
+        "src/lib.rs": b"",
+        "examples/run.rs": b"fn main() {}",
+        "tests/protocol.rs": b"",
+    }
+
+
+def _key(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def _prepared(context: Context, skeleton: Mapping[str, bytes]) -> Path:
+    """The shared folder that holds this crate's dependencies, as sources and compiled."""
+    packages = tomllib.loads(skeleton["Cargo.lock"].decode())["package"]
+    downloads = sorted(package["checksum"] for package in packages if "checksum" in package)
+    home = context.settings.cache_dir.resolve() / "cargo" / _key(downloads, toolchain.rust())
+    features = tomllib.loads(skeleton["Cargo.toml"].decode()).get("features")
+    done = home / f"built-{_key(features, sorted(item for item in skeleton.items() if '/' in item[0]))}"
+    if done.exists():
+        return home
+    context.log("Preparing the runtime's dependencies. This takes a few minutes, once.")
+    (home / "target").mkdir(parents=True, exist_ok=True)
+    with _exclusive(context, home), scratch_folder(context.settings.scratch) as scratch:
+        if not done.exists():
+            write_files(scratch, skeleton)
+            _download(context, scratch, home)
+            _cargo_build(context, scratch, home, prebuilding=True)
+            done.touch()
+    return home
+
+
+@contextmanager
+def _exclusive(context: Context, folder: Path) -> Iterator[None]:
+    with ExitStack() as held:
+        while True:
+            context.reporter.tick()
+            try:
+                held.enter_context(locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB))
+                break
+            except BlockingIOError:
+                time.sleep(0.2)
+        yield
+
+
+def _download(context: Context, skeleton: Path, home: Path) -> None:
+    """The one step outside the sandbox, since it needs the network. It runs no code, and checks Cargo.lock's hashes."""
+    if (home / "vendor").exists():
+        return
+    rust, draft = toolchain.rust(), home / "vendor.partial"
+    result = subprocess.run(
+        [rust.cargo, "vendor", "--quiet", "--locked", "--respect-source-config", "--versioned-dirs", draft],
+        cwd=skeleton,
+        env={**os.environ, "RUSTC": str(rust.rustc)},
+        capture_output=True,
+        text=True,
+        timeout=context.settings.stage_seconds,
+    )
+    if result.returncode != 0:
+        for line in result.stderr.splitlines():
+            context.log(line)
+        raise Unavailable("The runtime's dependencies could not be downloaded. Run `owlery toolchain prepare` online.")
+    draft.rename(home / "vendor")
+
+
+def _link_prebuilt(shared: Path, own: Path) -> None:
+    """A target folder that Cargo may write to, whose large files are links into the read-only one."""
+    shutil.copytree(shared / ".fingerprint", own / ".fingerprint")
+    for kind in ("deps", "build"):
+        (own / kind).mkdir()
+        for entry in (shared / kind).iterdir():
+            (own / kind / entry.name).symlink_to(entry)
+
+
+def _cargo_build(context: Context, folder: Path, home: Path, *, prebuilding: bool) -> None:
+    rust = toolchain.rust()
+    box = Sandbox(
+        folder,
+        context.limits,
+        read_only=[rust.sysroot, home],
+        writable=[home / "target"] if prebuilding else [],
+        variables={"RUSTC": str(rust.rustc), "CARGO_TARGET_DIR": str(home / "target") if prebuilding else "target"},
+    )
+    command = [str(rust.cargo), "build", "--release", "--offline", "--locked", "--example", "run"]
+    command += ["--config", 'source.crates-io.replace-with="vendored"']
+    command += ["--config", f"source.vendored.directory={json.dumps(str(home / 'vendor'), ensure_ascii=False)}"]
+    if box.run(command, context.log, context.reporter.tick).status != 0:
+        raise Stopped("failed", "The generated crate does not build. The log has the compiler's messages.")

@@ -1,0 +1,89 @@
+"""Takes one attempt at a job through its stages, to exactly one end."""
+
+import logging
+import threading
+import time
+
+from owlery import logs
+from owlery.errors import Unavailable
+from owlery.schemas import FinalStatus, Stage, StageEvent
+from owlery.settings import Settings
+from owlery.store.artifacts import ArtifactStore
+from owlery.store.attempts import Attempt, Superseded
+from owlery_workers.reporter import Cancelled, Interrupted, Reporter
+from owlery_workers.sandbox import LimitExceeded
+from owlery_workers.scratch import scratch_folder
+from owlery_workers.stages import bench, build, check, compile, verify
+from owlery_workers.stages.context import Context, Products, Stopped
+
+_STAGES = {"check": check.run, "compile": compile.run, "verify": verify.run, "build": build.run, "bench": bench.run}
+
+log = logging.getLogger(__name__)
+
+
+def run(attempt: Attempt, settings: Settings, artifacts: ArtifactStore, interrupt: threading.Event) -> None:
+    token = logs.current_job.set(attempt.job_id)
+    reporter = Reporter(attempt, settings, interrupt)
+    try:
+        with reporter.heartbeat():
+            try:
+                status, error = _run_stages(attempt, settings, artifacts, reporter)
+            except Interrupted:
+                reporter.release()
+                log.info("queued again, since this worker is stopping")
+            else:
+                reporter.finish(status, error)
+                log.info("%s%s", status, f": {error}" if error else "")
+    except Superseded:
+        log.warning("attempt %d is no longer this worker's", attempt.number)
+    finally:
+        logs.current_job.reset(token)
+
+
+def _run_stages(
+    attempt: Attempt, settings: Settings, artifacts: ArtifactStore, reporter: Reporter
+) -> tuple[FinalStatus, str | None]:
+    products = Products()
+    for stage in reporter.progress.stages:
+        if stage.status == "skipped":
+            break
+        started = time.monotonic()
+        _announce(reporter, stage, status="running")
+        try:
+            reporter.raise_if_stopped()
+            with scratch_folder(settings.scratch) as scratch:
+                context = Context(stage.name, attempt, settings, artifacts, reporter, products, scratch)
+                status, detail = "succeeded", _STAGES[stage.name](context)
+        except (Interrupted, Superseded):
+            raise
+        except Exception as error:
+            ending = _ending(error, stage)
+            _announce(reporter, stage, status=ending.status, detail=ending.reason, ms=_ms_since(started))
+            return ending.status, ending.reason if ending.status in ("undecided", "failed") else None
+        _announce(reporter, stage, status=status, detail=detail, ms=_ms_since(started))
+    return "succeeded", None
+
+
+def _ms_since(started: float) -> int:
+    return round((time.monotonic() - started) * 1000)
+
+
+def _announce(reporter: Reporter, stage: Stage, **changes: object) -> None:
+    for name, value in changes.items():
+        setattr(stage, name, value)
+    reporter.emit(StageEvent(stage=stage.model_copy()))
+
+
+def _ending(error: Exception, stage: Stage) -> Stopped:
+    match error:
+        case Stopped():
+            return error
+        case Cancelled():
+            return Stopped("cancelled", None)
+        case LimitExceeded():
+            return Stopped("undecided", f"The {stage.name} stage was stopped. {error}")
+        case Unavailable():
+            return Stopped("failed", str(error))
+    log.error("The %s stage failed", stage.name, exc_info=error)
+    cause = error.strerror if isinstance(error, OSError) and error.strerror else "the server's log has the cause"
+    return Stopped("failed", f"The {stage.name} stage failed: {cause}.")

@@ -1,0 +1,185 @@
+"""Runs a command in bubblewrap: its tools read-only, one scratch folder, no network, and limits on all it uses."""
+
+import os
+import selectors
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from owlery.errors import Unavailable
+from owlery.settings import MIB, Settings
+from owlery_workers.scratch import disk_usage
+
+SUPPORTED = sys.platform == "linux"
+"""Elsewhere commands run unconfined, and the service keeps to loopback."""
+
+_SYSTEM = (
+    *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/include"),
+    *("/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"),
+)
+_TICK_SECONDS = 0.05
+_MEASURE_SECONDS = 0.25
+_TMP_BYTES = 256 * MIB
+
+
+class LimitExceeded(Exception):
+    def __init__(self, limit: str) -> None:
+        super().__init__(f"It went past its limit of {limit}.")
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: int
+    cpu_seconds: int
+    memory_mib: int
+    processes: int
+    disk_mib: int
+    output_mib: int
+
+    @staticmethod
+    def for_stages(settings: Settings) -> "Limits":
+        return Limits(**{name: getattr(settings, f"stage_{name}") for name in Limits.__dataclass_fields__})
+
+
+@dataclass(frozen=True)
+class Completed:
+    status: int
+    stdout: bytes
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """Commands start in the scratch folder, so they name its files by relative paths."""
+
+    scratch: Path
+    limits: Limits
+    read_only: Sequence[Path] = ()
+    writable: Sequence[Path] = ()
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        home = "/tmp" if SUPPORTED else str(self.scratch)
+        return {"PATH": "/usr/bin:/bin", "HOME": home, "LANG": "C.UTF-8", **self.variables}
+
+    def wrap(self, command: Sequence[str | Path]) -> list[str]:
+        if not SUPPORTED:
+            return [str(word) for word in command]
+        if not (bwrap := shutil.which("bwrap")):
+            raise Unavailable("The sandbox is not installed. Install the package `bubblewrap`.")
+        words: list[object] = [bwrap, "--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent"]
+        words += ["--cap-drop", "ALL", "--uid", 1000, "--gid", 1000, "--hostname", "sandbox"]
+        words += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev", "--size", _TMP_BYTES, "--tmpfs", "/tmp"]
+        for option, paths in (("--ro-bind-try", _SYSTEM), ("--ro-bind", self.read_only), ("--bind", self.writable)):
+            words += [word for path in paths for word in (option, path, path)]
+        words += ["--bind", self.scratch, "/job", "--chdir", "/job", "--remount-ro", "/", "--"]
+        # The kernel's limits are a backstop for each process. `enforce_limits` adds them up, and says which was passed.
+        limits = self.limits
+        words += ["prlimit", "--core=0", f"--cpu={limits.cpu_seconds + 5}", f"--fsize={(limits.disk_mib + 1) * MIB}"]
+        words += [f"--nproc={limits.processes * 16}", "--"]
+        return [str(word) for word in (*words, *command)]
+
+    def enforce_limits(self, pid: int) -> None:
+        processes = memory = cpu = 0.0
+        with suppress(psutil.Error):
+            root = psutil.Process(pid)
+            for process in (root, *root.children(recursive=True)):
+                with suppress(psutil.Error), process.oneshot():
+                    processes += 1
+                    memory += process.memory_info().rss
+                    cpu += sum(process.cpu_times()[:4])  # Its own, and that of the children that it has waited for.
+        if processes > self.limits.processes:
+            raise LimitExceeded(f"{self.limits.processes} processes")
+        if memory > self.limits.memory_mib * MIB:
+            raise LimitExceeded(f"{self.limits.memory_mib} MiB of memory")
+        if cpu > self.limits.cpu_seconds:
+            raise LimitExceeded(f"{self.limits.cpu_seconds} s of processor time")
+        self._enforce_disk_limit()
+
+    def _enforce_disk_limit(self) -> None:
+        if disk_usage(self.scratch) > self.limits.disk_mib * MIB:
+            raise LimitExceeded(f"{self.limits.disk_mib} MiB of disk")
+
+    def run(
+        self,
+        command: Sequence[str | Path],
+        on_line: Callable[[str], None] = lambda _: None,
+        on_tick: Callable[[], None] = lambda: None,
+    ) -> Completed:
+        """`on_line` gets each line of stderr. `on_tick` is called often, and may raise to kill the command."""
+        with subprocess.Popen(
+            self.wrap(command),
+            cwd=self.scratch,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        ) as process:
+            try:
+                stdout = self._follow(process, on_line, on_tick)
+            except BaseException:
+                kill(process.pid)
+                process.communicate()  # The pipes close when the last process inside has gone.
+                raise
+        self._enforce_disk_limit()
+        return Completed(process.returncode, stdout)
+
+    def _follow(
+        self, process: subprocess.Popen[bytes], on_line: Callable[[str], None], on_tick: Callable[[], None]
+    ) -> bytes:
+        assert process.stdout and process.stderr
+        stdout, stderr = bytearray(), bytearray()
+        printed = 0
+        started = ticked = measured = time.monotonic()
+        with selectors.DefaultSelector() as selector:
+            selector.register(process.stdout, selectors.EVENT_READ, stdout)
+            selector.register(process.stderr, selectors.EVENT_READ, stderr)
+            # Bubblewrap itself holds both pipes, so a command cannot escape this loop by closing them.
+            while selector.get_map():
+                for key, _ in selector.select(_TICK_SECONDS):
+                    if chunk := os.read(key.fd, 1 << 16):
+                        key.data.extend(chunk)
+                        printed += len(chunk)
+                    else:
+                        selector.unregister(key.fileobj)
+                if printed > self.limits.output_mib * MIB:
+                    raise LimitExceeded(f"{self.limits.output_mib} MiB of output")
+                whole = stderr.rfind(b"\n") + 1 if selector.get_map() else len(stderr)
+                for line in stderr[:whole].splitlines():
+                    on_line(line.decode(errors="replace"))
+                del stderr[:whole]
+                now = time.monotonic()
+                if now - started > self.limits.seconds:
+                    raise LimitExceeded(f"{self.limits.seconds} s")
+                if now - ticked >= _TICK_SECONDS:
+                    ticked = now
+                    on_tick()
+                if now - measured >= _MEASURE_SECONDS:
+                    self.enforce_limits(process.pid)
+                    measured = time.monotonic()
+        return bytes(stdout)
+
+
+def kill(pid: int) -> None:
+    """The group has the first process of the sandbox's namespace, whose death takes all the others."""
+    with suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def probe(scratch: Path, settings: Settings) -> None:
+    """Raises, with the cause, unless a sandbox starts here."""
+    lines: list[str] = []
+    if Sandbox(scratch, Limits.for_stages(settings)).run(["true"], lines.append).status != 0:
+        raise Unavailable(
+            f"The sandbox does not start: {' '.join(lines).rstrip('.')}."
+            " It needs bubblewrap 0.8 or later, and leave to make user namespaces (see docs/operating.md)."
+        )

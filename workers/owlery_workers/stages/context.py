@@ -1,0 +1,134 @@
+"""What a stage is given, and how it calls `owl`."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from owlery import toolchain
+from owlery.reports import Diagnostic, Report
+from owlery.schemas import ArtifactEvent, DefEvent, DiagnosticEvent, FinalStatus, StageName
+from owlery.settings import Settings
+from owlery.store.artifacts import ArtifactStore
+from owlery.store.attempts import Attempt
+from owlery_workers.reporter import Reporter
+from owlery_workers.sandbox import Limits, Sandbox
+from owlery_workers.scratch import write_files
+
+AnyReport = TypeVar("AnyReport", bound=Report)
+
+PROOFS = "proofs"
+_EXIT_STATUSES = {"accepted": (0,), "rejected": (1, 2), "undecided": (2, 3)}
+
+
+class Stopped(Exception):
+    """The job ends here."""
+
+    def __init__(self, status: FinalStatus, reason: str | None) -> None:
+        self.status, self.reason = status, reason
+
+
+@dataclass
+class Products:
+    """What stages hand on. It is kept in memory, so no later stage can alter the crate that was verified."""
+
+    proofs: dict[str, bytes] = field(default_factory=dict)
+    crate: dict[str, bytes] = field(default_factory=dict)
+    crate_settings: object = None
+    runner: bytes = b""
+
+
+@dataclass
+class Context:
+    stage: StageName
+    job: Attempt
+    settings: Settings
+    artifacts: ArtifactStore
+    reporter: Reporter
+    products: Products
+    scratch: Path
+
+    @property
+    def limits(self) -> Limits:
+        return Limits.for_stages(self.settings)
+
+    @property
+    def source_files(self) -> dict[str, bytes]:
+        return {path: text.encode() for path, text in self.job.program.files.items()}
+
+    def log(self, line: str) -> None:
+        self.reporter.log(self.stage, line)
+
+    def publish(self, name: str, data: bytes) -> None:
+        artifact = self.artifacts.put(self.job.job_id, self.stage, name, data)
+        self.reporter.progress.artifacts.append(artifact)
+        self.reporter.emit(ArtifactEvent(artifact=artifact))
+
+    def lay_out_project(self) -> list[str]:
+        """Writes the sources, and returns the arguments that name them to `owl`."""
+        write_files(self.scratch / "project", self.source_files)
+        return [f"project/{self.job.program.entry}", "--root", "project"]
+
+    def owl(
+        self,
+        arguments: Sequence[str],
+        shape: type[AnyReport],
+        read_only: Sequence[Path] = (),
+        variables: Mapping[str, str] | None = None,
+    ) -> tuple[AnyReport, bytes]:
+        """The report and its bytes. A verdict counts only when the exit status says the same."""
+        owl, z3 = toolchain.owl(), toolchain.z3()
+        variables = {"OWL_Z3": str(z3), "OWL_CACHE_DIR": PROOFS, **(variables or {})}
+        box = Sandbox(self.scratch, self.limits, [owl, z3, *read_only], variables=variables)
+        result = box.run([owl, *arguments, "--format", "json", "--events"], self._on_line, self.reporter.tick)
+        try:
+            report = shape.model_validate_json(result.stdout)
+        except ValidationError:
+            report = None
+        if report is None or result.status not in _EXIT_STATUSES[report.verdict]:
+            raise Stopped("failed", f"`owl {arguments[0]}` exited with status {result.status} and no verdict.")
+        for diagnostic in report.diagnostics:
+            self._add(diagnostic)
+        return report, result.stdout
+
+    def _on_line(self, line: str) -> None:
+        try:
+            event = json.loads(line)
+            if event["event"] == "diagnostic":
+                self._add(Diagnostic.model_validate(event))
+            elif event["event"] == "def" and self.stage == "check":  # Compiling goes over the same defs again.
+                self.reporter.emit(DefEvent.model_validate(event))
+        except (ValueError, LookupError, TypeError):
+            self.log(line)
+
+    def _add(self, diagnostic: Diagnostic) -> None:
+        if diagnostic not in self.reporter.progress.diagnostics:
+            self.reporter.progress.diagnostics.append(diagnostic)
+            self.reporter.emit(DiagnosticEvent(stage=self.stage, diagnostic=diagnostic))
+
+    def run_protocol(self, mode: str) -> tuple[bytes, bool]:
+        """The JSON that the built crate prints for `trace` or `bench`, and whether its honest run completed."""
+        write_files(self.scratch, {"run": self.products.runner})
+        (self.scratch / "run").chmod(0o700)
+        result = Sandbox(self.scratch, self.limits).run(["./run", mode], self.log, self.reporter.tick)
+        if result.status != 0:
+            raise Stopped("failed", f"The built crate exited with status {result.status} in its {mode} run.")
+        return result.stdout, json.loads(result.stdout)["completed"]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def first_error(report: Report) -> str:
+    return next((item.message for item in report.diagnostics if item.severity == "error"), "No reason was given.")
+
+
+def require_acceptance(report: Report) -> None:
+    if report.verdict == "rejected":
+        raise Stopped("rejected", counted(sum(item.severity == "error" for item in report.diagnostics), "error"))
+    if report.verdict == "undecided":
+        raise Stopped("undecided", first_error(report))

@@ -1,0 +1,40 @@
+"""Proves that the Rust does what the specification says."""
+
+import shutil
+from pathlib import Path
+
+from owlery import toolchain
+from owlery.reports import VerifyReport
+from owlery_workers.scratch import write_files
+from owlery_workers.stages.context import Context, Stopped, first_error
+
+_VERIFIERS = {"builtin": "the built-in validator", "verus": "Verus"}
+
+
+def run(context: Context) -> str:
+    write_files(context.scratch / "crate", context.products.crate)
+    arguments = ["verify", "crate", *(["--require-verus"] if context.job.require_verus else [])]
+    report, printed = context.owl(arguments, VerifyReport, *_verus_in_the_sandbox())
+    context.reporter.progress.verifiers = report.verifiers
+    context.publish("verify.json", printed)
+    if report.disagreement:
+        raise Stopped("failed", "Verus and the built-in validator disagree about the generated crate.")
+    if report.verdict == "rejected":
+        # The protocol was proved, so the fault is our compiler's.
+        raise Stopped("failed", f"The generated crate does not meet its specification: {first_error(report)}")
+    if report.verdict == "undecided":
+        raise Stopped("undecided", first_error(report))
+    return "verified by " + " and ".join(_VERIFIERS[verifier.name] for verifier in report.verifiers)
+
+
+def _verus_in_the_sandbox() -> tuple[list[Path], dict[str, str]]:
+    """What to mount, and which variables to set."""
+    if (verus := toolchain.verus()) is None:
+        return [], {}
+    mounts, variables = [verus.parent], {"OWL_VERUS": str(verus)}
+    # Verus's release starts its own Rust through rustup.
+    if rustup := shutil.which("rustup"):
+        program, home = Path(rustup).resolve(), toolchain.rustup_home()
+        mounts += [program, home]
+        variables |= {"PATH": f"{program.parent}:/usr/bin:/bin", "RUSTUP_HOME": str(home)}
+    return mounts, variables
