@@ -1,0 +1,40 @@
+//! `owl FILE`: the command line of the original Owl tool, for scripts written against it.
+
+use std::path::PathBuf;
+
+use owl_check::Options;
+
+use crate::checking::{self, Input};
+use crate::output::{self, Output};
+use crate::status::Status;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The original Owl tool's command line")]
+pub struct Args {
+    /// Check this file, and print "Typechecking success!" if it is accepted
+    #[arg(required = true)]
+    file: Option<PathBuf>,
+    /// Check the body of this def alone
+    #[arg(long, value_name = "DEF")]
+    only_check: Option<String>,
+    /// Take failing flows on trust
+    #[arg(long)]
+    lax: bool,
+    /// Has no effect: every error names the corruption case that it arose in
+    #[arg(long)]
+    local_errors: bool,
+    /// Prove everything afresh
+    #[arg(long, short = 'c', visible_alias = "no-cache")]
+    clean_smt_cache: bool,
+}
+
+pub fn run(args: Args) -> Status {
+    let input = Input { target: args.file.unwrap_or_default(), no_cache: args.clean_smt_cache, ..Input::default() };
+    let options = Options { only_def: args.only_check, lax: args.lax, ..input.options() };
+    let output = Output::default();
+    let status = output.finish_check(&checking::check(&input, &options, &output));
+    if status == Status::Accepted {
+        output::print("Typechecking success!");
+    }
+    status
+}

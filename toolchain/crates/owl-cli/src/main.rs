@@ -1,0 +1,45 @@
+//! The `owl` command.
+//!
+//! A subcommand is one module under `commands`, with an `Args` and a `run(Args) -> Status`, and one line in each of
+//! [`Command`] and [`dispatch`]. `commands/check.rs` is the pattern.
+
+mod checking;
+mod commands;
+mod output;
+mod status;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::status::Status;
+
+/// Proves Owl protocols secure, and compiles them to verified Rust.
+#[derive(Parser)]
+#[command(name = "owl", version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(arg_required_else_help = true, after_help = status::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    classic: commands::classic::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Prove a protocol secure
+    Check(commands::check::Args),
+}
+
+fn dispatch(cli: Cli) -> Status {
+    match cli.command {
+        Some(Command::Check(args)) => commands::check::run(args),
+        None => commands::classic::run(cli.classic),
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    status::exit_on_panic();
+    owl_resolve::on_large_stack(|| dispatch(cli)).into()
+}

@@ -1,0 +1,78 @@
+//! The security report for people to read.
+
+use std::collections::BTreeSet;
+
+use owl_check::{AssumptionGroup, DefStatus, NameReport, Outcome};
+use owl_diagnostics::{Severity, Verdict, count};
+
+use crate::checking::Checked;
+
+/// A longer name does not widen the first column.
+const WIDEST_COLUMN: usize = 32;
+
+pub fn summary(checked: &Checked) -> String {
+    let outcome = &checked.outcome;
+    let mut sections = Vec::new();
+    if outcome.verdict() == Verdict::Accepted {
+        let proved = outcome.defs.iter().filter(|def| def.status == DefStatus::Proved);
+        sections.extend([
+            table("Secrecy", outcome.names.iter().map(|name| (name.name.clone(), secrecy(name))).collect()),
+            table("Result types", proved.map(|def| (def.name.clone(), def.guarantee.clone())).collect()),
+            table("Assumed of the world", assumptions(checked, AssumptionGroup::Model)),
+            table("Holes in the proof", assumptions(checked, AssumptionGroup::Hole)),
+        ]);
+    }
+    sections.concat() + &verdict(outcome)
+}
+
+fn secrecy(name: &NameReport) -> String {
+    if name.always_public {
+        return "never secret: the corruption rules always give it away".into();
+    }
+    let others = name.falls_with.iter().map(|set| format!(", or {}", set.join(" and ")));
+    match others.collect::<String>() {
+        none if none.is_empty() => "secret unless it is corrupt itself".into(),
+        others => format!("secret unless the adversary corrupts it{others}"),
+    }
+}
+
+fn assumptions(checked: &Checked, group: AssumptionGroup) -> Vec<(String, String)> {
+    let chosen = checked.outcome.assumptions.iter().filter(|assumption| assumption.group == group);
+    chosen
+        .map(|assumption| (checked.project.sources.place(assumption.span).to_string(), assumption.message.clone()))
+        .collect()
+}
+
+fn table(title: &str, rows: Vec<(String, String)>) -> String {
+    let Some(widest) = rows.iter().map(|(key, _)| key.chars().count()).max() else { return String::new() };
+    let width = widest.min(WIDEST_COLUMN);
+    let lines: String = rows.iter().map(|(key, text)| format!("  {key:width$}  {text}\n")).collect();
+    format!("{title}\n{lines}\n")
+}
+
+fn verdict(outcome: &Outcome) -> String {
+    let of = |severity| outcome.diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity);
+    let explain = |severity| {
+        let codes: BTreeSet<_> = of(severity).map(|diagnostic| format!("`owl explain {}`", diagnostic.code)).collect();
+        codes.into_iter().take(3).collect::<Vec<_>>().join(", ")
+    };
+    match outcome.verdict() {
+        Verdict::Rejected => {
+            format!("Rejected: {}. See {}.", count(of(Severity::Error).count(), "error"), explain(Severity::Error))
+        }
+        Verdict::Undecided => format!("Undecided: this is not a proof. See {}.", explain(Severity::Undecided)),
+        Verdict::Accepted => {
+            let proved = outcome.defs.iter().filter(|def| def.status == DefStatus::Proved).count();
+            let holes =
+                outcome.assumptions.iter().filter(|assumption| assumption.group == AssumptionGroup::Hole).count();
+            let mut line = format!("Accepted: {} proved", count(proved, "def"));
+            if holes > 0 {
+                line += &format!(", but with {} in the proof", count(holes, "hole"));
+            }
+            if let warnings @ 1.. = of(Severity::Warning).count() {
+                line += &format!("; {}", count(warnings, "warning"));
+            }
+            line + "."
+        }
+    }
+}

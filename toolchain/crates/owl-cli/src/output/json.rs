@@ -1,0 +1,60 @@
+//! The security report for programs to read.
+
+use owl_check::{AssumptionGroup, DefReport, DefStatus};
+use owl_diagnostics::render::placed;
+use owl_diagnostics::{SourceMap, Verdict};
+use serde_json::{Value, json};
+
+use crate::checking::Checked;
+
+pub fn fields(Checked { project, outcome }: &Checked) -> Value {
+    let sources = &project.sources;
+    let assumptions = outcome.assumptions.iter().map(|assumption| {
+        let group = match assumption.group {
+            AssumptionGroup::Hole => "hole",
+            AssumptionGroup::Model => "model",
+        };
+        placed(
+            json!({"kind": assumption.kind, "group": group, "message": assumption.message}),
+            assumption.span,
+            sources,
+        )
+    });
+    // Secrecy is a property of the whole program, so only an acceptance claims any.
+    let names = outcome.names.iter().filter(|_| outcome.verdict() == Verdict::Accepted).map(|name| {
+        let fields = json!({
+            "name": name.name,
+            "kind": name.kind,
+            "always_public": name.always_public,
+            "falls_with": name.falls_with,
+        });
+        placed(fields, name.span, sources)
+    });
+    let defs = outcome.defs.iter().map(|report| def(report, sources));
+    json!({
+        "assumptions": assumptions.collect::<Value>(),
+        "report": {"names": names.collect::<Value>(), "defs": defs.collect::<Value>()},
+    })
+}
+
+pub fn def(report: &DefReport, sources: &SourceMap) -> Value {
+    let fields = json!({
+        "name": report.name,
+        "status": status_word(report.status),
+        "cached": report.cached,
+        "ms": report.time.as_micros() as f64 / 1000.0,
+        "guarantee": report.guarantee,
+    });
+    placed(fields, report.span, sources)
+}
+
+pub fn status_word(status: DefStatus) -> &'static str {
+    match status {
+        DefStatus::Waiting => "waiting",
+        DefStatus::Proving => "proving",
+        DefStatus::Proved => "proved",
+        DefStatus::Failed => "failed",
+        DefStatus::Undecided => "undecided",
+        DefStatus::Skipped => "skipped",
+    }
+}

@@ -1,0 +1,66 @@
+//! What is shown while a check runs: a bar on a terminal, or events for another program.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use owl_check::{DefReport, DefStatus, Event};
+use owl_diagnostics::{SourceMap, render};
+use serde_json::json;
+
+use super::json::def;
+use super::{Output, note, printable};
+
+pub struct Progress<'a> {
+    sources: &'a SourceMap,
+    events: bool,
+    /// Draws nothing unless standard error is a terminal, and is wiped when dropped.
+    bar: ProgressBar,
+    proving: Mutex<BTreeSet<String>>,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(output: &Output, sources: &'a SourceMap) -> Self {
+        let style = ProgressStyle::with_template("Proving [{bar:24}] {pos}/{len} {elapsed} {wide_msg}");
+        let style = style.expect("the template is valid").progress_chars("=> ");
+        let bar = if output.events { ProgressBar::hidden() } else { ProgressBar::new(0) };
+        let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(200));
+        }
+        Self { sources, events: output.events, bar, proving: Mutex::default() }
+    }
+
+    pub fn show(&self, event: Event) {
+        if self.events {
+            let (kind, mut fields) = match event {
+                Event::Def(report) => ("def", def(report, self.sources)),
+                Event::Diagnostic(diagnostic) => ("diagnostic", render::json(diagnostic, self.sources)),
+                Event::Debug(span, text) => ("debug", render::placed(json!({"message": text}), span, self.sources)),
+            };
+            fields["event"] = json!(kind);
+            return note(&fields.to_string());
+        }
+        match event {
+            Event::Def(report) => self.advance(report),
+            Event::Debug(span, text) => {
+                self.bar.suspend(|| note(&printable(&format!("{}: debug: {text}", self.sources.place(span)))));
+            }
+            Event::Diagnostic(_) => {}
+        }
+    }
+
+    fn advance(&self, report: &DefReport) {
+        let mut proving = self.proving.lock().expect("a panic ends the process");
+        match report.status {
+            DefStatus::Waiting => self.bar.inc_length(1),
+            DefStatus::Proving => drop(proving.insert(report.name.clone())),
+            _ => {
+                proving.remove(&report.name);
+                self.bar.inc(1);
+            }
+        }
+        self.bar.set_message(proving.iter().map(String::as_str).collect::<Vec<_>>().join(", "));
+    }
+}
