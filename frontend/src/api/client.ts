@@ -1,0 +1,41 @@
+import createClient from "openapi-fetch";
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+export type Job = Schemas["Job"];
+export type Diagnostic = Schemas["Diagnostic"];
+export type Assumption = Schemas["Assumption"];
+export type CheckReport = Schemas["CheckReport"];
+
+export const api = createClient<paths>();
+
+export class ApiError extends Error {
+  /** The HTTP status, or 0 if the server did not answer. */
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+
+  get transient(): boolean {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+export const hasStatus = (error: unknown, status: number): boolean =>
+  error instanceof ApiError && error.status === status;
+
+/** The body of a good reply. Any other outcome is thrown, as a sentence for the user. */
+export async function call<Body>(
+  request: Promise<{ data?: Body; error?: unknown; response: Response }>,
+): Promise<Body> {
+  const { data, error, response } = await request.catch(() => {
+    throw new ApiError(0, "The server cannot be reached.");
+  });
+  if (response.ok) return data as Body;
+  const detail = (error as { detail?: unknown } | undefined)?.detail;
+  throw new ApiError(response.status, typeof detail === "string" ? detail : `The server answered ${response.status}.`);
+}
+
+export const artifactUrl = (job: string, name: string): string => `/api/v1/jobs/${job}/artifacts/${name}`;

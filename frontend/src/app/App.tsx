@@ -1,0 +1,116 @@
+import { CircleAlert, FileDown, LoaderCircle } from "lucide-react";
+import { type DragEvent, type ReactNode, useEffect, useLayoutEffect, useState } from "react";
+import { Group, Panel, Separator, useDefaultLayout, usePanelRef } from "react-resizable-panels";
+import { Editor } from "../editor/Editor";
+import { monaco } from "../editor/monaco";
+import { Inspector } from "../inspector/Inspector";
+import { importFiles } from "../projects/actions";
+import { useWorkspace } from "../projects/store";
+import { Results } from "../results/Results";
+import { TutorialCard } from "../tutorial/TutorialCard";
+import { DialogHost } from "../ui/Dialog";
+import { Empty } from "../ui/Empty";
+import { Toasts } from "../ui/toasts";
+import { Header } from "./Header";
+import { StatusBar } from "./StatusBar";
+import { themeOf, useView } from "./view";
+import "./app.css";
+
+function Panes(): ReactNode {
+  const columns = useDefaultLayout({ id: "owlery.columns", onlySaveAfterUserInteractions: true });
+  const rows = useDefaultLayout({ id: "owlery.rows", onlySaveAfterUserInteractions: true });
+  const source = usePanelRef();
+  const threeAbreast = useView((view) => view.result === "Code");
+  useEffect(() => {
+    const panel = source.current;
+    if (!threeAbreast || !panel) return;
+    const before = panel.getSize().asPercentage;
+    panel.resize("34%");
+    return () => source.current?.resize(`${before}%`);
+  }, [threeAbreast, source]);
+  return (
+    <Group defaultLayout={columns.defaultLayout} onLayoutChanged={columns.onLayoutChanged}>
+      <Panel id="source" panelRef={source} defaultSize="55%" minSize={300}>
+        <Group orientation="vertical" defaultLayout={rows.defaultLayout} onLayoutChanged={rows.onLayoutChanged}>
+          <Panel id="editor" minSize={120}>
+            <Editor />
+          </Panel>
+          <Separator className="separator" aria-label="Resize the editor's height" />
+          <Panel id="inspector" defaultSize="28%" minSize={38}>
+            <Inspector />
+          </Panel>
+        </Group>
+      </Panel>
+      <Separator className="separator" aria-label="Resize the editor's width" />
+      <Panel id="results" minSize={400}>
+        <div className="stack side">
+          <TutorialCard />
+          <Results />
+        </div>
+      </Panel>
+    </Group>
+  );
+}
+
+const carriesFiles = (event: DragEvent): boolean => event.dataTransfer.types.includes("Files");
+
+function Workbench(): ReactNode {
+  const [dropping, setDropping] = useState(false);
+  function hover(event: DragEvent): void {
+    if (!carriesFiles(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    setDropping(true);
+  }
+  function drop(event: DragEvent): void {
+    if (!carriesFiles(event)) return;
+    hover(event);
+    setDropping(false);
+    void importFiles([...event.dataTransfer.files]);
+  }
+  return (
+    <div
+      className="workbench"
+      onDragOverCapture={hover}
+      onDropCapture={drop}
+      onDragLeaveCapture={() => setDropping(false)}
+    >
+      <Header />
+      <main>
+        <Panes />
+      </main>
+      <StatusBar />
+      {dropping && (
+        <div className="drop-zone">
+          <Empty icon={FileDown} title="Drop Owl files to add them, or a zip to open it" />
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function App({ failure }: { failure?: string }): ReactNode {
+  const theme = useView(themeOf);
+  const ready = useWorkspace((state) => state.project.id !== "");
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = theme;
+    monaco.editor.setTheme(theme);
+  }, [theme]);
+  return (
+    <>
+      {ready ? (
+        <Workbench />
+      ) : (
+        <main className="starting">
+          {failure ? (
+            <Empty icon={CircleAlert} title="Owlery could not start">{`${failure} Reload to try again.`}</Empty>
+          ) : (
+            <Empty icon={LoaderCircle} title="Starting…" />
+          )}
+        </main>
+      )}
+      <DialogHost />
+      <Toasts />
+    </>
+  );
+}

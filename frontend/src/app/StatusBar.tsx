@@ -1,0 +1,81 @@
+import { CloudCheck, CloudOff, HardDrive, PlugZap, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { useCursor } from "../editor/cursor";
+import { useLive, useLiveResult } from "../lsp/live";
+import { useWorkspace } from "../projects/store";
+import { useSync } from "../projects/sync";
+import { claimOfCheck } from "../run/wording";
+import { counted } from "../ui/format";
+import { StatusIcon } from "../ui/StatusIcon";
+
+function Proof(): ReactNode {
+  const online = useLive((live) => live.online);
+  const absence = useLive((live) => live.absence);
+  const result = useLiveResult();
+  if (!online)
+    return (
+      <>
+        <PlugZap /> {absence}
+      </>
+    );
+  if (!result)
+    return (
+      <>
+        <StatusIcon status="proving" /> Proving…
+      </>
+    );
+  const { tone, headline } = claimOfCheck(result);
+  const assumed =
+    tone === "good" && result.assumptions.length > 0 && `, on ${counted(result.assumptions.length, "assumption")}`;
+  return (
+    <>
+      <StatusIcon status={tone === "warn" ? "warning" : result.verdict} /> {headline}
+      {assumed}
+    </>
+  );
+}
+
+function Saving(): ReactNode {
+  const onServer = useWorkspace(({ project }) => project.revision > 0 && !project.unsent);
+  const stored = useWorkspace((state) => state.stored);
+  const failure = useSync((state) => state.failure);
+  if (onServer)
+    return (
+      <>
+        <CloudCheck /> Saved
+      </>
+    );
+  if (!stored)
+    return (
+      <span className="row bad">
+        <TriangleAlert /> Not saved yet: this browser's storage is full. {failure}
+      </span>
+    );
+  return (
+    <>
+      {failure ? <CloudOff className="warn" /> : <HardDrive />}
+      <span className="clip">Saved in this browser{failure && `. ${failure}`}</span>
+    </>
+  );
+}
+
+export function StatusBar(): ReactNode {
+  const { line, column } = useCursor();
+  return (
+    <footer className="status-bar row muted">
+      <output className="row" aria-label="Live check" aria-live="off">
+        <Proof />
+      </output>
+      <span>
+        Values are <code className="secret">secret</code> or <code className="public">public</code>
+      </span>
+      <span className="grow" />
+      <span>
+        Line {line}, column {column}
+      </span>
+      <output className="row" aria-label="Saving" aria-live="off">
+        <Saving />
+      </output>
+    </footer>
+  );
+}

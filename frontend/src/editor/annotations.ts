@@ -1,0 +1,87 @@
+// Draws the findings in the editor: markers for diagnostics, and the gutter for defs.
+import type { Diagnostic } from "../api/client";
+import type { DefState } from "../run/events";
+import { milliseconds } from "../ui/format";
+import { useFindings } from "./findings";
+import { pathOf, projectModels, uriOf } from "./models";
+import { monaco } from "./monaco";
+
+type Model = monaco.editor.ITextModel;
+type Span = Pick<Diagnostic, "line" | "column" | "end_line" | "end_column">;
+
+export function rangeOf({ line, column, end_line, end_column }: Span): monaco.Range {
+  return new monaco.Range(line, column, end_line ?? line, end_column ?? column);
+}
+
+function markerOf(diagnostic: Diagnostic): monaco.editor.IMarkerData {
+  const { code, severity, message, help, steps } = diagnostic;
+  return {
+    ...rangeOf(diagnostic),
+    code,
+    severity: severity === "error" ? monaco.MarkerSeverity.Error : monaco.MarkerSeverity.Warning,
+    message: [message, diagnostic.case, help].filter(Boolean).join("\n"),
+    relatedInformation: steps?.map((step) => ({ ...rangeOf(step), resource: uriOf(step.file), message: step.message })),
+  };
+}
+
+function decorationsOf(
+  model: Model,
+  first: number,
+  last: number,
+  status: string,
+  ms?: number | null,
+): monaco.editor.IModelDeltaDecoration[] {
+  const caption = ms == null ? status : `${status} · ${milliseconds(ms)}`;
+  const stickiness = monaco.editor.TrackedRangeStickiness.NeverGrowsWhenTypingAtEdges;
+  return [
+    {
+      range: model.validateRange(new monaco.Range(first, 1, last, Number.MAX_SAFE_INTEGER)),
+      options: { linesDecorationsClassName: `def-bar ${status}`, stickiness },
+    },
+    {
+      range: model.validateRange(new monaco.Range(first, 1, first, 1)),
+      options: { glyphMarginClassName: `def-glyph ${status}`, glyphMarginHoverMessage: { value: caption }, stickiness },
+    },
+    {
+      range: model.validateRange(new monaco.Range(first, 1, first, Number.MAX_SAFE_INTEGER)),
+      options: {
+        after: {
+          content: caption,
+          inlineClassName: `def-caption ${status}`,
+          cursorStops: monaco.editor.InjectedTextCursorStops.None,
+        },
+      },
+    },
+  ];
+}
+
+const drawn = new WeakMap<Model, string[]>();
+
+function drawGutter(model: Model, defs: DefState[], stale: boolean): void {
+  const old = drawn.get(model) ?? [];
+  // A stale def's line numbers are out of date, but its bar has moved with the edits.
+  const bars = old
+    .filter((id) => model.getDecorationOptions(id)?.linesDecorationsClassName)
+    .flatMap((id) => model.getDecorationRange(id) ?? []);
+  const decorations = stale
+    ? bars.flatMap((bar) => decorationsOf(model, bar.startLineNumber, bar.endLineNumber, "stale"))
+    : defs
+        .filter(({ file }) => file === pathOf(model.uri))
+        .flatMap((def) => decorationsOf(model, def.line, def.end_line ?? def.line, def.status, def.ms));
+  drawn.set(model, model.deltaDecorations(old, decorations));
+}
+
+export function annotateModels(): void {
+  useFindings.subscribe(({ diagnostics, defs, defsStale }, before) => {
+    for (const model of projectModels()) {
+      if (diagnostics !== before.diagnostics) {
+        monaco.editor.setModelMarkers(
+          model,
+          "owl",
+          diagnostics.filter(({ file }) => file === pathOf(model.uri)).map(markerOf),
+        );
+      }
+      if (defs !== before.defs || defsStale !== before.defsStale) drawGutter(model, defs, defsStale);
+    }
+  });
+}

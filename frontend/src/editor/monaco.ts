@@ -1,0 +1,66 @@
+// Monaco, with only the features that the IDE uses.
+import "monaco-editor/features/bracketMatching/register";
+import "monaco-editor/features/clipboard/register";
+import "monaco-editor/features/codeAction/register";
+import "monaco-editor/features/codeEditor/register";
+import "monaco-editor/features/codicon/register";
+import "monaco-editor/features/comment/register";
+import "monaco-editor/features/contextmenu/register";
+import "monaco-editor/features/find/register";
+import "monaco-editor/features/folding/register";
+import "monaco-editor/features/format/register";
+import "monaco-editor/features/gotoError/register";
+import "monaco-editor/features/gotoLine/register";
+import "monaco-editor/features/gotoSymbol/register";
+import "monaco-editor/features/hover/register";
+import "monaco-editor/features/linesOperations/register";
+import "monaco-editor/features/multicursor/register";
+import "monaco-editor/features/parameterHints/register";
+import "monaco-editor/features/readOnlyMessage/register";
+import "monaco-editor/features/referenceSearch/register";
+import "monaco-editor/features/rename/register";
+import "monaco-editor/features/snippet/register";
+import "monaco-editor/features/toggleTabFocusMode/register";
+import "monaco-editor/features/unicodeHighlighter/register";
+import "monaco-editor/features/wordOperations/register";
+import "monaco-editor/languages/definitions/ini/register";
+import "monaco-editor/languages/definitions/markdown/register";
+import "monaco-editor/languages/definitions/rust/register";
+// The `features` entry points leave these out.
+import "monaco-editor/editor/browser/coreCommands";
+import "monaco-editor/editor/contrib/gotoSymbol/browser/goToCommands";
+import "monaco-editor/editor/contrib/semanticTokens/browser/documentSemanticTokens";
+import "monaco-editor/editor/contrib/suggest/browser/suggestController";
+import * as monaco from "monaco-editor/editor";
+import EditorWorker from "monaco-editor/editor/editor.worker?worker";
+import { owlConfiguration, owlTokens } from "./owlLanguage";
+import { editorThemes } from "./themes";
+
+Object.assign(self, { MonacoEnvironment: { getWorker: () => new EditorWorker() } });
+
+monaco.languages.register({ id: "owl", extensions: [".owl", ".owli"] });
+monaco.languages.register({ id: "ini", extensions: [".toml", ".lock"] });
+monaco.languages.setMonarchTokensProvider("owl", owlTokens);
+monaco.languages.setLanguageConfiguration("owl", owlConfiguration);
+monaco.editor.defineTheme("light", editorThemes.light);
+monaco.editor.defineTheme("dark", editorThemes.dark);
+
+// Monaco measures glyphs once, which may be before the font has arrived.
+document.fonts.addEventListener("loadingdone", () => monaco.editor.remeasureFonts());
+
+export const sharedOptions: monaco.editor.IStandaloneEditorConstructionOptions = {
+  automaticLayout: true,
+  fontFamily: "'JetBrains Mono Variable', monospace",
+  fontSize: 13,
+  lineHeight: 21,
+  minimap: { enabled: false },
+  scrollBeyondLastLine: false,
+  padding: { top: 10, bottom: 10 },
+  lineNumbersMinChars: 3,
+  fixedOverflowWidgets: true,
+  overviewRulerBorder: false,
+  bracketPairColorization: { enabled: false },
+  scrollbar: { verticalScrollbarSize: 10, horizontalScrollbarSize: 10, useShadows: false },
+};
+
+export { monaco };

@@ -1,0 +1,69 @@
+import { SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api, call, type Schemas } from "../api/client";
+import { createProject } from "../projects/navigation";
+import { closeDialog, Dialog } from "../ui/Dialog";
+import { Empty, Pending } from "../ui/Empty";
+import { Message } from "../ui/Prose";
+import { useLoaded } from "../ui/useLoaded";
+import "./gallery.css";
+
+type Example = Schemas["Example"];
+
+function matches({ id, readme, files }: Example, query: string): boolean {
+  const text = [id, readme, ...Object.values(files)].join("\n").toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+function Shelf({ title, examples }: { title: string; examples: Example[] }): ReactNode {
+  if (examples.length === 0) return null;
+  return (
+    <section className="stack">
+      <h3 className="eyebrow">{title}</h3>
+      <ul className="gallery">
+        {examples.map(({ id, title, summary, files }) => (
+          <li key={id}>
+            <button
+              type="button"
+              onClick={() => {
+                closeDialog();
+                createProject(title, files);
+              }}
+            >
+              <strong>{title}</strong>
+              <span className="muted">
+                <Message text={summary} />
+              </span>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+export function GalleryDialog(): ReactNode {
+  const examples = useLoaded("examples", () => call(api.GET("/api/v1/examples")));
+  const [query, setQuery] = useState("");
+  const found = examples.value?.filter((example) => matches(example, query)) ?? [];
+  return (
+    <Dialog title="Examples" width={860}>
+      <input
+        className="field"
+        type="search"
+        aria-label="Search the examples"
+        placeholder="Search by name, idea or primitive, such as kdf"
+        data-autofocus
+        value={query}
+        onChange={(event) => setQuery(event.target.value)}
+      />
+      {!examples.value && <Pending loaded={examples} />}
+      {examples.value && found.length === 0 && <Empty icon={SearchX} title="No example matches" />}
+      <Shelf title="Secure protocols" examples={found.filter(({ flawed }) => !flawed)} />
+      <Shelf title="Flawed: see them rejected" examples={found.filter(({ flawed }) => flawed)} />
+    </Dialog>
+  );
+}

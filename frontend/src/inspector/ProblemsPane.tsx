@@ -1,0 +1,101 @@
+import { CircleCheck, CircleDashed, WandSparkles } from "lucide-react";
+import type { ReactNode } from "react";
+import { api, call, type Diagnostic } from "../api/client";
+import { rangeOf } from "../editor/annotations";
+import { reveal } from "../editor/cursor";
+import { useFindings } from "../editor/findings";
+import { modelOf } from "../editor/models";
+import { Place } from "../editor/Place";
+import { Dialog, openDialog } from "../ui/Dialog";
+import { Empty, Pending } from "../ui/Empty";
+import { Message, Prose } from "../ui/Prose";
+import { StatusIcon } from "../ui/StatusIcon";
+import { useLoaded } from "../ui/useLoaded";
+
+function Explanation({ code }: { code: string }): ReactNode {
+  const explanation = useLoaded(code, () =>
+    call(api.GET("/api/v1/explanations/{code}", { params: { path: { code } } })),
+  );
+  return (
+    <Dialog title={`About ${code}`} width={680}>
+      {explanation.value ? <Prose text={explanation.value.markdown} /> : <Pending loaded={explanation} />}
+    </Dialog>
+  );
+}
+
+function applyFix(fix: NonNullable<Diagnostic["fix"]>): void {
+  const model = modelOf(fix.file);
+  model?.pushStackElement();
+  model?.pushEditOperations(null, [{ range: rangeOf(fix), text: fix.text }], () => null);
+  model?.pushStackElement();
+  reveal(fix);
+}
+
+function Problem({ diagnostic, stale }: { diagnostic: Diagnostic; stale: boolean }): ReactNode {
+  const { code, severity, message, steps = [], notes = [], help, fix } = diagnostic;
+  return (
+    <li className="problem">
+      <StatusIcon status={severity} />
+      <div className="grow">
+        <p className="row">
+          <strong className="grow">
+            <Message text={message} />
+          </strong>
+          <Place at={diagnostic} />
+        </p>
+        {[diagnostic.case ?? [], notes].flat().map((note) => (
+          <p key={note} className="muted">
+            <Message text={note} />
+          </p>
+        ))}
+        {steps.length > 0 && (
+          <ol className="steps" aria-label="Steps">
+            {steps.map((step) => (
+              <li key={JSON.stringify(step)}>
+                <button type="button" className="row" onClick={() => reveal(step)}>
+                  <Message text={step.message} />
+                  <span className="place">
+                    {step.file}:{step.line}
+                  </span>
+                </button>
+              </li>
+            ))}
+          </ol>
+        )}
+        {help && (
+          <p>
+            <Message text={help} />
+          </p>
+        )}
+        <p className="row remedies">
+          {fix && !stale && (
+            <button type="button" className="row link" onClick={() => applyFix(fix)}>
+              <WandSparkles /> <Message text={fix.title} />
+            </button>
+          )}
+          <button type="button" className="link" onClick={() => openDialog(<Explanation code={code} />)}>
+            Explain {code}
+          </button>
+        </p>
+      </div>
+    </li>
+  );
+}
+
+export function ProblemsPane(): ReactNode {
+  const diagnostics = useFindings((findings) => findings.diagnostics);
+  const stale = useFindings((findings) => findings.diagnosticsStale);
+  if (diagnostics.length === 0)
+    return stale ? (
+      <Empty icon={CircleDashed} title="This text is not checked yet" />
+    ) : (
+      <Empty icon={CircleCheck} title="No problems" />
+    );
+  return (
+    <ul aria-label="Problems" aria-busy={stale}>
+      {diagnostics.map((diagnostic) => (
+        <Problem key={JSON.stringify(diagnostic)} diagnostic={diagnostic} stale={stale} />
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,24 @@
+import { create } from "zustand";
+import type { CheckReport, Diagnostic } from "../api/client";
+import { type Files, sameFiles, submitted } from "../projects/files";
+import { useFiles } from "../projects/store";
+import type { DefState } from "../run/events";
+
+/** What the language server has said, and of which text. */
+export interface Live {
+  online: boolean;
+  /** Why it is not online. */
+  absence: string;
+  progress?: { files: Files; defs: DefState[] };
+  diagnostics?: { files: Files; found: Diagnostic[] };
+  checked?: { files: Files; result: CheckReport };
+}
+
+export const useLive = create<Live>(() => ({ online: false, absence: "Connecting…" }));
+
+/** The outcome of checking exactly the text in the editor, if there is one yet. */
+export function useLiveResult(): CheckReport | undefined {
+  const files = useFiles();
+  const checked = useLive((live) => live.checked);
+  return checked && sameFiles(checked.files, submitted(files)) ? checked.result : undefined;
+}

@@ -1,0 +1,147 @@
+// Monaco's language features, each answered by one LSP request.
+import type * as lsp from "vscode-languageserver-types";
+import { monaco } from "../editor/monaco";
+import { messageOf } from "../ui/toasts";
+import * as convert from "./convert";
+import { useLive } from "./live";
+import { SECRECY_LEGEND, secrecyTokens } from "./secrecyTokens";
+
+type Request = <Result>(method: string, params: unknown) => Promise<Result | null>;
+
+export interface Capabilities {
+  completionProvider?: { triggerCharacters?: string[] };
+  signatureHelpProvider?: { triggerCharacters?: string[] };
+  semanticTokensProvider?: { legend: lsp.SemanticTokensLegend };
+}
+
+export const CLIENT_CAPABILITIES = {
+  textDocument: {
+    hover: { contentFormat: ["markdown"] },
+    completion: { completionItem: { snippetSupport: true } },
+    documentSymbol: { hierarchicalDocumentSymbolSupport: true },
+  },
+};
+
+const { languages } = monaco;
+const nothingToFree = { dispose(): void {} };
+
+/** Secrecy is known only once a check ends, so the colours are asked for again then. */
+const checkEnded = new monaco.Emitter<void>();
+useLive.subscribe(({ checked }, before) => checked !== before.checked && checkEnded.fire());
+
+function navigation(request: Request): monaco.IDisposable[] {
+  async function locations(method: string, params: object): Promise<monaco.languages.Location[]> {
+    const found = await request<lsp.Location | lsp.Location[]>(method, params);
+    return [found ?? []].flat().map(convert.location);
+  }
+  return [
+    languages.registerDefinitionProvider("owl", {
+      provideDefinition: (model, position) => locations("textDocument/definition", convert.placeIn(model, position)),
+    }),
+    languages.registerReferenceProvider("owl", {
+      provideReferences: (model, position, context) =>
+        locations("textDocument/references", { ...convert.placeIn(model, position), context }),
+    }),
+    languages.registerDocumentSymbolProvider("owl", {
+      async provideDocumentSymbols(model) {
+        return (await request<lsp.DocumentSymbol[]>("textDocument/documentSymbol", convert.documentOf(model)))?.map(
+          convert.symbol,
+        );
+      },
+    }),
+  ];
+}
+
+function information(capabilities: Capabilities, request: Request): monaco.IDisposable[] {
+  return [
+    languages.registerHoverProvider("owl", {
+      async provideHover(model, position) {
+        const hover = await request<lsp.Hover & { contents: lsp.MarkupContent }>(
+          "textDocument/hover",
+          convert.placeIn(model, position),
+        );
+        return (
+          hover && { contents: [{ value: hover.contents.value }], range: hover.range && convert.range(hover.range) }
+        );
+      },
+    }),
+    languages.registerCompletionItemProvider("owl", {
+      triggerCharacters: capabilities.completionProvider?.triggerCharacters,
+      async provideCompletionItems(model, position) {
+        const { startColumn, endColumn } = model.getWordUntilPosition(position);
+        const word = new monaco.Range(position.lineNumber, startColumn, position.lineNumber, endColumn);
+        const found = await request<lsp.CompletionItem[] | lsp.CompletionList>(
+          "textDocument/completion",
+          convert.placeIn(model, position),
+        );
+        const items = Array.isArray(found) ? found : (found?.items ?? []);
+        return { suggestions: items.map((item) => convert.completion(item, word)) };
+      },
+    }),
+    languages.registerSignatureHelpProvider("owl", {
+      signatureHelpTriggerCharacters: capabilities.signatureHelpProvider?.triggerCharacters,
+      async provideSignatureHelp(model, position) {
+        const help = await request<lsp.SignatureHelp>("textDocument/signatureHelp", convert.placeIn(model, position));
+        if (!help) return null;
+        const signatures = help.signatures.map(({ label, documentation, parameters = [] }) => ({
+          label,
+          documentation: convert.markdown(documentation),
+          parameters: parameters.map((parameter) => ({ label: parameter.label })),
+        }));
+        return {
+          ...nothingToFree,
+          value: { signatures, activeSignature: help.activeSignature ?? 0, activeParameter: help.activeParameter ?? 0 },
+        };
+      },
+    }),
+    languages.registerDocumentSemanticTokensProvider("owl", {
+      onDidChange: checkEnded.event,
+      getLegend: () => SECRECY_LEGEND,
+      releaseDocumentSemanticTokens() {},
+      async provideDocumentSemanticTokens(model) {
+        const tokens = await request<lsp.SemanticTokens>("textDocument/semanticTokens/full", convert.documentOf(model));
+        return (
+          tokens && {
+            data: secrecyTokens(tokens.data, capabilities.semanticTokensProvider?.legend.tokenModifiers ?? []),
+          }
+        );
+      },
+    }),
+  ];
+}
+
+function editing(request: Request): monaco.IDisposable[] {
+  return [
+    languages.registerRenameProvider("owl", {
+      provideRenameEdits: (model, position, newName) =>
+        request<lsp.WorkspaceEdit>("textDocument/rename", { ...convert.placeIn(model, position), newName }).then(
+          convert.workspaceEdit,
+          (error) => ({ edits: [], rejectReason: messageOf(error) }),
+        ),
+    }),
+    languages.registerCodeActionProvider("owl", {
+      async provideCodeActions(model, range) {
+        const params = { ...convert.documentOf(model), range: convert.lspRange(range), context: { diagnostics: [] } };
+        const found = (await request<lsp.CodeAction[]>("textDocument/codeAction", params)) ?? [];
+        const actions = found.map(({ title, kind, isPreferred, edit }) => ({
+          title,
+          kind,
+          isPreferred,
+          edit: convert.workspaceEdit(edit),
+        }));
+        return { ...nothingToFree, actions };
+      },
+    }),
+    languages.registerDocumentFormattingEditProvider("owl", {
+      async provideDocumentFormattingEdits(model, options) {
+        return (
+          await request<lsp.TextEdit[]>("textDocument/formatting", { ...convert.documentOf(model), options })
+        )?.map(convert.textEdit);
+      },
+    }),
+  ];
+}
+
+export function registerProviders(capabilities: Capabilities, request: Request): monaco.IDisposable[] {
+  return [...navigation(request), ...information(capabilities, request), ...editing(request)];
+}

@@ -1,0 +1,122 @@
+// Keeps one language server connected, and its documents equal to the project's files.
+import { backoffMs } from "../api/backoff";
+import type { CheckReport } from "../api/client";
+import { ROOT, uriOf } from "../editor/models";
+import { type Files, submitted } from "../projects/files";
+import { currentProject, useWorkspace } from "../projects/store";
+import type { DefState } from "../run/events";
+import { Connection } from "./connection";
+import { useLive } from "./live";
+import { type Capabilities, CLIENT_CAPABILITIES, registerProviders } from "./providers";
+
+const DEBOUNCE_MS = 150;
+const SIGN_IN = 4401;
+const IDLE = 4408;
+const CROWDED = 4429;
+
+type Versions = Record<string, number>;
+
+let connection: Connection | undefined;
+let sent: Files = {};
+let versions: Versions = {};
+let nextVersion = 1;
+let debounce: number | undefined;
+let failures = 0;
+let asleep = false;
+
+/** Sends the edits that the server has not seen. Each makes it drop the check under way. */
+function flush(): void {
+  clearTimeout(debounce);
+  if (!connection) return;
+  const files = submitted(currentProject().files);
+  for (const path of new Set([...Object.keys(sent), ...Object.keys(files)])) {
+    const text = files[path];
+    if (text === sent[path]) continue;
+    const uri = uriOf(path).toString();
+    const version = nextVersion++;
+    if (text === undefined) {
+      delete versions[path];
+      connection.notify("textDocument/didClose", { textDocument: { uri } });
+      continue;
+    }
+    versions[path] = version;
+    const languageId = path.endsWith(".toml") ? "toml" : "owl";
+    if (path in sent)
+      connection.notify("textDocument/didChange", { textDocument: { uri, version }, contentChanges: [{ text }] });
+    else connection.notify("textDocument/didOpen", { textDocument: { uri, version, languageId, text } });
+  }
+  sent = files;
+}
+
+/** Asks about the text as it is now. Gives `null` while there is no server. */
+export async function request<Result>(method: string, params: unknown): Promise<Result | null> {
+  flush();
+  return connection?.request<Result>(method, params) ?? null;
+}
+
+function isLatest(checked: Versions): boolean {
+  const seen = Object.values(checked).sort().join();
+  return seen === Object.values(versions).sort().join();
+}
+
+function receive(method: string, params: unknown): void {
+  if (method !== "owl/progress" && method !== "owl/checked") return;
+  const news = params as { versions: Versions; defs: DefState[]; result: CheckReport };
+  if (!isLatest(news.versions)) return;
+  if (method === "owl/progress") {
+    useLive.setState({ progress: { files: sent, defs: news.defs } });
+    return;
+  }
+  const { result } = news;
+  failures = 0;
+  useLive.setState({
+    checked: { files: sent, result },
+    diagnostics: { files: sent, found: result.diagnostics },
+    progress: result.report?.defs.length ? { files: sent, defs: result.report.defs } : undefined,
+  });
+}
+
+function connect(): void {
+  asleep = false;
+  const socket = new WebSocket("/api/v1/lsp");
+  const opened = new Connection(socket, receive);
+  let providers: { dispose(): void }[] = [];
+  socket.addEventListener("open", async () => {
+    const params = { processId: null, rootUri: ROOT, capabilities: CLIENT_CAPABILITIES };
+    const reply = await opened.request<{ capabilities: Capabilities }>("initialize", params);
+    if (!reply) return;
+    opened.notify("initialized", {});
+    [connection, sent, versions] = [opened, {}, {}];
+    flush();
+    providers = registerProviders(reply.capabilities, request);
+    useLive.setState({ online: true });
+  });
+  socket.addEventListener("close", ({ code }) => {
+    connection = undefined;
+    for (const provider of providers) provider.dispose();
+    asleep = code === IDLE;
+    const reasons: Record<number, string> = {
+      [SIGN_IN]: "Sign in to check as you type",
+      [IDLE]: "Resting until your next edit",
+      [CROWDED]: "The server is busy; trying again",
+    };
+    useLive.setState({ online: false, absence: reasons[code] ?? "Reconnecting…" });
+    if (code !== IDLE && code !== SIGN_IN) setTimeout(connect, backoffMs(failures++));
+  });
+}
+
+export function startLanguageServer(): void {
+  useWorkspace.subscribe(({ project }, before) => {
+    if (project.files === before.project.files) return;
+    if (asleep) connect();
+    clearTimeout(debounce);
+    debounce = setTimeout(
+      () => {
+        performance.mark("owlery:debounced");
+        flush();
+      },
+      project.id === before.project.id ? DEBOUNCE_MS : 0,
+    );
+  });
+  connect();
+}

@@ -1,0 +1,36 @@
+import "@fontsource-variable/inter";
+import "@fontsource-variable/jetbrains-mono";
+import "./ui/theme.css";
+import "./ui/controls.css";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/App";
+import { bindShortcuts } from "./app/commands";
+import { loadSession, signIn, useSession } from "./app/session";
+import { annotateModels } from "./editor/annotations";
+import { collectFindings } from "./editor/findings";
+import { mirrorFilesInModels } from "./editor/models";
+import { startLanguageServer } from "./lsp/session";
+import { followAddress } from "./projects/navigation";
+import { followOtherTabs } from "./projects/store";
+import { startSync } from "./projects/sync";
+import { followProjectRuns } from "./run/store";
+import { messageOf, reportError } from "./ui/toasts";
+
+// Models come first: the other subscribers to the project expect them to exist.
+mirrorFilesInModels();
+collectFindings();
+annotateModels();
+followProjectRuns();
+followOtherTabs();
+startSync();
+startLanguageServer();
+bindShortcuts();
+
+addEventListener("hashchange", followAddress);
+// Actions leave their failures to this one place. Monaco rejects with "Canceled" as a matter of course.
+addEventListener("unhandledrejection", ({ reason }) => reason?.name !== "Canceled" && reportError(reason));
+
+const root = createRoot(document.getElementById("root") as HTMLElement);
+root.render(<App />);
+followAddress().catch((error) => root.render(<App failure={messageOf(error)} />));
+void loadSession().then(() => useSession.getState().access === "none" && signIn());

@@ -1,0 +1,69 @@
+import { parse } from "smol-toml";
+
+export type Files = Record<string, string>;
+
+export const MANIFEST = "Owl.toml";
+export const MAX_FILES = 200;
+export const MAX_BYTES = 4 * 1024 * 1024;
+
+export const isProjectFile = (path: string): boolean => /\.(owli?|toml|md)$/.test(path);
+
+export function sameFiles(left: Files, right: Files): boolean {
+  const paths = Object.keys(left);
+  return paths.length === Object.keys(right).length && paths.every((path) => left[path] === right[path]);
+}
+
+/** The files that a check reads. Editing any other leaves its results fresh. */
+export function submitted(files: Files): Files {
+  return Object.fromEntries(Object.entries(files).filter(([path]) => /\.owli?$|^Owl\.toml$/.test(path)));
+}
+
+/** Owl sources first, led by the usual entry. */
+export function orderedPaths(files: Files): string[] {
+  const rank = (path: string): number => (path === "main.owl" ? 0 : path.endsWith(".owl") ? 1 : 2);
+  return Object.keys(files).sort((left, right) => rank(left) - rank(right) || left.localeCompare(right));
+}
+
+function declaredEntry(files: Files): unknown {
+  try {
+    return parse(files[MANIFEST] ?? "").entry;
+  } catch {
+    // The checker reports a broken manifest, with its line.
+    return undefined;
+  }
+}
+
+export function entryOf(files: Files): string {
+  const declared = declaredEntry(files);
+  return typeof declared === "string" ? declared : (orderedPaths(files)[0] ?? "main.owl");
+}
+
+export function checkPath(path: string): void {
+  if (/[\\\p{Cc}]/u.test(path) || path.split("/").some((part) => ["", ".", ".."].includes(part))) {
+    throw new Error(`"${path}" is not a path inside the project. Write it like lib/keys.owl.`);
+  }
+  if (!isProjectFile(path)) throw new Error(`"${path}" must end in .owl, .toml or .md.`);
+}
+
+export function checkLimits(count: number, size: number): void {
+  if (count > MAX_FILES) throw new Error(`A project holds at most ${MAX_FILES} files.`);
+  if (size > MAX_BYTES) throw new Error("A project holds at most 4 MiB in all.");
+}
+
+export function checkFiles(files: Files): void {
+  Object.keys(files).forEach(checkPath);
+  checkLimits(Object.keys(files).length, new Blob(Object.values(files)).size);
+}
+
+/** Adds files without overwriting: one whose path is taken by other text gets a numbered name. */
+export function mergeFiles(files: Files, added: Files): { files: Files; paths: string[] } {
+  const merged = { ...files };
+  const paths = Object.entries(added).map(([wanted, text]) => {
+    let path = wanted;
+    for (let copy = 2; (merged[path] ?? text) !== text; copy += 1) path = wanted.replace(/\.\w+$/, `-${copy}$&`);
+    merged[path] = text;
+    return path;
+  });
+  checkFiles(merged);
+  return { files: merged, paths };
+}

@@ -1,0 +1,62 @@
+import { Columns3 } from "lucide-react";
+import { type ReactNode, useEffect, useMemo } from "react";
+import { Group, Panel, Separator } from "react-resizable-panels";
+import { CodeView } from "../editor/CodeView";
+import { useStale } from "../run/store";
+import { useArtifact } from "./artifacts";
+import { point, useLinking } from "./linking";
+import { Missing } from "./Missing";
+
+const PANES = {
+  spec: { title: "Specification", path: "src/spec.rs", note: "trusted" },
+  rust: { title: "Rust", path: "src/code.rs", note: "checked against it" },
+};
+
+function Generated({ pane, files }: { pane: keyof typeof PANES; files: { path: string; text: string }[] }): ReactNode {
+  const { title, path, note } = PANES[pane];
+  const { lit, pointed } = useLinking();
+  const lines = useMemo(() => lit.flatMap((entry) => entry[pane]), [lit, pane]);
+  return (
+    <section className="generated" aria-label={title}>
+      <header className="row">
+        <h3>{title}</h3>
+        <span className="keys clip">
+          {path}, {note}
+        </span>
+      </header>
+      <CodeView
+        label={path}
+        path={path}
+        text={files.find((file) => file.path === path)?.text ?? ""}
+        lit={lines}
+        follow={pointed !== pane}
+        onPoint={(line) => point({ pane, line })}
+      />
+    </section>
+  );
+}
+
+export function CodePane(): ReactNode {
+  const crate = useArtifact("crate-files.json");
+  const map = useArtifact("owl-map.json").value;
+  const fresh = !useStale();
+  useEffect(() => {
+    useLinking.setState({ map, fresh, pointed: undefined, lit: map?.entries.slice(0, 1) ?? [] });
+    return () => useLinking.setState({ map: undefined, lit: [] });
+  }, [map, fresh]);
+  if (!crate.value)
+    return (
+      <Missing artifact={crate} icon={Columns3} what="the specification and the Rust beside your Owl" stage="compile" />
+    );
+  return (
+    <Group>
+      <Panel minSize={160}>
+        <Generated pane="spec" files={crate.value.files} />
+      </Panel>
+      <Separator className="separator thin" aria-label="Resize the specification" />
+      <Panel minSize={160}>
+        <Generated pane="rust" files={crate.value.files} />
+      </Panel>
+    </Group>
+  );
+}

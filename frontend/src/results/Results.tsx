@@ -1,0 +1,38 @@
+import type { ComponentType, ReactNode } from "react";
+import { RESULT_TABS, useView } from "../app/view";
+import { HistoryPane } from "../run/HistoryPane";
+import { LogPane } from "../run/LogPane";
+import { Stages } from "../run/Stages";
+import { Verdict } from "../run/Verdict";
+import { Tabs } from "../ui/Tabs";
+import { BenchmarksPane } from "./BenchmarksPane";
+import { CodePane } from "./CodePane";
+import { CratePane } from "./CratePane";
+import { DiagramPane } from "./DiagramPane";
+import { SecurityPane } from "./SecurityPane";
+import "../run/run.css";
+import "./results.css";
+
+const PANES: Record<(typeof RESULT_TABS)[number], ComponentType> = {
+  Security: SecurityPane,
+  Diagram: DiagramPane,
+  Code: CodePane,
+  Benchmarks: BenchmarksPane,
+  Crate: CratePane,
+  Log: LogPane,
+  History: HistoryPane,
+};
+
+export function Results(): ReactNode {
+  const selected = useView((view) => view.result);
+  const Pane = PANES[selected];
+  return (
+    <section className="card" aria-label="Results">
+      <Verdict />
+      <Stages />
+      <Tabs label="Results" names={RESULT_TABS} selected={selected} onSelect={(result) => useView.setState({ result })}>
+        <Pane />
+      </Tabs>
+    </section>
+  );
+}

@@ -1,0 +1,147 @@
+import { LoaderCircle, LockKeyhole, LockKeyholeOpen, ShieldAlert, ShieldQuestion } from "lucide-react";
+import type { ReactNode } from "react";
+import { create } from "zustand";
+import type { CheckReport } from "../api/client";
+import { Place } from "../editor/Place";
+import { useLive, useLiveResult } from "../lsp/live";
+import { useRun, useStale } from "../run/store";
+import { Assumptions } from "../run/Verdict";
+import { Empty } from "../ui/Empty";
+import { listed } from "../ui/format";
+import { useArtifact } from "./artifacts";
+import { fallen, type NameReport } from "./corruption";
+import { Missing } from "./Missing";
+
+function Fate({ name, cause }: { name: NameReport; cause?: string[] }): ReactNode {
+  if (name.always_public) return <span className="public">public</span>;
+  if (!cause) {
+    return (
+      <span className="row good">
+        <LockKeyhole /> secret
+      </span>
+    );
+  }
+  return (
+    <span className="row bad">
+      <LockKeyholeOpen /> {cause.length > 0 ? `falls with ${listed(cause)}` : "stolen"}
+    </span>
+  );
+}
+
+function condition({ always_public, falls_with }: NameReport): string {
+  if (always_public) return "always";
+  return ["itself", ...falls_with.map((set) => set.join(" + "))].join(", ");
+}
+
+/** Kept outside the table, so that the ticks outlast an edit. */
+const useStolen = create<string[]>(() => []);
+
+function Secrecy({ names }: { names: NameReport[] }): ReactNode {
+  const stolen = useStolen().filter((ticked) => names.some(({ name }) => name === ticked));
+  const setStolen = (ticked: string[]): void => useStolen.setState(ticked, true);
+  const lost = fallen(names, stolen);
+  const toggle = (name: string): void =>
+    setStolen(stolen.includes(name) ? stolen.filter((other) => other !== name) : [...stolen, name]);
+  return (
+    <section className="stack">
+      <div>
+        <h3>What stays secret</h3>
+        <p className="muted">Tick the names that the adversary steals, and see what falls with them.</p>
+      </div>
+      <table className="table secrecy">
+        <thead>
+          <tr>
+            <th>Steal</th>
+            <th>Kind</th>
+            <th>Lost by theft of</th>
+            <th>Now</th>
+          </tr>
+        </thead>
+        <tbody>
+          {names.map((name) => (
+            <tr key={name.name}>
+              <th scope="row">
+                <label className="row">
+                  <input
+                    type="checkbox"
+                    disabled={name.always_public}
+                    checked={stolen.includes(name.name)}
+                    onChange={() => toggle(name.name)}
+                  />
+                  <code>{name.name}</code>
+                </label>
+              </th>
+              <td className="muted">{name.kind}</td>
+              <td className="muted">{condition(name)}</td>
+              <td>
+                <Fate name={name} cause={lost.get(name.name)} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+function Report({ check, children }: { check: CheckReport; children?: ReactNode }): ReactNode {
+  if (check.verdict !== "accepted" || !check.report) {
+    return (
+      <Empty icon={ShieldAlert} title="Nothing is proved yet">
+        Secrecy is a property of the whole protocol, so this report appears once every problem is mended.
+      </Empty>
+    );
+  }
+  return (
+    <div className="sections">
+      {children}
+      {check.report.names.length > 0 && <Secrecy names={check.report.names} />}
+      <section className="stack">
+        <div>
+          <h3>What each def guarantees</h3>
+          <p className="muted">It leaks nothing secret, and its result has this type, whatever the adversary does.</p>
+        </div>
+        <table className="table">
+          <tbody>
+            {check.report.defs.map((def) => (
+              <tr key={`${def.file} ${def.line} ${def.name}`}>
+                <th scope="row">
+                  <Place at={def}>
+                    <code>{def.name}</code>
+                  </Place>
+                </th>
+                <td>
+                  <code>{def.guarantee}</code>
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </section>
+    </div>
+  );
+}
+
+/** The report on the editor's text: the run's while that is fresh, and otherwise the language server's. */
+export function SecurityPane(): ReactNode {
+  const ran = useArtifact("check.json");
+  const stale = useStale();
+  const hasRun = useRun((state) => state.run !== undefined);
+  const online = useLive((live) => live.online);
+  const result = useLiveResult();
+  if (ran.value && !(stale && online)) return <Report check={ran.value} />;
+  if (result) {
+    return (
+      <Report check={result}>
+        {hasRun && stale && (
+          <section className="stack">
+            <p className="muted">This report alone is of the text now in the editor.</p>
+            <Assumptions assumptions={result.assumptions} />
+          </section>
+        )}
+      </Report>
+    );
+  }
+  if (online) return <Empty icon={LoaderCircle} title="Proving…" />;
+  return <Missing artifact={ran} icon={ShieldQuestion} what="which names stay secret" stage="check" />;
+}

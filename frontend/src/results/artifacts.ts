@@ -1,0 +1,73 @@
+import { api, type CheckReport, call, type Schemas } from "../api/client";
+import { useRun } from "../run/store";
+import { type Loaded, useLoaded } from "../ui/useLoaded";
+
+// The service passes the compiler's three files through untouched, so OpenAPI does not describe them.
+
+export interface LineMap {
+  entries: { file: string; line: number; spec: number[]; rust: number[] }[];
+}
+
+export interface TraceMessage {
+  index: number;
+  from: string;
+  to: string | null;
+  def: string;
+  file: string;
+  line: number;
+  length: number;
+  bytes: string;
+  format: string | null;
+  fields: { name: string; offset: number; length: number }[];
+  received: { def: string; file: string; line: number } | null;
+}
+
+export interface Trace {
+  completed: boolean;
+  parties: {
+    name: string;
+    outcome: string;
+    steps: { def: string; file: string; line: number; outcome: string; result: string | null; detail: string | null }[];
+  }[];
+  messages: TraceMessage[];
+}
+
+interface Timing {
+  party: string;
+  def: string;
+  median_ns: number;
+  p10_ns: number;
+  p90_ns: number;
+}
+
+export interface Bench {
+  suite: string;
+  provider: string;
+  defs: (Timing & { bytes_sent: number; bytes_received: number; primitive_share: number })[];
+  throughput: (Timing & { payload_bytes: number; megabytes_per_second: number })[];
+  not_timed: { party: string; def: string; reason: string }[];
+}
+
+interface Artifacts {
+  "check.json": CheckReport;
+  "crate-files.json": Schemas["CrateFiles"];
+  "owl-map.json": LineMap;
+  "trace.json": Trace;
+  "bench.json": Bench;
+}
+
+export async function fetchArtifact<Name extends keyof Artifacts>(job: string, name: Name): Promise<Artifacts[Name]> {
+  const params = { path: { id: job, name } };
+  return (await call(api.GET("/api/v1/jobs/{id}/artifacts/{name}", { params }))) as Artifacts[Name];
+}
+
+/** An artifact of the run on show. `exists` is false until its stage has left it. */
+export function useArtifact<Name extends keyof Artifacts>(
+  name: Name,
+): Loaded<Artifacts[Name] | undefined> & { exists: boolean } {
+  const job = useRun(({ run }) => (run?.job.artifacts.some((artifact) => artifact.name === name) ? run.job.id : ""));
+  return {
+    ...useLoaded(`${job} ${name}`, async () => (job ? fetchArtifact(job, name) : undefined)),
+    exists: job !== "",
+  };
+}

@@ -1,0 +1,33 @@
+import { create } from "zustand";
+import type { LineMap } from "./artifacts";
+
+export type Pointer = { pane: "owl"; file: string; line: number } | { pane: "spec" | "rust"; line: number };
+
+interface Linking {
+  /** Set while the generated code is on show. */
+  map?: LineMap;
+  /** Whether the editor still holds the text that the map describes. */
+  fresh: boolean;
+  pointed?: Pointer["pane"];
+  lit: LineMap["entries"];
+}
+
+export const useLinking = create<Linking>(() => ({ fresh: false, lit: [] }));
+
+export function entriesAt({ entries }: LineMap, pointer: Pointer): LineMap["entries"] {
+  return entries.filter((entry) =>
+    pointer.pane === "owl"
+      ? entry.file === pointer.file && entry.line === pointer.line
+      : entry[pointer.pane].includes(pointer.line),
+  );
+}
+
+/** A line with no counterpart leaves the last match lit, so that the pointer can travel to another pane. */
+export function point(pointer: Pointer): void {
+  const { map, fresh, lit, pointed } = useLinking.getState();
+  if (!map || (pointer.pane === "owl" && !fresh)) return;
+  const matching = entriesAt(map, pointer);
+  const unchanged =
+    pointed === pointer.pane && matching.length === lit.length && matching.every((entry) => lit.includes(entry));
+  if (matching.length > 0 && !unchanged) useLinking.setState({ lit: matching, pointed: pointer.pane });
+}

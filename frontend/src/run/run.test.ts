@@ -1,0 +1,63 @@
+import { describe, expect, test } from "vitest";
+import { applyEvents } from "./events";
+import { claimOfJob } from "./wording";
+
+const job = {
+  status: "running",
+  stages: [{ name: "check", status: "pending" }],
+  diagnostics: [],
+  artifacts: [],
+  assumptions: [],
+  verifiers: [],
+};
+const run = { job, sources: {}, defs: [], log: [] };
+const def = { type: "def", name: "f", file: "main.owl", line: 1 };
+const checked = { type: "stage", stage: { name: "check", status: "succeeded" } };
+const log = { type: "log", stage: "check", lines: ["one", "two"] };
+
+describe("events", () => {
+  test("stages, defs and the log advance", () => {
+    const after = applyEvents(run, [{ ...def, status: "proving" }, log, { ...def, status: "proved" }, checked]);
+    expect(after.job.stages[0].status).toBe("succeeded");
+    expect(after.defs.map(({ status }) => status)).toEqual(["proved"]);
+    expect(after.log.map(({ text }) => text)).toEqual(["one", "two"]);
+  });
+
+  test("a job that is queued again forgets its first attempt", () => {
+    const after = applyEvents(run, [def, log, checked, { type: "status", status: "queued" }]);
+    expect([after.job.stages[0].status, after.defs, after.log]).toEqual(["pending", [], []]);
+  });
+
+  test("success is not taken from the stream, which lacks the assumptions", () => {
+    expect(applyEvents(run, [{ type: "status", status: "succeeded" }]).job.status).toBe("running");
+  });
+
+  test("replaying a finished job's events leaves its outcome alone", () => {
+    const finished = { ...run, job: { ...job, status: "rejected" } };
+    expect(applyEvents(finished, [{ type: "status", status: "queued" }, checked]).job).toBe(finished.job);
+  });
+});
+
+describe("the verdict", () => {
+  const builtin = { name: "builtin", version: "1", verdict: "accepted" };
+  const claim = (changes) => claimOfJob({ ...job, status: "succeeded", ...changes });
+
+  test("names Verus only if Verus accepted", () => {
+    expect(claim({ verifiers: [builtin] }).detail).toMatch(/by the built-in validator\. Verus did not run/);
+    expect(claim({ verifiers: [builtin, { ...builtin, name: "verus" }] }).detail).toMatch(/and Verus 1\.$/);
+    expect(claim({ verifiers: [builtin, { ...builtin, name: "verus", verdict: "undecided" }] }).detail).not.toMatch(
+      /and Verus/,
+    );
+  });
+
+  test("does not say verified without a verifier", () => {
+    expect(claim({}).headline).toBe("Proved secure");
+  });
+
+  test("does not say proved of a proof with a hole", () => {
+    expect(claim({ verifiers: [builtin], assumptions: [{ group: "hole" }] })).toMatchObject({
+      tone: "warn",
+      headline: "Accepted, with 1 hole in the proof",
+    });
+  });
+});

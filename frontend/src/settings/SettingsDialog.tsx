@@ -1,0 +1,68 @@
+import type { ReactNode } from "react";
+import { parse } from "smol-toml";
+import { MANIFEST } from "../projects/files";
+import { choiceIn } from "../projects/manifest";
+import { useFiles, writeFile } from "../projects/store";
+import { Dialog } from "../ui/Dialog";
+import { Snippet } from "../ui/Snippet";
+import { messageOf } from "../ui/toasts";
+import "./settings.css";
+
+// The first choice of each is the default.
+const SETTINGS = [
+  {
+    key: "suite",
+    title: "Cipher suite",
+    choices: [
+      { value: "default", title: "Default", about: "ChaCha20-Poly1305, X25519, Ed25519 and HKDF-SHA256." },
+      { value: "wireguard", title: "WireGuard", about: "BLAKE2s throughout, with WireGuard's sizes and nonces." },
+      { value: "hpke", title: "HPKE", about: "RFC 9180's X25519, HKDF-SHA256 and ChaCha20-Poly1305." },
+    ],
+  },
+  {
+    key: "provider",
+    title: "Provider",
+    choices: [
+      { value: "verified", title: "Verified", about: "Primitives from libcrux, which is formally verified." },
+      { value: "fast", title: "Fast", about: "Primitives from aws-lc-rs, in tuned C and assembly." },
+    ],
+  },
+];
+
+function Form({ manifest }: { manifest: string }): ReactNode {
+  return SETTINGS.map(({ key, title, choices }) => (
+    <fieldset key={key} className="choices">
+      <legend className="eyebrow">{title}</legend>
+      {choices.map(({ value, title, about }) => (
+        <label key={value}>
+          <input
+            type="radio"
+            name={key}
+            checked={value === (choiceIn(manifest, key).value ?? choices[0]?.value)}
+            onChange={() => writeFile(MANIFEST, choiceIn(manifest, key).choose(value))}
+          />
+          <strong>{title}</strong>
+          <span className="muted">{about}</span>
+        </label>
+      ))}
+    </fieldset>
+  ));
+}
+
+export function SettingsDialog(): ReactNode {
+  const manifest = useFiles()[MANIFEST] ?? "";
+  let form: ReactNode;
+  try {
+    parse(manifest);
+    form = <Form manifest={manifest} />;
+  } catch (error) {
+    form = <p className="bad">Mend Owl.toml in the editor first. {messageOf(error).split("\n")[0]}</p>;
+  }
+  return (
+    <Dialog title="Suite and provider" width={640}>
+      {form}
+      <h3 className="eyebrow">Written to Owl.toml</h3>
+      <Snippet label="Owl.toml" text={manifest.trimEnd() || "# Nothing yet: the defaults apply."} />
+    </Dialog>
+  );
+}

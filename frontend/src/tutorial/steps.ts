@@ -1,0 +1,95 @@
+import formats from "./programs/formats.owl?raw";
+import keyExchange from "./programs/key-exchange.owl?raw";
+import keyTypes from "./programs/key-types.owl?raw";
+import leak from "./programs/leak.owl?raw";
+import signatures from "./programs/signatures.owl?raw";
+import stolenKeys from "./programs/stolen-keys.owl?raw";
+
+export interface Step {
+  title: string;
+  lesson: string;
+  task: string;
+  /** A program that the checker rejects. */
+  start: string;
+  /** The replacements that mend it. */
+  solution: [from: string, to: string][];
+  /** What an accepted program must still do, so that deleting the problem does not count. */
+  keeps: RegExp[];
+  /** A name that must not be given away. */
+  secret: string;
+}
+
+export const STEPS: Step[] = [
+  {
+    title: "A leaked nonce",
+    lesson:
+      "A `name` is a random value that only some parties hold. The adversary owns the network, so `output` takes only what it may see. Alice sends her token bare, and the checker objects.",
+    task: "Encrypt the token first: `aenc(get(k), get(token))`.",
+    start: leak,
+    solution: [["= get(token)", "= aenc(get(k), get(token))"]],
+    keeps: [/\baenc\b/, /get\(token\)/, /\boutput\b/],
+    secret: "token",
+  },
+  {
+    title: "Keys have types",
+    lesson:
+      "`enckey Name(token)` lets `k` encrypt the token and nothing else. That is how a receiver knows what it has decrypted. Alice now sends her PIN under the same key.",
+    task: "Declare a second key, of type `enckey Name(pin)`, and encrypt the PIN with it.",
+    start: keyTypes,
+    solution: [
+      ["@ alice, bob\n", "@ alice, bob\nname k_pin : enckey Name(pin) @ alice, bob\n"],
+      ["get(k), get(pin)", "get(k_pin), get(pin)"],
+    ],
+    keeps: [/get\(token\)/, /get\(pin\)/, /\boutput\b[\s\S]+\boutput\b/],
+    secret: "pin",
+  },
+  {
+    title: "Keys get stolen",
+    lesson:
+      "A result type is a guarantee, and must hold whichever keys are stolen. `corr_case k` proves the rest twice: with `k` secret, and with `k` corrupt. A thief of `k` can send Bob anything, so his type promises too much.",
+    task: "Promise the token only while `k` is secret: `Option (sec(k)? Name(token))`.",
+    start: stolenKeys,
+    solution: [["Option Name(token)", "Option (sec(k)? Name(token))"]],
+    keeps: [/\badec\b/, /sec\(k\)/],
+    secret: "token",
+  },
+  {
+    title: "Never trust the wire",
+    lesson:
+      "A `struct` is a wire format, and Owlery writes and verifies its parser. But `input` is whatever the adversary likes, and Bob has no plan for bytes that are not an envelope.",
+    task: "After the last brace, add `otherwise None()`.",
+    start: formats,
+    solution: [["sealed)\n    }\n", "sealed)\n    }\n    otherwise None()\n"]],
+    keeps: [/\bparse\b/, /\badec\b/],
+    secret: "token",
+  },
+  {
+    title: "Whose share is this?",
+    lesson:
+      "`dhpk(y)` is the type of Bob's Diffie-Hellman share, and `bob_id` may sign nothing else. So a valid signature turns unknown bytes into that share. Alice returns the bytes unchecked.",
+    task: "Replace `Some(share)` with `vrfy(get_vk(bob_id), share, signed)`.",
+    start: signatures,
+    solution: [["Some(share)", "vrfy(get_vk(bob_id), share, signed)"]],
+    keeps: [/\bvrfy\b/, /sec\(bob_id\)/],
+    secret: "y",
+  },
+  {
+    title: "An authenticated key exchange",
+    lesson:
+      "`odh` says what may be derived from the shared secret of `x` and `y`: a key for the letter. Bob checks Alice's share, but Alice takes any share for Bob's, so she may be writing to the adversary.",
+    task: "Make Alice verify Bob's signature, as he verifies hers. Then press Run, and download your crate.",
+    start: keyExchange,
+    solution: [["case Some(share)", "case vrfy(get_vk(bob_id), share, signed)"]],
+    keeps: [/vrfy\(\s*get_vk\(bob_id\)/, /get\(letter\)/, /\boutput sealed\b/],
+    secret: "letter",
+  },
+];
+
+export function solved(step: Step): string {
+  return step.solution.reduce((text, [from, to]) => text.replace(from, to), step.start);
+}
+
+export function keepsItsPurpose(step: Step, source: string): boolean {
+  const code = source.replace(/\/\/.*|\/\*[\s\S]*?\*\//g, "");
+  return step.keeps.every((pattern) => pattern.test(code));
+}

@@ -1,0 +1,22 @@
+import { lazy, type ReactNode, Suspense } from "react";
+
+const Markdown = lazy(() => import("react-markdown"));
+
+/** Markdown, without raw HTML, images or links. */
+export function Prose({ text }: { text: string }): ReactNode {
+  return (
+    <div className="prose">
+      <Suspense>
+        <Markdown disallowedElements={["img", "a"]} unwrapDisallowed components={{ h1: "h3", h2: "h3" }}>
+          {text}
+        </Markdown>
+      </Suspense>
+    </div>
+  );
+}
+
+/** One line of a message, with its `quoted` parts set as code. Nothing else in it has a meaning. */
+export function Message({ text }: { text: string }): ReactNode {
+  const parts = text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+  return <span className="prose">{parts}</span>;
+}

@@ -1,0 +1,47 @@
+import { expect } from "vitest";
+import { STEPS } from "../../src/tutorial/steps";
+import { countOf, test, textOf } from "../support/fixtures.js";
+import { example } from "../support/ide.js";
+
+test("the gallery is searchable, and opens an example", async ({ ide }) => {
+  await ide.button("Examples").click();
+  await ide
+    .button(/^Signed Diffie-Hellman/)
+    .first()
+    .waitFor();
+  await ide.page.keyboard.type("passcode receipt");
+  await countOf(ide.dialog.getByRole("listitem")).toBe(1);
+  await ide.button(/^Hashed receipt/).click();
+  await ide.live("Not proved");
+  expect(await ide.text()).toBe(example("flawed/hashed-receipt"));
+});
+
+test("each tutorial step starts rejected and ends proved, and the last yields a crate", async ({ ide }) => {
+  const tutorial = ide.page.getByRole("region", { name: "Tutorial" });
+  await ide.button("Tutorial").click();
+  await tutorial.waitFor();
+  await ide.setText("locality alice\nname token : nonce @ alice\n");
+  await textOf(tutorial).toContain("no longer does what it was meant to");
+  await ide.button("Start over").click();
+  for (const step of STEPS) {
+    await tutorial.getByRole("heading", { name: step.title }).waitFor();
+    await ide.live("Not proved");
+    await countOf(ide.problems.locator("> li")).toBe(1);
+    await ide.button("Show me").click();
+    await ide.button(/Next step|Build the crate/).click();
+  }
+  expect(await ide.ended()).toContain("Download crate");
+});
+
+test("the form writes Owl.toml, and the run obeys it", async ({ ide }) => {
+  await ide.button("Suite").click();
+  await ide.dialog.getByRole("radio", { name: /^Fast/ }).check();
+  await textOf(ide.dialog.locator("pre")).toContain('provider = "fast"');
+  await ide.dialog.getByRole("radio", { name: /^Verified/ }).check();
+  await ide.dialog.getByRole("radio", { name: /^WireGuard/ }).check();
+  await ide.press("Escape");
+  await ide.tab("Owl.toml");
+  expect(await ide.text()).toBe('entry = "main.owl"\nprovider = "verified"\nsuite = "wireguard"\n');
+  await ide.run();
+  await textOf(await ide.tab("Benchmarks")).toContain("wireguard suite, verified provider");
+});

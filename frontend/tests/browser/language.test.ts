@@ -1,0 +1,118 @@
+import { expect } from "vitest";
+import { countOf, lineOf, test, textOf } from "../support/fixtures.js";
+import { example } from "../support/ide.js";
+
+const CHANNEL = example("encrypted-channel");
+const KEYS = "locality alice\nname token : nonce @ alice\nname lock : enckey Name(token) @ alice\n";
+const MAIN =
+  'include "keys.owl"\ndef send() @ alice : Unit =\n    let box = aenc(get(lock), get(token)) in\n    output box\n';
+
+test("the gutter follows each def from proved, through stale, to failed", async ({ ide }) => {
+  const captions = ide.editor.locator(".def-caption");
+  await textOf(captions).toMatch(/proved · <?[\d.]+ m?s/);
+  await ide.select("aenc(get(k_up), get(question))");
+  await Promise.all([
+    ide.editor.locator(".def-glyph.stale").first().waitFor(),
+    ide.page.keyboard.type("get(question)", { delay: 40 }),
+  ]);
+  await countOf(ide.editor.locator(".def-glyph.failed")).toBe(1);
+  await ide.press("Control+End");
+  await countOf(ide.editor.locator(".def-glyph.proved")).toBe(1);
+});
+
+test("an error shows its leak path as steps, and links to its explanation", async ({ ide }) => {
+  const flawed = example("flawed/hashed-receipt");
+  await ide.setText(flawed);
+  const steps = ide.problems.getByRole("list", { name: "Steps" });
+  const line = lineOf(flawed, "crh(code)");
+  await ide
+    .button(new RegExp(`main.owl:${line}$`), steps)
+    .first()
+    .click();
+  await ide.cursorAt(line);
+  await ide.button(/^Explain/).click();
+  await textOf(ide.dialog.locator(".prose")).toMatch(/adversary/);
+});
+
+test("hover, colours and the context pane tell secret from public", async ({ ide }) => {
+  await ide.live("Proved secure");
+  await ide.select("Some(asked)");
+  await ide.press("ArrowRight", "ArrowLeft", "ArrowLeft");
+  await ide.command("Show type and secrecy");
+  await textOf(ide.page.locator(".monaco-hover")).toMatch(/Name\(question\)/);
+  await textOf(ide.page.locator(".monaco-hover")).toMatch(/Data<adv>/);
+  await ide.press("Escape");
+
+  const context = await ide.tab("Context");
+  await textOf(context.getByRole("heading")).toMatch(/k_up.*corrupt/);
+  await textOf(context).toMatch(/asked : .*Name\(question\)/);
+  await textOf(context).toMatch(/packet : .*\s+public/);
+
+  const colour = (element) => element.evaluate((found) => getComputedStyle(found).color);
+  for (const [word, secrecy] of [
+    ["k_down", "secret"],
+    ["packet", "public"],
+  ]) {
+    const legend = await colour(ide.page.locator(`footer .${secrecy}`));
+    await expect.poll(() => colour(ide.editor.getByText(word, { exact: true }).last())).toBe(legend);
+  }
+});
+
+test("definition, references, rename and the outline work across files", async ({ ide }) => {
+  await ide.setText(MAIN);
+  await ide.drop({ "keys.owl": KEYS });
+  await ide.page.getByRole("tab", { name: "keys.owl", selected: true }).waitFor();
+  await ide.live("Proved secure");
+  await ide.button(/^lock/, await ide.tab("Outline")).click();
+  await ide.cursorAt(3);
+
+  await ide.tab("main.owl");
+  await ide.select("token");
+  await ide.press("ArrowLeft", "F12");
+  await ide.page.getByRole("tab", { name: "keys.owl", selected: true }).waitFor();
+  await ide.cursorAt(2);
+
+  await ide.press("Shift+F12");
+  await textOf(ide.editor.locator(".peekview-title")).toContain("(3)");
+  await ide.press("Escape", "F2");
+  await ide.page.getByLabel(/^Rename input/).fill("badge");
+  await ide.press("Enter");
+  await textOf(ide.editor).toContain("Name(badge)");
+  await ide.tab("main.owl");
+  expect(await ide.text()).toBe(MAIN.replace("token", "badge"));
+});
+
+test("completion and signatures", async ({ ide }) => {
+  await ide.live("Proved secure");
+  await ide.select("aenc(get(k_up), get(question))");
+  await ide.page.keyboard.type("aenc(");
+  await textOf(ide.page.locator(".parameter-hints-widget")).toContain("aenc(");
+  await ide.page.keyboard.type("get(k_u");
+  await textOf(ide.page.locator(".suggest-widget .focused")).toContain("k_up");
+  await ide.press("Tab", "ArrowRight");
+  await ide.paste(", get(question)");
+  expect(await ide.text()).toBe(CHANNEL);
+});
+
+test("quick fixes add a missing branch and a missing corr_case", async ({ ide }) => {
+  await ide.setText(CHANNEL.replace("            | None => None()\n", ""));
+  await ide.button(/^Add/, ide.problems).click();
+  await textOf(ide.editor).toContain("| None =>");
+
+  await ide.setText(CHANNEL.replace("corr_case k_up in", ""));
+  await textOf(ide.problems).toContain("corr_case");
+  await ide.press("F8", "Escape", "Control+.");
+  await ide.page
+    .locator(".action-widget")
+    .getByText(/corr_case/)
+    .waitFor();
+  await ide.press("Enter");
+  await ide.live("Proved secure");
+});
+
+test("formatting keeps comments", async ({ ide }) => {
+  await ide.setText("locality    alice // ours\n");
+  await ide.live("Proved secure");
+  await ide.command("Format the file");
+  await textOf(ide.editor).toContain("locality alice // ours");
+});

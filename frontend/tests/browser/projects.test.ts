@@ -1,0 +1,101 @@
+import { strFromU8, unzipSync } from "fflate";
+import { expect } from "vitest";
+import { countOf, test, textOf } from "../support/fixtures.js";
+import { Ide } from "../support/ide.js";
+
+const fileTabs = (ide) => ide.page.getByRole("tablist", { name: "Files" }).getByRole("tab");
+
+test("files are created, renamed and deleted, and a bad name is refused", async ({ ide }) => {
+  await ide.button("New file").click();
+  await ide.answer("../outside");
+  await textOf(ide.dialog.getByRole("alert")).toContain("not a path inside the project");
+  await ide.answer("main");
+  await textOf(ide.dialog.getByRole("alert")).toContain("exists already");
+  await ide.answer("lib/extra");
+  await textOf(fileTabs(ide)).toBe("main.owl\nlib/extra.owl\nOwl.toml");
+  await ide.button("Delete file").click();
+  await ide.button("Delete", ide.dialog).click();
+
+  await ide.button("Rename file").click();
+  await ide.answer("channel.owl");
+  await textOf(fileTabs(ide)).toBe("channel.owl\nOwl.toml");
+  await ide.live("Proved secure");
+  await ide.tab("Owl.toml");
+  expect(await ide.text()).toBe('entry = "channel.owl"\n');
+});
+
+test("a project exports as a zip, which can be dropped back in", async ({ ide }) => {
+  await ide.drop({ "main.owl": "locality dropped\n" });
+  await textOf(fileTabs(ide)).toBe("main.owl\nmain-2.owl\nOwl.toml");
+  await ide.button(/^Projects/).click();
+  const { name, content } = await ide.download(ide.button("Export as zip"));
+  expect(name).toBe("encrypted-channel.zip");
+  expect(strFromU8(unzipSync(content)["encrypted-channel/main-2.owl"])).toBe("locality dropped\n");
+  await ide.press("Escape");
+
+  await ide.drop({ "broken.zip": "text" });
+  await ide.page.getByText("That file is not a zip.").waitFor();
+  await ide.drop({ "returned.zip": content });
+  await ide.button("Projects: returned").waitFor();
+  await countOf(fileTabs(ide)).toBe(3);
+});
+
+test("typing survives an immediate reload, and a second tab follows it", async ({ ide }) => {
+  await ide.setText("// first");
+  await ide.page.reload();
+  await textOf(ide.editor).toContain("// first");
+
+  const second = await new Ide(await ide.page.context().newPage(), ide.url).open();
+  await second.press("Control+End");
+  await second.page.keyboard.type(" second");
+  await textOf(ide.editor).toContain("// first second");
+  await ide.press("Alt+0", "Control+End");
+  await ide.page.keyboard.type(" third");
+  await textOf(second.editor).toContain("// first second third");
+  await second.saved();
+});
+
+test("edits made offline reach the server later, and a rival version is kept too", async ({ ide, visit }) => {
+  await ide.command("Rename project");
+  await ide.answer("Contested");
+  await ide.saved();
+  await ide.page.context().setOffline(true);
+  await ide.setText("// offline");
+  await ide.saved(/cannot be reached/);
+
+  const other = await visit();
+  await other.button(/^Projects/).click();
+  await other.button(/^Contested/).click();
+  await other.button("Projects: Contested").waitFor();
+  await other.setText("// elsewhere");
+  await other.saved();
+
+  await ide.page.context().setOffline(false);
+  await ide.saved();
+  expect(await ide.text()).toBe("// offline");
+  await ide.button(/^Projects/).click();
+  await ide.button(/^Contested \(other version\)/).click();
+  await textOf(ide.editor).toContain("// elsewhere");
+
+  await ide.button(/^Projects/).click();
+  await ide.button("Delete Contested (other version)").click();
+  await ide.button("Delete", ide.dialog).click();
+  await textOf(ide.editor).toContain("// offline");
+});
+
+test("a share link opens a snapshot that later edits do not change", async ({ ide, visit }) => {
+  await ide.setText("// shared");
+  await ide.button("Share").click();
+  const link = await ide.dialog.locator("pre").innerText();
+  await ide.press("Escape");
+  await ide.setText("// private");
+
+  const friend = await visit();
+  await friend.open(link);
+  await textOf(friend.editor).toContain("// shared");
+  await friend.setText("// the friend's own");
+  await friend.open(link);
+  await textOf(friend.editor).toContain("// shared");
+  await friend.open(`${link}x`);
+  await textOf(friend.page.getByRole("region", { name: "Notices" })).toMatch(/no (such )?share/i);
+});

@@ -1,0 +1,73 @@
+import { expect } from "vitest";
+import { countOf, lineOf, test, textOf } from "../support/fixtures.js";
+import { example } from "../support/ide.js";
+
+const CHANNEL = example("encrypted-channel");
+
+/** The text of the lines that are lit in an editor. */
+const litText = (pane) =>
+  expect.poll(() =>
+    pane.evaluate((element) => {
+      const tops = [...element.querySelectorAll(".lit")].map((lit) => lit.parentElement.style.top);
+      const lines = [...element.querySelectorAll(".view-line")].filter((line) => tops.includes(line.style.top));
+      return lines.map((line) => line.textContent.replaceAll("\u00a0", " ")).join("\n");
+    }),
+  );
+
+test("pointing at a line lights its counterparts", async ({ ide }) => {
+  await ide.run();
+  await ide.tab("Code");
+  const specification = ide.page.getByRole("region", { name: "Specification" });
+  const rust = ide.page.getByRole("region", { name: "Rust" });
+  await rust.locator(".lit").first().waitFor();
+  await ide.select("output record(0x01, sealed) to endpoint(server)");
+  await ide.press("Home");
+  await litText(specification).toContain("send(");
+  await litText(rust).toContain("io.send(");
+  await rust
+    .locator(".view-line", { hasText: "io.receive(" })
+    .first()
+    .hover({ position: { x: 60, y: 8 } });
+  await litText(ide.editor).toContain("input packet");
+  await litText(specification).toContain("receive(");
+});
+
+test("the diagram shows the real messages, leads to their source, and exports", async ({ ide }) => {
+  await ide.run();
+  const diagram = await ide.tab("Diagram");
+  await ide.button(/Message 2, from server to client/).click();
+  const message = diagram.getByRole("region", { name: "Selected message" });
+  await textOf(message).toMatch(/version\s+1 B\s+01\s+body\s+\d+ B\s+[0-9a-f ]{40,}/);
+  await message.getByRole("button").first().click();
+  await ide.cursorAt(lineOf(CHANNEL, "to endpoint(client)"));
+  const { name, content } = await ide.download(ide.button("Export SVG"));
+  expect(name).toBe("honest-run.svg");
+  expect(content.toString()).toMatch(/^<svg [^>]*xmlns=.*2\. record\(version, body\)/s);
+});
+
+test("ticking a key as stolen shows what falls, and assumptions stand beside the verdict", async ({ ide }) => {
+  await ide.setText(example("signed-diffie-hellman"));
+  expect(await ide.run()).toContain("Proved secure and verified");
+  await countOf(ide.verdict.getByRole("list", { name: "Assumptions" }).getByRole("listitem")).toBeGreaterThanOrEqual(3);
+  const letter = ide.page.getByRole("row").filter({ has: ide.page.getByRole("checkbox", { name: "letter" }) });
+  await ide.page.getByRole("checkbox", { name: "alice_id" }).check();
+  await textOf(letter).toMatch(/secret$/);
+  await ide.page.getByRole("checkbox", { name: "bob_id" }).check();
+  await textOf(letter).toMatch(/falls with bob_id$/);
+});
+
+test("a proof with a hole is not called proved", async ({ ide }) => {
+  await ide.replace("let sealed = aenc(get(k_up)", "assume sec(k_up); let sealed = aenc(get(k_up)");
+  await textOf(ide.verdict).toMatch(/Accepted, with 1 hole in the proof[\s\S]*main\.owl:\d+/);
+  await ide.live("1 hole");
+});
+
+test("the crate's files, its lines for Cargo and CI, and the log", async ({ ide }) => {
+  await ide.run();
+  const crate = await ide.tab("Crate");
+  await textOf(crate).toMatch(/cargo add (\S+) --path vendor\/\1/);
+  await textOf(crate).toContain(`owlery run . --server ${ide.url}`);
+  await ide.button("Cargo.toml", crate).click();
+  await textOf(crate.locator(".view-lines")).toContain("[package]");
+  await textOf((await ide.tab("Log")).locator(".view-lines")).toMatch(/build +│ /);
+});

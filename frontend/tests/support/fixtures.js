@@ -1,0 +1,37 @@
+import { test as base, expect, inject } from "vitest";
+import { launchChromium, openIde } from "./ide.js";
+
+export const test = base.extend({
+  browser: [
+    // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const browser = await launchChromium();
+      await use(browser);
+      await browser.close();
+    },
+    { scope: "file" },
+  ],
+
+  /** Opens the IDE as a first-time visitor. The test fails if any page that it opened had a fault. */
+  async visit({ browser }, use) {
+    const opened = [];
+    await use(async (url = inject("url"), options = {}) => {
+      opened.push(await openIde(browser, url, options));
+      return opened.at(-1);
+    });
+    for (const { page } of opened) await page.context().close();
+    expect(opened.flatMap(({ faults }) => faults)).toEqual([]);
+  },
+
+  async ide({ visit }, use) {
+    await use(await visit());
+  },
+});
+
+/** Waits for an element's text to match. */
+export const textOf = (locator) =>
+  expect.poll(async () => (await locator.allInnerTexts()).join("\n").replaceAll("\u00a0", " "));
+
+export const countOf = (locator) => expect.poll(() => locator.count());
+
+export const lineOf = (source, text) => source.slice(0, source.indexOf(text)).split("\n").length;

@@ -1,0 +1,146 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { CHECKOUT } from "./server.js";
+
+const RUN_TIMEOUT_MS = 150_000;
+
+export const example = (name) => readFileSync(join(CHECKOUT, "examples", name, "main.owl"), "utf8");
+
+export function launchChromium() {
+  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** The IDE in one tab, driven as a user would drive it. */
+export class Ide {
+  /** Uncaught errors, breaches of the content security policy, and requests to other hosts. */
+  faults = [];
+
+  constructor(page, url) {
+    this.page = page;
+    this.url = url;
+    this.editor = page.getByRole("region", { name: "Editor" });
+    this.verdict = page.getByRole("region", { name: "Verdict" });
+    this.problems = page.getByRole("list", { name: "Problems" });
+    this.dialog = page.locator("dialog");
+    this.markers = this.editor.locator(".squiggly-error");
+    page.on("pageerror", (error) => error.message !== "Canceled" && this.faults.push(error.stack));
+    page.on(
+      "console",
+      (message) => /Content.Security.Policy/i.test(message.text()) && this.faults.push(message.text()),
+    );
+    page.on("request", (request) => new URL(request.url()).origin !== url && this.faults.push(request.url()));
+  }
+
+  async open(address = this.url) {
+    await this.page.goto(address);
+    await this.editor.locator(".view-line").first().waitFor();
+    return this;
+  }
+
+  button(name, within = this.page) {
+    return within.getByRole("button", { name, exact: typeof name === "string" });
+  }
+
+  async tab(name) {
+    await this.page.getByRole("tab", { name }).click();
+    return this.page.getByRole("tabpanel", { name });
+  }
+
+  async command(title) {
+    await this.page.keyboard.press("Control+k");
+    await this.dialog.getByRole("combobox").fill(title);
+    await this.dialog.getByRole("option", { name: title, selected: true }).waitFor();
+    await this.page.keyboard.press("Enter");
+  }
+
+  async answer(text) {
+    await this.dialog.getByRole("textbox").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async press(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  async paste(text) {
+    await this.page.evaluate((pasted) => navigator.clipboard.writeText(pasted), text);
+    await this.press("Control+v");
+  }
+
+  async setText(text) {
+    await this.press("Alt+0", "Control+a");
+    await this.paste(text);
+  }
+
+  /** The open file's text, by way of the clipboard. */
+  async text() {
+    await this.press("Alt+0", "Control+a", "Control+c", "Control+Home");
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  /** Selects the first occurrence of some text. */
+  async select(text) {
+    await this.press("Alt+0", "Control+Home", "Control+f");
+    await this.editor.getByRole("textbox", { name: "Find" }).fill("");
+    await this.page.keyboard.insertText(text);
+    await this.editor.getByText(/^1 of \d+$/).waitFor();
+    await this.press("Escape");
+  }
+
+  async replace(old, text) {
+    await this.select(old);
+    await this.paste(text);
+  }
+
+  async drop(files) {
+    const listed = Object.entries(files).map(([name, content]) => [name, [...Buffer.from(content)]]);
+    const dataTransfer = await this.page.evaluateHandle((entries) => {
+      const transfer = new DataTransfer();
+      for (const [name, content] of entries) transfer.items.add(new File([new Uint8Array(content)], name));
+      return transfer;
+    }, listed);
+    await this.editor.dispatchEvent("drop", { dataTransfer });
+  }
+
+  async download(control) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), control.click()]);
+    return { name: download.suggestedFilename(), content: readFileSync(await download.path()) };
+  }
+
+  live(pattern) {
+    return this.page.getByLabel("Live check").getByText(pattern).waitFor();
+  }
+
+  saved(pattern = /^\s*Saved$/) {
+    return this.page.getByLabel("Saving").getByText(pattern).waitFor();
+  }
+
+  cursorAt(line) {
+    return this.page.getByText(`Line ${line},`).waitFor();
+  }
+
+  /** Waits for the run on show to end, and gives the verdict's text. */
+  async ended() {
+    const final = this.verdict.getByText(
+      /and verified|with \d+ hole|Rejected|Undecided|run failed|Cancelled|Could not run/,
+    );
+    await this.verdict.getByText("Stale").waitFor({ state: "hidden" });
+    await final.first().waitFor({ timeout: RUN_TIMEOUT_MS });
+    return this.verdict.innerText();
+  }
+
+  async run() {
+    await Promise.all([this.page.waitForResponse("**/api/v1/jobs"), this.button("Run").click()]);
+    await this.button("Run").waitFor({ timeout: RUN_TIMEOUT_MS });
+    return this.ended();
+  }
+}
+
+export async function openIde(browser, url, options = {}) {
+  const permissions = ["clipboard-read", "clipboard-write"];
+  const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, permissions, ...options });
+  return new Ide(await context.newPage(), url).open();
+}

@@ -1,0 +1,36 @@
+import { example } from "./ide.js";
+
+/** Brings up each view of the IDE in turn, and yields its name. */
+export async function* everyView(ide) {
+  const settled = () => ide.page.getByText("Loading…").waitFor({ state: "hidden" });
+  await ide.live("Proved secure");
+  yield "start";
+  await ide.setText(example("signed-diffie-hellman"));
+  await ide.run();
+  await ide.select("adec(key, sealed)");
+  await ide.press("ArrowLeft");
+  for (const tab of ["Context", "Diagram", "Code", "Outline", "Benchmarks", "Crate", "Log", "History"]) {
+    await ide.tab(tab);
+    await settled();
+    yield tab;
+  }
+  for (const button of ["Examples", "Suite", "Share", /^Projects/, /^Commands/, "New file"]) {
+    await ide.button(button).click();
+    await settled();
+    yield await ide.dialog.getAttribute("aria-label");
+    await ide.press("Escape");
+  }
+  await ide.tab("Problems");
+  await ide.tab("Security");
+  await ide.setText(example("flawed/hashed-receipt"));
+  await ide.live("Not proved");
+  yield "stale";
+  await ide.button(/^Explain/).click();
+  await ide.dialog.locator(".prose p").first().waitFor();
+  yield "explanation";
+  await ide.press("Escape");
+  await ide.button("Tutorial").click();
+  await ide.button("Show me").waitFor();
+  await ide.live("Not proved");
+  yield "tutorial";
+}
