@@ -1,14 +1,101 @@
-//! The typing rules of Owl.
+//! The typing rules of Owl. [`check`] reads the declarations in order, then proves the defs in parallel.
 
 mod api;
+mod assumptions;
+mod checker;
+mod context;
+mod env;
+mod explain;
+mod exposure;
+mod findings;
+mod inspect;
+mod logic;
+mod outcome;
+mod reading;
+mod rules;
+mod schedule;
+mod term;
+mod walk;
 
 pub use api::*;
 
-use owl_diagnostics::{Diagnostic, Span};
+use std::cmp::Reverse;
+use std::sync::Arc;
+use std::time::Duration;
+
+use owl_diagnostics::Verdict;
 use owl_resolve::ir::Program;
+use owl_smt::{Cache, Pool};
+use rayon::prelude::*;
+
+use checker::{Checker, Job};
+use reading::{Body, Reading};
+use schedule::{Proof, Scheduler};
+
+/// Z3's resource count for one needed proof.
+pub const DEFAULT_BUDGET: u64 = 20_000_000;
 
 /// Checks a program that resolved without errors.
-pub fn check(_program: &Program, _options: &Options, _listener: &(dyn Fn(Event) + Sync)) -> Outcome {
-    let refusal = Diagnostic::undecided("not-supported", Span::default(), "type checking is not supported yet");
-    Outcome { diagnostics: vec![refusal], ..Outcome::default() }
+pub fn check(program: &Program, options: &Options, listener: &(dyn Fn(Event) + Sync)) -> Outcome {
+    let pool = Pool::default();
+    let cache = options.cache.as_ref().and_then(|folder| Cache::open(folder, &pool));
+    let job = Job { program, options, listener, pool, cache };
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0));
+    let threads = threads.stack_size(owl_syntax::limits::STACK_BYTES).build().expect("threads can be started");
+    threads.install(|| run(&job))
+}
+
+fn run<'p>(job: &'p Job<'p>) -> Outcome {
+    let mut reading = Reading::of(job);
+    let diagnostics = reading.take_diagnostics();
+    diagnostics.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
+    let waiting: Vec<_> = reading.bodies.iter().map(|body| announce(job, &reading, body)).collect();
+    let scheduler = Scheduler::new(&reading);
+
+    // The heaviest go first, so that no core is left alone with one at the end.
+    let mut order: Vec<_> = reading.bodies.iter().zip(waiting).enumerate().collect();
+    order.sort_by_cached_key(|(_, (body, _))| Reverse(walk::weight(body.expr)));
+    let prove = |(position, (body, report))| (position, prove(job, &scheduler, body, report));
+    let mut proofs: Vec<_> = order.into_iter().par_bridge().map(prove).collect();
+    proofs.sort_by_key(|(position, _)| *position);
+
+    outcome::assemble(&reading, diagnostics, proofs.into_iter().map(|(_, proof)| proof).collect())
+}
+
+fn announce<'p>(job: &'p Job<'p>, reading: &Reading<'p>, body: &Body<'p>) -> DefReport {
+    let mut checker = Checker::new(job, Arc::clone(&reading.checker.env));
+    checker.enter(body.decl, body.module, body.moment);
+    let head = body.is_checkable.then(|| checker.trusting(|this| this.head(body.def)).ok().flatten()).flatten();
+    let report = DefReport {
+        id: body.def.id,
+        name: checker.path(body.def.id).to_owned(),
+        span: body.decl.span,
+        status: DefStatus::Waiting,
+        cached: false,
+        time: Duration::ZERO,
+        guarantee: head.map_or_else(String::new, |head| checker.show(head.result)),
+    };
+    (job.listener)(Event::Def(&report));
+    report
+}
+
+fn prove<'p>(job: &Job, scheduler: &Scheduler<'p>, body: &Body<'p>, mut report: DefReport) -> (DefReport, Proof) {
+    let (options, member) = (job.options, job.program.member(body.def.id));
+    let is_wanted = options.only_def.as_ref().is_none_or(|name| *name == member.path || *name == member.name)
+        && options.inspect.is_none_or(|place| inspect::covers(body.decl.span, place));
+    let mut proof = Proof::default();
+    report.status = DefStatus::Skipped;
+    if is_wanted && body.is_checkable {
+        (job.listener)(Event::Def(&DefReport { status: DefStatus::Proving, ..report.clone() }));
+        proof = scheduler.prove(body);
+        proof.findings.diagnostics.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
+        report.status = match Verdict::of(&proof.findings.diagnostics) {
+            Verdict::Rejected => DefStatus::Failed,
+            Verdict::Accepted if !options.lax => DefStatus::Proved,
+            _ => DefStatus::Undecided,
+        };
+        (report.cached, report.time) = (proof.is_cached, proof.time);
+    }
+    (job.listener)(Event::Def(&report));
+    (report, proof)
 }

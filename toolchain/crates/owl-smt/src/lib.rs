@@ -1,1 +1,9 @@
-//! Long-lived Z3 processes.
+//! Long-lived Z3 processes, resource budgets and the proof cache. Knows nothing of Owl.
+
+mod cache;
+mod pool;
+mod solver;
+
+pub use cache::{Cache, Fingerprint, Key};
+pub use pool::{Lease, Pool};
+pub use solver::{Answer, Solver, SolverError};

@@ -10,6 +10,7 @@
 
 mod decl;
 mod expr;
+mod mentions;
 mod phrase;
 
 pub use decl::*;
@@ -19,7 +20,7 @@ pub use phrase::*;
 use owl_diagnostics::Span;
 
 /// A member of a module or of the top level. A forward declaration and its completion share one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MemberId(pub u32);
 
 /// The top level (0), or one module body.

@@ -1,0 +1,115 @@
+//! What an acceptance takes on trust, beyond the steps of proofs.
+
+use owl_resolve::ir::{Decl, DeclKind, Def, LengthConstant, MemberId, NameBody, PropKind, Strictness};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Assumption;
+use crate::checker::Checker;
+use crate::env::Entry;
+use crate::findings::Trust;
+use crate::reading::Reading;
+use crate::rules::lemmas::is_short;
+use crate::term::{Op, Term};
+use crate::walk::callees;
+
+type CallGraph = FxHashMap<MemberId, Vec<MemberId>>;
+
+pub fn of_declarations(reading: &Reading) -> Vec<Assumption> {
+    let checker = &reading.checker;
+    let running = reading.bodies.iter().filter(|body| body.is_concrete);
+    let calls: CallGraph = running.map(|body| (body.def.id, callees(body.expr).collect())).collect();
+    let called = calls.values().flatten().copied().collect();
+    let mut found = Vec::new();
+    for decl in checker.job.program.concrete_decls() {
+        let trusted = match &decl.kind {
+            DeclKind::Def(def) => checker.trusted_of_def(def, &calls, &called).into_iter().collect(),
+            _ => checker.trusted_of(decl),
+        };
+        found.extend(trusted.into_iter().map(|(trust, message)| trust.at(decl.span, message)));
+    }
+    for &id in &reading.unapplied_functors {
+        let message = format!("the functor `{}` is never applied: some modules meet its parameters", checker.path(id));
+        found.push(Trust::Instance.at(checker.job.program.member(id).span, message));
+    }
+    found
+}
+
+fn calls_itself(def: MemberId, calls: &CallGraph) -> bool {
+    let (mut seen, mut waiting) = (FxHashSet::default(), vec![def]);
+    while let Some(caller) = waiting.pop() {
+        waiting.extend(calls.get(&caller).into_iter().flatten().filter(|&&callee| seen.insert(callee)));
+    }
+    seen.contains(&def)
+}
+
+impl Checker<'_> {
+    fn trusted_of_def(&self, def: &Def, calls: &CallGraph, called: &FxHashSet<MemberId>) -> Option<(Trust, String)> {
+        let (name, written) = (self.path(def.id), def.signature.as_ref()?);
+        let Entry::Def(signature) = self.scope().get(def.id) else { return None };
+        if !calls.contains_key(&def.id) {
+            return Some((
+                Trust::AbstractDef,
+                format!("`{name}` has no body: its code meets the signature, and leaks nothing"),
+            ));
+        }
+        // Only a signature that comes before the body lets a call lead back.
+        if def.body.is_none() {
+            return calls_itself(def.id, calls).then(|| (Trust::Recursion, format!("`{name}` is recursive: it ends")));
+        }
+        let takes_anything = matches!(*written.requires.kind, PropKind::True)
+            && signature.params.iter().all(|(_, ty)| ty.args()[0] == Term::public_data());
+        let message = format!("whoever runs `{name}` gives it arguments that meet its signature");
+        (!takes_anything && !called.contains(&def.id)).then_some((Trust::EntryArguments, message))
+    }
+
+    fn trusted_of(&self, decl: &Decl) -> Vec<(Trust, String)> {
+        let about = |trust, id: &MemberId, text| vec![(trust, format!("`{}` {text}", self.path(*id)))];
+        match &decl.kind {
+            DeclKind::Corr { .. } | DeclKind::CorrGroup { .. } => {
+                vec![(Trust::CorruptionRule, "only adversaries that follow this rule matter".to_owned())]
+            }
+            DeclKind::Table { id, .. } => about(Trust::TableEntries, id, "gets only entries of its type from outside"),
+            DeclKind::UninterpretedFunc { id, .. } => {
+                about(Trust::UninterpretedFunc, id, "is deterministic and efficient, and uses no name")
+            }
+            DeclKind::Name { id, body: NameBody::Abstract, .. } | DeclKind::Type { id, definition: None } => {
+                match self.scope().get(*id) {
+                    Entry::AbstractName | Entry::AbstractType => {
+                        about(Trust::Instance, id, "is abstract: it can be filled in")
+                    }
+                    _ => Vec::new(),
+                }
+            }
+            DeclKind::Name { id, .. } | DeclKind::Odh { id, .. } => match self.scope().get(*id) {
+                Entry::BaseName { ty, .. } => self.trusted_of_name_type(*id, *ty),
+                Entry::Odh(odh) => self.trusted_of_name_type(*id, odh.table),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        }
+    }
+
+    fn trusted_of_name_type(&self, id: MemberId, ty: Term) -> Vec<(Trust, String)> {
+        let (name, mut found) = (self.path(id), Vec::new());
+        ty.visit(&mut |term| {
+            match *term.op() {
+                Op::Output(Strictness::Public) => {
+                    found.push((
+                        Trust::PublicOutput,
+                        format!("the outputs of `{name}` marked `public` may be revealed"),
+                    ));
+                    return !matches!(term.args()[0].op(), Op::Nonce(_));
+                }
+                Op::Nonce(length) if length != LengthConstant::Nonce => {
+                    let trust = if is_short(length) { Trust::ShortValue } else { Trust::NonceLength };
+                    let text =
+                        format!("`|{}|` bytes of `{name}` are never guessed, and never collide", length.spelling());
+                    found.push((trust, text));
+                }
+                _ => {}
+            }
+            matches!(term.op(), Op::Bind(_) | Op::Kdf | Op::DualKdf | Op::List | Op::Case | Op::Output(_))
+        });
+        found
+    }
+}

@@ -1,0 +1,171 @@
+//! Which corruptions give each name away, by the corruption rules and by what keys protect.
+//!
+//! Indices are ignored, so a name is said to fall if any of its instances can.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use owl_diagnostics::{Diagnostic, Span};
+use owl_resolve::ir::{DeclKind, MemberId};
+
+use crate::NameReport;
+use crate::checker::Checker;
+use crate::env::Entry;
+use crate::reading::Reading;
+use crate::rules::protection::Secret;
+use crate::term::{Op, Term};
+
+/// A rule with more combinations than this is read as if its first premise sufficed, which errs towards "falls".
+const MOST_COMBINATIONS: usize = 256;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Holding {
+    Member(MemberId),
+    /// Any key derived from this name.
+    Derived(MemberId),
+    Top,
+    /// No adversary has it.
+    Ghost,
+}
+
+impl From<&Secret> for Holding {
+    fn from(secret: &Secret) -> Self {
+        if secret.picks.is_empty() { Self::Member(secret.root) } else { Self::Derived(secret.root) }
+    }
+}
+
+type Cause = BTreeSet<Holding>;
+
+#[derive(Default)]
+struct Closure {
+    rules: Vec<(Vec<Holding>, Holding)>,
+    /// The least causes, other than the holding itself.
+    causes: BTreeMap<Holding, Vec<Cause>>,
+}
+
+impl Closure {
+    fn causes_of(&self, holding: Holding) -> Vec<Cause> {
+        self.causes.get(&holding).into_iter().flatten().cloned().chain([Cause::from([holding])]).collect()
+    }
+
+    fn combinations(&self, premises: &[Holding]) -> Vec<Cause> {
+        let mut combined = vec![Cause::new()];
+        for (position, &premise) in premises.iter().enumerate() {
+            let options = self.causes_of(premise);
+            if position > 0 && combined.len() * options.len() > MOST_COMBINATIONS {
+                break;
+            }
+            combined = combined.iter().flat_map(|earlier| options.iter().map(move |option| earlier | option)).collect();
+        }
+        combined
+    }
+
+    fn saturate(&mut self) {
+        let mut users: BTreeMap<Holding, Vec<usize>> = BTreeMap::new();
+        for (position, (premises, _)) in self.rules.iter().enumerate() {
+            premises.iter().for_each(|&premise| users.entry(premise).or_default().push(position));
+        }
+        let mut waiting: BTreeSet<_> = (0..self.rules.len()).collect();
+        while let Some(position) = waiting.pop_last() {
+            let (premises, target) = &self.rules[position];
+            for cause in self.combinations(premises) {
+                let known = self.causes.entry(*target).or_default();
+                if !cause.contains(target) && !known.iter().any(|other| other.is_subset(&cause)) {
+                    known.retain(|other| !cause.is_subset(other));
+                    known.push(cause);
+                    waiting.extend(users.get(target).into_iter().flatten());
+                }
+            }
+        }
+    }
+
+    fn always_falls(&self, holding: Holding) -> bool {
+        self.causes.get(&holding).is_some_and(|causes| causes.iter().any(Cause::is_empty))
+    }
+}
+
+fn holdings(checker: &Checker, label: Term) -> Vec<Holding> {
+    let of_atom = |atom: Term| match atom.op() {
+        Op::Top => vec![Holding::Top],
+        Op::GhostLabel => vec![Holding::Ghost],
+        _ => checker.secrets_in(atom).iter().map(Holding::from).collect(),
+    };
+    label.atoms().into_iter().flat_map(of_atom).collect()
+}
+
+/// A report for each name, and warnings of the corruption rules that make proofs empty.
+pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
+    let checker = &reading.checker;
+    let mut names = BTreeMap::new();
+    for decl in checker.job.program.concrete_decls() {
+        let DeclKind::Name { id, indices, .. } = &decl.kind else { continue };
+        let kind = match checker.scope().get(*id) {
+            Entry::BaseName { ty, .. } => ty.args()[0].keyword(),
+            Entry::AbstractName => "abstract",
+            _ => continue,
+        };
+        let list = |vars: &[owl_resolve::ir::Var]| {
+            vars.iter().map(|var| decl.vars[var.0 as usize].name.as_str()).collect::<Vec<_>>().join(",")
+        };
+        let name = match (checker.path(*id), list(&indices.sessions), list(&indices.parties)) {
+            (path, sessions, parties) if !parties.is_empty() => format!("{path}<{sessions}@{parties}>"),
+            (path, sessions, _) if !sessions.is_empty() => format!("{path}<{sessions}>"),
+            (path, ..) => path.to_owned(),
+        };
+        names.insert(
+            *id,
+            NameReport { id: *id, name, kind, span: decl.span, always_public: false, falls_with: Vec::new() },
+        );
+    }
+
+    let mut closure = Closure::default();
+    let mut rule_for: BTreeMap<Holding, (Span, bool)> = BTreeMap::new();
+    for &(from, to, span) in &reading.corruptions {
+        let premises = holdings(checker, from);
+        for target in holdings(checker, to) {
+            rule_for.entry(target).or_insert((span, false)).1 |= premises.is_empty();
+            closure.rules.push((premises.clone(), target));
+        }
+    }
+    let is_running = |secret: &Secret| !secret.picks.is_empty() || names.contains_key(&secret.root);
+    for (key, targets) in reading.protection.edges.iter().filter(|(key, _)| is_running(key)) {
+        let exposed = targets.iter().filter(|(_, edge)| edge.exposes);
+        closure.rules.extend(exposed.map(|(target, _)| (vec![key.into()], target.into())));
+    }
+    if rule_for.contains_key(&Holding::Top) {
+        closure.rules.extend(names.keys().map(|&id| (vec![Holding::Top], Holding::Member(id))));
+    }
+    closure.saturate();
+
+    let show = |holding: &Holding| match *holding {
+        Holding::Member(id) => {
+            Some(names.get(&id).map_or_else(|| format!("#{}#", checker.path(id)), |n| n.name.clone()))
+        }
+        Holding::Derived(id) => names.contains_key(&id).then(|| format!("KDF({})", checker.path(id))),
+        Holding::Top | Holding::Ghost => None,
+    };
+    let mut warnings = Vec::new();
+    let mut reports = Vec::new();
+    for name in names.values() {
+        let holding = Holding::Member(name.id);
+        let always_public = closure.always_falls(holding);
+        let mut causes = closure.causes.get(&holding).cloned().unwrap_or_default();
+        causes.sort();
+        let causes = causes.iter().filter(|cause| !cause.is_empty());
+        let falls_with = causes.filter_map(|cause| cause.iter().map(show).collect()).collect();
+        // A rule that says so outright is meant.
+        if always_public && !rule_for.get(&holding).is_some_and(|rule| rule.1 && name.kind == "nonce") {
+            let message =
+                format!("the corruption rules always give `{}` away, so nothing is proved of its secrecy", name.name);
+            warnings.push(Diagnostic::warning("vacuous", name.span, message));
+        }
+        reports.push(NameReport { always_public, falls_with, ..name.clone() });
+    }
+    if let Some(&(span, _)) = rule_for.get(&Holding::Ghost).filter(|_| closure.always_falls(Holding::Ghost)) {
+        warnings.push(Diagnostic::warning(
+            "vacuous",
+            span,
+            "no adversary follows the corruption rules, so nothing is proved",
+        ));
+    }
+    (reports, warnings)
+}

@@ -1,0 +1,131 @@
+//! What checking a def leaves behind.
+
+use owl_diagnostics::{Diagnostic, Span};
+use owl_resolve::ir::{MemberId, NodeId};
+use serde::{Deserialize, Serialize};
+
+use crate::checker::{Checker, Mode};
+use crate::term::Term;
+use crate::{Assumption, AssumptionGroup, CaseView};
+
+/// The kinds of thing that a proof can take on trust.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Trust {
+    Assume,
+    Admit,
+    SkippedBranch,
+    AbstractDef,
+    Recursion,
+    SecretVerification,
+    ChosenWitness,
+    ShortValue,
+    CorruptionRule,
+    EntryArguments,
+    PublicOutput,
+    Instance,
+    TableEntries,
+    UninterpretedFunc,
+    NonceLength,
+    DerivedKeyCounter,
+    SaltLength,
+}
+
+impl Trust {
+    pub fn at(self, span: Span, message: String) -> Assumption {
+        use AssumptionGroup::{Hole, Model};
+        let (kind, group) = match self {
+            Self::Assume => ("assume", Hole),
+            Self::Admit => ("admit", Hole),
+            Self::SkippedBranch => ("skipped-branch", Hole),
+            Self::AbstractDef => ("abstract-def", Hole),
+            Self::Recursion => ("recursion", Hole),
+            Self::SecretVerification => ("secret-verification", Hole),
+            Self::ShortValue => ("short-value", Hole),
+            Self::ChosenWitness => ("chosen-witness", Model),
+            Self::CorruptionRule => ("corruption-rule", Model),
+            Self::EntryArguments => ("entry-arguments", Model),
+            Self::PublicOutput => ("public-output", Model),
+            Self::Instance => ("instance-exists", Model),
+            Self::TableEntries => ("table-entries", Model),
+            Self::UninterpretedFunc => ("uninterpreted-func", Model),
+            Self::NonceLength => ("nonce-length", Model),
+            Self::DerivedKeyCounter => ("derived-key-counter", Model),
+            Self::SaltLength => ("salt-length", Model),
+        };
+        Assumption { span, kind, group, message }
+    }
+}
+
+/// The part of a def's findings that the cache keeps. Places are node numbers, which survive a move.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Record {
+    Trusted {
+        node: u32,
+        trust: Trust,
+        message: String,
+    },
+    Secrecy {
+        node: u32,
+        is_public: bool,
+    },
+    /// For each index of the counter, which of the key's own it is.
+    CounterUse {
+        node: u32,
+        key: u32,
+        selection: Vec<usize>,
+    },
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub diagnostics: Vec<Diagnostic>,
+    pub records: Vec<Record>,
+    pub views: Vec<CaseView>,
+    pub has_printed: bool,
+}
+
+impl Findings {
+    pub fn mark(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn rewind(&mut self, mark: usize) {
+        self.records.truncate(mark);
+    }
+
+    /// Whether this was already said, perhaps of another case.
+    pub fn has(&self, diagnostic: &Diagnostic) -> bool {
+        self.diagnostics.iter().any(|other| (other.span, other.code) == (diagnostic.span, diagnostic.code))
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if !self.has(&diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn absorb(&mut self, other: Findings) {
+        other.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
+        self.records.extend(other.records);
+        self.views.extend(other.views);
+        self.has_printed |= other.has_printed;
+    }
+}
+
+impl Checker<'_> {
+    /// Records an assumption of the current expression.
+    pub fn trust(&mut self, trust: Trust, message: impl Into<String>) {
+        self.findings.records.push(Record::Trusted { node: self.node.0, trust, message: message.into() });
+    }
+
+    pub fn record_counter_use(&mut self, key: MemberId, selection: Vec<usize>) {
+        self.findings.records.push(Record::CounterUse { node: self.node.0, key: key.0, selection });
+    }
+
+    pub fn record_secrecy(&mut self, node: NodeId, ty: Term) {
+        if self.job.options.record_secrecy && matches!(self.mode, Mode::Run(_)) {
+            let is_public = self.is_public_in_every_case(ty);
+            self.findings.records.push(Record::Secrecy { node: node.0, is_public });
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Keeps one solver's assertion stack in step with the typing context.
+
+use owl_smt::{Answer, Lease, Pool, SolverError};
+use rustc_hash::FxHashSet;
+
+use super::background::{Loader, Topic, signature};
+use super::encode::{Encoder, Symbols};
+use crate::context::Context;
+use crate::env::{Moment, Scope};
+use crate::term::{Op, Term};
+
+/// One `push` of the solver.
+struct Frame {
+    /// How many facts lie below it.
+    start: usize,
+    topics: Vec<Topic>,
+}
+
+pub struct Prover<'a> {
+    solver: Lease<'a>,
+    symbols: Symbols,
+    loaded: FxHashSet<Topic>,
+    frames: Vec<Frame>,
+    /// The context's nodes that the solver holds.
+    asserted: Vec<usize>,
+    /// When the axioms that it holds were in force.
+    moment: Moment,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(pool: &'a Pool) -> Result<Self, SolverError> {
+        let mut solver = pool.lease()?;
+        solver.send(&signature());
+        let (symbols, loaded) = Default::default();
+        Ok(Self { solver, symbols, loaded, frames: Vec::new(), asserted: Vec::new(), moment: 0 })
+    }
+
+    /// `Unsatisfiable` means that the goal follows from the context.
+    pub fn ask(&mut self, scope: Scope, context: &Context, goal: Term, budget: u32) -> Result<Answer, SolverError> {
+        self.follow(scope, context);
+        if goal.is(&Op::False) {
+            return self.solver.check(budget);
+        }
+        self.tell(scope, |loader| loader.load(goal));
+        self.push();
+        self.tell(scope, |loader| loader.assert(goal.negated()));
+        let answer = self.solver.check(budget);
+        self.pop();
+        answer
+    }
+
+    fn follow(&mut self, scope: Scope, context: &Context) {
+        let spine = context.spine();
+        // A node determines all before it, so the last one that agrees ends the common part.
+        let agreed = (0..spine.len().min(self.asserted.len())).rfind(|&depth| spine[depth] == self.asserted[depth]);
+        let common = agreed.filter(|_| self.moment == scope.moment).map_or(0, |depth| depth + 1);
+        self.moment = scope.moment;
+        while self.asserted.len() > common {
+            self.pop();
+        }
+        // The context has just been cut back to `common`, and is likely to be again.
+        for end in [common, spine.len()] {
+            let nodes = &spine[self.asserted.len()..end];
+            if nodes.is_empty() {
+                continue;
+            }
+            self.push();
+            self.asserted.extend(nodes);
+            self.tell(scope, |loader| {
+                for &node in nodes {
+                    if node == 0 {
+                        loader.load_axioms(None);
+                    } else {
+                        loader.load(context.fact(node).prop);
+                        loader.assert(context.fact(node).prop);
+                    }
+                }
+            });
+        }
+    }
+
+    fn tell(&mut self, scope: Scope, work: impl FnOnce(&mut Loader)) {
+        let mut loader = Loader {
+            encoder: Encoder { symbols: &mut self.symbols, scope, binders: Vec::new() },
+            loaded: &mut self.loaded,
+            added: &mut self.frames.last_mut().expect("the empty context has a frame").topics,
+            assertions: String::new(),
+        };
+        work(&mut loader);
+        let assertions = loader.assertions;
+        self.solver.send(&std::mem::take(&mut self.symbols.pending));
+        self.solver.send(&assertions);
+    }
+
+    fn push(&mut self) {
+        self.solver.send("(push)\n");
+        self.frames.push(Frame { start: self.asserted.len(), topics: Vec::new() });
+    }
+
+    fn pop(&mut self) {
+        self.solver.send("(pop)\n");
+        let frame = self.frames.pop().expect("each pop has its push");
+        self.asserted.truncate(frame.start);
+        for topic in frame.topics {
+            self.loaded.remove(&topic);
+        }
+    }
+}

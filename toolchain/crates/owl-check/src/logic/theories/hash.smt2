@@ -1,0 +1,1 @@
+(assert (forall ((x B)) (! (= (len (crh x)) size-crh) :pattern ((crh x)))))

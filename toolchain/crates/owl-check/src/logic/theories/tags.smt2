@@ -1,0 +1,5 @@
+(assert (forall ((k Int) (x B))
+  (! (and (= (tag (tagged k x)) k) (= (payload (tagged k x)) x) (= (len (tagged k x)) (+ size-tag (len x))))
+     :pattern ((tagged k x)))))
+(assert (forall ((k Int)) (! (constant (tagged k unit)) :pattern ((tagged k unit)))))
+(assert (forall ((k Int) (x B)) (! (= (test k x) (ite (= (tag x) k) tt ff)) :pattern ((test k x)))))

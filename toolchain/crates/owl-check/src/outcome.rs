@@ -1,0 +1,90 @@
+//! Gathers the proofs of all defs into one outcome, with the checks that span several of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use owl_diagnostics::{Diagnostic, Severity, Span};
+use owl_resolve::ir::{MemberId, NodeId};
+
+use crate::checker::Job;
+use crate::findings::Record;
+use crate::reading::Reading;
+use crate::schedule::Proof;
+use crate::walk::descendants;
+use crate::{AssumptionGroup, DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, exposure};
+
+/// `diagnostics` are those of the declarations. `proofs` has one element for each of the reading's bodies.
+pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(DefReport, Proof)>) -> Outcome {
+    let job = reading.checker.job;
+    let (names, mut late) = exposure::report(reading);
+    let mut outcome =
+        Outcome { diagnostics, names, assumptions: assumptions::of_declarations(reading), ..Outcome::default() };
+    let mut counter_uses = BTreeMap::new();
+    for (body, (mut report, proof)) in reading.bodies.iter().zip(proofs) {
+        let spans: BTreeMap<_, _> = descendants(body.expr).map(|expr| (expr.id.0, expr.span)).collect();
+        let span = |node| spans.get(&node).copied().unwrap_or(body.decl.span);
+        let mut secrecy = Secrecy::default();
+        for record in proof.findings.records {
+            match record {
+                Record::Trusted { node, trust, message } => outcome.assumptions.push(trust.at(span(node), message)),
+                Record::Secrecy { node, is_public: true } => drop(secrecy.public.insert(NodeId(node))),
+                Record::Secrecy { node, is_public: false } => drop(secrecy.secret.insert(NodeId(node))),
+                Record::CounterUse { node, key, selection } => {
+                    let (first, at) = counter_uses.entry(key).or_insert_with(|| (selection.clone(), span(node)));
+                    if *first != selection {
+                        late.push(second_counter(job, MemberId(key), span(node), *at));
+                        report.status = DefStatus::Failed;
+                        (job.listener)(Event::Def(&report));
+                    }
+                }
+            }
+        }
+        if job.options.record_secrecy && report.status != DefStatus::Skipped {
+            secrecy.public = &secrecy.public - &secrecy.secret;
+            outcome.secrecy.insert(body.def.id, secrecy);
+        }
+        outcome.diagnostics.extend(proof.findings.diagnostics);
+        outcome.views.extend(proof.findings.views);
+        outcome.defs.push(report);
+    }
+    outcome.assumptions.sort();
+    outcome.assumptions.dedup();
+    late.extend(caveats(job, &outcome));
+    late.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
+    outcome.diagnostics.extend(late);
+    // A functor's body is checked where it is written and again for each application.
+    let mut seen = BTreeSet::new();
+    outcome.diagnostics.retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.code, diagnostic.severity)));
+    outcome.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    outcome
+}
+
+fn second_counter(job: &Job, key: MemberId, span: Span, first: Span) -> Diagnostic {
+    let message = format!("`{}` is used with two counters, each starting at 0", job.program.member(key).path);
+    let error = Diagnostic::error("nonce-reuse", span, message).with_step(first, "the other use");
+    error.with_help("give the counter the same indices of the key at every use")
+}
+
+/// Why the check as a whole proves less than it seems to.
+fn caveats(job: &Job, outcome: &Outcome) -> Vec<Diagnostic> {
+    let options = job.options;
+    let partial = |message: String| Diagnostic::undecided("partial-check", Span::default(), message);
+    let is_idle = outcome.defs.iter().all(|def| def.status == DefStatus::Skipped);
+    let mut found = Vec::new();
+    if options.lax {
+        found.push(partial("a lax check takes flows and subtyping on trust, so it is no proof".to_owned()));
+    } else if let Some(name) = &options.only_def {
+        let checked = if is_idle { format!("no def called `{name}`") } else { format!("only `{name}`") };
+        found.push(partial(format!("{checked} was checked, so this is no proof of the program")));
+    } else if options.inspect.is_some() {
+        found.push(partial("only one def was checked, so this is no proof of the program".to_owned()));
+    } else if outcome.defs.is_empty() && outcome.diagnostics.iter().all(|other| other.severity == Severity::Warning) {
+        found.push(Diagnostic::warning("vacuous", Span::default(), "no def has a body, so no code was proved"));
+    }
+    let holes = outcome.assumptions.iter().filter(|assumption| assumption.group == AssumptionGroup::Hole);
+    for hole in holes.filter(|_| options.deny_assumptions) {
+        let error =
+            Diagnostic::error("assumption-denied", hole.span, format!("the proof has a hole: {}", hole.message));
+        found.push(error.with_note("`--deny-assumptions` refuses every hole"));
+    }
+    found
+}

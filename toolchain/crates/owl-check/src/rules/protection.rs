@@ -1,0 +1,149 @@
+//! Which keys protect which names. The cryptographic assumptions say nothing of a key that protects itself.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use owl_diagnostics::{Diagnostic, Span};
+use owl_resolve::ir::{MemberId, Strictness};
+
+use super::name_types::{Case, cases_of};
+use crate::checker::Checker;
+use crate::env::Entry;
+use crate::term::{Op, Term};
+
+/// A name at any indices, or the label of a type; or what the KDF makes of it, by the outputs taken in turn.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Secret {
+    pub root: MemberId,
+    pub picks: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub span: Span,
+    /// Whether the source can be stolen by itself, and then gives the target away.
+    pub exposes: bool,
+}
+
+#[derive(Default)]
+pub struct Protection {
+    pub edges: BTreeMap<Secret, BTreeMap<Secret, Edge>>,
+}
+
+impl Protection {
+    fn connect(&mut self, from: &[Secret], to: &[Secret], edge: Edge) {
+        for (from, to) in from.iter().flat_map(|from| to.iter().map(move |to| (from, to))) {
+            self.edges.entry(from.clone()).or_default().entry(to.clone()).or_insert(edge).exposes |= edge.exposes;
+        }
+    }
+
+    /// One cycle, as its edges in order.
+    fn cycle(&self) -> Option<Vec<(&Secret, &Secret, Edge)>> {
+        let mut done = BTreeSet::new();
+        let targets = |secret| self.edges.get(secret).into_iter().flatten();
+        for start in self.edges.keys() {
+            let (mut stack, mut open) = (vec![(start, targets(start))], BTreeSet::from([start]));
+            while let Some((secret, rest)) = stack.last_mut() {
+                match rest.next() {
+                    Some((next, _)) if open.contains(next) => {
+                        let path = stack.iter().map(|step| step.0).skip_while(|&secret| secret != next);
+                        let path: Vec<_> = path.chain([next]).collect();
+                        return Some(path.windows(2).map(|p| (p[0], p[1], self.edges[p[0]][p[1]])).collect());
+                    }
+                    Some((next, _)) if !done.contains(next) => {
+                        open.insert(next);
+                        stack.push((next, targets(next)));
+                    }
+                    Some(_) => {}
+                    None => {
+                        open.remove(*secret);
+                        done.insert(*secret);
+                        stack.pop();
+                    }
+                }
+            }
+        }
+        None
+    }
+}
+
+impl Checker<'_> {
+    /// Adds what a name, an `odh` or a type protects. Call it once every forward declaration is complete.
+    pub fn add_protection(&mut self, graph: &mut Protection, id: MemberId, span: Span) {
+        self.scoped(|this| match *this.scope().get(id) {
+            Entry::BaseName { ty, .. } => {
+                let indices = this.fresh_indices(ty.binders());
+                this.protect(graph, Op::Declared(id).of(&indices).value(), ty.apply(&indices), true, span);
+            }
+            Entry::Odh(odh) => {
+                let indices = this.fresh_indices(odh.names.binders());
+                let names = odh.names.apply(&indices).args();
+                this.protect(graph, names[0].shared_with(names[1]), odh.table.apply(&indices), false, span);
+            }
+            Entry::TypeAlias(ty) => {
+                let (own, cover) = (Secret { root: id, picks: Vec::new() }, this.cover(ty));
+                let covered: Vec<_> = this.secrets_in(cover).into_iter().filter(|secret| *secret != own).collect();
+                graph.connect(&[own], &covered, Edge { span, exposes: false });
+            }
+            _ => {}
+        });
+    }
+
+    fn protect(&mut self, graph: &mut Protection, key: Term, ty: Term, exposes: bool, span: Span) {
+        let own = self.secrets_in(key);
+        if let Some(payload) = ty.payload() {
+            let cover = self.cover(payload);
+            graph.connect(&own, &self.secrets_in(cover), Edge { span, exposes });
+        } else if matches!(ty.op(), Op::Kdf | Op::DualKdf) && self.spend(100).is_ok() {
+            let [other, info] = self.fresh_ghosts();
+            let inputs = if ty.is(&Op::Kdf) { [key, other, info] } else { [other, key, info] };
+            for &case in cases_of(ty, other, info, key) {
+                let case = Case::open(case, &self.fresh_indices(case.binders()));
+                for (pick, output) in case.row.iter().enumerate() {
+                    let derived = case.name(pick, inputs).value();
+                    graph.connect(&own, &self.secrets_in(derived), Edge { span, exposes: false });
+                    self.protect(graph, derived, output.args()[0], !output.is(&Op::Output(Strictness::Strict)), span);
+                }
+            }
+        }
+    }
+
+    /// The secrets that a label or a value is made of.
+    pub fn secrets_in(&self, term: Term) -> Vec<Secret> {
+        let mut found = BTreeSet::new();
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut waiting = vec![(term, Vec::new())];
+        while let Some((term, mut picks)) = waiting.pop() {
+            if !seen.insert((term, picks.clone())) {
+                continue;
+            }
+            let term = self.scope().follow(term);
+            let parts = match term.view() {
+                (&(Op::Declared(root) | Op::TypeLabel(root)), _) => {
+                    found.insert(Secret { root, picks });
+                    continue;
+                }
+                (Op::Derived(slice), [_, inputs @ .., _]) | (Op::Gkdf(slice), [inputs @ .., _]) => {
+                    picks.insert(0, slice.pick);
+                    inputs
+                }
+                (Op::Apply(_), [_, parts @ ..]) | (_, parts) => parts,
+            };
+            waiting.extend(parts.iter().map(|&part| (part, picks.clone())));
+        }
+        found.into_iter().collect()
+    }
+
+    pub fn key_cycle(&self, graph: &Protection) -> Option<Diagnostic> {
+        let cycle = graph.cycle()?;
+        let show = |secret: &Secret| match secret.picks[..] {
+            [] => format!("`{}`", self.path(secret.root)),
+            _ => format!("a key derived from `{}`", self.path(secret.root)),
+        };
+        let (first, _, last) = *cycle.iter().max_by_key(|(from, _, edge)| (edge.span, from.picks.is_empty()))?;
+        let error = Diagnostic::error("key-cycle", last.span, format!("{} is among what it protects", show(first)));
+        let error = error.with_help("no cryptographic assumption covers a key cycle; use another key for one link");
+        Some(cycle.into_iter().fold(error, |error, (from, to, edge)| {
+            error.with_step(edge.span, format!("{} protects {}", show(from), show(to)))
+        }))
+    }
+}

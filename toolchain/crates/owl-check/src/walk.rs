@@ -1,0 +1,77 @@
+//! Walks over a def's expressions.
+
+use owl_resolve::ir::{Expr, ExprKind, MemberId, Operation};
+
+pub fn children(expr: &Expr) -> Vec<&Expr> {
+    use ExprKind::*;
+    match &*expr.kind {
+        Let { value, body, .. } => vec![value, body],
+        If { then, otherwise, .. } => vec![then, otherwise],
+        Case { subject, annotation, arms } => {
+            let otherwise = annotation.iter().map(|(_, otherwise)| otherwise);
+            [subject].into_iter().chain(arms.iter().map(|arm| &arm.body)).chain(otherwise).collect()
+        }
+        Parse { body, otherwise, .. } => [body].into_iter().chain(otherwise).collect(),
+        Block(body)
+        | Proof(body)
+        | Pack { value: body, .. }
+        | LetGhost { body, .. }
+        | Guard { body, .. }
+        | Input { body, .. }
+        | Unpack { body, .. }
+        | Choose { body, .. }
+        | Forall { body, .. }
+        | Split { body, .. }
+        | SplitOnNameOf { body, .. }
+        | FalseElim { body, .. }
+        | OpenTypeOf { body, .. }
+        | SetOption { body, .. } => vec![body],
+        Atomic(_) | Output { .. } | Call { .. } | GetCounter(_) | IncCounter(_) | Lookup { .. } | Write { .. } => {
+            vec![]
+        }
+        Operation(..) | Lemma(..) | Assert(_) | Assume(_) | Admit | Debug(_) => vec![],
+    }
+}
+
+/// The expression and all inside it, outermost first.
+pub fn descendants(expr: &Expr) -> impl Iterator<Item = &Expr> {
+    let mut stack = vec![expr];
+    std::iter::from_fn(move || {
+        let next = stack.pop()?;
+        stack.extend(children(next).into_iter().rev());
+        Some(next)
+    })
+}
+
+pub fn callees(expr: &Expr) -> impl Iterator<Item = MemberId> {
+    descendants(expr).filter_map(|inner| if let ExprKind::Call { def, .. } = *inner.kind { Some(def) } else { None })
+}
+
+pub fn has_effects(expr: &Expr) -> bool {
+    use ExprKind::{Call, GetCounter, IncCounter, Input, Lookup, Operation, Output, Write};
+    descendants(expr).any(|inner| {
+        matches!(
+            *inner.kind,
+            Input { .. }
+                | Output { .. }
+                | Call { .. }
+                | GetCounter(_)
+                | IncCounter(_)
+                | Lookup { .. }
+                | Write { .. }
+                | Operation(..)
+        )
+    })
+}
+
+/// A guess at the number of queries that checking it takes.
+pub fn weight(expr: &Expr) -> u64 {
+    let inner = children(expr).into_iter().map(weight).fold(0, u64::saturating_add);
+    match &*expr.kind {
+        ExprKind::Split { .. } | ExprKind::SplitOnNameOf { .. } => inner.saturating_add(inner / 2).saturating_add(2),
+        ExprKind::Operation(Operation::Kdf { .. }, _) => 40,
+        ExprKind::Operation(..) | ExprKind::Call { .. } => 3,
+        ExprKind::Assert(_) | ExprKind::Output { .. } => 1,
+        _ => inner,
+    }
+}

@@ -1,0 +1,129 @@
+//! One Z3 process, spoken to in SMT-LIB over pipes.
+
+use std::fmt;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+
+/// Quantifiers are instantiated by trigger alone, so that a false goal ends quickly. `max_instances` and the memory
+/// cap bound the work of `push`, during which Z3 suspends its resource limit.
+const SETTINGS: &str = "(set-option :error-behavior immediate-exit)
+(set-option :global-declarations true)
+(set-option :auto_config false)
+(set-option :model false)
+(set-option :smt.mbqi false)
+(set-option :smt.case_split 3)
+(set-option :smt.delay_units true)
+(set-option :smt.arith.solver 2)
+(set-option :smt.arith.nl false)
+(set-option :smt.qi.eager_threshold 100)
+(set-option :smt.qi.max_instances 200000)
+(set-option :memory_max_size 1500)
+";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// The assertions contradict each other.
+    Unsatisfiable,
+    /// The search ended without a contradiction.
+    Open,
+    OutOfBudget,
+}
+
+#[derive(Clone, Debug)]
+pub struct SolverError(pub String);
+
+impl fmt::Display for SolverError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl From<io::Error> for SolverError {
+    fn from(error: io::Error) -> Self {
+        Self(format!("Z3 stopped answering: {error}"))
+    }
+}
+
+pub struct Solver {
+    process: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    /// Commands wait here until an answer is needed.
+    pending: String,
+    broken: bool,
+}
+
+impl Solver {
+    pub(crate) fn start(program: &Path) -> Result<Self, SolverError> {
+        let mut process = Command::new(program)
+            .args(["-smt2", "-in"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .map_err(|error| SolverError(format!("cannot start Z3 as `{}`: {error}", program.display())))?;
+        let input = process.stdin.take().expect("stdin is piped");
+        let output = BufReader::new(process.stdout.take().expect("stdout is piped"));
+        Ok(Self { process, input, output, pending: SETTINGS.to_owned(), broken: false })
+    }
+
+    /// Queues commands that print nothing.
+    pub fn send(&mut self, commands: &str) {
+        self.pending.push_str(commands);
+    }
+
+    /// Checks the current assertions within `budget` of Z3's resource units.
+    pub fn check(&mut self, budget: u32) -> Result<Answer, SolverError> {
+        // A limit that is in force at a `push` would bound the sum of all later checks in that scope.
+        self.send(&format!(
+            "(set-option :rlimit {})(check-sat)(set-option :rlimit 0)(get-info :reason-unknown)\n",
+            budget.max(1)
+        ));
+        let answer = self.exchange();
+        self.broken |= answer.is_err();
+        answer
+    }
+
+    fn exchange(&mut self) -> Result<Answer, SolverError> {
+        if self.broken {
+            return Err(SolverError("Z3 failed earlier".to_owned()));
+        }
+        self.input.write_all(std::mem::take(&mut self.pending).as_bytes())?;
+        let verdict = self.line()?;
+        if !matches!(verdict.as_str(), "unsat" | "sat" | "unknown") {
+            return Err(SolverError(format!("Z3 answered `{verdict}`")));
+        }
+        let reason = self.line()?;
+        if !reason.starts_with("(:reason-unknown") {
+            return Err(SolverError(format!("Z3 answered `{reason}`")));
+        }
+        Ok(match verdict.as_str() {
+            "unsat" => Answer::Unsatisfiable,
+            "unknown" if !reason.contains("incomplete") => Answer::OutOfBudget,
+            _ => Answer::Open,
+        })
+    }
+
+    fn line(&mut self) -> io::Result<String> {
+        let mut line = String::new();
+        if self.output.read_line(&mut line)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        Ok(line.trim_end().to_owned())
+    }
+
+    /// Forgets everything, so that the next user's answers do not depend on this one's. False if the process is lost.
+    pub(crate) fn recycle(&mut self) -> bool {
+        self.pending = format!("(reset){SETTINGS}");
+        !self.broken
+    }
+}
+
+impl Drop for Solver {
+    fn drop(&mut self) {
+        // Waiting leaves no zombie, and counts the solver's processor time as ours.
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
