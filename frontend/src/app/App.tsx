@@ -10,7 +10,7 @@ import { Results } from "../results/Results";
 import { TutorialCard } from "../tutorial/TutorialCard";
 import { DialogHost } from "../ui/Dialog";
 import { Empty } from "../ui/Empty";
-import { Toasts } from "../ui/toasts";
+import { reportError, Toasts } from "../ui/toasts";
 import { Header } from "./Header";
 import { StatusBar } from "./StatusBar";
 import { themeOf, useView } from "./view";
@@ -66,7 +66,7 @@ function Workbench(): ReactNode {
     if (!carriesFiles(event)) return;
     hover(event);
     setDropping(false);
-    void importFiles([...event.dataTransfer.files]);
+    importFiles([...event.dataTransfer.files]).catch(reportError);
   }
   return (
     <div

@@ -50,6 +50,8 @@ document.fonts.addEventListener("loadingdone", () => monaco.editor.remeasureFont
 
 export const sharedOptions: monaco.editor.IStandaloneEditorConstructionOptions = {
   automaticLayout: true,
+  // With an EditContext, Chromium sends a paste to the page's body once a dialog has taken the selection away.
+  editContext: false,
   fontFamily: "'JetBrains Mono Variable', monospace",
   fontSize: 13,
   lineHeight: 21,

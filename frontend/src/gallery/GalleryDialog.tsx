@@ -1,7 +1,7 @@
 import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, call, type Schemas } from "../api/client";
-import { createProject } from "../projects/navigation";
+import { openExample } from "../projects/navigation";
 import { closeDialog, Dialog } from "../ui/Dialog";
 import { Empty, Pending } from "../ui/Empty";
 import { Message } from "../ui/Prose";
@@ -24,18 +24,18 @@ function Shelf({ title, examples }: { title: string; examples: Example[] }): Rea
     <section className="stack">
       <h3 className="eyebrow">{title}</h3>
       <ul className="gallery">
-        {examples.map(({ id, title, summary, files }) => (
-          <li key={id}>
+        {examples.map((example) => (
+          <li key={example.id}>
             <button
               type="button"
               onClick={() => {
                 closeDialog();
-                createProject(title, files);
+                openExample(example);
               }}
             >
-              <strong>{title}</strong>
+              <strong>{example.title}</strong>
               <span className="muted">
-                <Message text={summary} />
+                <Message text={example.summary} />
               </span>
             </button>
           </li>

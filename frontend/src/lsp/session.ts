@@ -1,6 +1,6 @@
 // Keeps one language server connected, and its documents equal to the project's files.
 import { backoffMs } from "../api/backoff";
-import type { CheckReport } from "../api/client";
+import type { CheckReport, Diagnostic } from "../api/client";
 import { ROOT, uriOf } from "../editor/models";
 import { type Files, submitted } from "../projects/files";
 import { currentProject, useWorkspace } from "../projects/store";
@@ -61,10 +61,12 @@ function isLatest(checked: Versions): boolean {
 
 function receive(method: string, params: unknown): void {
   if (method !== "owl/progress" && method !== "owl/checked") return;
-  const news = params as { versions: Versions; defs: DefState[]; result: CheckReport };
+  const news = params as { versions: Versions; defs: DefState[]; diagnostics?: Diagnostic[]; result: CheckReport };
   if (!isLatest(news.versions)) return;
   if (method === "owl/progress") {
     useLive.setState({ progress: { files: sent, defs: news.defs } });
+    // Until the check ends, finding nothing says nothing: the older problems stay, marked stale.
+    if (news.diagnostics?.length) useLive.setState({ diagnostics: { files: sent, found: news.diagnostics } });
     return;
   }
   const { result } = news;

@@ -1,5 +1,5 @@
 // The address names what is open: #/p/ID for a project, #/s/ID for a shared snapshot.
-import { api, call, hasStatus } from "../api/client";
+import { api, call, hasStatus, type Schemas } from "../api/client";
 import { notify, reportError } from "../ui/toasts";
 import { type Files, sameFiles } from "./files";
 import { eraseProject, type Project, storedProjects } from "./storage";
@@ -38,6 +38,10 @@ export function createProject(name: string, files: Files, id?: string): void {
 
 export const createBlankProject = (): void => createProject("Untitled protocol", { "main.owl": BLANK });
 
+export function openExample({ title, readme, files }: Schemas["Example"]): void {
+  createProject(title, { ...files, "README.md": readme });
+}
+
 /** False if neither this browser nor the server has it. */
 export async function openProject(id: string): Promise<boolean> {
   const local = findProject(id);
@@ -52,7 +56,7 @@ async function openDefault(): Promise<void> {
   if (recent && (await openProject(recent.id))) return;
   const examples = await call(api.GET("/api/v1/examples"));
   const example = examples.find(({ id }) => id === FIRST_EXAMPLE);
-  if (example) createProject(example.title, example.files);
+  if (example) openExample(example);
   else createBlankProject();
 }
 

@@ -16,7 +16,8 @@ const PURPOSES: Record<Stage["name"], string> = {
 };
 
 function progress(stage: Stage | undefined, defs: DefState[]): string {
-  if (!stage || stage.status === "pending") return "–";
+  if (!stage) return "not run";
+  if (stage.status === "pending") return "waiting";
   if (stage.status === "succeeded") return milliseconds(stage.ms ?? 0);
   if (stage.status !== "running" || stage.name !== "check" || defs.length === 0) return stage.status;
   return `${defs.filter(({ status }) => status !== "waiting" && status !== "proving").length} of ${defs.length} defs`;

@@ -10,7 +10,12 @@ import { type Claim, claimOfCheck, claimOfJob, holesIn } from "./wording";
 const SHIELDS = { good: ShieldCheck, warn: ShieldAlert, bad: ShieldX, muted: Shield };
 
 export function Assumptions({ assumptions }: { assumptions: Assumption[] }): ReactNode {
-  if (assumptions.length === 0) return <p className="keys assumptions">Assumes only that the primitives are secure.</p>;
+  if (assumptions.length === 0)
+    return (
+      <p className="keys assumptions">
+        The program adds no assumption. Every proof assumes secure primitives and static corruption.
+      </p>
+    );
   const holes = holesIn(assumptions);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the list scrolls, so the keyboard must reach it

@@ -12,13 +12,13 @@ test("files are created, renamed and deleted, and a bad name is refused", async 
   await ide.answer("main");
   await textOf(ide.dialog.getByRole("alert")).toContain("exists already");
   await ide.answer("lib/extra");
-  await textOf(fileTabs(ide)).toBe("main.owl\nlib/extra.owl\nOwl.toml");
+  await textOf(fileTabs(ide)).toBe("main.owl\nlib/extra.owl\nOwl.toml\nREADME.md");
   await ide.button("Delete file").click();
   await ide.button("Delete", ide.dialog).click();
 
   await ide.button("Rename file").click();
   await ide.answer("channel.owl");
-  await textOf(fileTabs(ide)).toBe("channel.owl\nOwl.toml");
+  await textOf(fileTabs(ide)).toBe("channel.owl\nOwl.toml\nREADME.md");
   await ide.live("Proved secure");
   await ide.tab("Owl.toml");
   expect(await ide.text()).toBe('entry = "channel.owl"\n');
@@ -26,7 +26,7 @@ test("files are created, renamed and deleted, and a bad name is refused", async 
 
 test("a project exports as a zip, which can be dropped back in", async ({ ide }) => {
   await ide.drop({ "main.owl": "locality dropped\n" });
-  await textOf(fileTabs(ide)).toBe("main.owl\nmain-2.owl\nOwl.toml");
+  await textOf(fileTabs(ide)).toBe("main.owl\nmain-2.owl\nOwl.toml\nREADME.md");
   await ide.button(/^Projects/).click();
   const { name, content } = await ide.download(ide.button("Export as zip"));
   expect(name).toBe("encrypted-channel.zip");
@@ -37,7 +37,7 @@ test("a project exports as a zip, which can be dropped back in", async ({ ide })
   await ide.page.getByText("That file is not a zip.").waitFor();
   await ide.drop({ "returned.zip": content });
   await ide.button("Projects: returned").waitFor();
-  await countOf(fileTabs(ide)).toBe(3);
+  await countOf(fileTabs(ide)).toBe(4);
 });
 
 test("typing survives an immediate reload, and a second tab follows it", async ({ ide }) => {
