@@ -4,8 +4,7 @@ use std::env;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
-use owl_check::{DefStatus, Options, Outcome};
-use owl_diagnostics::Severity;
+use owl_check::{Options, Outcome};
 use owl_resolve::{Disk, Project};
 
 use crate::output::{Output, Progress};
@@ -36,6 +35,10 @@ pub struct Input {
 }
 
 impl Input {
+    pub fn load(&self) -> Project {
+        owl_resolve::load(&Disk, &self.target, self.root.as_deref())
+    }
+
     pub fn options(&self) -> Options {
         Options {
             cache: cache_folder().filter(|_| !self.no_cache),
@@ -68,23 +71,9 @@ impl Checked {
 
 /// Shows progress and events as it goes, and prints no result. If the status is `Accepted`, `project.program` is there.
 pub fn check(input: &Input, options: &Options, output: &Output) -> Checked {
-    let project = owl_resolve::load(&Disk, &input.target, input.root.as_deref());
+    let project = input.load();
     let progress = Progress::new(output, &project.sources);
-    project.diagnostics.iter().for_each(|diagnostic| progress.show(owl_check::Event::Diagnostic(diagnostic)));
-    let checked =
-        project.program.as_ref().map(|program| owl_check::check(program, options, &|event| progress.show(event)));
-    assert!(checked.is_some() || project.has_errors(), "a project without a program has an error");
+    let outcome = owl_report::check(&project, options, &|event| progress.show(event));
     drop(progress);
-
-    let mut outcome = checked.unwrap_or_default();
-    if project.has_errors() {
-        // The checker saw broken defs as bare signatures, which is no assumption of the user's.
-        outcome.assumptions.clear();
-        outcome.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Warning);
-        let broken = outcome.defs.iter_mut().filter(|def| project.broken_defs.contains(&def.id));
-        broken.for_each(|def| def.status = DefStatus::Failed);
-    }
-    outcome.diagnostics.extend(project.diagnostics.iter().cloned());
-    outcome.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     Checked { project, outcome }
 }

@@ -29,11 +29,20 @@ struct Cli {
 enum Command {
     /// Prove a protocol secure
     Check(commands::check::Args),
+    /// Say what a diagnostic means, with a wrong and a right example
+    Explain(commands::explain::Args),
+    /// Lay out source files
+    Fmt(commands::fmt::Args),
+    /// Serve an editor over the Language Server Protocol, on standard input and output
+    Lsp(commands::lsp::Args),
 }
 
 fn dispatch(cli: Cli) -> Status {
     match cli.command {
         Some(Command::Check(args)) => commands::check::run(args),
+        Some(Command::Explain(args)) => commands::explain::run(args),
+        Some(Command::Fmt(args)) => commands::fmt::run(args),
+        Some(Command::Lsp(args)) => commands::lsp::run(args),
         None => commands::classic::run(cli.classic),
     }
 }

@@ -86,6 +86,15 @@ pub(crate) fn cause(error: &io::Error) -> String {
     }
 }
 
+/// One source file's text, or why it cannot be had.
+pub fn read_text(files: &dyn Files, path: &Path) -> Result<String, String> {
+    let bytes = files.read(path).map_err(|error| cause(&error))?;
+    if bytes.len() > PROJECT_BYTES {
+        return Err(format!("it is past the limit of {} MiB of source in a project", PROJECT_BYTES >> 20));
+    }
+    decode(bytes).map_err(|(_, cause)| format!("it is not UTF-8: {cause}"))
+}
+
 /// The text, or the longest start of it that is valid with what is wrong after that.
 pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, (String, String)> {
     let wide = match bytes[..] {

@@ -8,7 +8,7 @@ mod project;
 mod symbols;
 
 pub use elaborate::{BUILTINS, BuiltinFunction, OPERATIONS, Primitive};
-pub use files::{Disk, Files, Overlay};
+pub use files::{Disk, Files, Overlay, read_text};
 pub use owl_syntax::limits::on_large_stack;
-pub use project::{MANIFEST, Project, load};
+pub use project::{MANIFEST, Project, declares_entry, load};
 pub use symbols::{Reference, Symbol, SymbolKind, Symbols};

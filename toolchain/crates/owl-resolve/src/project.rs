@@ -1,6 +1,7 @@
 //! Loading a project: its entry file, what that includes, and the program that they make.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use owl_diagnostics::{Diagnostic, FileId, Severity, SourceFile, SourceMap, Span};
@@ -25,8 +26,8 @@ pub struct Project {
     pub diagnostics: Vec<Diagnostic>,
     /// Present if every error lies in the body of a def. Such a def is left with its signature alone.
     pub program: Option<Program>,
-    /// The defs that lost their bodies in that way.
-    pub broken_defs: Vec<MemberId>,
+    /// The defs that lost their bodies in that way, each with its whole declaration.
+    pub broken_defs: Vec<(MemberId, Span)>,
     /// For each def with a body, the span of each of its nodes.
     pub node_spans: BTreeMap<MemberId, Vec<Span>>,
     pub symbols: Symbols,
@@ -46,11 +47,26 @@ impl Project {
         self.trees.get(file.0 as usize)
     }
 
-    fn unreadable(path: &Path, message: String) -> Self {
-        let mut project = Self::default();
-        project.sources.add(SourceFile::new(path.display().to_string(), path.into(), String::new()));
-        project.diagnostics.push(Diagnostic::error(UNREADABLE, Span::default(), message));
+    fn unreadable(path: &Path, fault: impl Into<Fault>) -> Self {
+        let (Fault { message, in_manifest }, mut project) = (fault.into(), Self::default());
+        let (file, range) = in_manifest
+            .map(|found| *found)
+            .unwrap_or_else(|| (SourceFile::new(path.display().to_string(), path.into(), String::new()), 0..0));
+        let span = Span { file: project.sources.add(file), start: range.start as u32, end: range.end as u32 };
+        project.diagnostics.push(Diagnostic::error(UNREADABLE, span, message));
         project
+    }
+}
+
+/// Why a project has no entry file.
+struct Fault {
+    message: String,
+    in_manifest: Option<Box<(SourceFile, Range<usize>)>>,
+}
+
+impl From<String> for Fault {
+    fn from(message: String) -> Self {
+        Self { message, in_manifest: None }
     }
 }
 
@@ -60,7 +76,7 @@ impl Project {
 pub fn load(files: &dyn Files, target: &Path, root: Option<&Path>) -> Project {
     let (folder, entry) = match locate(files, target, root) {
         Ok(found) => found,
-        Err(message) => return Project::unreadable(target, message),
+        Err(fault) => return Project::unreadable(target, fault),
     };
     let mut loader = Loader::new(files, &folder, &entry, root.is_some());
     if let Err(error) = loader.load_entry(&entry) {
@@ -70,28 +86,29 @@ pub fn load(files: &dyn Files, target: &Path, root: Option<&Path>) -> Project {
     if !project.is_refused() {
         elaborate::run(&mut project, &expansion);
     }
+    let is_whole = project.program.is_some() && project.broken_defs.is_empty();
+    assert!(is_whole || project.has_errors(), "whatever is kept from the checker has an error");
     project.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     project
 }
 
 /// The project's folder and its entry file.
-fn locate(files: &dyn Files, target: &Path, root: Option<&Path>) -> Result<(PathBuf, PathBuf), String> {
+fn locate(files: &dyn Files, target: &Path, root: Option<&Path>) -> Result<(PathBuf, PathBuf), Fault> {
     let identify = |path: &Path| {
         files.identify(path).map_err(|error| format!("cannot read `{}`: {}", path.display(), cause(&error)))
     };
     let path = identify(target)?;
     let (home, entry) = match files.list(&path) {
         Some(listing) => {
-            let entry = entry_of(files, &path, &listing)?;
-            let missing = |error| format!("cannot read the entry file `{}`: {}", entry.display(), cause(&error));
-            let found = files.identify(&path.join(&entry)).map_err(missing)?;
-            (path, found)
+            let declared = declared_entry(files, &path)?;
+            let entry = declared.map_or_else(|| identify(&path.join(usual_entry(&listing)?)), Ok)?;
+            (path, entry)
         }
         None => (path.parent().unwrap_or(&path).to_path_buf(), path),
     };
     let folder = root.map_or(Ok(home), identify)?;
     if root.is_some() && !entry.starts_with(&folder) {
-        return Err(format!("`{}` lies outside the project's folder", target.display()));
+        return Err(format!("`{}` lies outside the project's folder", target.display()).into());
     }
     Ok((folder, entry))
 }
@@ -99,24 +116,38 @@ fn locate(files: &dyn Files, target: &Path, root: Option<&Path>) -> Result<(Path
 /// The other keys of `Owl.toml` are the compiler's.
 #[derive(Deserialize)]
 struct Manifest {
-    entry: Option<PathBuf>,
+    entry: Option<toml::Spanned<PathBuf>>,
 }
 
-fn entry_of(files: &dyn Files, folder: &Path, listing: &[PathBuf]) -> Result<PathBuf, String> {
-    let manifest = folder.join(MANIFEST);
-    if listing.contains(&manifest) {
-        let bytes = files.read(&manifest).map_err(|error| format!("cannot read {MANIFEST}: {}", cause(&error)))?;
-        let text = String::from_utf8(bytes).map_err(|_| format!("{MANIFEST} is not UTF-8"))?;
-        let parsed: Manifest = toml::from_str(&text).map_err(|error| {
-            let line =
-                error.span().map_or(0, |span| text.as_bytes()[..span.start].split(|&byte| byte == b'\n').count());
-            format!("{MANIFEST}, line {line}: {}", error.message())
-        })?;
-        if let Some(entry) = parsed.entry {
-            let is_inside = entry.is_relative() && without_dots(&folder.join(&entry)).starts_with(folder);
-            return if is_inside { Ok(entry) } else { Err(format!("the entry in {MANIFEST} lies outside its folder")) };
-        }
+/// Whether the folder's `Owl.toml` settles what loading it gives: it names an entry file, or it is broken.
+pub fn declares_entry(files: &dyn Files, folder: &Path) -> bool {
+    !matches!(declared_entry(files, folder), Ok(None))
+}
+
+fn declared_entry(files: &dyn Files, folder: &Path) -> Result<Option<PathBuf>, Fault> {
+    let path = folder.join(MANIFEST);
+    if files.identify(&path).is_err() {
+        return Ok(None);
     }
+    let bytes = files.read(&path).map_err(|error| format!("cannot read {MANIFEST}: {}", cause(&error)))?;
+    let text = String::from_utf8(bytes).map_err(|_| format!("{MANIFEST} is not UTF-8"))?;
+    let fault = |range, message| {
+        let file = SourceFile::new(MANIFEST.into(), path.clone(), text.clone());
+        Fault { message, in_manifest: Some(Box::new((file, range))) }
+    };
+    let manifest: Manifest = toml::from_str(&text).map_err(|error| {
+        fault(error.span().unwrap_or_default(), format!("{MANIFEST} is not valid: {}", error.message()))
+    })?;
+    let Some(entry) = manifest.entry else { return Ok(None) };
+    let (range, entry) = (entry.span(), entry.into_inner());
+    if entry.has_root() || !without_dots(&folder.join(&entry)).starts_with(folder) {
+        return Err(fault(range, "the entry file lies outside the project's folder".into()));
+    }
+    let missing = |error| fault(range, format!("cannot read the entry file `{}`: {}", entry.display(), cause(&error)));
+    files.identify(&folder.join(&entry)).map(Some).map_err(missing)
+}
+
+fn usual_entry(listing: &[PathBuf]) -> Result<PathBuf, String> {
     let programs = listing.iter().filter(|path| path.extension().is_some_and(|extension| extension == "owl"));
     let names: Vec<_> = programs.filter_map(|path| path.file_name()).collect();
     match names[..] {

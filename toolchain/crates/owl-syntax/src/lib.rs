@@ -1,5 +1,6 @@
 //! Owl's concrete syntax: a lossless, error-tolerant parser, and the formatter.
 
+mod format;
 mod grammar;
 mod lexical;
 pub mod limits;
@@ -8,6 +9,7 @@ mod parser;
 mod recovery;
 mod tree;
 
+pub use format::format;
 pub use lexical::{Comment, DECLARATION_WORDS, RESERVED_WORDS, comments, is_identifier, is_identifier_char};
 pub use tree::{Kind, Node};
 

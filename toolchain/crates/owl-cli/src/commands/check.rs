@@ -1,8 +1,9 @@
 //! `owl check`.
 
-use owl_check::Options;
+use owl_check::{Options, Outcome};
+use owl_diagnostics::{Diagnostic, Span};
 
-use crate::checking::{self, Input};
+use crate::checking::{self, Checked, Input};
 use crate::output::Output;
 use crate::status::Status;
 
@@ -18,10 +19,26 @@ pub struct Args {
     /// Take failing flows on trust. This proves nothing, so the verdict is at best undecided
     #[arg(long)]
     lax: bool,
+    /// Parse and resolve, without the solver. This proves nothing, so the verdict is at best undecided
+    #[arg(long, conflicts_with_all = ["only_check", "lax"])]
+    syntax_only: bool,
 }
 
 pub fn run(args: Args) -> Status {
+    if args.syntax_only {
+        return args.output.finish_check(&resolve_only(&args.input));
+    }
     let options = Options { only_def: args.only_check, lax: args.lax, ..args.input.options() };
     let checked = checking::check(&args.input, &options, &args.output);
     args.output.finish_check(&checked)
+}
+
+fn resolve_only(input: &Input) -> Checked {
+    let project = input.load();
+    let mut diagnostics = project.diagnostics.clone();
+    if !project.has_errors() {
+        let message = "the syntax and the names are in order, but `--syntax-only` proves nothing";
+        diagnostics.push(Diagnostic::undecided("partial-check", Span::default(), message));
+    }
+    Checked { project, outcome: Outcome { diagnostics, ..Outcome::default() } }
 }

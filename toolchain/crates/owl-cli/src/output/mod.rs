@@ -1,12 +1,11 @@
 //! What the commands print. Results go to standard output; progress and human diagnostics go to standard error.
 
-mod human;
-mod json;
 mod progress;
 
 use std::io::{self, IsTerminal, Write};
 
 use owl_diagnostics::{Diagnostic, SourceMap, Verdict, render};
+use owl_report::{human, json};
 use serde_json::Value;
 
 use crate::checking::Checked;
@@ -43,22 +42,15 @@ pub struct Summary {
 impl Output {
     /// Prints a command's result in the chosen format. The diagnostics alone decide the verdict.
     pub fn finish(&self, diagnostics: &[Diagnostic], sources: &SourceMap, summary: Summary) -> Status {
-        let verdict = Verdict::of(diagnostics);
-        let mut fields = summary.fields;
-        fields["verdict"] = verdict.word().into();
         match self.format {
             Format::Human => {
                 show_diagnostics(diagnostics, sources);
                 print(&printable(&summary.text));
             }
-            Format::Json => {
-                fields["diagnostics"] =
-                    diagnostics.iter().map(|diagnostic| render::json(diagnostic, sources)).collect();
-                print(&fields.to_string());
-            }
-            Format::Sarif => print(&render::sarif(diagnostics, sources, fields).to_string()),
+            Format::Json => print(&render::result(diagnostics, sources, summary.fields).to_string()),
+            Format::Sarif => print(&render::sarif(diagnostics, sources, summary.fields).to_string()),
         }
-        verdict.into()
+        Verdict::of(diagnostics).into()
     }
 
     pub fn finish_check(&self, checked: &Checked) -> Status {
@@ -70,7 +62,8 @@ impl Output {
 impl Summary {
     /// The verdict, the assumptions, and for an acceptance what was proved.
     pub fn of(checked: &Checked) -> Self {
-        Self { text: human::summary(checked), fields: json::fields(checked) }
+        let sources = &checked.project.sources;
+        Self { text: human::summary(&checked.outcome, sources), fields: json::fields(&checked.outcome, sources) }
     }
 }
 

@@ -7,9 +7,9 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use owl_check::{DefReport, DefStatus, Event};
 use owl_diagnostics::{SourceMap, render};
+use owl_report::json::def;
 use serde_json::json;
 
-use super::json::def;
 use super::{Output, note, printable};
 
 pub struct Progress<'a> {

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::{Diagnostic, Severity, SourceMap, Span};
+use crate::{Diagnostic, Severity, SourceMap, Span, Verdict};
 
 /// Adds `file`, `line`, `column`, `end_line` and `end_column` to an object.
 pub fn placed(mut object: Value, span: Span, sources: &SourceMap) -> Value {
@@ -8,6 +8,13 @@ pub fn placed(mut object: Value, span: Span, sources: &SourceMap) -> Value {
         fields.extend(place);
     }
     object
+}
+
+/// A command's whole result: the object `fields`, with the verdict and the diagnostics added.
+pub fn result(diagnostics: &[Diagnostic], sources: &SourceMap, mut fields: Value) -> Value {
+    fields["verdict"] = Verdict::of(diagnostics).word().into();
+    fields["diagnostics"] = diagnostics.iter().map(|diagnostic| json(diagnostic, sources)).collect();
+    fields
 }
 
 pub fn json(diagnostic: &Diagnostic, sources: &SourceMap) -> Value {

@@ -5,10 +5,19 @@ mod json;
 mod sarif;
 
 pub use human::human;
-pub use json::{json, placed};
+pub use json::{json, placed, result};
 pub use sarif::sarif;
 
-use crate::{Severity, Verdict};
+use crate::{Diagnostic, Severity, Verdict};
+
+/// The message with its case, notes and help, for formats that have room for one text only.
+pub fn plain(diagnostic: &Diagnostic) -> String {
+    let lines = std::iter::once(diagnostic.message.clone())
+        .chain(diagnostic.case.clone())
+        .chain(diagnostic.notes.iter().map(|note| format!("note: {note}")))
+        .chain(diagnostic.help.iter().map(|help| format!("help: {help}")));
+    lines.collect::<Vec<_>>().join("\n")
+}
 
 impl Severity {
     /// Machine formats have two levels: whatever stands in the way of an acceptance is an error.

@@ -3,12 +3,13 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::{Diagnostic, Severity, SourceMap, Span};
+use crate::{Diagnostic, Severity, SourceMap, Span, Verdict};
 
 const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-/// A SARIF 2.1.0 log of one run. `properties` carries what SARIF has no place for, such as the verdict.
-pub fn sarif(diagnostics: &[Diagnostic], sources: &SourceMap, properties: Value) -> Value {
+/// A SARIF 2.1.0 log of one run. `properties` carries what SARIF has no place for, and gains the verdict.
+pub fn sarif(diagnostics: &[Diagnostic], sources: &SourceMap, mut properties: Value) -> Value {
+    properties["verdict"] = Verdict::of(diagnostics).word().into();
     let codes: BTreeSet<_> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
     let rules = codes.iter().map(|code| json!({"id": code, "help": {"text": format!("Run `owl explain {code}`.")}}));
     json!({
@@ -24,10 +25,6 @@ pub fn sarif(diagnostics: &[Diagnostic], sources: &SourceMap, properties: Value)
 
 fn result(diagnostic: &Diagnostic, sources: &SourceMap) -> Value {
     let location = |span| json!({"artifactLocation": artifact(span, sources), "region": region(span, sources)});
-    let lines = std::iter::once(diagnostic.message.clone())
-        .chain(diagnostic.case.clone())
-        .chain(diagnostic.notes.iter().map(|note| format!("note: {note}")))
-        .chain(diagnostic.help.iter().map(|help| format!("help: {help}")));
     let related = diagnostic.steps.iter().enumerate().map(
         |(id, step)| json!({"id": id, "physicalLocation": location(step.span), "message": {"text": step.message}}),
     );
@@ -41,7 +38,7 @@ fn result(diagnostic: &Diagnostic, sources: &SourceMap) -> Value {
     json!({
         "ruleId": diagnostic.code,
         "level": diagnostic.severity.level(),
-        "message": {"text": lines.collect::<Vec<_>>().join("\n")},
+        "message": {"text": super::plain(diagnostic)},
         "locations": [{"physicalLocation": location(diagnostic.span)}],
         "relatedLocations": related.collect::<Vec<_>>(),
         "fixes": fixes.collect::<Vec<_>>(),

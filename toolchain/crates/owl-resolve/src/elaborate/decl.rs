@@ -134,6 +134,8 @@ impl<'p> Resolver<'p> {
         let (earlier, declared) = (&self.facts[id.0 as usize], self.members[id.0 as usize].span);
         let difference = if earlier.indices != facts.indices {
             Some(format!("it has {}, not {}", describe_counts(facts.indices), describe_counts(earlier.indices)))
+        } else if facts.form == Form::NameAbbreviation && facts.params > 0 && self.is_mentioned(declared) {
+            Some("it takes value arguments, and has been used without them".into())
         } else if !earlier.head.is_identical(&facts.head, |id| id) {
             Some("its locality differs".into())
         } else if earlier.form == Form::Signature && !earlier.outline.is_identical(&facts.outline, |id| id) {
@@ -154,6 +156,10 @@ impl<'p> Resolver<'p> {
         if !doc.is_empty() {
             self.members[id.0 as usize].doc = doc;
         }
+    }
+
+    fn is_mentioned(&self, declared: Span) -> bool {
+        self.symbols.references.iter().any(|reference| reference.target == declared)
     }
 
     /// The constructors, projections and tests of a struct or an enum.

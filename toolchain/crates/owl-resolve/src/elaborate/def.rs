@@ -62,7 +62,7 @@ impl Resolver<'_> {
         if def.body.is_some() {
             self.node_spans.insert(def.id, std::mem::take(&mut self.locals.nodes));
         } else if !self.mode.interface_only {
-            self.broken_defs.push(def.id);
+            self.broken_defs.push((def.id, self.span(node)));
         }
     }
 }

@@ -62,7 +62,7 @@ struct Resolver<'p> {
     /// Identifiers in declarations that did not parse. That one of them is unknown is not news.
     maybe_declared: FxHashSet<&'p str>,
     incomplete: bool,
-    broken_defs: Vec<MemberId>,
+    broken_defs: Vec<(MemberId, Span)>,
     node_spans: BTreeMap<MemberId, Vec<Span>>,
     symbols: Symbols,
 }

@@ -1,14 +1,12 @@
 //! The security report for programs to read.
 
-use owl_check::{AssumptionGroup, DefReport, DefStatus};
+use owl_check::{AssumptionGroup, DefReport, DefStatus, Outcome};
 use owl_diagnostics::render::placed;
 use owl_diagnostics::{SourceMap, Verdict};
 use serde_json::{Value, json};
 
-use crate::checking::Checked;
-
-pub fn fields(Checked { project, outcome }: &Checked) -> Value {
-    let sources = &project.sources;
+/// What a check adds to its verdict and diagnostics.
+pub fn fields(outcome: &Outcome, sources: &SourceMap) -> Value {
     let assumptions = outcome.assumptions.iter().map(|assumption| {
         let group = match assumption.group {
             AssumptionGroup::Hole => "hole",

@@ -3,44 +3,37 @@
 use std::collections::BTreeSet;
 
 use owl_check::{AssumptionGroup, DefStatus, NameReport, Outcome};
-use owl_diagnostics::{Severity, Verdict, count};
-
-use crate::checking::Checked;
+use owl_diagnostics::{Severity, SourceMap, Verdict, count};
 
 /// A longer name does not widen the first column.
 const WIDEST_COLUMN: usize = 32;
 
-pub fn summary(checked: &Checked) -> String {
-    let outcome = &checked.outcome;
+pub fn summary(outcome: &Outcome, sources: &SourceMap) -> String {
     let mut sections = Vec::new();
     if outcome.verdict() == Verdict::Accepted {
         let proved = outcome.defs.iter().filter(|def| def.status == DefStatus::Proved);
         sections.extend([
             table("Secrecy", outcome.names.iter().map(|name| (name.name.clone(), secrecy(name))).collect()),
             table("Result types", proved.map(|def| (def.name.clone(), def.guarantee.clone())).collect()),
-            table("Assumed of the world", assumptions(checked, AssumptionGroup::Model)),
-            table("Holes in the proof", assumptions(checked, AssumptionGroup::Hole)),
+            table("Assumed of the world", assumptions(outcome, sources, AssumptionGroup::Model)),
+            table("Holes in the proof", assumptions(outcome, sources, AssumptionGroup::Hole)),
         ]);
     }
     sections.concat() + &verdict(outcome)
 }
 
-fn secrecy(name: &NameReport) -> String {
+pub fn secrecy(name: &NameReport) -> String {
     if name.always_public {
         return "never secret: the corruption rules always give it away".into();
     }
-    let others = name.falls_with.iter().map(|set| format!(", or {}", set.join(" and ")));
-    match others.collect::<String>() {
-        none if none.is_empty() => "secret unless it is corrupt itself".into(),
-        others => format!("secret unless the adversary corrupts it{others}"),
-    }
+    let together = |set: &Vec<String>| if set.len() == 1 { set.concat() } else { format!("all of ({})", set.join(", ")) };
+    let others: String = name.falls_with.iter().map(|set| format!(" or {}", together(set))).collect();
+    format!("secret unless the adversary takes it{others}")
 }
 
-fn assumptions(checked: &Checked, group: AssumptionGroup) -> Vec<(String, String)> {
-    let chosen = checked.outcome.assumptions.iter().filter(|assumption| assumption.group == group);
-    chosen
-        .map(|assumption| (checked.project.sources.place(assumption.span).to_string(), assumption.message.clone()))
-        .collect()
+fn assumptions(outcome: &Outcome, sources: &SourceMap, group: AssumptionGroup) -> Vec<(String, String)> {
+    let chosen = outcome.assumptions.iter().filter(|assumption| assumption.group == group);
+    chosen.map(|assumption| (sources.place(assumption.span).to_string(), assumption.message.clone())).collect()
 }
 
 fn table(title: &str, rows: Vec<(String, String)>) -> String {

@@ -1,0 +1,94 @@
+//! A program whose comments say what `owl check` must report, line by line.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::process::Command;
+
+use libtest_mimic::Failed;
+use regex_lite::Regex;
+use serde_json::Value;
+
+use crate::{OWL, pages};
+
+const ENTRY: &str = "main.owl";
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mark {
+    line: u64,
+    pub level: String,
+    pub code: String,
+}
+
+pub fn marks(text: &str) -> BTreeSet<Mark> {
+    let pattern = Regex::new(r"// (error|warning|undecided|assumption): ([a-z0-9-]+(?:, [a-z0-9-]+)*)").unwrap();
+    let mut marks = BTreeSet::new();
+    for (line, content) in (1..).zip(text.lines()) {
+        for (_, [level, codes]) in pattern.captures_iter(content).map(|found| found.extract()) {
+            marks.extend(codes.split(", ").map(|code| Mark { line, level: level.into(), code: code.into() }));
+        }
+    }
+    marks
+}
+
+/// Each file is padded with empty lines, so that it keeps the line numbers of the case.
+fn split(text: &str) -> BTreeMap<&str, String> {
+    let (mut files, mut current) = (BTreeMap::new(), ENTRY);
+    for (before, line) in text.split_inclusive('\n').enumerate() {
+        current = line.strip_prefix("// file: ").map_or(current, str::trim);
+        files.entry(current).or_insert_with(|| "\n".repeat(before)).push_str(line);
+    }
+    files
+}
+
+fn reported(report: &Value, with_assumptions: bool) -> BTreeMap<Mark, &str> {
+    let diagnostics = report["diagnostics"].as_array().into_iter().flatten().map(|item| {
+        (item, if item["undecided"] == true { "undecided" } else { item["severity"].as_str().unwrap() }, "code")
+    });
+    let assumptions = report["assumptions"].as_array().into_iter().flatten().filter(|_| with_assumptions);
+    let all = diagnostics.chain(assumptions.map(|item| (item, "assumption", "kind")));
+    all.map(|(item, level, key)| {
+        let (line, code) = (item["line"].as_u64().unwrap(), item[key].as_str().unwrap().into());
+        (Mark { line, level: level.into(), code }, item["message"].as_str().unwrap())
+    })
+    .collect()
+}
+
+pub fn run(text: &str) -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    for (name, content) in split(text) {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap())?;
+        fs::write(path, content)?;
+    }
+    let flags = text.lines().filter_map(|line| line.strip_prefix("// flags: ")).flat_map(str::split_whitespace);
+    let arguments = ["check", ENTRY, "--no-cache", "--format", "json"];
+    let output = Command::new(OWL).current_dir(&folder).args(arguments).args(flags).output()?;
+    let report: Value = serde_json::from_slice(&output.stdout)
+        .map_err(|_| format!("{}, and no report:\n{}", output.status, String::from_utf8_lossy(&output.stderr)))?;
+
+    let expected = marks(text);
+    let has = |level: &str| expected.iter().any(|mark| mark.level == level);
+    let found = reported(&report, has("assumption"));
+    let mut faults = Vec::new();
+    for Mark { line, level, code } in expected.iter().filter(|mark| !found.contains_key(mark)) {
+        faults.push(format!("line {line}: missing {level}: {code}"));
+    }
+    for (mark @ Mark { line, level, code }, message) in &found {
+        if !expected.contains(mark) {
+            faults.push(format!("line {line}: unexpected {level}: {code}: {message}"));
+        } else if level != "assumption" && !pages::exists(code) {
+            faults.push(format!("`{code}` has no page for `owl explain`"));
+        }
+    }
+    let statuses: &[i32] = if has("error") {
+        &[1, 2]
+    } else if has("undecided") {
+        &[3]
+    } else {
+        &[0]
+    };
+    if faults.is_empty() && !output.status.code().is_some_and(|status| statuses.contains(&status)) {
+        faults.push(format!("the diagnostics are right, but not the {}", output.status));
+    }
+    if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
+}

@@ -1,0 +1,161 @@
+//! Completion. The text is parsed again with a word at the cursor, and the word's place says what may stand there.
+
+use std::collections::BTreeSet;
+
+use owl_diagnostics::Span;
+use owl_resolve::SymbolKind::{self, *};
+use owl_resolve::ir::LengthConstant;
+use owl_syntax::{DECLARATION_WORDS, Kind, Node, is_identifier_char};
+use serde_json::{Value, json};
+
+use super::{Query, one_line, primitive_signature, primitives};
+
+const PLACEHOLDER: &str = "placeholder";
+
+const TYPE_WORDS: &str =
+    "Unit Ghost Bool Data Const Option Lemma Name SecName PubName if sec exists vk dhpk encpk shared_secret";
+const NAME_TYPE_WORDS: &str = "nonce DH enckey mackey pkekey sigkey st_aead kdf dualkdf strict public";
+const PHRASE_WORDS: &str = "let in if then else case as otherwise parse input output to endpoint call guard get get_vk \
+    get_encpk get_counter inc_counter lookup write pack unpack true false corr_case pcase nameOf when false_elim \
+    assert assume admit ghost proof forall exists choose_idx choose_bv debug gkdf sec corr happened True False adv \
+    requires";
+
+/// What may stand at the cursor.
+struct Wanted {
+    members: &'static [SymbolKind],
+    words: Vec<&'static str>,
+    /// Variables and primitives.
+    values: bool,
+}
+
+fn wanted(path: &[&Node], before: &str) -> Wanted {
+    let of =
+        |members, words: &'static str| Wanted { members, words: words.split_whitespace().collect(), values: false };
+    let holder = path.iter().rev().skip(1).find(|node| node.kind != Kind::Path);
+    let (kind, lead) = holder.map_or((Kind::File, ""), |holder| (holder.kind, holder.lead()));
+    let is_path = path.iter().any(|node| node.kind == Kind::Path);
+    let is_in_def = path.iter().any(|node| node.lead() == "def");
+    let starts_line = before.rsplit(['\n', '\r']).next().is_some_and(|line| line.trim().is_empty());
+    match (kind, lead) {
+        _ if path.last().is_some_and(|leaf| leaf.kind == Kind::Binder) => of(&[], ""),
+        (Kind::Decl | Kind::Variant | Kind::ModuleParam, _) if !is_path => of(&[], ""),
+        (Kind::Locality | Kind::Decl, _) => of(&[Locality, Module], ""),
+        (Kind::NameExpr, _) => of(&[Name, Module], "KDF"),
+        (Kind::Type | Kind::Label, _) => of(&[Type, Struct, Enum, Module], TYPE_WORDS),
+        (Kind::NameType, "st_aead") => of(&[Counter], ""),
+        (Kind::NameType, _) => of(&[NameType, Module], NAME_TYPE_WORDS),
+        (Kind::ModulePath, _) => of(&[Module], "functor"),
+        (Kind::Arm, _) => of(&[Variant], "Some None"),
+        (Kind::Selector, _) => of(&[Odh], ""),
+        (Kind::Step | Kind::Prop, "call" | "happened") if is_path => of(&[Def, Module], ""),
+        (Kind::Step, "lookup" | "write") if is_path => of(&[Table, Module], ""),
+        (Kind::Step, _) if is_path => of(&[Counter, Module], ""),
+        _ if before.ends_with('|') => Wanted { words: LengthConstant::ALL.map(|(_, word)| word).into(), ..of(&[], "") },
+        (Kind::Error, _) if starts_line && !is_in_def => Wanted { words: DECLARATION_WORDS.into(), ..of(&[], "") },
+        (Kind::Error, _) => Wanted {
+            values: true,
+            words: [PHRASE_WORDS, TYPE_WORDS].into_iter().flat_map(str::split_whitespace).collect(),
+            members: &[Function, Struct, Field, Variant, Predicate, Module, Name, Type, Enum, Def, Locality],
+        },
+        _ => Wanted { values: true, ..of(&[Function, Struct, Field, Variant, Predicate, Module], PHRASE_WORDS) },
+    }
+}
+
+/// The binders that `node` brings into scope for what follows it.
+fn binders<'a>(node: &'a Node, found: &mut Vec<&'a Node>) {
+    match node.kind {
+        Kind::Binder => found.push(node),
+        Kind::Prefix | Kind::Field | Kind::Signature | Kind::Indices | Kind::Binders | Kind::Quantified => {
+            node.children.iter().for_each(|child| binders(child, found));
+        }
+        _ => {}
+    }
+}
+
+/// Innermost first.
+fn variables<'a>(path: &[&'a Node], offset: u32) -> Vec<&'a Node> {
+    let mut found = Vec::new();
+    // A `let` is not in scope in its own value, nor a field in its own type.
+    for holder in path.iter().filter(|holder| !matches!(holder.kind, Kind::Prefix | Kind::Field)) {
+        holder.children.iter().take_while(|child| child.end < offset).for_each(|child| binders(child, &mut found));
+    }
+    found.reverse();
+    found
+}
+
+/// Whether the member is declared before the cursor, in a body that encloses it.
+fn is_in_scope(query: Query, member: Span) -> bool {
+    let around = query.project.tree(member.file).into_iter().flat_map(|tree| tree.around(member.start));
+    let body = around.filter(|node| node.kind == Kind::Module).last();
+    (member.file != query.file || member.end < query.offset)
+        && body.is_none_or(|body| query.touches(body.span(member.file)))
+}
+
+/// The protocol's nearest `CompletionItemKind`.
+fn item_kind(kind: SymbolKind) -> u8 {
+    match kind {
+        Def => 2,
+        Function | Predicate => 3,
+        Field => 5,
+        Variable | Index | Endpoint | Counter | Table => 6,
+        Type | NameType => 7,
+        Module | Locality => 9,
+        Enum => 13,
+        Variant => 20,
+        Name | Odh => 21,
+        Struct => 22,
+    }
+}
+
+pub fn complete(query: Query) -> Value {
+    const KEYWORD: u8 = 14;
+    let (typed, after) = query.source.text.split_at(query.offset as usize);
+    let before = typed.trim_end_matches(is_identifier_char);
+    let text = format!("{before}{PLACEHOLDER}{}", after.trim_start_matches(is_identifier_char));
+    let tree = owl_syntax::parse(query.file, &text).root;
+    let inside = before.len() as u32 + 1;
+    let path: Vec<_> = tree.around(inside).collect();
+    if !path.last().is_some_and(|leaf| matches!(leaf.kind, Kind::Ident | Kind::Binder | Kind::Length)) {
+        // The cursor is in a comment or a string.
+        return json!([]);
+    }
+    let wanted = wanted(&path, before);
+    let (sources, definitions) = (&query.project.sources, &query.project.symbols.definitions);
+    let qualifier = before.strip_suffix('.').map(|path| &path[path.trim_end_matches(is_identifier_char).len()..]);
+
+    let (mut items, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut offer = |label: &str, kind: u8, detail: String, doc: &str| {
+        if seen.insert((label.to_owned(), kind)) {
+            let order = format!("{:06}", items.len());
+            items
+                .push(json!({"label": label, "kind": kind, "detail": detail, "documentation": doc, "sortText": order}));
+        }
+    };
+    let members: Vec<Span> = match qualifier {
+        Some(word) => {
+            let modules =
+                definitions.iter().filter(|(span, symbol)| symbol.kind == Module && sources.text(**span) == word);
+            modules.flat_map(|(_, module)| module.members.clone()).collect()
+        }
+        None => {
+            let is_arm = wanted.members == [Variant];
+            let kinds = definitions.iter().filter(|(_, symbol)| wanted.members.contains(&symbol.kind));
+            kinds.map(|(span, _)| *span).filter(|&span| is_arm || is_in_scope(query, span)).collect()
+        }
+    };
+    let is_plain = qualifier.is_none();
+    for binder in variables(&path, inside).into_iter().filter(|_| wanted.values && is_plain) {
+        let summary = definitions.get(&binder.span(query.file)).map(|symbol| one_line(sources.text(symbol.summary)));
+        offer(binder.text(&text), item_kind(Variable), summary.unwrap_or_default(), "");
+    }
+    for (span, symbol) in members.iter().filter_map(|span| definitions.get_key_value(span)) {
+        if wanted.members.contains(&symbol.kind) {
+            offer(sources.text(*span), item_kind(symbol.kind), one_line(sources.text(symbol.summary)), &symbol.doc);
+        }
+    }
+    for primitive in primitives().filter(|_| wanted.values && is_plain) {
+        offer(primitive.word, item_kind(Function), primitive_signature(primitive), primitive.summary);
+    }
+    wanted.words.iter().filter(|_| is_plain).for_each(|word| offer(word, KEYWORD, String::new(), ""));
+    items.into()
+}

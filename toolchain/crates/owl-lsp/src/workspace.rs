@@ -1,0 +1,140 @@
+//! The open documents, and the projects that they belong to.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use owl_check::{Options, Outcome};
+use owl_diagnostics::{FileId, Span};
+use owl_resolve::{Files, Overlay, Project, declares_entry};
+use serde_json::{Value, json};
+
+use crate::protocol;
+
+/// How many files beside a document are searched for ones that include it.
+const MOST_NEIGHBOURS: usize = 200;
+
+#[derive(Clone, Default)]
+pub struct Workspace {
+    /// The client's root, if it is on no disk, as in a browser. It is then one project, and includes stay inside it.
+    pub memory_root: Option<PathBuf>,
+    pub texts: Overlay,
+    /// Each open document's URI, as the client spells it, and its version.
+    pub documents: BTreeMap<PathBuf, (String, i64)>,
+    pub last_edited: PathBuf,
+    pub cache: Option<PathBuf>,
+}
+
+/// A loaded project, and what checks have found out about it.
+pub struct Unit {
+    pub project: Project,
+    pub outcome: OnceLock<Outcome>,
+    /// The outcome of a slower check, which also tells secret values from public ones.
+    pub coloured: OnceLock<Outcome>,
+}
+
+/// The workspace between two edits.
+#[derive(Default)]
+pub struct Snapshot {
+    pub workspace: Workspace,
+    /// The one that matters most comes first.
+    pub units: Vec<Unit>,
+    pub overtaken: Arc<AtomicBool>,
+}
+
+pub fn file_in(project: &Project, path: &Path) -> Option<FileId> {
+    project.sources.files().find(|(_, file)| file.path == path).map(|(id, _)| id)
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own == *extension))
+}
+
+impl Workspace {
+    pub fn load(&self, target: &Path) -> Project {
+        owl_resolve::load(&self.texts, target, self.memory_root.as_deref())
+    }
+
+    /// What the folder's `Owl.toml` names, or else its `main.owl`.
+    fn target_in(&self, folder: &Path) -> Option<PathBuf> {
+        let main = folder.join("main.owl");
+        if declares_entry(&self.texts, folder) { Some(folder.into()) } else { self.texts.identify(&main).ok() }
+    }
+
+    fn projects(&self) -> Vec<Project> {
+        let mut projects = Vec::new();
+        if let Some(root) = &self.memory_root {
+            let first = || self.documents.keys().find(|path| has_extension(path, &["owl"])).cloned();
+            projects.push(self.load(&self.target_in(root).or_else(first).unwrap_or_else(|| root.clone())));
+        }
+        let fixed = projects.len();
+        for path in self.documents.keys().filter(|path| !has_extension(path, &["toml"])) {
+            if projects.iter().any(|project| file_in(project, path).is_some()) {
+                continue;
+            }
+            let nearest = path.ancestors().skip(1).find_map(|folder| self.target_in(folder));
+            let whole = nearest.filter(|_| self.memory_root.is_none()).map(|target| self.load(&target));
+            let project = whole.filter(|whole| file_in(whole, path).is_some()).unwrap_or_else(|| self.load(path));
+            // A file that another includes is checked as part of that one.
+            let is_included = |other: &mut Project| file_in(&project, &other.sources.file(FileId(0)).path).is_some();
+            projects.extract_if(fixed.., is_included).for_each(drop);
+            projects.push(project);
+        }
+        projects[fixed..].sort_by_key(|project| file_in(project, &self.last_edited).is_none());
+        projects
+    }
+
+    /// Every project that holds `path`, among those of the open documents and of the files beside it.
+    pub fn projects_with(&self, path: &Path) -> Vec<Project> {
+        let mut beside = path.parent().and_then(|folder| self.texts.list(folder)).unwrap_or_default();
+        beside.retain(|other| has_extension(other, &["owl", "owli"]));
+        beside.sort();
+        let mut projects = self.projects();
+        for other in beside.iter().take(MOST_NEIGHBOURS) {
+            if projects.iter().all(|project| file_in(project, other).is_none()) {
+                projects.push(self.load(other));
+            }
+        }
+        projects.retain(|project| file_in(project, path).is_some());
+        projects
+    }
+
+    pub fn uri(&self, path: &Path) -> String {
+        self.documents.get(path).map_or_else(|| protocol::uri_of(path), |(uri, _)| uri.clone())
+    }
+
+    pub fn location(&self, project: &Project, span: Span) -> Value {
+        let file = project.sources.file(span.file);
+        json!({"uri": self.uri(&file.path), "range": protocol::range(file, span)})
+    }
+
+    pub fn versions(&self) -> Value {
+        self.documents.values().map(|(uri, version)| (uri.clone(), *version)).collect()
+    }
+}
+
+impl Snapshot {
+    pub fn of(workspace: &Workspace) -> Self {
+        let unit = |project| Unit { project, outcome: OnceLock::new(), coloured: OnceLock::new() };
+        Self {
+            units: workspace.projects().into_iter().map(unit).collect(),
+            workspace: workspace.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// In memory, a file that the entry does not reach is no part of the program.
+    pub fn units_to_check(&self) -> &[Unit] {
+        let most = if self.workspace.memory_root.is_some() { 1 } else { usize::MAX };
+        &self.units[..self.units.len().min(most)]
+    }
+
+    pub fn options(&self) -> Options {
+        Options { cache: self.workspace.cache.clone(), cancel: self.overtaken.clone(), ..Options::default() }
+    }
+
+    pub fn is_overtaken(&self) -> bool {
+        self.overtaken.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,46 @@
+//! What the command line and the language server share: one outcome for a whole project, and its report.
+
+pub mod human;
+pub mod json;
+
+use std::time::Duration;
+
+use owl_check::{DefReport, DefStatus, Event, Options, Outcome};
+use owl_diagnostics::Severity;
+use owl_resolve::Project;
+
+/// Checks as much of the project as resolved. The diagnostics include the parser's and the resolver's.
+pub fn check(project: &Project, options: &Options, listener: &(dyn Fn(Event) + Sync)) -> Outcome {
+    project.diagnostics.iter().for_each(|diagnostic| listener(Event::Diagnostic(diagnostic)));
+    // The checker sees a broken def as a bare signature, which would draw warnings and count as an assumption.
+    let is_whole = !project.has_errors();
+    let pass_on = |event: Event| match event {
+        Event::Diagnostic(diagnostic) if !is_whole && diagnostic.severity == Severity::Warning => {}
+        event => listener(event),
+    };
+    let checked = project.program.as_ref().map(|program| owl_check::check(program, options, &pass_on));
+    let mut outcome = checked.unwrap_or_default();
+    if !is_whole {
+        outcome.assumptions.clear();
+        outcome.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Warning);
+        outcome.defs.extend(broken_defs(project));
+        outcome.defs.sort_by_key(|def| def.span);
+    }
+    outcome.diagnostics.extend(project.diagnostics.iter().cloned());
+    outcome.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    outcome
+}
+
+fn broken_defs(project: &Project) -> impl Iterator<Item = DefReport> {
+    project.program.iter().flat_map(|program| {
+        project.broken_defs.iter().map(|&(id, span)| DefReport {
+            id,
+            name: program.member(id).path.clone(),
+            span,
+            status: DefStatus::Failed,
+            cached: false,
+            time: Duration::ZERO,
+            guarantee: String::new(),
+        })
+    })
+}
