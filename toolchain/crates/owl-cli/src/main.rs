@@ -29,6 +29,10 @@ struct Cli {
 enum Command {
     /// Prove a protocol secure
     Check(commands::check::Args),
+    /// Prove a protocol secure, and write it as a Rust crate with its specification
+    Compile(commands::compile::Args),
+    /// Prove that a compiled crate does what its specification says
+    Verify(commands::verify::Args),
     /// Say what a diagnostic means, with a wrong and a right example
     Explain(commands::explain::Args),
     /// Lay out source files
@@ -40,6 +44,8 @@ enum Command {
 fn dispatch(cli: Cli) -> Status {
     match cli.command {
         Some(Command::Check(args)) => commands::check::run(args),
+        Some(Command::Compile(args)) => commands::compile::run(args),
+        Some(Command::Verify(args)) => commands::verify::run(args),
         Some(Command::Explain(args)) => commands::explain::run(args),
         Some(Command::Fmt(args)) => commands::fmt::run(args),
         Some(Command::Lsp(args)) => commands::lsp::run(args),

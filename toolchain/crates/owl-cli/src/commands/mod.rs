@@ -1,5 +1,7 @@
 pub mod check;
 pub mod classic;
+pub mod compile;
 pub mod explain;
 pub mod fmt;
 pub mod lsp;
+pub mod verify;

@@ -1,0 +1,52 @@
+//! Writes `src/code.rs`. Nothing here is trusted: a verifier holds the output to the specification.
+
+mod emit;
+mod failures;
+mod liveness;
+mod optimise;
+
+use owl_lower::Listing;
+use owl_lower::ir::Unit;
+
+const HEADER: &str = "\
+//! The implementation, verified against `spec`. Applications call it through `parties`. Generated; do not edit.
+
+// Only Verus sees some uses of imports and of `io`. The code keeps the branches of the Owl program, where Clippy
+// would have a person merge them.
+#![allow(
+    unused_imports,
+    unused_variables,
+    clippy::collapsible_else_if,
+    clippy::if_same_then_else,
+    clippy::let_and_return,
+    clippy::manual_map,
+    clippy::manual_unwrap_or,
+    clippy::manual_unwrap_or_default,
+    clippy::match_like_matches_macro,
+    clippy::needless_bool,
+    clippy::needless_match,
+    clippy::needless_question_mark,
+    clippy::question_mark,
+    clippy::redundant_pattern_matching,
+    clippy::single_match,
+    clippy::too_many_arguments
+)]
+
+use crate::spec::*;
+use owl_runtime::contract::*;
+use owl_runtime::prelude::*;
+
+verus! {";
+
+pub fn implementation(unit: &Unit) -> Listing {
+    let mut out = Listing::default();
+    out.line(HEADER);
+    for function in &unit.functions {
+        let mut function = optimise::optimised(unit, function);
+        failures::mark(&mut function.body, false);
+        emit::function(unit, &function, &mut out);
+    }
+    out.origin = None;
+    out.line("\n} // verus!");
+    out
+}

@@ -1,0 +1,84 @@
+//! Runs the parties of a generated crate in one process: honestly, against the clock, or on mangled messages.
+//! Its keys come from fixed seeds, and it looks at secrets. It is for tests and benchmarks, and no part of a proof.
+
+mod actor;
+mod bench;
+mod fuzz;
+mod honest;
+mod plan;
+mod trace;
+mod values;
+
+use std::process::ExitCode;
+
+use owl_runtime::danger::Protocol;
+use serde_json::Value;
+
+use actor::Cast;
+use honest::Run;
+use plan::Plan;
+
+const PAYLOAD: usize = 32;
+const FUZZ_ROUNDS: usize = 10_000;
+const USAGE: &str = "usage: run [trace [SCENARIO] | bench [SCENARIO] | fuzz [ROUNDS]]";
+
+pub struct Harness {
+    protocol: Protocol,
+    plan: Plan,
+}
+
+impl Harness {
+    /// `plan` is the crate's `examples/plan.json`.
+    pub fn new(protocol: Protocol, plan: &str) -> Self {
+        Self { protocol, plan: serde_json::from_str(plan).expect("the compiler wrote the plan") }
+    }
+
+    /// The name of each scenario, and whether `Owl.toml` gives it.
+    pub fn scenarios(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.plan.scenarios.iter().map(|scenario| (&*scenario.name, scenario.is_written))
+    }
+
+    fn play<T>(&self, scenario: usize, then: impl FnOnce(&Run) -> T) -> T {
+        let cast = Cast::new(&self.protocol, &self.plan, PAYLOAD).expect("the plan's keys can be made");
+        then(&Run::play(&cast, &self.plan.scenarios[scenario]))
+    }
+
+    /// Every message and every outcome of the scenario at this position.
+    pub fn trace(&self, scenario: usize) -> Value {
+        self.play(scenario, |run| run.trace())
+    }
+
+    /// The same in a few lines.
+    pub fn story(&self, scenario: usize) -> String {
+        self.play(scenario, |run| run.story())
+    }
+
+    /// The time of each step that completes.
+    pub fn bench(&self, scenario: usize) -> Value {
+        self.play(scenario, bench::bench).expect("the plan's keys can be made")
+    }
+
+    /// Calls each def that takes any input `rounds` times, and gives the number of calls.
+    pub fn fuzz(&self, rounds: usize) -> usize {
+        self.play(0, |run| fuzz::fuzz(run, rounds)).expect("the plan's arguments can be made")
+    }
+
+    /// The crate's `run` example.
+    pub fn main(&self) -> ExitCode {
+        let arguments: Vec<_> = std::env::args().skip(1).collect();
+        let (command, operand) = (arguments.first().map(String::as_str), arguments.get(1));
+        let scenario = operand.map_or(Some(0), |wanted| self.scenarios().position(|(name, _)| name == wanted));
+        let rounds = operand.map_or(Some(FUZZ_ROUNDS), |rounds| rounds.parse().ok());
+        match (command, scenario, rounds) {
+            (None, ..) => (0..self.plan.scenarios.len()).for_each(|scenario| println!("{}", self.story(scenario))),
+            (Some("trace"), Some(scenario), _) => println!("{:#}", self.trace(scenario)),
+            (Some("bench"), Some(scenario), _) => println!("{:#}", self.bench(scenario)),
+            (Some("fuzz"), _, Some(rounds)) => println!("{} calls on mangled input, and no panic", self.fuzz(rounds)),
+            _ => {
+                eprintln!("{USAGE}\nscenarios: {:?}", self.scenarios().map(|(name, _)| name).collect::<Vec<_>>());
+                return ExitCode::from(2);
+            }
+        }
+        ExitCode::SUCCESS
+    }
+}

@@ -1,0 +1,111 @@
+//! An honest run as `trace.json`, and as text.
+
+use serde_json::{Value, json};
+
+use crate::actor::Seen;
+use crate::honest::{Message, Outcome, Run};
+use crate::plan::{Layout, Site};
+use crate::values::{Namer, hex};
+
+fn fields(layout: &Layout, length: usize) -> Vec<Value> {
+    let rest = length.saturating_sub(layout.fields.iter().filter_map(|field| field.1).sum());
+    let placed = layout.fields.iter().scan(0, |end, (name, length)| {
+        let (offset, length) = (*end, length.unwrap_or(rest));
+        *end += length;
+        Some(json!({"name": name, "offset": offset, "length": length}))
+    });
+    placed.collect()
+}
+
+impl Run<'_> {
+    /// Where a step sent, or else awaited, its message with this number.
+    fn site(&self, (step, number): (usize, usize), is_sending: bool) -> &Site {
+        let events = self.records[step].iter().flat_map(|(_, attempt)| &attempt.seen);
+        let mut events =
+            events.filter(|(seen, _)| matches!((seen, is_sending), (Seen::Sent, true) | (Seen::Awaited, false)));
+        events.nth(number).and_then(|(_, line)| self.cast.plan.sites.get(line)).unwrap_or(&self.def(step).site)
+    }
+
+    fn party_name(&self, step: usize) -> &str {
+        &self.cast.plan.parties[self.scenario.steps[step].party].name
+    }
+
+    fn message(&self, index: usize, message: &Message) -> Value {
+        let site = self.site(message.sender, true);
+        let addressee = message.to.map(|party| &*self.cast.plan.parties[party].name);
+        let received = message.receiver.map(|receiver| self.site(receiver, false));
+        json!({
+            "index": index,
+            "from": self.party_name(message.sender.0),
+            "to": message.receiver.map(|(step, _)| self.party_name(step)).or(addressee),
+            "def": site.def, "file": site.file, "line": site.line,
+            "length": message.bytes.len(),
+            "bytes": hex(&message.bytes),
+            "format": site.layout.as_ref().map(|layout| &layout.format),
+            "fields": site.layout.as_ref().map_or(Vec::new(), |layout| fields(layout, message.bytes.len())),
+            "received": received,
+        })
+    }
+
+    fn step(&self, step: usize, namer: &Namer) -> Value {
+        let (site, outcome) = (&self.def(step).site, self.outcome(step));
+        let attempt = self.records[step].as_ref().map(|(_, attempt)| attempt);
+        let checks = attempt.iter().flat_map(|attempt| &attempt.seen).filter_map(|(seen, line)| {
+            let Seen::Checked(check, message) = seen else { return None };
+            Some(json!({
+                "kind": format!("{check:?}").to_lowercase(),
+                "line": self.cast.plan.sites.get(line).map(|site| site.line),
+                "message": message.as_deref().map(hex),
+                "name": message.as_deref().and_then(|message| namer.name_of(message)),
+            }))
+        });
+        json!({
+            "def": site.def, "file": site.file, "line": site.line,
+            "outcome": outcome.word(),
+            "detail": outcome.reason(),
+            "result": attempt.and_then(|attempt| attempt.result.as_ref().ok()).map(|result| namer.show(result)),
+            "checks": checks.collect::<Vec<_>>(),
+        })
+    }
+
+    pub fn trace(&self) -> Value {
+        let namer = Namer::new(self.cast.plan, self.cast.payload);
+        let parties = self.cast.plan.parties.iter().zip(&self.orders).map(|(party, order)| {
+            let worst = order.iter().map(|step| self.outcome(*step)).find(|outcome| outcome.reason().is_some());
+            json!({
+                "name": party.name,
+                "outcome": worst.unwrap_or(Outcome::Completed).word(),
+                "steps": order.iter().map(|step| self.step(*step, &namer)).collect::<Vec<_>>(),
+            })
+        });
+        json!({
+            "scenario": self.scenario.name,
+            "completed": self.is_complete(),
+            "parties": parties.collect::<Vec<_>>(),
+            "messages": self.messages.iter().enumerate().map(|(index, message)| self.message(index, message)).collect::<Vec<_>>(),
+            "names": namer.names.iter().map(|(name, value)| (name.clone(), hex(value).into())).collect::<serde_json::Map<_, _>>(),
+        })
+    }
+
+    pub fn story(&self) -> String {
+        let namer = Namer::new(self.cast.plan, self.cast.payload);
+        let mut lines = vec![format!("{}:", self.scenario.name)];
+        for message in &self.messages {
+            let to = message.receiver.map_or("(nobody)", |(step, _)| self.party_name(step));
+            lines.push(format!("  {} -> {to}: {} bytes", self.party_name(message.sender.0), message.bytes.len()));
+        }
+        for &step in self.orders.iter().flatten() {
+            let outcome = self.outcome(step);
+            let result =
+                self.records[step].iter().flat_map(|(_, attempt)| &attempt.result).map(|result| namer.show(result));
+            let detail = outcome.reason().map_or_else(|| result.collect(), String::from);
+            lines.push(format!(
+                "  {}: {} {}: {detail}",
+                self.party_name(step),
+                self.def(step).site.def,
+                outcome.word()
+            ));
+        }
+        lines.join("\n")
+    }
+}

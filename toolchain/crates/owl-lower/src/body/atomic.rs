@@ -1,0 +1,246 @@
+//! Atomic expressions.
+
+use owl_resolve::ir::{Atomic, AtomicKind, Builtin, DeclKind, Function, IndexArg, IndexRole, LengthConstant, MemberId};
+
+use super::{Body, Scope, Value};
+use crate::ir::{Branch, Case, Content, Effect, End, Format, Head, Primitive, Product, Term};
+use crate::{Lowering, not_supported};
+
+/// Macros are written out where they are used, and nested ones can double at each level.
+const MOST_ATOMICS: usize = 200_000;
+
+fn int(term: Term) -> Value {
+    Value::new(term, Format::Int)
+}
+
+fn boolean(term: Term) -> Value {
+    Value::new(term, Format::Bool)
+}
+
+/// Whether two strings are equal: a secret byte if either is secret.
+fn equal(a: Value, b: Value) -> Value {
+    match a.is_secret_bytes() || b.is_secret_bytes() {
+        true => Value::new(Primitive::SecretEqual.of([a.term, b.term]), Format::sized(true, 1)),
+        false => boolean(Primitive::Equal.of([a.term, b.term])),
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn atomic(&mut self, atomic: &'a Atomic) -> Lowering<Value> {
+        self.atomics += 1;
+        if self.atomics > MOST_ATOMICS {
+            return not_supported(
+                self.span,
+                format!("this def has over {MOST_ATOMICS} terms once its funcs are expanded"),
+            );
+        }
+        let value = match &atomic.kind {
+            AtomicKind::Var(var) => self.variable(*var),
+            AtomicKind::Unit | AtomicKind::Gkdf(..) => Value::UNIT,
+            AtomicKind::Bool(value) => boolean(Term::Bool(*value)),
+            AtomicKind::Int(value) => int(Term::Int(*value)),
+            AtomicKind::Bytes(bytes) => Value::literal(bytes.clone()),
+            AtomicKind::Length(constant) => int(Term::Int(self.cx.unit.suite.size(*constant))),
+            AtomicKind::Get(name) => self.get(name, Effect::Name)?,
+            AtomicKind::GetVk(name) | AtomicKind::GetEncPk(name) => self.get(name, Effect::PublicKey)?,
+            AtomicKind::Apply(function, operands) => self.apply(function, operands)?,
+        };
+        Ok(value.released_if(self.is_public(atomic.id)))
+    }
+
+    fn atomics(&mut self, operands: &'a [Atomic]) -> Lowering<Vec<Value>> {
+        operands.iter().map(|operand| self.atomic(operand)).collect()
+    }
+
+    pub(super) fn string_list(&mut self, operands: &'a [Atomic]) -> Lowering<Vec<Value>> {
+        operands.iter().map(|operand| self.atomic(operand).and_then(|value| self.bytes(value))).collect()
+    }
+
+    pub(super) fn strings<const N: usize>(&mut self, operands: &'a [Atomic]) -> Lowering<[Value; N]> {
+        let strings = self.string_list(operands)?;
+        strings.try_into().or_else(|_| not_supported(self.span, format!("this needs {N} operands")))
+    }
+
+    fn apply(&mut self, function: &'a Function, operands: &'a [Atomic]) -> Lowering<Value> {
+        match function {
+            Function::Builtin(builtin) => self.builtin(*builtin, operands),
+            Function::DhCombineOf(_) => self.builtin(Builtin::DhCombine, operands),
+            Function::Some(_) => Ok(self.atomic(&operands[0])?.some()),
+            Function::None(_) => Ok(Value::none()),
+            Function::Uninterpreted(id) => self.uninterpreted(*id, operands),
+            Function::Macro(id, indices) => self.expand(*id, indices, operands),
+            Function::Construct { ty, .. } => {
+                let format = Format::Named(self.cx.named_type(*ty, self.span)?);
+                let Some((id, _)) = self.cx.fields(&format) else { unreachable!("only a struct has a constructor") };
+                self.construct(Head::Product(Product::Struct(id)), self.cx.contents(&format), operands, format)
+            }
+            Function::Variant { ty, variant, .. } => {
+                let (format, case, content) = self.variant(*ty, *variant)?;
+                self.construct(Head::Case(case), vec![content], operands, format)
+            }
+            Function::IsVariant { ty, variant } => {
+                let (_, case, _) = self.variant(*ty, *variant)?;
+                self.is_case(&operands[0], case)
+            }
+            // Projections are for proofs alone.
+            Function::Project { .. } => Ok(Value::UNIT),
+        }
+    }
+
+    fn variant(&mut self, ty: MemberId, position: usize) -> Lowering<(Format, Case, Content)> {
+        let format = Format::Named(self.cx.named_type(ty, self.span)?);
+        let DeclKind::Enum { variants, .. } = &self.cx.decl(ty, self.span)?.kind else {
+            unreachable!("only an enum has cases")
+        };
+        let mut cases = self.cx.cases(&format).into_iter().flatten();
+        let (case, variant) = cases.find(|(_, case)| case.owl_name == variants[position].name).expect("it is declared");
+        Ok((format, case, variant.content))
+    }
+
+    /// The checker lets a constructor take operands of any type, and then sees only the bytes. So does this.
+    fn construct(
+        &mut self,
+        head: Head,
+        contents: Vec<Content>,
+        operands: &'a [Atomic],
+        format: Format,
+    ) -> Lowering<Value> {
+        let mut parts = Vec::new();
+        for (content, operand) in contents.iter().zip(operands) {
+            if !matches!(content, Content::Erased) {
+                parts.push((content, self.atomic(operand)?));
+            }
+        }
+        let fits = parts.iter().all(|(content, part)| match content {
+            Content::Constant(bytes) if matches!(part.term, Term::Bytes(_)) => part.term == Term::Bytes(bytes.clone()),
+            _ => self.converts_safely(&part.format, part.may_release, content.stored().unwrap_or(&Format::PUBLIC)),
+        });
+        if !fits {
+            let tag = if let Head::Case(case) = head { vec![case.tag] } else { Vec::new() };
+            let strings = parts.into_iter().map(|(_, part)| self.bytes(part));
+            return Ok(Value::concat([Ok(Value::literal(tag))].into_iter().chain(strings).collect::<Lowering<_>>()?));
+        }
+        let mut stored = Vec::new();
+        for (content, part) in parts {
+            match content {
+                Content::Stored(format) => stored.push(self.convert(part, format)?.term),
+                Content::Constant(bytes) if !matches!(part.term, Term::Bytes(_)) => {
+                    let test = equal(self.public(part)?, Value::literal(bytes.clone()));
+                    self.effect("fits", Effect::Require, [test.term], Format::Unit);
+                }
+                Content::Constant(_) | Content::Erased => {}
+            }
+        }
+        Ok(Value::new(head.of(stored), format))
+    }
+
+    fn is_case(&mut self, operand: &'a Atomic, wanted: Case) -> Lowering<Value> {
+        let value = self.atomic(operand)?;
+        let Some(cases) = self.cx.cases(&value.format).filter(|cases| cases.iter().any(|(case, _)| *case == wanted))
+        else {
+            let bytes = self.bytes(value)?;
+            let tag = Value { term: Primitive::Slice.of([bytes.term, Term::Int(0), Term::Int(1)]), ..bytes };
+            return Ok(equal(tag, Value::literal(vec![wanted.tag])));
+        };
+        let (span, subject) = (self.span, self.settled("subject", value).term);
+        let arms = cases.into_iter().map(|(case, variant)| {
+            self.arm(case, &variant.content, |_, _| Ok(End::Return(span, boolean(Term::Bool(case == wanted)))))
+        });
+        let arms = arms.collect::<Lowering<_>>()?;
+        self.joined(End::Branch(Branch { span, subject, arms }))
+    }
+
+    fn expand(&mut self, id: MemberId, arguments: &[IndexArg], operands: &'a [Atomic]) -> Lowering<Value> {
+        let decl = self.cx.decl(id, self.span)?;
+        let DeclKind::Macro { indices, params, body, .. } = &decl.kind else { unreachable!("it is a macro") };
+        let mut inner = Scope { decl: Some(decl), ..Scope::default() };
+        let (sessions, parties): (Vec<&IndexArg>, Vec<_>) = arguments.iter().partition(|index| match index.role {
+            IndexRole::Any => self.is_session(index.var),
+            role => role == IndexRole::Session,
+        });
+        for (param, index) in indices.sessions.iter().zip(sessions).chain(indices.parties.iter().zip(parties)) {
+            inner.values.insert(*param, self.variable(index.var));
+        }
+        for (param, operand) in params.iter().zip(self.atomics(operands)?) {
+            inner.values.insert(*param, self.settled(&decl.vars[param.0 as usize].name, operand));
+        }
+        let outer = std::mem::replace(&mut self.scope, inner);
+        let value = self.atomic(body);
+        self.scope = outer;
+        value
+    }
+
+    fn is_session(&self, var: owl_resolve::ir::Var) -> bool {
+        match self.scope.decl.map(|decl| &decl.kind) {
+            Some(DeclKind::Def(def)) => def.indices.sessions.contains(&var),
+            Some(DeclKind::Macro { indices, .. }) => indices.sessions.contains(&var),
+            _ => false,
+        }
+    }
+
+    fn arithmetic(&mut self, primitive: Primitive, operands: Vec<Value>) -> Lowering<Value> {
+        let terms = operands.into_iter().map(|operand| Ok(self.convert(operand, &Format::Int)?.term));
+        Ok(int(primitive.of(terms.collect::<Lowering<Vec<_>>>()?)))
+    }
+
+    /// A primitive whose result has a fixed size, and is as secret as its operand.
+    fn digest(&mut self, primitive: Primitive, operands: &'a [Atomic], size: LengthConstant) -> Lowering<Value> {
+        let [operand] = self.strings(operands)?;
+        let format = Format::sized(operand.is_secret_bytes(), self.cx.unit.suite.size(size));
+        Ok(Value::new(primitive.of([operand.term]), format))
+    }
+
+    /// On public booleans and integers these are machine operations; anything else is compared as bytes.
+    fn logic(&mut self, builtin: Builtin, operands: &'a [Atomic]) -> Lowering<Value> {
+        let values = self.atomics(operands)?;
+        let (primitive, format) = match builtin {
+            Builtin::And => (Primitive::Both, Format::Bool),
+            Builtin::Not => (Primitive::Not, Format::Bool),
+            _ => (Primitive::SameInt, Format::Int),
+        };
+        if values.iter().all(|value| value.format == format) {
+            return Ok(boolean(primitive.of(values.into_iter().map(|value| value.term).collect::<Vec<_>>())));
+        }
+        let mut strings = values.into_iter().map(|value| self.bytes(value)).collect::<Lowering<Vec<_>>>()?;
+        let expected = match builtin {
+            Builtin::And => Value::literal(vec![1, 1]),
+            Builtin::Not => Value::literal(vec![0]),
+            _ => strings.pop().unwrap_or(Value::UNIT),
+        };
+        Ok(equal(Value::concat(strings), expected))
+    }
+
+    fn builtin(&mut self, builtin: Builtin, operands: &'a [Atomic]) -> Lowering<Value> {
+        match builtin {
+            Builtin::BothFacts => Ok(Value::UNIT),
+            Builtin::Zero => Ok(int(Term::Int(0))),
+            Builtin::And | Builtin::Not | Builtin::Eq | Builtin::CheckNonce => self.logic(builtin, operands),
+            Builtin::Plus => self.atomics(operands).and_then(|values| self.arithmetic(Primitive::Add, values)),
+            Builtin::Mult => self.atomics(operands).and_then(|values| self.arithmetic(Primitive::Multiply, values)),
+            Builtin::CipherLen | Builtin::PkCipherLen => {
+                let values = vec![self.atomic(&operands[0])?, int(Term::Int(self.cx.overhead(builtin)))];
+                self.arithmetic(Primitive::Add, values)
+            }
+            Builtin::Length => self.strings(operands).map(|[string]| int(Primitive::Length.of([string.term]))),
+            Builtin::Concat => self.string_list(operands).map(Value::concat),
+            Builtin::Xor => {
+                let [a, b] = self.strings(operands).map(|[a, b]| a.alike(b))?;
+                let length = a.format.length().zip(b.format.length()).map(|(a, b)| a.min(b));
+                let format = Format::Bytes { secret: a.is_secret_bytes(), length };
+                Ok(Value::new(Primitive::Xor.of([a.term, b.term]), format))
+            }
+            Builtin::Crh => self.digest(Primitive::Hash, operands, LengthConstant::Crh),
+            Builtin::Vk => self.digest(Primitive::VerifyingKey, operands, LengthConstant::Vk),
+            Builtin::EncPk => self.digest(Primitive::DhPublic, operands, LengthConstant::PkePk),
+            Builtin::DhPk => self.digest(Primitive::DhPublic, operands, LengthConstant::Group),
+            Builtin::IsGroupElem => self.digest(Primitive::IsGroupElement, operands, LengthConstant::Tag),
+            Builtin::DhCombine => {
+                let [element, key] = self.strings(operands)?;
+                let format = Format::sized(true, self.cx.unit.suite.size(LengthConstant::Group));
+                Ok(Value::new(Primitive::DhCombine.of([element.term, key.term]), format))
+            }
+            Builtin::IsSome => self.is_case(&operands[0], Case::SOME),
+            Builtin::IsNone => self.is_case(&operands[0], Case::NONE),
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Expressions: binding, branching, and the erasure of proof steps.
+
+use owl_resolve::ir::{self as owl, Atomic, Expr, ExprKind, Operation, Type, Var};
+
+use super::{Body, Value};
+use crate::ir::{Arm, Block, Branch, Case, Content, Effect, End, Format, StatementKind, Term, TypeId};
+use crate::{Lowering, not_supported};
+
+/// The end of a block whose results have yet to be brought to one format.
+pub(super) type Draft = End<Value>;
+
+/// The subexpressions that run.
+fn children(expr: &Expr) -> Vec<&Expr> {
+    use ExprKind::*;
+    match &*expr.kind {
+        Let { value, body, .. } => vec![value, body],
+        If { then, otherwise, .. } => vec![then, otherwise],
+        Parse { body, otherwise, .. } => [body].into_iter().chain(otherwise).collect(),
+        Case { subject, annotation, arms } => {
+            let arms = arms.iter().map(|arm| &arm.body);
+            [subject].into_iter().chain(arms).chain(annotation.iter().map(|(_, otherwise)| otherwise)).collect()
+        }
+        Guard { body, .. } | Input { body, .. } | Unpack { body, .. } => vec![body],
+        _ => without_proof_step(expr).into_iter().collect(),
+    }
+}
+
+/// What is left of a construct that only guides the checker.
+fn without_proof_step(expr: &Expr) -> Option<&Expr> {
+    use ExprKind::*;
+    match &*expr.kind {
+        Block(body) | Pack { value: body, .. } | LetGhost { body, .. } | Choose { body, .. } => Some(body),
+        Split { body, .. } | SplitOnNameOf { body, .. } | FalseElim { body, .. } => Some(body),
+        OpenTypeOf { body, .. } | SetOption { body, .. } => Some(body),
+        _ => None,
+    }
+}
+
+fn contains(expr: &Expr, wanted: &impl Fn(&ExprKind) -> bool) -> bool {
+    wanted(&expr.kind) || children(expr).into_iter().any(|child| contains(child, wanted))
+}
+
+pub(crate) fn uses_random_nonces(expr: &Expr) -> bool {
+    contains(expr, &|kind| matches!(kind, ExprKind::Operation(Operation::AEnc | Operation::ADec, _)))
+}
+
+fn has_effects(expr: &Expr) -> bool {
+    use ExprKind::*;
+    contains(expr, &|kind| {
+        matches!(kind, Input { .. } | Output { .. } | Call { .. } | Lookup { .. } | Write { .. })
+            || matches!(kind, GetCounter(_) | IncCounter(_) | Operation(..))
+    })
+}
+
+fn leaves(draft: &Draft) -> Vec<&Value> {
+    match draft {
+        End::Return(_, value) => vec![value],
+        End::Branch(branch) => branch.arms.iter().flat_map(|arm| leaves(&arm.body.end)).collect(),
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    /// The format that holds every result of the draft.
+    pub(super) fn common_format(&self, draft: &Draft) -> Format {
+        leaves(draft).into_iter().fold(Format::Never, |format, leaf| self.cx.join(&format, &leaf.format))
+    }
+
+    pub(super) fn close(&mut self, draft: Draft, format: &Format) -> Lowering<End> {
+        match draft {
+            End::Return(span, value) => {
+                self.span = span;
+                Ok(End::Return(span, self.convert(value, format)?.term))
+            }
+            End::Branch(Branch { span, subject, arms }) => {
+                let arms = arms.into_iter().map(|Arm { case, is_failure, body: Block { statements, end } }| {
+                    let body = self.block(|body| {
+                        body.statements = statements;
+                        body.close(end, format)
+                    })?;
+                    Ok(Arm { case, is_failure, body })
+                });
+                Ok(End::Branch(Branch { span, subject, arms: arms.collect::<Lowering<_>>()? }))
+            }
+        }
+    }
+
+    /// The draft's result, with its arms joined.
+    pub(super) fn joined(&mut self, draft: Draft) -> Lowering<Value> {
+        if let End::Return(_, value) = draft {
+            return Ok(value);
+        }
+        let format = self.common_format(&draft);
+        let may_release = leaves(&draft).iter().all(|leaf| leaf.may_release);
+        let End::Branch(branch) = self.close(draft, &format)? else { unreachable!("closing keeps the shape") };
+        let (local, value) = self.local("chosen", format);
+        self.span = branch.span;
+        self.push(StatementKind::Join(local, branch));
+        Ok(value.released_if(may_release))
+    }
+
+    fn value(&mut self, expr: &'a Expr) -> Lowering<Value> {
+        let draft = self.expr(expr)?;
+        self.joined(draft)
+    }
+
+    pub(super) fn expr(&mut self, expr: &'a Expr) -> Lowering<Draft> {
+        if let Some(body) = without_proof_step(expr) {
+            return self.expr(body);
+        }
+        self.span = expr.span;
+        let value = match &*expr.kind {
+            ExprKind::Atomic(atomic) => return Ok(End::Return(expr.span, self.atomic(atomic)?)),
+            ExprKind::Let { var, value, body, .. } => {
+                let value = self.value(value)?;
+                self.bind(*var, value);
+                return self.expr(body);
+            }
+            ExprKind::Unpack { var, value, body, .. } => {
+                let value = self.atomic(value)?;
+                self.bind(*var, value);
+                return self.expr(body);
+            }
+            ExprKind::Input { var, endpoint, body } => {
+                let answer = Format::Pair(Box::new([Format::PUBLIC, Format::Address]));
+                let received = self.effect("received", Effect::Receive, [], answer);
+                let [message, origin] = self.unpack_pair(received, ["message", "origin"]);
+                self.bind(*var, message);
+                self.bind(*endpoint, origin);
+                return self.expr(body);
+            }
+            ExprKind::If { condition, then, otherwise } => return self.conditional(condition, then, Some(otherwise)),
+            ExprKind::Guard { condition, body } => return self.conditional(condition, body, None),
+            ExprKind::Parse { subject, ty, fields, body, otherwise } => {
+                let draft = self.parse(subject, ty, fields, body, otherwise.as_ref(), !has_effects(expr))?;
+                return Ok(draft);
+            }
+            ExprKind::Case { subject, annotation, arms } => {
+                let subject = self.value(subject)?;
+                self.span = expr.span;
+                return self.case(subject, annotation.as_ref(), arms);
+            }
+            ExprKind::Output { value, to } => self.output(value, to.as_ref())?,
+            ExprKind::Call { def, indices, args } => self.call(*def, indices, args)?,
+            ExprKind::GetCounter(counter) => self.get_counter(counter)?,
+            ExprKind::IncCounter(counter) => self.inc_counter(counter)?,
+            ExprKind::Lookup { table, key } => self.table(*table, key, None)?,
+            ExprKind::Write { table, key, value } => self.table(*table, key, Some(value))?,
+            ExprKind::Operation(operation, operands) => self.operation(operation, operands)?,
+            // Lemmas, assertions, `proof`, `forall` and `debug`.
+            _ => Value::UNIT,
+        };
+        Ok(End::Return(expr.span, value.released_if(self.is_public(expr.id))))
+    }
+
+    /// Without `otherwise` it is a guard.
+    fn conditional(&mut self, condition: &'a Atomic, then: &'a Expr, otherwise: Option<&'a Expr>) -> Lowering<Draft> {
+        let span = self.span;
+        let condition = self.atomic(condition)?;
+        let subject = self.convert(condition, &Format::Bool)?.term;
+        let then = Arm { case: None, is_failure: false, body: self.block(|body| body.expr(then))? };
+        let body = self.block(|body| otherwise.map_or(Ok(End::Return(span, Value::none())), |arm| body.expr(arm)))?;
+        Ok(End::Branch(Branch {
+            span,
+            subject,
+            arms: vec![then, Arm { case: None, is_failure: otherwise.is_none(), body }],
+        }))
+    }
+
+    /// Gives `then` the subject in `format`, decoding it if need be.
+    fn decoded(
+        &mut self,
+        subject: Value,
+        format: &Format,
+        otherwise: Option<&'a Expr>,
+        then: impl FnOnce(&mut Self, Value) -> Lowering<Draft>,
+    ) -> Lowering<Draft> {
+        let Some(otherwise) = otherwise.filter(|_| subject.format != *format) else {
+            let value = self.convert(subject, format)?;
+            return then(self, value);
+        };
+        let span = self.span;
+        let subject = self.decode(subject, format)?.term;
+        let failure =
+            Arm { is_failure: true, ..self.arm(Case::NONE, &Content::Erased, |body, _| body.expr(otherwise))? };
+        let success = self.arm(Case::SOME, &Content::Stored(format.clone()), then)?;
+        Ok(End::Branch(Branch { span, subject, arms: vec![failure, success] }))
+    }
+
+    fn parse(
+        &mut self,
+        subject: &'a Atomic,
+        ty: &'a Type,
+        vars: &[Var],
+        then: &'a Expr,
+        otherwise: Option<&'a Expr>,
+        is_silent: bool,
+    ) -> Lowering<Draft> {
+        let (subject, format) = (self.atomic(subject)?, self.cx.format(ty)?);
+        let is_unproved = subject.format != format && self.cx.is_secret(&subject.format) && !subject.may_release;
+        let (mark, span) = (self.statements.len(), self.span);
+        let draft = self.decoded(subject, &format, otherwise, |body, record| {
+            for (var, field) in vars.iter().zip(body.unpack(record)) {
+                body.bind(*var, field);
+            }
+            body.expr(then)
+        })?;
+        // The checker lets any secret be parsed if nothing can come of it. Nothing may then be released either.
+        if is_silent
+            && is_unproved
+            && otherwise.is_some()
+            && leaves(&draft).iter().any(|leaf| leaf.format == Format::Unit)
+        {
+            if self.common_format(&draft) != Format::Unit {
+                return not_supported(span, "this parses a secret, and only some of its arms give `()`");
+            }
+            self.statements.truncate(mark);
+            return Ok(End::Return(span, Value::UNIT));
+        }
+        Ok(draft)
+    }
+
+    fn has_cases(&self, format: &Format, arms: &[owl::Arm]) -> bool {
+        self.cx.cases(format).is_some_and(|cases| {
+            cases.len() == arms.len()
+                && cases.iter().all(|(_, variant)| arms.iter().any(|arm| arm.variant == variant.owl_name))
+        })
+    }
+
+    /// The checker knows bytes to be of some enum, and only the arms say which.
+    fn enum_with(&self, arms: &[owl::Arm]) -> Lowering<Format> {
+        let enums = (0..self.cx.unit.types.len()).map(|id| Format::Named(TypeId(id)));
+        let mut candidates = enums.chain([Format::SECRET.option()]).filter(|format| self.has_cases(format, arms));
+        match (candidates.next(), candidates.next()) {
+            (Some(format), None) => Ok(format),
+            _ => not_supported(
+                self.span,
+                "these bytes must be decoded: say as what, with `case … as T { … otherwise => … }`",
+            ),
+        }
+    }
+
+    fn case(&mut self, subject: Value, annotation: Option<&'a (Type, Expr)>, arms: &'a [owl::Arm]) -> Lowering<Draft> {
+        let format = match annotation {
+            _ if matches!(subject.format, Format::Option(_)) && self.has_cases(&subject.format, arms) => {
+                subject.format.clone()
+            }
+            Some((ty, _)) => self.cx.format(ty)?,
+            None if self.has_cases(&subject.format, arms) => subject.format.clone(),
+            None => self.enum_with(arms)?,
+        };
+        let span = self.span;
+        self.decoded(subject, &format, annotation.map(|(_, otherwise)| otherwise), |body, value| {
+            let subject: Term = body.settled("subject", value).term;
+            let mut lowered = Vec::new();
+            for (case, variant) in body.cx.cases(&format).unwrap_or_default() {
+                let Some(arm) = arms.iter().find(|arm| arm.variant == variant.owl_name) else {
+                    return not_supported(span, format!("there is no arm for `{}`", variant.owl_name));
+                };
+                lowered.push(body.arm(case, &variant.content, |body, payload| {
+                    if let Some(var) = arm.var {
+                        body.bind(var, payload);
+                    }
+                    body.expr(&arm.body)
+                })?);
+            }
+            Ok(End::Branch(Branch { span, subject, arms: lowered }))
+        })
+    }
+}

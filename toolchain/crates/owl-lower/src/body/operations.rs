@@ -1,0 +1,106 @@
+//! Cryptographic operations. Every operand may be secret; a ciphertext is public, and any other result is secret
+//! unless it is an operand that was public already.
+
+use owl_diagnostics::Diagnostic;
+use owl_resolve::ir::{Atomic, Counter, Kind, LengthConstant, Operation, Pattern};
+
+use super::{Body, Value};
+use crate::ir::{Effect, Format, Primitive, Term};
+use crate::{AEAD_NONCE, AEAD_TAG, Lowering, PKE_COINS};
+
+fn terms<const N: usize>(values: [Value; N]) -> [Term; N] {
+    values.map(|value| value.term)
+}
+
+fn slice(value: &Value, from: u64, count: u64) -> Value {
+    let term = Primitive::Slice.of([value.term.clone(), Term::Int(from), Term::Int(count)]);
+    Value::new(term, Format::Bytes { secret: value.is_secret_bytes(), length: None })
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn operation(&mut self, operation: &'a Operation, operands: &'a [Atomic]) -> Lowering<Value> {
+        let suite = self.cx.unit.suite;
+        let secret = |term, size| Value::new(term, Format::sized(true, suite.size(size)));
+        Ok(match operation {
+            Operation::AEnc => self.randomised(Primitive::Encrypt, AEAD_NONCE, operands)?,
+            Operation::PkEnc => self.randomised(Primitive::PkEncrypt, PKE_COINS, operands)?,
+            Operation::AeadEnc { counter, pattern } => self.seal(counter, pattern, operands)?,
+            Operation::ADec => {
+                self.strings::<2>(operands).map(|operands| self.open(Effect::Decrypt, terms(operands)))?
+            }
+            Operation::PkDec => {
+                self.strings::<2>(operands).map(|operands| self.open(Effect::PkDecrypt, terms(operands)))?
+            }
+            Operation::AeadDec => {
+                let [key, mut sealed, mut aad, nonce] = self.strings(operands)?;
+                if self.padding() > 0 {
+                    let padded = self.settled("ciphertext", sealed);
+                    aad = Value::concat(vec![slice(&padded, 0, self.padding()), aad]);
+                    sealed = slice(&padded, self.padding(), u64::MAX);
+                }
+                self.open(Effect::Unseal, terms([key, nonce, aad, sealed]))
+            }
+            Operation::Mac => secret(Primitive::Mac.of(terms(self.strings::<2>(operands)?)), LengthConstant::MacLen),
+            Operation::Sign => {
+                secret(Primitive::Sign.of(terms(self.strings::<2>(operands)?)), LengthConstant::Signature)
+            }
+            Operation::MacVerify => self.check(Effect::CheckMac, operands)?,
+            Operation::Verify => self.check(Effect::CheckSignature, operands)?,
+            Operation::Kdf { slice: row, .. } => {
+                let size = |kinds: &[Kind]| kinds.iter().map(|kind| suite.size(kind.length())).sum();
+                let [salt, ikm, info] = terms(self.strings(operands)?);
+                let whole =
+                    Value::new(Primitive::Kdf.of([salt, ikm, info, Term::Int(size(&row.kinds))]), Format::SECRET);
+                let length = row.kinds[row.pick].length();
+                match row.kinds.len() {
+                    1 => secret(whole.term, length),
+                    _ => secret(
+                        slice(&self.settled("row", whole), size(&row.kinds[..row.pick]), suite.size(length)).term,
+                        length,
+                    ),
+                }
+            }
+        })
+    }
+
+    fn open(&mut self, effect: Effect, operands: impl Into<Vec<Term>>) -> Value {
+        self.effect("opened", effect, operands, Format::SECRET.option())
+    }
+
+    fn check(&mut self, effect: Effect, operands: &'a [Atomic]) -> Lowering<Value> {
+        let [key, message, tag] = self.strings(operands)?;
+        let answer = message.format.clone().option();
+        Ok(self.effect("checked", effect, terms([key, message, tag]), answer))
+    }
+
+    fn randomised(&mut self, primitive: Primitive, coins: u64, operands: &'a [Atomic]) -> Lowering<Value> {
+        let [key, message] = self.strings(operands)?;
+        let length = message.format.length().and_then(|length| length.checked_add(coins + AEAD_TAG));
+        let coins = self.effect("coins", Effect::Draw, [Term::Int(coins)], Format::SECRET);
+        Ok(Value::new(primitive.of(terms([key, message, coins])), Format::Bytes { secret: false, length }))
+    }
+
+    /// The zeros in front of a counter's ciphertext that make it as long as one of `aenc`. They are authenticated.
+    fn padding(&self) -> u64 {
+        self.cx.cipher_overhead - AEAD_TAG
+    }
+
+    fn seal(&mut self, counter: &Counter, pattern: &'a Pattern, operands: &'a [Atomic]) -> Lowering<Value> {
+        let [key, message, mut aad] = self.strings(operands)?;
+        let count = self.get_counter(counter)?;
+        self.inc_counter(counter)?;
+        self.bind(pattern.counter, count);
+        let nonce = self.atomic(&pattern.nonce).and_then(|nonce| self.bytes(nonce))?;
+        if nonce.format.length().is_none_or(|length| length > AEAD_NONCE) {
+            let message = format!("this nonce may be longer than the cipher's {AEAD_NONCE} bytes, or vary in length");
+            let problem = Diagnostic::undecided("nonce-does-not-fit", self.span, message);
+            return Err(Box::new(problem.with_help("build it from values whose types fix their lengths")));
+        }
+        let zeros = (self.padding() > 0).then(|| Value::literal(vec![0; self.padding() as usize]));
+        aad = Value::concat(zeros.clone().into_iter().chain([aad]).collect());
+        let length = message.format.length().and_then(|length| length.checked_add(AEAD_TAG));
+        let sealed =
+            Value::new(Primitive::Seal.of(terms([key, nonce, aad, message])), Format::Bytes { secret: false, length });
+        Ok(Value::concat(zeros.into_iter().chain([sealed]).collect()))
+    }
+}

@@ -1,0 +1,163 @@
+//! What lowering knows about the whole program, and the order in which it takes the defs.
+
+use std::collections::{BTreeMap, HashMap};
+
+use owl_diagnostics::{Diagnostic, Span};
+use owl_resolve::ir::{Decl, DeclKind, Def, MemberId, Program};
+
+use crate::body::Body;
+use crate::codec::Key;
+use crate::ir::{Function, FunctionId, Party, TypeId, Unit};
+use crate::{AEAD_NONCE, AEAD_TAG, Lowering, Names, SecretNodes, Suite, not_supported};
+
+/// The fullest declaration of each member that exists at run time.
+pub struct Declarations<'a> {
+    pub program: &'a Program,
+    by_member: BTreeMap<MemberId, &'a Decl>,
+    in_order: Vec<MemberId>,
+}
+
+impl<'a> Declarations<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        let (mut by_member, mut in_order) = (BTreeMap::new(), Vec::new());
+        for decl in program.concrete_decls() {
+            let id = match &decl.kind {
+                DeclKind::Def(def) => def.id,
+                DeclKind::Locality { id, .. }
+                | DeclKind::Name { id, .. }
+                | DeclKind::NameType { id, .. }
+                | DeclKind::Counter { id, .. }
+                | DeclKind::Table { id, .. }
+                | DeclKind::Type { id, .. }
+                | DeclKind::Struct { id, .. }
+                | DeclKind::Enum { id, .. }
+                | DeclKind::UninterpretedFunc { id, .. }
+                | DeclKind::Macro { id, .. } => *id,
+                _ => continue,
+            };
+            if by_member.insert(id, decl).is_some() {
+                in_order.retain(|earlier| *earlier != id);
+            }
+            in_order.push(id);
+        }
+        Self { program, by_member, in_order }
+    }
+
+    pub fn get(&self, id: MemberId) -> Option<&'a Decl> {
+        self.by_member.get(&id).copied()
+    }
+
+    pub fn path(&self, id: MemberId) -> &'a str {
+        &self.program.member(id).path
+    }
+
+    fn all(&self) -> Vec<(MemberId, &'a Decl)> {
+        self.in_order.iter().map(|id| (*id, self.by_member[id])).collect()
+    }
+}
+
+enum Progress {
+    Waiting(String),
+    Started,
+    Finished(Lowering<FunctionId>),
+}
+
+pub(crate) struct Context<'a> {
+    pub decls: Declarations<'a>,
+    pub secrets: &'a SecretNodes,
+    pub unit: Unit,
+    pub types: BTreeMap<MemberId, TypeId>,
+    pub codecs: HashMap<Key, FunctionId>,
+    /// `cipherlen(n) - n`. The language has one such function, so if `aenc` is used its nonce counts for every cipher.
+    pub cipher_overhead: u64,
+    defs: BTreeMap<MemberId, Progress>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(program: &'a Program, secrets: &'a SecretNodes, suite: Suite) -> Self {
+        let decls = Declarations::new(program);
+        let bodies = decls.all().into_iter().filter_map(|(_, decl)| as_def(decl)?.body.as_ref());
+        let has_nonces = bodies.into_iter().any(crate::body::uses_random_nonces);
+        let cipher_overhead = AEAD_TAG + if has_nonces { AEAD_NONCE } else { 0 };
+        let (types, functions, slots, parties) = Default::default();
+        let unit = Unit { suite, types, functions, slots, parties, taken: Names::for_items() };
+        let (types, codecs, defs) = Default::default();
+        Self { decls, secrets, unit, types, codecs, cipher_overhead, defs }
+    }
+
+    pub fn lower_all(mut self) -> Result<Unit, Vec<Diagnostic>> {
+        let mut modules = Names::for_members(&[]);
+        let mut defs = Vec::new();
+        for (id, decl) in self.decls.all() {
+            match &decl.kind {
+                DeclKind::Locality { arity, .. } => self.add_party(id, *arity, &mut modules),
+                // A type with no run-time meaning is reported where a def needs it.
+                DeclKind::Struct { .. } | DeclKind::Enum { .. } => drop(self.named_type(id, decl.span)),
+                DeclKind::Def(def) if def.body.is_some() => {
+                    self.defs.insert(id, Progress::Waiting(self.unit.taken.snake(self.decls.path(id))));
+                    defs.push((id, decl.span));
+                }
+                _ => {}
+            }
+        }
+        let mut problems: Vec<Diagnostic> = Vec::new();
+        for (id, span) in defs {
+            if let Err(problem) = self.def(id, span)
+                && !problems.contains(&problem)
+            {
+                problems.push(*problem);
+            }
+        }
+        if !problems.is_empty() {
+            return Err(problems);
+        }
+        for function in &mut self.unit.functions {
+            let mut names = self.unit.taken.clone();
+            let (named, unnamed): (Vec<_>, Vec<_>) = function.locals.iter_mut().partition(|local| local.is_named);
+            named.into_iter().chain(unnamed).for_each(|local| local.name = names.snake(&local.name));
+        }
+        Ok(self.unit)
+    }
+
+    pub fn decl(&self, id: MemberId, span: Span) -> Lowering<&'a Decl> {
+        self.decls.get(id).map_or_else(|| self.meaningless(id, span), Ok)
+    }
+
+    pub fn meaningless<T>(&self, id: MemberId, span: Span) -> Lowering<T> {
+        let message = format!("`{}` is abstract, so it has no meaning at run time", self.decls.path(id));
+        let problem = Diagnostic::undecided("no-run-time-meaning", span, message)
+            .with_step(self.decls.program.member(id).span, "it is declared here")
+            .with_help("give it a definition, or apply a functor to a module that has one");
+        Err(Box::new(problem))
+    }
+
+    pub fn party(&mut self, locality: MemberId, span: Span) -> Lowering<&mut Party> {
+        match self.unit.parties.iter().position(|party| party.member == locality) {
+            Some(position) => Ok(&mut self.unit.parties[position]),
+            None => self.meaningless(locality, span),
+        }
+    }
+
+    /// Lowers a def that has a body, after those that it calls.
+    pub fn def(&mut self, id: MemberId, used_at: Span) -> Lowering<FunctionId> {
+        let outcome = match self.defs.insert(id, Progress::Started) {
+            Some(Progress::Waiting(name)) => Body::lower_def(self, id, name),
+            Some(Progress::Finished(outcome)) => outcome,
+            Some(Progress::Started) | None => {
+                let path = self.decls.path(id);
+                return not_supported(used_at, format!("`{path}` ends up calling itself, which cannot be compiled"));
+            }
+        };
+        self.defs.insert(id, Progress::Finished(outcome.clone()));
+        outcome
+    }
+
+    pub fn add_function(&mut self, function: Function) -> FunctionId {
+        self.unit.functions.push(function);
+        FunctionId(self.unit.functions.len() - 1)
+    }
+}
+
+pub(crate) fn as_def(decl: &Decl) -> Option<&Def> {
+    if let DeclKind::Def(def) = &decl.kind { Some(def) } else { None }
+}

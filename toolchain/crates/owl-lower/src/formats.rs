@@ -1,0 +1,236 @@
+//! The formats of written types.
+
+use owl_diagnostics::Span;
+use owl_resolve::ir::{
+    Atomic, AtomicKind, Builtin, Decl, DeclKind, Function, Label, LabelKind, LengthConstant, MemberId, NameBody,
+    NameExpr, NameKind, NameType, NameTypeKind, Type, TypeKind,
+};
+
+use crate::context::Context;
+use crate::ir::{Case, Content, Field, Format, KeyKind, Shape, TypeDef, TypeId, Variant};
+use crate::{AEAD_TAG, Declarations, Lowering, Names, PKE_COINS, not_supported};
+
+const MOST_CASES: usize = 255;
+
+fn is_public(label: &Label) -> bool {
+    match &label.kind {
+        LabelKind::Static | LabelKind::Adv => true,
+        LabelKind::Join(parts) => parts.iter().all(is_public),
+        _ => false,
+    }
+}
+
+impl<'a> Declarations<'a> {
+    /// The type without its refinements, quantifiers and abbreviations.
+    pub fn core(&self, ty: &'a Type) -> &'a Type {
+        match &*ty.kind {
+            TypeKind::Refined { base: inner, .. } | TypeKind::Exists(_, inner) => self.core(inner),
+            TypeKind::Named { id, .. } => match self.get(*id).map(|decl| &decl.kind) {
+                Some(DeclKind::Type { definition: Some(inner), .. }) => self.core(inner),
+                _ => ty,
+            },
+            _ => ty,
+        }
+    }
+
+    /// Such a parameter or field exists only in proofs.
+    pub fn is_ghost(&self, ty: &'a Type) -> bool {
+        matches!(*self.core(ty).kind, TypeKind::Ghost)
+    }
+
+    pub fn key_kind(&self, ty: &NameType) -> Option<(KeyKind, LengthConstant)> {
+        Some(match &ty.kind {
+            NameTypeKind::Dh => (KeyKind::Dh, LengthConstant::Dh),
+            NameTypeKind::Nonce(length) => (KeyKind::Nonce, *length),
+            NameTypeKind::EncKey(_) | NameTypeKind::Aead { .. } => (KeyKind::Enc, LengthConstant::EncKey),
+            NameTypeKind::MacKey(_) => (KeyKind::Mac, LengthConstant::MacKey),
+            NameTypeKind::PkeKey(_) => (KeyKind::Pke, LengthConstant::PkeSk),
+            NameTypeKind::SigKey(_) => (KeyKind::Sig, LengthConstant::SigKey),
+            NameTypeKind::Kdf(_) | NameTypeKind::DualKdf(_) => (KeyKind::Kdf, LengthConstant::KdfKey),
+            NameTypeKind::Named { id, .. } => match &self.get(*id)?.kind {
+                DeclKind::NameType { body, .. } => self.key_kind(body)?,
+                _ => return None,
+            },
+        })
+    }
+
+    pub fn name_length(&self, name: &NameExpr) -> Option<LengthConstant> {
+        match &name.kind {
+            NameKind::Derived { slice, .. } => Some(slice.kinds[slice.pick].length()),
+            NameKind::Declared { id, .. } => match &self.get(*id)?.kind {
+                DeclKind::Name { body: NameBody::Base { ty, .. }, .. } => Some(self.key_kind(ty)?.1),
+                DeclKind::Name { body: NameBody::Abbreviation { target, .. }, .. } => self.name_length(target),
+                _ => None,
+            },
+        }
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn format(&mut self, ty: &'a Type) -> Lowering<Format> {
+        let suite = self.unit.suite;
+        let sized = |secret, constant| Format::sized(secret, suite.size(constant));
+        Ok(match &*ty.kind {
+            TypeKind::Unit | TypeKind::Ghost => Format::Unit,
+            TypeKind::Bool(label) if is_public(label) => Format::Bool,
+            TypeKind::Bool(_) => Format::sized(true, 1),
+            TypeKind::Data { content, .. } => Format::Bytes { secret: !is_public(content), length: None },
+            TypeKind::Sized { content, length } => {
+                Format::Bytes { secret: !is_public(content), length: self.static_int(length) }
+            }
+            TypeKind::Const(bytes) => Format::sized(false, bytes.len() as u64),
+            TypeKind::Option(payload) => self.format(payload)?.option(),
+            TypeKind::Name(name) => self.decls.name_length(name).map_or(Format::SECRET, |length| sized(true, length)),
+            TypeKind::Vk(_) => sized(false, LengthConstant::Vk),
+            TypeKind::EncPk(_) => sized(false, LengthConstant::PkePk),
+            TypeKind::DhPk(_) => sized(false, LengthConstant::Group),
+            TypeKind::SharedSecret(..) => sized(true, LengthConstant::Group),
+            TypeKind::Refined { base: inner, .. } | TypeKind::Exists(_, inner) => self.format(inner)?,
+            TypeKind::If(_, yes, no) => {
+                let (yes, no) = (self.format(yes)?, self.format(no)?);
+                match (self.join(&yes, &no), yes.length().xor(no.length())) {
+                    // An arm with no length takes the other's, which fixes the layout.
+                    (Format::Bytes { secret, .. }, Some(length)) => Format::sized(secret, length),
+                    (joined, _) => joined,
+                }
+            }
+            TypeKind::Named { id, .. } => match &self.decl(*id, ty.span)?.kind {
+                DeclKind::Type { definition: Some(inner), .. } => self.format(inner)?,
+                _ => Format::Named(self.named_type(*id, ty.span)?),
+            },
+        })
+    }
+
+    /// Whether the arms of a conditional type have different shapes, so that its format is only bytes.
+    pub fn is_mixed(&mut self, ty: &'a Type) -> Lowering<bool> {
+        Ok(match &*self.decls.core(ty).kind {
+            TypeKind::Option(payload) => self.is_mixed(payload)?,
+            TypeKind::If(_, yes, no) => {
+                let differ = std::mem::discriminant(&self.format(yes)?) != std::mem::discriminant(&self.format(no)?);
+                differ || self.is_mixed(yes)? || self.is_mixed(no)?
+            }
+            _ => false,
+        })
+    }
+
+    /// The format that holds values of both. Bytes hold anything.
+    pub fn join(&self, a: &Format, b: &Format) -> Format {
+        match (a, b) {
+            (Format::Never, other) | (other, Format::Never) => other.clone(),
+            (Format::Option(a), Format::Option(b)) => self.join(a, b).option(),
+            _ if a == b => a.clone(),
+            _ => Format::Bytes {
+                secret: self.is_secret(a) || self.is_secret(b),
+                length: a.length().filter(|_| a.length() == b.length()),
+            },
+        }
+    }
+
+    pub fn is_secret(&self, format: &Format) -> bool {
+        match format {
+            Format::Bytes { secret, .. } => *secret,
+            _ => self.contents(format).iter().filter_map(Content::stored).any(|part| self.is_secret(part)),
+        }
+    }
+
+    /// The fields of a struct, or the payloads of an enum or option.
+    pub fn contents(&self, format: &Format) -> Vec<Content> {
+        match self.fields(format) {
+            Some((_, fields)) => fields.into_iter().map(|field| field.content).collect(),
+            None => self.cases(format).into_iter().flatten().map(|(_, variant)| variant.content).collect(),
+        }
+    }
+
+    pub fn fields(&self, format: &Format) -> Option<(TypeId, Vec<Field>)> {
+        let Format::Named(id) = format else { return None };
+        if let Shape::Struct(fields) = &self.unit.types[id.0].shape { Some((*id, fields.clone())) } else { None }
+    }
+
+    pub fn cases(&self, format: &Format) -> Option<Vec<(Case, Variant)>> {
+        let variant = |name: &str, content| Variant { owl_name: name.into(), name: name.into(), content };
+        match format {
+            Format::Option(payload) => Some(vec![
+                (Case::NONE, variant("None", Content::Erased)),
+                (Case::SOME, variant("Some", Content::Stored((**payload).clone()))),
+            ]),
+            Format::Named(id) => match &self.unit.types[id.0].shape {
+                Shape::Enum(variants) => {
+                    Some((1..=u8::MAX).map(|tag| Case { of: Some(*id), tag }).zip(variants.iter().cloned()).collect())
+                }
+                Shape::Struct(_) => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub fn named_type(&mut self, member: MemberId, span: Span) -> Lowering<TypeId> {
+        if let Some(id) = self.types.get(&member) {
+            return Ok(*id);
+        }
+        let shape = self.shape(member, self.decl(member, span)?, span)?;
+        let (id, name) = (TypeId(self.unit.types.len()), self.unit.taken.camel(self.decls.path(member)));
+        self.unit.types.push(TypeDef { member, name, shape });
+        self.types.insert(member, id);
+        Ok(id)
+    }
+
+    fn shape(&mut self, member: MemberId, decl: &'a Decl, span: Span) -> Lowering<Shape> {
+        let mut names = Names::for_members(&[]);
+        match &decl.kind {
+            DeclKind::Struct { fields, .. } => {
+                let fields = fields.iter().map(|field| {
+                    let owl_name = decl.vars[field.var.0 as usize].name.clone();
+                    Ok(Field { name: names.snake(&owl_name), owl_name, content: self.content(&field.ty)? })
+                });
+                Ok(Shape::Struct(fields.collect::<Lowering<_>>()?))
+            }
+            DeclKind::Enum { variants, .. } if variants.len() > MOST_CASES => {
+                not_supported(decl.span, format!("an enum's tag is one byte, so it can have only {MOST_CASES} cases"))
+            }
+            DeclKind::Enum { variants, .. } => {
+                let mut sorted: Vec<_> = variants.iter().collect();
+                sorted.sort_by_key(|variant| &variant.name);
+                let variants = sorted.into_iter().map(|variant| {
+                    let content = variant.payload.as_ref().map_or(Ok(Content::Erased), |ty| self.content(ty))?;
+                    Ok(Variant { owl_name: variant.name.clone(), name: names.camel(&variant.name), content })
+                });
+                Ok(Shape::Enum(variants.collect::<Lowering<_>>()?))
+            }
+            _ => self.meaningless(member, span),
+        }
+    }
+
+    fn content(&mut self, ty: &'a Type) -> Lowering<Content> {
+        Ok(match &*self.decls.core(ty).kind {
+            TypeKind::Unit | TypeKind::Ghost => Content::Erased,
+            TypeKind::Const(bytes) => Content::Constant(bytes.clone()),
+            _ => Content::Stored(self.format(ty)?),
+        })
+    }
+
+    /// What `cipherlen` or `pk_cipherlen` adds.
+    pub fn overhead(&self, function: Builtin) -> u64 {
+        if function == Builtin::CipherLen { self.cipher_overhead } else { PKE_COINS + AEAD_TAG }
+    }
+
+    fn static_int(&self, length: &Atomic) -> Option<u64> {
+        match &length.kind {
+            AtomicKind::Int(value) => Some(*value),
+            AtomicKind::Length(constant) => Some(self.unit.suite.size(*constant)),
+            AtomicKind::Apply(Function::Builtin(function), operands) => match (function, &operands[..]) {
+                (Builtin::Zero, []) => Some(0),
+                (Builtin::Plus, [a, b]) => self.static_int(a)?.checked_add(self.static_int(b)?),
+                (Builtin::Mult, [a, b]) => self.static_int(a)?.checked_mul(self.static_int(b)?),
+                (Builtin::CipherLen | Builtin::PkCipherLen, [n]) => {
+                    self.static_int(n)?.checked_add(self.overhead(*function))
+                }
+                _ => None,
+            },
+            AtomicKind::Apply(Function::Macro(id, _), _) => match &self.decls.get(*id)?.kind {
+                DeclKind::Macro { body, .. } => self.static_int(body),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}

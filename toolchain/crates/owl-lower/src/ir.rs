@@ -1,0 +1,417 @@
+//! The lowered program. Every name in it is already a distinct Rust identifier.
+
+use owl_diagnostics::Span;
+use owl_resolve::ir::MemberId;
+
+use crate::{Names, Suite};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypeId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Local(pub usize);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// Also that of ghost values.
+    Unit,
+    /// Always public. A secret boolean is one secret byte.
+    Bool,
+    Int,
+    /// `length` fixes the layout on the wire. It is checked when a value is encoded, and never assumed.
+    Bytes {
+        secret: bool,
+        length: Option<u64>,
+    },
+    Option(Box<Format>),
+    /// The payload of a bare `None()`.
+    Never,
+    Named(TypeId),
+    Pair(Box<[Format; 2]>),
+    Address,
+}
+
+impl Format {
+    pub const PUBLIC: Self = Self::Bytes { secret: false, length: None };
+    pub const SECRET: Self = Self::Bytes { secret: true, length: None };
+
+    pub fn sized(secret: bool, length: u64) -> Self {
+        Self::Bytes { secret, length: Some(length) }
+    }
+
+    pub fn option(self) -> Self {
+        Self::Option(Box::new(self))
+    }
+
+    pub fn length(&self) -> Option<u64> {
+        if let Self::Bytes { length, .. } = self { *length } else { None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeDef {
+    pub member: MemberId,
+    pub name: String,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    Struct(Vec<Field>),
+    /// In the order of their tags, which count from 1.
+    Enum(Vec<Variant>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub owl_name: String,
+    pub name: String,
+    pub content: Content,
+}
+
+/// Only stored fields exist in memory.
+#[derive(Clone, Debug)]
+pub enum Content {
+    Erased,
+    Constant(Vec<u8>),
+    Stored(Format),
+}
+
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub owl_name: String,
+    pub name: String,
+    pub content: Content,
+}
+
+impl Content {
+    pub fn stored(&self) -> Option<&Format> {
+        if let Self::Stored(format) = self { Some(format) } else { None }
+    }
+}
+
+macro_rules! operators {
+    ($(#[$doc:meta])* $type:ident { $($case:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $type { $($case,)* }
+
+        impl $type {
+            pub const NAMES: &[&str] = &[$($name,)*];
+
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+        }
+    };
+}
+
+operators! {
+    /// The runtime's pure operations.
+    Primitive {
+        Length = "length", HasLength = "has_length", Add = "add", Multiply = "multiply", SameInt = "same_int",
+        Both = "both", Not = "not", IntBytes = "int_bytes", BoolBytes = "bool_bytes", CounterBytes = "counter_bytes",
+        Equal = "equal", SecretEqual = "secret_equal", Concat = "concat", Xor = "xor", Slice = "slice",
+        Split = "split", Hash = "hash", Kdf = "kdf", Mac = "mac", Sign = "sign", VerifyingKey = "verifying_key",
+        DhPublic = "dh_public", DhCombine = "dh_combine", IsGroupElement = "is_group_element", Encrypt = "encrypt",
+        Seal = "seal", PkEncrypt = "pk_encrypt", Slot = "slot", At = "at", Party = "party", Anywhere = "anywhere",
+    }
+}
+
+operators! {
+    /// The nodes of a tree. Those from `Release` on make something public.
+    Effect {
+        Receive = "receive", Send = "send", Draw = "draw", Name = "name", PublicKey = "public_key",
+        Counter = "counter", Increment = "increment", Lookup = "lookup", Write = "write", Host = "host",
+        Require = "require", Accept = "accept", Release = "release", Decrypt = "decrypt", Unseal = "unseal",
+        PkDecrypt = "pk_decrypt", CheckMac = "check_mac", CheckSignature = "check_signature",
+    }
+}
+
+/// A pure expression.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Term {
+    Local(Local),
+    Unit,
+    Bool(bool),
+    Int(u64),
+    Bytes(Vec<u8>),
+    Compound(Head, Vec<Term>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Head {
+    /// Public bytes as secret ones.
+    Hide,
+    Product(Product),
+    /// With one operand if the case stores a payload.
+    Case(Case),
+    Primitive(Primitive),
+    Apply(FunctionId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Product {
+    Pair,
+    /// Its stored fields.
+    Struct(TypeId),
+}
+
+/// A case of an enum or, without `of`, of an option.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Case {
+    pub of: Option<TypeId>,
+    pub tag: u8,
+}
+
+impl Case {
+    pub const NONE: Self = Self { of: None, tag: 1 };
+    pub const SOME: Self = Self { of: None, tag: 2 };
+}
+
+impl Head {
+    pub fn of(self, operands: impl Into<Vec<Term>>) -> Term {
+        Term::Compound(self, operands.into())
+    }
+}
+
+impl Primitive {
+    pub fn of(self, operands: impl Into<Vec<Term>>) -> Term {
+        Head::Primitive(self).of(operands)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub span: Span,
+    pub kind: StatementKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    Let(Local, Term),
+    Unpack(Product, Vec<Local>, Term),
+    Effect(Local, Effect, Vec<Term>),
+    Call(Local, FunctionId, Vec<Term>),
+    /// A branch whose arms join again.
+    Join(Local, Branch),
+}
+
+#[derive(Clone, Debug)]
+pub struct Block<Leaf = Term> {
+    pub statements: Vec<Statement>,
+    pub end: End<Leaf>,
+}
+
+#[derive(Clone, Debug)]
+pub enum End<Leaf = Term> {
+    Return(Span, Leaf),
+    Branch(Branch<Leaf>),
+}
+
+/// The arms are `true` and then `false`, or every case in the order of its tag.
+#[derive(Clone, Debug)]
+pub struct Branch<Leaf = Term> {
+    pub span: Span,
+    pub subject: Term,
+    pub arms: Vec<Arm<Leaf>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Arm<Leaf = Term> {
+    /// The case and its stored payload; `None` in an `if`.
+    pub case: Option<(Case, Option<Local>)>,
+    /// Runs when decoding or a guard fails. It matters to reports alone.
+    pub is_failure: bool,
+    pub body: Block<Leaf>,
+}
+
+impl Term {
+    /// Calls `visit` on this term and on every term inside it.
+    pub fn each(&self, visit: &mut impl FnMut(&Term)) {
+        visit(self);
+        if let Self::Compound(_, operands) = self {
+            operands.iter().for_each(|operand| operand.each(visit));
+        }
+    }
+}
+
+impl Block {
+    /// Calls `visit` on every statement, at any depth.
+    pub fn each<'a>(&'a self, visit: &mut impl FnMut(&'a Statement)) {
+        for statement in &self.statements {
+            visit(statement);
+            if let StatementKind::Join(_, branch) = &statement.kind {
+                branch.arms.iter().for_each(|arm| arm.body.each(visit));
+            }
+        }
+        if let End::Branch(branch) = &self.end {
+            branch.arms.iter().for_each(|arm| arm.body.each(visit));
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct LocalInfo {
+    pub name: String,
+    /// Whether the program gave it that name.
+    pub is_named: bool,
+    pub format: Format,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub span: Span,
+    pub role: Role,
+    pub locals: Vec<LocalInfo>,
+    pub params: Vec<Local>,
+    pub result: Format,
+    pub body: Block,
+}
+
+impl Function {
+    pub fn name_of(&self, local: Local) -> &str {
+        &self.locals[local.0].name
+    }
+
+    pub fn format_of(&self, local: Local) -> &Format {
+        &self.locals[local.0].format
+    }
+
+    /// Its specification is a value, and not a tree.
+    pub fn is_pure(&self) -> bool {
+        matches!(self.role, Role::Codec(..))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Its first `indices` parameters are indices.
+    Def { member: MemberId, indices: usize },
+    /// Pure.
+    Codec(Codec, Format),
+    /// Computes what this pure decoder does, on secret bytes, releasing the tags and public fields as it goes.
+    SecretDecoder(FunctionId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Codec {
+    /// Whether each part has the length that the format gives it.
+    Fits,
+    Encode,
+    /// The value at the front of some bytes, and the rest.
+    Parse,
+    /// The value that takes up all the bytes.
+    Decode,
+}
+
+/// A name, counter, table, host function or locality. `Primitive::Slot` takes its position.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub member: MemberId,
+    pub path: String,
+    pub kind: SlotKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SlotKind {
+    /// A fresh name belongs to one session of one party, which draws it.
+    Name {
+        key: KeyKind,
+        length: u64,
+        is_fresh: bool,
+    },
+    PublicKey(KeyKind),
+    Counter {
+        in_session: bool,
+    },
+    Table(Format),
+    Host {
+        params: Vec<(String, Format)>,
+        result: Format,
+    },
+    Locality,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyKind {
+    Nonce,
+    Enc,
+    Mac,
+    Kdf,
+    Dh,
+    Sig,
+    Pke,
+}
+
+/// A locality, with what its defs use.
+#[derive(Clone, Debug)]
+pub struct Party {
+    pub member: MemberId,
+    pub name: String,
+    pub slot: usize,
+    /// The fields of its configuration that hold its own indices.
+    pub indices: Vec<String>,
+    pub uses: Vec<SlotUse>,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SlotUse {
+    pub slot: usize,
+    pub name: String,
+    /// How many indices select a value. The party's own are not among them.
+    pub sessions: usize,
+    pub peers: usize,
+}
+
+/// A def. Its parameters are the party's own indices, its sessions, its peers, and then its values.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub function: FunctionId,
+    pub sessions: usize,
+    pub peers: usize,
+    pub has_requirement: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub suite: Suite,
+    pub types: Vec<TypeDef>,
+    /// A function comes after all that it calls.
+    pub functions: Vec<Function>,
+    pub slots: Vec<Slot>,
+    pub parties: Vec<Party>,
+    /// The names that no local may have.
+    pub taken: Names,
+}
+
+impl Unit {
+    pub fn rust_type(&self, format: &Format) -> String {
+        match format {
+            Format::Unit | Format::Never => "()".into(),
+            Format::Bool => "bool".into(),
+            Format::Int => "u64".into(),
+            Format::Bytes { secret: true, .. } => "Secret".into(),
+            Format::Bytes { secret: false, .. } => "Public".into(),
+            Format::Option(payload) => format!("Option<{}>", self.rust_type(payload)),
+            Format::Named(id) => self.types[id.0].name.clone(),
+            Format::Pair(parts) => format!("({}, {})", self.rust_type(&parts[0]), self.rust_type(&parts[1])),
+            Format::Address => "Address".into(),
+        }
+    }
+
+    /// The fields that a struct has in memory.
+    pub fn stored_fields(&self, id: TypeId) -> Vec<(&str, &Format)> {
+        let Shape::Struct(fields) = &self.types[id.0].shape else { return Vec::new() };
+        fields.iter().filter_map(|field| Some((&*field.name, field.content.stored()?))).collect()
+    }
+
+    pub fn codec(&self, codec: Codec, format: &Format) -> Option<&Function> {
+        self.functions.iter().find(|function| matches!(&function.role, Role::Codec(c, f) if *c == codec && f == format))
+    }
+}

@@ -1,0 +1,39 @@
+//! Turns a checked program into [`ir`]: proof steps are erased, every value gets a format, and every conversion,
+//! codec and release is written out. This crate is trusted: the specification is its output, printed.
+//!
+//! A secret becomes public in two places only: `Body::public`, which asks the checker's evidence, and the decoder of
+//! secret bytes in `codec`.
+
+mod body;
+mod codec;
+mod context;
+mod formats;
+mod interface;
+pub mod ir;
+mod listing;
+mod names;
+mod suite;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use owl_diagnostics::{Diagnostic, Span};
+use owl_resolve::ir::{MemberId, NodeId, Program};
+
+pub use context::Declarations;
+pub use listing::Listing;
+pub use names::{Names, is_keyword};
+pub use suite::*;
+
+/// For each def with a body, the nodes that the checker reached and did not prove public in every case.
+pub type SecretNodes = BTreeMap<MemberId, BTreeSet<NodeId>>;
+
+type Lowering<T> = Result<T, Box<Diagnostic>>;
+
+fn not_supported<T>(span: Span, message: impl Into<String>) -> Lowering<T> {
+    Err(Box::new(Diagnostic::undecided("not-supported", span, message)))
+}
+
+/// The checker must have accepted `program`, and recorded `secrets` while it did.
+pub fn lower(program: &Program, secrets: &SecretNodes, suite: Suite) -> Result<ir::Unit, Vec<Diagnostic>> {
+    context::Context::new(program, secrets, suite).lower_all()
+}

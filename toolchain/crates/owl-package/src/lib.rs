@@ -1,0 +1,99 @@
+//! Makes the files of a crate from a program that the checker has accepted. The same input gives the same bytes.
+
+mod cargo;
+mod manifest;
+#[path = "../../owl-harness/src/plan.rs"]
+mod plan;
+mod planning;
+mod readme;
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use include_dir::{Dir, include_dir};
+use owl_check::Outcome;
+use owl_diagnostics::{Diagnostic, SourceMap};
+use owl_lower::Listing;
+use owl_resolve::Project;
+use serde_json::{Value, json};
+
+pub use manifest::BAD_MANIFEST;
+use manifest::Manifest;
+
+/// By this file a folder is known to be a generated crate.
+pub const LINE_MAP: &str = "owl-map.json";
+/// The folders of a crate that hold nothing of a user's.
+pub const OWN_FOLDERS: [&str; 2] = ["runtime", "harness"];
+
+static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/../owl-runtime/src");
+static HARNESS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../owl-harness/src");
+
+#[derive(Debug)]
+pub struct Crate {
+    pub name: String,
+    /// By path within the crate.
+    pub files: BTreeMap<String, String>,
+    /// Its name, suite and provider.
+    pub settings: Value,
+}
+
+/// `outcome` must be an acceptance of the project, with its secrecy recorded. `Owl.toml` joins the project's sources.
+pub fn compile(project: &mut Project, outcome: &Outcome) -> Result<Crate, Vec<Diagnostic>> {
+    let manifest = Manifest::read(project).map_err(|problem| vec![*problem])?;
+    let name = cargo::name(&manifest, project).map_err(|problem| vec![*problem])?;
+    let (program, sources) = (project.program.as_ref().expect("an accepted project has a program"), &project.sources);
+    let secrets = outcome.secrecy.iter().map(|(def, secrecy)| (*def, secrecy.secret.clone())).collect();
+    let unit = owl_lower::lower(program, &secrets, manifest.suite())?;
+    let (spec, code) = (owl_spec::specification(&unit, program, sources), owl_codegen::implementation(&unit));
+    let plan = planning::plan(&unit, program, sources, &manifest, &code).map_err(|problem| vec![*problem])?;
+
+    let naming_the_crate = |template: &str| template.replace("@CRATE@", &name.replace('-', "_"));
+    let files = [
+        ("Cargo.toml", cargo::manifest(&name, manifest.provider)),
+        ("Cargo.lock", cargo::lock(&name)),
+        ("README.md", readme::readme(&name, &unit, outcome, sources, manifest.provider)),
+        (LINE_MAP, line_map(sources, [&spec, &code])),
+        ("src/lib.rs", include_str!("../templates/lib.rs.in").into()),
+        ("src/spec.rs", spec.text),
+        ("src/code.rs", code.text),
+        ("examples/run.rs", naming_the_crate(include_str!("../templates/run.rs.in"))),
+        ("examples/plan.json", format!("{}\n", json!(plan))),
+        ("tests/protocol.rs", naming_the_crate(include_str!("../templates/protocol.rs.in"))),
+        ("runtime/Cargo.toml", include_str!("../../owl-runtime/Cargo.toml").into()),
+        ("harness/Cargo.toml", include_str!("../../owl-harness/Cargo.toml").into()),
+    ];
+    let mut files: BTreeMap<_, _> = files.into_iter().map(|(path, text)| (path.to_string(), text)).collect();
+    embed(&RUNTIME, "runtime/src", &mut files);
+    embed(&HARNESS, "harness/src", &mut files);
+    for (_, source) in sources.files() {
+        if Path::new(&source.name).components().all(|part| matches!(part, Component::Normal(_))) {
+            files.insert(format!("owl/{}", source.name), source.text.clone());
+        }
+    }
+    let settings =
+        json!({"name": name, "suite": manifest.suite_name(), "algorithms": unit.suite, "provider": manifest.provider});
+    Ok(Crate { name, files, settings })
+}
+
+fn embed(folder: &Dir, prefix: &str, files: &mut BTreeMap<String, String>) {
+    for file in folder.files() {
+        files.insert(format!("{prefix}/{}", file.path().display()), String::from_utf8_lossy(file.contents()).into());
+    }
+    folder.dirs().for_each(|inner| embed(inner, prefix, files));
+}
+
+/// For each Owl line, its lines in the specification and in the code.
+fn line_map(sources: &SourceMap, listings: [&Listing; 2]) -> String {
+    let mut lines: BTreeMap<_, [Vec<usize>; 2]> = BTreeMap::new();
+    for (side, listing) in listings.into_iter().enumerate() {
+        for ((line, text), origin) in (1..).zip(listing.text.lines()).zip(&listing.origins) {
+            if let Some(place) = origin.filter(|_| !text.is_empty()).map(|span| sources.place(span)) {
+                lines.entry((place.file, place.line)).or_default()[side].push(line);
+            }
+        }
+    }
+    let entries = lines
+        .iter()
+        .map(|((file, line), [spec, rust])| json!({"file": file, "line": line, "spec": spec, "rust": rust}));
+    format!("{}\n", json!({"entries": entries.collect::<Vec<_>>()}))
+}

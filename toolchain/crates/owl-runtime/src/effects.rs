@@ -1,0 +1,193 @@
+//! The contracts of effects. An [`Io`] is the linear token for a tree: each effect needs the tree to be at a node for
+//! exactly that effect and those operands, and moves past it. After an error nothing is known, so nothing more is allowed.
+
+#[cfg(verus_keep_ghost)]
+use crate::model::*;
+#[cfg(not(verus_keep_ghost))]
+use crate::native::{crypto, io::Check};
+use crate::*;
+use vstd::prelude::*;
+
+verus! {
+
+impl<'a> Io<'a> {
+    /// What is left to do in the current subtree.
+    pub uninterp spec fn tree(&self) -> Tree;
+
+    /// What follows each subtree that has been entered.
+    pub uninterp spec fn stack(&self) -> Stack;
+
+    /// Starts on the first half of a sequence.
+    #[inline]
+    pub fn enter(&mut self)
+        requires old(self).tree() is Then,
+        ensures
+            final(self).tree() == *old(self).tree()->Then_0,
+            final(self).stack() == Stack::Frame(old(self).tree()->Then_1, Box::new(old(self).stack())),
+    { native!(()) }
+
+    /// Goes on to the second half, once the first is done.
+    #[inline]
+    pub fn leave(&mut self)
+        requires old(self).tree() is Done, old(self).stack() is Frame,
+        ensures
+            final(self).tree() == (old(self).stack()->Frame_0)(old(self).tree()->Done_0),
+            final(self).stack() == *old(self).stack()->Frame_1,
+    { native!(()) }
+
+    /// Tells an observer that a failure branch was taken.
+    #[track_caller]
+    pub fn gave_up(&mut self)
+        ensures final(self).tree() == old(self).tree(), final(self).stack() == old(self).stack(),
+    { native!(self.observe(danger::Event::GaveUp)) }
+
+    /// The adversary chooses the message and its origin.
+    #[track_caller]
+    pub fn receive(&mut self) -> (r: Result<(Public, Address), Error>)
+        requires expects(*old(self), receive()),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.receive_message()) }
+
+    /// Hands over one message.
+    #[track_caller]
+    pub fn send(&mut self, message: &Public, to: &Address) -> (r: Result<(), Error>)
+        requires expects(*old(self), send(message.val(), to.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.send_message(message, to)) }
+
+    /// Fresh random bytes.
+    pub fn draw(&mut self, n: u64) -> (r: Result<Secret, Error>)
+        requires expects(*old(self), draw(n.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.draw_bytes(n)) }
+
+    /// The party's value for a name, the same every time.
+    pub fn name(&mut self, slot: Slot) -> (r: Result<Secret, Error>)
+        requires expects(*old(self), name(slot.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.read_name(slot)) }
+
+    /// A public key from the configuration.
+    pub fn public_key(&mut self, slot: Slot) -> (r: Result<Public, Error>)
+        requires expects(*old(self), public_key(slot.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.read_public_key(slot)) }
+
+    /// How often the counter has been incremented.
+    pub fn counter(&mut self, slot: Slot) -> (r: Result<u64, Error>)
+        requires expects(*old(self), counter(slot.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.find_counter(slot).map(|count| *count)) }
+
+    /// Adds one to a counter, or fails.
+    pub fn increment(&mut self, slot: Slot) -> (r: Result<(), Error>)
+        requires expects(*old(self), increment(slot.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.step_counter(slot)) }
+
+    /// The table's latest entry for the key, if any.
+    pub fn lookup<T: Data + Reflect>(&mut self, slot: Slot, key: &Public) -> (r: Result<Option<T>, Error>)
+        requires expects(*old(self), lookup(slot.val(), key.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.read_entry(slot, key)) }
+
+    /// Sets a table's entry.
+    pub fn write<T: Data + Reflect>(&mut self, slot: Slot, key: &Public, value: &T) -> (r: Result<(), Error>)
+        requires expects(*old(self), write(slot.val(), key.val(), value.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.write_entry(slot, key, value)) }
+
+    /// The host answers with any value of the right format.
+    pub fn host<A: Data + Reflect, T: Data + Reflect>(&mut self, slot: Slot, arguments: A) -> (r: Result<T, Error>)
+        requires expects(*old(self), host(slot.val(), arguments.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.call_host(slot, &arguments)) }
+
+    /// Ends the def with an error unless a value fits its format.
+    #[inline]
+    pub fn require(&mut self, fits: bool) -> (r: Result<(), Error>)
+        requires expects(*old(self), require(fits.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(if fits { Ok(()) } else { Err(Error::Misfit) }) }
+
+    /// Ends the def with an error if bytes did not decode. Otherwise the answer is their value.
+    pub fn accept<T: Data>(&mut self, decoded: Option<T>) -> (r: Result<T, Error>)
+        requires expects(*old(self), accept(decoded.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(decoded.ok_or(Error::Misfit)) }
+
+    /// Release: all of `x`. The answer is `x`.
+    pub fn release(&mut self, x: Secret) -> (r: Result<Public, Error>)
+        requires expects(*old(self), release(x.val())),
+        ensures advances(*old(self), *final(self), r), yields(r, x.val()),
+    { native!(Ok(Public(x.0))) }
+
+    /// Release: whether it decrypts. The answer undoes `encrypt`.
+    #[track_caller]
+    pub fn decrypt(
+        &mut self,
+        algorithm: Aead,
+        key: &impl Text,
+        ciphertext: &impl Text,
+    ) -> (r: Result<Option<Secret>, Error>)
+        requires expects(*old(self), decrypt(algorithm, key.val(), ciphertext.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.checked(Check::Decryption, crypto::decrypt(algorithm, key.bytes(), ciphertext.bytes()))) }
+
+    /// Release: whether it decrypts. The answer undoes `seal`.
+    #[track_caller]
+    pub fn unseal(
+        &mut self,
+        algorithm: Aead,
+        key: &impl Text,
+        nonce: &impl Text,
+        aad: &impl Text,
+        ciphertext: &impl Text,
+    ) -> (r: Result<Option<Secret>, Error>)
+        requires expects(*old(self), unseal(algorithm, key.val(), nonce.val(), aad.val(), ciphertext.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!({
+        let message = crypto::open(algorithm, key.bytes(), nonce.bytes(), aad.bytes(), ciphertext.bytes());
+        self.checked(Check::Decryption, message)
+    }) }
+
+    /// Release: whether it decrypts. The answer undoes `pk_encrypt`.
+    #[track_caller]
+    pub fn pk_decrypt(&mut self, key: &impl Text, ciphertext: &impl Text) -> (r: Result<Option<Secret>, Error>)
+        requires expects(*old(self), pk_decrypt(key.val(), ciphertext.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.checked(Check::Decryption, crypto::hpke::open(key.bytes(), b"", b"", ciphertext.bytes()))) }
+
+    /// Release: whether the tag is right. If so, the answer holds the message.
+    #[track_caller]
+    pub fn check_mac<T: Text>(
+        &mut self,
+        algorithm: Mac,
+        key: &impl Text,
+        message: &T,
+        tag: &impl Text,
+    ) -> (r: Result<Option<T>, Error>)
+        requires expects(*old(self), check_mac(algorithm, key.val(), message.val(), tag.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!({
+        let is_right = crypto::check_mac(algorithm, key.bytes(), message.bytes(), tag.bytes());
+        self.checked(Check::Tag, is_right.then(|| message.clone()))
+    }) }
+
+    /// Release: whether the signature is right. If so, the answer holds the message.
+    #[track_caller]
+    pub fn check_signature<T: Text>(
+        &mut self,
+        key: &impl Text,
+        message: &T,
+        signature: &impl Text,
+    ) -> (r: Result<Option<T>, Error>)
+        requires expects(*old(self), check_signature(key.val(), message.val(), signature.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!({
+        let is_right = crypto::check_signature(key.bytes(), message.bytes(), signature.bytes());
+        self.checked(Check::Signature, is_right.then(|| message.clone()))
+    }) }
+}
+
+} // verus!

@@ -1,0 +1,13 @@
+//! The language that specifications are written in.
+
+mod primitives;
+mod strings;
+mod tree;
+mod value;
+
+pub use crate::{Aead, Counter, Hash, Mac};
+pub use primitives::*;
+pub use strings::*;
+pub use tree::*;
+pub use value::*;
+pub use vstd::prelude::*;

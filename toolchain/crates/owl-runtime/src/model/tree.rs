@@ -1,0 +1,109 @@
+//! Interaction trees. Sequencing is a constructor, so there are no laws to assume about it.
+
+use super::*;
+use crate::{Data, Error, Io};
+use vstd::prelude::*;
+
+verus! {
+
+pub enum Tree {
+    Done(Value),
+    /// An effect, and what follows for each answer.
+    Step(Effect, spec_fn(Value) -> Tree),
+    /// A subtree, and what follows for each of its results.
+    Then(Box<Tree>, spec_fn(Value) -> Tree),
+}
+
+pub enum Stack {
+    Bottom,
+    Frame(spec_fn(Value) -> Tree, Box<Stack>),
+}
+
+/// The methods of `Io` say what each means. The last six are the releases.
+pub enum Effect {
+    Receive,
+    Send(Value, Value),
+    Draw(Value),
+    Name(Value),
+    PublicKey(Value),
+    Counter(Value),
+    Increment(Value),
+    Lookup(Value, Value),
+    Write(Value, Value, Value),
+    Host(Value, Value),
+    Require(Value),
+    Accept(Value),
+    Release(Value),
+    Decrypt(Aead, Value, Value),
+    Unseal(Aead, Value, Value, Value, Value),
+    PkDecrypt(Value, Value),
+    CheckMac(Mac, Value, Value, Value),
+    CheckSignature(Value, Value, Value),
+}
+
+pub open spec fn done(result: Value) -> Tree { Tree::Done(result) }
+
+pub open spec fn step(effect: Effect, next: spec_fn(Value) -> Tree) -> Tree { Tree::Step(effect, next) }
+
+pub open spec fn then(subtree: Tree, next: spec_fn(Value) -> Tree) -> Tree { Tree::Then(Box::new(subtree), next) }
+
+pub open spec fn receive() -> Effect { Effect::Receive }
+
+pub open spec fn send(message: Value, to: Value) -> Effect { Effect::Send(message, to) }
+
+pub open spec fn draw(n: Value) -> Effect { Effect::Draw(n) }
+
+pub open spec fn name(slot: Value) -> Effect { Effect::Name(slot) }
+
+pub open spec fn public_key(slot: Value) -> Effect { Effect::PublicKey(slot) }
+
+pub open spec fn counter(slot: Value) -> Effect { Effect::Counter(slot) }
+
+pub open spec fn increment(slot: Value) -> Effect { Effect::Increment(slot) }
+
+pub open spec fn lookup(slot: Value, key: Value) -> Effect { Effect::Lookup(slot, key) }
+
+pub open spec fn write(slot: Value, key: Value, value: Value) -> Effect { Effect::Write(slot, key, value) }
+
+pub open spec fn host(slot: Value, arguments: Value) -> Effect { Effect::Host(slot, arguments) }
+
+pub open spec fn require(fits: Value) -> Effect { Effect::Require(fits) }
+
+pub open spec fn accept(decoded: Value) -> Effect { Effect::Accept(decoded) }
+
+pub open spec fn release(x: Value) -> Effect { Effect::Release(x) }
+
+pub open spec fn decrypt(algorithm: Aead, key: Value, ciphertext: Value) -> Effect {
+    Effect::Decrypt(algorithm, key, ciphertext)
+}
+
+pub open spec fn unseal(algorithm: Aead, key: Value, nonce: Value, aad: Value, ciphertext: Value) -> Effect {
+    Effect::Unseal(algorithm, key, nonce, aad, ciphertext)
+}
+
+pub open spec fn pk_decrypt(key: Value, ciphertext: Value) -> Effect { Effect::PkDecrypt(key, ciphertext) }
+
+pub open spec fn check_mac(algorithm: Mac, key: Value, message: Value, tag: Value) -> Effect {
+    Effect::CheckMac(algorithm, key, message, tag)
+}
+
+pub open spec fn check_signature(key: Value, message: Value, signature: Value) -> Effect {
+    Effect::CheckSignature(key, message, signature)
+}
+
+pub open spec fn expects(io: Io, effect: Effect) -> bool { io.tree() is Step && io.tree()->Step_0 == effect }
+
+pub open spec fn advances<T: Data>(before: Io, after: Io, answer: Result<T, Error>) -> bool {
+    answer is Ok ==> after.tree() == (before.tree()->Step_1)(answer->Ok_0.val()) && after.stack() == before.stack()
+}
+
+/// The promise of every def: unless it returns an error, it has walked its whole tree and returns the tree's result.
+pub open spec fn finishes<T: Data>(before: Io, after: Io, result: Result<T, Error>) -> bool {
+    result is Ok ==> after.tree() == done(result->Ok_0.val()) && after.stack() == before.stack()
+}
+
+pub open spec fn yields<T: Data>(result: Result<T, Error>, value: Value) -> bool {
+    result is Ok ==> result->Ok_0.val() == value
+}
+
+} // verus!

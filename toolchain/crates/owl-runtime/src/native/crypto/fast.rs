@@ -1,0 +1,120 @@
+//! The `fast` provider: AWS-LC, and `blake2s_simd` for the one primitive that it lacks.
+
+use aws_lc_rs::aead::{self, Aad, LessSafeKey, Nonce, UnboundKey};
+use aws_lc_rs::agreement::{self, PrivateKey, X25519};
+use aws_lc_rs::signature::{self, ED25519, Ed25519KeyPair, KeyPair};
+use aws_lc_rs::{digest, hkdf, hmac};
+
+use super::{NONCE, TAG, exactly};
+use crate::{Aead, Error, Hash};
+
+fn refused<E>(_: E) -> Error {
+    Error::Length
+}
+
+pub(super) fn blake2s(key: &[u8], parts: &[&[u8]], digest: &mut [u8]) -> Result<(), Error> {
+    if key.len() > blake2s_simd::KEYBYTES {
+        return Err(Error::Length);
+    }
+    let mut hasher = blake2s_simd::Params::new().hash_length(digest.len()).key(key).to_state();
+    for part in parts {
+        hasher.update(part);
+    }
+    digest.copy_from_slice(hasher.finalize().as_bytes());
+    Ok(())
+}
+
+fn sha2(algorithm: Hash) -> Option<hkdf::Algorithm> {
+    match algorithm {
+        Hash::Sha256 => Some(hkdf::HKDF_SHA256),
+        Hash::Sha512 => Some(hkdf::HKDF_SHA512),
+        Hash::Blake2s => None,
+    }
+}
+
+pub(super) fn hash(algorithm: Hash, message: &[u8], digest: &mut [u8]) -> Result<(), Error> {
+    let Some(sha2) = sha2(algorithm) else { return blake2s(b"", &[message], digest) };
+    digest.copy_from_slice(digest::digest(sha2.hmac_algorithm().digest_algorithm(), message).as_ref());
+    Ok(())
+}
+
+pub(super) fn hmac(algorithm: Hash, key: &[u8], message: &[u8], tag: &mut [u8]) -> Result<(), Error> {
+    let Some(sha2) = sha2(algorithm) else { return super::blake2s::hmac(key, [message, b"", b""], tag) };
+    tag.copy_from_slice(hmac::sign(&hmac::Key::new(sha2.hmac_algorithm(), key), message).as_ref());
+    Ok(())
+}
+
+struct Length(usize);
+
+impl hkdf::KeyType for Length {
+    fn len(&self) -> usize {
+        self.0
+    }
+}
+
+pub(super) fn hkdf(algorithm: Hash, salt: &[u8], ikm: &[u8], info: &[u8], output: &mut [u8]) -> Result<(), Error> {
+    let Some(sha2) = sha2(algorithm) else { return super::blake2s::hkdf(salt, ikm, info, output) };
+    let key = hkdf::Salt::new(sha2, salt).extract(ikm);
+    key.expand(&[info], Length(output.len())).and_then(|material| material.fill(output)).map_err(refused)
+}
+
+pub(super) fn sign(key: &[u8; 32], message: &[u8]) -> Result<[u8; 64], Error> {
+    let pair = Ed25519KeyPair::from_seed_unchecked(key).map_err(refused)?;
+    exactly(pair.try_sign(message).map_err(refused)?.as_ref()).copied()
+}
+
+pub(super) fn verifying_key(key: &[u8; 32]) -> Result<[u8; 32], Error> {
+    exactly(Ed25519KeyPair::from_seed_unchecked(key).map_err(refused)?.public_key().as_ref()).copied()
+}
+
+pub(super) fn verify(key: &[u8; 32], message: &[u8], signature: &[u8; 64]) -> bool {
+    signature::UnparsedPublicKey::new(&ED25519, key).verify(message, signature).is_ok()
+}
+
+pub(super) fn x25519_base(key: &[u8; 32]) -> Result<[u8; 32], Error> {
+    let key = PrivateKey::from_private_key(&X25519, key).map_err(refused)?;
+    exactly(key.compute_public_key().map_err(refused)?.as_ref()).copied()
+}
+
+pub(super) fn x25519(key: &[u8; 32], element: &[u8; 32], shared: &mut [u8]) -> Result<(), Error> {
+    let key = PrivateKey::from_private_key(&X25519, key).map_err(refused)?;
+    agreement::agree(&key, agreement::UnparsedPublicKey::new(&X25519, element), Error::WeakElement, |result| {
+        shared.copy_from_slice(result);
+        Ok(())
+    })
+}
+
+fn aead_key(algorithm: Aead, key: &[u8]) -> Result<LessSafeKey, Error> {
+    let algorithm = match algorithm {
+        Aead::ChaCha20Poly1305 => &aead::CHACHA20_POLY1305,
+        Aead::Aes128Gcm => &aead::AES_128_GCM,
+        Aead::Aes256Gcm => &aead::AES_256_GCM,
+    };
+    UnboundKey::new(algorithm, key).map(LessSafeKey::new).map_err(refused)
+}
+
+pub(super) fn seal(
+    algorithm: Aead,
+    key: &[u8],
+    nonce: &[u8; NONCE],
+    aad: &[u8],
+    message: &[u8],
+    ciphertext: &mut [u8],
+    tag: &mut [u8; TAG],
+) -> Result<(), Error> {
+    let (key, nonce) = (aead_key(algorithm, key)?, Nonce::assume_unique_for_key(*nonce));
+    key.seal_out_of_place_scatter(nonce, Aad::from(aad), message, ciphertext, b"", tag).map_err(refused)
+}
+
+pub(super) fn open(
+    algorithm: Aead,
+    key: &[u8],
+    nonce: &[u8; NONCE],
+    aad: &[u8],
+    ciphertext: &[u8],
+    tag: &[u8; TAG],
+    message: &mut [u8],
+) -> Result<(), Error> {
+    let (key, nonce) = (aead_key(algorithm, key)?, Nonce::assume_unique_for_key(*nonce));
+    key.open_separate_gather(nonce, Aad::from(aad), ciphertext, tag, message).map_err(refused)
+}

@@ -1,0 +1,43 @@
+//! Public-key encryption: single-shot HPKE (RFC 9180) in base mode, with X25519, HKDF-SHA256 and ChaCha20-Poly1305.
+//! A ciphertext is the ephemeral public key and then the AEAD's output.
+
+use super::{Inspect, dh_combine, dh_public, kdf, mac};
+use crate::{Aead, Error, Hash, Mac, Public, Secret};
+
+const KEM: &[u8] = b"HPKE-v1KEM\x00\x20";
+const SUITE: &[u8] = b"HPKE-v1HPKE\x00\x20\x00\x01\x00\x03";
+
+fn joined(parts: &[&[u8]]) -> Secret {
+    let mut whole = Secret::default();
+    parts.iter().for_each(|part| whole.grow(part.len()).copy_from_slice(part));
+    whole
+}
+
+/// `LabeledExtract` and then `LabeledExpand`. Each label comes with its operand.
+fn derive(suite: &[u8], salt: &[u8], ikm: [&[u8]; 2], info: [&[u8]; 2], length: u8) -> Result<Secret, Error> {
+    let (ikm, info) = (joined(&[suite, ikm[0], ikm[1]]), joined(&[&[0, length], suite, info[0], info[1]]));
+    kdf(Hash::Sha256, salt, ikm.bytes(), info.bytes(), length.into())
+}
+
+/// The AEAD's key and nonce.
+fn schedule(dh: &Secret, ephemeral: &[u8], recipient: &[u8], info: &[u8]) -> Result<[Secret; 2], Error> {
+    let keys = joined(&[ephemeral, recipient]);
+    let shared = derive(KEM, b"", [b"eae_prk", dh.bytes()], [b"shared_secret", keys.bytes()], 32)?;
+    let extract = |label: &[u8], value| mac(Mac::HmacSha256, b"", joined(&[SUITE, label, value]).bytes());
+    let context = joined(&[&[0], extract(b"psk_id_hash", b"")?.bytes(), extract(b"info_hash", info)?.bytes()]);
+    let expand = |label, length| derive(SUITE, shared.bytes(), [b"secret", b""], [label, context.bytes()], length);
+    Ok([expand(b"key", 32)?, expand(b"base_nonce", 12)?])
+}
+
+pub(crate) fn seal(recipient: &[u8], coins: &[u8], info: &[u8], aad: &[u8], message: &[u8]) -> Result<Public, Error> {
+    let ephemeral: Public = dh_public(coins)?;
+    let [key, nonce] = schedule(&dh_combine(recipient, coins)?, &ephemeral, recipient, info)?;
+    super::seal_after(ephemeral, Aead::ChaCha20Poly1305, key.bytes(), nonce.bytes(), aad, message)
+}
+
+pub(crate) fn open(key: &[u8], info: &[u8], aad: &[u8], ciphertext: &[u8]) -> Option<Secret> {
+    let (ephemeral, sealed) = ciphertext.split_at_checked(32)?;
+    let recipient: Public = dh_public(key).ok()?;
+    let [key, nonce] = schedule(&dh_combine(ephemeral, key).ok()?, ephemeral, &recipient, info).ok()?;
+    super::open(Aead::ChaCha20Poly1305, key.bytes(), nonce.bytes(), aad, sealed)
+}

@@ -1,0 +1,160 @@
+//! The primitives, total on every input, over whichever provider is selected.
+
+mod blake2s;
+pub(crate) mod hpke;
+pub mod meter;
+#[cfg_attr(feature = "fast", path = "fast.rs")]
+#[cfg_attr(not(feature = "fast"), path = "verified.rs")]
+mod provider;
+
+use subtle::{Choice, ConstantTimeEq};
+
+use super::text::Inspect;
+use crate::{Aead, Error, Hash, Mac, Public, Secret, Text};
+use meter::timed;
+
+const NONCE: usize = 12;
+const TAG: usize = 16;
+
+fn exactly<const N: usize>(bytes: &[u8]) -> Result<&[u8; N], Error> {
+    bytes.try_into().map_err(|_| Error::Length)
+}
+
+/// Providers count in 32 bits, and some abort beyond that.
+fn bounded(inputs: &[&[u8]]) -> Result<(), Error> {
+    if inputs.iter().all(|input| input.len() < 1 << 31) { Ok(()) } else { Err(Error::Overflow) }
+}
+
+fn digest_size(algorithm: Hash) -> usize {
+    match algorithm {
+        Hash::Sha256 | Hash::Blake2s => 32,
+        Hash::Sha512 => 64,
+    }
+}
+
+pub(crate) fn hash<T: Text>(algorithm: Hash, message: &[u8]) -> Result<T, Error> {
+    bounded(&[message])?;
+    T::written(digest_size(algorithm), |digest| timed(|| provider::hash(algorithm, message, digest)))
+}
+
+pub(crate) fn kdf(algorithm: Hash, salt: &[u8], ikm: &[u8], info: &[u8], length: u64) -> Result<Secret, Error> {
+    bounded(&[salt, ikm, info])?;
+    if length > 255 * digest_size(algorithm) as u64 {
+        return Err(Error::Overflow);
+    }
+    Secret::written(length as usize, |output| timed(|| provider::hkdf(algorithm, salt, ikm, info, output)))
+}
+
+pub(crate) fn mac(algorithm: Mac, key: &[u8], message: &[u8]) -> Result<Secret, Error> {
+    bounded(&[key, message])?;
+    let hmac = |hash| Secret::written(digest_size(hash), |tag| provider::hmac(hash, key, message, tag));
+    timed(|| match algorithm {
+        Mac::HmacSha256 => hmac(Hash::Sha256),
+        Mac::HmacSha512 => hmac(Hash::Sha512),
+        Mac::Blake2s128 => Secret::written(16, |tag| provider::blake2s(key, &[message], tag)),
+    })
+}
+
+pub(crate) fn check_mac(algorithm: Mac, key: &[u8], message: &[u8], tag: &[u8]) -> bool {
+    mac(algorithm, key, message).is_ok_and(|right| right.bytes().ct_eq(tag).into())
+}
+
+pub(crate) fn sign(key: &[u8], message: &[u8]) -> Result<Secret, Error> {
+    bounded(&[message])?;
+    Ok(Secret::from(&timed(|| provider::sign(exactly(key)?, message))?))
+}
+
+pub(crate) fn verifying_key<T: Text>(key: &[u8]) -> Result<T, Error> {
+    Ok(T::copy_of(&timed(|| provider::verifying_key(exactly(key)?))?))
+}
+
+pub(crate) fn check_signature(key: &[u8], message: &[u8], signature: &[u8]) -> bool {
+    let (Ok(key), Ok(signature), Ok(())) = (exactly(key), exactly(signature), bounded(&[message])) else {
+        return false;
+    };
+    timed(|| provider::verify(key, message, signature))
+}
+
+pub(crate) fn dh_public<T: Text>(key: &[u8]) -> Result<T, Error> {
+    Ok(T::copy_of(&timed(|| provider::x25519_base(exactly(key)?))?))
+}
+
+pub(crate) fn dh_combine(element: &[u8], key: &[u8]) -> Result<Secret, Error> {
+    let (element, key) = (exactly(element)?, exactly(key)?);
+    Secret::written(32, |shared| timed(|| provider::x25519(key, element, shared)))
+}
+
+/// The encodings of Curve25519's points of small order, and of its twist's, with the unused top bit clear.
+const SMALL_ORDER: [[u8; 32]; 7] = {
+    const fn point(first: u8, middle: u8, last: u8) -> [u8; 32] {
+        let mut bytes = [middle; 32];
+        (bytes[0], bytes[31]) = (first, last);
+        bytes
+    }
+    [
+        point(0, 0, 0),
+        point(1, 0, 0),
+        point(0xec, 0xff, 0x7f),
+        point(0xed, 0xff, 0x7f),
+        point(0xee, 0xff, 0x7f),
+        *b"\xe0\xeb\x7a\x7c\x3b\x41\xb8\xae\x16\x56\xe3\xfa\xf1\x9f\xc4\x6a\xda\x09\x8d\xeb\x9c\x32\xb1\xfd\x86\x62\x05\x16\x5f\x49\xb8\x00",
+        *b"\x5f\x9c\x95\xbc\xa3\x50\x8c\x24\xb1\xd0\xb1\x55\x9c\x83\xef\x5b\x04\x44\x5c\xc4\x58\x1c\x8e\x86\xd8\x22\x4e\xdd\xd0\x9f\x11\x57",
+    ]
+};
+
+pub(crate) fn is_group_element<T: Text>(element: &[u8]) -> T {
+    let Ok(mut element) = exactly::<32>(element).copied() else { return T::copy_of(&[0]) };
+    element[31] &= 0x7f;
+    let is_small = SMALL_ORDER.iter().fold(Choice::from(0), |found, point| {
+        found | point.iter().zip(&element).fold(0, |difference, (a, b)| difference | (a ^ b)).ct_eq(&0)
+    });
+    super::buffer::wipe(&mut element);
+    T::copy_of(&[(!is_small).unwrap_u8()])
+}
+
+fn padded(nonce: &[u8]) -> Result<[u8; NONCE], Error> {
+    let mut padded = [0; NONCE];
+    padded[NONCE.checked_sub(nonce.len()).ok_or(Error::Length)?..].copy_from_slice(nonce);
+    Ok(padded)
+}
+
+pub(crate) fn seal_after(
+    mut prefix: Public,
+    algorithm: Aead,
+    key: &[u8],
+    nonce: &[u8],
+    aad: &[u8],
+    message: &[u8],
+) -> Result<Public, Error> {
+    bounded(&[aad, message])?;
+    let nonce = padded(nonce)?;
+    let (ciphertext, tag) = prefix.grow(message.len() + TAG).split_last_chunk_mut().ok_or(Error::Length)?;
+    timed(|| provider::seal(algorithm, key, &nonce, aad, message, ciphertext, tag))?;
+    Ok(prefix)
+}
+
+pub(crate) fn open(algorithm: Aead, key: &[u8], nonce: &[u8], aad: &[u8], sealed: &[u8]) -> Option<Secret> {
+    bounded(&[aad, sealed]).ok()?;
+    let (nonce, (ciphertext, tag)) = (padded(nonce).ok()?, sealed.split_last_chunk()?);
+    let open = |message: &mut [u8]| timed(|| provider::open(algorithm, key, &nonce, aad, ciphertext, tag, message));
+    Secret::written(ciphertext.len(), open).ok()
+}
+
+pub(crate) fn encrypt_after(
+    mut prefix: Public,
+    algorithm: Aead,
+    key: &[u8],
+    message: &[u8],
+    coins: &[u8],
+) -> Result<Public, Error> {
+    prefix.grow(NONCE).copy_from_slice(exactly::<NONCE>(coins)?);
+    seal_after(prefix, algorithm, key, coins, b"", message)
+}
+
+pub(crate) fn decrypt(algorithm: Aead, key: &[u8], ciphertext: &[u8]) -> Option<Secret> {
+    let (nonce, sealed) = ciphertext.split_at_checked(NONCE)?;
+    open(algorithm, key, nonce, b"", sealed)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,56 @@
+use std::{fmt, io};
+
+/// Why a def stopped early. It has then performed a prefix of its effects. A forged or malformed message is not an
+/// error: the def's own result reports that.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// The network failed to send or receive.
+    Network(io::Error),
+    /// The source of randomness failed.
+    Random,
+    /// A host function failed.
+    Host(Box<dyn std::error::Error + Send + Sync>),
+    /// The configuration has no value for this name, at these indices.
+    Missing {
+        /// The name, as the Owl program spells it.
+        name: &'static str,
+        /// Its session and peer indices.
+        indices: Vec<u64>,
+    },
+    /// A session belongs to another party, or its number has been used.
+    WrongSession,
+    /// A value does not fit the format that the program gives it.
+    Misfit,
+    /// A key, nonce or group element has the wrong length.
+    Length,
+    /// A Diffie-Hellman result is zero: the peer's element has small order.
+    WeakElement,
+    /// A counter, an integer or a message has grown too large.
+    Overflow,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Network(cause) => write!(f, "the network failed: {cause}"),
+            Self::Random => f.write_str("the source of randomness failed"),
+            Self::Host(cause) => write!(f, "a host function failed: {cause}"),
+            Self::Missing { name, indices } if indices.is_empty() => write!(f, "no value is configured for `{name}`"),
+            Self::Missing { name, indices } => write!(f, "no value is configured for `{name}` at {indices:?}"),
+            Self::WrongSession => f.write_str("the session belongs to another party, or its number has been used"),
+            Self::Misfit => f.write_str("a value does not fit its format"),
+            Self::Length => f.write_str("a key, nonce or group element has the wrong length"),
+            Self::WeakElement => f.write_str("a Diffie-Hellman element has small order"),
+            Self::Overflow => f.write_str("a counter, an integer or a message is too large"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Self {
+        Self::Network(cause)
+    }
+}

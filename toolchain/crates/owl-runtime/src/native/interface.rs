@@ -1,0 +1,203 @@
+//! The typed interface of a generated crate, expanded from the table in its `src/spec.rs`.
+
+/// Expands to the module `parties`, with a `Config`, a `Party` and perhaps a `Host` trait for each locality.
+///
+/// The function behind a def takes the party's own indices, then the sessions' numbers, the peers and the values.
+#[macro_export]
+macro_rules! interface {
+    (
+        types { $($keyword:ident $type:ident $shape:tt)* }
+        slots { $($slot_name:literal: $scope:ident $(($size:literal))?,)* }
+        parties { $($(#[$doc:meta])* $party:ident = $id:literal $body:tt)* }
+    ) => {
+        /// One module for each locality of the program.
+        pub mod parties {
+            use $crate::danger::{Protocol, Scope, SlotInfo};
+
+            $($crate::reflect!($keyword $type $shape);)*
+
+            const SLOTS: &[SlotInfo] = &[$(SlotInfo($slot_name, Scope::$scope $(($size))?),)*];
+
+            #[doc(hidden)]
+            pub const PROTOCOL: Protocol = Protocol { slots: SLOTS, defs: &[$($party::DEFS,)*] };
+
+            $($(#[$doc])* pub mod $party { $crate::party!($id $body); })*
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[allow(clippy::crate_in_macro_def)]
+macro_rules! reflect {
+    (struct $type:ident { $($field:ident),* }) => {
+        impl Clone for crate::spec::$type {
+            fn clone(&self) -> Self {
+                Self { $($field: Clone::clone(&self.$field)),* }
+            }
+        }
+
+        impl $crate::Reflect for crate::spec::$type {
+            fn to_dynamic(&self) -> $crate::danger::Dynamic {
+                $crate::danger::Dynamic::node(stringify!($type), vec![$($crate::Reflect::to_dynamic(&self.$field)),*])
+            }
+
+            fn from_dynamic(value: &$crate::danger::Dynamic) -> Result<Self, $crate::Error> {
+                let [$($field),*] = value.parts(stringify!($type))?;
+                Ok(Self { $($field: $crate::Reflect::from_dynamic($field)?),* })
+            }
+        }
+    };
+    (enum $type:ident { $($case:ident $(($payload:ty))?),* }) => {
+        impl Clone for crate::spec::$type {
+            fn clone(&self) -> Self {
+                match self {
+                    $(Self::$case $(($crate::reflect!(@ payload $payload)))? => {
+                        Self::$case $((Clone::clone($crate::reflect!(@ payload $payload))))?
+                    })*
+                }
+            }
+        }
+
+        impl $crate::Reflect for crate::spec::$type {
+            fn to_dynamic(&self) -> $crate::danger::Dynamic {
+                match self {
+                    $(Self::$case $(($crate::reflect!(@ payload $payload)))? => $crate::danger::Dynamic::node(
+                        stringify!($case),
+                        vec![$($crate::Reflect::to_dynamic($crate::reflect!(@ payload $payload)))?],
+                    ),)*
+                }
+            }
+
+            fn from_dynamic(value: &$crate::danger::Dynamic) -> Result<Self, $crate::Error> {
+                $(if let Ok([$($crate::reflect!(@ payload $payload))?]) = value.parts(stringify!($case)) {
+                    return Ok(Self::$case $(($crate::Reflect::from_dynamic($crate::reflect!(@ payload $payload))?))?);
+                })*
+                Err($crate::Error::Misfit)
+            }
+        }
+    };
+    // Repeats a name once for each payload.
+    (@ $name:ident $payload:ty) => {
+        $name
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[allow(clippy::crate_in_macro_def)]
+macro_rules! party {
+    ($id:literal {
+        indices [$($index:ident),*]
+        config { $($(#[$field_doc:meta])* $field:ident: $field_type:ty = $field_slot:literal,)* }
+        $(trait $host:ident {
+            $($(#[$host_doc:meta])* fn $function:ident($($input:ident: $input_type:ty),*) -> $output:ty = $slot:literal;)*
+        })?
+        defs {
+            $($(#[$def_doc:meta])*
+            fn $def:ident[$($own:ident),*][$($session:ident),*][$($peer:ident),*]($($value:ident: $value_type:ty),*)
+                -> $result:ty;)*
+        }
+    }) => {
+        #[allow(unused_imports)]
+        use {crate::spec::*, $crate::keys, $crate::{Public, Secret}};
+
+        /// This party's keys, and whatever else it starts with.
+        pub struct Config {
+            $(/// One of the indices that tell this party from the others of its locality.
+            pub $index: u64,)*
+            $($(#[$field_doc])* pub $field: $field_type,)*
+            $(/// The functions that the program leaves to the application.
+            pub $host: Box<dyn Host + Send>,)?
+        }
+
+        $(
+            /// The functions that the program leaves to the application. The proof assumes that each result has the
+            /// type that the program declares for it.
+            pub trait Host {
+                $($(#[$host_doc])*
+                #[allow(clippy::too_many_arguments)]
+                fn $function(&mut self, $($input: $input_type),*) -> Result<$output, $crate::Error>;)*
+            }
+        )?
+
+        /// The address of the party of this locality that has these indices.
+        pub fn address($($index: u64),*) -> $crate::Address {
+            $crate::Address::Party($crate::Slot::new($id)$(.at($index))*)
+        }
+
+        /// A running party. It owns its keys, tables and counters.
+        #[allow(dead_code)]
+        pub struct Party {
+            store: $crate::danger::Store,
+            random: Box<dyn $crate::Random + Send>,
+            host: Box<$crate::party!(@host_call)>,
+            $($index: u64,)*
+        }
+
+        #[allow(clippy::too_many_arguments, clippy::wrong_self_convention, clippy::should_implement_trait)]
+        impl Party {
+            /// A party that draws on the operating system's randomness. Its counters start at zero, so a key that
+            /// encrypts under a counter must never be given to a second party of this locality.
+            pub fn new(config: Config) -> Self {
+                Self::with_random(config, $crate::OsRandom)
+            }
+
+            /// As [`Self::new`], with another generator.
+            #[allow(unused_mut, unused_variables)]
+            pub fn with_random(mut config: Config, random: impl $crate::Random + Send + 'static) -> Self {
+                let mut store = $crate::danger::Store::new(super::SLOTS);
+                $($crate::danger::Install::install(config.$field, $crate::Slot::new($field_slot), &mut store);)*
+                let host = move |slot: $crate::Slot, mut chain: &$crate::danger::Dynamic| {
+                    $(let host = &mut config.$host;
+                    $(if slot.id() == $slot {
+                        let answer = host.$function($($crate::danger::Dynamic::next::<$input_type>(&mut chain)?),*);
+                        return answer.map(|answer| $crate::Reflect::to_dynamic(&answer));
+                    })*)?
+                    Err($crate::Error::Misfit)
+                };
+                Self { store, random: Box::new(random), host: Box::new(host), $($index: config.$index,)* }
+            }
+
+            /// Starts a session. They are numbered from zero.
+            pub fn session(&mut self) -> Result<$crate::Session, $crate::Error> {
+                self.store.session(None)
+            }
+
+            /// Starts the session with this number, which must be above that of every earlier one.
+            pub fn numbered_session(&mut self, number: u64) -> Result<$crate::Session, $crate::Error> {
+                self.store.session(Some(number))
+            }
+
+            $($(#[$def_doc])*
+            pub fn $def(
+                &mut self,
+                network: &mut impl $crate::Network,
+                $($session: &mut $crate::Session,)*
+                $($peer: u64,)*
+                $($value: &$value_type,)*
+            ) -> Result<$result, $crate::Error> {
+                let sessions = &mut [$($session),*];
+                let [$($session),*] = sessions.each_ref().map(|session: &&mut $crate::Session| session.number());
+                let (store, random, host) = (&mut self.store, &mut *self.random, &mut *self.host);
+                let context = $crate::danger::Context { store, sessions, network, random, host, observer: None };
+                crate::code::$def(&mut context.into_io()?, $(self.$own,)* $($session,)* $($peer,)* $($value,)*)
+            })*
+        }
+
+        pub(super) const DEFS: &[(&str, $crate::danger::Entry)] = &[$((stringify!($def), |io, arguments| {
+            let [$($own,)* $($session,)* $($peer,)* $($value,)*] = arguments else { return Err($crate::Error::Misfit) };
+            let result = crate::code::$def(
+                io,
+                $($crate::Reflect::from_dynamic($own)?,)*
+                $($crate::Reflect::from_dynamic($session)?,)*
+                $($crate::Reflect::from_dynamic($peer)?,)*
+                $(&<$value_type as $crate::Reflect>::from_dynamic($value)?,)*
+            );
+            result.map(|result| $crate::Reflect::to_dynamic(&result))
+        }),)*];
+    };
+    (@host_call) => {
+        dyn FnMut($crate::Slot, &$crate::danger::Dynamic) -> Result<$crate::danger::Dynamic, $crate::Error> + Send
+    };
+}

@@ -1,0 +1,124 @@
+//! Carriers of whole messages. The proof takes the network to be the adversary, so it asks nothing of them.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind, IoSlice, Read, Write};
+use std::net::{SocketAddr, TcpStream, UdpSocket};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+
+use crate::{Public, Slot};
+
+/// Where a message goes to or comes from. Addresses are not authenticated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Address {
+    /// The program does not say.
+    Anywhere,
+    /// A party, as its module's `address` gives it.
+    Party(Slot),
+    /// The origin of a datagram.
+    Socket(SocketAddr),
+}
+
+/// Sends and receives whole messages.
+pub trait Network {
+    /// Sends one message. Clone it to keep it: that copies nothing.
+    fn send(&mut self, message: &Public, to: &Address) -> io::Result<()>;
+
+    /// Waits for one message. [`Public::read`] lends a buffer for it.
+    fn receive(&mut self) -> io::Result<(Public, Address)>;
+}
+
+/// One end of a link in memory.
+#[derive(Debug)]
+pub struct Memory {
+    outgoing: SyncSender<Public>,
+    incoming: Receiver<Public>,
+}
+
+impl Memory {
+    /// Two ends. Each can send 64 messages before the other must receive one.
+    pub fn pair() -> (Self, Self) {
+        let ((to_second, from_first), (to_first, from_second)) = (sync_channel(64), sync_channel(64));
+        (Self { outgoing: to_second, incoming: from_second }, Self { outgoing: to_first, incoming: from_first })
+    }
+}
+
+impl Network for Memory {
+    fn send(&mut self, message: &Public, _: &Address) -> io::Result<()> {
+        self.outgoing.send(message.clone()).map_err(|_| ErrorKind::BrokenPipe.into())
+    }
+
+    fn receive(&mut self) -> io::Result<(Public, Address)> {
+        Ok((self.incoming.recv().map_err(|_| ErrorKind::UnexpectedEof)?, Address::Anywhere))
+    }
+}
+
+/// One datagram for each message.
+#[derive(Debug)]
+pub struct Udp {
+    socket: UdpSocket,
+    routes: BTreeMap<Address, SocketAddr>,
+    last_sender: Option<SocketAddr>,
+}
+
+impl Udp {
+    /// A message whose address has no route goes to the sender of the last one received.
+    pub fn new(socket: UdpSocket, routes: impl IntoIterator<Item = (Address, SocketAddr)>) -> Self {
+        Self { socket, routes: routes.into_iter().collect(), last_sender: None }
+    }
+}
+
+impl Network for Udp {
+    fn send(&mut self, message: &Public, to: &Address) -> io::Result<()> {
+        let target = match to {
+            Address::Socket(target) => Some(*target),
+            _ => self.routes.get(to).copied().or(self.last_sender),
+        };
+        let no_route = || io::Error::new(ErrorKind::AddrNotAvailable, format!("no route to {to:?}"));
+        self.socket.send_to(message, target.ok_or_else(no_route)?).map(drop)
+    }
+
+    fn receive(&mut self) -> io::Result<(Public, Address)> {
+        let message = Public::read(1 << 16, |buffer| {
+            let (length, sender) = self.socket.recv_from(buffer)?;
+            self.last_sender = Some(sender);
+            io::Result::Ok(length)
+        })?;
+        Ok((message, self.last_sender.map_or(Address::Anywhere, Address::Socket)))
+    }
+}
+
+/// One connection to one peer. Each message follows its length, as four big-endian bytes.
+#[derive(Debug)]
+pub struct Tcp(TcpStream);
+
+impl Tcp {
+    /// A longer message is an error, so that a peer cannot make this end allocate without bound.
+    pub const LONGEST_MESSAGE: usize = 1 << 24;
+
+    /// Turns Nagle's algorithm off, since messages are written whole.
+    pub fn new(stream: TcpStream) -> io::Result<Self> {
+        stream.set_nodelay(true)?;
+        Ok(Self(stream))
+    }
+
+    fn checked(length: usize) -> io::Result<usize> {
+        let too_long = || io::Error::new(ErrorKind::InvalidData, format!("a message of {length} bytes is too long"));
+        (length <= Self::LONGEST_MESSAGE).then_some(length).ok_or_else(too_long)
+    }
+}
+
+impl Network for Tcp {
+    fn send(&mut self, message: &Public, _: &Address) -> io::Result<()> {
+        let header = (Self::checked(message.len())? as u32).to_be_bytes();
+        let written = self.0.write_vectored(&[IoSlice::new(&header), IoSlice::new(message)])?;
+        self.0.write_all(&header[written.min(header.len())..])?;
+        self.0.write_all(&message[written.saturating_sub(header.len())..])
+    }
+
+    fn receive(&mut self) -> io::Result<(Public, Address)> {
+        let mut header = [0; 4];
+        self.0.read_exact(&mut header)?;
+        let length = Self::checked(u32::from_be_bytes(header) as usize)?;
+        Ok((Public::read(length, |buffer| self.0.read_exact(buffer).map(|()| length))?, Address::Anywhere))
+    }
+}

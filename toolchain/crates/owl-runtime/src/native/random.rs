@@ -1,0 +1,17 @@
+use crate::Error;
+
+/// A cryptographic random generator. Every key and nonce that a party makes comes from it.
+pub trait Random {
+    /// Fills `bytes` with fresh, uniformly random bytes.
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error>;
+}
+
+/// The operating system's generator.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OsRandom;
+
+impl Random for OsRandom {
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error> {
+        getrandom::fill(bytes).map_err(|_| Error::Random)
+    }
+}

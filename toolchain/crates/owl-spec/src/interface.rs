@@ -1,0 +1,159 @@
+//! The table from which the runtime expands each party's configuration and entry points.
+
+use owl_diagnostics::Span;
+use owl_lower::Declarations;
+use owl_lower::ir::{Entry, Format, KeyKind, Local, Party, Role, Shape, SlotKind, SlotUse, TypeId};
+use owl_resolve::ir::{DeclKind, MemberId, Signature};
+
+use crate::Printer;
+
+fn key_types(kind: KeyKind) -> (&'static str, Option<&'static str>) {
+    match kind {
+        KeyKind::Nonce => ("Nonce", None),
+        KeyKind::Enc => ("EncKey", None),
+        KeyKind::Mac => ("MacKey", None),
+        KeyKind::Kdf => ("KdfKey", None),
+        KeyKind::Dh => ("DhKey", Some("DhPublicKey")),
+        KeyKind::Sig => ("SigningKey", Some("VerifyingKey")),
+        KeyKind::Pke => ("DecryptionKey", Some("EncryptionKey")),
+    }
+}
+
+fn public_half(kind: KeyKind) -> &'static str {
+    key_types(kind).1.expect("only a key pair has a public half")
+}
+
+impl<'a> Printer<'a> {
+    pub fn interface(&mut self) {
+        self.out.open("owl_runtime::interface! {");
+        self.out.open("types {");
+        for (id, ty) in self.unit.types.iter().enumerate() {
+            let (keyword, parts): (_, Vec<String>) = match &ty.shape {
+                Shape::Struct(_) => {
+                    ("struct", self.unit.stored_fields(TypeId(id)).iter().map(|field| field.0.into()).collect())
+                }
+                Shape::Enum(variants) => {
+                    let payload = |format| format!("({})", self.unit.rust_type(format));
+                    let cases = variants.iter().map(|case| (&case.name, case.content.stored().map(payload)));
+                    ("enum", cases.map(|(name, payload)| format!("{name}{}", payload.unwrap_or_default())).collect())
+                }
+            };
+            self.out.line(format!("{keyword} {} {{ {} }}", ty.name, parts.join(", ")));
+        }
+        self.out.close("}");
+        self.out.open("slots {");
+        for slot in &self.unit.slots {
+            let scope = match slot.kind {
+                SlotKind::Name { length, is_fresh: true, .. } => format!("Fresh({length})"),
+                SlotKind::Counter { in_session: true } => "Session".into(),
+                _ => "Party".into(),
+            };
+            self.out.line(format!("{:?}: {scope},", slot.path));
+        }
+        self.out.close("}");
+        self.out.open("parties {");
+        let declarations = Declarations::new(self.program);
+        self.unit.parties.iter().for_each(|party| self.party(party, &declarations));
+        self.out.close("}");
+        self.out.close("}");
+    }
+
+    fn party(&mut self, party: &Party, declarations: &Declarations<'a>) {
+        self.docs(party.member, &[format!("The locality `{}`.", self.program.member(party.member).path)]);
+        self.out.open(format!("{} = {} {{", party.name, party.slot));
+        self.out.line(format!("indices [{}]", party.indices.join(", ")));
+        self.out.open("config {");
+        party.uses.iter().for_each(|used| self.config_field(used));
+        self.out.close("}");
+        let is_host = |used: &&SlotUse| matches!(self.unit.slots[used.slot].kind, SlotKind::Host { .. });
+        let functions: Vec<_> = party.uses.iter().filter(is_host).collect();
+        if !functions.is_empty() {
+            self.out.open("trait host {");
+            functions.into_iter().for_each(|used| self.host_function(used, declarations));
+            self.out.close("}");
+        }
+        self.out.open("defs {");
+        party.entries.iter().for_each(|entry| self.entry(party, entry, declarations));
+        self.out.close("}");
+        self.out.close("}");
+    }
+
+    fn config_field(&mut self, used: &SlotUse) {
+        let slot = &self.unit.slots[used.slot];
+        let (what, mut ty) = match &slot.kind {
+            SlotKind::Name { key, length, is_fresh: false } => {
+                ("name", format!("keys::{}<{length}>", key_types(*key).0))
+            }
+            SlotKind::PublicKey(key) => ("public half of", format!("keys::{}", public_half(*key))),
+            SlotKind::Table(format) => ("first entries of", format!("keys::Table<{}>", self.unit.rust_type(format))),
+            _ => return,
+        };
+        let mut remarks = vec![format!("The {what} `{}`.", slot.path)];
+        if used.sessions + used.peers > 0 {
+            ty = format!("keys::Keyring<{ty}, {}>", used.sessions + used.peers);
+            remarks.push(format!("Its indices: {} of sessions, then {} of peers.", used.sessions, used.peers));
+        }
+        self.docs(slot.member, &remarks);
+        self.out.line(format!("{}: {ty} = {},", used.name, used.slot));
+    }
+
+    fn typed<'n>(&self, params: impl Iterator<Item = (&'n str, &'n Format)>) -> String {
+        params.map(|(name, format)| format!("{name}: {}", self.unit.rust_type(format))).collect::<Vec<_>>().join(", ")
+    }
+
+    fn host_function(&mut self, used: &SlotUse, declarations: &Declarations<'a>) {
+        let slot = &self.unit.slots[used.slot];
+        let SlotKind::Host { params, result } = &slot.kind else { return };
+        let remark = match signature(declarations, slot.member) {
+            Some(signature) => format!("`{}` must return {}.", slot.path, self.quoted(signature.result.span)),
+            None => {
+                format!("`{}` must be a function of its arguments alone, and constant-time in secret ones.", slot.path)
+            }
+        };
+        self.docs(slot.member, &[remark]);
+        let params = self.typed(params.iter().map(|(name, format)| (&**name, format)));
+        self.out.line(format!("fn {}({params}) -> {} = {};", used.name, self.unit.rust_type(result), used.slot));
+    }
+
+    fn entry(&mut self, party: &Party, entry: &Entry, declarations: &Declarations<'a>) {
+        let function = &self.unit.functions[entry.function.0];
+        let Role::Def { member, indices } = function.role else { unreachable!("an entry is a def") };
+        let signature = signature(declarations, member).expect("a def with a body has a signature");
+        let (indices, values) = function.params.split_at(indices);
+        let path = &self.program.member(member).path;
+        let mut remarks =
+            vec![format!("Runs `{path}`, whose result is proved to be {}.", self.quoted(signature.result.span))];
+        let declared = signature.params.iter().filter(|param| !declarations.is_ghost(&param.ty));
+        for (param, local) in declared.zip(values) {
+            remarks.push(format!(
+                "The caller must pass as `{}` {}.",
+                function.name_of(*local),
+                self.quoted(param.ty.span)
+            ));
+        }
+        if entry.has_requirement {
+            remarks.push(format!("The caller must make sure of {}.", self.quoted(signature.requires.span)));
+        }
+        self.docs(member, &remarks);
+
+        let list =
+            |locals: &[Local]| locals.iter().map(|local| function.name_of(*local)).collect::<Vec<_>>().join(", ");
+        let (sessions, peers) = indices[party.indices.len()..].split_at(entry.sessions);
+        let values = self.typed(values.iter().map(|local| (function.name_of(*local), function.format_of(*local))));
+        let (own, result) = (party.indices.join(", "), self.unit.rust_type(&function.result));
+        self.out.line(format!(
+            "fn {}[{own}][{}][{}]({values}) -> {result};",
+            function.name,
+            list(sessions),
+            list(peers)
+        ));
+    }
+
+    fn quoted(&self, span: Span) -> String {
+        format!("`{}`", self.sources.text(span).replace('`', "'"))
+    }
+}
+
+fn signature<'a>(declarations: &Declarations<'a>, member: MemberId) -> Option<&'a Signature> {
+    if let DeclKind::Def(def) = &declarations.get(member)?.kind { def.signature.as_ref() } else { None }
+}

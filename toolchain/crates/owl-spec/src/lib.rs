@@ -1,0 +1,68 @@
+//! Prints a lowered program as `src/spec.rs`. This crate is trusted, so it decides nothing: each construct of the
+//! lowered form has one spelling.
+
+mod docs;
+mod interface;
+mod trees;
+mod types;
+
+use owl_diagnostics::SourceMap;
+use owl_lower::Listing;
+use owl_lower::ir::{Codec, Role, Unit};
+use owl_resolve::ir::Program;
+
+pub use docs::escaped;
+
+const HEADER: &str = "\
+//! The specification: what each def may do, as a tree of effects, and what each wire format is. It is trusted, and
+//! `code` is verified against it. Generated from the Owl program; do not edit.
+
+#![allow(unused_imports, unused_variables, clippy::large_enum_variant, clippy::enum_variant_names)]
+
+use owl_runtime::model::*;
+use owl_runtime::prelude::*;
+
+verus! {";
+
+struct Printer<'a> {
+    unit: &'a Unit,
+    program: &'a Program,
+    sources: &'a SourceMap,
+    out: Listing,
+}
+
+pub fn specification(unit: &Unit, program: &Program, sources: &SourceMap) -> Listing {
+    let mut printer = Printer { unit, program, sources, out: Listing::default() };
+    printer.out.line(HEADER);
+    unit.types.iter().for_each(|ty| printer.data_type(ty));
+    unit.functions.iter().for_each(|function| printer.function(function));
+    printer.laws();
+    printer.out.origin = None;
+    printer.out.line("\n} // verus!\n");
+    printer.interface();
+    printer.out
+}
+
+impl Printer<'_> {
+    /// For each format that can be decoded: decoding undoes encoding, and no two strings decode alike.
+    fn laws(&mut self) {
+        let mut names = self.unit.taken.clone();
+        for decoder in &self.unit.functions {
+            let Role::Codec(Codec::Decode, format) = &decoder.role else { continue };
+            let encode = &self.unit.codec(Codec::Encode, format).expect("a decoder comes with its encoder").name;
+            let (decode, ty) = (&decoder.name, self.unit.rust_type(format));
+            let proof = "{\n    broadcast use string_laws;\n}";
+            self.out.origin = Some(decoder.span);
+
+            self.out.line(format!("\npub proof fn {}(value: {ty})", names.snake(&format!("{encode} round trips"))));
+            if let Some(fits) = self.unit.codec(Codec::Fits, format) {
+                self.out.line(format!("    requires holds({}(value.val())),", fits.name));
+            }
+            self.out.line(format!("    ensures {decode}({encode}(value.val())) == case(2, value.val()),\n{proof}"));
+
+            self.out.line(format!("\npub proof fn {}(bytes: Public)", names.snake(&format!("{decode} is injective"))));
+            self.out.line(format!("    requires is_case({decode}(bytes.val()), 2),"));
+            self.out.line(format!("    ensures {encode}(payload({decode}(bytes.val()))) == bytes.val(),\n{proof}"));
+        }
+    }
+}
