@@ -1,0 +1,162 @@
+//! Edits that keep the form of generated code and change what it does. Only a proof can notice these.
+
+use verus_syn::{self as syn, Expr, Lit, Stmt};
+
+use crate::Edit;
+use crate::sites::{Function, Sites, effect_of, parts_of, range};
+
+pub const EXTRA_MESSAGE: &str = " io.send(&rt::empty(), &rt::anywhere())?; ";
+
+/// Operations whose string operands may have any secrecy, so that any two can change places.
+const WITH_TEXT_OPERANDS: &str = "rt::seal rt::kdf rt::mac rt::sign rt::dh_combine decrypt unseal pk_decrypt";
+
+const OTHER_ALGORITHM: &[(&str, &str)] = &[
+    ("Aead::ChaCha20Poly1305", "Aead::Aes256Gcm"),
+    ("Hash::Sha256", "Hash::Blake2s"),
+    ("Hash::Blake2s", "Hash::Sha256"),
+    ("Mac::HmacSha256", "Mac::HmacSha512"),
+    ("Mac::Blake2s128", "Mac::HmacSha256"),
+    ("Counter::Little64", "Counter::Big96"),
+    ("Counter::Big96", "Counter::Little64"),
+];
+
+pub fn edits(sites: &Sites) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for function in &sites.functions {
+        if function.has_token {
+            function.statements().for_each(|statement| edits.extend(of_statement(statement, sites)));
+            edits.extend(reorderings(function, sites));
+        }
+        function.parts.expressions.iter().for_each(|expression| edits.extend(of_expression(expression, sites)));
+        for pattern in &function.parts.struct_patterns {
+            let fields = pattern.fields.iter().map(|field| (&field.member, range(field), sites.text(&field.pat)));
+            edits.extend(field_swaps(&pattern.path, fields.collect(), sites));
+        }
+    }
+    edits
+}
+
+fn of_statement(statement: &Stmt, sites: &Sites) -> Vec<Edit> {
+    let (whole, text) = (range(statement), sites.text(statement));
+    let mut edits = vec![
+        Edit::harmful("add a message").insert(whole.start, EXTRA_MESSAGE),
+        Edit::harmful("add another effect").insert(whole.start, ["io.receive()?; ", "io.draw(1)?; "][whole.start % 2]),
+    ];
+    if text == "io.leave();" {
+        edits.push(Edit::harmful("reuse a token").insert(whole.start, EXTRA_MESSAGE));
+    }
+    let Some(effect) = effect_of(statement) else { return edits };
+    let (name, call) = (effect.method.to_string(), sites.text(effect));
+    match (statement, name.as_str()) {
+        (Stmt::Expr(..), "increment") => {
+            edits.push(Edit::harmful("change a counter's step").replace(whole.clone(), ""));
+            edits.push(Edit::harmful("change a counter's step").insert(whole.end, text));
+        }
+        (Stmt::Expr(..), _) => {
+            let kind = if name == "send" { "skip a message" } else { "drop another effect" };
+            edits.push(Edit::harmful(kind).replace(whole.clone(), ""));
+            edits.push(Edit::harmful("go on after an error").replace(whole.clone(), format!("let _ = {call};")));
+            edits.push(Edit::harmful("reuse a token").insert(whole.end, text));
+        }
+        (Stmt::Local(local), "name" | "draw") => {
+            let (secret, attempt) = (sites.text(&local.pat), range(effect).start..range(effect).end + 1);
+            edits.push(Edit::harmful("open a secret").insert(whole.end, format!("io.release(rt::share(&{secret}))?;")));
+            let leak = format!("let leaked = io.release(rt::share(&{secret}))?; io.send(&leaked, &rt::anywhere())?;");
+            edits.push(Edit::harmful("open a secret").insert(whole.end, leak));
+            edits.push(Edit::harmful("drop another effect").replace(attempt, "rt::hide(rt::literal(&[0x07]))"));
+        }
+        _ => {}
+    }
+    edits
+}
+
+/// Neighbouring effects, where the second does not need the first.
+fn reorderings(function: &Function, sites: &Sites) -> Vec<Edit> {
+    let neighbours = function.parts.blocks.iter().flat_map(|block| block.stmts.windows(2));
+    let swappable = neighbours.filter(|pair| {
+        let (Some(first), Some(second)) = (effect_of(&pair[0]), effect_of(&pair[1])) else { return false };
+        let bound = parts_of(&pair[0]).bound;
+        let is_needed = parts_of(&pair[1]).variables.iter().any(|(name, _)| bound.contains(&name.to_string()));
+        !is_needed && sites.text(first) != sites.text(second)
+    });
+    swappable.map(|pair| Edit::harmful("reorder effects").swap(range(&pair[0]), range(&pair[1]), sites.code)).collect()
+}
+
+fn of_expression(expression: &Expr, sites: &Sites) -> Vec<Edit> {
+    let (whole, text) = (range(expression), sites.text(expression));
+    match expression {
+        Expr::Call(call) => of_call(sites.text(&call.func), &Vec::from_iter(&call.args), sites),
+        Expr::MethodCall(call) => {
+            let mut edits = of_call(sites.text(&call.method), &Vec::from_iter(&call.args), sites);
+            if call.method == "name" || call.method == "public_key" {
+                let slots = sites.code.match_indices(&text[..text.find('(').unwrap_or(0) + 1]);
+                let others = slots.filter_map(|(at, _)| slot_number(&sites.code[at..], at));
+                let own = slot_number(text, whole.start);
+                for (other, (own, place)) in others.filter_map(|(other, _)| Some((other, own.clone()?))) {
+                    edits.extend((other != own).then(|| Edit::harmful("use another key").replace(place, other)));
+                }
+            }
+            edits
+        }
+        Expr::If(it) => {
+            let condition = range(&it.cond);
+            let negated = format!("rt::not({})", sites.text(&it.cond));
+            let wrong = [negated, "true".into()].into_iter().filter(|other| other != sites.text(&it.cond));
+            wrong.map(|other| Edit::harmful("change a test").replace(condition.clone(), other)).collect()
+        }
+        Expr::Struct(it) => {
+            let fields = it.fields.iter().map(|field| (&field.member, range(field), sites.text(&field.expr)));
+            field_swaps(&it.path, fields.collect(), sites)
+        }
+        Expr::Path(_) => {
+            let others = OTHER_ALGORITHM.iter().filter(|(own, _)| *own == text);
+            others.map(|(_, other)| Edit::harmful("change an algorithm").replace(whole.clone(), *other)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The digits in the first `rt::slot(…)` of `text`, which lies at `offset`, and their place.
+fn slot_number(text: &str, offset: usize) -> Option<(&str, std::ops::Range<usize>)> {
+    let start = text.find("rt::slot(")? + "rt::slot(".len();
+    let end = start + text[start..].find(')')?;
+    Some((&text[start..end], offset + start..offset + end))
+}
+
+fn number(expression: &Expr) -> Option<u64> {
+    if let Expr::Lit(syn::ExprLit { lit: Lit::Int(it), .. }) = expression { it.base10_parse().ok() } else { None }
+}
+
+fn of_call(callee: &str, arguments: &[&Expr], sites: &Sites) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for (argument, value) in arguments.iter().filter_map(|argument| Some((argument, number(argument)?))) {
+        let kind = if callee == "rt::slot" { "change a slot" } else { "change an offset or length" };
+        edits.push(Edit::harmful(kind).replace(range(argument), (value + 1).to_string()));
+    }
+    if let ("rt::literal", [Expr::Reference(reference)]) = (callee, arguments)
+        && let Expr::Array(array) = &*reference.expr
+    {
+        let kind = if array.elems.len() == 1 { "change a tag" } else { "change a constant" };
+        for byte in array.elems.iter().step_by(7) {
+            edits.extend(number(byte).map(|value| Edit::harmful(kind).replace(range(byte), (value ^ 4).to_string())));
+        }
+    }
+    if WITH_TEXT_OPERANDS.split(' ').any(|name| name == callee) {
+        let strings: Vec<_> = arguments.iter().filter(|argument| matches!(argument, Expr::Reference(_))).collect();
+        for pair in strings.windows(2).filter(|pair| sites.text(pair[0]) != sites.text(pair[1])) {
+            edits.push(Edit::harmful("swap operands").swap(range(pair[0]), range(pair[1]), sites.code));
+        }
+    }
+    edits
+}
+
+/// Each field is its name, its whole text's place, and its value or pattern.
+fn field_swaps(of: &syn::Path, fields: Vec<(&syn::Member, std::ops::Range<usize>, &str)>, sites: &Sites) -> Vec<Edit> {
+    let alike = fields.windows(2).filter(|pair| pair[0].2 != pair[1].2 && sites.are_alike(of, [pair[0].0, pair[1].0]));
+    let swapped = alike.map(|pair| {
+        [(0, 1), (1, 0)].into_iter().fold(Edit::harmful("swap fields"), |edit, (own, other): (usize, usize)| {
+            edit.replace(pair[own].1.clone(), format!("{}: {}", sites.text(pair[own].0), pair[other].2))
+        })
+    });
+    swapped.collect()
+}

@@ -1,0 +1,57 @@
+//! The built-in validator. It knows the crate only as text, and the runtime only by its contracts.
+
+mod code;
+mod difference;
+mod laws;
+mod literals;
+mod run;
+mod scope;
+mod simplify;
+mod spec;
+mod term;
+mod tree;
+mod typing;
+mod world;
+
+use owl_diagnostics::Verdict;
+
+use crate::fault::{Checked, refuse};
+use crate::files::{CODE, SPEC};
+use crate::finding::Finding;
+use crate::gate::Library;
+use crate::report::{Opinion, Verifier};
+
+pub fn validate(library: &Library) -> Opinion {
+    let mut opinion = Opinion::new(Verifier::Builtin, env!("CARGO_PKG_VERSION"));
+    let specification = match spec::Specification::read(&library.spec) {
+        Ok(specification) => specification,
+        Err(fault) => return opinion.with(Finding::of(fault, SPEC)),
+    };
+    let mut judge = |name: &proc_macro2::Ident, outcome: Checked, file| {
+        let finding = outcome.err().map(|fault| Finding::of(fault, file));
+        opinion.functions.push((name.to_string(), finding.as_ref().map_or(Verdict::Accepted, Finding::verdict)));
+        opinion.findings.extend(finding);
+    };
+    let bodies: Vec<Checked<code::Code>> = library.functions.iter().map(|it| code::read(it, library)).collect();
+    for (position, (function, body)) in library.functions.iter().zip(&bodies).enumerate() {
+        let outcome = match body {
+            Err(fault) => Err(fault.clone()),
+            Ok(_) if calls_itself(position, &bodies) => refuse(function.name.span(), "this function calls itself"),
+            Ok(body) => run::check(function, body, library, &specification),
+        };
+        judge(&function.name, outcome, CODE);
+    }
+    for law in &library.spec.laws {
+        judge(&law.name, laws::check(law, &library.spec.types, &specification), SPEC);
+    }
+    opinion
+}
+
+fn calls_itself(function: usize, bodies: &[Checked<code::Code>]) -> bool {
+    let (mut waiting, mut is_called) = (vec![function], vec![false; bodies.len()]);
+    while let Some(caller) = waiting.pop() {
+        let callees = bodies[caller].iter().flat_map(|body| &body.callees);
+        waiting.extend(callees.filter(|callee| !std::mem::replace(&mut is_called[**callee], true)));
+    }
+    is_called[function]
+}

@@ -1,0 +1,279 @@
+//! What is known on one path, and the enumeration of all paths.
+//!
+//! A path is a list of choices. It is explored by running from the start and repeating those choices, so that
+//! everything else can be written as if it were deterministic.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::spec::Specification;
+use super::term::{Node, Term, Terms};
+use crate::types::{Type, Types};
+use crate::vocabulary::{self, PRIMITIVES, Sort};
+
+/// Terms normalised and expressions run, for one function or law: a few seconds' work.
+const BUDGET: u64 = 10_000_000;
+
+/// Equations that hold on the current path. Each right side is made of constructors and of unknowns newer than the left.
+#[derive(Clone, Default)]
+pub struct Facts {
+    equations: FxHashMap<Term, Term>,
+    /// The proper subterms of the left sides. An equation about one of them changes how those sides are written.
+    mentioned: FxHashSet<Term>,
+    unknowns: u32,
+    /// The operations that can fail and that the specification has computed.
+    pub attempted: Vec<Term>,
+}
+
+#[derive(Default)]
+pub struct Choices {
+    /// Which alternative was taken, and how many there were.
+    made: Vec<(usize, usize)>,
+    position: usize,
+}
+
+impl Choices {
+    fn choose(&mut self, among: usize) -> usize {
+        if self.position == self.made.len() {
+            self.made.push((0, among));
+        }
+        let (taken, earlier) = self.made[self.position];
+        assert_eq!(among, earlier, "a path repeats exactly");
+        self.position += 1;
+        taken
+    }
+
+    /// Whether an earlier path has been exactly here.
+    pub fn are_repeating(&self) -> bool {
+        self.position < self.made.len()
+    }
+
+    /// Moves to the start of the next path, if there is one.
+    pub fn advance(&mut self) -> bool {
+        assert!(!self.are_repeating(), "a path repeats exactly");
+        self.position = 0;
+        while let Some((taken, among)) = self.made.pop() {
+            if taken + 1 < among {
+                self.made.push((taken + 1, among));
+                return true;
+            }
+        }
+        false
+    }
+}
+
+pub struct World<'a> {
+    pub types: &'a Types,
+    pub spec: &'a Specification,
+    pub terms: Terms,
+    pub facts: Facts,
+    pub choices: Choices,
+    normal_forms: FxHashMap<Term, Term>,
+    work: u64,
+}
+
+impl<'a> World<'a> {
+    pub fn new(types: &'a Types, spec: &'a Specification) -> Self {
+        let (terms, facts, choices, normal_forms) = Default::default();
+        Self { types, spec, terms, facts, choices, normal_forms, work: 0 }
+    }
+
+    pub fn go_back_to(&mut self, facts: Facts) {
+        self.work += (facts.equations.len() + facts.mentioned.len() + facts.attempted.len()) as u64 / 16;
+        self.facts = facts;
+        self.normal_forms = FxHashMap::default();
+    }
+
+    /// Counts a step of work. False once the budget is spent.
+    pub fn can_afford_a_step(&mut self) -> bool {
+        self.work += 1;
+        !self.is_out_of_budget()
+    }
+
+    pub fn is_out_of_budget(&self) -> bool {
+        self.work > BUDGET
+    }
+
+    /// Any value of a type.
+    pub fn unknown(&mut self, of: &Type) -> Term {
+        if let Some(fields) = self.types.fields(of)
+            && self.can_afford_a_step()
+        {
+            let fields: Vec<Term> = fields.iter().map(|(_, field)| self.unknown(field)).collect();
+            return self.terms.chain(&fields);
+        }
+        let node = match (of, self.types.cases(of).as_deref()) {
+            (_, Some([only])) => Node::Case(1, self.unknown(only)),
+            (Type::Unit, _) => Node::Unit,
+            (Type::Pair(parts), _) => Node::Pair(self.unknown(&parts.0), self.unknown(&parts.1)),
+            _ => Node::Unknown(self.next_number(), of.clone()),
+        };
+        self.terms.make(node)
+    }
+
+    fn unknown_of_length(&mut self, length: u64) -> Term {
+        let node = if length == 0 { Node::Bytes([].into()) } else { Node::Sized(self.next_number(), length) };
+        self.terms.make(node)
+    }
+
+    fn next_number(&mut self) -> u32 {
+        self.facts.unknowns += 1;
+        self.facts.unknowns
+    }
+
+    /// Whether they are equal for every value of the unknowns, as far as rewriting can tell.
+    pub fn are_equal(&mut self, a: Term, b: Term) -> bool {
+        a == b || self.normal(a) == self.normal(b)
+    }
+
+    pub fn normal(&mut self, term: Term) -> Term {
+        if let Some(known) = self.normal_forms.get(&term) {
+            return *known;
+        }
+        self.work += 1;
+        let rebuilt = if self.facts.equations.contains_key(&term) { term } else { self.rebuilt(term) };
+        let result = self.facts.equations.get(&rebuilt).copied().map_or(rebuilt, |value| self.normal(value));
+        self.normal_forms.insert(term, result);
+        result
+    }
+
+    /// With normal operands, and simplified. A function of the specification is unfolded if that needs no choice.
+    fn rebuilt(&mut self, term: Term) -> Term {
+        let node = self.terms.node(term);
+        let operands: Vec<Term> = node.operands().into_iter().map(|operand| self.normal(operand)).collect();
+        match node {
+            Node::Pair(..) => self.terms.make(Node::Pair(operands[0], operands[1])),
+            Node::Case(tag, _) => self.terms.make(Node::Case(tag, operands[0])),
+            Node::Model(name, _) => self.terms.simplified(name, &operands),
+            Node::Apply(function, _) => match self.unfold(function, &operands) {
+                Ok(body) => self.normal(body),
+                Err(_) => self.terms.make(Node::Apply(function, operands.into())),
+            },
+            _ => term,
+        }
+    }
+
+    /// `term` is in normal form.
+    fn learn(&mut self, term: Term, value: Term) {
+        self.record(term, value);
+        if self.facts.mentioned.contains(&term) {
+            for (left, right) in Vec::from_iter(self.facts.equations.clone()) {
+                let left = self.rebuilt(left);
+                if matches!(self.terms.node(left), Node::Model(..) | Node::Apply(..))
+                    && !self.facts.equations.contains_key(&left)
+                {
+                    self.record(left, right);
+                }
+            }
+        }
+    }
+
+    fn record(&mut self, term: Term, value: Term) {
+        self.facts.equations.insert(term, value);
+        self.normal_forms = FxHashMap::default();
+        let mut waiting = self.terms.node(term).operands();
+        while let Some(part) = waiting.pop() {
+            if self.facts.mentioned.insert(part) {
+                waiting.extend(self.terms.node(part).operands());
+            }
+        }
+    }
+
+    /// The constructor of a boolean, option or enum of the code. Each possibility gets a path.
+    pub fn decide(&mut self, term: Term, of: &Type) -> Option<Node> {
+        loop {
+            let normal = self.normal(term);
+            if let decided @ (Node::Bool(_) | Node::Case(..)) = self.terms.node(normal) {
+                return Some(decided);
+            }
+            self.distinguish(normal, Some(of))?;
+        }
+    }
+
+    /// Repeats `attempt`, each time knowing more of the term that it was stuck on.
+    pub fn persist<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Result<T, Term>) -> Option<T> {
+        loop {
+            match attempt(self) {
+                Ok(result) => return Some(result),
+                Err(obstacle) => self.distinguish(obstacle, None)?,
+            }
+        }
+    }
+
+    /// The normal form of `term`, after as many choices as it takes to unfold every function in it.
+    pub fn unfolded(&mut self, term: Term) -> Option<Term> {
+        self.persist(|world| {
+            let normal = world.normal(term);
+            let (mut waiting, mut seen) = (vec![normal], FxHashSet::default());
+            while let Some(part) = waiting.pop() {
+                match world.terms.node(part) {
+                    Node::Apply(..) | Node::Model("bool_bytes", _) => return Err(part),
+                    node => waiting.extend(node.operands().into_iter().filter(|operand| seen.insert(*operand))),
+                }
+            }
+            Ok(normal)
+        })
+    }
+
+    /// Makes one choice towards knowing the constructor of `term`, which is in normal form. `None` if there is none
+    /// to make, or no budget.
+    fn distinguish(&mut self, term: Term, of: Option<&Type>) -> Option<()> {
+        self.can_afford_a_step().then_some(())?;
+        match (self.terms.node(term), of) {
+            (Node::Model("not" | "both" | "bool_bytes", operands), _) => {
+                self.distinguish(operands[0], Some(&Type::Bool))
+            }
+            (Node::Model(name, operands), _) if vocabulary::find(PRIMITIVES, name).is_some() => {
+                self.distinguish_primitive(term, name, &operands)
+            }
+            (Node::Unknown(_, own), _) => self.distinguish_cases(term, &own),
+            (Node::Model(..) | Node::Apply(..), Some(of)) => self.distinguish_cases(term, of),
+            (Node::Model(_, projected), None) => self.distinguish(*projected.first()?, None),
+            (Node::Apply(function, operands), None) => {
+                let obstacle = self.unfold(function, &operands).err()?;
+                self.distinguish(obstacle, None)
+            }
+            _ => None,
+        }
+    }
+
+    fn distinguish_cases(&mut self, term: Term, of: &Type) -> Option<()> {
+        let node = if *of == Type::Bool {
+            Node::Bool(self.choices.choose(2) == 0)
+        } else {
+            let cases = self.types.cases(of).filter(|cases| !cases.is_empty())?;
+            let position = self.choices.choose(cases.len());
+            Node::Case(position as u64 + 1, self.unknown(&cases[position]))
+        };
+        let value = self.terms.make(node);
+        self.learn(term, value);
+        Some(())
+    }
+
+    /// A test of unknown bytes that succeeds says what those bytes look like.
+    fn distinguish_primitive(&mut self, term: Term, name: &str, operands: &[Term]) -> Option<()> {
+        let is_split = name == "split";
+        (is_split || vocabulary::find(PRIMITIVES, name)?.result == Sort::Bool).then_some(())?;
+        if self.choices.choose(2) == 1 {
+            let failure = if is_split { self.terms.none() } else { self.terms.make(Node::Bool(false)) };
+            self.learn(term, failure);
+            return Some(());
+        }
+        let nodes: Vec<Node> = operands.iter().map(|operand| self.terms.node(*operand)).collect();
+        let (left, right) = match (name, &nodes[..]) {
+            ("split", [Node::Unknown(..), Node::Int(count)]) => {
+                let halves = [self.unknown_of_length(*count), self.unknown(&Type::Public)];
+                (operands[0], self.terms.model("concat", &halves))
+            }
+            ("has_length", [Node::Unknown(..), Node::Int(count)]) => (operands[0], self.unknown_of_length(*count)),
+            ("equal", [Node::Unknown(..) | Node::Sized(..), Node::Bytes(_)]) => (operands[0], operands[1]),
+            ("equal", [Node::Bytes(_), Node::Unknown(..) | Node::Sized(..)]) => (operands[1], operands[0]),
+            ("split", _) => {
+                let halves = self.unknown(&Type::pair(Type::Public, Type::Public));
+                (term, self.terms.some(halves))
+            }
+            _ => (term, self.terms.make(Node::Bool(true))),
+        };
+        self.learn(left, right);
+        Some(())
+    }
+}

@@ -1,0 +1,108 @@
+//! The table in `interface! { }`: the types that the specification gives to entry points, tables and host functions.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use verus_syn as syn;
+
+use super::tokens::is_punct;
+use crate::fault::{Checked, refuse, require};
+use crate::types::{Type, Types};
+
+/// The macro copies types and patterns into code that Verus never sees, so none of them may hold an item or a macro.
+const KEYWORDS: &[&str] = &["impl", "const", "static", "mod", "use", "type", "dyn", "let", "pub"];
+
+pub struct Entry {
+    pub name: Ident,
+    /// Indices, and then values.
+    pub params: Vec<Type>,
+    pub result: Type,
+}
+
+#[derive(Default)]
+pub struct Interface {
+    pub entries: Vec<Entry>,
+    /// By slot: the type of the entries.
+    pub tables: BTreeMap<u64, Type>,
+    /// By slot: the arguments as a chain of pairs, and the answer.
+    pub hosts: BTreeMap<u64, (Type, Type)>,
+}
+
+impl Interface {
+    pub fn read(&mut self, stream: TokenStream, types: &Types) -> Checked {
+        let tokens = Vec::from_iter(stream);
+        for (position, token) in tokens.iter().enumerate() {
+            let rest = &tokens[position + 1..];
+            match token {
+                TokenTree::Group(group) => self.read(group.stream(), types)?,
+                TokenTree::Ident(word) if word == "fn" => self.read_function(word, rest, types)?,
+                TokenTree::Ident(word)
+                    if word == "Table" && position > 2 && tokens[position - 3].to_string() == "keys" =>
+                {
+                    self.read_table(word, rest, types)?;
+                }
+                _ => {
+                    let is_code = is_punct(token, '!') || KEYWORDS.contains(&token.to_string().as_str());
+                    require(!is_code, token.span(), "the interface is a table, and holds no code")?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `name[own][sessions][peers](x: T) -> R;`, or for the host `name(x: T) -> R = slot;`.
+    fn read_function(&mut self, at: &Ident, rest: &[TokenTree], types: &Types) -> Checked {
+        let end = rest.iter().position(|token| is_punct(token, ';')).unwrap_or(rest.len());
+        match &rest[..end] {
+            [
+                TokenTree::Ident(name),
+                TokenTree::Group(own),
+                TokenTree::Group(sessions),
+                TokenTree::Group(peers),
+                TokenTree::Group(values),
+                _,
+                _,
+                result @ ..,
+            ] => {
+                let indices = [own, sessions, peers].into_iter().flat_map(|list| list.stream());
+                let indices = indices.filter(|token| !is_punct(token, ',')).map(|_| Type::Int);
+                let params = indices.chain(read_params(values, types)?).collect();
+                self.entries.push(Entry { name: name.clone(), params, result: read_type(result, types)? });
+            }
+            [_, TokenTree::Group(values), _, _, result @ .., _, slot] => {
+                let chain = read_params(values, types)?.into_iter().rfold(Type::Unit, |rest, it| Type::pair(it, rest));
+                self.hosts.insert(read_slot(slot)?, (chain, read_type(result, types)?));
+            }
+            _ => return refuse(at.span(), "this is neither a def nor a host function"),
+        }
+        Ok(())
+    }
+
+    /// `<T> = slot`, perhaps inside a `Keyring`.
+    fn read_table(&mut self, at: &Ident, rest: &[TokenTree], types: &Types) -> Checked {
+        let mut depth = 0;
+        let close = rest.iter().position(|token| {
+            depth += i32::from(is_punct(token, '<')) - i32::from(is_punct(token, '>'));
+            depth == 0
+        });
+        let slot = rest.iter().skip_while(|token| !is_punct(token, '=')).nth(1);
+        let (Some(close @ 1..), Some(slot)) = (close, slot) else { return refuse(at.span(), "a table needs a type") };
+        self.tables.insert(read_slot(slot)?, read_type(&rest[1..close], types)?);
+        Ok(())
+    }
+}
+
+fn read_type(tokens: &[TokenTree], types: &Types) -> Checked<Type> {
+    types.read(&syn::parse2(tokens.iter().cloned().collect())?)
+}
+
+fn read_params(list: &proc_macro2::Group, types: &Types) -> Checked<Vec<Type>> {
+    require(list.delimiter() == Delimiter::Parenthesis, list.span(), "parameters are expected here")?;
+    let tokens = Vec::from_iter(list.stream());
+    let params = tokens.split(|token| is_punct(token, ',')).filter_map(|param| param.get(2..));
+    params.map(|written| read_type(written, types)).collect()
+}
+
+fn read_slot(token: &TokenTree) -> Checked<u64> {
+    token.to_string().parse().or_else(|_| refuse(token.span(), "the number of a slot is expected here"))
+}

@@ -1,0 +1,70 @@
+//! `Cargo.toml` and `Cargo.lock`: nothing in them may bring in code, or point the library at other files.
+
+use toml::{Table, Value};
+
+const PACKAGE_KEYS: &str = "name version edition publish description license readme authors repository rust-version";
+const PROFILE_KEYS: &str = "opt-level debug strip lto codegen-units panic overflow-checks";
+
+fn has_only(value: &Value, keys: &str) -> bool {
+    value.as_table().is_some_and(|table| table.keys().all(|key| keys.split(' ').any(|known| known == key)))
+}
+
+fn all_tables(value: &Value, test: impl Fn(&str, &Value) -> bool) -> bool {
+    value.as_table().is_some_and(|table| table.iter().all(|(key, value)| test(key, value)))
+}
+
+fn all_items(value: &Value, test: impl Fn(&Value) -> bool) -> bool {
+    value.as_array().is_some_and(|items| items.iter().all(test))
+}
+
+fn lists_only(value: &Value, words: &[&str]) -> bool {
+    all_items(value, |item| item.as_str().is_some_and(|word| words.contains(&word)))
+}
+
+fn depends_only_on(value: &Value, package: &str, path: &str) -> bool {
+    let is_local = |it: &Value| has_only(it, "path") && it.get("path").and_then(Value::as_str) == Some(path);
+    has_only(value, package) && value.get(package).is_some_and(is_local)
+}
+
+/// The section at fault, if any.
+pub fn check_manifest(manifest: &Table) -> Result<(), &str> {
+    for (section, value) in manifest {
+        let is_allowed = match section.as_str() {
+            "package" => has_only(value, PACKAGE_KEYS) && value.get("edition").and_then(Value::as_str) == Some("2024"),
+            "lib" => has_only(value, "doctest test bench"),
+            "features" => {
+                has_only(value, "default fast")
+                    && all_tables(value, |_, it| lists_only(it, &["fast", "owl-runtime/fast"]))
+            }
+            "dependencies" => depends_only_on(value, "owl-runtime", "runtime"),
+            "dev-dependencies" => depends_only_on(value, "owl-harness", "harness"),
+            "workspace" => {
+                has_only(value, "members exclude") && all_tables(value, |_, it| lists_only(it, &["runtime", "harness"]))
+            }
+            "profile" => {
+                all_tables(value, |_, profile| has_only(profile, PROFILE_KEYS) || is_for_dependencies(profile))
+            }
+            "example" | "test" | "bench" => all_items(value, |target| has_only(target, "name harness test")),
+            _ => false,
+        };
+        if !is_allowed {
+            return Err(section);
+        }
+    }
+    ["package", "dependencies"].into_iter().find(|section| !manifest.contains_key(*section)).map_or(Ok(()), Err)
+}
+
+fn is_for_dependencies(profile: &Value) -> bool {
+    has_only(profile, "package") && all_tables(&profile["package"], |_, settings| has_only(settings, PROFILE_KEYS))
+}
+
+/// The name of a downloaded package that `shipped` does not pin in just that way.
+pub fn stray_package(lock: &Table, shipped: &Table) -> Option<String> {
+    fn downloads(lock: &Table) -> impl Iterator<Item = [Option<&Value>; 4]> {
+        let packages = lock.get("package").and_then(Value::as_array).into_iter().flatten();
+        let pins = packages.map(|package| ["name", "version", "source", "checksum"].map(|key| package.get(key)));
+        pins.filter(|[_, _, source, _]| source.is_some())
+    }
+    let [name, ..] = downloads(lock).find(|pin| downloads(shipped).all(|known| known != *pin))?;
+    Some(name.and_then(Value::as_str).unwrap_or_default().into())
+}

@@ -1,0 +1,126 @@
+//! The syntactic gate. It stands before both verifiers, and makes sure that what they read is all that Cargo builds
+//! into the library, and that the contracts say what they should. It allows what it knows, and refuses the rest.
+
+mod bodies;
+pub mod code;
+pub mod interface;
+mod manifest;
+pub mod module;
+pub mod spec;
+mod tokens;
+
+use proc_macro2::Ident;
+use verus_syn as syn;
+
+use crate::fault::{Checked, refuse, require};
+use crate::files::{CODE, Files, LIBRARY, SHIPPED, SPEC};
+use crate::finding::Finding;
+use crate::vocabulary::is_runtime_function;
+
+const ROOT_FORM: &str = "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::*;";
+const SHIPPED_LOCK: &str = include_str!("../../../owl-package/templates/Cargo.lock.in");
+
+/// Files that no build reads.
+const INERT: &[&str] = &["README.md", "LICENSE", "owl-map.json", "Owl.toml", ".gitignore", "rustfmt.toml"];
+
+/// A crate that has passed the gate.
+pub struct Library {
+    pub spec: spec::Spec,
+    pub functions: Vec<code::Function>,
+}
+
+pub fn pass(files: &Files) -> Result<Library, Finding> {
+    check_layout(files)?;
+    check_cargo_files(files)?;
+    let text = |path| files.text(path).unwrap_or_default();
+    check_root(text(LIBRARY)).map_err(|fault| Finding::of(fault, LIBRARY))?;
+    let spec = spec::Spec::read(text(SPEC)).map_err(|fault| Finding::of(fault, SPEC))?;
+    let functions = code::read(text(CODE), &spec).map_err(|fault| Finding::of(fault, CODE))?;
+    Ok(Library { spec, functions })
+}
+
+fn check_layout(files: &Files) -> Result<(), Finding> {
+    let own = ["Cargo.toml", "Cargo.lock", LIBRARY, SPEC, CODE];
+    for path in own.into_iter().chain(SHIPPED.iter().map(|(path, _)| *path)) {
+        if files.text(path).is_none() {
+            return Err(Finding::form(path, 0..0, format!("`{path}` is missing, or is not a plain file of text")));
+        }
+    }
+    for (path, text) in &files.0 {
+        let text = text.as_deref().unwrap_or_default();
+        match SHIPPED.iter().find(|(known, _)| known == path) {
+            Some((_, shipped)) if text != *shipped => {
+                let same = text.bytes().zip(shipped.bytes()).take_while(|(a, b)| a == b).count();
+                let message = format!("`{path}` is not the file that this toolchain ships");
+                return Err(Finding::form(path, same..same, message));
+            }
+            None if !(own.contains(&path.as_str()) || INERT.contains(&path.as_str()) || path.starts_with("owl/")) => {
+                return Err(Finding::form(path, 0..0, format!("`{path}` is no part of a generated crate")));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn check_cargo_files(files: &Files) -> Result<(), Finding> {
+    let text = |path| files.text(path).unwrap_or_default();
+    let parse = |path, text: &str| {
+        text.parse::<toml::Table>().map_err(|error| Finding::form(path, error.span().unwrap_or(0..0), error.message()))
+    };
+    let near = |path, word: String, message: String| {
+        Finding::form(path, text(path).find(&word).map_or(0..0, |at| at..at + word.len()), message)
+    };
+    if let Err(section) = manifest::check_manifest(&parse("Cargo.toml", text("Cargo.toml"))?) {
+        return Err(near(
+            "Cargo.toml",
+            format!("[{section}"),
+            format!("`[{section}]` is not that of a generated crate"),
+        ));
+    }
+    match manifest::stray_package(&parse("Cargo.lock", text("Cargo.lock"))?, &parse("Cargo.lock", SHIPPED_LOCK)?) {
+        Some(name) => Err(near(
+            "Cargo.lock",
+            format!("name = \"{name}\""),
+            format!("`{name}` is not at the version that the runtime ships with"),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn check_root(text: &str) -> Checked {
+    tokens::Words::of(module::screened(text)?).must_be(ROOT_FORM, "the root of the library")
+}
+
+fn function_name(signature: &syn::Signature) -> Checked<Ident> {
+    let (name, word) = (&signature.ident, signature.ident.to_string());
+    require(!word.starts_with(char::is_uppercase), name.span(), "the name of a function starts in lower case")?;
+    require(!is_runtime_function(&word), name.span(), "this name would hide one of the runtime's")?;
+    Ok(name.clone())
+}
+
+/// A pattern that binds one immutable variable. A name with a capital could be a constant.
+pub fn plain_binding(pattern: &syn::Pat) -> Option<Ident> {
+    match pattern {
+        syn::Pat::Ident(syn::PatIdent { mutability: None, by_ref: None, subpat: None, ident, .. }) => {
+            (!ident.to_string().starts_with(char::is_uppercase)).then(|| ident.clone())
+        }
+        _ => None,
+    }
+}
+
+fn parameters(signature: &syn::Signature) -> Checked<Vec<(Ident, &syn::Type)>> {
+    let mut params: Vec<(Ident, &syn::Type)> = Vec::new();
+    for input in &signature.inputs {
+        let param = match &input.kind {
+            syn::FnArgKind::Typed(param) => plain_binding(&param.pat).map(|name| (name, &*param.ty)),
+            syn::FnArgKind::Receiver(_) => None,
+        };
+        let Some((name, of)) = param else { return refuse(signature.ident.span(), "parameters must be plain names") };
+        let is_taken =
+            params.iter().any(|(other, _)| *other == name) || ["old", "finishes", "yields"].iter().any(|it| name == it);
+        require(!is_taken, name.span(), "this name is taken")?;
+        params.push((name, of));
+    }
+    Ok(params)
+}

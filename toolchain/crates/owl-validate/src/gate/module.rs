@@ -1,0 +1,105 @@
+//! The top level of `spec.rs` and `code.rs`: fixed imports, and items inside one `verus! { }`.
+
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use verus_syn::parse::{ParseStream, Parser};
+use verus_syn::{self as syn, Attribute};
+
+use super::tokens::{Words, screen};
+use crate::fault::{Checked, refuse, require};
+
+/// An item with the tokens that it was read from. Fixed forms are compared with those, so that no clause can hide in
+/// a field of the syntax tree that the gate does not look at.
+pub struct Item {
+    pub parsed: syn::Item,
+    tokens: Vec<TokenTree>,
+}
+
+impl Item {
+    pub fn words(&self) -> Words {
+        Words::of(self.tokens.iter().cloned())
+    }
+
+    /// A function without its body.
+    pub fn header(&self) -> Checked<Words> {
+        match self.tokens.split_last() {
+            Some((TokenTree::Group(body), header)) if body.delimiter() == Delimiter::Brace => {
+                Ok(Words::of(header.iter().cloned()))
+            }
+            _ => refuse(self.start(), "a function needs a body"),
+        }
+    }
+
+    /// Its first word, past any attributes.
+    pub fn start(&self) -> Span {
+        let first = self.tokens.iter().find(|token| matches!(token, TokenTree::Ident(_)));
+        first.map_or_else(Span::call_site, TokenTree::span)
+    }
+}
+
+pub struct Module {
+    pub items: Vec<Item>,
+    pub interface: Option<TokenStream>,
+}
+
+pub fn screened(text: &str) -> Checked<TokenStream> {
+    // Rust may skip such a first line where this lexer would not, and the two would then differ on what is a comment.
+    let start = text.trim_start_matches('\u{feff}');
+    require(!start.starts_with("#!") || start.starts_with("#!["), Span::call_site(), "a `#!` line is not allowed")?;
+    let tokens: TokenStream = text.parse().map_err(syn::Error::from)?;
+    screen(tokens.clone(), 0)?;
+    Ok(tokens)
+}
+
+pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
+    let (mut missing, mut verified, mut interface) = (imports.to_vec(), None, None);
+    for item in items.parse2(screened(text)?)? {
+        match &item.parsed {
+            syn::Item::Use(_) => {
+                let words = item.words().joined("");
+                let Some(position) = missing.iter().position(|import| words == format!("use{import};")) else {
+                    return refuse(item.start(), format!("this file imports exactly `{}`", imports.join("`, `")));
+                };
+                missing.remove(position);
+            }
+            syn::Item::Macro(syn::ItemMacro { ident: None, mac, .. }) => {
+                let place = match path_words(&mac.path).as_deref() {
+                    Some("verus") => &mut verified,
+                    Some("owl_runtime::interface") => &mut interface,
+                    _ => return refuse(item.start(), "macros are not allowed"),
+                };
+                require(place.replace(mac.tokens.clone()).is_none(), item.start(), "this macro may be used only once")?;
+            }
+            _ => return refuse(item.start(), "this item is outside `verus! { }`, where nothing is verified"),
+        }
+    }
+    if let Some(import) = missing.first() {
+        return refuse(Span::call_site(), format!("this file must import `{import}`"));
+    }
+    let Some(verified) = verified else { return refuse(Span::call_site(), "this file has no `verus! { }`") };
+    Ok(Module { items: items.parse2(verified)?, interface })
+}
+
+fn items(input: ParseStream) -> syn::Result<Vec<Item>> {
+    input.call(Attribute::parse_inner)?;
+    let mut items = Vec::new();
+    while !input.is_empty() {
+        let mut cursor = input.cursor();
+        let parsed = input.parse()?;
+        let mut tokens = Vec::new();
+        while cursor != input.cursor()
+            && let Some((token, rest)) = cursor.token_tree()
+        {
+            tokens.push(token);
+            cursor = rest;
+        }
+        items.push(Item { parsed, tokens });
+    }
+    Ok(items)
+}
+
+/// As in `rt::concat`, unless the path starts with `::` or has type arguments. `None` and `Some` may have them.
+pub fn path_words(path: &syn::Path) -> Option<String> {
+    let is_plain = |part: &syn::PathSegment| part.arguments.is_none() || part.ident == "None" || part.ident == "Some";
+    let words = path.segments.iter().map(|part| is_plain(part).then(|| part.ident.to_string()));
+    words.collect::<Option<Vec<_>>>().filter(|_| path.leading_colon.is_none()).map(|words| words.join("::"))
+}

@@ -1,0 +1,93 @@
+//! Verdicts, and who gave them.
+
+use owl_diagnostics::{Diagnostic, SourceMap, Verdict};
+use serde_json::{Value, json};
+
+use crate::finding::Finding;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verifier {
+    Builtin,
+    Verus,
+}
+
+impl Verifier {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Builtin => "the built-in validator",
+            Self::Verus => "Verus",
+        }
+    }
+}
+
+/// What one verifier has to say. It accepts exactly if it has no findings.
+#[derive(Debug)]
+pub struct Opinion {
+    pub verifier: Verifier,
+    pub version: String,
+    pub milliseconds: f64,
+    /// Functions and laws.
+    pub functions: Vec<(String, Verdict)>,
+    pub(crate) findings: Vec<Finding>,
+}
+
+impl Opinion {
+    pub(crate) fn new(verifier: Verifier, version: &str) -> Self {
+        Self { verifier, version: version.into(), milliseconds: 0.0, functions: Vec::new(), findings: Vec::new() }
+    }
+
+    pub(crate) fn with(mut self, finding: Finding) -> Self {
+        self.findings.push(finding);
+        self
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        worst(&self.findings)
+    }
+}
+
+pub(crate) fn worst<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Verdict {
+    let worse = |so_far, finding: &Finding| if so_far == Verdict::Rejected { so_far } else { finding.verdict() };
+    findings.into_iter().fold(Verdict::Accepted, worse)
+}
+
+#[derive(Debug)]
+pub struct Report {
+    /// Those of the verifiers that ran. None runs if the gate refuses the crate.
+    pub opinions: Vec<Opinion>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: SourceMap,
+    /// Of `src/spec.rs`, which every verdict is relative to.
+    pub specification_sha256: String,
+}
+
+impl Report {
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(&self.diagnostics)
+    }
+
+    pub fn has_disagreement(&self) -> bool {
+        let is_given = |verdict| self.opinions.iter().any(|opinion| opinion.verdict() == verdict);
+        is_given(Verdict::Accepted) && is_given(Verdict::Rejected)
+    }
+
+    /// All but the verdict and the diagnostics.
+    pub fn json(&self) -> Value {
+        let verifiers = self.opinions.iter().map(|opinion| {
+            let functions =
+                opinion.functions.iter().map(|(name, verdict)| json!({"name": name, "verdict": verdict.word()}));
+            json!({
+                "name": if opinion.verifier == Verifier::Verus { "verus" } else { "builtin" },
+                "version": opinion.version,
+                "verdict": opinion.verdict().word(),
+                "ms": opinion.milliseconds,
+                "functions": functions.collect::<Vec<_>>(),
+            })
+        });
+        json!({
+            "verifiers": verifiers.collect::<Vec<_>>(),
+            "disagreement": self.has_disagreement(),
+            "specification_sha256": self.specification_sha256,
+        })
+    }
+}
