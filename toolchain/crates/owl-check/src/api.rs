@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use owl_diagnostics::{Diagnostic, FileId, Span, Verdict};
 use owl_resolve::ir::{MemberId, NodeId};
+pub use owl_smt::Pool;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -29,6 +30,8 @@ pub struct Options {
     pub threads: Option<usize>,
     /// Set it to stop the check; the verdict is then undecided.
     pub cancel: Arc<AtomicBool>,
+    /// Keep a clone between checks, and they start no new solver processes.
+    pub solvers: Arc<Pool>,
 }
 
 /// Sent from the checker's threads as things happen. Every def is first announced as waiting.

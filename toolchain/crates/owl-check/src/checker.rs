@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use owl_diagnostics::{Diagnostic, Severity, Span};
 use owl_resolve::ir::{BodyId, Decl, NodeId, Program, Sort, Var, VarInfo};
-use owl_smt::{Answer, Cache, Pool, SolverError};
+use owl_smt::{Answer, Cache, SolverError};
 use rustc_hash::FxHashMap;
 
 use crate::context::{Binding, Context};
@@ -27,7 +27,6 @@ pub struct Job<'p> {
     pub program: &'p Program,
     pub options: &'p Options,
     pub listener: &'p (dyn Fn(Event) + Sync),
-    pub pool: Pool,
     pub cache: Option<Cache>,
 }
 
@@ -79,6 +78,8 @@ pub struct Checker<'p> {
     pub prover: Option<Prover<'p>>,
     pub budget: u32,
     pub effort: Effort,
+    /// Whether a first try may leave out distant facts.
+    pub is_selective: bool,
     pub retried: FxHashMap<(Term, usize), Answer>,
     /// Whether a first try, or a try with the whole budget, ran out of it.
     pub was_cut_short: bool,
@@ -138,6 +139,7 @@ impl<'p> Checker<'p> {
             prover: None,
             budget: job.options.budget.unwrap_or(DEFAULT_BUDGET).try_into().unwrap_or(u32::MAX),
             effort: Effort::Quick,
+            is_selective: true,
             retried: FxHashMap::default(),
             was_cut_short: false,
             ran_out: false,

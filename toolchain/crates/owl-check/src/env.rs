@@ -82,6 +82,8 @@ pub struct Signature {
 pub struct Axiom {
     pub prop: Term,
     pub in_force: Range<Moment>,
+    /// The names and types that it mentions, or `None` alone.
+    pub subjects: Vec<Option<MemberId>>,
 }
 
 /// The proposition that `in_odh` stands for in one body, as far as one declaration goes. Bound over its three inputs.
@@ -123,10 +125,15 @@ impl Env {
         if subjects.is_empty() {
             subjects.push(None);
         }
-        for subject in subjects {
+        for &subject in &subjects {
             self.about.entry(subject).or_default().push(self.axioms.len());
         }
-        self.axioms.push(Axiom { prop, in_force: from..Moment::MAX });
+        self.axioms.push(Axiom { prop, in_force: from..Moment::MAX, subjects });
+    }
+
+    /// Whether more than this many axioms mention it.
+    pub fn is_common(&self, subject: Option<MemberId>, count: usize) -> bool {
+        self.about.get(&subject).is_some_and(|axioms| axioms.len() > count)
     }
 
     /// Ends the force of the axioms added since there were `count` of them.
@@ -154,9 +161,9 @@ impl<'a> Scope<'a> {
         self.env.arities.get(&id).map_or(usize::MAX, |arity| arity.0)
     }
 
-    pub fn axioms_about(self, subject: Option<MemberId>) -> impl Iterator<Item = Term> + 'a {
+    pub fn axioms_about(self, subject: Option<MemberId>) -> impl Iterator<Item = &'a Axiom> {
         let axioms = self.env.about.get(&subject).into_iter().flatten().map(move |&index| &self.env.axioms[index]);
-        axioms.filter(move |axiom| axiom.in_force.contains(&self.moment)).map(|axiom| axiom.prop)
+        axioms.filter(move |axiom| axiom.in_force.contains(&self.moment))
     }
 
     /// Sees through an abstract name that an abbreviation has since completed.

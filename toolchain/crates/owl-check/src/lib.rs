@@ -25,7 +25,7 @@ use std::time::Duration;
 
 use owl_diagnostics::Verdict;
 use owl_resolve::ir::Program;
-use owl_smt::{Cache, Pool};
+use owl_smt::Cache;
 use rayon::prelude::*;
 
 use checker::{Checker, Job};
@@ -37,9 +37,8 @@ pub const DEFAULT_BUDGET: u64 = 20_000_000;
 
 /// Checks a program that resolved without errors.
 pub fn check(program: &Program, options: &Options, listener: &(dyn Fn(Event) + Sync)) -> Outcome {
-    let pool = Pool::default();
-    let cache = options.cache.as_ref().and_then(|folder| Cache::open(folder, &pool));
-    let job = Job { program, options, listener, pool, cache };
+    let cache = options.cache.as_ref().and_then(|folder| Cache::open(folder, &options.solvers));
+    let job = Job { program, options, listener, cache };
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0));
     let threads = threads.stack_size(owl_syntax::limits::STACK_BYTES).build().expect("threads can be started");
     threads.install(|| run(&job))

@@ -54,7 +54,7 @@ impl<'p> Checker<'p> {
 impl<'p> Task<'p> {
     fn attempt(&self, effort: Effort) -> Checker<'p> {
         let mut checker = self.checker.fork();
-        checker.effort = effort;
+        (checker.effort, checker.is_selective) = (effort, effort == Effort::Quick);
         let result = checker.block(self.body, Some(self.expected));
         checker.recover(result, self.expected);
         checker.prover = None;

@@ -4,12 +4,14 @@ use std::env;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use crate::{Solver, SolverError};
 
+#[derive(Debug)]
 pub struct Pool {
     program: PathBuf,
+    version: OnceLock<Option<String>>,
     idle: Mutex<Vec<Solver>>,
 }
 
@@ -23,7 +25,7 @@ impl Default for Pool {
 
 impl Pool {
     pub fn new(program: PathBuf) -> Self {
-        Self { program, idle: Mutex::default() }
+        Self { program, version: OnceLock::new(), idle: Mutex::default() }
     }
 
     /// A solver that knows nothing.
@@ -34,8 +36,8 @@ impl Pool {
     }
 
     pub fn version(&self) -> Option<String> {
-        let output = Command::new(&self.program).arg("--version").output().ok()?;
-        String::from_utf8(output.stdout).ok()
+        let ask = || String::from_utf8(Command::new(&self.program).arg("--version").output().ok()?.stdout).ok();
+        self.version.get_or_init(ask).clone()
     }
 }
 

@@ -45,6 +45,7 @@ impl From<io::Error> for SolverError {
     }
 }
 
+#[derive(Debug)]
 pub struct Solver {
     process: Child,
     input: ChildStdin,

@@ -6,6 +6,7 @@ use owl_resolve::ir::{Builtin, LengthConstant, MemberId, Slice, Sort};
 use rustc_hash::FxHashSet;
 
 use super::encode::{Encoder, size};
+use super::selection::{COMMON_NAME, Distant};
 use crate::env::Entry;
 use crate::term::{Func, Op, Term};
 
@@ -83,6 +84,11 @@ pub struct Loader<'a> {
     /// What this loader adds to `loaded`.
     pub added: &'a mut Vec<Topic>,
     pub assertions: String,
+    /// Present if facts and axioms may be left out.
+    pub distant: Option<&'a Distant>,
+    /// How many distant facts led here.
+    pub hops: usize,
+    pub has_left_out: &'a mut bool,
 }
 
 /// The innermost `count` bound variables, outermost first.
@@ -102,14 +108,23 @@ impl Loader<'_> {
         let _ = writeln!(self.assertions, "(assert {text})");
     }
 
+    /// Asserts a closed proposition, with all that it needs.
+    pub fn give(&mut self, prop: Term) {
+        self.closed(&[], |this| {
+            this.load(prop);
+            this.assert(prop);
+        });
+    }
+
     /// The declared axioms about a name or type; for `None`, those about none.
     pub fn load_axioms(&mut self, subject: Option<MemberId>) {
-        for axiom in self.encoder.scope.axioms_about(subject) {
-            if self.is_new(Topic::Axiom(axiom)) {
-                self.closed(&[], |this| {
-                    this.assert(axiom);
-                    this.load(axiom);
-                });
+        let scope = self.encoder.scope;
+        let is_selective = self.distant.is_some() && scope.env.is_common(subject, COMMON_NAME);
+        for axiom in scope.axioms_about(subject) {
+            if is_selective && axiom.subjects.iter().any(|&other| !scope.env.is_common(other, COMMON_NAME)) {
+                *self.has_left_out = true;
+            } else if self.is_new(Topic::Axiom(axiom.prop)) {
+                self.give(axiom.prop);
             }
         }
     }
@@ -125,6 +140,11 @@ impl Loader<'_> {
             }
         }
         self.load_symbol(term);
+        if let Some(distant) = self.distant.filter(|_| term.var_kind().is_some() && self.hops < 2) {
+            self.hops += 1;
+            distant.about(term).iter().for_each(|&prop| self.give(prop));
+            self.hops -= 1;
+        }
         match term.view() {
             (&(Op::Forall(sort) | Op::Exists(sort) | Op::Range(sort)), &[bind]) => {
                 self.encoder.binders.push(sort);

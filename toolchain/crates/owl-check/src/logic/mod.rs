@@ -5,7 +5,10 @@ mod encode;
 mod facts;
 mod prover;
 mod questions;
+mod selection;
 mod shortcuts;
+#[cfg(test)]
+mod tests;
 
 pub use prover::Prover;
 pub use questions::Effort;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::background::{Loader, Topic, signature};
 use super::encode::{Encoder, Symbols};
+use super::selection::Distant;
 use crate::context::Context;
 use crate::env::{Moment, Scope};
 use crate::term::{Op, Term};
@@ -25,58 +26,82 @@ pub struct Prover<'a> {
     asserted: Vec<usize>,
     /// When the axioms that it holds were in force.
     moment: Moment,
+    /// `None` if it is given every fact and axiom.
+    distant: Option<Distant>,
+    has_left_out: bool,
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(pool: &'a Pool) -> Result<Self, SolverError> {
+    pub fn new(pool: &'a Pool, is_selective: bool) -> Result<Self, SolverError> {
         let mut solver = pool.lease()?;
         solver.send(&signature());
         let (symbols, loaded) = Default::default();
-        Ok(Self { solver, symbols, loaded, frames: Vec::new(), asserted: Vec::new(), moment: 0 })
+        Ok(Self {
+            solver,
+            symbols,
+            loaded,
+            frames: Vec::new(),
+            asserted: Vec::new(),
+            moment: 0,
+            distant: is_selective.then(Distant::default),
+            has_left_out: false,
+        })
     }
 
     /// `Unsatisfiable` means that the goal follows from the context.
     pub fn ask(&mut self, scope: Scope, context: &Context, goal: Term, budget: u32) -> Result<Answer, SolverError> {
         self.follow(scope, context);
-        if goal.is(&Op::False) {
-            return self.solver.check(budget);
-        }
-        self.tell(scope, |loader| loader.load(goal));
-        self.push();
-        self.tell(scope, |loader| loader.assert(goal.negated()));
-        let answer = self.solver.check(budget);
-        self.pop();
-        answer
+        let answer = if goal.is(&Op::False) {
+            self.solver.check(budget)?
+        } else {
+            self.tell(scope, |loader| loader.load(goal));
+            self.push();
+            self.tell(scope, |loader| loader.assert(goal.negated()));
+            let answer = self.solver.check(budget);
+            self.pop();
+            answer?
+        };
+        Ok(if answer == Answer::Open && self.has_left_out { Answer::OutOfBudget } else { answer })
     }
 
     fn follow(&mut self, scope: Scope, context: &Context) {
         let spine = context.spine();
         // A node determines all before it, so the last one that agrees ends the common part.
         let agreed = (0..spine.len().min(self.asserted.len())).rfind(|&depth| spine[depth] == self.asserted[depth]);
-        let common = agreed.filter(|_| self.moment == scope.moment).map_or(0, |depth| depth + 1);
+        let mut common = agreed.filter(|_| self.moment == scope.moment).map_or(0, |depth| depth + 1);
         self.moment = scope.moment;
+        if let Some(distant) = self.distant.as_mut().filter(|distant| common < distant.count || !distant.suits(context))
+        {
+            (*distant, common) = (Distant::of(context), 0);
+        }
         while self.asserted.len() > common {
             self.pop();
         }
+        if self.asserted.is_empty() {
+            self.start(scope, spine);
+        }
         // The context has just been cut back to `common`, and is likely to be again.
         for end in [common, spine.len()] {
-            let nodes = &spine[self.asserted.len()..end];
+            let nodes = &spine[self.asserted.len().min(end)..end];
             if nodes.is_empty() {
                 continue;
             }
             self.push();
             self.asserted.extend(nodes);
-            self.tell(scope, |loader| {
-                for &node in nodes {
-                    if node == 0 {
-                        loader.load_axioms(None);
-                    } else {
-                        loader.load(context.fact(node).prop);
-                        loader.assert(context.fact(node).prop);
-                    }
-                }
-            });
+            self.tell(scope, |loader| nodes.iter().for_each(|&node| loader.give(context.fact(node).prop)));
         }
+    }
+
+    /// The lowest frame: the axioms about no name, and what is kept of the distant facts.
+    fn start(&mut self, scope: Scope, spine: &[usize]) {
+        let count = self.distant.as_ref().map_or(0, |distant| distant.count);
+        self.push();
+        self.asserted.extend(&spine[..count.max(1)]);
+        self.has_left_out = count > 0;
+        self.tell(scope, |loader| {
+            loader.load_axioms(None);
+            loader.distant.into_iter().flat_map(|distant| &distant.general).for_each(|&prop| loader.give(prop));
+        });
     }
 
     fn tell(&mut self, scope: Scope, work: impl FnOnce(&mut Loader)) {
@@ -85,6 +110,9 @@ impl<'a> Prover<'a> {
             loaded: &mut self.loaded,
             added: &mut self.frames.last_mut().expect("the empty context has a frame").topics,
             assertions: String::new(),
+            distant: self.distant.as_ref(),
+            hops: 0,
+            has_left_out: &mut self.has_left_out,
         };
         work(&mut loader);
         let assertions = loader.assertions;

@@ -83,13 +83,15 @@ impl Checker<'_> {
         let scope = Scope { env: &self.env, moment: self.moment };
         let budget = if afresh { self.budget } else { self.budget / FIRST_TRY };
         let kept = if afresh { None } else { self.prover.take() };
-        let answer = kept.map_or_else(|| Prover::new(&self.job.pool), Ok).and_then(|mut prover| {
-            let answer = prover.ask(scope, &self.context, goal, budget)?;
-            if !afresh {
-                self.prover = Some(prover);
-            }
-            Ok(answer)
-        });
+        let answer = kept
+            .map_or_else(|| Prover::new(&self.job.options.solvers, !afresh && self.is_selective), Ok)
+            .and_then(|mut prover| {
+                let answer = prover.ask(scope, &self.context, goal, budget)?;
+                if !afresh {
+                    self.prover = Some(prover);
+                }
+                Ok(answer)
+            });
         answer.unwrap_or_else(|error| {
             self.fault.get_or_insert(Fault::Solver(error));
             Answer::Open

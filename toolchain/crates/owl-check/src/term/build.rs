@@ -131,8 +131,29 @@ impl Term {
 
     /// An upper bound of this label over all values of the variable.
     pub fn over_all(self, variable: Term) -> Term {
-        let close = |atom: Term| Op::Range(variable.sort()).of(&[atom.bind(&[variable])]);
+        let close = |atom: Term| Op::Range(variable.sort()).of(&[atom.bind(&[variable])]).with_ordered_binders();
         Term::join(self.atoms().into_iter().map(|atom| if atom.mentions(variable) { close(atom) } else { atom }))
+    }
+
+    /// Nests the binders of a closed range in the order of their first use, so that their written order is immaterial.
+    fn with_ordered_binders(self) -> Term {
+        let (mut atom, mut sorts) = (self, Vec::new());
+        while let &Op::Range(sort) = atom.op() {
+            sorts.insert(0, sort);
+            atom = atom.args()[0].args()[0];
+        }
+        let binder =
+            |term: Term, depth: u32| if let &Op::Bound(index) = term.op() { index.checked_sub(depth) } else { None };
+        let mut order = Vec::new();
+        atom.rewrite(&mut |term, depth| {
+            order.extend(binder(term, depth).filter(|index| !order.contains(index)));
+            None
+        });
+        let renumbered = atom.rewrite(&mut |term, depth| {
+            let old = binder(term, depth)?;
+            Some(Op::Bound(depth + order.iter().rev().position(|&index| index == old)? as u32).leaf())
+        });
+        order.iter().rev().fold(renumbered, |body, &old| Op::Range(sorts[old as usize]).of(&[Op::Bind(1).of(&[body])]))
     }
 
     /// The proposition `self <= target`, with one conjunct for each atom that `target` lacks.

@@ -1,0 +1,209 @@
+//! Every shortcut that avoids the solver, tested against the solver on seeded random propositions.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use owl_resolve::ir::{Builtin, Kind, LengthConstant, MemberId, Program, Slice};
+use owl_smt::Answer;
+
+use super::Prover;
+use crate::Options;
+use crate::checker::{Checker, Job};
+use crate::env::{Entry, Env};
+use crate::term::{Op, Term, VarKind};
+
+const NAMES: u32 = 4;
+
+struct Trial<'p> {
+    checker: Checker<'p>,
+    /// Is given everything, and takes no shortcut.
+    judge: Prover<'p>,
+    rng: Rng,
+}
+
+/// Each seed gets an empty context, with four `DH` names and a few variables.
+fn trials(seeds: u64, mut trial: impl FnMut(&mut Trial)) {
+    let (program, options) = (Program::default(), Options::default());
+    let job = Job { program: &program, options: &options, listener: &|_| {}, cache: None };
+    let mut env = Env::default();
+    for id in 0..NAMES {
+        env.declare(
+            MemberId(id),
+            0,
+            Entry::BaseName { ty: Op::Dh.leaf().bind(&[]), holders: Op::List.leaf().bind(&[]) },
+        );
+    }
+    let env = Arc::new(env);
+    for seed in 0..seeds {
+        let mut checker = Checker::new(&job, Arc::clone(&env));
+        checker.fresh_ghosts::<3>();
+        trial(&mut Trial { checker, judge: Prover::new(&options.solvers, false).unwrap(), rng: Rng::with_seed(seed) });
+    }
+}
+
+impl Trial<'_> {
+    fn follows(&mut self, goal: Term) -> bool {
+        self.judge.ask(self.checker.scope(), &self.checker.context, goal, 5_000_000).unwrap() == Answer::Unsatisfiable
+    }
+
+    #[track_caller]
+    fn assert_equivalent(&mut self, left: Term, right: Term) {
+        for (from, to) in [(left, right), (right, left)] {
+            assert!(self.follows(Op::Implies.of(&[from, to])), "{from:?} does not give {to:?}");
+        }
+    }
+
+    fn name(&mut self) -> Term {
+        Op::Declared(MemberId(self.rng.u32(..NAMES))).leaf()
+    }
+
+    fn value(&mut self, depth: u32) -> Term {
+        use Builtin::*;
+        match self.rng.u8(..if depth == 0 { 5 } else { 9 }) {
+            0 | 1 => self.rng.choice(self.checker.context.variables()).unwrap().term,
+            2 => self.name().value(),
+            3 => Op::Bytes(vec![7; self.rng.usize(..3)].into()).leaf(),
+            4 => self.rng.choice([Op::Int(1), Op::BoolValue(true), Op::Length(LengthConstant::Group)]).unwrap().leaf(),
+            5 => {
+                let slice = Slice { kinds: vec![Kind::KdfKey, Kind::EncKey], pick: self.rng.usize(..2) };
+                Term::gkdf(&slice, &[(); 3].map(|()| self.value(depth - 1)))
+            }
+            6 => {
+                let unary = self.rng.choice([Crh, Length, DhPk, IsGroupElem, IsSome]).unwrap();
+                Term::call_builtin(unary, &[self.value(depth - 1)])
+            }
+            _ => {
+                let binary = self.rng.choice([Concat, Xor, Eq, And, Plus, DhCombine]).unwrap();
+                Term::call_builtin(binary, &[(); 2].map(|()| self.value(depth - 1)))
+            }
+        }
+    }
+
+    fn atoms(&mut self) -> Vec<Term> {
+        let atom = |this: &mut Self| match this.rng.u8(..10) {
+            0..3 => Term::adv(),
+            3 => Op::GhostLabel.leaf(),
+            _ => this.name().label(),
+        };
+        (0..self.rng.usize(..4)).map(|_| atom(self)).collect()
+    }
+
+    /// Built without the constructors that simplify.
+    fn prop(&mut self, depth: u32) -> Term {
+        match self.rng.u8(..if depth == 0 { 8 } else { 20 }) {
+            0 => Term::truth(self.rng.bool()),
+            1..4 => self.name().corrupt(),
+            4 => Op::Flows.of(&[self.name().label(), Term::adv().joined(self.name().label())]),
+            5..8 => self.value(0).equals(self.value(0)),
+            8..11 => Op::Not.of(&[self.prop(depth - 1)]),
+            _ => {
+                let connective = self.rng.choice([Op::And, Op::Or, Op::Implies]).unwrap();
+                connective.of(&[self.prop(depth - 1), self.prop(depth - 1)])
+            }
+        }
+    }
+}
+
+#[test]
+fn constructors_keep_the_meaning() {
+    trials(2, |trial| {
+        for _ in 0..50 {
+            let (left, right) = (trial.prop(1), trial.prop(1));
+            trial.assert_equivalent(left.negated(), Op::Not.of(&[left]));
+            trial.assert_equivalent(left.and(right), Op::And.of(&[left, right]));
+            trial.assert_equivalent(left.or(right), Op::Or.of(&[left, right]));
+            trial.assert_equivalent(left.implies(right), Op::Implies.of(&[left, right]));
+            let whole = trial.prop(3);
+            trial.assert_equivalent(Term::all(whole.conjuncts()), whole);
+        }
+    });
+}
+
+#[test]
+fn a_flow_is_dropped_only_if_the_solver_proves_it() {
+    trials(2, |trial| {
+        for _ in 0..100 {
+            let (from, to) = (trial.atoms(), trial.atoms());
+            let unsimplified = Term::all(from.iter().map(|&atom| Op::Flows.of(&[atom, Op::Join.of(&to)])));
+            let kept = Term::join(from).flows_to(Term::join(to.iter().copied()));
+            // The solver is not told that joins commute, so it is given the target as it was written.
+            let kept = kept
+                .rewrite(&mut |term, _| term.is(&Op::Flows).then(|| Op::Flows.of(&[term.args()[0], Op::Join.of(&to)])));
+            trial.assert_equivalent(kept, unsimplified);
+        }
+    });
+}
+
+#[test]
+fn the_path_and_the_memory_agree_with_the_solver_as_scopes_come_and_go() {
+    let (mut proved, mut changed) = (0, 0);
+    trials(30, |trial| {
+        let mut marks = Vec::new();
+        let goals: Vec<_> = (0..8).map(|_| trial.prop(2)).collect();
+        for _ in 0..25 {
+            if let Some(mark) = marks.pop_if(|_| trial.rng.u8(..3) == 0) {
+                trial.checker.context.rewind(mark);
+            } else if marks.len() < 4 {
+                marks.push(trial.checker.context.mark());
+                let (fact, value) = (trial.prop(1), trial.rng.bool());
+                trial.checker.context.assume(fact.is_exactly(value));
+                if trial.rng.bool() {
+                    trial.checker.context.add_to_path(fact, value, true);
+                }
+            }
+            let goal = *trial.rng.choice(&goals).unwrap();
+            let simplified = trial.checker.simplify(goal);
+            let reduced = trial.checker.memory.reduce(&trial.checker.context, simplified);
+            trial.assert_equivalent(goal, simplified);
+            trial.assert_equivalent(goal, reduced);
+            changed += usize::from(reduced != goal);
+            if trial.checker.proves(goal) {
+                assert!(trial.follows(goal), "{goal:?} was proved by a shortcut alone");
+                proved += 1;
+            }
+            if let Some(value) = trial.checker.decide(goal) {
+                assert!(trial.follows(goal.is_exactly(value)));
+            }
+            assert!(!trial.checker.is_unreachable() || trial.follows(Op::False.leaf()));
+        }
+    });
+    assert!(proved > 100 && changed > 100, "{proved} goals were proved and {changed} changed");
+}
+
+#[test]
+fn a_long_context_loses_no_needed_proof_and_gains_none() {
+    trials(2, |trial| {
+        let secret = trial.name();
+        let mut chain = vec![secret.value()];
+        let mut marks = Vec::new();
+        for _ in 0..260 {
+            marks.push(trial.checker.context.mark());
+            let next = trial.checker.context.add_variable("", VarKind::Value, Op::Ghost.leaf());
+            trial.checker.context.assume(next.equals(chain[chain.len() - 1]));
+            chain.push(next);
+        }
+        while let Some(mark) = marks.drain(marks.len().saturating_sub(trial.rng.usize(1..40))..).next() {
+            chain.truncate(trial.checker.context.variables().len() - 2);
+            let goal = trial.rng.choice(&chain).unwrap().equals(chain[0]);
+            assert!(trial.checker.with_effort(super::Effort::Thorough, |checker| checker.proves(goal)));
+            let random = trial.prop(1);
+            assert!(!trial.checker.proves(random) || trial.follows(random));
+            trial.checker.context.rewind(mark);
+        }
+    });
+}
+
+#[test]
+fn no_term_makes_the_axioms_contradict_each_other() {
+    trials(40, |trial| {
+        for _ in 0..6 {
+            let (left, right) = (trial.value(3), trial.value(3));
+            let flow = Term::join(trial.atoms()).flows_to(Term::join(trial.atoms()));
+            for prop in [left.equals(right), flow] {
+                trial.checker.context.assume(Op::Or.of(&[prop, Op::Not.of(&[prop])]));
+            }
+            trial.checker.context.assume(Op::Mention.of(&[left]).and(Op::Mention.of(&[right])));
+        }
+        assert!(!trial.follows(Op::False.leaf()));
+    });
+}

@@ -1,0 +1,174 @@
+//! What holds of a check as a whole: its solver, its cache, its threads and its report.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::sync::Arc;
+
+use owl_check::{DefStatus, Options, Outcome, Pool};
+use owl_diagnostics::Verdict;
+
+const KEYS: &str = "
+locality alice
+name note : nonce @ alice
+name key : enckey Name(note) @ alice
+";
+
+const THREE_DEFS: &str = "
+def wrap() @ alice : Data<adv> = aenc(get(key), get(note))
+def send() @ alice : Unit = let sealed = call wrap() in output sealed
+def measure(x : Data<adv>) @ alice : Unit = assert (length(x ++ 0x00) == length(x) + 1)
+";
+
+fn check(source: &str, options: &Options) -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("main.owl"), format!("{KEYS}{source}")).unwrap();
+    owl_resolve::on_large_stack(|| {
+        let project = owl_resolve::load(&owl_resolve::Disk, folder.path(), None);
+        assert_eq!(project.diagnostics, []);
+        owl_check::check(project.program.as_ref().unwrap(), options, &|_| {})
+    })
+}
+
+fn codes(outcome: &Outcome) -> Vec<&str> {
+    outcome.diagnostics.iter().map(|diagnostic| diagnostic.code).collect()
+}
+
+#[test]
+fn a_solver_that_dies_or_talks_nonsense_decides_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let scripts =
+        ["exit 0", "read line; kill -9 $$", "echo unsat", "exec yes unsat", "echo '(error \"no\")'; exec cat"];
+    for (number, script) in scripts.iter().enumerate() {
+        let path = folder.path().join(number.to_string());
+        fs::write(&path, format!("#!/bin/sh\n{script}\n")).unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    // The last one does not exist.
+    for number in 0..=scripts.len() {
+        let solvers = Arc::new(Pool::new(folder.path().join(number.to_string())));
+        let outcome = check(THREE_DEFS, &Options { solvers, ..Options::default() });
+        assert_eq!((outcome.verdict(), codes(&outcome)[0]), (Verdict::Undecided, "solver-failed"));
+    }
+}
+
+#[test]
+fn an_exhausted_budget_is_undecided_says_how_to_raise_it_and_is_not_remembered() {
+    let cache = tempfile::tempdir().unwrap();
+    let options = Options { cache: Some(cache.path().into()), ..Options::default() };
+    let outcome = check(THREE_DEFS, &Options { budget: Some(1), ..options.clone() });
+    assert_eq!((outcome.verdict(), codes(&outcome)), (Verdict::Undecided, vec!["budget-exhausted"]));
+    assert!(outcome.diagnostics[0].help.as_ref().unwrap().contains("--budget"));
+    let outcome = check(THREE_DEFS, &options);
+    assert_eq!((outcome.verdict(), outcome.defs[2].cached), (Verdict::Accepted, false));
+}
+
+#[test]
+fn a_cancelled_check_is_undecided() {
+    let outcome = check(THREE_DEFS, &Options { cancel: Arc::new(true.into()), ..Options::default() });
+    assert_eq!((outcome.verdict(), codes(&outcome)[0]), (Verdict::Undecided, "cancelled"));
+}
+
+#[test]
+fn the_cache_spares_exactly_the_defs_that_an_edit_cannot_affect() {
+    let cache = tempfile::tempdir().unwrap();
+    let options = Options { cache: Some(cache.path().into()), ..Options::default() };
+    let cached = |source: &str| check(source, &options).defs.iter().map(|def| def.cached).collect::<Vec<_>>();
+    assert_eq!(cached(THREE_DEFS), [false; 3]);
+    assert_eq!(cached(&format!("// moved\n\n{THREE_DEFS}")), [true; 3]);
+    assert_eq!(cached(&THREE_DEFS.replace("aenc(get(key), get(note))", "0x01")), [false, true, true]);
+    assert_eq!(cached(&THREE_DEFS.replace("Data<adv> =", "Data<adv /\\ adv> =")), [false, false, true]);
+    assert_eq!(cached(&format!("corr [note] ==> [key]\n{THREE_DEFS}")), [false; 3]);
+}
+
+#[test]
+fn a_remembered_proof_does_not_outlive_what_it_rests_on() {
+    let cache = tempfile::tempdir().unwrap();
+    let options = Options { cache: Some(cache.path().into()), ..Options::default() };
+    let publish = "def publish() @ alice : Unit = output get(note)";
+    let relay = "def source() @ alice : Data<adv>\ndef relay() @ alice : Unit = let x = call source() in output x";
+    let sized = "name box : enckey Data<[note]> @ alice\ndef idle() @ alice : Unit = ()";
+    for (sound, edited) in [
+        (format!("corr adv ==> [note]\n{publish}"), publish.to_owned()),
+        (
+            format!("module M = {{ corr adv ==> [note] }}\n{publish}"),
+            format!("module type M = {{ corr adv ==> [note] }}\n{publish}"),
+        ),
+        (relay.to_owned(), relay.replace("Data<adv>", "Name(note)")),
+        (format!("corr adv ==> [note]\n{sized}"), sized.to_owned()),
+    ] {
+        assert_eq!(check(&sound, &options).verdict(), Verdict::Accepted, "{sound}");
+        assert_eq!(check(&edited, &options).verdict(), Verdict::Rejected, "{edited}");
+        assert_eq!(check(&edited, &Options { lax: true, ..options.clone() }).verdict(), Verdict::Undecided);
+        assert_eq!(check(&edited, &options).verdict(), Verdict::Rejected, "{edited}");
+    }
+}
+
+#[test]
+fn a_remembered_proof_keeps_its_assumptions_at_their_new_places() {
+    let cache = tempfile::tempdir().unwrap();
+    let options = Options { cache: Some(cache.path().into()), ..Options::default() };
+    let source = "def hope() @ alice : Unit = admit";
+    let [first, second] = [source, &format!("   {source}")].map(|source| check(source, &options));
+    assert!(second.defs[0].cached);
+    assert_eq!(second.assumptions[0].kind, "admit");
+    assert_eq!(second.assumptions[0].span.start, first.assumptions[0].span.start + 3);
+}
+
+#[test]
+fn the_outcome_is_the_same_on_any_number_of_threads_and_no_branch_is_lost() {
+    let names: String = (0..3).map(|n| format!("name side{n} : nonce @ alice\n")).collect();
+    let heavy = "output 0x00;\n".repeat(450);
+    let source = format!(
+        "{names}def wide() @ alice : Unit = corr_case side0 in corr_case side1 in corr_case side2 in {heavy}
+            assert (corr(side0) \\/ sec(side1) \\/ corr(side2)); output get(side1)\n{THREE_DEFS}"
+    );
+    let [one, many] = [1, 4].map(|threads| check(&source, &Options { threads: Some(threads), ..Options::default() }));
+    assert_eq!(codes(&one), ["unproved-assertion", "leak"]);
+    assert_eq!(one.diagnostics, many.diagnostics);
+    let case = "when `side0` is secret, `side1` is corrupt and `side2` is secret";
+    assert_eq!(one.diagnostics[0].case.as_deref(), Some(case));
+}
+
+#[test]
+fn a_partial_check_is_no_proof() {
+    let outcome = check(THREE_DEFS, &Options { only_def: Some("send".into()), ..Options::default() });
+    assert_eq!((outcome.verdict(), codes(&outcome)), (Verdict::Undecided, vec!["partial-check"]));
+    let statuses: Vec<_> = outcome.defs.iter().map(|def| def.status).collect();
+    assert_eq!(statuses, [DefStatus::Skipped, DefStatus::Proved, DefStatus::Skipped]);
+}
+
+#[test]
+fn the_report_gives_the_least_corruptions_that_expose_each_name() {
+    let source = format!(
+        "name left : nonce @ alice
+         name right<i> : nonce @ alice
+         name greeting : nonce @ alice
+         name root : kdf {{ x y. True -> enckey Name(left) }} @ alice
+         corr<i> [left] /\\ [right<i>] ==> [key]
+         corr adv ==> [greeting]
+         {THREE_DEFS}"
+    );
+    let outcome = check(&source, &Options::default());
+    assert_eq!(outcome.diagnostics, []);
+    let exposure = |name: &str| {
+        let report = outcome.names.iter().find(|report| report.name == name).unwrap();
+        (report.always_public, report.falls_with.iter().map(|cause| cause.join(" & ")).collect::<Vec<_>>().join(" | "))
+    };
+    assert_eq!(exposure("note"), (false, "key | left & right<i> | right<i> & KDF(root)".into()));
+    assert_eq!(exposure("right<i>"), (false, String::new()));
+    assert_eq!(exposure("greeting"), (true, String::new()));
+}
+
+#[test]
+fn a_very_long_def_still_uses_its_oldest_facts() {
+    let filler = "input x in let y = x ++ 0x00 in assert (length(y) == length(x) + 1);\n".repeat(150);
+    let source = |last: &str| {
+        format!(
+            "struct framed {{ tag : Data<adv> |4| }}
+             def long(a : Data<adv>, b : Data<adv>) @ alice requires a == b /\\ length(b) == 4 : framed =
+             {filler} let made = framed(a) in {last}"
+        )
+    };
+    assert_eq!(check(&source("made"), &Options::default()).diagnostics, []);
+    assert_eq!(codes(&check(&source("output get(note); made"), &Options::default())), ["leak"]);
+}
