@@ -26,7 +26,8 @@ pub fn secrecy(name: &NameReport) -> String {
     if name.always_public {
         return "never secret: the corruption rules always give it away".into();
     }
-    let together = |set: &Vec<String>| if set.len() == 1 { set.concat() } else { format!("all of ({})", set.join(", ")) };
+    let together =
+        |set: &Vec<String>| if set.len() == 1 { set.concat() } else { format!("all of ({})", set.join(", ")) };
     let others: String = name.falls_with.iter().map(|set| format!(" or {}", together(set))).collect();
     format!("secret unless the adversary takes it{others}")
 }

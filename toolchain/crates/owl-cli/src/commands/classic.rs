@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use owl_check::Options;
 
+use super::compile;
 use crate::checking::{self, Input};
 use crate::output::{self, Output};
 use crate::status::Status;
@@ -14,6 +15,9 @@ pub struct Args {
     /// Check this file, and print "Typechecking success!" if it is accepted
     #[arg(required = true)]
     file: Option<PathBuf>,
+    /// Also compile it, to a crate in the folder `extraction`
+    #[arg(long, short = 'e', conflicts_with_all = ["only_check", "lax"])]
+    extract: bool,
     /// Check the body of this def alone
     #[arg(long, value_name = "DEF")]
     only_check: Option<String>,
@@ -30,9 +34,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Status {
     let input = Input { target: args.file.unwrap_or_default(), no_cache: args.clean_smt_cache, ..Input::default() };
-    let options = Options { only_def: args.only_check, lax: args.lax, ..input.options() };
+
     let output = Output::default();
-    let status = output.finish_check(&checking::check(&input, &options, &output));
+    let status = if args.extract {
+        compile::run(compile::Args { input, output, out: "extraction".into() })
+    } else {
+        let options = Options { only_def: args.only_check, lax: args.lax, ..input.options() };
+        output.finish_check(&checking::check(&input, &options, &output))
+    };
     if status == Status::Accepted {
         output::print("Typechecking success!");
     }

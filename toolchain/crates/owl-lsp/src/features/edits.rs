@@ -1,6 +1,6 @@
 //! Quick fixes and formatting.
 
-use owl_diagnostics::{Fix, Span};
+use owl_diagnostics::{Fix, SourceFile, Span};
 use serde_json::{Value, json};
 
 use super::Query;
@@ -18,11 +18,21 @@ pub fn quick_fixes(query: Query, range: Range, progress: &Progress) -> Value {
     }
     let action = |fix: &Fix| {
         let file = query.project.sources.file(fix.span.file);
-        let edit = json!({"range": protocol::range(file, fix.span), "newText": fix.text});
+        let edit = json!({"range": protocol::range(file, fix.span), "newText": laid_out(fix, file)});
         let changes = json!({query.snapshot.workspace.uri(&file.path): [edit]});
         json!({"title": fix.title, "kind": "quickfix", "isPreferred": true, "edit": {"changes": changes}})
     };
     fixes.into_iter().map(action).collect()
+}
+
+/// A statement or an arm that is inserted at the start of a line gets a line of its own.
+fn laid_out(fix: &Fix, file: &SourceFile) -> String {
+    let (_, before) = file.locate(fix.span.start);
+    let lead = before.trim_start();
+    match fix.text.strip_suffix(&format!(" {lead}")) {
+        Some(text) if fix.span.start == fix.span.end => format!("{text}\n{before}"),
+        _ => fix.text.clone(),
+    }
 }
 
 /// A document with a syntax error is left alone.
