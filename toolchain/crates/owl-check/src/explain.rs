@@ -14,6 +14,8 @@ struct Origin<'p> {
     span: Span,
     ty: Term,
     parents: Vec<usize>,
+    /// Whether an error left its true type unknown.
+    is_spoilt: bool,
 }
 
 #[derive(Clone, Default)]
@@ -25,13 +27,30 @@ pub struct Origins<'p> {
 
 impl<'p> Origins<'p> {
     pub fn add_variable(&mut self, name: &'p str, span: Span, ty: Term) -> usize {
-        self.all.push(Origin { name: Some(name), span, ty, parents: self.read.clone() });
+        self.all.push(Origin {
+            name: Some(name),
+            span,
+            ty,
+            parents: self.read.clone(),
+            is_spoilt: self.has_read_spoilt(),
+        });
         self.all.len() - 1
     }
 
     pub fn add_source(&mut self, span: Span, ty: Term) -> usize {
-        self.all.push(Origin { name: None, span, ty, parents: Vec::new() });
+        self.all.push(Origin { name: None, span, ty, parents: Vec::new(), is_spoilt: false });
         self.all.len() - 1
+    }
+
+    /// Spoils the variables that the current statement binds. Call it only once its error is reported.
+    pub fn spoil(&mut self, span: Span) {
+        self.read.push(self.all.len());
+        self.all.push(Origin { name: None, span, ty: Op::Admit.leaf(), parents: Vec::new(), is_spoilt: true });
+    }
+
+    /// If so, an error in the current statement may only be the echo of an earlier one.
+    pub fn has_read_spoilt(&self) -> bool {
+        self.read.iter().any(|&origin| self.all[origin].is_spoilt)
     }
 }
 
@@ -80,7 +99,7 @@ impl Checker<'_> {
         let mut error = self.error("leak", value.span, format!("{what} must be public, but {reason}"));
         error.steps = self.chain(secret);
         error.steps.push(Step { span: value.span, message: format!("and it reaches {what} here") });
-        error.notes.push(format!("its type is `{}`", self.show_type(value.ty)));
+        error.notes.push(format!("its type is `{}`", self.show_type(value.ty.core())));
         // A split helps only if the type differs between the cases.
         if self.scope().head(value.ty).is(&Op::If) {
             let name = self.undecided_name(&[value.ty]);
@@ -101,7 +120,7 @@ impl Checker<'_> {
             let Some(origin) = carrier.map(|carrier| self.origins.all[carrier].clone()) else { break };
             let message = match origin.name {
                 None => format!("the secret `{}` is read here", self.show(*secret.args().first().unwrap_or(&secret))),
-                Some(name) => format!("`{name}` carries it, as `{}`", self.show_type(origin.ty)),
+                Some(name) => format!("`{name}` carries it, as `{}`", self.show_type(origin.ty.core())),
             };
             steps.push(Step { span: origin.span, message });
             candidates = origin.parents;

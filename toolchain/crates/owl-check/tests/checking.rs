@@ -172,3 +172,17 @@ fn a_very_long_def_still_uses_its_oldest_facts() {
     assert_eq!(check(&source("made"), &Options::default()).diagnostics, []);
     assert_eq!(codes(&check(&source("output get(note); made"), &Options::default())), ["leak"]);
 }
+
+#[test]
+fn errors_after_a_failed_binding_are_reported_unless_they_only_echo_it() {
+    let source = "
+        def needs(x : Name(note)) @ alice : Lemma { 0x01 == 0x02 }
+        def careless() @ alice : Unit =
+            let sealed = aenc(get(key), get(key)) in
+            let again = aenc(get(key), sealed ++ 0x00) in
+            assert (length(again) == 1);
+            output get(note);
+            call needs(0x00);
+            assert False";
+    assert_eq!(codes(&check(source, &Options::default())), ["wrong-payload", "leak", "type-mismatch"]);
+}

@@ -69,13 +69,17 @@ impl<'p> Checker<'p> {
         let indices = self.indices(indices, span)?;
         self.require_real_indices(&indices, span)?;
         self.require_locality(def, signature.locality.apply(&indices), span)?;
-        let mut known = indices.clone();
-        for (arg, (name, ty)) in self.operands(args)?.into_iter().zip(&signature.params) {
-            self.require_subtype(arg, ty.apply(&known), &format!("the argument `{name}`"))?;
-            known.push(arg.term);
-        }
-        let requires = signature.requires.apply(&known);
-        self.require_fact(requires, "unmet-requires", &format!("`{}` requires", self.path(def)), span)?;
+        let args = self.operands(args)?;
+        let known: Vec<_> = indices.iter().copied().chain(args.iter().map(|arg| arg.term)).collect();
+        let met = self.insist(|this| {
+            for (&arg, (name, ty)) in args.iter().zip(&signature.params) {
+                this.require_subtype(arg, ty.apply(&known[..ty.binders()]), &format!("the argument `{name}`"))?;
+            }
+            let claim = format!("`{}` requires", this.path(def));
+            this.require_fact(signature.requires.apply(&known), "unmet-requires", &claim, span)
+        });
+        // What follows may need the facts of the result.
+        self.recover(met, ());
         let happened = Op::Happened(def).of(&[Op::List.of(&indices), Op::List.of(&known[indices.len()..])]);
         Ok(signature.result.apply(&known).such_that(|_| happened))
     }

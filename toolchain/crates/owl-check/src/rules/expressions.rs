@@ -51,7 +51,9 @@ impl<'p> Checker<'p> {
 
     pub fn recover<T>(&mut self, result: Checked<T>, instead: T) -> T {
         result.unwrap_or_else(|error| {
-            self.findings.report(*error);
+            if !self.origins.has_read_spoilt() {
+                self.findings.report(*error);
+            }
             instead
         })
     }
@@ -136,7 +138,12 @@ impl<'p> Checker<'p> {
 
     fn let_binding(&mut self, var: Var, annotation: Option<&'p Type>, value: &'p Expr) -> Checked<()> {
         let annotation = annotation.map(|ty| self.insist(|this| this.ty(ty))).transpose()?;
-        let Typed { ty, term } = self.expression(value, annotation)?;
+        let typed = self.expression(value, annotation).map(Some);
+        let Some(Typed { ty, term }) = self.recover(typed, None) else {
+            self.origins.spoil(value.span);
+            self.bind(var, Op::Admit.leaf());
+            return self.spend(1);
+        };
         let ty = self.normal(ty);
         match (term, annotation) {
             (Some(term), None) => self.define(var, term, ty),

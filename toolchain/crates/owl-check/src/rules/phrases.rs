@@ -148,6 +148,7 @@ impl<'p> Checker<'p> {
         let term = match &atomic.kind {
             AtomicKind::Var(var) => {
                 let value = self.local(*var);
+                self.origins.read.extend(value.origin);
                 self.note_focus(&self.vars[var.0 as usize].name, atomic.span, value.ty);
                 value.term
             }
