@@ -10,6 +10,7 @@ use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use owl_check::Options;
 use owl_syntax::limits::STACK_BYTES;
 use serde_json::{Value, json};
 
@@ -60,7 +61,7 @@ pub fn serve(mut input: impl BufRead + Send + 'static, output: impl Write, cache
         }
     });
     thread::scope(|threads| {
-        let workspace = Workspace { cache, ..Workspace::default() };
+        let workspace = Workspace { options: Options { cache, ..Options::default() }, ..Workspace::default() };
         let (snapshot, progress, pending) = Default::default();
         let mut server = Server { output, threads, events, workspace, snapshot, progress, pending };
         let ended = server.run(&inbox);

@@ -23,7 +23,8 @@ pub struct Workspace {
     /// Each open document's URI, as the client spells it, and its version.
     pub documents: BTreeMap<PathBuf, (String, i64)>,
     pub last_edited: PathBuf,
-    pub cache: Option<PathBuf>,
+    /// Every check starts from these, and so shares their solvers.
+    pub options: Options,
 }
 
 /// A loaded project, and what checks have found out about it.
@@ -131,7 +132,7 @@ impl Snapshot {
     }
 
     pub fn options(&self) -> Options {
-        Options { cache: self.workspace.cache.clone(), cancel: self.overtaken.clone(), ..Options::default() }
+        Options { cancel: self.overtaken.clone(), ..self.workspace.options.clone() }
     }
 
     pub fn is_overtaken(&self) -> bool {
