@@ -185,28 +185,39 @@ impl Emitter<'_> {
             false => format!("{before}if {} {{", self.value(&branch.subject)),
         });
         liveness::in_branch(branch, &mut |local| self.remaining.remove(local));
+        self.arms(branch, leaf);
+        liveness::in_branch(branch, &mut |local| self.remaining.add(local));
+        self.out.close(format!("}}{after}"));
+    }
+
+    /// `remaining` holds only what follows the branch.
+    fn arms(&mut self, branch: &Branch, leaf: Leaf) {
         for (position, arm) in branch.arms.iter().enumerate() {
             self.out.origin = Some(branch.span);
-            match arm.case {
-                Some((case, payload)) => {
+            liveness::in_block(&arm.body, &mut |local| self.remaining.add(local));
+            match (arm.case, arm.body.as_bare_if().filter(|_| !arm.is_failure)) {
+                (Some((case, payload)), _) => {
                     self.out.open(format!("{} => {{", self.case(case, payload.map(|local| self.binder(local).into()))));
                     self.references.extend(payload.filter(|_| self.is_reference(&branch.subject)));
                 }
-                None if position > 0 => self.out.reopen("} else {"),
-                None => {}
+                (None, _) if position == 0 => {}
+                (None, None) => self.out.reopen("} else {"),
+                (None, Some(next)) => {
+                    self.out.origin = Some(next.span);
+                    self.out.reopen(format!("}} else if {} {{", self.value(&next.subject)));
+                    liveness::in_branch(next, &mut |local| self.remaining.remove(local));
+                    return self.arms(next, leaf);
+                }
             }
             if arm.is_failure {
                 self.out.line("io.gave_up();");
             }
-            liveness::in_block(&arm.body, &mut |local| self.remaining.add(local));
             self.block(&arm.body, leaf);
             self.out.origin = None;
-            if is_match {
+            if arm.case.is_some() {
                 self.out.close("}");
             }
         }
-        liveness::in_branch(branch, &mut |local| self.remaining.add(local));
-        self.out.close(format!("}}{after}"));
     }
 
     fn is_reference(&self, term: &Term) -> bool {

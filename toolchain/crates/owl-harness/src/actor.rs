@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
 
-use owl_runtime::danger::{Check, Context, Dynamic, Event, Protocol, Store};
-use owl_runtime::{Address, Error, Network, OsRandom, Public, Random, Session, Slot};
+use owl_runtime::danger::{Check, Context, Dynamic, Event, Protocol, Store, expose};
+use owl_runtime::{Address, Error, Network, OsRandom, Public, Random, Secret, Session, Slot};
 
 use crate::plan::{HoldingKind, Plan, Recipe};
 use crate::values::{Pantry, Unmade, generator};
 
 pub type Letter = (Public, Address);
+
+/// Is given the memory of each secret that a def starts with or draws.
+pub type Taint = fn(&[u8]);
 
 pub fn slot_at_zero(slot: usize, indices: usize) -> Slot {
     (0..indices).fold(Slot::new(slot as u64), |slot, _| slot.at(0))
@@ -34,12 +37,13 @@ impl Network for Script<'_> {
 }
 
 /// Repeatable, yet as slow as the generator that a real party uses.
-struct Repeatable(fastrand::Rng);
+struct Repeatable(fastrand::Rng, Taint);
 
 impl Random for Repeatable {
     fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error> {
         OsRandom.fill(bytes)?;
         self.0.fill(bytes);
+        self.1(bytes);
         Ok(())
     }
 }
@@ -70,6 +74,7 @@ pub struct Cast<'a> {
     pub protocol: &'a Protocol,
     pub plan: &'a Plan,
     pub payload: usize,
+    pub taint: Taint,
     /// By party and holding: the value, and its key if it is a table's entry.
     holdings: Vec<Vec<(Dynamic, Vec<u8>)>>,
     /// The answers that do not depend on the arguments.
@@ -90,12 +95,28 @@ impl<'a> Cast<'a> {
         }
         let fixed = plan.hosts.iter().filter(|(_, recipe)| !matches!(recipe, Recipe::Digest));
         let answers = fixed.map(|(slot, recipe)| Ok((*slot, pantry.make(recipe)?))).collect::<Result<_, Unmade>>()?;
-        Ok(Self { protocol, plan, payload, holdings, answers })
+        Ok(Self { protocol, plan, payload, taint: |_| (), holdings, answers })
     }
 
     pub fn arguments(&self, recipes: &[Recipe], results: &[Option<Dynamic>]) -> Result<Vec<Dynamic>, Unmade> {
         let pantry = Pantry { payload: self.payload, results, host_arguments: None };
         recipes.iter().map(|recipe| pantry.make(recipe)).collect()
+    }
+
+    fn secret(&self, bytes: &[u8]) -> Secret {
+        let secret = Secret::from(bytes);
+        (self.taint)(expose(&secret));
+        secret
+    }
+
+    fn tainted(&self, value: &Dynamic) -> Dynamic {
+        match value {
+            Dynamic::Secret(bytes) => Dynamic::Secret(self.secret(expose(bytes))),
+            Dynamic::Node(name, parts) => {
+                Dynamic::Node(name.clone(), parts.iter().map(|part| self.tainted(part)).collect())
+            }
+            _ => value.clone(),
+        }
     }
 
     /// The party as it starts.
@@ -104,9 +125,9 @@ impl<'a> Cast<'a> {
         for (holding, (value, key)) in self.plan.parties[party].holdings.iter().zip(&self.holdings[party]) {
             let slot = slot_at_zero(holding.slot, holding.indices);
             match (&holding.kind, value.clone()) {
-                (HoldingKind::Name, Dynamic::Public(bytes)) => store.set_name(slot, bytes.into()),
+                (HoldingKind::Name, Dynamic::Public(bytes)) => store.set_name(slot, self.secret(&bytes)),
                 (HoldingKind::PublicKey, Dynamic::Public(bytes)) => store.set_public_key(slot, bytes),
-                (_, value) => store.set_entry(slot, key.clone(), value),
+                (_, value) => store.set_entry(slot, key.clone(), self.tainted(&value)),
             }
         }
         let session = store.session(None).expect("a new store has sessions to give");
@@ -115,7 +136,11 @@ impl<'a> Cast<'a> {
 
     fn answer(&self, slot: Slot, arguments: &Dynamic) -> Result<Dynamic, Error> {
         let pantry = Pantry { host_arguments: Some(arguments), ..Pantry::default() };
-        self.answers.get(&slot.id()).cloned().or_else(|| pantry.make(&Recipe::Digest).ok()).ok_or(Error::Misfit)
+        self.answers
+            .get(&slot.id())
+            .map(|answer| self.tainted(answer))
+            .or_else(|| pantry.make(&Recipe::Digest).ok())
+            .ok_or(Error::Misfit)
     }
 }
 
@@ -139,7 +164,7 @@ impl Actor<'_> {
     pub fn perform(&mut self, call: &Call, is_observed: bool) -> Attempt {
         let (cast, mut seen) = (self.cast, Vec::new());
         let indices = std::iter::repeat_n(Dynamic::Int(0), cast.plan.parties[self.party].defs[call.def].indices);
-        let arguments: Vec<_> = indices.chain(call.arguments.iter().cloned()).collect();
+        let arguments: Vec<_> = indices.chain(call.arguments.iter().map(|value| cast.tainted(value))).collect();
         let mut observer = |event: Event, line| {
             let event = match event {
                 Event::Sending => Seen::Sent,
@@ -152,9 +177,9 @@ impl Actor<'_> {
         let mut script = Script { incoming: call.incoming.iter(), sent: Vec::with_capacity(4) };
         let context = Context {
             store: &mut self.store,
-            sessions: &mut [&mut self.session],
+            sessions: &mut &mut [&mut self.session][..],
             network: &mut script,
-            random: &mut Repeatable(generator(&format!("step {}", call.seed))),
+            random: &mut Repeatable(generator(&format!("step {}", call.seed)), cast.taint),
             host: &mut |slot, arguments| cast.answer(slot, arguments),
             observer: if is_observed { Some(&mut observer) } else { None },
         };

@@ -11,6 +11,7 @@ mod values;
 
 use std::process::ExitCode;
 
+use owl_runtime::audit;
 use owl_runtime::danger::Protocol;
 use serde_json::Value;
 
@@ -61,6 +62,24 @@ impl Harness {
     /// Calls each def that takes any input `rounds` times, and gives the number of calls.
     pub fn fuzz(&self, rounds: usize) -> usize {
         self.play(0, |run| fuzz::fuzz(run, rounds)).expect("the plan's arguments can be made")
+    }
+
+    /// Runs the first scenario's steps again under a taint tracker: `taint` is given each secret as it comes into
+    /// being, and `release` whatever the tree makes public. Gives the number of steps.
+    pub fn audit(&self, taint: fn(&[u8]), release: fn(&[u8])) -> usize {
+        let mut cast = Cast::new(&self.protocol, &self.plan, PAYLOAD).expect("the plan's keys can be made");
+        cast.taint = taint;
+        self.play(0, |run| {
+            audit::watch(Some(release));
+            for (party, order) in run.orders.iter().enumerate() {
+                let mut actor = cast.actor(party);
+                for (call, _) in order.iter().filter_map(|step| run.records[*step].as_ref()) {
+                    actor.perform(call, false);
+                }
+            }
+            audit::watch(None);
+            run.records.iter().flatten().count()
+        })
     }
 
     /// The crate's `run` example.

@@ -91,6 +91,8 @@ pub enum Recipe {
     Bytes(Vec<u8>),
     /// This many random bytes, the same wherever the seed is. A name's seed is its path.
     Seeded(String, usize),
+    /// These bytes, kept secret.
+    Secret(Box<Recipe>),
     /// The application's data, whose length the benchmark varies.
     Payload,
     /// A hash of a host function's arguments.

@@ -56,12 +56,12 @@ impl Pantry<'_> {
         Ok(flattened(&self.make(recipe)?)[..].into())
     }
 
-    /// Strings come out public, which a def takes for a secret too.
     pub fn make(&self, recipe: &Recipe) -> Result<Dynamic, Unmade> {
         Ok(Dynamic::Public(match recipe {
             Recipe::Bool(value) => return Ok(Dynamic::Bool(*value)),
             Recipe::Bytes(bytes) => bytes[..].into(),
             Recipe::Seeded(seed, length) => seeded(seed, *length),
+            Recipe::Secret(bytes) => return Ok(Dynamic::Secret(self.bytes(bytes)?.into())),
             Recipe::Payload => seeded("the payload", self.payload),
             Recipe::Digest => {
                 let arguments = self.host_arguments.map(flattened).unwrap_or_default();

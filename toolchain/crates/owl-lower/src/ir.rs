@@ -240,6 +240,12 @@ impl Term {
 }
 
 impl Block {
+    /// The test, if the block is nothing but an `if`: after an `else`, it needs no braces.
+    pub fn as_bare_if(&self) -> Option<&Branch> {
+        let End::Branch(branch) = &self.end else { return None };
+        (self.statements.is_empty() && branch.arms[0].case.is_none()).then_some(branch)
+    }
+
     /// Calls `visit` on every statement, at any depth.
     pub fn each<'a>(&'a self, visit: &mut impl FnMut(&'a Statement)) {
         for statement in &self.statements {

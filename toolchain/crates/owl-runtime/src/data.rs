@@ -37,9 +37,9 @@ impl<T: Data> Data for Option<T> {
     }
 }
 
-pub uninterp spec fn held_bytes<T>(text: T) -> Seq<u8>;
+pub closed spec fn held_bytes<T>(text: T) -> Seq<u8> { unknown(21, text) }
 
-pub uninterp spec fn held_value<T>(handle: T) -> Value;
+pub closed spec fn held_value<T>(handle: T) -> Value { unknown(22, handle) }
 
 impl Data for Public {
     open spec fn val(&self) -> Value { Value::Bytes(held_bytes(*self)) }

@@ -4,7 +4,7 @@
 #[cfg(verus_keep_ghost)]
 use crate::model::*;
 #[cfg(not(verus_keep_ghost))]
-use crate::native::{crypto, io::Check};
+use crate::native::{crypto, io::Check, text::Inspect};
 use crate::*;
 use vstd::prelude::*;
 
@@ -12,10 +12,10 @@ verus! {
 
 impl<'a> Io<'a> {
     /// What is left to do in the current subtree.
-    pub uninterp spec fn tree(&self) -> Tree;
+    pub closed spec fn tree(&self) -> Tree { unknown(23, *self) }
 
     /// What follows each subtree that has been entered.
-    pub uninterp spec fn stack(&self) -> Stack;
+    pub closed spec fn stack(&self) -> Stack { unknown(24, *self) }
 
     /// Starts on the first half of a sequence.
     #[inline]
@@ -120,7 +120,10 @@ impl<'a> Io<'a> {
     pub fn release(&mut self, x: Secret) -> (r: Result<Public, Error>)
         requires expects(*old(self), release(x.val())),
         ensures advances(*old(self), *final(self), r), yields(r, x.val()),
-    { native!(Ok(Public(x.0))) }
+    { native!({
+        audit::released(x.bytes());
+        Ok(Public(x.0))
+    }) }
 
     /// Release: whether it decrypts. The answer undoes `encrypt`.
     #[track_caller]

@@ -10,6 +10,14 @@ macro_rules! interface {
     ($($table:tt)*) => {};
 }
 
+/// Trees and laws, which are Verus code like any other.
+#[macro_export]
+macro_rules! ghost {
+    ($($items:tt)*) => {
+        $crate::prelude::verus! { $($items)* }
+    };
+}
+
 verus! {
 
 #[verifier::external_body]

@@ -1,11 +1,11 @@
 //! The table from which the runtime expands each party's configuration and entry points.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Span, count};
 use owl_lower::Declarations;
 use owl_lower::ir::{Entry, Format, KeyKind, Local, Party, Role, Shape, SlotKind, SlotUse, TypeId};
 use owl_resolve::ir::{DeclKind, MemberId, Signature};
 
-use crate::Printer;
+use crate::{Printer, escaped};
 
 fn key_types(kind: KeyKind) -> (&'static str, Option<&'static str>) {
     match kind {
@@ -17,10 +17,6 @@ fn key_types(kind: KeyKind) -> (&'static str, Option<&'static str>) {
         KeyKind::Sig => ("SigningKey", Some("VerifyingKey")),
         KeyKind::Pke => ("DecryptionKey", Some("EncryptionKey")),
     }
-}
-
-fn public_half(kind: KeyKind) -> &'static str {
-    key_types(kind).1.expect("only a key pair has a public half")
 }
 
 impl<'a> Printer<'a> {
@@ -65,6 +61,7 @@ impl<'a> Printer<'a> {
         self.out.open("config {");
         party.uses.iter().for_each(|used| self.config_field(used));
         self.out.close("}");
+        self.key_methods(party);
         let is_host = |used: &&SlotUse| matches!(self.unit.slots[used.slot].kind, SlotKind::Host { .. });
         let functions: Vec<_> = party.uses.iter().filter(is_host).collect();
         if !functions.is_empty() {
@@ -78,23 +75,55 @@ impl<'a> Printer<'a> {
         self.out.close("}");
     }
 
-    fn config_field(&mut self, used: &SlotUse) {
+    /// What the configuration holds for a slot at one tuple of indices: in words, and as a type.
+    fn configured(&self, used: &SlotUse) -> Option<(String, String)> {
         let slot = &self.unit.slots[used.slot];
-        let (what, mut ty) = match &slot.kind {
-            SlotKind::Name { key, length, is_fresh: false } => {
-                ("name", format!("keys::{}<{length}>", key_types(*key).0))
-            }
-            SlotKind::PublicKey(key) => ("public half of", format!("keys::{}", public_half(*key))),
-            SlotKind::Table(format) => ("first entries of", format!("keys::Table<{}>", self.unit.rust_type(format))),
-            _ => return,
+        let (what, ty) = match &slot.kind {
+            SlotKind::Name { key, length, is_fresh: false } => ("name", format!("{}<{length}>", key_types(*key).0)),
+            SlotKind::PublicKey(key) => ("public half of", key_types(*key).1?.into()),
+            SlotKind::Table(format) => ("first entries of", format!("Table<{}>", self.unit.rust_type(format))),
+            _ => return None,
         };
-        let mut remarks = vec![format!("The {what} `{}`.", slot.path)];
+        let indices = match (used.sessions, used.peers) {
+            (0, 0) => String::new(),
+            (sessions, peers) => format!(", by {} and {}", count(sessions, "session"), count(peers, "peer")),
+        };
+        Some((format!("{what} `{}`{indices}", slot.path), format!("keys::{ty}")))
+    }
+
+    fn config_field(&mut self, used: &SlotUse) {
+        let Some((what, mut ty)) = self.configured(used) else { return };
         if used.sessions + used.peers > 0 {
             ty = format!("keys::Keyring<{ty}, {}>", used.sessions + used.peers);
-            remarks.push(format!("Its indices: {} of sessions, then {} of peers.", used.sessions, used.peers));
         }
-        self.docs(slot.member, &remarks);
+        self.docs(self.unit.slots[used.slot].member, &[format!("The {what}.")]);
         self.out.line(format!("{}: {ty} = {},", used.name, used.slot));
+    }
+
+    /// The methods that add to a keyring, and those that give the public half of a session's own key.
+    fn key_methods(&mut self, party: &Party) {
+        let mut names = self.unit.taken.clone();
+        let (mut keyrings, mut ephemerals) = (Vec::new(), Vec::new());
+        for used in party.uses.iter().filter(|used| used.sessions + used.peers > 0) {
+            let (indices, slot) = (used.sessions + used.peers, &self.unit.slots[used.slot]);
+            if let Some((what, ty)) = self.configured(used) {
+                let (doc, name) = (escaped(&what), names.snake(&format!("add {}", used.name)));
+                keyrings.push(format!("/// Adds a value of the {doc}.\n{name}[{indices}]: {ty} = {},", used.slot));
+            } else if let SlotKind::Name { key, .. } = slot.kind
+                && let (whole, Some(half)) = key_types(key)
+            {
+                let doc = escaped(&format!("The public half of this session's `{}`, at its other indices.", slot.path));
+                let (name, others) = (names.snake(&format!("{} public", used.name)), indices - 1);
+                ephemerals.push(format!("/// {doc}\n{name}[{others}]: keys::{whole} => keys::{half} = {},", used.slot));
+            }
+        }
+        for (title, rows) in [("keyrings", keyrings), ("ephemerals", ephemerals)] {
+            if !rows.is_empty() {
+                self.out.open(format!("{title} {{"));
+                self.out.line(rows.join("\n"));
+                self.out.close("}");
+            }
+        }
     }
 
     fn typed<'n>(&self, params: impl Iterator<Item = (&'n str, &'n Format)>) -> String {
@@ -125,11 +154,7 @@ impl<'a> Printer<'a> {
             vec![format!("Runs `{path}`, whose result is proved to be {}.", self.quoted(signature.result.span))];
         let declared = signature.params.iter().filter(|param| !declarations.is_ghost(&param.ty));
         for (param, local) in declared.zip(values) {
-            remarks.push(format!(
-                "The caller must pass as `{}` {}.",
-                function.name_of(*local),
-                self.quoted(param.ty.span)
-            ));
+            remarks.push(format!("`{}` must have the type {}.", function.name_of(*local), self.quoted(param.ty.span)));
         }
         if entry.has_requirement {
             remarks.push(format!("The caller must make sure of {}.", self.quoted(signature.requires.span)));

@@ -35,10 +35,12 @@ pub fn specification(unit: &Unit, program: &Program, sources: &SourceMap) -> Lis
     let mut printer = Printer { unit, program, sources, out: Listing::default() };
     printer.out.line(HEADER);
     unit.types.iter().for_each(|ty| printer.data_type(ty));
+    printer.out.origin = None;
+    printer.out.line("\n} // verus!\n\nowl_runtime::ghost! {");
     unit.functions.iter().for_each(|function| printer.function(function));
     printer.laws();
     printer.out.origin = None;
-    printer.out.line("\n} // verus!\n");
+    printer.out.line("\n} // ghost!\n");
     printer.interface();
     printer.out
 }

@@ -25,6 +25,10 @@ pub fn unwrapped(mut recipe: Recipe, mut format: &Format, is_wanted: impl Fn(&Fo
     (recipe, format)
 }
 
+fn as_secret_as(format: &Format, recipe: Recipe) -> Recipe {
+    if matches!(format, Format::Bytes { secret: true, .. }) { Recipe::Secret(recipe.into()) } else { recipe }
+}
+
 fn node(name: &str, parts: impl IntoIterator<Item = Recipe>) -> Recipe {
     Recipe::Node(name.into(), parts.into_iter().collect())
 }
@@ -122,12 +126,13 @@ impl<'a> Planner<'a> {
         if let Some(fullest) = constructors.iter().find(|case| !case.parts.is_empty()).or(constructors.first()) {
             return node(fullest.name, fullest.parts.iter().map(|(_, ty, format)| self.made_up(*ty, format)));
         }
-        match (format, ty.and_then(|ty| self.known_bytes(self.honest(ty))), format.length()) {
+        let recipe = match (format, ty.and_then(|ty| self.known_bytes(self.honest(ty))), format.length()) {
             (Format::Bool, ..) => Recipe::Bool(true),
             (_, Some(known), _) => known,
             (_, None, Some(length)) => Recipe::Seeded("some bytes".into(), LONGEST.min(length as usize)),
             (_, None, None) => Recipe::Payload,
-        }
+        };
+        as_secret_as(format, recipe)
     }
 
     fn named_by(&self, operand: &Expr) -> Result<Recipe, String> {
@@ -200,7 +205,7 @@ impl<'a> Planner<'a> {
         let constructors = self.constructors(ty, format);
         let (name, operands) = match (expr, format) {
             (Expr::Word(word), _) if word == "_" => return Ok(self.made_up(ty, format)),
-            (_, Format::Bytes { .. }) => return self.written_bytes(expr),
+            (_, Format::Bytes { .. }) => return self.written_bytes(expr).map(|bytes| as_secret_as(format, bytes)),
             (Expr::Word(word), Format::Bool) => {
                 return word.parse().map(Recipe::Bool).or(Err(format!("`{word}` is not a `Bool`")));
             }

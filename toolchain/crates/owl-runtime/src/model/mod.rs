@@ -10,4 +10,3 @@ pub use primitives::*;
 pub use strings::*;
 pub use tree::*;
 pub use value::*;
-pub use vstd::prelude::*;

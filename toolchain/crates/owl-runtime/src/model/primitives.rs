@@ -5,44 +5,54 @@ use vstd::prelude::*;
 
 verus! {
 
-pub uninterp spec fn int_bytes(n: Value) -> Value;
+/// A function of which nothing is known, one for each number. `--no-cheating` forbids other crates to name an
+/// uninterpreted function, so each is wrapped in a closed one.
+pub(crate) uninterp spec fn unknown<A, R>(number: nat, operands: A) -> R;
 
-pub uninterp spec fn counter_bytes(algorithm: Counter, n: Value) -> Value;
+pub closed spec fn int_bytes(n: Value) -> Value { unknown(1, n) }
 
-pub uninterp spec fn secret_equal(a: Value, b: Value) -> Value;
+pub closed spec fn counter_bytes(algorithm: Counter, n: Value) -> Value { unknown(2, (algorithm, n)) }
 
-pub uninterp spec fn xor(a: Value, b: Value) -> Value;
+pub closed spec fn secret_equal(a: Value, b: Value) -> Value { unknown(3, (a, b)) }
 
-pub uninterp spec fn slice(x: Value, from: Value, count: Value) -> Value;
+pub closed spec fn xor(a: Value, b: Value) -> Value { unknown(4, (a, b)) }
 
-pub uninterp spec fn hash(algorithm: Hash, x: Value) -> Value;
+pub closed spec fn slice(x: Value, from: Value, count: Value) -> Value { unknown(5, (x, from, count)) }
 
-pub uninterp spec fn kdf(algorithm: Hash, salt: Value, ikm: Value, info: Value, n: Value) -> Value;
+pub closed spec fn hash(algorithm: Hash, x: Value) -> Value { unknown(6, (algorithm, x)) }
 
-pub uninterp spec fn mac(algorithm: Mac, key: Value, message: Value) -> Value;
+pub closed spec fn kdf(algorithm: Hash, salt: Value, ikm: Value, info: Value, n: Value) -> Value {
+    unknown(7, (algorithm, salt, ikm, info, n))
+}
 
-pub uninterp spec fn sign(key: Value, message: Value) -> Value;
+pub closed spec fn mac(algorithm: Mac, key: Value, message: Value) -> Value { unknown(8, (algorithm, key, message)) }
 
-pub uninterp spec fn verifying_key(key: Value) -> Value;
+pub closed spec fn sign(key: Value, message: Value) -> Value { unknown(9, (key, message)) }
 
-pub uninterp spec fn dh_public(key: Value) -> Value;
+pub closed spec fn verifying_key(key: Value) -> Value { unknown(10, key) }
 
-pub uninterp spec fn dh_combine(element: Value, key: Value) -> Value;
+pub closed spec fn dh_public(key: Value) -> Value { unknown(11, key) }
 
-pub uninterp spec fn is_group_element(x: Value) -> Value;
+pub closed spec fn dh_combine(element: Value, key: Value) -> Value { unknown(12, (element, key)) }
 
-pub uninterp spec fn encrypt(algorithm: Aead, key: Value, message: Value, coins: Value) -> Value;
+pub closed spec fn is_group_element(x: Value) -> Value { unknown(13, x) }
 
-pub uninterp spec fn seal(algorithm: Aead, key: Value, nonce: Value, aad: Value, message: Value) -> Value;
+pub closed spec fn encrypt(algorithm: Aead, key: Value, message: Value, coins: Value) -> Value {
+    unknown(14, (algorithm, key, message, coins))
+}
 
-pub uninterp spec fn pk_encrypt(key: Value, message: Value, coins: Value) -> Value;
+pub closed spec fn seal(algorithm: Aead, key: Value, nonce: Value, aad: Value, message: Value) -> Value {
+    unknown(15, (algorithm, key, nonce, aad, message))
+}
 
-pub uninterp spec fn slot(id: Value) -> Value;
+pub closed spec fn pk_encrypt(key: Value, message: Value, coins: Value) -> Value { unknown(16, (key, message, coins)) }
 
-pub uninterp spec fn at(slot: Value, index: Value) -> Value;
+pub closed spec fn slot(id: Value) -> Value { unknown(17, id) }
 
-pub uninterp spec fn party(slot: Value) -> Value;
+pub closed spec fn at(slot: Value, index: Value) -> Value { unknown(18, (slot, index)) }
 
-pub uninterp spec fn anywhere() -> Value;
+pub closed spec fn party(slot: Value) -> Value { unknown(19, slot) }
+
+pub closed spec fn anywhere() -> Value { unknown(20, ()) }
 
 } // verus!

@@ -18,6 +18,8 @@ pub enum Error {
         /// Its session and peer indices.
         indices: Vec<u64>,
     },
+    /// The name has a value at these indices already.
+    AlreadySet,
     /// A session belongs to another party, or its number has been used.
     WrongSession,
     /// A value does not fit the format that the program gives it.
@@ -38,6 +40,7 @@ impl fmt::Display for Error {
             Self::Host(cause) => write!(f, "a host function failed: {cause}"),
             Self::Missing { name, indices } if indices.is_empty() => write!(f, "no value is configured for `{name}`"),
             Self::Missing { name, indices } => write!(f, "no value is configured for `{name}` at {indices:?}"),
+            Self::AlreadySet => f.write_str("the name has a value at these indices already"),
             Self::WrongSession => f.write_str("the session belongs to another party, or its number has been used"),
             Self::Misfit => f.write_str("a value does not fit its format"),
             Self::Length => f.write_str("a key, nonce or group element has the wrong length"),

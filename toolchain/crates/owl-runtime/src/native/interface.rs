@@ -1,5 +1,12 @@
 //! The typed interface of a generated crate, expanded from the table in its `src/spec.rs`.
 
+/// Trees and laws. This is `verus!` when Verus reads it, and nothing otherwise: `verus!` would erase them too, but in a
+/// debug build it overflows the compiler's stack on a tree of some sixty effects.
+#[macro_export]
+macro_rules! ghost {
+    ($($items:tt)*) => {};
+}
+
 /// Expands to the module `parties`, with a `Config`, a `Party` and perhaps a `Host` trait for each locality.
 ///
 /// The function behind a def takes the party's own indices, then the sessions' numbers, the peers and the values.
@@ -90,6 +97,10 @@ macro_rules! party {
     ($id:literal {
         indices [$($index:ident),*]
         config { $($(#[$field_doc:meta])* $field:ident: $field_type:ty = $field_slot:literal,)* }
+        $(keyrings { $($(#[$add_doc:meta])* $add:ident[$add_count:literal]: $added:ty = $add_slot:literal,)* })?
+        $(ephemerals {
+            $($(#[$half_doc:meta])* $half:ident[$half_count:literal]: $whole:ty => $half_type:ty = $half_slot:literal,)*
+        })?
         $(trait $host:ident {
             $($(#[$host_doc:meta])* fn $function:ident($($input:ident: $input_type:ty),*) -> $output:ty = $slot:literal;)*
         })?
@@ -169,6 +180,37 @@ macro_rules! party {
                 self.store.session(Some(number))
             }
 
+            /// Lends this party's token to an application that is verified against a tree of its own. Unverified code
+            /// can do anything with it, and read every key.
+            #[inline]
+            pub fn danger_lend_io<T>(
+                &mut self,
+                network: &mut impl $crate::Network,
+                mut sessions: &mut [&mut $crate::Session],
+                application: impl FnOnce(&mut $crate::Io) -> Result<T, $crate::Error>,
+            ) -> Result<T, $crate::Error> {
+                let (store, random, host) = (&mut self.store, &mut *self.random, &mut *self.host);
+                let sessions = &mut sessions;
+                let context = $crate::danger::Context { store, sessions, network, random, host, observer: None };
+                application(&mut context.into_io()?)
+            }
+
+            $($($(#[$add_doc])*
+            pub fn $add(&mut self, indices: [u64; $add_count], key: $added) -> Result<(), $crate::Error> {
+                self.store.add(indices.into_iter().fold($crate::Slot::new($add_slot), $crate::Slot::at), key)
+            })*)?
+
+            $($($(#[$half_doc])*
+            pub fn $half(
+                &mut self,
+                session: &mut $crate::Session,
+                others: [u64; $half_count],
+            ) -> Result<$half_type, $crate::Error> {
+                let slot = others.into_iter().fold($crate::Slot::new($half_slot).at(session.number()), $crate::Slot::at);
+                let key: $whole = self.store.ephemeral(session, slot, &mut *self.random)?;
+                key.public_key()
+            })*)?
+
             $($(#[$def_doc])*
             pub fn $def(
                 &mut self,
@@ -179,9 +221,10 @@ macro_rules! party {
             ) -> Result<$result, $crate::Error> {
                 let sessions = &mut [$($session),*];
                 let [$($session),*] = sessions.each_ref().map(|session: &&mut $crate::Session| session.number());
-                let (store, random, host) = (&mut self.store, &mut *self.random, &mut *self.host);
-                let context = $crate::danger::Context { store, sessions, network, random, host, observer: None };
-                crate::code::$def(&mut context.into_io()?, $(self.$own,)* $($session,)* $($peer,)* $($value,)*)
+                $(let $own = self.$own;)*
+                self.danger_lend_io(network, sessions, |io| {
+                    crate::code::$def(io, $($own,)* $($session,)* $($peer,)* $($value,)*)
+                })
             })*
         }
 

@@ -2,7 +2,7 @@
 
 use std::panic::Location;
 
-use super::crypto::meter;
+use super::random::draw;
 use super::reflect::Dynamic;
 use super::store::{Scope, Store};
 use super::text::Inspect;
@@ -35,12 +35,32 @@ pub enum Event<'a> {
 /// Answers a call of a host function, given its arguments as a chain of pairs.
 pub type HostCall<'a> = dyn FnMut(Slot, &Dynamic) -> Result<Dynamic, Error> + 'a;
 
+/// The sessions that a def's indices name.
+pub trait Sessions {
+    /// The one whose number is the slot's first index.
+    fn of(&mut self, slot: Slot) -> Result<&mut Session, Error>;
+
+    /// Whether they all belong to this party.
+    fn belong_to(&self, store: &Store) -> bool;
+}
+
+impl Sessions for &mut [&mut Session] {
+    fn of(&mut self, slot: Slot) -> Result<&mut Session, Error> {
+        let found = self.iter_mut().find(|session| slot.indices().first() == Some(&session.number()));
+        found.map(|session| &mut **session).ok_or(Error::WrongSession)
+    }
+
+    fn belong_to(&self, store: &Store) -> bool {
+        self.iter().all(|session| session.owner == store.identity)
+    }
+}
+
 /// Everything that a def acts on.
 pub struct Context<'a> {
     /// The party's configuration and state.
     pub store: &'a mut Store,
     /// The sessions that the def's indices name.
-    pub sessions: &'a mut [&'a mut Session],
+    pub sessions: &'a mut dyn Sessions,
     /// Carries messages.
     pub network: &'a mut dyn Network,
     /// Gives random bytes.
@@ -58,31 +78,8 @@ impl<'a> Context<'a> {
     /// Makes a token without proof of which tree it is for, as the entry points for unverified callers must.
     #[inline]
     pub fn into_io(self) -> Result<Io<'a>, Error> {
-        let are_own = self.sessions.iter().all(|session| session.owner == self.store.identity);
-        if are_own { Ok(Io(self)) } else { Err(Error::WrongSession) }
+        if self.sessions.belong_to(self.store) { Ok(Io(self)) } else { Err(Error::WrongSession) }
     }
-}
-
-fn session_of<'s>(sessions: &'s mut [&mut Session], slot: Slot) -> Result<&'s mut Session, Error> {
-    let found = sessions.iter_mut().find(|session| slot.indices().first() == Some(&session.number()));
-    found.map(|session| &mut **session).ok_or(Error::WrongSession)
-}
-
-/// Sessions hold a handful of slots each, so a list is quicker than a map.
-fn find_or_add<T>(
-    list: &mut Vec<(Slot, T)>,
-    slot: Slot,
-    make: impl FnOnce() -> Result<T, Error>,
-) -> Result<&mut T, Error> {
-    let place = list.iter().position(|(held, _)| *held == slot).unwrap_or(list.len());
-    if place == list.len() {
-        list.push((slot, make()?));
-    }
-    Ok(&mut list[place].1)
-}
-
-fn draw(random: &mut dyn Random, count: u64) -> Result<Secret, Error> {
-    Secret::written(count as usize, |bytes| meter::timed(|| random.fill(bytes)))
 }
 
 impl Io<'_> {
@@ -130,8 +127,7 @@ impl Io<'_> {
             return Ok(value.clone());
         }
         let Scope::Fresh(length) = self.scope(slot) else { return Err(self.missing(slot)) };
-        let session = session_of(self.0.sessions, slot)?;
-        find_or_add(&mut session.names, slot, || draw(self.0.random, length)).cloned()
+        self.0.sessions.of(slot)?.name(slot, length, self.0.random)
     }
 
     pub(crate) fn read_public_key(&mut self, slot: Slot) -> Result<Public, Error> {
@@ -140,7 +136,7 @@ impl Io<'_> {
 
     pub(crate) fn find_counter(&mut self, slot: Slot) -> Result<&mut u64, Error> {
         match self.scope(slot) {
-            Scope::Session => find_or_add(&mut session_of(self.0.sessions, slot)?.counters, slot, || Ok(0)),
+            Scope::Session => self.0.sessions.of(slot)?.counter(slot),
             Scope::Party | Scope::Fresh(_) => Ok(self.0.store.counters.entry(slot).or_default()),
         }
     }

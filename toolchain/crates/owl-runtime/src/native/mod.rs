@@ -1,5 +1,6 @@
 //! What stands behind the contracts.
 
+pub mod audit;
 mod buffer;
 pub(crate) mod crypto;
 mod error;
@@ -23,7 +24,7 @@ pub use text::{Public, Secret, Text};
 /// The doors around the protocol. What goes through them is outside the proof.
 pub mod danger {
     pub use super::crypto::meter;
-    pub use super::io::{Check, Context, Event, HostCall};
+    pub use super::io::{Check, Context, Event, HostCall, Sessions};
     pub use super::reflect::{Dynamic, Entry, Protocol};
     pub use super::store::{Install, Scope, SlotInfo, Store};
 

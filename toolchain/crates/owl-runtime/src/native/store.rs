@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::keys::Key;
+use super::random::draw;
 use super::reflect::Dynamic;
-use crate::{Error, Public, Secret};
+use super::text::Inspect;
+use crate::{Error, Public, Random, Secret};
 
 /// The compiler refuses a declaration with more.
 const MOST_INDICES: usize = 6;
@@ -66,8 +69,8 @@ pub struct SlotInfo(pub &'static str, pub Scope);
 pub struct Session {
     pub(super) owner: u64,
     number: u64,
-    pub(super) names: Vec<(Slot, Secret)>,
-    pub(super) counters: Vec<(Slot, u64)>,
+    names: Vec<(Slot, Secret)>,
+    counters: Vec<(Slot, u64)>,
 }
 
 impl Session {
@@ -75,6 +78,27 @@ impl Session {
     pub fn number(&self) -> u64 {
         self.number
     }
+
+    pub(super) fn name(&mut self, slot: Slot, length: u64, random: &mut dyn Random) -> Result<Secret, Error> {
+        find_or_add(&mut self.names, slot, || draw(random, length)).cloned()
+    }
+
+    pub(super) fn counter(&mut self, slot: Slot) -> Result<&mut u64, Error> {
+        find_or_add(&mut self.counters, slot, || Ok(0))
+    }
+}
+
+/// Sessions hold a handful of slots each, so a list is quicker than a map.
+fn find_or_add<T>(
+    list: &mut Vec<(Slot, T)>,
+    slot: Slot,
+    make: impl FnOnce() -> Result<T, Error>,
+) -> Result<&mut T, Error> {
+    let place = list.iter().position(|(held, _)| *held == slot).unwrap_or(list.len());
+    if place == list.len() {
+        list.push((slot, make()?));
+    }
+    Ok(&mut list[place].1)
 }
 
 impl fmt::Debug for Session {
@@ -117,6 +141,28 @@ impl Store {
     /// Sets a public key.
     pub fn set_public_key(&mut self, slot: Slot, value: Public) {
         self.public_keys.insert(slot, value);
+    }
+
+    /// Gives a slot its key. One that has a key keeps it, since a name has one value for good.
+    pub fn add(&mut self, slot: Slot, key: impl Install) -> Result<(), Error> {
+        if self.names.contains_key(&slot) || self.public_keys.contains_key(&slot) {
+            return Err(Error::AlreadySet);
+        }
+        key.install(slot, self);
+        Ok(())
+    }
+
+    /// A name of one of this party's sessions, drawn now if no def has used it yet.
+    pub fn ephemeral<K, const N: usize>(
+        &self,
+        session: &mut Session,
+        slot: Slot,
+        random: &mut dyn Random,
+    ) -> Result<Key<K, N>, Error> {
+        if session.owner != self.identity {
+            return Err(Error::WrongSession);
+        }
+        Key::from_bytes(session.name(slot, N as u64, random)?.bytes())
     }
 
     /// Sets an entry of a table.

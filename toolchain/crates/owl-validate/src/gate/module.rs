@@ -51,7 +51,7 @@ pub fn screened(text: &str) -> Checked<TokenStream> {
 }
 
 pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
-    let (mut missing, mut verified, mut interface) = (imports.to_vec(), None, None);
+    let (mut missing, mut verified, mut ghost, mut interface) = (imports.to_vec(), None, None, None);
     for item in items.parse2(screened(text)?)? {
         match &item.parsed {
             syn::Item::Use(_) => {
@@ -64,6 +64,8 @@ pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
             syn::Item::Macro(syn::ItemMacro { ident: None, mac, .. }) => {
                 let place = match path_words(&mac.path).as_deref() {
                     Some("verus") => &mut verified,
+                    // `verus!` to Verus and nothing to Cargo, so only the specification may have it.
+                    Some("owl_runtime::ghost") if imports.contains(&"owl_runtime::model::*") => &mut ghost,
                     Some("owl_runtime::interface") => &mut interface,
                     _ => return refuse(item.start(), "macros are not allowed"),
                 };
@@ -76,7 +78,7 @@ pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
         return refuse(Span::call_site(), format!("this file must import `{import}`"));
     }
     let Some(verified) = verified else { return refuse(Span::call_site(), "this file has no `verus! { }`") };
-    Ok(Module { items: items.parse2(verified)?, interface })
+    Ok(Module { items: items.parse2(verified.into_iter().chain(ghost.into_iter().flatten()).collect())?, interface })
 }
 
 fn items(input: ParseStream) -> syn::Result<Vec<Item>> {

@@ -52,7 +52,7 @@ fn is_harmless(attribute: &Group) -> bool {
         if name == "doc" && is_punct(equals, '='));
     let is_lint = |lint: &str| {
         ["unused_", "clippy::", "rustdoc::"].iter().any(|family| lint.starts_with(family))
-            || ["dead_code", "missing_docs"].contains(&lint)
+            || ["dead_code", "missing_docs", "non_shorthand_field_patterns"].contains(&lint)
     };
     attribute.delimiter() == Delimiter::Bracket
         && (is_doc

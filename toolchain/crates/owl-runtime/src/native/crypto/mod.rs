@@ -9,6 +9,7 @@ mod provider;
 
 use subtle::{Choice, ConstantTimeEq};
 
+use super::audit::verdict;
 use super::text::Inspect;
 use crate::{Aead, Error, Hash, Mac, Public, Secret, Text};
 use meter::timed;
@@ -56,7 +57,7 @@ pub(crate) fn mac(algorithm: Mac, key: &[u8], message: &[u8]) -> Result<Secret, 
 }
 
 pub(crate) fn check_mac(algorithm: Mac, key: &[u8], message: &[u8], tag: &[u8]) -> bool {
-    mac(algorithm, key, message).is_ok_and(|right| right.bytes().ct_eq(tag).into())
+    mac(algorithm, key, message).is_ok_and(|right| verdict(right.bytes().ct_eq(tag).into()))
 }
 
 pub(crate) fn sign(key: &[u8], message: &[u8]) -> Result<Secret, Error> {
@@ -72,7 +73,7 @@ pub(crate) fn check_signature(key: &[u8], message: &[u8], signature: &[u8]) -> b
     let (Ok(key), Ok(signature), Ok(())) = (exactly(key), exactly(signature), bounded(&[message])) else {
         return false;
     };
-    timed(|| provider::verify(key, message, signature))
+    verdict(timed(|| provider::verify(key, message, signature)))
 }
 
 pub(crate) fn dh_public<T: Text>(key: &[u8]) -> Result<T, Error> {

@@ -4,7 +4,7 @@ use libcrux_aes::{AesGcm128Key, AesGcm128Tag, AesGcm256Key, AesGcm256Tag};
 use libcrux_blake2::Blake2sBuilder;
 use libcrux_chacha20poly1305 as chacha;
 
-use super::{NONCE, TAG, exactly};
+use super::{NONCE, TAG, exactly, verdict};
 use crate::{Aead, Error, Hash};
 
 fn refused<E>(_: E) -> Error {
@@ -66,7 +66,8 @@ pub(super) fn x25519_base(key: &[u8; 32]) -> Result<[u8; 32], Error> {
 }
 
 pub(super) fn x25519(key: &[u8; 32], element: &[u8; 32], shared: &mut [u8]) -> Result<(), Error> {
-    libcrux_curve25519::ecdh(shared.try_into().map_err(refused)?, element, key).map_err(|_| Error::WeakElement)
+    let is_strong = libcrux_curve25519::ecdh(shared.try_into().map_err(refused)?, element, key).is_ok();
+    if verdict(is_strong) { Ok(()) } else { Err(Error::WeakElement) }
 }
 
 pub(super) fn seal(
@@ -106,16 +107,13 @@ pub(super) fn open(
 ) -> Result<(), Error> {
     macro_rules! gcm {
         ($key:ty) => {
-            <$key>::from(*exactly(key)?)
-                .decrypt(message, &(*nonce).into(), aad, ciphertext, &(*tag).into())
-                .map_err(refused)
+            <$key>::from(*exactly(key)?).decrypt(message, &(*nonce).into(), aad, ciphertext, &(*tag).into()).is_ok()
         };
     }
-    match algorithm {
-        Aead::ChaCha20Poly1305 => {
-            chacha::decrypt_detached(exactly(key)?, message, ciphertext, tag, aad, nonce).map(drop).map_err(refused)
-        }
+    let is_authentic = match algorithm {
+        Aead::ChaCha20Poly1305 => chacha::decrypt_detached(exactly(key)?, message, ciphertext, tag, aad, nonce).is_ok(),
         Aead::Aes128Gcm => gcm!(AesGcm128Key),
         Aead::Aes256Gcm => gcm!(AesGcm256Key),
-    }
+    };
+    if verdict(is_authentic) { Ok(()) } else { Err(Error::Misfit) }
 }

@@ -1,0 +1,76 @@
+//! Every accepted conformance program.
+
+use owl_package::Crate;
+use owl_validate::Plan;
+
+use crate::support::{Unpacked, compile, conformance, sample, try_compile, verify, verus};
+
+pub const FIRST_SIX: [&str; 6] =
+    ["echo_server", "running_example", "encrypted_key", "mac", "toy_examples/dhke", "toy_examples/denning-sacco"];
+
+/// Each parses a struct with a field of no fixed length that is not last, so no decoder could find where it ends.
+const REFUSED: [(&str, &str); 3] = [
+    ("success/ns-sym.owl", "the field `_B` of `kA_message` has no fixed length, and is not last"),
+    ("success/otwayrees-simple.owl", "the field `_AA` of `kA_message_1` has no fixed length, and is not last"),
+    ("success/otwayrees.owl", "the field `_AA` of `kA_message_1` has no fixed length, and is not last"),
+];
+
+/// The crates of the accepted programs under a folder.
+fn crates(folder: &str) -> Vec<(String, Crate)> {
+    let table = std::fs::read_to_string(conformance("expected.tsv")).unwrap();
+    let accepted = table.lines().filter_map(|row| Some(row.split_once("\taccept")?.0));
+    let mut crates = Vec::new();
+    for path in accepted.filter(|path| path.starts_with(folder)) {
+        let outcome = try_compile(&conformance("programs").join(path));
+        match (outcome, REFUSED.iter().find(|(refused, _)| *refused == path)) {
+            (Ok(package), None) => crates.push((path.trim_end_matches(".owl").replace('.', "-"), package)),
+            (Err(refusal), Some((_, reason))) if refusal.ends_with(reason) => {}
+            (outcome, _) => panic!("{path}: {:?}", outcome.err()),
+        }
+    }
+    assert!(!crates.is_empty());
+    crates
+}
+
+#[test]
+fn every_sample_compiles_and_is_validated() {
+    crates("success/").iter().for_each(|(_, package)| verify(package, &Plan::Builtin));
+}
+
+#[test]
+fn the_first_six_build_without_a_warning_and_pass_their_tests() {
+    for name in FIRST_SIX {
+        Unpacked::sharing(&format!("success/{name}"), &compile(&sample(name))).cargo("test --locked --test protocol");
+    }
+}
+
+#[test]
+fn verus_accepts_the_first_six() {
+    let Some(verus) = verus() else { return };
+    FIRST_SIX.iter().for_each(|name| verify(&compile(&sample(name)), &Plan::Verus(verus.clone())));
+}
+
+#[test]
+fn the_same_program_gives_the_same_files() {
+    for name in ["toy_examples/kerberos", "toy_examples/ssh"] {
+        assert!(compile(&sample(name)).files == compile(&sample(name)).files, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn every_program_is_validated_is_clean_under_clippy_and_survives_fuzzing() {
+    for (place, package) in crates("") {
+        verify(&package, &Plan::Builtin);
+        let unpacked = Unpacked::sharing(&place, &package);
+        unpacked.cargo("clippy --locked");
+        print!("{place}: {}", unpacked.run(&["fuzz", "10000"]));
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn verus_accepts_every_program() {
+    let Some(verus) = verus() else { return };
+    crates("").iter().for_each(|(_, package)| verify(package, &Plan::Verus(verus.clone())));
+}

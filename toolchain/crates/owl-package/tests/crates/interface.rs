@@ -1,0 +1,82 @@
+//! Generated crates as a Rust programmer meets them. The tests under `programs/` are copied into their crates.
+
+use owl_validate::Plan;
+
+use crate::support::{Unpacked, compile, fixture, verify, verus};
+
+#[test]
+fn a_crate_stands_alone_passes_its_tests_and_allocates_nothing_for_a_packet() {
+    let unpacked = Unpacked::whole("channel-whole", &compile(&fixture("channel")));
+    unpacked.copy(&fixture("channel/common.rs"), "tests/common/mod.rs");
+    unpacked.copy(&fixture("channel/api.rs"), "tests/api.rs");
+    unpacked.copy(&fixture("channel/allocations.rs"), "tests/allocations.rs");
+    // The workspace takes in the runtime, with its published vectors.
+    unpacked.cargo("test --locked --workspace");
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn the_runtime_the_harness_and_the_documentation_are_clean() {
+    for name in ["channel", "awkward"] {
+        let unpacked = Unpacked::whole(&format!("{name}-lints"), &compile(&fixture(name)));
+        unpacked.cargo("clippy --locked --workspace --all-targets");
+        unpacked.cargo("doc --locked --workspace --no-deps");
+        unpacked.cargo("fmt --all --check");
+    }
+}
+
+#[test]
+fn awkward_names_and_every_format_work() {
+    let package = compile(&fixture("awkward"));
+    verify(&package, &verus().map_or(Plan::Builtin, Plan::Both));
+    let unpacked = Unpacked::sharing("awkward", &package);
+    unpacked.copy(&fixture("awkward/formats.rs"), "tests/formats.rs");
+    unpacked.cargo("test --locked --tests");
+}
+
+#[test]
+fn a_caller_cannot_read_a_secret_copy_a_session_or_reset_a_counter() {
+    let attempts = [
+        ("let _: &[u8] = &secret;", "E0308"),
+        ("secret.0;", "E0616"),
+        ("secret.bytes();", "E0599"),
+        ("secret == secret;", "E0369"),
+        ("Public::from(secret);", "E0277"),
+        ("session.clone();", "E0599"),
+        ("session.counters.clear();", "E0616"),
+        ("party.clone();", "E0599"),
+        ("party.store;", "E0616"),
+        ("let _: keys::MacKey<32> = key;", "E0308"),
+    ];
+    let unpacked = Unpacked::sharing("channel-misuse", &compile(&fixture("channel")));
+    let params = "secret: Secret, mut session: Session, party: channel::parties::writer::Party, key: keys::EncKey";
+    let functions = attempts
+        .iter()
+        .enumerate()
+        .map(|(line, (attempt, _))| format!("fn attempt_{line}({params}) {{ {attempt} }}\n"));
+    unpacked.add("tests/misuse.rs", &(functions.collect::<String>() + "use channel::runtime::*;\n"));
+    let output = unpacked.command("build --locked --test misuse --message-format short").output().unwrap();
+    let complaints = String::from_utf8(output.stderr).unwrap();
+    for (line, (attempt, code)) in (1..).zip(attempts) {
+        let is_refused =
+            |complaint: &str| complaint.starts_with(&format!("tests/misuse.rs:{line}:")) && complaint.contains(code);
+        assert!(complaints.lines().any(is_refused), "`{attempt}` should draw {code}:\n{complaints}");
+    }
+}
+
+#[test]
+fn a_ciphertext_is_written_into_its_message_and_a_derivation_is_shared() {
+    assert!(compile(&fixture("channel")).files["src/code.rs"].contains("io.send(&rt::seal_after("));
+    let program = "locality a
+        name k : kdf {ikm info. True -> enckey Data<adv> || enckey Data<adv>} @ a
+        def f() @ a : Unit =
+            let first = kdf<0;;enckey || enckey;0>(get(k), 0x, 0x) in
+            let second = kdf<0;;enckey || enckey;1>(get(k), 0x, 0x) in
+            corr_case k in
+            let one = aenc(first, 0x) in
+            let two = aenc(second, 0x) in
+            output one; output two";
+    let package = crate::support::try_compile_text(program, "").unwrap();
+    verify(&package, &Plan::Builtin);
+    assert_eq!(["src/spec.rs", "src/code.rs"].map(|file| package.files[file].matches("kdf(").count()), [2, 1]);
+}

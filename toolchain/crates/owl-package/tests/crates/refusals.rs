@@ -1,0 +1,69 @@
+//! What the compiler refuses, and where it points.
+
+use crate::support::try_compile_text;
+
+const PLAIN: &str = "locality a\nname k : nonce @ a\nstruct s { x : Data<adv> }\ndef f(v : s) @ a : Option s = Some(v)";
+
+#[track_caller]
+fn refuses(program: &str, manifest: &str, expected: &str) {
+    let refusal = try_compile_text(program, manifest).map(|package| package.name).unwrap_err();
+    assert!(refusal.starts_with(expected), "{refusal}");
+}
+
+#[test]
+fn a_program_with_no_run_time_meaning_is_refused_at_its_line() {
+    refuses("locality a\ntype t\ndef f(x : t) @ a : Unit = ()", "", "no-run-time-meaning 3: `t` is abstract");
+    let recursive = "locality a\ndef f() @ a : Unit\ndef f() @ a : Unit =\n call f()";
+    refuses(recursive, "", "not-supported 4: `f` ends up calling itself");
+}
+
+#[test]
+fn a_nonce_that_may_not_fit_is_refused() {
+    let program = "locality a\ncounter c @ a
+        name k : st_aead Data<adv> aad x. true nonce c pattern i. i ++ 0x0000000000 @ a
+        def f() @ a : Data<adv> = st_aead_enc<c, pattern i. i ++ 0x0000000000>(get(k), 0x, 0x)";
+    refuses(program, "", "nonce-does-not-fit 4:");
+}
+
+#[test]
+fn a_def_too_long_for_the_rust_compiler_is_refused() {
+    refuses(
+        &format!("locality a\ndef f() @ a : Unit =\n{}()", "output 0x;\n".repeat(3000)),
+        "",
+        "not-supported 2: this def",
+    );
+}
+
+#[test]
+fn a_slip_in_the_manifest_is_named_at_its_line() {
+    let scenario = |step: &str| format!("[[scenario]]\nname = 's'\nsteps = ['r = f(_)',\n'{step}']");
+    for (manifest, expected) in [
+        ("provider = 'quick'".into(), "1: unknown variant `quick`, expected `verified` or `fast`"),
+        ("\nsuit = 'hpke'".into(), "2: unknown field `suit`"),
+        ("[suite]\naead = 'des'".into(), "2: unknown variant `des`"),
+        ("name = 'a\"b'".into(), "1: a crate's name is"),
+        ("name = 'serde'".into(), "1: Rust or one of the crate's dependencies has the name `serde`"),
+        ("[host]\nclock = '0x00'".into(), "2: the program runs no host function `clock`"),
+        (scenario("g()"), "4: the program runs no def `g`"),
+        (scenario("f()"), "4: `f` takes 1 argument"),
+        (scenario("f(0x01)"), "4: a `S` is needed here"),
+        (scenario("f(s(0x1))"), "4: `0x1` is not whole bytes"),
+        (scenario("f(s(get(q)))"), "4: the program has no name `q`"),
+        (scenario("f(s(r.y))"), "4: there is no `y` in `r.y`"),
+        (scenario("f(r.x)"), "4: `r.x` is a `Public`, and a `S` is needed"),
+        (scenario("f(r"), "4: a `,` or `)` is missing"),
+        (scenario(&"f(".repeat(100_000)), "4: brackets are nested"),
+    ] {
+        refuses(PLAIN, &manifest, &format!("bad-manifest {expected}"));
+    }
+    assert!(try_compile_text(PLAIN, &scenario("f(s(r.x))")).is_ok());
+}
+
+#[test]
+fn the_manifest_picks_the_algorithms_and_the_provider() {
+    let program = "locality a\ndef f(x : Data<adv>) @ a : Data<adv> = crh(x)";
+    let package = try_compile_text(program, "provider = 'fast'\n[suite]\nbase = 'wireguard'\nhash = 'sha512'").unwrap();
+    assert!(package.files["src/spec.rs"].contains("hash(Hash::Sha512, x)"));
+    assert!(package.files["Cargo.toml"].contains("default = [\"fast\"]"));
+    assert!(package.files["README.md"].contains("| `mac` | keyed BLAKE2s-128 | blake2s_simd, not verified |"));
+}

@@ -1,0 +1,184 @@
+//! Compiles programs in this process, and builds the crates with one copy of the runtime between them.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use owl_check::Options;
+use owl_diagnostics::{Verdict, render};
+use owl_package::Crate;
+use owl_validate::{Files, Plan, Verus};
+use serde_json::Value;
+
+static SCRATCH: LazyLock<PathBuf> = LazyLock::new(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("crates"));
+
+pub fn in_package(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn conformance(path: &str) -> PathBuf {
+    in_package("../../../../shared/conformance").join(path)
+}
+
+pub fn sample(name: &str) -> PathBuf {
+    conformance(&format!("programs/success/{name}.owl"))
+}
+
+pub fn fixture(path: &str) -> PathBuf {
+    in_package("tests/programs").join(path)
+}
+
+/// A refusal is its first diagnostic, as `code line: message`.
+pub fn try_compile(target: &Path) -> Result<Crate, String> {
+    owl_resolve::on_large_stack(|| {
+        let mut project = owl_resolve::load(&owl_resolve::Disk, target, None);
+        let options = Options { record_secrecy: true, cache: Some(SCRATCH.join("proofs")), ..Options::default() };
+        let outcome =
+            project.program.as_ref().map(|program| owl_check::check(program, &options, &|_| ())).unwrap_or_default();
+        let problems = [&project.diagnostics[..], &outcome.diagnostics].concat();
+        let shown: Vec<_> = problems.iter().map(|problem| render::human(problem, &project.sources, false)).collect();
+        assert_eq!(Verdict::of(&problems), Verdict::Accepted, "{}: {}", target.display(), shown.join("\n"));
+        owl_package::compile(&mut project, &outcome).map_err(|problems| {
+            format!("{} {}: {}", problems[0].code, project.sources.place(problems[0].span).line, problems[0].message)
+        })
+    })
+}
+
+pub fn compile(target: &Path) -> Crate {
+    try_compile(target).unwrap_or_else(|refusal| panic!("{}: {refusal}", target.display()))
+}
+
+/// Compiles a program that is given as text.
+pub fn try_compile_text(program: &str, manifest: &str) -> Result<Crate, String> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("text.owl"), program).unwrap();
+    fs::write(folder.path().join("Owl.toml"), manifest).unwrap();
+    try_compile(folder.path())
+}
+
+/// Leaves a file that is right already, so that Cargo does not build it again.
+fn write(path: &Path, text: &str) {
+    if !fs::read_to_string(path).is_ok_and(|old| old == text) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+}
+
+/// A crate on disk.
+pub struct Unpacked {
+    pub folder: PathBuf,
+    pub name: String,
+}
+
+impl Unpacked {
+    /// Exactly as the compiler wrote it.
+    pub fn whole(place: &str, package: &Crate) -> Self {
+        let unpacked = Self { folder: SCRATCH.join(place), name: package.name.clone() };
+        package.files.iter().for_each(|(path, text)| unpacked.add(path, text));
+        unpacked
+    }
+
+    /// With the runtime and the harness of a common folder, which Cargo then builds once.
+    pub fn sharing(place: &str, package: &Crate) -> Self {
+        static COMMON: LazyLock<Unpacked> = LazyLock::new(|| {
+            let common = Unpacked { folder: SCRATCH.join("common"), name: String::new() };
+            let files = compile(&fixture("channel")).files;
+            files.iter().filter(|(path, _)| is_common(path)).for_each(|(path, text)| common.add(path, text));
+            common.add("Cargo.toml", "[workspace]\n");
+            common
+        });
+        let is_own = |(path, _): &(&String, _)| !is_common(path) && !path.starts_with("Cargo.");
+        let unpacked = Self { folder: SCRATCH.join(place), name: package.name.clone() };
+        package.files.iter().filter(is_own).for_each(|(path, text)| unpacked.add(path, text));
+        let moved = format!("path = \"{}/", COMMON.folder.display());
+        // In one build folder, Cargo would take two crates of one name and version for the same.
+        let version = format!("name = \"{}\"\nversion = \"0.1.0", package.name);
+        let own_version = format!("{version}+{}", place.replace(['/', '_'], "-"));
+        for path in ["Cargo.toml", "Cargo.lock"] {
+            unpacked.add(path, &package.files[path].replace("path = \"", &moved).replace(&version, &own_version));
+        }
+        unpacked
+    }
+
+    pub fn add(&self, path: &str, text: &str) {
+        write(&self.folder.join(path), text);
+    }
+
+    pub fn copy(&self, from: &Path, path: &str) {
+        self.add(path, &fs::read_to_string(from).unwrap());
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO"));
+        command.args(arguments.split(' ')).current_dir(&self.folder).env("CARGO_TARGET_DIR", SCRATCH.join("target"));
+        command
+    }
+
+    /// Cargo's standard output. It must succeed, and warn of nothing.
+    pub fn cargo(&self, arguments: &str) -> String {
+        succeeded(&self.name, self.command(arguments).output().unwrap())
+    }
+
+    /// Builds an example, and moves it out of the way of other crates' examples of that name.
+    pub fn example(&self, name: &str, flags: &str) -> PathBuf {
+        static BUILDING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        let _turn = BUILDING.lock();
+        let messages = self
+            .cargo(format!("build --locked --message-format json-render-diagnostics --example {name} {flags}").trim());
+        let built = messages
+            .lines()
+            .find_map(|line| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.to_owned()));
+        let kept = self.folder.join(name);
+        let _ = fs::remove_file(&kept);
+        fs::hard_link(built.unwrap(), &kept).unwrap();
+        kept
+    }
+
+    /// What the `run` example prints.
+    pub fn run(&self, arguments: &[&str]) -> String {
+        succeeded(&self.name, Command::new(self.example("run", "")).args(arguments).output().unwrap())
+    }
+
+    pub fn report(&self, command: &str) -> Value {
+        serde_json::from_str(&self.run(&[command])).unwrap()
+    }
+}
+
+fn is_common(path: &str) -> bool {
+    owl_package::OWN_FOLDERS.iter().any(|folder| Path::new(path).starts_with(folder))
+}
+
+pub fn succeeded(what: &str, output: Output) -> String {
+    let [printed, complaints] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(output.status.success() && !complaints.contains("warning"), "{what}:\n{printed}\n{complaints}");
+    printed
+}
+
+/// Panics unless every verifier of the plan accepts the crate.
+pub fn verify(package: &Crate, plan: &Plan) {
+    let folder = tempfile::tempdir().unwrap();
+    package.files.iter().for_each(|(path, text)| write(&folder.path().join(path), text));
+    let files = Files::read(folder.path()).unwrap();
+    let report = owl_validate::verify(&files, plan);
+    let shown: Vec<_> =
+        report.diagnostics.iter().map(|problem| render::human(problem, &report.sources, false)).collect();
+    assert_eq!(report.verdict(), Verdict::Accepted, "{}: {}", package.name, shown.join("\n"));
+    report
+        .opinions
+        .iter()
+        .for_each(|opinion| println!("{}: {}, {:.0} ms", package.name, opinion.verifier.title(), opinion.milliseconds));
+}
+
+/// Where Verus is not installed, the test says that it was skipped.
+pub fn verus() -> Option<Verus> {
+    let found = Verus::find(Some(SCRATCH.join("verus")));
+    if found.is_none() {
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        // Written past the test runner, which hides what a passing test prints.
+        writeln!(std::io::stderr(), "{test}: skipped, since Verus is not installed").unwrap();
+    }
+    found
+}
