@@ -12,10 +12,6 @@ class SignInNeeded(Refusal):
     status = 401
 
 
-class Forbidden(Refusal):
-    status = 403
-
-
 class NotFound(Refusal):
     status = 404
 

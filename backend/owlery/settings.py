@@ -37,6 +37,7 @@ class Settings(BaseSettings):
     broker_url: str | None = None
     artifacts_url: str | None = None
     signing_key_file: Path | None = None
+    verus_mounts: str = ""
 
     access: Literal["auto", "token", "anonymous"] = "auto"
     log_format: Literal["text", "json"] = "text"

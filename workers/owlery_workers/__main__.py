@@ -48,6 +48,8 @@ class Worker:
             scratch.sweep(self._settings.scratch)
             with suppress(DBAPIError):
                 fleet.announce_toolchain(self._database, toolchain.fingerprint())
+            with suppress(OSError):
+                (self._settings.data_dir / "worker-alive").touch()  # For a container's health check.
             time.sleep(self._settings.silence_seconds / 4)
 
     def drain(self) -> None:

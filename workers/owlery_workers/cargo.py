@@ -19,6 +19,9 @@ from owlery_workers.scratch import locked, scratch_folder, write_files
 from owlery_workers.stages.context import Context, Stopped
 
 _STAND_IN = "owlery-prebuilt"
+_OURS = ("owl", "libowl")
+"""How Cargo's files for the runtime, the harness and the stand-in begin."""
+_KINDS = (".fingerprint", "deps", "build")
 
 
 def package_name(crate: Mapping[str, bytes]) -> str:
@@ -28,9 +31,11 @@ def package_name(crate: Mapping[str, bytes]) -> str:
 
 def build_example(context: Context, crate: Mapping[str, bytes]) -> Path:
     """Builds the crate with its `run` example, and returns the example's folder."""
-    home = _prepared(context, _without_the_protocol(crate))
+    runtime = _prepared(context, _without_the_protocol(crate))
+    home = runtime.parent
     write_files(context.scratch, crate)
-    _link_prebuilt(home / "target/release", context.scratch / "target/release")
+    prebuilt = [*_outputs(home / "target/release", ours=False), *_outputs(runtime, ours=True)]
+    _link(prebuilt, context.scratch / "target/release")
     _cargo_build(context, context.scratch, home, prebuilding=False)
     return context.scratch / "target/release/examples"
 
@@ -52,23 +57,37 @@ def _key(*parts: object) -> str:
 
 
 def _prepared(context: Context, skeleton: Mapping[str, bytes]) -> Path:
-    """The shared folder that holds this crate's dependencies, as sources and compiled."""
+    """The folder with this crate's runtime, compiled. Its parent holds the other dependencies, for every runtime."""
     packages = tomllib.loads(skeleton["Cargo.lock"].decode())["package"]
     downloads = sorted(package["checksum"] for package in packages if "checksum" in package)
     home = context.settings.cache_dir.resolve() / "cargo" / _key(downloads, toolchain.rust())
     features = tomllib.loads(skeleton["Cargo.toml"].decode()).get("features")
-    done = home / f"built-{_key(features, sorted(item for item in skeleton.items() if '/' in item[0]))}"
+    done = home / f"runtime-{_key(features, sorted(item for item in skeleton.items() if '/' in item[0]))}"
     if done.exists():
-        return home
+        return done
     context.log("Preparing the runtime's dependencies. This takes a few minutes, once.")
     (home / "target").mkdir(parents=True, exist_ok=True)
     with _exclusive(context, home), scratch_folder(context.settings.scratch) as scratch:
         if not done.exists():
             write_files(scratch, skeleton)
             _download(context, scratch, home)
+            # Cargo goes by file times, which are fixed here, so it would take another runtime's outputs for this one's.
+            _move_ours(home, scratch / "left-over")
             _cargo_build(context, scratch, home, prebuilding=True)
-            done.touch()
-    return home
+            _move_ours(home, home / "draft").rename(done)
+    return done
+
+
+def _outputs(profile: Path, *, ours: bool) -> list[Path]:
+    return [path for kind in _KINDS for path in profile.glob(f"{kind}/*") if path.name.startswith(_OURS) == ours]
+
+
+def _move_ours(home: Path, folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    for path in _outputs(home / "target/release", ours=True):
+        (folder / path.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.move(path, folder / path.parent.name)
+    return folder
 
 
 @contextmanager
@@ -104,13 +123,15 @@ def _download(context: Context, skeleton: Path, home: Path) -> None:
     draft.rename(home / "vendor")
 
 
-def _link_prebuilt(shared: Path, own: Path) -> None:
-    """A target folder that Cargo may write to, whose large files are links into the read-only one."""
-    shutil.copytree(shared / ".fingerprint", own / ".fingerprint")
-    for kind in ("deps", "build"):
-        (own / kind).mkdir()
-        for entry in (shared / kind).iterdir():
-            (own / kind / entry.name).symlink_to(entry)
+def _link(prebuilt: list[Path], profile: Path) -> None:
+    """A target folder that Cargo may write to, whose large files are links into the read-only ones."""
+    for path in prebuilt:
+        own = profile / path.parent.name / path.name
+        own.parent.mkdir(parents=True, exist_ok=True)
+        if path.parent.name == ".fingerprint":
+            shutil.copytree(path, own)
+        else:
+            own.symlink_to(path)
 
 
 def _cargo_build(context: Context, folder: Path, home: Path, *, prebuilding: bool) -> None:

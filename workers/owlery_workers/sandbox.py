@@ -30,6 +30,12 @@ _MEASURE_SECONDS = 0.25
 _TMP_BYTES = 256 * MIB
 
 
+def switch_off() -> None:
+    """Only for a process that runs nothing of a user's: `owlery toolchain prepare` in an image's build."""
+    global SUPPORTED
+    SUPPORTED = False
+
+
 class LimitExceeded(Exception):
     def __init__(self, limit: str) -> None:
         super().__init__(f"It went past its limit of {limit}.")

@@ -72,6 +72,8 @@ def _objection(headers: Headers, *, loopback_only: bool) -> str | None:
         # With no tokens, only the Host tells this machine's user from a web page that rebinds its own name to it.
         if loopback_only and not is_loopback(urlsplit(f"//{host}").hostname or ""):
             return "This server answers only to localhost. To serve another name, set OWLERY_ACCESS=token."
+        if loopback_only and ("x-forwarded-for" in headers or "forwarded" in headers):
+            return "This server asks for no tokens, so it does not answer a proxy. Set OWLERY_ACCESS=token."
         if "origin" in headers and urlsplit(headers["origin"]).netloc.lower() != host:
             return "Requests from other web origins are refused."
     except ValueError:

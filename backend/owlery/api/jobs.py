@@ -9,12 +9,13 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from sse_starlette import EventSourceResponse
 from starlette.concurrency import run_in_threadpool
 
-from owlery import archives, queues
+from owlery import archives, queues, sources
 from owlery.api.access import NamedOwner, Owner
 from owlery.api.service import Service, TheService
 from owlery.errors import NotFound
 from owlery.schemas import ACTIVE, Id, Job, JobPage, JobRequest, Sources, StageName
 from owlery.store import jobs
+from owlery_workers import shape
 
 router = APIRouter(tags=["Jobs"])
 
@@ -38,6 +39,7 @@ async def _wait(service: Service, owner: str, job: Job, seconds: float) -> Job:
 
 
 def _accept(service: Service, owner: str, request: JobRequest, key: str | None) -> jobs.Submission:
+    shape.refuse_past_limits(sources.program(request.files, request.entry), service.settings)
     submission = jobs.submit(service.database, service.settings, owner, request, key)
     if not submission.repeat:
         queues.wake(service.celery, queues.queue_for(request.through))

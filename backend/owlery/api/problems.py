@@ -60,6 +60,8 @@ def install(app: FastAPI) -> None:
     async def from_framework(_: Request, error: HTTPException) -> Response:
         if isinstance(error.__cause__, UnicodeDecodeError):
             return problem(422, "The body is not UTF-8.")
+        if isinstance(error.__cause__, RecursionError):
+            return problem(422, "The body's JSON is nested too deeply.")
         return problem(error.status_code, f"{error.detail.rstrip('.')}.", error.headers)
 
     @app.exception_handler(exc.OperationalError)

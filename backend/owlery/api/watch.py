@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import SQLAlchemyError
 from starlette.concurrency import run_in_threadpool
 
 from owlery.store import jobs
@@ -50,8 +50,8 @@ class JobWatch:
                 positions = await run_in_threadpool(
                     jobs.positions, self._database, {job for job, _ in waiting.values()}
                 )
-            except OperationalError as error:
-                log.warning("Cannot reach the database: %s", error.orig)
+            except SQLAlchemyError as error:
+                log.warning("Cannot reach the database: %s", getattr(error, "orig", error))
                 await asyncio.sleep(1)
                 continue
             for future, (job_id, reached) in waiting.items():

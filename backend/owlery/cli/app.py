@@ -149,10 +149,14 @@ def prepare(
     provider: Annotated[
         list[str] | None, typer.Option(help="`verified` (the default) or `fast`; may be repeated.")
     ] = None,
+    confined: Annotated[bool, typer.Option("--sandbox/--no-sandbox", help="An image's build cannot have one.")] = True,
 ) -> None:
     """Download and compile what generated crates depend on, so that no job has to."""
     from owlery.cli import run as command
+    from owlery_workers import sandbox
 
+    if not confined:
+        sandbox.switch_off()
     raise typer.Exit(max(command.prepare(_settings(), name) for name in provider or ["verified"]))
 
 

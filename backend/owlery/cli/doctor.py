@@ -59,7 +59,7 @@ def _artifacts(settings: Settings) -> str:
 
 
 def _prebuilt(settings: Settings) -> str:
-    if not any(settings.cache_dir.glob("cargo/*/built-*")):
+    if not any(settings.cache_dir.glob("cargo/*/runtime-*")):
         raise Unavailable("The first build will download and compile them. To do it now: `owlery toolchain prepare`.")
     return str(settings.cache_dir / "cargo")
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from owlery import toolchain
+from owlery import sources, toolchain
 from owlery.queues import queue_for
 from owlery.schemas import Artifact, Event, Job, JobEvent, JobRequest
 from owlery.settings import Settings
@@ -14,7 +14,7 @@ from owlery.store import attempts, jobs
 from owlery.store.artifacts import ArtifactStore
 from owlery.store.database import open_database
 from owlery.store.owners import LOCAL
-from owlery_workers import pipeline, sandbox
+from owlery_workers import pipeline, sandbox, shape
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +31,7 @@ class LocalService:
             log.warning("There is no sandbox on this system: stages run with your own rights.")
 
     def submit(self, request: JobRequest) -> Job:
+        shape.refuse_past_limits(sources.program(request.files, request.entry), self._settings)
         job = jobs.submit(self._database, self._settings, LOCAL, request).job
         attempt = attempts.claim(self._database, queue_for(request.through), toolchain.fingerprint())
         arguments = (attempt, self._settings, self._artifacts, self._interrupt)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from owlery import toolchain
 from owlery.reports import VerifyReport
+from owlery.settings import Settings
 from owlery_workers.scratch import write_files
 from owlery_workers.stages.context import Context, Stopped, first_error
 
@@ -14,7 +15,7 @@ _VERIFIERS = {"builtin": "the built-in validator", "verus": "Verus"}
 def run(context: Context) -> str:
     write_files(context.scratch / "crate", context.products.crate)
     arguments = ["verify", "crate", *(["--require-verus"] if context.job.require_verus else [])]
-    report, printed = context.owl(arguments, VerifyReport, *_verus_in_the_sandbox())
+    report, printed = context.owl(arguments, VerifyReport, *_verus_in_the_sandbox(context.settings))
     context.reporter.progress.verifiers = report.verifiers
     context.publish("verify.json", printed)
     if report.disagreement:
@@ -27,11 +28,12 @@ def run(context: Context) -> str:
     return "verified by " + " and ".join(_VERIFIERS[verifier.name] for verifier in report.verifiers)
 
 
-def _verus_in_the_sandbox() -> tuple[list[Path], dict[str, str]]:
+def _verus_in_the_sandbox(settings: Settings) -> tuple[list[Path], dict[str, str]]:
     """What to mount, and which variables to set."""
     if (verus := toolchain.verus()) is None:
         return [], {}
-    mounts, variables = [verus.parent], {"OWL_VERUS": str(verus)}
+    mounts = [verus.parent, *(Path(folder) for folder in settings.verus_mounts.split(":") if folder)]
+    variables = {"OWL_VERUS": str(verus)}
     # Verus's release starts its own Rust through rustup.
     if rustup := shutil.which("rustup"):
         program, home = Path(rustup).resolve(), toolchain.rustup_home()
