@@ -1,0 +1,28 @@
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: owlery
+  # What deploy/nginx.conf sets, for an nginx controller.
+  annotations:
+    nginx.ingress.kubernetes.io/proxy-body-size: 26m
+    nginx.ingress.kubernetes.io/proxy-buffering: "off"
+    nginx.ingress.kubernetes.io/proxy-read-timeout: "3700"
+spec:
+  tls: [{ hosts: [owlery.example.org], secretName: owlery-tls }]
+  rules:
+    - host: owlery.example.org
+      http:
+        paths:
+          - path: /
+            pathType: Prefix
+            backend: { service: { name: owlery-api, port: { name: http } } }
+---
+# Nothing has a reason to connect to a worker.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: owlery-worker
+spec:
+  podSelector:
+    matchLabels: { app: owlery, part: worker }
+  policyTypes: [Ingress]
