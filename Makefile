@@ -96,7 +96,7 @@ $(SERVERS)/bin/weed:
 	else echo "Without micromamba, the tests that need SeaweedFS or actionlint are skipped unless those are on PATH."; fi
 
 test-tools: .venv/installed $(SERVERS)/bin/weed
-	@scripts/need-packages redis-server:redis-server pg_ctl:postgresql nginx:nginx-light curl:curl
+	@scripts/need-packages redis-server:redis-server pg_ctl:postgresql nginx:nginx-light curl:curl sqlite3:sqlite3 openssl:openssl
 
 test-service: setup test-tools ## The service, embedded and on Redis, PostgreSQL and S3
 	$(BIN)/pytest --numprocesses 2 --dist loadscope
@@ -105,5 +105,16 @@ test-ide: setup ## The IDE, in Chromium against a real server
 	@scripts/need-packages chromium:chromium ps:procps
 	cd frontend && npm test && npm run test:browser
 
+test-install: setup ## Install from a wheel and from git, and run the main job; builds everything afresh
+	$(BIN)/pytest tests/installation
+
+.venv/compose/bin/docker-compose:
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/compose --channel conda-forge docker-compose
+
+test-compose: setup test-tools .venv/compose/bin/docker-compose ## Build the images and run a job through Compose; needs root
+	@scripts/need-packages dockerd:docker.io debootstrap:debootstrap dpkg-scanpackages:dpkg-dev ip:iproute2
+	PATH="$(CURDIR)/.venv/compose/bin:$$PATH" tests/compose/run
+
 bench: setup ## Measure; ONLY=toolchain|protocols|ide|service for one group
-	@$(BIN)/python -m benchmarks $(ONLY)
+	@scripts/need-packages chromium:chromium ps:procps
+	@benchmarks/run $(ONLY)

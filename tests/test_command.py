@@ -1,0 +1,138 @@
+"""`owlery run`, `doctor` and `toolchain`, as a terminal or a pipeline calls them."""
+
+import json
+import socket
+import zipfile
+from contextlib import closing
+from xml.etree import ElementTree
+
+import pytest
+
+from owlery.cli.verus import RELEASE
+from owlery.toolchain import verus
+from support.deployment import owlery
+from support.programs import LEAK_LINE, LEAKY, SEALED, distinct
+from support.relay import Relay
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(source, *options, **variables):
+        (tmp_path / "protocol").mkdir(exist_ok=True)
+        (tmp_path / "protocol/main.owl").write_text(source)
+        variables = {"OWLERY_DATA_DIR": str(tmp_path / "data"), **variables}
+        return owlery("run", "protocol", *options, cwd=tmp_path, variables=variables)
+
+    return run
+
+
+def test_a_run_with_no_server_saves_the_crate_and_a_rejection_removes_it(run, tmp_path):
+    result = run(SEALED, "--out", "out")
+    assert result.returncode == 0, result.stdout + result.stderr
+    stages = [line.split()[0] for line in result.stdout.splitlines() if " succeeded " in line]
+    assert stages == ["check", "compile", "verify", "build", "bench"]
+    assert {"crate.tar.gz", "bench.json"} <= {path.name for path in (tmp_path / "out").iterdir()}
+    result = run(LEAKY, "--out", "out")
+    assert result.returncode == 1
+    assert f"protocol/main.owl:{LEAK_LINE}:" in result.stdout
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["check.json"]
+
+
+def test_a_file_brings_what_it_includes_and_no_more(tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "entry.owl").write_text('include "parts/sealed.owl"\n')
+    (tmp_path / "parts/sealed.owl").write_text(SEALED)
+    (tmp_path / "unrelated.owl").write_bytes(b"\xff")
+    result = owlery("run", tmp_path / "entry.owl", "--through", "check")
+    assert (result.returncode, "2 defs proved" in result.stdout) == (0, True), result.stdout + result.stderr
+
+
+def test_a_server_run_writes_sarif_and_junit(run, local_server, tmp_path):
+    result = run(LEAKY, "--server", local_server.url, "--sarif", "owl.sarif", "--junit", "reports/owl.xml")
+    assert result.returncode == 1
+    [found] = json.loads((tmp_path / "owl.sarif").read_text())["runs"][0]["results"]
+    place = found["locations"][0]["physicalLocation"]
+    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("protocol/main.owl", LEAK_LINE)
+    cases = ElementTree.parse(tmp_path / "reports/owl.xml").iter("testcase")
+    outcomes = {case.get("name"): [child.tag for child in case] for case in cases}
+    assert [outcomes[name] for name in ("check", "compile", "tell", "listen")] == [
+        ["failure"],
+        ["skipped"],
+        ["failure"],
+        [],
+    ]
+
+
+@pytest.mark.parametrize("marker", [b"202 Accepted", b'"type":"diagnostic"', b'"verdict"'])
+def test_a_server_run_survives_dropped_connections(run, local_server, marker, tmp_path):
+    """In the answer to the submission, in the event stream, and in a download."""
+    with local_server.new_owner() as client, closing(Relay(local_server.port, marker, times=1)) as relay:
+        result = run(distinct(LEAKY), "--server", relay.url, "--out", "out", OWLERY_TOKEN=client.token)
+        assert (result.returncode, relay.drops_left) == (1, 0), result.stderr
+        assert result.stdout.count("error[") == 1
+        assert len(client.get("/jobs").json()["items"]) == 1
+    assert json.loads((tmp_path / "out/check.json").read_text())["verdict"] == "rejected"
+
+
+def test_wrong_usage_exits_with_2(run, local_server, tmp_path):
+    (tmp_path / "latin.owl").write_bytes(b"// \xe9\n")
+    for result, named in [
+        (owlery("run", "missing.owl", cwd=tmp_path), "missing.owl"),
+        (owlery("run", "latin.owl", cwd=tmp_path), "UTF-8"),
+        (run(" " * 5 * 2**20), "4 MiB"),
+        (run(SEALED, "--server", local_server.url, OWLERY_TOKEN="wrong"), "OWLERY_TOKEN"),
+        (run(SEALED, OWLERY_STAGE_SECONDS="soon"), "OWLERY_STAGE_SECONDS"),
+        (owlery("serve", "--port", local_server.port, "--data", tmp_path), "--port"),
+    ]:
+        assert (result.returncode, named in result.stderr, "Traceback" in result.stderr) == (2, True, False), result
+
+
+def test_a_server_that_is_away_is_undecided(run):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        result = run(SEALED, "--server", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+    assert (result.returncode, "Cannot reach" in result.stderr) == (3, True)
+
+
+def test_a_stage_past_its_limit_is_undecided(run, gate):
+    gate.close("check")
+    result = run(SEALED, OWLERY_STAGE_SECONDS="1", **gate.variables)
+    assert (result.returncode, "limit of 1 s" in result.stdout) == (3, True)
+
+
+def test_doctor_says_what_is_missing_and_how_to_get_it(tmp_path):
+    assert owlery("doctor").returncode == 0
+    result = owlery("doctor", variables={"PATH": str(tmp_path)})
+    assert result.returncode == 3
+    missing = {line.split()[1]: line for line in result.stdout.splitlines() if line.startswith("missing")}
+    assert "rustup" in missing["Rust"]
+    assert "bubblewrap" in missing["sandbox"]
+
+
+def test_installing_verus_refuses_a_wrong_archive_and_keeps_nothing(tmp_path):
+    (tmp_path / "text.zip").write_text("not a zip")
+    with zipfile.ZipFile(tmp_path / "other.zip", "w") as archive:
+        archive.writestr("README", "")
+    for options, named in [
+        (["text.zip"], "not a readable zip"),
+        (["other.zip"], "not a release of Verus"),
+        (["other.zip", "--sha256", "0" * 64], "SHA-256"),
+    ]:
+        command = ["toolchain", "install", "verus", "--from", *options]
+        result = owlery(*command, cwd=tmp_path, variables={"XDG_DATA_HOME": str(tmp_path)})
+        assert (result.returncode, named in result.stderr) == (2, True)
+    assert list((tmp_path / "owlery").iterdir()) == []
+
+
+def test_verus_installed_from_an_archive_gives_the_verdict(run, tmp_path):
+    if (program := verus()) is None:
+        pytest.skip("Verus is not installed")
+    with zipfile.ZipFile(tmp_path / "verus.zip", "w") as archive:
+        for path in program.parent.rglob("*"):
+            archive.write(path, f"verus-x86-linux/{path.relative_to(program.parent)}")
+    variables = {"XDG_DATA_HOME": str(tmp_path), "OWL_VERUS": ""}
+    assert (
+        RELEASE in owlery("toolchain", "install", "verus", "--from", tmp_path / "verus.zip", variables=variables).stdout
+    )
+    result = run(SEALED, "--through", "verify", "--require-verus", **variables)
+    assert (result.returncode, "and Verus" in result.stdout) == (0, True), result.stdout

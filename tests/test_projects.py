@@ -1,0 +1,49 @@
+"""Projects, shares, badges, and what retention leaves."""
+
+import httpx
+
+from support.client import detail
+from support.programs import LEAKY, SEALED
+from support.waiting import eventually
+
+SNAPSHOT = {"name": "<b>Ünïcode</b>", "files": {"main.owl": SEALED + "\0"}, "entry": "main.owl"}
+
+
+def test_a_save_made_to_an_older_revision_is_refused(client):
+    first = client.put("/projects/p", json={**SNAPSHOT, "revision": 0}).json()
+    assert client.put("/projects/p", json={**SNAPSHOT, "revision": 0}).json() == first, "a retry is no conflict"
+    second = client.put("/projects/p", json={**SNAPSHOT, "name": "Second", "revision": 1}).json()
+    assert "revision 2" in detail(client.put("/projects/p", json={**SNAPSHOT, "name": "Stale", "revision": 1}), 409)
+    assert client.get("/projects/p").json() == second
+    assert second["files"] == SNAPSHOT["files"]
+    assert [project["name"] for project in client.get("/projects").json()] == ["Second"]
+
+
+def test_anyone_with_the_link_reads_a_share(client):
+    share = client.post("/shares", json=SNAPSHOT).json()
+    assert httpx.get(f"{client.url}/api/v1/shares/{share['id']}").json() == share
+    assert share.items() >= SNAPSHOT.items()
+
+
+def test_a_badge_shows_the_last_job_and_claims_no_more_than_ran(client):
+    url = client.post("/projects/p/badge").json()["url"]
+    assert "no runs" in httpx.get(url).text
+    with_hole = SEALED + "def unfinished() @ alice : Unit = admit\n"
+    for source, text in [(SEALED, "checked"), (LEAKY, "rejected"), (with_hole, "checked with assumptions")] * 2:
+        client.run(source, project="p")
+        assert f'"owlery: {text}"' in httpx.get(url).text
+
+
+def test_retention_removes_artifacts_but_no_project_or_share(deploy, parts):
+    server = deploy(parts, retention_days=2 / 86_400, silence_seconds=2, build_slots=0).start()
+    with server.new_owner() as client:
+        project = client.put("/projects/p", json={**SNAPSHOT, "revision": 0}).json()
+        share = client.post("/shares", json=SNAPSHOT).json()
+        job_id = client.run(SEALED, project="p")["id"]
+        assert len(server.stored_artifacts()) == 1
+        eventually(lambda: client.job(job_id)["expired"])
+        assert server.stored_artifacts() == []
+        assert "expired" in detail(client.get(f"/jobs/{job_id}/artifacts/check.json"), 404)
+        assert [event["status"] for event in client.events(job_id)] == ["succeeded"]
+        assert (client.get("/projects/p").json(), client.get(f"/shares/{share['id']}").json()) == (project, share)
+        assert client.submit(SEALED) != job_id
