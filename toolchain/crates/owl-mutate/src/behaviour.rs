@@ -1,5 +1,7 @@
 //! Edits that keep the form of generated code and change what it does. Only a proof can notice these.
 
+use std::ops::Range;
+
 use verus_syn::{self as syn, Expr, Lit, Stmt};
 
 use crate::Edit;
@@ -27,13 +29,26 @@ pub fn edits(sites: &Sites) -> Vec<Edit> {
             function.statements().for_each(|statement| edits.extend(of_statement(statement, sites)));
             edits.extend(reorderings(function, sites));
         }
-        function.parts.expressions.iter().for_each(|expression| edits.extend(of_expression(expression, sites)));
+        let idle: Vec<_> = function.parts.expressions.iter().filter_map(|it| idle_test(it, sites)).collect();
+        for expression in &function.parts.expressions {
+            if !idle.iter().any(|test| test.contains(&range(expression).start)) {
+                edits.extend(of_expression(expression, sites));
+            }
+        }
         for pattern in &function.parts.struct_patterns {
             let fields = pattern.fields.iter().map(|field| (&field.member, range(field), sites.text(&field.pat)));
             edits.extend(field_swaps(&pattern.path, fields.collect(), sites));
         }
     }
     edits
+}
+
+/// The head of an `if` whose arms are the same. Programs have them for the sake of a proof, and no edit there matters.
+fn idle_test(expression: &Expr, sites: &Sites) -> Option<Range<usize>> {
+    let Expr::If(it) = expression else { return None };
+    let words = |arm: &str| arm.replace("io.gave_up();", "").split_whitespace().collect::<String>();
+    let are_same = words(sites.text(&it.then_branch)) == words(sites.text(&it.else_branch.as_ref()?.1));
+    are_same.then(|| range(expression).start..range(&it.cond).end)
 }
 
 fn of_statement(statement: &Stmt, sites: &Sites) -> Vec<Edit> {
@@ -117,7 +132,7 @@ fn of_expression(expression: &Expr, sites: &Sites) -> Vec<Edit> {
 }
 
 /// The digits in the first `rt::slot(…)` of `text`, which lies at `offset`, and their place.
-fn slot_number(text: &str, offset: usize) -> Option<(&str, std::ops::Range<usize>)> {
+fn slot_number(text: &str, offset: usize) -> Option<(&str, Range<usize>)> {
     let start = text.find("rt::slot(")? + "rt::slot(".len();
     let end = start + text[start..].find(')')?;
     Some((&text[start..end], offset + start..offset + end))
@@ -151,7 +166,7 @@ fn of_call(callee: &str, arguments: &[&Expr], sites: &Sites) -> Vec<Edit> {
 }
 
 /// Each field is its name, its whole text's place, and its value or pattern.
-fn field_swaps(of: &syn::Path, fields: Vec<(&syn::Member, std::ops::Range<usize>, &str)>, sites: &Sites) -> Vec<Edit> {
+fn field_swaps(of: &syn::Path, fields: Vec<(&syn::Member, Range<usize>, &str)>, sites: &Sites) -> Vec<Edit> {
     let alike = fields.windows(2).filter(|pair| pair[0].2 != pair[1].2 && sites.are_alike(of, [pair[0].0, pair[1].0]));
     let swapped = alike.map(|pair| {
         [(0, 1), (1, 0)].into_iter().fold(Edit::harmful("swap fields"), |edit, (own, other): (usize, usize)| {

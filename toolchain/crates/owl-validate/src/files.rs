@@ -7,7 +7,7 @@ use std::{fs, io};
 use walkdir::WalkDir;
 
 /// `runtime/` and `harness/` as this toolchain ships them.
-pub(crate) const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
+pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
 
 pub const LIBRARY: &str = "src/lib.rs";
 pub const SPEC: &str = "src/spec.rs";

@@ -18,7 +18,7 @@ use std::time::Instant;
 
 use sha2::{Digest, Sha256};
 
-pub use files::{CODE, Files, LIBRARY, SPEC};
+pub use files::{CODE, Files, LIBRARY, SHIPPED, SPEC};
 use finding::{Finding, Locator};
 pub use report::{Opinion, Report, Verifier};
 pub use verus::Verus;

@@ -140,3 +140,64 @@ pub fn is_runtime_type(name: &str) -> bool {
         .split(' ')
         .any(|own| own == name)
 }
+
+#[cfg(test)]
+mod tests {
+    use quote::ToTokens;
+    use verus_syn as syn;
+
+    use super::*;
+    use crate::files::SHIPPED;
+
+    fn signatures(path: &str) -> Vec<syn::Signature> {
+        let text = SHIPPED.iter().find(|(own, _)| *own == path).unwrap().1;
+        let Some(syn::Item::Macro(verus)) = syn::parse_file(text).unwrap().items.pop() else { panic!("no `verus!`") };
+        let items = syn::parse2::<syn::File>(verus.mac.tokens).unwrap().items.into_iter();
+        let method = |item| if let syn::ImplItem::Fn(it) = item { Some(it.sig) } else { None };
+        let of_item = |item| match item {
+            syn::Item::Fn(it) => vec![it.sig],
+            syn::Item::Impl(it) => it.items.into_iter().filter_map(method).collect(),
+            _ => Vec::new(),
+        };
+        items.flat_map(of_item).collect()
+    }
+
+    fn spelled(sort: &Sort) -> Option<String> {
+        Some(match sort {
+            Unit => "()".into(),
+            Bool => "bool".into(),
+            Int => "u64".into(),
+            Text => "implText".into(),
+            Same => "T".into(),
+            Algorithm(family) => family.to_string(),
+            Optional(payload) => format!("Option<{}>", spelled(payload)?),
+            Two(first, second) => format!("({},{})", spelled(first)?, spelled(second)?),
+            Public | Secret | Slot | Address => format!("{sort:?}"),
+            Any => return None,
+        })
+    }
+
+    #[test]
+    fn the_tables_have_the_types_of_the_shipped_runtime() {
+        let plain = |written: &syn::Type| written.to_token_stream().to_string().replace([' ', '&'], "");
+        for (table, path) in [(PRIMITIVES, "rt"), (SHORTHANDS, "rt"), (EFFECTS, "effects")] {
+            let signatures = signatures(&format!("runtime/src/{path}.rs"));
+            for Operation { name, operands, result, can_fail } in table {
+                let signature = signatures.iter().find(|signature| signature.ident == name).expect(name);
+                let typed = signature.inputs.iter().filter_map(|input| match &input.kind {
+                    syn::FnArgKind::Typed(param) => Some(plain(&param.ty)),
+                    syn::FnArgKind::Receiver(_) => None,
+                });
+                let syn::ReturnType::Type(.., returned) = &signature.output else { panic!("{name} returns nothing") };
+                let returned = plain(returned);
+                let unwrapped = returned.strip_prefix("Result<").and_then(|rest| rest.strip_suffix(",Error>"));
+                assert_eq!(unwrapped.is_some(), *can_fail, "{name}");
+                let written: Vec<String> = typed.chain([unwrapped.unwrap_or(&returned).into()]).collect();
+                assert_eq!(written.len(), operands.len() + 1, "{name}");
+                for (sort, written) in operands.iter().chain([result]).zip(written) {
+                    assert!(spelled(sort).is_none_or(|own| own == written), "{name}: {sort:?}, {written}");
+                }
+            }
+        }
+    }
+}

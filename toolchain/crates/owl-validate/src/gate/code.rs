@@ -28,7 +28,8 @@ pub struct Function {
 
 pub fn read(text: &str, spec: &Spec) -> Checked<Vec<Function>> {
     let module = module::read(text, IMPORTS)?;
-    require(module.interface.is_none(), Span::call_site(), "`interface!` belongs to the specification")?;
+    let is_all_code = module.interface.is_none() && module.ghost_items.is_empty();
+    require(is_all_code, Span::call_site(), "`interface!` and `ghost!` belong to the specification")?;
     let mut functions: Vec<Function> = Vec::new();
     for item in module.items {
         let function = read_function(item, spec)?;

@@ -65,6 +65,7 @@ pub fn stray_package(lock: &Table, shipped: &Table) -> Option<String> {
         let pins = packages.map(|package| ["name", "version", "source", "checksum"].map(|key| package.get(key)));
         pins.filter(|[_, _, source, _]| source.is_some())
     }
-    let [name, ..] = downloads(lock).find(|pin| downloads(shipped).all(|known| known != *pin))?;
+    let known: Vec<_> = downloads(shipped).collect();
+    let [name, ..] = downloads(lock).find(|pin| !known.contains(pin))?;
     Some(name.and_then(Value::as_str).unwrap_or_default().into())
 }

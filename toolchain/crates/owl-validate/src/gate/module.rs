@@ -38,6 +38,8 @@ impl Item {
 
 pub struct Module {
     pub items: Vec<Item>,
+    /// Those in `ghost! { }`, which is `verus! { }` to Verus and nothing to Cargo.
+    pub ghost_items: Vec<Item>,
     pub interface: Option<TokenStream>,
 }
 
@@ -64,8 +66,7 @@ pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
             syn::Item::Macro(syn::ItemMacro { ident: None, mac, .. }) => {
                 let place = match path_words(&mac.path).as_deref() {
                     Some("verus") => &mut verified,
-                    // `verus!` to Verus and nothing to Cargo, so only the specification may have it.
-                    Some("owl_runtime::ghost") if imports.contains(&"owl_runtime::model::*") => &mut ghost,
+                    Some("owl_runtime::ghost") => &mut ghost,
                     Some("owl_runtime::interface") => &mut interface,
                     _ => return refuse(item.start(), "macros are not allowed"),
                 };
@@ -78,7 +79,7 @@ pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
         return refuse(Span::call_site(), format!("this file must import `{import}`"));
     }
     let Some(verified) = verified else { return refuse(Span::call_site(), "this file has no `verus! { }`") };
-    Ok(Module { items: items.parse2(verified.into_iter().chain(ghost.into_iter().flatten()).collect())?, interface })
+    Ok(Module { items: items.parse2(verified)?, ghost_items: items.parse2(ghost.unwrap_or_default())?, interface })
 }
 
 fn items(input: ParseStream) -> syn::Result<Vec<Item>> {

@@ -50,7 +50,10 @@ impl Spec {
     pub fn read(text: &str) -> Checked<Self> {
         let module = module::read(text, IMPORTS)?;
         let mut spec = Self::default();
-        for item in module.items {
+        for item in &module.ghost_items {
+            require(matches!(item.parsed, syn::Item::Fn(_)), item.start(), "only functions may be hidden from Cargo")?;
+        }
+        for item in module.items.into_iter().chain(module.ghost_items) {
             match &item.parsed {
                 syn::Item::Struct(it) => spec.read_struct(&item, it)?,
                 syn::Item::Enum(it) => spec.read_enum(&item, it)?,

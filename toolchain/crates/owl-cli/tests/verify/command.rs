@@ -1,0 +1,145 @@
+//! Reports, exit statuses, and what is made of a Verus that misbehaves.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use serde_json::{Value, json};
+
+use crate::{Crate, owl, run};
+
+pub const TESTS: &[(&str, fn())] = &[
+    ("the report names its verifier and each function", report),
+    ("a failure points at the Rust line and the Owl line", both_lines),
+    ("what is not a crate is refused", not_a_crate),
+    ("a link in place of a source file is rejected", link),
+    ("a missing Verus leaves a demand for it undecided", missing_verus),
+    ("Verus is believed only on its status and its word together", false_success),
+    ("a disagreement is a rejection", disagreement),
+    ("joins in a row do not multiply paths", many_joins),
+];
+
+const SENSOR: &str = "\
+locality sensor
+name reading : nonce @ sensor
+name uplink : enckey Name(reading) @ sensor
+corr [uplink] ==> [reading]
+
+def report() @ sensor : Unit =
+    let value = get(reading) in
+    let sealed = aenc(get(uplink), value) in
+    output sealed
+";
+
+fn compiled(program: &str) -> Crate {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("main.owl"), program).unwrap();
+    Crate::compiled(&folder.path().join("main.owl"))
+}
+
+/// With the line of the edit.
+fn sending_twice() -> (Crate, usize) {
+    let sensor = compiled(SENSOR);
+    let path = sensor.0.path().join("src/code.rs");
+    let code = fs::read_to_string(&path).unwrap();
+    let (line, send) = (1..).zip(code.lines()).find(|(_, line)| line.contains("io.send(")).unwrap();
+    fs::write(path, code.replace(send, &format!("io.send(&rt::empty(), &rt::anywhere())?; {send}"))).unwrap();
+    (sensor, line)
+}
+
+fn verdicts(report: &Value) -> Value {
+    report["verifiers"].as_array().unwrap().iter().map(|it| json!([it["name"], it["verdict"]])).collect()
+}
+
+fn report() {
+    let (status, report) = compiled(SENSOR).verify("--with builtin");
+    assert_eq!((status, &report["verdict"], &report["disagreement"]), (0, &json!("accepted"), &json!(false)));
+    assert_eq!(verdicts(&report), json!([["builtin", "accepted"]]));
+    assert_eq!(report["verifiers"][0]["functions"], json!([{"name": "report", "verdict": "accepted"}]));
+}
+
+fn both_lines() {
+    let (sensor, line) = sending_twice();
+    let (status, report) = sensor.verify("--with builtin");
+    let (diagnostic, steps) = (&report["diagnostics"][0], &report["diagnostics"][0]["steps"]);
+    assert_eq!((status, &diagnostic["file"], &diagnostic["line"]), (1, &json!("src/code.rs"), &json!(line)));
+    assert_eq!(json!([steps[0]["file"], steps[1]["file"], steps[1]["line"]]), json!(["src/spec.rs", "main.owl", 9]));
+}
+
+fn not_a_crate() {
+    let folder = tempfile::tempdir().unwrap();
+    for path in [folder.path().to_owned(), folder.path().join("absent")] {
+        assert_eq!(run(owl().arg("verify").arg(path)).0, 2);
+    }
+    fs::write(folder.path().join("Cargo.toml"), "").unwrap();
+    assert_eq!(run(owl().arg("verify").arg(folder.path())).0, 1);
+}
+
+fn link() {
+    let sensor = compiled(SENSOR);
+    let [code, moved] = ["src/code.rs", "tests/code.rs"].map(|path| sensor.0.path().join(path));
+    fs::rename(&code, &moved).unwrap();
+    symlink(moved, code).unwrap();
+    let (status, report) = sensor.verify("--with builtin");
+    assert_eq!((status, &report["diagnostics"][0]["code"]), (1, &json!("crate-form")));
+}
+
+fn missing_verus() {
+    let sensor = compiled(SENSOR);
+    let without = |flags| {
+        run(sensor.command(flags).env_remove("OWL_VERUS").env("PATH", "").env("XDG_DATA_HOME", sensor.0.path()))
+    };
+    for (flags, expected) in [("", 0), ("--require-verus", 3), ("--with verus", 3)] {
+        let (status, report) = without(flags);
+        assert_eq!((status, verdicts(&report)), (expected, json!([["builtin", "accepted"]])), "{flags}");
+    }
+    assert_eq!(run(sensor.command("").env("OWL_VERUS", sensor.0.path().join("absent"))).0, 3);
+}
+
+/// The real Verus cannot be made to misbehave, so a script answers for it once the runtime is exported.
+fn with_stand_in(subject: &Crate, success: bool, status: u8) -> (i32, Value) {
+    let folder = tempfile::tempdir().unwrap();
+    let word = |success| json!({"verus": {"version": "0"}, "verification-results": {"success": success, "errors": 0, "is-verifying-entire-crate": true}});
+    let script = format!(
+        "#!/bin/sh\ncase \"$*\" in *--no-cheating*) echo '{}'; exit {status};; esac\necho '{}'\n",
+        word(success),
+        word(true)
+    );
+    let program = folder.path().join("verus");
+    fs::write(&program, script).unwrap();
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    run(subject.command("").env("OWL_VERUS", program).env("OWL_CACHE_DIR", folder.path()))
+}
+
+fn false_success() {
+    let sensor = compiled(SENSOR);
+    for (success, status, expected) in [(true, 0, 0), (true, 1, 3), (false, 0, 3)] {
+        let (status, report) = with_stand_in(&sensor, success, status);
+        assert_eq!(status, expected, "{report:#}");
+    }
+}
+
+fn disagreement() {
+    let (status, report) = with_stand_in(&sending_twice().0, true, 0);
+    assert_eq!((status, &report["disagreement"]), (1, &json!(true)));
+    assert_eq!(verdicts(&report), json!([["builtin", "rejected"], ["verus", "accepted"]]));
+}
+
+/// There are 2^60 ways through this def.
+fn many_joins() {
+    let round = "input x in let _ = if eq(x, 0x01) then output x else output 0x02 in\n";
+    let program = format!("locality relay\ndef run() @ relay : Unit =\n{} ()\n", round.repeat(60));
+    let (status, report) = compiled(&program).verify("--with builtin");
+    assert_eq!(status, 0, "{report:#}");
+}
+
+pub fn both_run() {
+    let (status, report) = compiled(SENSOR).verify("--require-verus");
+    assert_eq!((status, verdicts(&report)), (0, json!([["builtin", "accepted"], ["verus", "accepted"]])));
+    let (sensor, line) = sending_twice();
+    let (status, report) = sensor.verify("");
+    assert_eq!((status, verdicts(&report)), (1, json!([["builtin", "rejected"], ["verus", "rejected"]])));
+    assert_eq!(
+        json!([report["diagnostics"][1]["line"], report["diagnostics"][1]["steps"][0]["line"]]),
+        json!([line, 9])
+    );
+}
