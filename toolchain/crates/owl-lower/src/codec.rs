@@ -96,7 +96,7 @@ impl Context<'_> {
             Codec::Decode => body.decode_whole(format, param)?,
         };
         let function = body.finish(name, role, result, end);
-        let id = self.add_function(function);
+        let id = self.add_function(function)?;
         self.codecs.insert(key, id);
         Ok(id)
     }

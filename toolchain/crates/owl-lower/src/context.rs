@@ -152,9 +152,10 @@ impl<'a> Context<'a> {
         outcome
     }
 
-    pub fn add_function(&mut self, function: Function) -> FunctionId {
+    pub fn add_function(&mut self, function: Function) -> Lowering<FunctionId> {
+        crate::limits::check(&function)?;
         self.unit.functions.push(function);
-        FunctionId(self.unit.functions.len() - 1)
+        Ok(FunctionId(self.unit.functions.len() - 1))
     }
 }
 

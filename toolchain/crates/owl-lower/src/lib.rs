@@ -10,6 +10,7 @@ mod context;
 mod formats;
 mod interface;
 pub mod ir;
+mod limits;
 mod listing;
 mod names;
 mod suite;

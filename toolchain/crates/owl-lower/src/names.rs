@@ -17,7 +17,7 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 /// What generated code and the runtime's macros have in scope.
 const IN_SCOPE: &str = "io rt result matched old unit boolean integer pair first second case is_case payload holds literal empty \
     done step then expects advances finishes yields joined front back spelled string_laws encrypt_after seal_after \
-    joined_length joined_regroups split_undoes_join join_undoes_split spelled_bytes no_bytes \
+    joined_length joined_regroups parts_regroup split_undoes_join join_undoes_split spelled_bytes no_bytes \
     network new danger_lend_io with_random session numbered_session val share verus vstd std core keys parties \
     Address Aead Box Clone Config Counter Data Debug Effect Err Error FnMut Ghost Hash Host Io Mac None Ok Option Party \
     Public Result Secret T Send Seq Sized Slot Some Stack Tracked Tree Value Vec";

@@ -46,7 +46,7 @@ impl<'c, 'a> Body<'c, 'a> {
         let end = body.close(draft, &result)?;
         body.span = decl.span;
         let function = body.finish(name, Role::Def { member, indices: indices.len() }, result, end);
-        let function = cx.add_function(function);
+        let function = cx.add_function(function)?;
         let sessions = def.indices.sessions.len();
         let peers = indices.len() - sessions - def.locality.indices.len();
         let has_requirement = !matches!(*signature.requires.kind, PropKind::True);

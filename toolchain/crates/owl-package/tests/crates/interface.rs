@@ -65,6 +65,24 @@ fn a_caller_cannot_read_a_secret_copy_a_session_or_reset_a_counter() {
 }
 
 #[test]
+fn the_widest_and_longest_programs_that_compile_also_build() {
+    let joined = |count, item: &dyn Fn(usize) -> String, mark| Vec::from_iter((0..count).map(item)).join(mark);
+    let program = format!(
+        "locality a
+        struct wide {{ {} }}
+        enum many {{ {} }}
+        def read() @ a : Unit = input x in parse x as wide({}) in output c7() otherwise ()
+        def long(x : Data<adv>) @ a : Unit = {}; output {}",
+        joined(52, &|n| format!("f{n} : Data<adv> |1|"), ", "),
+        joined(255, &|n| format!("| c{n}"), " "),
+        joined(52, &|_| "_".into(), ", "),
+        joined(999, &|_| "output x".into(), "; "),
+        joined(56, &|_| "x".into(), " ++ "),
+    );
+    Unpacked::sharing("largest", &crate::support::try_compile_text(&program, "").unwrap()).cargo("build --locked");
+}
+
+#[test]
 fn a_ciphertext_is_written_into_its_message_and_a_derivation_is_shared() {
     assert!(compile(&fixture("channel")).files["src/code.rs"].contains("io.send(&rt::seal_after("));
     let program = "locality a

@@ -43,10 +43,20 @@ pub broadcast proof fn joined_length(a: Seq<u8>, b: Seq<u8>)
     assert(b.len() == 0 ==> a + b =~= a);
 }
 
-pub broadcast proof fn joined_regroups(a: Seq<u8>, b: Seq<u8>, c: Seq<u8>)
-    ensures #[trigger] joined(joined(a, b), c) == joined(a, joined(b, c)),
+/// Associativity, for an encoding that is being read. Without such narrow triggers, a wide struct swamps the solver.
+pub broadcast proof fn joined_regroups(a: Seq<u8>, b: Seq<u8>, c: Seq<u8>, n: nat)
+    ensures #![trigger front(joined(joined(a, b), c), n)] joined(joined(a, b), c) == joined(a, joined(b, c)),
 {
     assert((a + b) + c =~= a + (b + c));
+}
+
+/// Associativity, for parts that are being put back in front of the bytes that followed them.
+pub broadcast proof fn parts_regroup(a: Seq<u8>, b: Seq<u8>, s: Seq<u8>, n: nat)
+    ensures
+        #![trigger joined(a, b), joined(b, back(s, n))]
+        joined(joined(a, b), back(s, n)) == joined(a, joined(b, back(s, n))),
+{
+    assert((a + b) + back(s, n) =~= a + (b + back(s, n)));
 }
 
 pub broadcast proof fn split_undoes_join(a: Seq<u8>, b: Seq<u8>, n: nat)
@@ -79,6 +89,7 @@ pub broadcast proof fn no_bytes(s: Seq<u8>)
 pub broadcast group string_laws {
     joined_length,
     joined_regroups,
+    parts_regroup,
     split_undoes_join,
     join_undoes_split,
     spelled_bytes,
