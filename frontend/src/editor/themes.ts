@@ -66,6 +66,14 @@ function theme(base: editor.BuiltinTheme, colours: typeof light): editor.IStanda
       "editorError.foreground": colours.bad,
       "editorWidget.background": colours.surface,
       "editorWidget.border": colours.border,
+      "editorSuggestWidget.selectedBackground": colours.selection,
+      "editorSuggestWidget.selectedForeground": colours.text,
+      "editorSuggestWidget.selectedIconForeground": colours.text,
+      "editorSuggestWidget.focusHighlightForeground": colours.keyword,
+      "list.highlightForeground": colours.keyword,
+      "editorLightBulb.foreground": colours.keyword,
+      "editorLightBulbAutoFix.foreground": colours.keyword,
+      focusBorder: colours.keyword,
     },
   };
 }

@@ -16,9 +16,12 @@ export interface Live {
 
 export const useLive = create<Live>(() => ({ online: false, absence: "Connecting…" }));
 
-/** The outcome of checking exactly the text in the editor, if there is one yet. */
+/** The outcome of checking exactly these files, if there is one yet. */
+export function resultFor(files: Files, { checked }: Live): CheckReport | undefined {
+  return checked && sameFiles(checked.files, submitted(files)) ? checked.result : undefined;
+}
+
 export function useLiveResult(): CheckReport | undefined {
   const files = useFiles();
-  const checked = useLive((live) => live.checked);
-  return checked && sameFiles(checked.files, submitted(files)) ? checked.result : undefined;
+  return useLive((live) => resultFor(files, live));
 }

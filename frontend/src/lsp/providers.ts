@@ -1,9 +1,10 @@
 // Monaco's language features, each answered by one LSP request.
 import type * as lsp from "vscode-languageserver-types";
 import { monaco } from "../editor/monaco";
+import { currentProject } from "../projects/store";
 import { messageOf } from "../ui/toasts";
 import * as convert from "./convert";
-import { useLive } from "./live";
+import { resultFor, useLive } from "./live";
 import { SECRECY_LEGEND, secrecyTokens } from "./secrecyTokens";
 
 type Request = <Result>(method: string, params: unknown) => Promise<Result | null>;
@@ -99,12 +100,12 @@ function information(capabilities: Capabilities, request: Request): monaco.IDisp
       getLegend: () => SECRECY_LEGEND,
       releaseDocumentSemanticTokens() {},
       async provideDocumentSemanticTokens(model) {
-        const tokens = await request<lsp.SemanticTokens>("textDocument/semanticTokens/full", convert.documentOf(model));
-        return (
-          tokens && {
-            data: secrecyTokens(tokens.data, capabilities.semanticTokensProvider?.legend.tokenModifiers ?? []),
-          }
-        );
+        const tokens =
+          resultFor(currentProject().files, useLive.getState()) &&
+          (await request<lsp.SemanticTokens>("textDocument/semanticTokens/full", convert.documentOf(model)));
+        // On this word Monaco keeps the colours that it has, where an empty answer would make them flicker.
+        if (!tokens) throw new Error("busy");
+        return { data: secrecyTokens(tokens.data, capabilities.semanticTokensProvider?.legend.tokenModifiers ?? []) };
       },
     }),
   ];
@@ -124,7 +125,7 @@ function editing(request: Request): monaco.IDisposable[] {
         const params = { ...convert.documentOf(model), range: convert.lspRange(range), context: { diagnostics: [] } };
         const found = (await request<lsp.CodeAction[]>("textDocument/codeAction", params)) ?? [];
         const actions = found.map(({ title, kind, isPreferred, edit }) => ({
-          title,
+          title: title.replaceAll("`", ""),
           kind,
           isPreferred,
           edit: convert.workspaceEdit(edit),

@@ -88,6 +88,7 @@ test("completion and signatures", async ({ ide }) => {
   await ide.page.keyboard.type("aenc(");
   await textOf(ide.page.locator(".parameter-hints-widget")).toContain("aenc(");
   await ide.page.keyboard.type("get(k_u");
+  await ide.press("Control+Space");
   await textOf(ide.page.locator(".suggest-widget .focused")).toContain("k_up");
   await ide.press("Tab", "ArrowRight");
   await ide.paste(", get(question)");
@@ -102,12 +103,10 @@ test("quick fixes add a missing branch and a missing corr_case", async ({ ide })
   await ide.setText(CHANNEL.replace("corr_case k_up in", ""));
   await textOf(ide.problems).toContain("corr_case");
   await ide.press("F8", "Escape", "Control+.");
-  await ide.page
-    .locator(".action-widget")
-    .getByText(/corr_case/)
-    .waitFor();
+  await ide.page.locator(".action-widget").getByText(/k_up/).waitFor();
   await ide.press("Enter");
   await ide.live("Proved secure");
+  expect(await ide.text()).toContain("corr_case k_up in");
 });
 
 test("formatting keeps comments", async ({ ide }) => {
