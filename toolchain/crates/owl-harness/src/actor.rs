@@ -53,6 +53,7 @@ pub enum Seen {
     Awaited,
     Checked(Check, Option<Vec<u8>>),
     GaveUp,
+    Misfit,
 }
 
 pub struct Attempt {
@@ -171,6 +172,7 @@ impl Actor<'_> {
                 Event::Receiving => Seen::Awaited,
                 Event::Checked(check, message) => Seen::Checked(check, message.map(Vec::from)),
                 Event::GaveUp => Seen::GaveUp,
+                Event::Misfit => Seen::Misfit,
             };
             seen.push((event, line));
         };

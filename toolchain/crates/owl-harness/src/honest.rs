@@ -111,6 +111,7 @@ impl<'a> Run<'a> {
             }),
             (_, _, Some((_, line)), _) => Outcome::Failed(format!("it took the failure branch of {}", place(line))),
             (Err(error), ..) => match attempt.seen.last() {
+                Some((Seen::Misfit, line)) => Outcome::Failed(format!("{error} at {}", place(line))),
                 Some((_, line)) => Outcome::Failed(format!("{error}, after {}", place(line))),
                 None => Outcome::Failed(error.to_string()),
             },

@@ -105,16 +105,18 @@ impl<'a> Io<'a> {
 
     /// Ends the def with an error unless a value fits its format.
     #[inline]
+    #[track_caller]
     pub fn require(&mut self, fits: bool) -> (r: Result<(), Error>)
         requires expects(*old(self), require(fits.val())),
         ensures advances(*old(self), *final(self), r),
-    { native!(if fits { Ok(()) } else { Err(Error::Misfit) }) }
+    { native!(self.fitting(fits.then_some(()))) }
 
     /// Ends the def with an error if bytes did not decode. Otherwise the answer is their value.
+    #[track_caller]
     pub fn accept<T: Data>(&mut self, decoded: Option<T>) -> (r: Result<T, Error>)
         requires expects(*old(self), accept(decoded.val())),
         ensures advances(*old(self), *final(self), r),
-    { native!(decoded.ok_or(Error::Misfit)) }
+    { native!(self.fitting(decoded)) }
 
     /// Release: all of `x`. The answer is `x`.
     pub fn release(&mut self, x: Secret) -> (r: Result<Public, Error>)
@@ -159,7 +161,7 @@ impl<'a> Io<'a> {
     pub fn pk_decrypt(&mut self, key: &impl Text, ciphertext: &impl Text) -> (r: Result<Option<Secret>, Error>)
         requires expects(*old(self), pk_decrypt(key.val(), ciphertext.val())),
         ensures advances(*old(self), *final(self), r),
-    { native!(self.checked(Check::Decryption, crypto::hpke::open(key.bytes(), b"", b"", ciphertext.bytes()))) }
+    { native!(self.checked(Check::Decryption, crypto::hpke::open(key, b"", b"", ciphertext.bytes()))) }
 
     /// Release: whether the tag is right. If so, the answer holds the message.
     #[track_caller]

@@ -43,6 +43,8 @@ pub use native::*;
 
 pub use algorithms::{Aead, Counter, Hash, Mac};
 pub use data::Data;
+/// For applications that are verified themselves.
+pub use vstd;
 
 /// The names that generated code uses.
 pub mod prelude {

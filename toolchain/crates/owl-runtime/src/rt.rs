@@ -151,25 +151,25 @@ pub fn mac(algorithm: Mac, key: &impl Text, message: &impl Text) -> (r: Result<S
 #[inline]
 pub fn sign(key: &impl Text, message: &impl Text) -> (r: Result<Secret, Error>)
     ensures r is Ok ==> r->Ok_0.val() == model::sign(key.val(), message.val()),
-{ native!(crypto::sign(key.bytes(), message.bytes())) }
+{ native!(crypto::sign(key, message.bytes())) }
 
 /// The Ed25519 public key.
 #[inline]
 pub fn verifying_key<T: Text>(key: &T) -> (r: Result<T, Error>)
     ensures r is Ok ==> r->Ok_0.val() == model::verifying_key(key.val()),
-{ native!(crypto::verifying_key(key.bytes())) }
+{ native!(crypto::verifying_key(key)) }
 
 /// The X25519 public key.
 #[inline]
 pub fn dh_public<T: Text>(key: &T) -> (r: Result<T, Error>)
     ensures r is Ok ==> r->Ok_0.val() == model::dh_public(key.val()),
-{ native!(crypto::dh_public(key.bytes())) }
+{ native!(crypto::dh_public(key)) }
 
 /// X25519. Fails if the result is zero.
 #[inline]
 pub fn dh_combine(element: &impl Text, key: &impl Text) -> (r: Result<Secret, Error>)
     ensures r is Ok ==> r->Ok_0.val() == model::dh_combine(element.val(), key.val()),
-{ native!(crypto::dh_combine(element.bytes(), key.bytes())) }
+{ native!(crypto::dh_combine(element.bytes(), key)) }
 
 /// One byte: 1 for 32 bytes that are not a point of small order, else 0.
 #[inline]
@@ -199,7 +199,7 @@ pub fn seal(
 #[inline]
 pub fn pk_encrypt(key: &impl Text, message: &impl Text, coins: &Secret) -> (r: Result<Public, Error>)
     ensures r is Ok ==> r->Ok_0.val() == model::pk_encrypt(key.val(), message.val(), coins.val()),
-{ native!(crypto::hpke::seal(key.bytes(), coins.bytes(), b"", b"", message.bytes())) }
+{ native!(crypto::hpke::seal(key.bytes(), coins, b"", b"", message.bytes())) }
 
 /// A name, counter, table, host function or party, by its place in the interface.
 #[inline]

@@ -58,26 +58,35 @@ fn a_benchmark_times_each_step_and_varies_the_payload() {
     assert_eq!(sizes, [64, 64, 1420, 1420, 16384, 16384]);
 }
 
-/// Where a model cannot complete as it is written: the first def that stops, and how.
-const STOPS: [(&str, &str); 0] = [];
+/// These complete once `Owl.toml` says what their types cannot.
+const WITH_MANIFESTS: [&str; 2] = ["kerberos", "mw-indexed"];
+
+/// These cannot complete as they are written.
+const STOPS: [(&str, &str); 3] = [
+    // The tag sends its MAC alone, and the reader expects a nonce before it.
+    ("lak-indexed", "R_main: it took the failure branch of lak-indexed.owl:72"),
+    // The fields of the third message leave no room for the tag of the enum that is encrypted.
+    ("otwayrees-indexed", "AS_main: a value does not fit its format at otwayrees-indexed.owl:316"),
+    // A share is signed with an enum's tag, and checked without it.
+    ("ssh", "PFA_main: the signature was wrong at ssh.owl:216"),
+];
 
 #[test]
 fn each_toy_example_completes_or_says_where_it_cannot() {
-    let mut found = Vec::new();
-    for file in fs::read_dir(sample("toy_examples").with_extension("")).unwrap() {
-        let name = file.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned();
-        let trace = unpacked(&format!("toy_examples/{name}")).report("trace");
-        found.push((name, stops(&trace).join("; ")));
+    let files: Vec<_> = fs::read_dir(sample("toy_examples").with_extension("")).unwrap().collect();
+    assert_eq!(files.len(), 14);
+    for path in files.into_iter().map(|file| file.unwrap().path()) {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        let unpacked = match WITH_MANIFESTS.contains(&name) {
+            true => with_manifest("success/toy_examples", name),
+            false => unpacked(&format!("toy_examples/{name}")),
+        };
+        let stops = stops(&unpacked.report("trace"));
+        match STOPS.iter().find(|(stopped, _)| *stopped == name) {
+            Some((_, expected)) => assert!(stops.contains(&expected.to_string()), "{name}: {stops:?}"),
+            None => assert_eq!(stops, [""; 0], "{name}"),
+        }
     }
-    found.sort();
-    assert_eq!(found.len(), 14);
-    found.retain(|(_, stops)| !stops.is_empty());
-    assert_eq!(found, STOPS.map(|(name, stops)| (name.into(), stops.into())));
-}
-
-#[test]
-fn kerberos_completes_with_a_scenario_that_picks_one_mode() {
-    assert_eq!(stops(&with_manifest("success/toy_examples", "kerberos").report("trace")), [""; 0]);
 }
 
 #[test]

@@ -25,7 +25,11 @@ fn leak(secret: &[u8]) {
 }
 
 fn main() {
-    let taint = if std::env::args().any(|argument| argument == "leaky") { leak } else { |bytes: &[u8]| request(MAKE_UNDEFINED, bytes) };
+    let taint = if std::env::args().any(|argument| argument == "leaky") {
+        leak
+    } else {
+        |bytes: &[u8]| request(MAKE_UNDEFINED, bytes)
+    };
     let harness = owl_harness::Harness::new(protocol::parties::PROTOCOL, include_str!("plan.json"));
     assert!(harness.audit(taint, |bytes| request(MAKE_DEFINED, bytes)) > 0);
 }

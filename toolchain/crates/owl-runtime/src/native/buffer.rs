@@ -5,7 +5,10 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::crypto::Prepared;
+
 const INLINE: usize = 64;
+const PRIVATE_KEY: usize = 32;
 /// Blocks have a power of two as their size. Those from 2^8 to 2^17 bytes are recycled.
 const SMALLEST_CLASS: u32 = 8;
 const CLASSES: usize = 10;
@@ -24,6 +27,8 @@ struct Block {
     bytes: Box<[u8]>,
     /// Secrets have been written nowhere past this offset.
     secret_end: usize,
+    /// Present if the block is exactly one private key. Such a block is never written to again, or recycled.
+    prepared: Option<Prepared>,
 }
 
 impl Block {
@@ -34,11 +39,14 @@ impl Block {
     fn with_room_for(length: usize) -> Arc<Self> {
         let size = length.next_power_of_two().max(1 << SMALLEST_CLASS);
         let spare = SPARES.try_with(|spares| spares.borrow_mut().get_mut(Self::class(size))?.pop());
-        spare.ok().flatten().unwrap_or_else(|| Arc::new(Self { bytes: vec![0; size].into(), secret_end: 0 }))
+        spare
+            .ok()
+            .flatten()
+            .unwrap_or_else(|| Arc::new(Self { bytes: vec![0; size].into(), secret_end: 0, prepared: None }))
     }
 
     fn recycle(mut block: Arc<Self>) {
-        let Some(last) = Arc::get_mut(&mut block) else { return };
+        let Some(last) = Arc::get_mut(&mut block).filter(|last| last.prepared.is_none()) else { return };
         last.wipe();
         let class = Self::class(last.bytes.len());
         // While the thread is ending there is no pool, and the block is simply freed.
@@ -92,6 +100,19 @@ impl Buffer {
         let mut buffer = Self::default();
         buffer.grow(bytes.len(), is_secret).copy_from_slice(bytes);
         buffer
+    }
+
+    /// The value of a name. If it may be a private key, it keeps what the provider derives from it, as long as it lives.
+    pub(crate) fn kept(self) -> Self {
+        if self.range.len() != PRIVATE_KEY || self.prepared().is_some() {
+            return self;
+        }
+        let block = Block { bytes: self.bytes().into(), secret_end: PRIVATE_KEY, prepared: Some(Prepared::default()) };
+        Self { block: Some(Arc::new(block)), range: 0..PRIVATE_KEY, inline: [0; INLINE] }
+    }
+
+    pub(crate) fn prepared(&self) -> Option<&Prepared> {
+        self.block.as_ref()?.prepared.as_ref()
     }
 
     #[inline]
@@ -160,6 +181,16 @@ mod tests {
     fn a_recycled_block_holds_no_secret() {
         drop(Buffer::copy_of(&[7; 300], true));
         assert_eq!(Buffer::default().grow(300, false), [0; 300]);
+    }
+
+    #[test]
+    fn only_the_whole_of_a_key_keeps_what_was_derived_from_it() {
+        let key = || Buffer::copy_of(&[7; 32], true).kept();
+        let (mut longer, mut shorter) = (key(), key());
+        longer.grow(1, true);
+        shorter.narrow(1..32);
+        assert!(key().clone().prepared().is_some());
+        assert!([longer, shorter, key().part(0..31)].iter().all(|changed| changed.prepared().is_none()));
     }
 
     #[test]

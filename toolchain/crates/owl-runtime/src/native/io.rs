@@ -30,6 +30,8 @@ pub enum Event<'a> {
     Checked(Check, Option<&'a [u8]>),
     /// A failure branch was taken.
     GaveUp,
+    /// A value did not fit its format, so the def ends.
+    Misfit,
 }
 
 /// Answers a call of a host function, given its arguments as a chain of pairs.
@@ -107,6 +109,15 @@ impl Io<'_> {
     pub(crate) fn checked<T: Text>(&mut self, check: Check, message: Option<T>) -> Result<Option<T>, Error> {
         self.observe(Event::Checked(check, message.as_ref().map(Inspect::bytes)));
         Ok(message)
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn fitting<T>(&mut self, value: Option<T>) -> Result<T, Error> {
+        if value.is_none() {
+            self.observe(Event::Misfit);
+        }
+        value.ok_or(Error::Misfit)
     }
 
     pub(crate) fn draw_bytes(&mut self, count: u64) -> Result<Secret, Error> {

@@ -62,14 +62,18 @@ pub type VerifyingKey = PublicKey<kind::Sig>;
 pub type EncryptionKey = PublicKey<kind::Pke>;
 
 impl<K, const N: usize> Key<K, N> {
+    pub(super) fn of(value: Secret) -> Self {
+        Self(Secret(value.0.kept()), PhantomData)
+    }
+
     /// A fresh key.
     pub fn generate(random: &mut impl Random) -> Result<Self, Error> {
-        Ok(Self(Secret::written(N, |bytes| random.fill(bytes))?, PhantomData))
+        Secret::written(N, |bytes| random.fill(bytes)).map(Self::of)
     }
 
     /// A stored key. The proof holds only if it was generated at random, and serves as no other name.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.len() == N { Ok(Self(bytes.into(), PhantomData)) } else { Err(Error::Length) }
+        if bytes.len() == N { Ok(Self::of(bytes.into())) } else { Err(Error::Length) }
     }
 
     /// The key as an argument for a def.
@@ -81,26 +85,26 @@ impl<K, const N: usize> Key<K, N> {
 impl DhKey {
     /// Its public half.
     pub fn public_key(&self) -> Result<DhPublicKey, Error> {
-        Ok(PublicKey(crypto::dh_public(self.0.bytes())?, PhantomData))
+        Ok(PublicKey(crypto::dh_public(&self.0)?, PhantomData))
     }
 
     /// The secret shared with the owner of `peer`, for a def that takes it ready-made.
     pub fn shared_secret(&self, peer: &DhPublicKey) -> Result<Secret, Error> {
-        crypto::dh_combine(&peer.0, self.0.bytes())
+        crypto::dh_combine(&peer.0, &self.0)
     }
 }
 
 impl SigningKey {
     /// Its public half.
     pub fn public_key(&self) -> Result<VerifyingKey, Error> {
-        Ok(PublicKey(crypto::verifying_key(self.0.bytes())?, PhantomData))
+        Ok(PublicKey(crypto::verifying_key(&self.0)?, PhantomData))
     }
 }
 
 impl DecryptionKey {
     /// Its public half.
     pub fn public_key(&self) -> Result<EncryptionKey, Error> {
-        Ok(PublicKey(crypto::dh_public(self.0.bytes())?, PhantomData))
+        Ok(PublicKey(crypto::dh_public(&self.0)?, PhantomData))
     }
 }
 

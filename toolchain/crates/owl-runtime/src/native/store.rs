@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::keys::Key;
 use super::random::draw;
 use super::reflect::Dynamic;
-use super::text::Inspect;
 use crate::{Error, Public, Random, Secret};
 
 /// The compiler refuses a declaration with more.
@@ -80,7 +79,7 @@ impl Session {
     }
 
     pub(super) fn name(&mut self, slot: Slot, length: u64, random: &mut dyn Random) -> Result<Secret, Error> {
-        find_or_add(&mut self.names, slot, || draw(random, length)).cloned()
+        find_or_add(&mut self.names, slot, || Ok(Secret(draw(random, length)?.0.kept()))).cloned()
     }
 
     pub(super) fn counter(&mut self, slot: Slot) -> Result<&mut u64, Error> {
@@ -135,7 +134,7 @@ impl Store {
 
     /// Sets the value of a name.
     pub fn set_name(&mut self, slot: Slot, value: Secret) {
-        self.names.insert(slot, value);
+        self.names.insert(slot, Secret(value.0.kept()));
     }
 
     /// Sets a public key.
@@ -162,7 +161,7 @@ impl Store {
         if session.owner != self.identity {
             return Err(Error::WrongSession);
         }
-        Key::from_bytes(session.name(slot, N as u64, random)?.bytes())
+        session.name(slot, N as u64, random).map(Key::of)
     }
 
     /// Sets an entry of a table.

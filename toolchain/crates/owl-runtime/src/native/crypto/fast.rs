@@ -1,5 +1,7 @@
 //! The `fast` provider: AWS-LC, and `blake2s_simd` for the one primitive that it lacks.
 
+use std::sync::OnceLock;
+
 use aws_lc_rs::aead::{self, Aad, LessSafeKey, Nonce, UnboundKey};
 use aws_lc_rs::agreement::{self, PrivateKey, X25519};
 use aws_lc_rs::signature::{self, ED25519, Ed25519KeyPair, KeyPair};
@@ -7,6 +9,23 @@ use aws_lc_rs::{digest, hkdf, hmac};
 
 use super::{NONCE, TAG, exactly};
 use crate::{Aead, Error, Hash};
+
+/// What is derived from a private key once. AWS-LC computes the public key whenever it reads a private one.
+#[derive(Default)]
+pub(crate) struct Prepared {
+    x25519: OnceLock<Option<PrivateKey>>,
+    ed25519: OnceLock<Option<Ed25519KeyPair>>,
+}
+
+impl Prepared {
+    fn x25519(&self, key: &[u8; 32]) -> Result<&PrivateKey, Error> {
+        self.x25519.get_or_init(|| PrivateKey::from_private_key(&X25519, key).ok()).as_ref().ok_or(Error::Length)
+    }
+
+    fn ed25519(&self, key: &[u8; 32]) -> Result<&Ed25519KeyPair, Error> {
+        self.ed25519.get_or_init(|| Ed25519KeyPair::from_seed_unchecked(key).ok()).as_ref().ok_or(Error::Length)
+    }
+}
 
 fn refused<E>(_: E) -> Error {
     Error::Length
@@ -58,27 +77,27 @@ pub(super) fn hkdf(algorithm: Hash, salt: &[u8], ikm: &[u8], info: &[u8], output
     key.expand(&[info], Length(output.len())).and_then(|material| material.fill(output)).map_err(refused)
 }
 
-pub(super) fn sign(key: &[u8; 32], message: &[u8]) -> Result<[u8; 64], Error> {
-    let pair = Ed25519KeyPair::from_seed_unchecked(key).map_err(refused)?;
+pub(super) fn sign(key: &[u8; 32], prepared: &Prepared, message: &[u8]) -> Result<[u8; 64], Error> {
+    let pair = prepared.ed25519(key)?;
     exactly(pair.try_sign(message).map_err(refused)?.as_ref()).copied()
 }
 
-pub(super) fn verifying_key(key: &[u8; 32]) -> Result<[u8; 32], Error> {
-    exactly(Ed25519KeyPair::from_seed_unchecked(key).map_err(refused)?.public_key().as_ref()).copied()
+pub(super) fn verifying_key(key: &[u8; 32], prepared: &Prepared) -> Result<[u8; 32], Error> {
+    exactly(prepared.ed25519(key)?.public_key().as_ref()).copied()
 }
 
 pub(super) fn verify(key: &[u8; 32], message: &[u8], signature: &[u8; 64]) -> bool {
     signature::UnparsedPublicKey::new(&ED25519, key).verify(message, signature).is_ok()
 }
 
-pub(super) fn x25519_base(key: &[u8; 32]) -> Result<[u8; 32], Error> {
-    let key = PrivateKey::from_private_key(&X25519, key).map_err(refused)?;
+pub(super) fn x25519_base(key: &[u8; 32], prepared: &Prepared) -> Result<[u8; 32], Error> {
+    let key = prepared.x25519(key)?;
     exactly(key.compute_public_key().map_err(refused)?.as_ref()).copied()
 }
 
-pub(super) fn x25519(key: &[u8; 32], element: &[u8; 32], shared: &mut [u8]) -> Result<(), Error> {
-    let key = PrivateKey::from_private_key(&X25519, key).map_err(refused)?;
-    agreement::agree(&key, agreement::UnparsedPublicKey::new(&X25519, element), Error::WeakElement, |result| {
+pub(super) fn x25519(key: &[u8; 32], prepared: &Prepared, element: &[u8; 32], shared: &mut [u8]) -> Result<(), Error> {
+    let key = prepared.x25519(key)?;
+    agreement::agree(key, agreement::UnparsedPublicKey::new(&X25519, element), Error::WeakElement, |result| {
         shared.copy_from_slice(result);
         Ok(())
     })

@@ -2,7 +2,7 @@
 //! A ciphertext is the ephemeral public key and then the AEAD's output.
 
 use super::{Inspect, dh_combine, dh_public, kdf, mac};
-use crate::{Aead, Error, Hash, Mac, Public, Secret};
+use crate::{Aead, Error, Hash, Mac, Public, Secret, Text};
 
 const KEM: &[u8] = b"HPKE-v1KEM\x00\x20";
 const SUITE: &[u8] = b"HPKE-v1HPKE\x00\x20\x00\x01\x00\x03";
@@ -29,13 +29,14 @@ fn schedule(dh: &Secret, ephemeral: &[u8], recipient: &[u8], info: &[u8]) -> Res
     Ok([expand(b"key", 32)?, expand(b"base_nonce", 12)?])
 }
 
-pub(crate) fn seal(recipient: &[u8], coins: &[u8], info: &[u8], aad: &[u8], message: &[u8]) -> Result<Public, Error> {
+pub(crate) fn seal(recipient: &[u8], coins: &Secret, info: &[u8], aad: &[u8], message: &[u8]) -> Result<Public, Error> {
+    let coins = &Secret(coins.0.clone().kept());
     let ephemeral: Public = dh_public(coins)?;
     let [key, nonce] = schedule(&dh_combine(recipient, coins)?, &ephemeral, recipient, info)?;
     super::seal_after(ephemeral, Aead::ChaCha20Poly1305, key.bytes(), nonce.bytes(), aad, message)
 }
 
-pub(crate) fn open(key: &[u8], info: &[u8], aad: &[u8], ciphertext: &[u8]) -> Option<Secret> {
+pub(crate) fn open(key: &impl Text, info: &[u8], aad: &[u8], ciphertext: &[u8]) -> Option<Secret> {
     let (ephemeral, sealed) = ciphertext.split_at_checked(32)?;
     let recipient: Public = dh_public(key).ok()?;
     let [key, nonce] = schedule(&dh_combine(ephemeral, key).ok()?, ephemeral, &recipient, info).ok()?;

@@ -13,6 +13,7 @@ use super::audit::verdict;
 use super::text::Inspect;
 use crate::{Aead, Error, Hash, Mac, Public, Secret, Text};
 use meter::timed;
+pub(crate) use provider::Prepared;
 
 const NONCE: usize = 12;
 const TAG: usize = 16;
@@ -24,6 +25,11 @@ fn exactly<const N: usize>(bytes: &[u8]) -> Result<&[u8; N], Error> {
 /// Providers count in 32 bits, and some abort beyond that.
 fn bounded(inputs: &[&[u8]]) -> Result<(), Error> {
     if inputs.iter().all(|input| input.len() < 1 << 31) { Ok(()) } else { Err(Error::Overflow) }
+}
+
+/// Runs a primitive on a private key, with what has been derived from that key before.
+fn with_key<R>(key: &impl Text, primitive: impl FnOnce(&[u8; 32], &Prepared) -> Result<R, Error>) -> Result<R, Error> {
+    timed(|| primitive(exactly(key.bytes())?, key.buffer().prepared().unwrap_or(&Prepared::default())))
 }
 
 fn digest_size(algorithm: Hash) -> usize {
@@ -60,13 +66,13 @@ pub(crate) fn check_mac(algorithm: Mac, key: &[u8], message: &[u8], tag: &[u8]) 
     mac(algorithm, key, message).is_ok_and(|right| verdict(right.bytes().ct_eq(tag).into()))
 }
 
-pub(crate) fn sign(key: &[u8], message: &[u8]) -> Result<Secret, Error> {
+pub(crate) fn sign(key: &impl Text, message: &[u8]) -> Result<Secret, Error> {
     bounded(&[message])?;
-    Ok(Secret::from(&timed(|| provider::sign(exactly(key)?, message))?))
+    Ok(Secret::from(&with_key(key, |key, prepared| provider::sign(key, prepared, message))?))
 }
 
-pub(crate) fn verifying_key<T: Text>(key: &[u8]) -> Result<T, Error> {
-    Ok(T::copy_of(&timed(|| provider::verifying_key(exactly(key)?))?))
+pub(crate) fn verifying_key<T: Text>(key: &impl Text) -> Result<T, Error> {
+    Ok(T::copy_of(&with_key(key, provider::verifying_key)?))
 }
 
 pub(crate) fn check_signature(key: &[u8], message: &[u8], signature: &[u8]) -> bool {
@@ -76,13 +82,13 @@ pub(crate) fn check_signature(key: &[u8], message: &[u8], signature: &[u8]) -> b
     verdict(timed(|| provider::verify(key, message, signature)))
 }
 
-pub(crate) fn dh_public<T: Text>(key: &[u8]) -> Result<T, Error> {
-    Ok(T::copy_of(&timed(|| provider::x25519_base(exactly(key)?))?))
+pub(crate) fn dh_public<T: Text>(key: &impl Text) -> Result<T, Error> {
+    Ok(T::copy_of(&with_key(key, provider::x25519_base)?))
 }
 
-pub(crate) fn dh_combine(element: &[u8], key: &[u8]) -> Result<Secret, Error> {
-    let (element, key) = (exactly(element)?, exactly(key)?);
-    Secret::written(32, |shared| timed(|| provider::x25519(key, element, shared)))
+pub(crate) fn dh_combine(element: &[u8], key: &impl Text) -> Result<Secret, Error> {
+    let element = exactly(element)?;
+    Secret::written(32, |shared| with_key(key, |key, prepared| provider::x25519(key, prepared, element, shared)))
 }
 
 /// The encodings of Curve25519's points of small order, and of its twist's, with the unused top bit clear.

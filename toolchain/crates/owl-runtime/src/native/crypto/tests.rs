@@ -7,6 +7,11 @@ fn hex(digits: &str) -> Vec<u8> {
     digits.chunks(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect()
 }
 
+/// As a party holds it.
+fn private(digits: &str) -> Secret {
+    Secret(Secret::from(&hex(digits)[..]).0.kept())
+}
+
 #[track_caller]
 fn gives(result: Result<impl Text, Error>, expected: &str) {
     assert_eq!(result.unwrap().bytes(), hex(expected));
@@ -97,7 +102,7 @@ fn constructions_agree_with_python() {
 
 #[test]
 fn x25519_rfc_7748() {
-    let key = hex("77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a");
+    let key = private("77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a");
     let peer = hex("de9edb7d7b7dc1b4d35b61c2ece435373f8343c85b78674dadfc7e146f882b4f");
     gives(dh_public::<Public>(&key), "8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a");
     gives(dh_combine(&peer, &key), "4a5d9d5ba4ce2de1728e3bf480350f25e07e21c947d19e3376f09b3c1e161742");
@@ -109,13 +114,13 @@ fn points_of_small_order_are_refused() {
     for (mut point, top_bit) in SMALL_ORDER.into_iter().flat_map(|point| [(point, 0), (point, 0x80)]) {
         point[31] |= top_bit;
         assert_eq!(*is_group_element::<Public>(&point), [0]);
-        assert!(matches!(dh_combine(&point, &[7; 32]), Err(Error::WeakElement)));
+        assert!(matches!(dh_combine(&point, &Secret::from(&[7; 32])), Err(Error::WeakElement)));
     }
 }
 
 #[test]
 fn ed25519_rfc_8032() {
-    let key = hex("4ccd089b28ff96da9db6c346ec114e0f5b8a319f35aba624da8cf6ed4fb8a6fb");
+    let key = private("4ccd089b28ff96da9db6c346ec114e0f5b8a319f35aba624da8cf6ed4fb8a6fb");
     let public = "3d4017c3e843895a92b70aa74d1b7ebc9c982ccf2ec4968cc0cd55f12af4660c";
     let signature = "92a009a9f0d4cab8720e820b5f642540a2b27b5416503f8fb3762223ebdb69da
                      085ac1e43e15996e458f3613d0f11d8c387b2eaeb4302aeeb00d291612bb0c00";
@@ -127,8 +132,8 @@ fn ed25519_rfc_8032() {
 
 #[test]
 fn hpke_rfc_9180() {
-    let key = hex("8057991eef8f1f1af18f4a9491d16a1ce333f695d4db8e38da75975c4478e0fb");
-    let coins = hex("f4ec9b33b792c372c1d2c2063507b684ef925b8c75a42dbcbf57d63ccd381600");
+    let key = private("8057991eef8f1f1af18f4a9491d16a1ce333f695d4db8e38da75975c4478e0fb");
+    let coins = private("f4ec9b33b792c372c1d2c2063507b684ef925b8c75a42dbcbf57d63ccd381600");
     let (info, aad, message) = (b"Ode on a Grecian Urn", b"Count-0", b"Beauty is truth, truth beauty");
     let sealed = "1afa08d3dec047a643885163f1180476fa7ddb54c6a8029ea33f95796bf2ac4a
                   1c5250d8034ec2b784ba2cfd69dbdb8af406cfe3ff938e131f0def8c8b60b4db21993c62ce81883d2dd1b51a28";
@@ -152,8 +157,9 @@ fn no_length_of_any_operand_aborts_or_is_taken_for_authentic() {
         for algorithm in [Hash::Sha256, Hash::Sha512, Hash::Blake2s] {
             assert_eq!(kdf(algorithm, a, b, b, 100).unwrap().len(), 100);
         }
-        assert!(!check_signature(a, b, b) && hpke::open(a, b"", b"", b).is_none());
-        assert_eq!(sign(a, b).is_ok(), a.len() == 32);
-        assert_eq!(dh_combine(a, b).is_ok(), a.len() == 32 && b.len() == 32);
+        let key = &Secret::from(&a[..]);
+        assert!(!check_signature(a, b, b) && hpke::open(key, b"", b"", b).is_none());
+        assert_eq!(sign(key, b).is_ok(), a.len() == 32);
+        assert_eq!(dh_combine(b, key).is_ok(), a.len() == 32 && b.len() == 32);
     }
 }

@@ -1,11 +1,17 @@
 //! The `verified` provider: libcrux.
 
+use std::sync::OnceLock;
+
 use libcrux_aes::{AesGcm128Key, AesGcm128Tag, AesGcm256Key, AesGcm256Tag};
 use libcrux_blake2::Blake2sBuilder;
 use libcrux_chacha20poly1305 as chacha;
 
 use super::{NONCE, TAG, exactly, verdict};
 use crate::{Aead, Error, Hash};
+
+/// What is derived from a private key once: its X25519 public key.
+#[derive(Default)]
+pub(crate) struct Prepared(OnceLock<[u8; 32]>);
 
 fn refused<E>(_: E) -> Error {
     Error::Length
@@ -45,11 +51,11 @@ pub(super) fn hkdf(algorithm: Hash, salt: &[u8], ikm: &[u8], info: &[u8], output
     libcrux_hkdf::hkdf(algorithm, output, salt, ikm, info).map_err(refused)
 }
 
-pub(super) fn sign(key: &[u8; 32], message: &[u8]) -> Result<[u8; 64], Error> {
+pub(super) fn sign(key: &[u8; 32], _: &Prepared, message: &[u8]) -> Result<[u8; 64], Error> {
     libcrux_ed25519::sign(message, key).map_err(refused)
 }
 
-pub(super) fn verifying_key(key: &[u8; 32]) -> Result<[u8; 32], Error> {
+pub(super) fn verifying_key(key: &[u8; 32], _: &Prepared) -> Result<[u8; 32], Error> {
     let mut public = [0; 32];
     libcrux_ed25519::secret_to_public(&mut public, key);
     Ok(public)
@@ -59,13 +65,15 @@ pub(super) fn verify(key: &[u8; 32], message: &[u8], signature: &[u8; 64]) -> bo
     libcrux_ed25519::verify(message, key, signature).is_ok()
 }
 
-pub(super) fn x25519_base(key: &[u8; 32]) -> Result<[u8; 32], Error> {
-    let mut public = [0; 32];
-    libcrux_curve25519::secret_to_public(&mut public, key);
-    Ok(public)
+pub(super) fn x25519_base(key: &[u8; 32], prepared: &Prepared) -> Result<[u8; 32], Error> {
+    Ok(*prepared.0.get_or_init(|| {
+        let mut public = [0; 32];
+        libcrux_curve25519::secret_to_public(&mut public, key);
+        public
+    }))
 }
 
-pub(super) fn x25519(key: &[u8; 32], element: &[u8; 32], shared: &mut [u8]) -> Result<(), Error> {
+pub(super) fn x25519(key: &[u8; 32], _: &Prepared, element: &[u8; 32], shared: &mut [u8]) -> Result<(), Error> {
     let is_strong = libcrux_curve25519::ecdh(shared.try_into().map_err(refused)?, element, key).is_ok();
     if verdict(is_strong) { Ok(()) } else { Err(Error::WeakElement) }
 }

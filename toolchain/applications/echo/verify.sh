@@ -1,0 +1,15 @@
+#!/bin/sh
+# verify.sh CRATE [FILE]: has Verus verify the hand-written loop against the crate that main.owl compiles to.
+set -eu
+crate=$(realpath "$1")
+loop=$(realpath "${2:-$(dirname "$0")/server/serving.rs}")
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+cd "$work"
+
+run() { "${OWL_VERUS:-verus}" --crate-type=lib --edition 2024 -L . "$@"; }
+runtime="--extern owl_runtime=libowl_runtime.rlib --import owl_runtime=runtime.vir"
+
+run "$crate/runtime/src/lib.rs" --crate-name owl_runtime --compile --export runtime.vir
+run "$crate/src/lib.rs" --crate-name echo --no-cheating $runtime --compile --export echo.vir
+run "$loop" --no-cheating $runtime --extern echo=libecho.rlib --import echo=echo.vir
