@@ -18,11 +18,11 @@ pub fn of_declarations(reading: &Reading) -> Vec<Assumption> {
     let checker = &reading.checker;
     let running = reading.bodies.iter().filter(|body| body.is_concrete);
     let calls: CallGraph = running.map(|body| (body.def.id, callees(body.expr).collect())).collect();
-    let called = calls.values().flatten().copied().collect();
+
     let mut found = Vec::new();
     for decl in checker.job.program.concrete_decls() {
         let trusted = match &decl.kind {
-            DeclKind::Def(def) => checker.trusted_of_def(def, &calls, &called).into_iter().collect(),
+            DeclKind::Def(def) => checker.trusted_of_def(def, &calls).into_iter().collect(),
             _ => checker.trusted_of(decl),
         };
         found.extend(trusted.into_iter().map(|(trust, message)| trust.at(decl.span, message)));
@@ -42,8 +42,20 @@ fn calls_itself(def: MemberId, calls: &CallGraph) -> bool {
     seen.contains(&def)
 }
 
+/// Whether a case of this `dualkdf` table mentions the table's first binder.
+fn tests_the_salt(table: Term) -> bool {
+    table.args()[0].args()[0].args().iter().any(|case| {
+        let (salt, mut found) = (case.binders() as u32 + 2, false);
+        case.args()[0].rewrite(&mut |term, depth| {
+            found |= term.is(&Op::Bound(salt + depth));
+            term.is_closed().then_some(term)
+        });
+        found
+    })
+}
+
 impl Checker<'_> {
-    fn trusted_of_def(&self, def: &Def, calls: &CallGraph, called: &FxHashSet<MemberId>) -> Option<(Trust, String)> {
+    fn trusted_of_def(&self, def: &Def, calls: &CallGraph) -> Option<(Trust, String)> {
         let (name, written) = (self.path(def.id), def.signature.as_ref()?);
         let Entry::Def(signature) = self.scope().get(def.id) else { return None };
         if !calls.contains_key(&def.id) {
@@ -59,7 +71,8 @@ impl Checker<'_> {
         let takes_anything = matches!(*written.requires.kind, PropKind::True)
             && signature.params.iter().all(|(_, ty)| ty.args()[0] == Term::public_data());
         let message = format!("whoever runs `{name}` gives it arguments that meet its signature");
-        (!takes_anything && !called.contains(&def.id)).then_some((Trust::EntryArguments, message))
+        // A crate exports every def, also those that other defs call.
+        (!takes_anything).then_some((Trust::EntryArguments, message))
     }
 
     fn trusted_of(&self, decl: &Decl) -> Vec<(Trust, String)> {
@@ -68,6 +81,12 @@ impl Checker<'_> {
             DeclKind::Corr { .. } | DeclKind::CorrGroup { .. } => {
                 vec![(Trust::CorruptionRule, "only adversaries that follow this rule matter".to_owned())]
             }
+            DeclKind::Struct { id, .. } => match self.scope().get(*id) {
+                Entry::Struct(declared) if self.is_ambiguous(declared) => {
+                    about(Trust::StructEncoding, id, "has two fields of no fixed length: its encoding keeps them apart")
+                }
+                _ => Vec::new(),
+            },
             DeclKind::Table { id, .. } => about(Trust::TableEntries, id, "gets only entries of its type from outside"),
             DeclKind::UninterpretedFunc { id, .. } => {
                 about(Trust::UninterpretedFunc, id, "is deterministic and efficient, and uses no name")
@@ -99,6 +118,12 @@ impl Checker<'_> {
                         format!("the outputs of `{name}` marked `public` may be revealed"),
                     ));
                     return !matches!(term.args()[0].op(), Op::Nonce(_));
+                }
+                Op::DualKdf if tests_the_salt(term) => {
+                    found.push((
+                        Trust::SaltLength,
+                        format!("no two salts that `{name}` tells apart differ only by trailing zeros"),
+                    ));
                 }
                 Op::Nonce(length) if length != LengthConstant::Nonce => {
                     let trust = if is_short(length) { Trust::ShortValue } else { Trust::NonceLength };

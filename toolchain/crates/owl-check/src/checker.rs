@@ -342,7 +342,9 @@ impl<'p> Checker<'p> {
 
     pub fn assume_type(&mut self, value: Term, ty: Term) {
         let facts = self.facts(ty, value);
-        self.context.assume(facts);
+        if let Ok(facts) = self.bounded(facts) {
+            self.context.assume(facts);
+        }
     }
 
     /// Works in one side of a case split.
@@ -423,7 +425,7 @@ impl Fault {
                 .with_help("Z3 4.12.5 must be beside `owl`, on PATH, or named by OWL_Z3"),
             Self::TooLarge => Diagnostic::undecided("too-complex", span, "this has too many cases or parts to check")
                 .with_help("move part of it to a def of its own, whose signature says what the rest needs"),
-            Self::Cancelled => Diagnostic::undecided("cancelled", span, "the check was cancelled"),
+            Self::Cancelled => Diagnostic::undecided("partial-check", span, "the check was cancelled"),
         }
     }
 }

@@ -107,6 +107,8 @@ pub struct Env {
     pub odh_totals: FxHashMap<BodyId, usize>,
     /// Names that are, or will turn out to be, abbreviations. They are not known to differ from any other.
     pub abbreviated: FxHashSet<MemberId>,
+    /// Whether a def with a body has been read, in any module.
+    pub has_bodies: bool,
 }
 
 impl Env {

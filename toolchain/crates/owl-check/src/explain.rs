@@ -58,7 +58,7 @@ impl<'p> Origins<'p> {
 pub struct Mismatch {
     case: Option<String>,
     note: String,
-    undecided: Option<String>,
+    cure: Option<String>,
 }
 
 impl Checker<'_> {
@@ -98,7 +98,8 @@ impl Checker<'_> {
         };
         let mut error = self.error("leak", value.span, format!("{what} must be public, but {reason}"));
         error.steps = self.chain(secret);
-        error.steps.push(Step { span: value.span, message: format!("and it reaches {what} here") });
+        error.steps.push(Step { span: value.span, message: "and it must be public here".to_owned() });
+        error.help = secret.named_by(&Op::LabelOf).and_then(|name| self.suggest_rule(name));
         error.notes.push(format!("its type is `{}`", self.show_type(value.ty.core())));
         // A split helps only if the type differs between the cases.
         if self.scope().head(value.ty).is(&Op::If) {
@@ -154,6 +155,23 @@ impl Checker<'_> {
         }
     }
 
+    /// The corruption rule that would let a secret be public in this case.
+    fn suggest_rule(&self, secret: Term) -> Option<String> {
+        let is_plain = |name: &Term| !name.is_derived();
+        let stolen = self.context.path().iter().filter(|branch| branch.is_case && branch.value);
+        let stolen =
+            stolen.filter_map(|branch| branch.prop.corrupted_name()).rfind(is_plain).filter(|_| is_plain(&secret))?;
+        let mut indices: Vec<_> =
+            [stolen.args(), secret.args()].concat().into_iter().map(|index| self.show(index)).collect();
+        indices.sort();
+        indices.dedup();
+        let binders = if indices.is_empty() { String::new() } else { format!("<{}>", indices.join(",")) };
+        let (secret, stolen) = (self.show(secret), self.show(stolen));
+        Some(format!(
+            "if `{secret}` is meant to fall with `{stolen}`, declare `corr{binders} [{stolen}] ==> [{secret}]`"
+        ))
+    }
+
     /// Whether the key is corrupt; an error if the program has not settled that.
     pub fn settle_corruption(&mut self, name: Term, key: Value) -> Checked<bool> {
         if let Some(is_corrupt) = self.decide(name.corrupt()) {
@@ -176,16 +194,16 @@ impl Checker<'_> {
             Some(part) => format!("`{}` could not be proved", self.show(part)),
             None => format!("`{}` is not a subtype of `{}`", self.show_type(found), self.show_type(expected)),
         };
-        let undecided = self.undecided_name(missing.as_slice());
-        self.mismatch = Some(Mismatch { case: self.case(), note, undecided });
+        let cure = missing.and_then(Term::corrupted_name).and_then(|name| self.suggest_rule(name));
+        self.mismatch = Some(Mismatch { case: self.case(), note, cure });
     }
 
     /// Adds why the latest subtyping failed.
     pub fn explain_mismatch(&mut self, error: &mut Diagnostic) {
-        if let Some(Mismatch { case, note, undecided }) = self.mismatch.take() {
+        if let Some(Mismatch { case, note, cure }) = self.mismatch.take() {
             error.case = case;
             error.notes.push(note);
-            self.suggest_split(error, undecided);
+            error.help = cure;
         }
     }
 

@@ -8,10 +8,10 @@ use owl_diagnostics::{Diagnostic, Span};
 use owl_resolve::ir::{DeclKind, MemberId};
 
 use crate::NameReport;
-use crate::checker::Checker;
+
 use crate::env::Entry;
 use crate::reading::Reading;
-use crate::rules::protection::Secret;
+use crate::rules::protection::{Protection, Secret};
 use crate::term::{Op, Term};
 
 /// A rule with more combinations than this is read as if its first premise sufficed, which errs towards "falls".
@@ -20,16 +20,35 @@ const MOST_COMBINATIONS: usize = 256;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Holding {
     Member(MemberId),
-    /// Any key derived from this name.
+    /// Any key derived from this name that can be stolen by itself.
     Derived(MemberId),
+    /// Any that cannot.
+    Strict(MemberId),
     Top,
     /// No adversary has it.
     Ghost,
 }
 
-impl From<&Secret> for Holding {
-    fn from(secret: &Secret) -> Self {
-        if secret.picks.is_empty() { Self::Member(secret.root) } else { Self::Derived(secret.root) }
+impl Protection {
+    fn holdings(&self, secret: &Secret) -> Vec<Holding> {
+        let is_strict = self.strict.contains(secret);
+        let is_free = !is_strict || self.stealable.contains(secret);
+        let free = if secret.picks.is_empty() { Holding::Member(secret.root) } else { Holding::Derived(secret.root) };
+        is_free.then_some(free).into_iter().chain(is_strict.then_some(Holding::Strict(secret.root))).collect()
+    }
+
+    /// All that is corrupt if this secret is.
+    fn consequences(&self, secret: &Secret) -> Vec<Holding> {
+        self.implied_by(secret).flat_map(|secret| self.holdings(&secret)).collect()
+    }
+
+    /// What must be stolen for this secret to be corrupt.
+    fn source(&self, secret: &Secret) -> Vec<Holding> {
+        if self.public.contains(secret) {
+            return Vec::new();
+        }
+        let mut holdings = self.implied_by(secret).flat_map(|secret| self.holdings(&secret));
+        holdings.find(|holding| !matches!(holding, Holding::Strict(_))).into_iter().collect()
     }
 }
 
@@ -83,11 +102,13 @@ impl Closure {
     }
 }
 
-fn holdings(checker: &Checker, label: Term) -> Vec<Holding> {
+/// `expand` gives the secrets that stand for one in the label.
+fn holdings(reading: &Reading, label: Term, expand: fn(&Protection, &Secret) -> Vec<Holding>) -> Vec<Holding> {
+    let graph = &reading.protection;
     let of_atom = |atom: Term| match atom.op() {
         Op::Top => vec![Holding::Top],
         Op::GhostLabel => vec![Holding::Ghost],
-        _ => checker.secrets_in(atom).iter().map(Holding::from).collect(),
+        _ => reading.checker.secrets_in(graph, atom).iter().flat_map(|secret| expand(graph, secret)).collect(),
     };
     label.atoms().into_iter().flat_map(of_atom).collect()
 }
@@ -120,8 +141,8 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
     let mut closure = Closure::default();
     let mut rule_for: BTreeMap<Holding, (Span, bool)> = BTreeMap::new();
     for &(from, to, span) in &reading.corruptions {
-        let premises = holdings(checker, from);
-        for target in holdings(checker, to) {
+        let premises = holdings(reading, from, Protection::source);
+        for target in holdings(reading, to, Protection::consequences) {
             rule_for.entry(target).or_insert((span, false)).1 |= premises.is_empty();
             closure.rules.push((premises.clone(), target));
         }
@@ -129,7 +150,9 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
     let is_running = |secret: &Secret| !secret.picks.is_empty() || names.contains_key(&secret.root);
     for (key, targets) in reading.protection.edges.iter().filter(|(key, _)| is_running(key)) {
         let exposed = targets.iter().filter(|(_, edge)| edge.exposes);
-        closure.rules.extend(exposed.map(|(target, _)| (vec![key.into()], target.into())));
+        for target in exposed.flat_map(|(target, _)| reading.protection.consequences(target)) {
+            closure.rules.extend(reading.protection.holdings(key).into_iter().map(|key| (vec![key], target)));
+        }
     }
     if rule_for.contains_key(&Holding::Top) {
         closure.rules.extend(names.keys().map(|&id| (vec![Holding::Top], Holding::Member(id))));
@@ -141,7 +164,7 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
             Some(names.get(&id).map_or_else(|| format!("#{}#", checker.path(id)), |n| n.name.clone()))
         }
         Holding::Derived(id) => names.contains_key(&id).then(|| format!("KDF({})", checker.path(id))),
-        Holding::Top | Holding::Ghost => None,
+        Holding::Strict(_) | Holding::Top | Holding::Ghost => None,
     };
     let mut warnings = Vec::new();
     let mut reports = Vec::new();

@@ -28,6 +28,8 @@ pub enum Trust {
     NonceLength,
     DerivedKeyCounter,
     SaltLength,
+    StructEncoding,
+    GroupEncoding,
 }
 
 impl Trust {
@@ -50,7 +52,9 @@ impl Trust {
             Self::UninterpretedFunc => ("uninterpreted-func", Model),
             Self::NonceLength => ("nonce-length", Model),
             Self::DerivedKeyCounter => ("derived-key-counter", Model),
+            Self::GroupEncoding => ("group-encoding", Model),
             Self::SaltLength => ("salt-length", Model),
+            Self::StructEncoding => ("struct-encoding", Model),
         };
         Assumption { span, kind, group, message }
     }

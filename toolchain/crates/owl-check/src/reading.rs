@@ -96,7 +96,7 @@ impl Survey {
             self.env.arities.insert(id, (indices.sessions.len(), indices.parties.len()));
         }
         match &decl.kind {
-            DeclKind::Def(def) => return self.interface.add(&interface(def)),
+            DeclKind::Def(def) => return self.interface.add(&(interface(def), def.body.is_some())),
             DeclKind::Odh { .. } => {
                 *self.env.odh_totals.entry(module).or_default() += 1;
                 self.foresight.add(&(true, module));
@@ -177,6 +177,7 @@ impl<'p> Reading<'p> {
         }
         if let DeclKind::Def(def) = &decl.kind {
             self.interfaces.insert(def.id, interface(def));
+            Arc::make_mut(&mut checker.env).has_bodies |= def.body.is_some();
             self.bodies.extend(def.body.as_ref().map(|expr| Body {
                 decl,
                 def,
@@ -201,8 +202,8 @@ impl<'p> Reading<'p> {
 
     fn find_key_cycle(&mut self) {
         self.checker.moment += 1;
-        // A completion comes first, so that it is the place that an error points to.
-        for &(id, span) in self.protectors.iter().rev() {
+        // An error points to a completion, so that comes first. The second round knows all the derived keys.
+        for &(id, span) in self.protectors.iter().rev().cycle().take(2 * self.protectors.len()) {
             self.checker.add_protection(&mut self.protection, id, span);
         }
         if let Some(error) = self.checker.key_cycle(&self.protection) {

@@ -65,7 +65,7 @@ fn an_exhausted_budget_is_undecided_says_how_to_raise_it_and_is_not_remembered()
 #[test]
 fn a_cancelled_check_is_undecided() {
     let outcome = check(THREE_DEFS, &Options { cancel: Arc::new(true.into()), ..Options::default() });
-    assert_eq!((outcome.verdict(), codes(&outcome)[0]), (Verdict::Undecided, "cancelled"));
+    assert_eq!((outcome.verdict(), codes(&outcome)[0]), (Verdict::Undecided, "partial-check"));
 }
 
 #[test]
@@ -157,6 +157,39 @@ fn the_report_gives_the_least_corruptions_that_expose_each_name() {
     assert_eq!(exposure("note"), (false, "key | left & right<i> | right<i> & KDF(root)".into()));
     assert_eq!(exposure("right<i>"), (false, String::new()));
     assert_eq!(exposure("greeting"), (true, String::new()));
+}
+
+#[test]
+fn the_report_follows_corruption_through_derived_keys() {
+    let root = "name pin : nonce @ alice
+        name root : kdf { x y. True -> strict enckey Name(pin) || public nonce } @ alice
+        name derived = KDF<enckey || nonce; 0; enckey Name(pin)>(get(root), 0x, 0x)";
+    let exposure = |rest: &str| {
+        let outcome = check(&format!("{root}\n{rest}"), &Options::default());
+        ["root", "pin"].map(|name| {
+            let report = outcome.names.iter().find(|report| report.name == name).unwrap();
+            if report.always_public { "always".to_owned() } else { report.falls_with.concat().join(" ") }
+        })
+    };
+    assert_eq!(exposure(""), ["", ""]);
+    assert_eq!(exposure("name wrapper : enckey Name(derived) @ alice"), ["wrapper", "wrapper"]);
+    assert_eq!(exposure("corr [derived] ==> [pin]"), ["", "root"]);
+    assert_eq!(exposure("corr [x] adv ==> [KDF<enckey; 0; nonce>(x, 0x, 0x)]"), ["always", "always"]);
+    assert_eq!(exposure("corr [KDF<enckey || nonce; 1; nonce>(get(root), 0x, 0x)] ==> [pin]"), ["", "always"]);
+}
+
+#[test]
+fn long_and_doubling_concatenations_are_decided() {
+    let pieces: Vec<_> = (0..30).map(|n| format!("crh(x ++ 0x{n:02})")).collect();
+    let (left, right) = (pieces.join(" ++ "), format!("{}{}", pieces.join(" ++ ("), ")".repeat(29)));
+    let doubling = "let x = x ++ x in ".repeat(40);
+    let source = format!(
+        "def brackets(x : Data<adv>) @ alice : Unit = assert ({left} == {right}); assert (length({left}) == 1)
+         def doubles(x : Data<adv>) @ alice : Unit = {doubling} assert (x == 0x)"
+    );
+    let outcome = check(&source, &Options::default());
+    assert_eq!(codes(&outcome), ["unproved-assertion"; 2]);
+    assert!(outcome.diagnostics[0].message.starts_with("this asserts `length("));
 }
 
 #[test]

@@ -8,7 +8,11 @@ use rustc_hash::FxHashSet;
 use super::encode::{Encoder, size};
 use super::selection::{COMMON_NAME, Distant};
 use crate::env::Entry;
+use crate::rules::lemmas::is_short;
 use crate::term::{Func, Op, Term};
+
+const FEW_PIECES: usize = 16;
+const MOST_PIECES: usize = 64;
 
 /// The sorts and fixed symbols, and what is known of the sizes.
 pub fn signature() -> String {
@@ -29,6 +33,8 @@ pub enum Topic {
     /// The axioms of the symbol that this term stands for.
     Symbol(Term),
     Axiom(Term),
+    /// One with too many pieces to try every way of bracketing them.
+    LongConcatenation,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -140,6 +146,9 @@ impl Loader<'_> {
             }
         }
         self.load_symbol(term);
+        if term.is_closed() && term.builtin(Builtin::Concat).is_some() {
+            self.concatenation(term);
+        }
         if let Some(distant) = self.distant.filter(|_| term.var_kind().is_some() && self.hops < 2) {
             self.hops += 1;
             distant.about(term).iter().for_each(|&prop| self.give(prop));
@@ -237,10 +246,33 @@ impl Loader<'_> {
         self.load_axioms(Some(id));
     }
 
+    /// A long one is only said to equal its pieces, bracketed to the right.
+    fn concatenation(&mut self, whole: Term) {
+        let (mut pieces, mut rest) = (Vec::new(), vec![whole]);
+        while pieces.len() + rest.len() < MOST_PIECES
+            && let Some(term) = rest.pop()
+        {
+            match term.builtin(Builtin::Concat) {
+                Some(halves) => rest.extend(halves),
+                None => pieces.push(term),
+            }
+        }
+        if pieces.len() + rest.len() > FEW_PIECES {
+            self.is_new(Topic::LongConcatenation);
+            if pieces.len() + rest.len() < MOST_PIECES {
+                let join = |right, left| Term::call_builtin(Builtin::Concat, &[left, right]);
+                pieces.into_iter().reduce(join).into_iter().for_each(|bracketed| self.assert(whole.equals(bracketed)));
+            }
+        }
+    }
+
     fn kdf(&mut self, slice: &Slice) {
         self.closed(&[Sort::Bytes; 3], |this| {
             let output = this.encoder.value(Term::gkdf(slice, &bound(3)));
             this.assert_for_all(&format!("(= (len {output}) {})", size(slice.kinds[slice.pick].length())), &output);
+            if is_short(slice.kinds[slice.pick].length()) {
+                return;
+            }
             // Keyed by a public key, it is no constant.
             let output = output.replace(" q1 ", " (dhpk (val n)) ");
             let axiom = format!("(! (=> (dh-name n) (not (constant {output}))) :pattern ({output}))");

@@ -6,6 +6,7 @@ use owl_resolve::ir::{Builtin, LengthConstant, Slice, Sort};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::env::Scope;
+use crate::rules::lemmas::is_short;
 use crate::term::{Func, Op, Term};
 
 /// What one solver has been told about symbols. Declarations outlive `pop`.
@@ -112,7 +113,13 @@ impl Encoder<'_> {
                 let name = format!("literal{}", this.number(term));
                 this.symbol(&name, "", "B", &[])
             }
-            (Op::Get, &[name]) => format!("(val {})", this.name(name)),
+            (Op::Get, &[name]) => match name.view() {
+                // It is too short to differ from every constant and every other name, as the value of a name does.
+                (Op::Derived(slice), [_, inputs @ ..]) if is_short(slice.kinds[slice.pick].length()) => {
+                    this.value(Term::gkdf(slice, inputs))
+                }
+                _ => format!("(val {})", this.name(name)),
+            },
             (Op::GetVk, &[name]) => this.application(Func::Builtin(Builtin::Vk), &[name.value()]),
             (Op::GetEncPk, &[name]) => this.application(Func::Builtin(Builtin::EncPk), &[name.value()]),
             (Op::Gkdf(slice), inputs) => this.function(&format!("kdf/{}", slice_key(slice)), "B", inputs),

@@ -8,7 +8,7 @@ use super::encode::{Encoder, Symbols};
 use super::selection::Distant;
 use crate::context::Context;
 use crate::env::{Moment, Scope};
-use crate::term::{Op, Term};
+use crate::term::Term;
 
 /// One `push` of the solver.
 struct Frame {
@@ -51,16 +51,14 @@ impl<'a> Prover<'a> {
     /// `Unsatisfiable` means that the goal follows from the context.
     pub fn ask(&mut self, scope: Scope, context: &Context, goal: Term, budget: u32) -> Result<Answer, SolverError> {
         self.follow(scope, context);
-        let answer = if goal.is(&Op::False) {
-            self.solver.check(budget)?
-        } else {
-            self.tell(scope, |loader| loader.load(goal));
-            self.push();
-            self.tell(scope, |loader| loader.assert(goal.negated()));
-            let answer = self.solver.check(budget);
-            self.pop();
-            answer?
-        };
+        self.tell(scope, |loader| loader.load(goal));
+        self.push();
+        self.tell(scope, |loader| loader.assert(goal.negated()));
+        if !self.loaded.contains(&Topic::LongConcatenation) {
+            self.solver.send("(assert reassociate)");
+        }
+        let answer = self.solver.check(budget)?;
+        self.pop();
         Ok(if answer == Answer::Open && self.has_left_out { Answer::OutOfBudget } else { answer })
     }
 

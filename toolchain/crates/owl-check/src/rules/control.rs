@@ -34,6 +34,9 @@ impl<'p> Checker<'p> {
         let holds = self.condition(condition)?;
         let ty = self.assuming(holds, then, expected)?;
         let other = self.assuming(holds.negated(), otherwise, expected)?;
+        if ty.is(&Op::Admit) {
+            return Ok(other);
+        }
         self.conclude(other, Some(ty), otherwise.span).map_err(|error| {
             Box::new(
                 error.with_help("without an annotation, `else` must have the type of `then`; write `let x : T = if …`"),
@@ -49,7 +52,11 @@ impl<'p> Checker<'p> {
         span: Span,
     ) -> Checked<Term> {
         self.require_running("`guard`", span)?;
-        let holds = self.condition(condition)?;
+        // Even a lax check tests this condition.
+        let was_trusting = std::mem::take(&mut self.is_trusting);
+        let holds = self.condition(condition);
+        self.is_trusting = was_trusting;
+        let holds = holds?;
         let ty = self.assuming(holds, body, expected)?;
         if self.normal(ty).is(&Op::Option) {
             return Ok(ty);

@@ -44,15 +44,15 @@ impl<'p> Checker<'p> {
 
     fn fall_back(&mut self, args: &[Value], result: Term) -> Checked<Term> {
         let key = args[0];
-        let name = key.ty.named_by(&Op::Name);
         if let Err(mut error) = self.require_public(key, "a key that is not used as its name type allows") {
-            let corruption: Vec<_> = name.map(Term::corrupt).into_iter().collect();
-            let undecided = self.undecided_name(&corruption);
-            self.suggest_split(&mut error, undecided);
+            let declared = self.as_name(key).ok().flatten();
+            error
+                .notes
+                .extend(declared.map(|(name, ty)| format!("`{}` is declared as `{}`", self.show(name), self.show(ty))));
             return Err(error);
         }
         for &arg in &args[1..] {
-            self.require_public(arg, "what is given to a key that protects nothing").map_err(|error| {
+            self.require_public(arg, "the adversary may have this key, so what is given to it").map_err(|error| {
                 Box::new(error.with_note(format!("the key has the type `{}`", self.show_type(key.ty))))
             })?;
         }

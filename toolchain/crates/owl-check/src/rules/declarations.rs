@@ -124,9 +124,17 @@ impl<'p> Checker<'p> {
                 }
                 let binders = [indices.clone(), self.bind_ghosts(params, Sort::Bytes)].concat();
                 let target = self.name(target)?;
+                // A def could have given that name to any bytes that equal it, whatever its name type turns out to be.
+                if is_completion && target.is_derived() && self.env.has_bodies {
+                    let message =
+                        format!("`{}` cannot turn out to be a derived name once a def has a body", self.path(id));
+                    return Err(self.error("completion-mismatch", span, message));
+                }
                 // Earlier declarations still speak of the abstract name.
-                let link = is_completion.then(|| name.value().equals(target.value()));
-                (Entry::Abbreviation(target.bind(&binders)), link.into_iter().collect())
+                let (ours, theirs) = (name.label(), target.label());
+                let same = [name.value().equals(target.value()), ours.flows_to(theirs), theirs.flows_to(ours)];
+                let link = same.into_iter().filter(|_| is_completion);
+                (Entry::Abbreviation(target.bind(&binders)), link.collect())
             }
         };
         Ok(Declared { axioms: axioms.into_iter().map(|axiom| axiom.for_all(&indices)).collect(), ..entry.into() })
@@ -157,7 +165,11 @@ impl<'p> Checker<'p> {
             self.require_plain(ty, "what completes an abstract type", definition.span)?;
             self.require_public_length(ty, "what completes an abstract type", definition.span)?;
             // Earlier declarations took `#t#` to cover the values of `t`.
-            let (own, cover) = (Op::TypeLabel(id).leaf(), self.real_cover(ty));
+            let (own, cover) = (Op::TypeLabel(id).leaf(), self.cover(ty));
+            if cover.atoms().contains(&Op::GhostLabel.leaf()) {
+                let message = "what completes an abstract type cannot have a ghost field".to_owned();
+                return Err(self.error("not-plain", definition.span, message));
+            }
             declared.axioms = cover.flows_to(own).conjuncts();
             declared.corruptions.push((own, cover));
         }

@@ -121,7 +121,9 @@ impl<'p> Checker<'p> {
         };
         let is_nonce = matches!(self.type_of_name(name, guess.span)?.op(), Op::Nonce(_));
         let label = self.cover(guess.ty);
-        Ok(is_nonce.then(|| test(label, name.label().flows_to(label).and(left.term.equals(right.term)))))
+        // Branching on public data can copy it into any label, so the guess may always depend on the adversary.
+        let known = name.label().flows_to(label.joined(Term::adv()));
+        Ok(is_nonce.then(|| test(label, known.and(left.term.equals(right.term)))))
     }
 
     fn constructor(&mut self, func: Func, params: &[Term], args: &[Value], span: Span) -> Checked<Option<Term>> {

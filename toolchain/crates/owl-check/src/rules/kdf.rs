@@ -1,11 +1,12 @@
 //! Key derivation. Every secret among the inputs must be a key whose table says what the output is.
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Diagnostic, Span, count};
 use owl_resolve::ir::{Builtin, Selector, Slice, Strictness};
 
 use super::name_types::{Case, cases_of};
 use crate::checker::{Checked, Checker, Mode, Value};
 use crate::env::Entry;
+use crate::findings::Trust;
 use crate::term::{Op, Term};
 
 /// One call, with its inputs opened.
@@ -151,7 +152,8 @@ impl Checker<'_> {
     fn select(&self, case: Term, selector: &Selector, call: &Call) -> Checked<Case> {
         let number = selector.case;
         if case.binders() != selector.indices.len() {
-            let message = format!("case {number} takes {} indices, not {}", case.binders(), selector.indices.len());
+            let message =
+                format!("case {number} takes {}, not {}", count(case.binders(), "index"), selector.indices.len());
             return Err(self.error("kdf-selector", call.span, message));
         }
         let case = Case::open(case, &self.terms_of(selector.indices.iter().copied()));
@@ -229,8 +231,20 @@ impl Checker<'_> {
         let is_broken = |this: &mut Self, odh: &OdhCase| {
             odh.names.iter().any(|name| this.proves(name.corrupt())) && this.proves(odh.is_secret_of(piece))
         };
-        Ok(self.local_exponent(piece)?.is_some()
-            && (call.odh.iter().any(|odh| is_broken(self, odh)) || self.proves(is_claimed.negated())))
+        if self.local_exponent(piece)?.is_none() {
+            return Ok(false);
+        }
+        if call.odh.iter().any(|odh| is_broken(self, odh)) {
+            return Ok(true);
+        }
+        let is_unclaimed = self.proves(is_claimed.negated());
+        if is_unclaimed && !piece.ty.core().is(&Op::SharedSecret) && self.env.odh_totals.contains_key(&self.body) {
+            self.trust(
+                Trust::GroupEncoding,
+                "no other public key gives the same Diffie-Hellman secret as an honest one",
+            );
+        }
+        Ok(is_unclaimed)
     }
 
     fn unaccounted(&self, secret: Value, role: &str, call: &Call) -> Box<Diagnostic> {
@@ -240,6 +254,12 @@ impl Checker<'_> {
         );
         let error = self.error("kdf-no-case", call.span, message);
         let error = error.with_step(secret.span, format!("it has the type `{}`", self.show_type(secret.ty)));
+        if secret.term.builtin(Builtin::DhCombine).is_some() && !secret.ty.core().is(&Op::SharedSecret) {
+            return Box::new(error.with_help(
+                "for a peer's unauthenticated key `h`, write `guard is_group_elem(h)`, and split with \
+     `pcase h == dhpk(get(peer))` for each peer that an `odh` names",
+            ));
+        }
         Box::new(error.with_help(
             "select the case whose condition holds: a `kdf` key goes in the salt, a `dualkdf` key or an `odh` secret \
              in the key material",

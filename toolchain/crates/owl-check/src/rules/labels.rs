@@ -5,6 +5,7 @@ use owl_resolve::ir::Builtin;
 use rustc_hash::FxHashMap;
 
 use crate::checker::{Checked, Checker};
+use crate::env::{Entry, Struct};
 use crate::logic::Effort;
 use crate::term::{Func, Op, Term};
 
@@ -49,7 +50,7 @@ impl Checker<'_> {
             }),
             _ => match (self.scope().variants(ty), ty.op()) {
                 (Some(variants), _) => {
-                    let (cover, length) = self.join_labels(variants.iter().filter_map(|v| v.payload), in_struct);
+                    let (cover, length) = self.join_labels(variants.iter().filter_map(|v| v.payload), false);
                     (cover, adv.joined(length))
                 }
                 (None, Op::Named(_)) if self.scope().as_struct(ty).is_some() => self.struct_labels(ty),
@@ -172,17 +173,35 @@ impl Checker<'_> {
     pub fn require_storable(&mut self, ty: Term, span: Span) -> Checked<()> {
         self.spend(1)?;
         let head = self.scope().head(ty);
-        match head.op() {
-            // A struct's fields were shown to be storable where it was declared.
-            _ if head.is(&Op::Ghost) || self.scope().as_struct(head).is_some() => Ok(()),
-            Op::Named(_) if self.scope().variants(head).is_some() => {
-                self.components(head).into_iter().try_for_each(|payload| self.require_storable(payload, span))
-            }
-            _ => self.require_public_length(head, "a struct's field", span),
+        // A struct's fields were shown to be storable where it was declared. Only a field itself may be ghost: the logic
+        // counts the length of a ghost payload, which the running code does not.
+        if head.is(&Op::Ghost) || self.scope().as_struct(head).is_some() {
+            return Ok(());
+        }
+        self.require_public_length(head, "a struct's field", span)
+    }
+
+    /// Whether a struct has two fields whose ends nothing marks, so that different values may be the same bytes.
+    pub fn is_ambiguous(&self, declared: &Struct) -> bool {
+        declared.fields.iter().filter(|field| !self.is_delimited(field.args()[0], 0)).count() > 1
+    }
+
+    /// Errs towards "no" for deep types.
+    fn is_delimited(&self, ty: Term, depth: usize) -> bool {
+        let all = |parts: &[Term]| depth < 8 && parts.iter().all(|&part| self.is_delimited(part, depth + 1));
+        match self.scope().expand(ty).view() {
+            (Op::Refined, &[base, fact]) => fact.contains(|term| term == Op::Bound(0).leaf().length()) || all(&[base]),
+            (Op::If, [_, parts @ ..]) | (Op::Option | Op::Packed | Op::Bind(_), parts) => all(parts),
+            (&Op::Named(id), _) => match self.scope().get(id) {
+                Entry::Struct(inner) => all(&inner.fields),
+                Entry::Enum(inner) => all(&inner.variants.iter().filter_map(|v| v.payload).collect::<Vec<_>>()),
+                _ => false,
+            },
+            (op, _) => *op != Op::Data,
         }
     }
 
-    /// Fit for cryptography: no `top`, nothing admitted, and nothing ghost outside a struct.
+    /// Fit for cryptography: no label `top` or `ghost`, nothing admitted, and no `Ghost` outside a struct.
     pub fn require_plain(&mut self, ty: Term, what: &str, span: Span) -> Checked<()> {
         let Some(flaw) = self.scoped(|this| this.flaw(ty, false)) else { return self.spend(1) };
         let error = self.error("not-plain", span, format!("{what} cannot {flaw}"));
@@ -199,8 +218,11 @@ impl Checker<'_> {
         match ty.op() {
             Op::Admit => Some("be an admitted value"),
             _ if labels.contains(&Op::Top.leaf()) => Some("have the label `top`"),
-            op if !in_struct && (*op == Op::Ghost || labels.contains(&Op::GhostLabel.leaf())) => {
-                Some("be a ghost value")
+            // Such data exists at run time, and anything flows into it.
+            _ if labels.contains(&Op::GhostLabel.leaf()) => Some("have the label `ghost`"),
+            Op::Ghost if !in_struct => Some("be a ghost value"),
+            Op::If if ty.args()[1..].iter().filter(|&&arm| self.scope().head(arm).is(&Op::Ghost)).count() == 1 => {
+                Some("be a ghost value in one case and real in the other")
             }
             _ => {
                 let in_struct = in_struct || self.scope().as_struct(ty).is_some();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::checker::{Checked, Checker, Mode, Value};
 use crate::env::Entry;
 use crate::findings::Trust;
-use crate::term::{Op, Term};
+use crate::term::{Op, Term, VarKind};
 
 /// Too short to be unguessable in any suite.
 pub fn is_short(length: LengthConstant) -> bool {
@@ -25,9 +25,7 @@ impl<'p> Checker<'p> {
             return Err(self.error("lemma-misuse", span, message));
         }
         let terms = self.terms(args)?;
-        let is_witness =
-            |term: Term| matches!(term.op(), &Op::Free(level, _) if term.has_values() && self.is_ghost(level));
-        if terms.iter().any(|term| term.contains(is_witness)) {
+        if terms.iter().any(|&term| self.has_ghost_variable(term)) {
             self.trust(Trust::ChosenWitness, "the ghost values given to this lemma are ones that somebody can compute");
         }
         let fact = match lemma {
@@ -43,8 +41,15 @@ impl<'p> Checker<'p> {
         self.bounded(fact)
     }
 
-    fn is_ghost(&self, level: u32) -> bool {
-        self.context.variable(level).is_some_and(|variable| self.scope().head(variable.ty).is(&Op::Ghost))
+    fn has_ghost_variable(&mut self, value: Term) -> bool {
+        let mut types = Vec::new();
+        value.visit(&mut |term| {
+            if let Op::Free(level, VarKind::Value) = *term.op() {
+                types.extend(self.context.variable(level).map(|variable| variable.ty));
+            }
+            term.has_values()
+        });
+        types.into_iter().any(|ty| self.cover(ty).atoms().contains(&Op::GhostLabel.leaf()))
     }
 
     /// Follows two terms together while their shapes agree: equal hashes, or equal KDF outputs, have equal inputs.

@@ -68,7 +68,8 @@ impl<'p> Checker<'p> {
                     return Ok(declared.iter().map(|&(field, ty)| ty.such_that(|x| x.equals(field))).collect());
                 }
                 if otherwise.is_none() {
-                    let message = format!("this may not be a `{}`, so `parse` needs an `otherwise`", this.show(target));
+                    let message =
+                        format!("this may not have the type `{}`, so `parse` needs an `otherwise`", this.show(target));
                     let error = this.error("missing-branch", value.span, message);
                     return Err(Box::new(error.with_note(format!("its type is `{}`", this.show_type(leaf)))));
                 }

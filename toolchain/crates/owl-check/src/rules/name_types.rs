@@ -59,6 +59,16 @@ impl<'p> Checker<'p> {
         self.bounded(term)
     }
 
+    /// The name type of a derived name.
+    pub fn uniform_name_type(&mut self, written: &'p NameType) -> Checked<Term> {
+        let ty = self.name_type(written)?;
+        if ty.row_kind().is_some() {
+            return Ok(ty);
+        }
+        let message = format!("a KDF gives uniformly random bytes, so it cannot make `{}` names", ty.keyword());
+        Err(self.error("wrong-key-kind", written.span, message))
+    }
+
     fn payload(&mut self, payload: &'p Type) -> Checked<Term> {
         let ty = self.ty(payload)?;
         self.require_plain(ty, "a key's payload", payload.span)?;
@@ -119,11 +129,7 @@ impl<'p> Checker<'p> {
         let condition = self.prop(&case.condition)?;
         let mut parts = vec![condition];
         for (strictness, output) in &case.row {
-            let ty = self.name_type(output)?;
-            if ty.row_kind().is_none() {
-                let message = format!("a KDF gives uniformly random bytes, which cannot be a `{}` name", ty.keyword());
-                return Err(self.error("wrong-key-kind", output.span, message));
-            }
+            let ty = self.uniform_name_type(output)?;
             if let (Strictness::Public, Some(payload)) = (strictness, ty.payload()) {
                 let is_public = self.cover(payload).flows_to(Term::adv());
                 self.require(condition.implies(is_public), |this| {
@@ -159,13 +165,17 @@ impl<'p> Checker<'p> {
         self.scoped(|this| {
             let ([other, info], key) = (this.fresh_ghosts(), name.value());
             let inputs = if ty.is(&Op::Kdf) { [key, other, info] } else { [other, key, info] };
+            // The table of a corrupt key says nothing: another key of the same call may decide the output.
+            let is_secret = name.corrupt().negated();
             let mut axioms = Vec::new();
             for &case in cases_of(ty, other, info, key) {
                 let indices = this.fresh_indices(case.binders());
                 let case = Case::open(case, &indices);
                 for (pick, output) in case.row.iter().enumerate() {
                     for axiom in this.flow_axioms(case.name(pick, inputs), output.args()[0]) {
-                        axioms.push(case.condition.implies(axiom).for_all(&indices).for_all(&[other, info]));
+                        axioms.push(
+                            is_secret.and(case.condition).implies(axiom).for_all(&indices).for_all(&[other, info]),
+                        );
                     }
                 }
             }

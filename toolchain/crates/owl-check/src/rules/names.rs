@@ -121,7 +121,7 @@ impl<'p> Checker<'p> {
                 Ok(self.scope().follow(expanded))
             }
             NameKind::Derived { slice, ty, inputs } => {
-                let parts = [vec![self.name_type(ty)?], self.terms(&inputs[..])?].concat();
+                let parts = [vec![self.uniform_name_type(ty)?], self.terms(&inputs[..])?].concat();
                 Ok(Op::Derived(slice.clone().into()).of(&parts))
             }
         }
@@ -141,7 +141,7 @@ impl<'p> Checker<'p> {
             return Ok(ty);
         }
         let message =
-            format!("`{}` is a `{}` name, but a `{keyword}` name is needed here", self.show(name), ty.keyword());
+            format!("`{}` is declared as `{}`, but `{keyword}` is needed here", self.show(name), ty.keyword());
         Err(self.error("wrong-key-kind", span, message))
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use owl_diagnostics::{Diagnostic, Span};
 use owl_resolve::ir::{MemberId, Strictness};
+use rustc_hash::FxHashSet;
 
 use super::name_types::{Case, cases_of};
 use crate::checker::Checker;
@@ -20,13 +21,20 @@ pub struct Secret {
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub span: Span,
-    /// Whether the source can be stolen by itself, and then gives the target away.
+    /// Whether the source is a key, and the target part of its payload.
     pub exposes: bool,
 }
 
 #[derive(Default)]
 pub struct Protection {
     pub edges: BTreeMap<Secret, BTreeMap<Secret, Edge>>,
+    /// The outputs marked `strict`: one is corrupt only if what it is derived from is.
+    pub strict: BTreeSet<Secret>,
+    /// The other outputs. One secret can be among both, since cases are not told apart.
+    pub stealable: BTreeSet<Secret>,
+    /// Those of the others that are marked `public`.
+    pub public: BTreeSet<Secret>,
+    derived: BTreeSet<Secret>,
 }
 
 impl Protection {
@@ -34,6 +42,14 @@ impl Protection {
         for (from, to) in from.iter().flat_map(|from| to.iter().map(move |to| (from, to))) {
             self.edges.entry(from.clone()).or_default().entry(to.clone()).or_insert(edge).exposes |= edge.exposes;
         }
+    }
+
+    /// What is corrupt whenever this secret is: itself, and what it is strictly derived from.
+    pub fn implied_by(&self, secret: &Secret) -> impl Iterator<Item = Secret> {
+        std::iter::successors(Some(secret.clone()), |secret| {
+            let (_, earlier) = secret.picks.split_last().filter(|_| self.strict.contains(secret))?;
+            Some(Secret { root: secret.root, picks: earlier.to_vec() })
+        })
     }
 
     /// One cycle, as its edges in order.
@@ -67,32 +83,33 @@ impl Protection {
 }
 
 impl Checker<'_> {
-    /// Adds what a name, an `odh` or a type protects. Call it once every forward declaration is complete.
+    /// Adds what a name, an `odh` or a type protects. Every forward declaration must be complete.
     pub fn add_protection(&mut self, graph: &mut Protection, id: MemberId, span: Span) {
         self.scoped(|this| match *this.scope().get(id) {
             Entry::BaseName { ty, .. } => {
                 let indices = this.fresh_indices(ty.binders());
-                this.protect(graph, Op::Declared(id).of(&indices).value(), ty.apply(&indices), true, span);
+                this.protect(graph, Op::Declared(id).of(&indices).value(), ty.apply(&indices), span);
             }
             Entry::Odh(odh) => {
                 let indices = this.fresh_indices(odh.names.binders());
                 let names = odh.names.apply(&indices).args();
-                this.protect(graph, names[0].shared_with(names[1]), odh.table.apply(&indices), false, span);
+                this.protect(graph, names[0].shared_with(names[1]), odh.table.apply(&indices), span);
             }
             Entry::TypeAlias(ty) => {
                 let (own, cover) = (Secret { root: id, picks: Vec::new() }, this.cover(ty));
-                let covered: Vec<_> = this.secrets_in(cover).into_iter().filter(|secret| *secret != own).collect();
+                let covered: Vec<_> =
+                    this.secrets_in(graph, cover).into_iter().filter(|secret| *secret != own).collect();
                 graph.connect(&[own], &covered, Edge { span, exposes: false });
             }
             _ => {}
         });
     }
 
-    fn protect(&mut self, graph: &mut Protection, key: Term, ty: Term, exposes: bool, span: Span) {
-        let own = self.secrets_in(key);
+    fn protect(&mut self, graph: &mut Protection, key: Term, ty: Term, span: Span) {
+        let own = self.sources(key).0;
         if let Some(payload) = ty.payload() {
             let cover = self.cover(payload);
-            graph.connect(&own, &self.secrets_in(cover), Edge { span, exposes });
+            graph.connect(&own, &self.secrets_in(graph, cover), Edge { span, exposes: true });
         } else if matches!(ty.op(), Op::Kdf | Op::DualKdf) && self.spend(100).is_ok() {
             let [other, info] = self.fresh_ghosts();
             let inputs = if ty.is(&Op::Kdf) { [key, other, info] } else { [other, key, info] };
@@ -100,26 +117,54 @@ impl Checker<'_> {
                 let case = Case::open(case, &self.fresh_indices(case.binders()));
                 for (pick, output) in case.row.iter().enumerate() {
                     let derived = case.name(pick, inputs).value();
-                    graph.connect(&own, &self.secrets_in(derived), Edge { span, exposes: false });
-                    self.protect(graph, derived, output.args()[0], !output.is(&Op::Output(Strictness::Strict)), span);
+                    let secrets = self.sources(derived).0;
+                    graph.connect(&own, &secrets, Edge { span, exposes: false });
+                    if output.is(&Op::Output(Strictness::Strict)) {
+                        graph.strict.extend(secrets.iter().cloned());
+                    } else {
+                        graph.stealable.extend(secrets.iter().cloned());
+                    }
+                    if output.is(&Op::Output(Strictness::Public)) {
+                        graph.public.extend(secrets.iter().cloned());
+                    }
+                    graph.derived.extend(secrets);
+                    self.protect(graph, derived, output.args()[0], span);
                 }
             }
         }
     }
 
-    /// The secrets that a label or a value is made of.
-    pub fn secrets_in(&self, term: Term) -> Vec<Secret> {
+    /// The secrets that a label or a value is made of. What is derived from unknown bytes may be any derived key.
+    pub fn secrets_in(&self, graph: &Protection, term: Term) -> Vec<Secret> {
         let mut found = BTreeSet::new();
-        let mut seen = rustc_hash::FxHashSet::default();
+        for atom in term.atoms() {
+            let (known, unknown) = self.sources(atom);
+            // A free variable beside a KDF key is the other input of that key's own table.
+            let has_table = known.iter().any(|secret| graph.derived.contains(secret));
+            for (_, pick) in unknown.into_iter().filter(|&(is_bound, _)| is_bound || !has_table) {
+                found.extend(graph.derived.iter().filter(|secret| secret.picks.last() == Some(&pick)).cloned());
+            }
+            found.extend(known);
+        }
+        found.into_iter().collect()
+    }
+
+    /// The secrets that a term names. Then, for each variable that a key is derived from, whether it is bound, and which output that key is.
+    fn sources(&self, term: Term) -> (Vec<Secret>, Vec<(bool, usize)>) {
+        let (mut known, mut unknown) = (Vec::new(), Vec::new());
+        let mut seen = FxHashSet::default();
         let mut waiting = vec![(term, Vec::new())];
         while let Some((term, mut picks)) = waiting.pop() {
             if !seen.insert((term, picks.clone())) {
                 continue;
             }
-            let term = self.scope().follow(term);
-            let parts = match term.view() {
+            let parts = match self.scope().follow(term).view() {
                 (&(Op::Declared(root) | Op::TypeLabel(root)), _) => {
-                    found.insert(Secret { root, picks });
+                    known.push(Secret { root, picks });
+                    continue;
+                }
+                (op @ (Op::Bound(_) | Op::Free(..)), _) => {
+                    unknown.extend(picks.last().map(|&pick| (matches!(op, Op::Bound(_)), pick)));
                     continue;
                 }
                 (Op::Derived(slice), [_, inputs @ .., _]) | (Op::Gkdf(slice), [inputs @ .., _]) => {
@@ -130,7 +175,7 @@ impl Checker<'_> {
             };
             waiting.extend(parts.iter().map(|&part| (part, picks.clone())));
         }
-        found.into_iter().collect()
+        (known, unknown)
     }
 
     pub fn key_cycle(&self, graph: &Protection) -> Option<Diagnostic> {

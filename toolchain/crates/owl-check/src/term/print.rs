@@ -84,7 +84,7 @@ impl<'a> Printer<'a> {
         }
         Some(match term.view() {
             (&Op::Free(level, kind), _) => match self.context.variable(level).map_or("", |variable| variable.name) {
-                "" if kind == VarKind::Value => "_".to_owned(),
+                "" if kind == VarKind::Value => "<the value>".to_owned(),
                 "" => format!("i{level}"),
                 name => name.to_owned(),
             },
@@ -92,6 +92,12 @@ impl<'a> Printer<'a> {
             (Op::UnitValue, _) => "()".to_owned(),
             (Op::BoolValue(value), _) => value.to_string(),
             (Op::Int(value), _) => value.to_string(),
+            (Op::Bytes(bytes), _)
+                if bytes.len() > 2
+                    && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b" -_.".contains(byte)) =>
+            {
+                format!("\"{}\"", bytes.escape_ascii())
+            }
             (Op::Bytes(bytes), _) => bytes.iter().fold("0x".to_owned(), |text, byte| text + &format!("{byte:02x}")),
             (Op::Length(length), _) => format!("|{}|", length.spelling()),
             (Op::Get, name) => self.call("get", name),

@@ -4,6 +4,10 @@
 (declare-sort L 0)
 (declare-sort I 0)
 
+; Guards the associativity of `cat`, whose instances multiply. It is asserted only with a goal, because Z3 also
+; instantiates at a `push`, where no budget applies.
+(declare-const reassociate Bool)
+
 (declare-const tt B)
 (declare-const ff B)
 (declare-const unit B)
