@@ -5,7 +5,7 @@ export default defineConfig({
   plugins: [react()],
   // Inlined fonts would need a looser content security policy.
   build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 4500, reportCompressedSize: false },
-  server: { proxy: { "/api": { target: "http://127.0.0.1:8000", ws: true } } },
+  server: { fs: { allow: [".", "../docs"] }, proxy: { "/api": { target: "http://127.0.0.1:8000", ws: true } } },
   test: {
     projects: [
       { test: { name: "unit", include: ["src/**/*.test.ts"] } },

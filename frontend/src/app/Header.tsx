@@ -1,4 +1,5 @@
 import {
+  BookOpen,
   ChevronDown,
   GraduationCap,
   LibraryBig,
@@ -15,7 +16,7 @@ import { useWorkspace } from "../projects/store";
 import { cancelRun, isBusy, startRun, useRun } from "../run/store";
 import { resumeTutorial } from "../tutorial/TutorialCard";
 import { IconButton } from "../ui/IconButton";
-import { showGallery, showKeys, showPalette, showProjects, showSettings, showShare } from "./commands";
+import { showGallery, showGuide, showKeys, showPalette, showProjects, showSettings, showShare } from "./commands";
 import logo from "./logo.svg";
 import { signIn, signOut, useSession } from "./session";
 import { themeOf, toggleTheme, useView } from "./view";
@@ -23,6 +24,7 @@ import { themeOf, toggleTheme, useView } from "./view";
 const PLACES = [
   { title: "Tutorial", icon: GraduationCap, open: resumeTutorial },
   { title: "Examples", icon: LibraryBig, open: showGallery },
+  { title: "Guide", icon: BookOpen, open: showGuide },
   { title: "Suite", icon: SlidersHorizontal, open: showSettings },
   { title: "Share", icon: Link2, open: showShare },
 ];

@@ -1,5 +1,6 @@
 import { runEditorAction, useCursor } from "../editor/cursor";
 import { GalleryDialog } from "../gallery/GalleryDialog";
+import { GuideDialog } from "../guide/GuideDialog";
 import { deleteFile, exportZip, newFile, pickFiles, renameFile, renameProject } from "../projects/actions";
 import { createBlankProject } from "../projects/navigation";
 import { ProjectsDialog } from "../projects/ProjectsDialog";
@@ -24,6 +25,7 @@ const IS_MAC = navigator.platform.startsWith("Mac");
 export const showKeys = (keys: string): string => keys.replace("Mod", IS_MAC ? "⌘" : "Ctrl");
 
 export const showGallery = (): void => openDialog(<GalleryDialog />);
+export const showGuide = (): void => openDialog(<GuideDialog />);
 export const showProjects = (): void => openDialog(<ProjectsDialog />);
 export const showShare = (): void => openDialog(<ShareDialog />);
 export const showSettings = (): void => openDialog(<SettingsDialog />);
@@ -35,6 +37,7 @@ const COMMANDS: Command[] = [
   { title: "Cancel the run", run: cancelRun },
   { title: "Browse the examples", run: showGallery },
   { title: "Open the tutorial", run: resumeTutorial },
+  { title: "Read the guide", run: showGuide },
   { title: "Open a project", keys: "Mod O", run: showProjects },
   { title: "New project", run: createBlankProject },
   { title: "Rename project", run: renameProject },

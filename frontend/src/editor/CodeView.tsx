@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { light, onPointing } from "./lighting";
-import { monaco, sharedOptions } from "./monaco";
+import { monaco, plainBrackets, sharedOptions } from "./monaco";
 
 interface Props {
   label: string;
@@ -30,6 +30,7 @@ export function CodeView({ label, path, text, lit, follow = false, growing, onPo
       undefined,
       monaco.Uri.from({ scheme: "view", path: `/${views++}/${path}` }),
     );
+    model.updateOptions(plainBrackets);
     const created = monaco.editor.create(element.current, {
       ...sharedOptions,
       model,
@@ -40,7 +41,9 @@ export function CodeView({ label, path, text, lit, follow = false, growing, onPo
       lineHeight: 19,
       folding: false,
       renderLineHighlight: "none",
-      wordWrap: path.endsWith(".md") ? "on" : "off",
+      wordWrap: growing ? "off" : "on",
+      wrappingIndent: "indent",
+      overviewRulerLanes: 0,
     });
     onPointing(created, pointed);
     setEditor(created);
@@ -48,7 +51,7 @@ export function CodeView({ label, path, text, lit, follow = false, growing, onPo
       created.dispose();
       model.dispose();
     };
-  }, [label, path]);
+  }, [label, path, growing]);
 
   useEffect(() => {
     const model = editor?.getModel();

@@ -14,7 +14,7 @@ function mount(element: HTMLElement): () => void {
     model: null,
     ariaLabel: "Owl source. Press Control M, then Tab, to leave the editor.",
     glyphMargin: true,
-    lineDecorationsWidth: 6,
+    lineDecorationsWidth: 8,
     wordBasedSuggestions: "off",
     wordWrap: "on",
     wrappingIndent: "indent",

@@ -10,7 +10,8 @@ export function light(editor: Editor, lines: number[], scroll: boolean): () => v
       options: { isWholeLine: true, className: "lit" },
     })),
   );
-  if (scroll && lines.length > 0) editor.revealLineInCenterIfOutsideViewport(Math.min(...lines));
+  if (scroll && lines.length > 0)
+    editor.revealLineInCenterIfOutsideViewport(Math.min(...lines), monaco.editor.ScrollType.Immediate);
   return () => lit.clear();
 }
 

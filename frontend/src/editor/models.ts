@@ -1,7 +1,7 @@
 // One Monaco model for each file of the open project, kept equal to the store in both directions.
 import type { Files } from "../projects/files";
 import { useWorkspace, writeFile } from "../projects/store";
-import { monaco } from "./monaco";
+import { monaco, plainBrackets } from "./monaco";
 
 export const ROOT = "file:///project";
 
@@ -21,7 +21,7 @@ function createModel(path: string, text: string): void {
   model.updateOptions({
     tabSize: 4,
     insertSpaces: true,
-    bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false },
+    ...plainBrackets,
   });
   agreed.set(model, text);
   model.onDidChangeContent(() => {

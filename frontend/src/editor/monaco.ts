@@ -65,4 +65,9 @@ export const sharedOptions: monaco.editor.IStandaloneEditorConstructionOptions =
   scrollbar: { verticalScrollbarSize: 10, horizontalScrollbarSize: 10, useShadows: false },
 };
 
+/** A model keeps its own copy of the editor's setting. */
+export const plainBrackets: monaco.editor.ITextModelUpdateOptions = {
+  bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false },
+};
+
 export { monaco };

@@ -4,12 +4,7 @@ import { useCursor } from "../editor/cursor";
 import { useAnswer } from "../lsp/useAnswer";
 import { Empty } from "../ui/Empty";
 import { Message } from "../ui/Prose";
-
-interface Case {
-  case: string | null;
-  variables: { name: string; type: string; secrecy: string }[];
-  facts: string[];
-}
+import { type Case, factored } from "./cases";
 
 function Known({ known }: { known: Case }): ReactNode {
   return (
@@ -49,7 +44,7 @@ export function ContextPane(): ReactNode {
   }
   return (
     <div className="context">
-      {context.cases.map((known, index) => (
+      {factored(context.cases).map((known, index) => (
         <Known key={index} known={known} />
       ))}
     </div>

@@ -18,7 +18,9 @@ interface Bar {
 }
 
 function Bars({ title, bars, show }: { title: string; bars: Bar[]; show: (value: number) => string }): ReactNode {
-  const most = Math.max(...bars.flatMap(({ value, spread, previous }) => [value, spread?.[1] ?? 0, previous ?? 0]));
+  const longest = Math.max(...bars.flatMap(({ value, previous }) => [value, previous ?? 0]));
+  // A busy machine gives a long tail, which runs off the edge so as not to squash the medians.
+  const most = Math.min(1.5 * longest, Math.max(longest, ...bars.map(({ spread }) => spread?.[1] ?? 0)));
   const share = (value: number): string => `${(100 * value) / most}%`;
   return (
     <figure className="stack" aria-label={title}>
@@ -29,7 +31,7 @@ function Bars({ title, bars, show }: { title: string; bars: Bar[]; show: (value:
             <code>{label}</code>
             <p className="keys">{note}</p>
           </div>
-          <div className="tracks">
+          <div className="tracks" title={spread?.map(show).join(" to ")}>
             <div className="bar" style={{ width: share(value) }} />
             {spread && (
               <div className="spread" style={{ left: share(spread[0]), width: share(spread[1] - spread[0]) }} />

@@ -2,9 +2,11 @@ import { Columns3 } from "lucide-react";
 import { type ReactNode, useEffect, useMemo } from "react";
 import { Group, Panel, Separator } from "react-resizable-panels";
 import { CodeView } from "../editor/CodeView";
-import { useStale } from "../run/store";
-import { useArtifact } from "./artifacts";
-import { point, useLinking } from "./linking";
+import { useCursor } from "../editor/cursor";
+import { useWorkspace } from "../projects/store";
+import { useRun, useStale } from "../run/store";
+import { type LineMap, useArtifact } from "./artifacts";
+import { entriesAt, point, useLinking } from "./linking";
 import { Missing } from "./Missing";
 
 const PANES = {
@@ -36,12 +38,20 @@ function Generated({ pane, files }: { pane: keyof typeof PANES; files: { path: s
   );
 }
 
+/** The line of the cursor, or else of the first def. */
+function firstLit(map: LineMap): LineMap["entries"] {
+  const cursor = { file: useWorkspace.getState().path, line: useCursor.getState().line };
+  const defs = useRun.getState().run?.defs.toSorted((left, right) => left.line - right.line) ?? [];
+  const lit = [cursor, ...defs].map(({ file, line }) => entriesAt(map, { pane: "owl", file, line }));
+  return lit.find((entries) => entries.length > 0) ?? [];
+}
+
 export function CodePane(): ReactNode {
   const crate = useArtifact("crate-files.json");
   const map = useArtifact("owl-map.json").value;
   const fresh = !useStale();
   useEffect(() => {
-    useLinking.setState({ map, fresh, pointed: undefined, lit: map?.entries.slice(0, 1) ?? [] });
+    useLinking.setState({ map, fresh, pointed: undefined, lit: map ? firstLit(map) : [] });
     return () => useLinking.setState({ map: undefined, lit: [] });
   }, [map, fresh]);
   if (!crate.value)

@@ -22,7 +22,7 @@ function Usage({ job, files }: { job: Job; files: CrateFile[] }): ReactNode {
         <h3>From Cargo</h3>
         <Snippet
           label="the Cargo lines"
-          text={`mkdir -p vendor && tar -xzf crate.tar.gz -C vendor\ncargo add ${name} --path vendor/${name}`}
+          text={`mkdir -p vendor\ntar -xzf crate.tar.gz -C vendor\ncargo add --path vendor/${name}`}
         />
       </section>
       <section className="stack">
@@ -32,7 +32,7 @@ function Usage({ job, files }: { job: Job; files: CrateFile[] }): ReactNode {
         </p>
         <Snippet
           label="the CI line"
-          text={`${needsToken ? "OWLERY_TOKEN=… " : ""}owlery run . --server ${location.origin} --out build`}
+          text={`${needsToken ? "OWLERY_TOKEN=… " : ""}owlery run . --out build \\\n  --server ${location.origin}`}
         />
       </section>
       <section className="stack">

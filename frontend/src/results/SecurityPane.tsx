@@ -4,8 +4,7 @@ import { create } from "zustand";
 import type { CheckReport } from "../api/client";
 import { Place } from "../editor/Place";
 import { useLive, useLiveResult } from "../lsp/live";
-import { useRun, useStale } from "../run/store";
-import { Assumptions } from "../run/Verdict";
+import { useStale } from "../run/store";
 import { Empty } from "../ui/Empty";
 import { listed } from "../ui/format";
 import { useArtifact } from "./artifacts";
@@ -30,7 +29,7 @@ function Fate({ name, cause }: { name: NameReport; cause?: string[] }): ReactNod
 
 function condition({ always_public, falls_with }: NameReport): string {
   if (always_public) return "always";
-  return ["itself", ...falls_with.map((set) => set.join(" + "))].join(", ");
+  return listed(["itself", ...falls_with.map((set) => set.join(" + "))], "disjunction");
 }
 
 /** Kept outside the table, so that the ticks outlast an edit. */
@@ -84,7 +83,7 @@ function Secrecy({ names }: { names: NameReport[] }): ReactNode {
   );
 }
 
-function Report({ check, children }: { check: CheckReport; children?: ReactNode }): ReactNode {
+function Report({ check }: { check: CheckReport }): ReactNode {
   if (check.verdict !== "accepted" || !check.report) {
     return (
       <Empty icon={ShieldAlert} title="Nothing is proved yet">
@@ -94,7 +93,6 @@ function Report({ check, children }: { check: CheckReport; children?: ReactNode 
   }
   return (
     <div className="sections">
-      {children}
       {check.report.names.length > 0 && <Secrecy names={check.report.names} />}
       <section className="stack">
         <div>
@@ -126,22 +124,10 @@ function Report({ check, children }: { check: CheckReport; children?: ReactNode 
 export function SecurityPane(): ReactNode {
   const ran = useArtifact("check.json");
   const stale = useStale();
-  const hasRun = useRun((state) => state.run !== undefined);
   const online = useLive((live) => live.online);
   const result = useLiveResult();
   if (ran.value && !(stale && online)) return <Report check={ran.value} />;
-  if (result) {
-    return (
-      <Report check={result}>
-        {hasRun && stale && (
-          <section className="stack">
-            <p className="muted">This report alone is of the text now in the editor.</p>
-            <Assumptions assumptions={result.assumptions} />
-          </section>
-        )}
-      </Report>
-    );
-  }
+  if (result) return <Report check={result} />;
   if (online) return <Empty icon={LoaderCircle} title="Proving…" />;
   return <Missing artifact={ran} icon={ShieldQuestion} what="which names stay secret" stage="check" />;
 }

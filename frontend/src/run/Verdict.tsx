@@ -1,41 +1,28 @@
 import { Download, Shield, ShieldAlert, ShieldCheck, ShieldX } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Assumption, artifactUrl, type Job } from "../api/client";
-import { Place } from "../editor/Place";
 import { useLive, useLiveResult } from "../lsp/live";
+import { useFiles } from "../projects/store";
 import { Message } from "../ui/Prose";
+import { Assumptions } from "./Assumptions";
 import { useRun, useStale } from "./store";
-import { type Claim, claimOfCheck, claimOfJob, holesIn } from "./wording";
+import { type Claim, claimOfCheck, claimOfJob } from "./wording";
 
 const SHIELDS = { good: ShieldCheck, warn: ShieldAlert, bad: ShieldX, muted: Shield };
 
-export function Assumptions({ assumptions }: { assumptions: Assumption[] }): ReactNode {
-  if (assumptions.length === 0)
-    return (
-      <p className="keys assumptions">
-        The program adds no assumption. Every proof assumes secure primitives and static corruption.
-      </p>
-    );
-  const holes = holesIn(assumptions);
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the list scrolls, so the keyboard must reach it
-    <ul className="assumptions" aria-label="Assumptions" tabIndex={0}>
-      {[...holes, ...assumptions.filter((assumption) => !holes.includes(assumption))].map((assumption) => (
-        <li key={JSON.stringify(assumption)} className="row">
-          <span className={assumption.group === "hole" ? "badge bad" : "badge"}>
-            {assumption.group === "hole" ? "hole" : "assumes"}
-          </span>
-          <span className="grow">
-            <Message text={assumption.message} />
-          </span>
-          <Place at={assumption} />
-        </li>
-      ))}
-    </ul>
-  );
-}
+const PROVING: Claim = { tone: "muted", headline: "Proving…", detail: "The checker follows your typing." };
+const UNCHECKED: Claim = {
+  tone: "muted",
+  headline: "Not checked yet",
+  detail: "Press Run to prove the protocol and compile it to verified Rust.",
+};
+const RECONNECTING: Claim = {
+  tone: "warn",
+  headline: "Reconnecting",
+  detail: "The run's results will follow as soon as the server answers.",
+};
 
-export function DownloadCrate({ job }: { job: Job }): ReactNode {
+function DownloadCrate({ job }: { job: Job }): ReactNode {
   if (job.status !== "succeeded" || !job.artifacts.some(({ name }) => name === "crate.tar.gz")) return null;
   return (
     <a className="button" href={artifactUrl(job.id, "crate.tar.gz")} download>
@@ -44,55 +31,55 @@ export function DownloadCrate({ job }: { job: Job }): ReactNode {
   );
 }
 
-function useClaim(): { claim: Claim; assumptions?: Assumption[] } {
-  const job = useRun((state) => state.run?.job);
+/** `job` is the run of the editor's text, if there is one. */
+function useClaim(job?: Job): { claim: Claim; assumptions?: Assumption[] } {
   const error = useRun((state) => state.error);
   const reconnecting = useRun((state) => state.reconnecting);
   const online = useLive((state) => state.online);
   const result = useLiveResult();
   if (error) return { claim: { tone: "bad", headline: "Could not run", detail: error } };
-  if (reconnecting)
-    return {
-      claim: {
-        tone: "warn",
-        headline: "Reconnecting",
-        detail: "The run's results will follow as soon as the server answers.",
-      },
-    };
+  if (reconnecting) return { claim: RECONNECTING };
   if (job) return { claim: claimOfJob(job), assumptions: job.status === "succeeded" ? job.assumptions : undefined };
-  if (result)
-    return { claim: claimOfCheck(result), assumptions: result.verdict === "accepted" ? result.assumptions : undefined };
-  if (online) return { claim: { tone: "muted", headline: "Proving…", detail: "The checker follows your typing." } };
-  return {
-    claim: {
-      tone: "muted",
-      headline: "Not checked yet",
-      detail: "Press Run to prove the protocol and compile it to verified Rust.",
-    },
-  };
+  if (!result) return { claim: online ? PROVING : UNCHECKED };
+  return { claim: claimOfCheck(result), assumptions: result.verdict === "accepted" ? result.assumptions : undefined };
 }
 
+function StaleRun({ job }: { job: Job }): ReactNode {
+  const { tone, headline } = claimOfJob(job);
+  return (
+    <div className="row stale-run">
+      <span className="badge warn">Stale</span>
+      <p className="grow muted">
+        The run below is of older text: {tone === "good" ? job.status : headline.toLowerCase()}.
+      </p>
+      <DownloadCrate job={job} />
+    </div>
+  );
+}
+
+/** The headline is always about the text in the editor, so an old success never stands over a broken protocol. */
 export function Verdict(): ReactNode {
-  const { claim, assumptions } = useClaim();
   const job = useRun((state) => state.run?.job);
   const stale = useStale();
+  const files = useFiles();
+  const { claim, assumptions } = useClaim(stale ? undefined : job);
   const Icon = SHIELDS[claim.tone];
   return (
-    <section className="verdict stack" aria-label="Verdict" data-tone={stale ? "muted" : claim.tone}>
-      <div className="row">
-        <Icon />
-        <div className="grow" role="status">
-          <div className="row">
+    <section aria-label="Verdict">
+      <div className="verdict stack" data-tone={claim.tone}>
+        <div className="row">
+          <Icon />
+          <div className="grow" role="status">
             <h2>{claim.headline}</h2>
-            {stale && <span className="badge warn">Stale: of older text</span>}
+            <p className="muted">
+              <Message text={claim.detail} />
+            </p>
           </div>
-          <p className="muted">
-            <Message text={claim.detail} />
-          </p>
+          {job && !stale && <DownloadCrate job={job} />}
         </div>
-        {job && <DownloadCrate job={job} />}
+        {assumptions && <Assumptions assumptions={assumptions} files={files} />}
       </div>
-      {assumptions && <Assumptions assumptions={assumptions} />}
+      {job && stale && <StaleRun job={job} />}
     </section>
   );
 }

@@ -1,5 +1,6 @@
 import type { Job, Schemas } from "../api/client";
 import type { Files } from "../projects/files";
+import { milliseconds } from "../ui/format";
 
 export type JobEvent = Schemas["JobEvent"];
 export type DefState = Omit<Extract<JobEvent, { type: "def" }>, "type">;
@@ -42,6 +43,10 @@ function advance(job: Job, event: JobEvent): Job {
   }
 }
 
+function outcome({ status, ms, detail }: { status: string; ms?: number | null; detail?: string | null }): string {
+  return `${status} after ${milliseconds(ms ?? 0)}${detail ? `: ${detail}` : ""}`;
+}
+
 export function applyEvents(run: Run, events: JobEvent[]): Run {
   let { job, defs } = run;
   let log = [...run.log];
@@ -54,6 +59,10 @@ export function applyEvents(run: Run, events: JobEvent[]): Run {
         ({ name, file, line }) => name !== event.name || file !== event.file || line !== event.line,
       );
       defs = [...others, event];
+      if (event.ms != null && event.status !== "waiting" && event.status !== "proving")
+        log.push({ stage: "check", text: `${event.name} ${outcome(event)}` });
+    } else if (event.type === "stage" && event.stage.ms != null) {
+      log.push({ stage: event.stage.name, text: outcome(event.stage) });
     } else if (event.type === "status" && event.status === "queued") {
       defs = [];
       log = [];

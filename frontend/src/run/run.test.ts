@@ -12,15 +12,15 @@ const job = {
 };
 const run = { job, sources: {}, defs: [], log: [] };
 const def = { type: "def", name: "f", file: "main.owl", line: 1 };
-const checked = { type: "stage", stage: { name: "check", status: "succeeded" } };
+const checked = { type: "stage", stage: { name: "check", status: "succeeded", ms: 12 } };
 const log = { type: "log", stage: "check", lines: ["one", "two"] };
 
 describe("events", () => {
   test("stages, defs and the log advance", () => {
-    const after = applyEvents(run, [{ ...def, status: "proving" }, log, { ...def, status: "proved" }, checked]);
+    const after = applyEvents(run, [{ ...def, status: "proving" }, log, { ...def, status: "proved", ms: 3 }, checked]);
     expect(after.job.stages[0].status).toBe("succeeded");
     expect(after.defs.map(({ status }) => status)).toEqual(["proved"]);
-    expect(after.log.map(({ text }) => text)).toEqual(["one", "two"]);
+    expect(after.log.map(({ text }) => text)).toEqual(["one", "two", "f proved after 3 ms", "succeeded after 12 ms"]);
   });
 
   test("a job that is queued again forgets its first attempt", () => {

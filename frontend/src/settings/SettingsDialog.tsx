@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { parse } from "smol-toml";
 import { MANIFEST } from "../projects/files";
-import { choiceIn } from "../projects/manifest";
+import { choiceIn, withSetting } from "../projects/manifest";
 import { useFiles, writeFile } from "../projects/store";
 import { Dialog } from "../ui/Dialog";
 import { Snippet } from "../ui/Snippet";
@@ -49,12 +49,34 @@ function Form({ manifest }: { manifest: string }): ReactNode {
   ));
 }
 
+function CrateName({ manifest }: { manifest: string }): ReactNode {
+  return (
+    <label className="stack">
+      <span className="eyebrow">Crate name</span>
+      <input
+        className="field"
+        pattern="[a-z][a-z0-9\-]*"
+        placeholder="Lower-case letters, digits and hyphens"
+        defaultValue={String(parse(manifest).name ?? "")}
+        onChange={({ target }) =>
+          target.value && target.reportValidity() && writeFile(MANIFEST, withSetting(manifest, "name", target.value))
+        }
+      />
+    </label>
+  );
+}
+
 export function SettingsDialog(): ReactNode {
   const manifest = useFiles()[MANIFEST] ?? "";
   let form: ReactNode;
   try {
     parse(manifest);
-    form = <Form manifest={manifest} />;
+    form = (
+      <>
+        <Form manifest={manifest} />
+        <CrateName manifest={manifest} />
+      </>
+    );
   } catch (error) {
     form = <p className="bad">Mend Owl.toml in the editor first. {messageOf(error).split("\n")[0]}</p>;
   }

@@ -1,15 +1,12 @@
 import { lazy, type ReactNode, Suspense } from "react";
 
-const Markdown = lazy(() => import("react-markdown"));
+const Markdown = lazy(() => import("./Markdown"));
 
-/** Markdown, without raw HTML, images or links. */
 export function Prose({ text }: { text: string }): ReactNode {
   return (
     <div className="prose">
       <Suspense>
-        <Markdown disallowedElements={["img", "a"]} unwrapDisallowed components={{ h1: "h3", h2: "h3" }}>
-          {text}
-        </Markdown>
+        <Markdown text={text} />
       </Suspense>
     </div>
   );

@@ -3,7 +3,7 @@ import { STEPS } from "../../src/tutorial/steps";
 import { countOf, test, textOf } from "../support/fixtures.js";
 import { example } from "../support/ide.js";
 
-test("the gallery is searchable, and opens an example", async ({ ide }) => {
+test("the gallery is searchable, and opens an example; the guide is at hand", async ({ ide }) => {
   await ide.button("Examples").click();
   await ide
     .button(/^Signed Diffie-Hellman/)
@@ -14,6 +14,9 @@ test("the gallery is searchable, and opens an example", async ({ ide }) => {
   await ide.button(/^Hashed receipt/).click();
   await ide.live("Not proved");
   expect(await ide.text()).toBe(example("flawed/hashed-receipt"));
+
+  await ide.button("Guide").click();
+  await textOf(ide.dialog.getByRole("table")).toContain("aenc");
 });
 
 test("each tutorial step starts rejected and ends proved, and the last yields a crate", async ({ ide }) => {
@@ -39,9 +42,13 @@ test("the form writes Owl.toml, and the run obeys it", async ({ ide }) => {
   await textOf(ide.dialog.locator("pre")).toContain('provider = "fast"');
   await ide.dialog.getByRole("radio", { name: /^Verified/ }).check();
   await ide.dialog.getByRole("radio", { name: /^WireGuard/ }).check();
+  await ide.dialog.getByLabel("Crate name").fill("my-channel");
   await ide.press("Escape");
   await ide.tab("Owl.toml");
-  expect(await ide.text()).toBe('entry = "main.owl"\nprovider = "verified"\nsuite = "wireguard"\n');
+  expect(await ide.text()).toBe(
+    'entry = "main.owl"\nprovider = "verified"\nsuite = "wireguard"\nname = "my-channel"\n',
+  );
   await ide.run();
   await textOf(await ide.tab("Benchmarks")).toContain("wireguard suite, verified provider");
+  await textOf(await ide.tab("Crate")).toContain("cargo add --path vendor/my-channel");
 });

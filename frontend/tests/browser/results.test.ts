@@ -65,9 +65,16 @@ test("a proof with a hole is not called proved", async ({ ide }) => {
 test("the crate's files, its lines for Cargo and CI, and the log", async ({ ide }) => {
   await ide.run();
   const crate = await ide.tab("Crate");
-  await textOf(crate).toMatch(/cargo add (\S+) --path vendor\/\1/);
-  await textOf(crate).toContain(`owlery run . --server ${ide.url}`);
+  await textOf(crate).toMatch(/cargo add --path vendor\/[a-z]/);
+  await textOf(crate).toContain(`--server ${ide.url}`);
   await ide.button("Cargo.toml", crate).click();
   await textOf(crate.locator(".view-lines")).toContain("[package]");
   await textOf((await ide.tab("Log")).locator(".view-lines")).toMatch(/build +│ /);
+});
+
+test("a def that takes a payload is charted by payload size", async ({ ide }) => {
+  await ide.setText("locality a\nlocality b\ndef post(m : Data<adv>) @ a : Unit = output m to endpoint(b)\n");
+  await ide.run();
+  const chart = (await ide.tab("Benchmarks")).getByRole("figure", { name: "Throughput by payload size, a: post" });
+  await textOf(chart).toMatch(/\d B\s[\s\S]+MB\/s[\s\S]+\d KiB\s[\s\S]+MB\/s/);
 });

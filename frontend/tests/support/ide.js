@@ -56,6 +56,12 @@ export class Ide {
     await this.page.keyboard.press("Enter");
   }
 
+  async openExample(title) {
+    await this.button("Examples").click();
+    await this.dialog.getByText(title, { exact: true }).click();
+    await this.button(`Projects: ${title}`).waitFor();
+  }
+
   async answer(text) {
     await this.dialog.getByRole("textbox").fill(text);
     await this.page.keyboard.press("Enter");

@@ -5,7 +5,7 @@ export async function* everyView(ide) {
   const settled = () => ide.page.getByText("Loading…").waitFor({ state: "hidden" });
   await ide.live("Proved secure");
   yield "start";
-  await ide.setText(example("signed-diffie-hellman"));
+  await ide.openExample("Signed Diffie-Hellman");
   await ide.run();
   await ide.select("adec(key, sealed)");
   await ide.press("ArrowLeft");
@@ -14,7 +14,7 @@ export async function* everyView(ide) {
     await settled();
     yield tab;
   }
-  for (const button of ["Examples", "Suite", "Share", /^Projects/, /^Commands/, "New file"]) {
+  for (const button of ["Examples", "Guide", "Suite", "Share", /^Projects/, /^Commands/, "New file"]) {
     await ide.button(button).click();
     await settled();
     yield await ide.dialog.getAttribute("aria-label");
