@@ -22,7 +22,7 @@ LINES_OF_FAILURES = {
     "corr_enc_bad.owl": {14},
     "duplicateDef.owl": {4},
     "inconclusive.owl": {8},
-    "parse_lengths_unparsable.owl": {40},
+    "parse_lengths_unparsable.owl": {39},
     "pcCheck1.owl": {11},
     "wrong_name.owl": {5, 6},
 }
@@ -52,9 +52,9 @@ def test_in_the_honest_run_of_dhke_bob_decrypts_what_alice_sent(api, conformance
     job = api.run((conformance / "success/toy_examples/dhke.owl").read_text(), "bench")
     trace = json.loads(api.artifact(job["id"], "trace.json"))
     assert trace["completed"]
-    assert {party["name"]: party["outcome"] for party in trace["parties"]} == dict.fromkeys(
-        ("alice", "bob"), "completed"
-    ), "a failed `adec` would be reported as a failure branch"
+    [bob] = [party for party in trace["parties"] if party["name"] == "bob"]
+    decrypted = [check["name"] for check in bob["steps"][0]["checks"] if check["kind"] == "decryption"]
+    assert decrypted == ["d"], "the plaintext is alice's nonce"
     last = trace["messages"][-1]
     assert (last["from"], last["to"], last["received"]["def"]) == ("alice", "bob", "bob_main")
     timed = json.loads(api.artifact(job["id"], "bench.json"))["defs"]

@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack
 from itertools import count
@@ -19,6 +20,8 @@ from obstore.store import S3Store
 from support.waiting import eventually
 
 PROGRAMS = ("redis-server", "postgres", "initdb", "weed")
+ENDS_WITH_US = ("setpriv", "--pdeathsig", "TERM") if sys.platform == "linux" else ()
+"""Put before a server's command, so that a test run which is killed leaves none behind."""
 
 
 def free_ports(number):
@@ -47,7 +50,7 @@ class Backend:
     def start(self):
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(
-                [str(word) for word in self.command()],
+                [*ENDS_WITH_US, *map(str, self.command())],
                 cwd=self.folder,
                 env={"PATH": os.environ["PATH"], **self.variables()},
                 user=self.user,

@@ -14,7 +14,7 @@ from obstore.store import LocalStore
 from owlery.settings import Settings
 from owlery.store import owners
 from owlery.store.database import Database
-from support.backends import free_ports
+from support.backends import ENDS_WITH_US, free_ports
 from support.client import Client
 from support.waiting import PATIENCE, eventually
 
@@ -33,7 +33,9 @@ def clean_environment():
 def owlery(*arguments, variables=None, program=OWLERY, **options):
     environment = {**clean_environment(), **(variables or {})}
     command = [program, *map(str, arguments)]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=10 * PATIENCE, **options)
+    return subprocess.run(
+        [*ENDS_WITH_US, *command], env=environment, capture_output=True, text=True, timeout=10 * PATIENCE, **options
+    )
 
 
 def is_alive(process):

@@ -50,6 +50,7 @@ class Context:
     reporter: Reporter
     products: Products
     scratch: Path
+    _last_line: str = ""
 
     @property
     def limits(self) -> Limits:
@@ -60,6 +61,7 @@ class Context:
         return {path: text.encode() for path, text in self.job.program.files.items()}
 
     def log(self, line: str) -> None:
+        self._last_line = line
         self.reporter.log(self.stage, line)
 
     def publish(self, name: str, data: bytes) -> None:
@@ -89,7 +91,8 @@ class Context:
         except ValidationError:
             report = None
         if report is None or result.status not in _EXIT_STATUSES[report.verdict]:
-            raise Stopped("failed", f"`owl {arguments[0]}` exited with status {result.status} and no verdict.")
+            reason = f"`owl {arguments[0]}` exited with status {result.status} and no verdict."
+            raise Stopped("failed", f"{reason} {self._last_line:.300}".strip())
         for diagnostic in report.diagnostics:
             self._add(diagnostic)
         return report, result.stdout
