@@ -17,7 +17,7 @@ IDE_SOURCES := $(shell find frontend -name node_modules -prune -o -name dist -pr
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help setup run owl wheel lock format test-tools test lint lint-rust lint-python lint-ide \
-	test-rust test-conformance test-service test-ide test-install test-compose bench
+	test-rust test-conformance test-service test-ide test-verus test-mutants test-install test-compose bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -104,6 +104,12 @@ test-service: setup test-tools ## The service, embedded and on Redis, PostgreSQL
 test-ide: setup ## The IDE, in Chromium against a real server
 	@scripts/need-packages chromium:chromium ps:procps
 	cd frontend && npm test && npm run test:browser
+
+test-verus: owl ## Both verifiers on the crate of every example and conformance program; needs Verus
+	toolchain/tests/verification every-crate
+
+test-mutants: owl ## 500 edits of generated crates that still build; VERUS_SAMPLE=0 if Verus is not installed
+	toolchain/tests/verification mutants --verus $(or $(VERUS_SAMPLE),100)
 
 test-install: setup ## Install from a wheel and from git, and run the main job; builds everything afresh
 	$(BIN)/pytest tests/installation
