@@ -1,0 +1,3 @@
+module owlwg
+
+go 1.20
