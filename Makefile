@@ -17,7 +17,7 @@ IDE_SOURCES := $(shell find frontend -name node_modules -prune -o -name dist -pr
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help setup run owl wheel lock format test-tools test lint lint-rust lint-python lint-ide \
-	test-rust test-conformance test-service test-ide test-verus test-mutants test-install test-compose bench
+	test-rust test-conformance test-service test-ide test-crates test-verus test-mutants test-install test-compose bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -104,6 +104,10 @@ test-service: setup test-tools ## The service, embedded and on Redis, PostgreSQL
 test-ide: setup ## The IDE, in Chromium against a real server
 	@scripts/need-packages chromium:chromium ps:procps
 	cd frontend && npm test && npm run test:browser
+
+test-crates: owl ## Clippy and fuzzing on every conformance program's crate, both providers, and Valgrind
+	@scripts/need-packages valgrind:valgrind
+	cd toolchain && cargo test --locked --workspace --test crates -- --ignored
 
 test-verus: owl ## Both verifiers on the crate of every example and conformance program; needs Verus
 	toolchain/tests/verification every-crate

@@ -47,13 +47,27 @@ impl Context<'_> {
         self.contents(format).iter().filter_map(Content::stored).find_map(|part| self.ambiguity(part))
     }
 
+    /// The proof takes two values with one encoding to be equal, which two fields of no fixed length would make false.
+    pub fn require_injective(&self, format: &Format, span: Span) -> Lowering<()> {
+        if let Some((id, fields)) = self.fields(format) {
+            let mut greedy = fields.iter().filter(|field| field.content.stored().is_some_and(|it| self.is_greedy(it)));
+            if let (Some(first), Some(second)) = (greedy.next(), greedy.next()) {
+                let (first, second) = (&first.owl_name, &second.owl_name);
+                let name = self.decls.path(self.unit.types[id.0].member);
+                let reason = format!("the fields `{first}` and `{second}` of `{name}` both have no fixed length");
+                return not_supported(span, format!("this cannot be encoded: {reason}"));
+            }
+        }
+        self.contents(format).iter().filter_map(Content::stored).try_for_each(|it| self.require_injective(it, span))
+    }
+
     /// Makes every codec of a format that goes on the wire, since its laws speak of them together.
     pub fn wire_codec(&mut self, codec: Codec, format: &Format, on_secret: bool, span: Span) -> Lowering<FunctionId> {
         match self.ambiguity(format) {
             Some(reason) if codec == Codec::Decode => {
                 return not_supported(span, format!("this cannot be decoded: {reason}"));
             }
-            Some(_) => {}
+            Some(_) => self.require_injective(format, span)?,
             None => {
                 self.codec(Codec::Encode, format, false, span)?;
                 self.codec(Codec::Decode, format, false, span)?;

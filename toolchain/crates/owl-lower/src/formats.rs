@@ -38,6 +38,16 @@ impl<'a> Declarations<'a> {
         matches!(*self.core(ty).kind, TypeKind::Ghost)
     }
 
+    /// Whether a ghost value lies inside an option or a conditional type, where it is not erased.
+    fn wraps_ghost(&self, ty: &'a Type) -> bool {
+        let holds_ghost = |part| self.is_ghost(part) || self.wraps_ghost(part);
+        match &*self.core(ty).kind {
+            TypeKind::Option(payload) => holds_ghost(payload),
+            TypeKind::If(_, yes, no) => holds_ghost(yes) || holds_ghost(no),
+            _ => false,
+        }
+    }
+
     pub fn key_kind(&self, ty: &NameType) -> Option<(KeyKind, LengthConstant)> {
         Some(match &ty.kind {
             NameTypeKind::Dh => (KeyKind::Dh, LengthConstant::Dh),
@@ -204,6 +214,10 @@ impl<'a> Context<'a> {
         Ok(match &*self.decls.core(ty).kind {
             TypeKind::Unit | TypeKind::Ghost => Content::Erased,
             TypeKind::Const(bytes) => Content::Constant(bytes.clone()),
+            // The checker takes it that a ghost field adds no bytes, and so lets any secret fill one.
+            _ if self.decls.wraps_ghost(ty) => {
+                return not_supported(ty.span, "only a whole field or payload can be a `Ghost` in compiled code");
+            }
             _ => Content::Stored(self.format(ty)?),
         })
     }

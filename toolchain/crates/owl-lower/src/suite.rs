@@ -18,6 +18,7 @@ algorithms! {
     Hash { Sha256 = "sha256", Sha512 = "sha512", Blake2s = "blake2s" }
     Mac { HmacSha256 = "hmac-sha256", HmacSha512 = "hmac-sha512", Blake2s128 = "blake2s-128" }
     Counter { Little64 = "little-64", Big96 = "big-96" }
+    Group { PrimeOrder = "prime-order", X25519 = "x25519" }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -27,6 +28,7 @@ pub struct Suite {
     pub kdf: Hash,
     pub mac: Mac,
     pub counter: Counter,
+    pub group: Group,
 }
 
 pub const AEAD_NONCE: u64 = 12;
@@ -41,9 +43,11 @@ impl Suite {
         kdf: Hash::Sha256,
         mac: Mac::HmacSha256,
         counter: Counter::Little64,
+        group: Group::PrimeOrder,
     };
-    pub const WIREGUARD: Self = Self { kdf: Hash::Blake2s, mac: Mac::Blake2s128, ..Self::DEFAULT };
-    pub const HPKE: Self = Self { counter: Counter::Big96, ..Self::DEFAULT };
+    pub const WIREGUARD: Self =
+        Self { kdf: Hash::Blake2s, mac: Mac::Blake2s128, group: Group::X25519, ..Self::DEFAULT };
+    pub const HPKE: Self = Self { counter: Counter::Big96, group: Group::X25519, ..Self::DEFAULT };
 
     pub fn size(&self, constant: LengthConstant) -> u64 {
         use LengthConstant::*;
@@ -74,6 +78,7 @@ impl Suite {
             Primitive::Mac => Some(format!("Mac::{:?}", self.mac)),
             Primitive::Encrypt | Primitive::Seal => Some(format!("Aead::{:?}", self.aead)),
             Primitive::CounterBytes => Some(format!("Counter::{:?}", self.counter)),
+            Primitive::IsGroupElement => Some(format!("Group::{:?}", self.group)),
             _ => None,
         }
     }

@@ -20,6 +20,7 @@ const OTHER_ALGORITHM: &[(&str, &str)] = &[
     ("Mac::Blake2s128", "Mac::HmacSha256"),
     ("Counter::Little64", "Counter::Big96"),
     ("Counter::Big96", "Counter::Little64"),
+    ("Group::PrimeOrder", "Group::X25519"),
 ];
 
 pub fn edits(sites: &Sites) -> Vec<Edit> {

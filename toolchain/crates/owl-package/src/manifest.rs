@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use owl_diagnostics::{Diagnostic, FileId, SourceFile, Span};
-use owl_lower::{Aead, Counter, Hash, Mac, Suite};
+use owl_lower::{Aead, Counter, Group, Hash, Mac, Suite};
 use owl_resolve::{MANIFEST, Project};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{IntoDeserializer, MapAccess, Visitor};
@@ -43,6 +43,7 @@ struct SuiteTable {
     kdf: Option<Hash>,
     mac: Option<Mac>,
     counter: Option<Counter>,
+    group: Option<Group>,
 }
 
 /// Unlike an untagged enum, this keeps the message that names a misspelt key or value.
@@ -133,6 +134,7 @@ impl Manifest {
             kdf: table.kdf.unwrap_or(base.kdf),
             mac: table.mac.unwrap_or(base.mac),
             counter: table.counter.unwrap_or(base.counter),
+            group: table.group.unwrap_or(base.group),
         }
     }
 

@@ -3,7 +3,7 @@
 use owl_check::{AssumptionGroup, Outcome};
 use owl_diagnostics::SourceMap;
 use owl_lower::ir::Unit;
-use owl_lower::{Aead, Hash, Mac};
+use owl_lower::{Aead, Group, Hash, Mac};
 use owl_spec::escaped;
 
 use crate::manifest::Provider;
@@ -75,6 +75,10 @@ fn primitives(unit: &Unit, provider: Provider) -> String {
     };
     let composed = |parts| format!("the runtime's unverified construction over {parts}");
     let kdf_origin = if suite.kdf == Hash::Blake2s { composed(blake2s) } else { library.into() };
+    let group = match suite.group {
+        Group::PrimeOrder => "Passes the canonical encodings of the prime-order subgroup",
+        Group::X25519 => "Refuses only points of small order, so several keys give one shared secret",
+    };
     let rows = [
         ("`aenc`, `st_aead_enc`", aead, aead_origin),
         ("`crh`", hash(suite.hash).0, hash(suite.hash).1),
@@ -82,6 +86,7 @@ fn primitives(unit: &Unit, provider: Provider) -> String {
         ("`mac`", mac, mac_origin),
         ("`sign`", "Ed25519", library),
         ("`dhpk`, `dh_combine`", "X25519", library),
+        ("`is_group_elem`", group, &composed(library)),
         ("`pkenc`", "HPKE base mode (X25519, HKDF-SHA-256, ChaCha20-Poly1305)", &composed(library)),
     ];
     rows.iter().map(|(operation, algorithm, origin)| format!("| {operation} | {algorithm} | {origin} |\n")).collect()

@@ -29,6 +29,15 @@ pub enum Mac {
     Blake2s128,
 }
 
+/// Which X25519 public keys count as group elements.
+#[derive(Clone, Copy, Debug)]
+pub enum Group {
+    /// The subgroup of prime order, in canonical form. No two of these give the same shared secret.
+    PrimeOrder,
+    /// All but the points of small order, as in WireGuard and HPKE.
+    X25519,
+}
+
 /// How a counter is written as bytes.
 #[derive(Clone, Copy, Debug)]
 pub enum Counter {

@@ -41,14 +41,14 @@ mod native;
 #[cfg(not(verus_keep_ghost))]
 pub use native::*;
 
-pub use algorithms::{Aead, Counter, Hash, Mac};
+pub use algorithms::{Aead, Counter, Group, Hash, Mac};
 pub use data::Data;
 /// For applications that are verified themselves.
 pub use vstd;
 
 /// The names that generated code uses.
 pub mod prelude {
-    pub use crate::{Address, Aead, Counter, Data, Error, Hash, Io, Mac, Public, Secret, rt};
+    pub use crate::{Address, Aead, Counter, Data, Error, Group, Hash, Io, Mac, Public, Secret, rt};
     pub use vstd::prelude::verus;
 }
 

@@ -171,11 +171,11 @@ pub fn dh_combine(element: &impl Text, key: &impl Text) -> (r: Result<Secret, Er
     ensures r is Ok ==> r->Ok_0.val() == model::dh_combine(element.val(), key.val()),
 { native!(crypto::dh_combine(element.bytes(), key)) }
 
-/// One byte: 1 for 32 bytes that are not a point of small order, else 0.
+/// One byte: 1 for an element of the group, else 0.
 #[inline]
-pub fn is_group_element<T: Text>(x: &T) -> (r: T)
-    ensures r.val() == model::is_group_element(x.val()),
-{ native!(crypto::is_group_element(x.bytes())) }
+pub fn is_group_element<T: Text>(group: Group, x: &T) -> (r: T)
+    ensures r.val() == model::is_group_element(group, x.val()),
+{ native!(crypto::is_group_element(group, x.bytes())) }
 
 /// The coins, as nonce, and then the AEAD's output.
 #[inline]

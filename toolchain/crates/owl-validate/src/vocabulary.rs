@@ -47,6 +47,7 @@ pub const ALGORITHMS: &[(&str, &[&str])] = &[
     ("Hash", &["Sha256", "Sha512", "Blake2s"]),
     ("Mac", &["HmacSha256", "HmacSha512", "Blake2s128"]),
     ("Counter", &["Little64", "Big96"]),
+    ("Group", &["PrimeOrder", "X25519"]),
 ];
 
 /// The functions of `rt` that compute the model's function of the same name.
@@ -75,7 +76,7 @@ pub const PRIMITIVES: &[Operation] = &[
     fallible("verifying_key", &[Same], Same),
     fallible("dh_public", &[Same], Same),
     fallible("dh_combine", &[Text, Text], Secret),
-    total("is_group_element", &[Same], Same),
+    total("is_group_element", &[Algorithm("Group"), Same], Same),
     fallible("encrypt", &[AEAD, Text, Text, Secret], Public),
     fallible("seal", &[AEAD, Text, Text, Text, Text], Public),
     fallible("pk_encrypt", &[Text, Text, Secret], Public),
@@ -133,10 +134,15 @@ pub fn is_runtime_function(name: &str) -> bool {
     find(PRIMITIVES, name).or(find(EFFECTS, name)).is_some() || OTHER_NAMES.split(' ').any(|own| own == name)
 }
 
+/// The methods that have a contract. The native types have others, which could hide a trait's method of that name.
+pub fn is_runtime_method(name: &str) -> bool {
+    find(EFFECTS, name).is_some() || ["enter", "leave", "gave_up", "val", "tree", "stack"].contains(&name)
+}
+
 /// Whether a type of this name would hide one that contracts or the runtime's macros rely on.
 pub fn is_runtime_type(name: &str) -> bool {
-    "Address Aead Box Config Counter Data Debug Effect Err Error FnMut Ghost Hash Host Io Mac None Ok Option Party \
-     Public Result Secret Self Send Seq Sized Slot Some Stack Tracked Tree Value Vec"
+    "Address Aead Box Config Counter Data Debug Effect Err Error FnMut Ghost Group Hash Host Io Mac None Ok Option \
+     Party Public Result Secret Self Send Seq Sized Slot Some Stack Tracked Tree Value Vec"
         .split(' ')
         .any(|own| own == name)
 }

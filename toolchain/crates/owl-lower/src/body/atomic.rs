@@ -116,6 +116,7 @@ impl<'a> Body<'_, 'a> {
             _ => self.converts_safely(&part.format, part.may_release, content.stored().unwrap_or(&Format::PUBLIC)),
         });
         if !fits {
+            self.cx.require_injective(&format, self.span)?;
             let tag = if let Head::Case(case) = head { vec![case.tag] } else { Vec::new() };
             let strings = parts.into_iter().map(|(_, part)| self.bytes(part));
             return Ok(Value::concat([Ok(Value::literal(tag))].into_iter().chain(strings).collect::<Lowering<_>>()?));

@@ -8,11 +8,11 @@ use crate::support::{Unpacked, compile, conformance, sample, try_compile, verify
 pub const FIRST_SIX: [&str; 6] =
     ["echo_server", "running_example", "encrypted_key", "mac", "toy_examples/dhke", "toy_examples/denning-sacco"];
 
-/// Each parses a struct with a field of no fixed length that is not last, so no decoder could find where it ends.
+/// Each sends and parses a struct with two fields of no fixed length, so no decoder could find where the first ends.
 const REFUSED: [(&str, &str); 3] = [
-    ("success/ns-sym.owl", "the field `_B` of `kA_message` has no fixed length, and is not last"),
-    ("success/otwayrees-simple.owl", "the field `_AA` of `kA_message_1` has no fixed length, and is not last"),
-    ("success/otwayrees.owl", "the field `_AA` of `kA_message_1` has no fixed length, and is not last"),
+    ("success/ns-sym.owl", "the fields `msg1_A` and `msg1_B` of `msg1_AtoS` both have no fixed length"),
+    ("success/otwayrees-simple.owl", "the fields `_AA` and `_BA` of `kA_message_1` both have no fixed length"),
+    ("success/otwayrees.owl", "the fields `_AA` and `_BA` of `kA_message_1` both have no fixed length"),
 ];
 
 /// The crates of the accepted programs under a folder.
@@ -66,11 +66,4 @@ fn every_program_is_validated_is_clean_under_clippy_and_survives_fuzzing() {
         unpacked.cargo("clippy --locked");
         print!("{place}: {}", unpacked.run(&["fuzz", "10000"]));
     }
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn verus_accepts_every_program() {
-    let Some(verus) = verus() else { return };
-    crates("").iter().for_each(|(_, package)| verify(package, &Plan::Verus(verus.clone())));
 }

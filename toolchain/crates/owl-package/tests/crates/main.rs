@@ -1,4 +1,4 @@
-//! From Owl source to a crate that is verified, built and run. The ignored tests take minutes each.
+//! From Owl source to a crate that is verified, built and run. `make test-crates` runs the tests that take minutes.
 
 mod applications;
 mod conformance;

@@ -18,6 +18,25 @@ fn a_program_with_no_run_time_meaning_is_refused_at_its_line() {
 }
 
 #[test]
+fn a_struct_whose_fields_run_together_stays_off_the_wire() {
+    let with = |def| format!("locality a\nname k : nonce @ a\nstruct s {{ x : Data<adv>, y : Data<adv> }}\n{def}");
+    refuses(&with("def f() @ a : Unit = output s(0x01, 0x02)"), "", "not-supported 4: this cannot be encoded");
+    refuses(&with("def f() @ a : Unit = let _ = s(get(k), 0x) in ()"), "", "not-supported 4: this cannot be encoded");
+    let parsing = with("def f() @ a : Unit = input m in parse m as s(x, _) in output x otherwise ()");
+    refuses(&parsing, "", "not-supported 4: this cannot be decoded");
+    assert!(try_compile_text(&with("def f() @ a : s = s(0x01, 0x02)"), "").is_ok());
+}
+
+#[test]
+fn a_ghost_that_would_keep_its_bytes_is_refused() {
+    let program = "locality a\nname n : nonce @ a
+        struct s { hidden : Option Ghost }
+        name k : enckey s @ a
+        def f() @ a : Unit = let c = aenc(get(k), s(Some(get(n)))) in output c";
+    refuses(program, "", "not-supported 3: only a whole field");
+}
+
+#[test]
 fn a_nonce_that_may_not_fit_is_refused() {
     let program = "locality a\ncounter c @ a
         name k : st_aead Data<adv> aad x. true nonce c pattern i. i ++ 0x0000000000 @ a
@@ -64,6 +83,7 @@ fn the_manifest_picks_the_algorithms_and_the_provider() {
     let program = "locality a\ndef f(x : Data<adv>) @ a : Data<adv> = crh(x)";
     let package = try_compile_text(program, "provider = 'fast'\n[suite]\nbase = 'wireguard'\nhash = 'sha512'").unwrap();
     assert!(package.files["src/spec.rs"].contains("hash(Hash::Sha512, x)"));
+    assert!(package.files["README.md"].contains("Refuses only points of small order"));
     assert!(package.files["Cargo.toml"].contains("default = [\"fast\"]"));
     assert!(package.files["README.md"].contains("| `mac` | keyed BLAKE2s-128 | blake2s_simd, not verified |"));
 }

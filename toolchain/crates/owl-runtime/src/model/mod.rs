@@ -5,7 +5,7 @@ mod strings;
 mod tree;
 mod value;
 
-pub use crate::{Aead, Counter, Hash, Mac};
+pub use crate::{Aead, Counter, Group, Hash, Mac};
 pub use primitives::*;
 pub use strings::*;
 pub use tree::*;

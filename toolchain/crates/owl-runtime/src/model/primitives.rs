@@ -35,7 +35,7 @@ pub closed spec fn dh_public(key: Value) -> Value { unknown(11, key) }
 
 pub closed spec fn dh_combine(element: Value, key: Value) -> Value { unknown(12, (element, key)) }
 
-pub closed spec fn is_group_element(x: Value) -> Value { unknown(13, x) }
+pub closed spec fn is_group_element(group: Group, x: Value) -> Value { unknown(13, (group, x)) }
 
 pub closed spec fn encrypt(algorithm: Aead, key: Value, message: Value, coins: Value) -> Value {
     unknown(14, (algorithm, key, message, coins))

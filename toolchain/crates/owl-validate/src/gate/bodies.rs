@@ -7,7 +7,9 @@ use verus_syn::{self as syn};
 
 use super::module::path_words;
 use crate::fault::{Checked, refuse};
-use crate::vocabulary::is_runtime_function;
+use crate::vocabulary::{ALGORITHMS, is_runtime_function, is_runtime_method};
+
+const STANDARD_NAMES: &str = "Option Some None Result Ok Err Error Public Secret Address";
 
 /// Verus and stable Rust see different libraries behind the same imports. Executable code may therefore name only
 /// what means the same to both.
@@ -40,13 +42,12 @@ impl<'a> Bodies<'a> {
     fn may_name(&self, path: &syn::Path, is_called: bool) -> bool {
         let Some(is_own) = self.is_own else { return true };
         let Some(first) = path.segments.first().map(|part| part.ident.to_string()) else { return false };
-        let is_standard = "Option Some None Result Ok Err Error Public Secret Address Aead Hash Mac Counter rt"
-            .split(' ')
-            .any(|name| name == first);
+        let is_standard = path.segments.len() == 1 && STANDARD_NAMES.split(' ').any(|name| name == first);
+        let is_algorithm = ALGORITHMS.iter().any(|(family, _)| *family == first);
         let is_variable = !is_called && path.segments.len() == 1 && !first.starts_with(char::is_uppercase);
         let in_spec = path_words(path).is_some_and(|words| words.strip_prefix("crate::spec::").is_some_and(is_own));
         path.leading_colon.is_none()
-            && (is_standard || is_variable || in_spec || is_own(&first) || is_runtime_function(&first))
+            && (is_standard || is_algorithm || is_variable || in_spec || is_own(&first) || is_runtime_function(&first))
     }
 }
 
@@ -81,6 +82,13 @@ impl<'ast> Visit<'ast> for Bodies<'_> {
             self.refuse(call.func.span(), "this function is neither the program's nor the runtime's");
         }
         visit::visit_expr_call(self, call);
+    }
+
+    fn visit_expr_method_call(&mut self, call: &'ast syn::ExprMethodCall) {
+        if self.is_own.is_some() && !is_runtime_method(&call.method.to_string()) {
+            self.refuse(call.method.span(), "this method is not the runtime's");
+        }
+        visit::visit_expr_method_call(self, call);
     }
 
     /// The token screen has judged them.

@@ -1,17 +1,19 @@
 //! The primitives, total on every input, over whichever provider is selected.
 
 mod blake2s;
+mod group;
 pub(crate) mod hpke;
 pub mod meter;
 #[cfg_attr(feature = "fast", path = "fast.rs")]
 #[cfg_attr(not(feature = "fast"), path = "verified.rs")]
 mod provider;
 
-use subtle::{Choice, ConstantTimeEq};
+use subtle::ConstantTimeEq;
 
 use super::audit::verdict;
 use super::text::Inspect;
 use crate::{Aead, Error, Hash, Mac, Public, Secret, Text};
+pub(crate) use group::is_group_element;
 use meter::timed;
 pub(crate) use provider::Prepared;
 
@@ -89,34 +91,6 @@ pub(crate) fn dh_public<T: Text>(key: &impl Text) -> Result<T, Error> {
 pub(crate) fn dh_combine(element: &[u8], key: &impl Text) -> Result<Secret, Error> {
     let element = exactly(element)?;
     Secret::written(32, |shared| with_key(key, |key, prepared| provider::x25519(key, prepared, element, shared)))
-}
-
-/// The encodings of Curve25519's points of small order, and of its twist's, with the unused top bit clear.
-const SMALL_ORDER: [[u8; 32]; 7] = {
-    const fn point(first: u8, middle: u8, last: u8) -> [u8; 32] {
-        let mut bytes = [middle; 32];
-        (bytes[0], bytes[31]) = (first, last);
-        bytes
-    }
-    [
-        point(0, 0, 0),
-        point(1, 0, 0),
-        point(0xec, 0xff, 0x7f),
-        point(0xed, 0xff, 0x7f),
-        point(0xee, 0xff, 0x7f),
-        *b"\xe0\xeb\x7a\x7c\x3b\x41\xb8\xae\x16\x56\xe3\xfa\xf1\x9f\xc4\x6a\xda\x09\x8d\xeb\x9c\x32\xb1\xfd\x86\x62\x05\x16\x5f\x49\xb8\x00",
-        *b"\x5f\x9c\x95\xbc\xa3\x50\x8c\x24\xb1\xd0\xb1\x55\x9c\x83\xef\x5b\x04\x44\x5c\xc4\x58\x1c\x8e\x86\xd8\x22\x4e\xdd\xd0\x9f\x11\x57",
-    ]
-};
-
-pub(crate) fn is_group_element<T: Text>(element: &[u8]) -> T {
-    let Ok(mut element) = exactly::<32>(element).copied() else { return T::copy_of(&[0]) };
-    element[31] &= 0x7f;
-    let is_small = SMALL_ORDER.iter().fold(Choice::from(0), |found, point| {
-        found | point.iter().zip(&element).fold(0, |difference, (a, b)| difference | (a ^ b)).ct_eq(&0)
-    });
-    super::buffer::wipe(&mut element);
-    T::copy_of(&[(!is_small).unwrap_u8()])
 }
 
 fn padded(nonce: &[u8]) -> Result<[u8; NONCE], Error> {

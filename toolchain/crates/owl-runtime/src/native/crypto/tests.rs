@@ -1,6 +1,7 @@
 //! Published vectors, and totality. They run on whichever provider is selected.
 
 use super::*;
+use crate::Group;
 
 fn hex(digits: &str) -> Vec<u8> {
     let digits: Vec<_> = digits.chars().filter_map(|digit| digit.to_digit(16)).collect();
@@ -106,14 +107,38 @@ fn x25519_rfc_7748() {
     let peer = hex("de9edb7d7b7dc1b4d35b61c2ece435373f8343c85b78674dadfc7e146f882b4f");
     gives(dh_public::<Public>(&key), "8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a");
     gives(dh_combine(&peer, &key), "4a5d9d5ba4ce2de1728e3bf480350f25e07e21c947d19e3376f09b3c1e161742");
-    assert_eq!(*is_group_element::<Public>(&peer), [1]);
+    assert_eq!(passes(&peer), [true, true]);
+}
+
+fn passes(element: &[u8]) -> [bool; 2] {
+    [Group::PrimeOrder, Group::X25519].map(|group| *is_group_element::<Public>(group, element) == [1])
+}
+
+#[test]
+fn the_prime_order_group_has_every_honest_key_and_no_twin_of_one() {
+    let key = private("77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a");
+    // The peer of RFC 7748 with its top bit set, and plus points of order 2, 4 and 8.
+    for twin in [
+        "de9edb7d7b7dc1b4d35b61c2ece435373f8343c85b78674dadfc7e146f882bcf",
+        "0a68360dfc22a77beba7035ca8469737be2c615e9b8783fba1359dbc93ad8357",
+        "8e9fbc6223325f814f54d0ab473de03b6aecdf98cb914b15a62ad1fa28f37868",
+        "8cac9a487ac90225273e25a767d1cad3f309c46effc46ef623193d319095ab58",
+    ] {
+        gives(dh_combine(&hex(twin), &key), "4a5d9d5ba4ce2de1728e3bf480350f25e07e21c947d19e3376f09b3c1e161742");
+        assert_eq!(passes(&hex(twin)), [false, true]);
+    }
+    let (base_plus_modulus, on_the_twist) = (format!("f6{}7f", "ff".repeat(30)), format!("02{}", "00".repeat(31)));
+    assert_eq!([base_plus_modulus, on_the_twist].map(|point| passes(&hex(&point))), [[false, true]; 2]);
+    for byte in 0..32 {
+        assert_eq!(passes(&dh_public::<Public>(&Secret::from(&[byte; 32])).unwrap()), [true, true]);
+    }
 }
 
 #[test]
 fn points_of_small_order_are_refused() {
-    for (mut point, top_bit) in SMALL_ORDER.into_iter().flat_map(|point| [(point, 0), (point, 0x80)]) {
+    for (mut point, top_bit) in group::SMALL_ORDER.into_iter().flat_map(|point| [(point, 0), (point, 0x80)]) {
         point[31] |= top_bit;
-        assert_eq!(*is_group_element::<Public>(&point), [0]);
+        assert_eq!(passes(&point), [false, false]);
         assert!(matches!(dh_combine(&point, &Secret::from(&[7; 32])), Err(Error::WeakElement)));
     }
 }

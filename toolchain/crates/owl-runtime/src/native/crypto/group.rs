@@ -1,0 +1,56 @@
+//! The test for group elements, in constant time.
+
+use std::sync::LazyLock;
+
+use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
+
+use super::super::buffer::wipe;
+use super::{Prepared, exactly, provider, timed};
+use crate::{Group, Text};
+
+/// The encodings of Curve25519's points of small order, and of its twist's, with the unused top bit clear.
+pub(super) const SMALL_ORDER: [[u8; 32]; 7] = {
+    const fn point(first: u8, middle: u8, last: u8) -> [u8; 32] {
+        let mut bytes = [middle; 32];
+        (bytes[0], bytes[31]) = (first, last);
+        bytes
+    }
+    [
+        point(0, 0, 0),
+        point(1, 0, 0),
+        point(0xec, 0xff, 0x7f),
+        point(0xed, 0xff, 0x7f),
+        point(0xee, 0xff, 0x7f),
+        *b"\xe0\xeb\x7a\x7c\x3b\x41\xb8\xae\x16\x56\xe3\xfa\xf1\x9f\xc4\x6a\xda\x09\x8d\xeb\x9c\x32\xb1\xfd\x86\x62\x05\x16\x5f\x49\xb8\x00",
+        *b"\x5f\x9c\x95\xbc\xa3\x50\x8c\x24\xb1\xd0\xb1\x55\x9c\x83\xef\x5b\x04\x44\x5c\xc4\x58\x1c\x8e\x86\xd8\x22\x4e\xdd\xd0\x9f\x11\x57",
+    ]
+};
+
+/// Five times the subgroup's order, less one. Clamping leaves it alone, and it is 0 modulo 8, so it clears a point's part
+/// of small order and negates the rest. X25519 drops the sign and answers in canonical form: it gives back exactly the
+/// canonical encodings of the subgroup.
+const MINUS_ONE: [u8; 32] =
+    *b"\xa0\x23\xcd\xd0\x83\xef\x5b\xb8\x2f\x10\xd6\x2e\x59\xe1\x5a\x68\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x50";
+
+fn same(a: &[u8; 32], b: &[u8; 32]) -> Choice {
+    a.iter().zip(b).fold(0, |difference, (a, b)| difference | (a ^ b)).ct_eq(&0)
+}
+
+pub(crate) fn is_group_element<T: Text>(group: Group, element: &[u8]) -> T {
+    static PREPARED: LazyLock<Prepared> = LazyLock::new(Prepared::default);
+    let Ok(element) = exactly::<32>(element) else { return T::copy_of(&[0]) };
+    let mut point = *element;
+    point[31] &= 0x7f;
+    let is_small = SMALL_ORDER.iter().fold(Choice::from(0), |found, small| found | same(small, &point));
+    let mut passes = !is_small;
+    if let Group::PrimeOrder = group {
+        // The provider branches on a zero result, so a point of small order is spoilt first.
+        point[1].conditional_assign(&0x55, is_small);
+        let mut image = [0; 32];
+        let is_computed = timed(|| provider::x25519(&MINUS_ONE, &PREPARED, &point, &mut image)).is_ok();
+        passes &= Choice::from(u8::from(is_computed)) & same(&image, element);
+        wipe(&mut image);
+    }
+    wipe(&mut point);
+    T::copy_of(&[passes.unwrap_u8()])
+}
