@@ -1,8 +1,10 @@
 //! Generated crates as a Rust programmer meets them. The tests under `programs/` are copied into their crates.
 
+use std::process::Command;
+
 use owl_validate::Plan;
 
-use crate::support::{Unpacked, compile, fixture, verify, verus};
+use crate::support::{Unpacked, compile, fixture, in_package, succeeded, verify, verus};
 
 #[test]
 fn a_crate_stands_alone_passes_its_tests_and_allocates_nothing_for_a_packet() {
@@ -97,4 +99,13 @@ fn a_ciphertext_is_written_into_its_message_and_a_derivation_is_shared() {
     let package = crate::support::try_compile_text(program, "").unwrap();
     verify(&package, &Plan::Builtin);
     assert_eq!(["src/spec.rs", "src/code.rs"].map(|file| package.files[file].matches("kdf(").count()), [2, 1]);
+}
+
+#[test]
+fn the_manuals_program_runs() {
+    let page = std::fs::read_to_string(in_package("../../../docs/crate.md")).unwrap();
+    let (program, _) = page.split_once("```rust\n").unwrap().1.split_once("```").unwrap();
+    let unpacked = Unpacked::sharing("manual", &compile(&in_package("../../../examples/encrypted-channel")));
+    unpacked.add("examples/manual.rs", program);
+    succeeded("the manual's program", Command::new(unpacked.example("manual", "")).output().unwrap());
 }
