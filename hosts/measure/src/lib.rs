@@ -1,6 +1,9 @@
-//! Times rivals side by side. They take short turns, so that whatever else the machine does slows them all alike.
+//! Times rivals side by side. They take short turns, so that whatever else the machine does slows them all alike, and
+//! the clock is the thread's CPU time.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
 
 const ROUNDS: usize = 101;
 const TURN: Duration = Duration::from_millis(2);
@@ -14,12 +17,13 @@ fn quartiles(mut values: Vec<f64>) -> [f64; 3] {
 }
 
 fn microseconds_each(operation: &mut dyn FnMut(), count: u32) -> f64 {
-    let start = Instant::now();
+    let start = ThreadTime::now();
     (0..count).for_each(|_| operation());
     start.elapsed().as_secs_f64() * 1e6 / f64::from(count)
 }
 
-/// Prints each rival's median and quartiles. Returns how many times as fast the first is as the fastest of the others.
+/// Prints each rival's median and quartiles. Returns how many times as fast the first is as the fastest of the others:
+/// the median of that ratio over the rounds.
 pub fn race(title: &str, rivals: &mut [Rival]) -> f64 {
     let fitting = |(_, operation): &mut Rival| {
         let best = (0..5).map(|_| microseconds_each(operation, 4)).fold(f64::MAX, f64::min);
@@ -33,12 +37,13 @@ pub fn race(title: &str, rivals: &mut [Rival]) -> f64 {
             times[rival].push(microseconds_each(rivals[rival].1, counts[rival]));
         }
     }
-    let spreads: Vec<[f64; 3]> = times.into_iter().map(quartiles).collect();
+    let spreads: Vec<[f64; 3]> = times.iter().cloned().map(quartiles).collect();
     println!("{title}");
     for ((name, _), [low, median, high]) in rivals.iter().zip(&spreads) {
         println!("  {name:<20}{median:>9.2} µs  ({low:.2} to {high:.2})");
     }
-    spreads[1..].iter().map(|spread| spread[1]).fold(f64::MAX, f64::min) / spreads[0][1]
+    let fastest = (1..rivals.len()).min_by(|a, b| spreads[*a][1].total_cmp(&spreads[*b][1])).expect("there is a rival");
+    quartiles(times[fastest].iter().zip(&times[0]).map(|(theirs, ours)| theirs / ours).collect())[1]
 }
 
 /// Prints a ratio: with a target, as a line of `make bench`.

@@ -1,4 +1,4 @@
-"""meddler.py PORT TUNNEL_PORT: relays to a tunnel on this host, with a forgery before each datagram and a copy after."""
+"""meddler.py PORT TUNNEL_PORT: relays to this host's tunnel, with a forgery before each datagram and a copy after."""
 
 import socket
 import sys
