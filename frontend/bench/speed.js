@@ -1,7 +1,7 @@
 // The IDE's speed figures, in Chromium against a real server. Prints: name, value, target, met or short.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Ide, launchChromium, openIde } from "../tests/support/ide.js";
+import { Ide, launchChromium, openIde, talkative } from "../tests/support/ide.js";
 import { CHECKOUT, Server } from "../tests/support/server.js";
 
 const PROGRAMS = join(CHECKOUT, "../shared/conformance/programs");
@@ -82,10 +82,7 @@ async function wireGuard(ide) {
 
 /** The longest gap between two frames while a run prints its log into the open pane. */
 async function longestStall(ide) {
-  const body = (def) => Array.from({ length: LOG_LINES / 10 }, (_, line) => `debug "line ${def}.${line}"`).join(";\n");
-  await ide.setText(
-    `locality a\n${Array.from({ length: 10 }, (_, def) => `def f${def}() @ a : Unit =\n${body(def)}\n`).join("")}`,
-  );
+  await ide.setText(talkative(LOG_LINES));
   await ide.live("Proved secure");
   const log = await ide.tab("Log");
   await ide.page.evaluate(() => {

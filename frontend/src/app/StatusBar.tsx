@@ -15,7 +15,7 @@ function Proof(): ReactNode {
   if (!online)
     return (
       <>
-        <PlugZap /> {absence}
+        <PlugZap /> <span className="clip">{absence}</span>
       </>
     );
   if (!result)

@@ -59,10 +59,11 @@ const drawn = new WeakMap<Model, string[]>();
 
 function drawGutter(model: Model, defs: DefState[], stale: boolean): void {
   const old = drawn.get(model) ?? [];
-  // A stale def's line numbers are out of date, but its bar has moved with the edits.
+  // A stale def's line numbers are out of date, but its bar has moved with the edits, unless they removed the def.
   const bars = old
     .filter((id) => model.getDecorationOptions(id)?.linesDecorationsClassName)
-    .flatMap((id) => model.getDecorationRange(id) ?? []);
+    .flatMap((id) => model.getDecorationRange(id) ?? [])
+    .filter((bar) => /\bdef\b/.test(model.getLineContent(bar.startLineNumber)));
   const decorations = stale
     ? bars.flatMap((bar) => decorationsOf(model, bar.startLineNumber, bar.endLineNumber, "stale"))
     : defs

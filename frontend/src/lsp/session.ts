@@ -10,6 +10,7 @@ import { useLive } from "./live";
 import { type Capabilities, CLIENT_CAPABILITIES, registerProviders } from "./providers";
 
 const DEBOUNCE_MS = 150;
+const STOPPED = 1011;
 const SIGN_IN = 4401;
 const IDLE = 4408;
 const CROWDED = 4429;
@@ -93,13 +94,14 @@ function connect(): void {
     providers = registerProviders(reply.capabilities, request);
     useLive.setState({ online: true });
   });
-  socket.addEventListener("close", ({ code }) => {
+  socket.addEventListener("close", ({ code, reason }) => {
     connection = undefined;
     for (const provider of providers) provider.dispose();
     asleep = code === IDLE;
     const reasons: Record<number, string> = {
+      [STOPPED]: `Live check: ${reason} Reconnecting…`,
       [SIGN_IN]: "Sign in to check as you type",
-      [IDLE]: "Resting until your next edit",
+      [IDLE]: "Resting until you return",
       [CROWDED]: "The server is busy; trying again",
     };
     useLive.setState({ online: false, absence: reasons[code] ?? "Reconnecting…" });
@@ -107,10 +109,15 @@ function connect(): void {
   });
 }
 
+function wake(): void {
+  if (asleep) connect();
+}
+
 export function startLanguageServer(): void {
+  for (const activity of ["keydown", "pointerdown"]) addEventListener(activity, wake, { capture: true });
   useWorkspace.subscribe(({ project }, before) => {
     if (project.files === before.project.files) return;
-    if (asleep) connect();
+    wake();
     clearTimeout(debounce);
     debounce = setTimeout(
       () => {

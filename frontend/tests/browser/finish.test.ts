@@ -47,7 +47,14 @@ test("users' text stays text, under a strict content security policy", async ({ 
   await ide.answer(markup);
   await ide.setText(`include "${markup}.owl"`);
   await textOf(ide.problems).toContain(markup);
-  await ide.drop({ [`${markup}.owl`]: 'locality a\ndef f() @ a : Unit = output "<b>&" to endpoint(a)\n' });
+  const comment = `${markup} ![picture](x) **loud**`;
+  const source = `// ${comment}\nlocality a\ndef f() @ a : Unit = output "<b>&" to endpoint(a)\n`;
+  await ide.drop({ [`${markup}.owl`]: source });
+  await ide.live("Proved secure");
+  await ide.select("a :");
+  await ide.press("ArrowLeft");
+  await ide.command("Show type and secrecy");
+  await textOf(ide.page.locator(".monaco-hover")).toContain(comment);
   await ide.run();
   await textOf(await ide.tab("Diagram")).toContain(`${markup}.owl:2`);
   await ide.button(`Projects: ${markup}`).click();

@@ -1,6 +1,7 @@
+import { availableParallelism } from "node:os";
 import { expect } from "vitest";
 import { countOf, lineOf, test, textOf } from "../support/fixtures.js";
-import { example } from "../support/ide.js";
+import { ENDLESS, example } from "../support/ide.js";
 
 const CHANNEL = example("encrypted-channel");
 const KEYS = "locality alice\nname token : nonce @ alice\nname lock : enckey Name(token) @ alice\n";
@@ -18,6 +19,19 @@ test("the gutter follows each def from proved, through stale, to failed", async 
   await countOf(ide.editor.locator(".def-glyph.failed")).toBe(1);
   await ide.press("Control+End");
   await countOf(ide.editor.locator(".def-glyph.proved")).toBe(1);
+});
+
+test("the gutter shows a check under way, and an edit cancels it", async ({ ide }) => {
+  // More endless defs than the machine has threads, so that one must wait.
+  const slow = ENDLESS.split("\n").at(-2);
+  const more = Array.from({ length: availableParallelism() }, (_, copy) => slow.replace("slow", `slow${copy}`));
+  await ide.setText(`${ENDLESS}${more.join("\n")}\ndef last() @ here : Unit = output 0x00`);
+  await ide.editor.locator(".def-glyph.waiting").first().waitFor();
+  await ide.press("Control+Home");
+  await ide.editor.locator(".def-glyph.proving").first().waitFor();
+  await ide.live("Proving…");
+  await ide.setText(CHANNEL);
+  await ide.live("Proved secure");
 });
 
 test("an error shows its leak path as steps, and links to its explanation", async ({ ide }) => {
@@ -47,6 +61,7 @@ test("hover, colours and the context pane tell secret from public", async ({ ide
   await textOf(context.getByRole("heading")).toMatch(/k_up.*corrupt/);
   await textOf(context).toMatch(/asked : .*Name\(question\)/);
   await textOf(context).toMatch(/packet : .*\s+public/);
+  await textOf(context).toMatch(/sec\(k_up\)\s+fact/);
 
   const colour = (element) => element.evaluate((found) => getComputedStyle(found).color);
   for (const [word, secrecy] of [
@@ -93,6 +108,22 @@ test("completion and signatures", async ({ ide }) => {
   await ide.press("Tab", "ArrowRight");
   await ide.paste(", get(question)");
   expect(await ide.text()).toBe(CHANNEL);
+});
+
+test("completion offers keywords, primitives and fields", async ({ ide }) => {
+  await ide.setText("locality a\nstruct pair { first : Data<adv> }\ndef f(p : pair) @ a : Unit =\n");
+  await ide.live("Not proved");
+  for (const [typed, offered] of [
+    ["outp", "output"],
+    [" dh_com", "dh_combine"],
+    [" firs", "first"],
+  ]) {
+    await ide.page.keyboard.type(typed);
+    await ide.press("Control+Space");
+    await textOf(ide.page.locator(".suggest-widget .focused")).toContain(offered);
+    await ide.press("Escape", ...Array(typed.trim().length).fill("Backspace"));
+    if (offered === "output") await ide.paste("output");
+  }
 });
 
 test("quick fixes add a missing branch and a missing corr_case", async ({ ide }) => {

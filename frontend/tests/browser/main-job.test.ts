@@ -1,7 +1,7 @@
 import { parseTarGzip } from "nanotar";
 import { expect } from "vitest";
 import { countOf, lineOf, test, textOf } from "../support/fixtures.js";
-import { example } from "../support/ide.js";
+import { ENDLESS, example } from "../support/ide.js";
 
 const CHANNEL = example("encrypted-channel");
 const SEND = "output record(0x01, sealed) to endpoint(server)";
@@ -33,23 +33,27 @@ test("break the example, see the marker, mend it, run, and download the crate", 
   expect(paths).toEqual(expect.arrayContaining(["Cargo.toml", "src/spec.rs", "src/code.rs"]));
 });
 
-test("a run can be cancelled", async ({ ide }) => {
-  await ide.setText(`${CHANNEL}// cancelled\n`);
+test("a run shows its progress and log live, is picked up again after a reload, and can be cancelled", async ({
+  ide,
+}) => {
+  await ide.setText(ENDLESS);
   await ide.button("Run").click();
-  await textOf(ide.verdict).toContain("Running");
+  const stages = ide.page.getByRole("list", { name: "Stages" });
+  await textOf(stages).toContain("1 of 2 defs");
+  await ide.page.reload();
+  await textOf(stages).toContain("1 of 2 defs");
+  expect(await stageStatuses(ide)).toEqual(["running", "pending", "pending", "pending", "pending"]);
+  await textOf(await ide.tab("Log")).toContain("quick proved");
   await ide.button("Cancel").click();
   expect(await ide.ended()).toContain("Cancelled");
 });
 
-test("a reload during a run picks the stream up, and the benchmarks stand beside the previous run's", async ({
-  ide,
-}) => {
+test("the benchmarks stand beside the previous run's, and the history keeps each run's text", async ({ ide }) => {
   await ide.run();
   await ide.setText(`${CHANNEL}// reloaded\n`);
   await ide.button("Run").click();
-  await textOf(ide.verdict).toContain("Running");
+  await ide.verdict.getByText("Stale").waitFor({ state: "hidden" });
   await ide.page.reload();
-  await expect.poll(() => stageStatuses(ide)).toContain("running");
   expect(await ide.ended()).toContain("Proved secure and verified");
 
   const benchmarks = await ide.tab("Benchmarks");

@@ -45,3 +45,32 @@ test("a server that needs a token asks for one", async ({ visit }) => {
   await ide.button("Sign out").click();
   await ide.dialog.getByLabel("Token").waitFor();
 });
+
+test("language servers are capped in number, and an idle one rests until the user returns", async ({ visit }) => {
+  await server.stop();
+  await server.start({ OWLERY_LSP_SERVERS: "1" });
+  const first = await visit(server.url);
+  await first.live("Proved secure");
+  const second = await visit(server.url);
+  await second.live("The server is busy");
+  await first.page.close();
+  await second.live("Proved secure");
+
+  await server.stop();
+  await second.live("Reconnecting");
+  await server.start({ OWLERY_LSP_IDLE_SECONDS: "3" });
+  await second.live("Resting");
+  await expect.poll(() => server.languageServers()).toEqual([]);
+  await second.setText("def broken(");
+  await second.markers.first().waitFor();
+});
+
+test("a language server past its memory is stopped, and the page says so and can still run", async ({ visit }) => {
+  await server.stop();
+  await server.start({ OWLERY_LSP_MEMORY_MIB: "1" });
+  const ide = await visit(server.url);
+  await ide.live(/memory|stopped/);
+  await ide.setText("def broken(");
+  expect(await ide.run()).toContain("Rejected");
+  await ide.markers.first().waitFor();
+});

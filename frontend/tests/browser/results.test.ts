@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { countOf, lineOf, test, textOf } from "../support/fixtures.js";
-import { example } from "../support/ide.js";
+import { example, talkative } from "../support/ide.js";
 
 const CHANNEL = example("encrypted-channel");
 
@@ -72,9 +72,33 @@ test("the crate's files, its lines for Cargo and CI, and the log", async ({ ide 
   await textOf((await ide.tab("Log")).locator(".view-lines")).toMatch(/build +│ /);
 });
 
-test("a def that takes a payload is charted by payload size", async ({ ide }) => {
-  await ide.setText("locality a\nlocality b\ndef post(m : Data<adv>) @ a : Unit = output m to endpoint(b)\n");
+test("before a run, and after a rejected one, each pane says what it lacks", async ({ ide }) => {
+  const panes = ["Diagram", "Code", "Benchmarks", "Crate"];
+  for (const pane of panes) await textOf(await ide.tab(pane)).toContain("Nothing has run yet");
+  await textOf(await ide.tab("History")).toContain("No runs yet");
+  await ide.setText(example("flawed/hashed-receipt"));
   await ide.run();
+  for (const pane of panes) await textOf(await ide.tab(pane)).toContain("did not pass");
+  await textOf(await ide.tab("Security")).toContain("Nothing is proved yet");
+});
+
+test("a log of 10,000 lines arrives whole, and only the lines in view are drawn", async ({ ide }) => {
+  await ide.setText(talkative(10_000));
+  const log = await ide.tab("Log");
+  await ide.run();
+  await textOf(log).toMatch(/bench +│ succeeded/);
+  expect(await log.locator(".view-line").count()).toBeLessThan(100);
+  await log.locator(".view-lines").click();
+  await ide.press("Control+a", "Control+c");
+  const copied = await ide.page.evaluate(() => navigator.clipboard.readText());
+  expect(new Set(copied.match(/line \d+\.\d+/g)).size).toBe(10_000);
+});
+
+test("a new project becomes a crate, and a def that takes a payload is charted by its size", async ({ ide }) => {
+  await ide.command("New project");
+  await ide.button("Projects: Untitled protocol").waitFor();
+  await ide.setText("locality a\nlocality b\ndef post(m : Data<adv>) @ a : Unit = output m to endpoint(b)\n");
+  expect(await ide.run()).toContain("Download crate");
   const chart = (await ide.tab("Benchmarks")).getByRole("figure", { name: "Throughput by payload size, a: post" });
   await textOf(chart).toMatch(/\d B\s[\s\S]+MB\/s[\s\S]+\d KiB\s[\s\S]+MB\/s/);
 });

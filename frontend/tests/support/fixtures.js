@@ -1,6 +1,12 @@
 import { test as base, expect, inject } from "vitest";
 import { launchChromium, openIde } from "./ide.js";
 
+/** The server is shared, and a project left on it, such as a solved tutorial step, would reach the next test. */
+async function deleteProjects(url) {
+  const projects = await (await fetch(`${url}/api/v1/projects`)).json();
+  for (const { id } of projects) await fetch(`${url}/api/v1/projects/${id}`, { method: "DELETE" });
+}
+
 export const test = base.extend({
   browser: [
     // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
@@ -15,6 +21,7 @@ export const test = base.extend({
   /** Opens the IDE as a first-time visitor. The test fails if any page that it opened had a fault. */
   async visit({ browser }, use) {
     const opened = [];
+    await deleteProjects(inject("url"));
     await use(async (url = inject("url"), options = {}) => {
       opened.push(await openIde(browser, url, options));
       return opened.at(-1);

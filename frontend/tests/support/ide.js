@@ -4,9 +4,25 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { CHECKOUT } from "./server.js";
 
+const STEP_TIMEOUT_MS = 60_000;
 const RUN_TIMEOUT_MS = 150_000;
 
 export const example = (name) => readFileSync(join(CHECKOUT, "examples", name, "main.owl"), "utf8");
+
+const KEYS = Array.from({ length: 40 }, (_, key) => `k${key}`);
+
+/** `quick` is proved at once. Each split doubles the work in `slow`, so its check goes on until it is stopped. */
+export const ENDLESS = `locality here
+${KEYS.map((key) => `name ${key} : nonce @ here`).join(" ")}
+def quick() @ here : Unit = output 0x00
+def slow() @ here : Unit = ${KEYS.map((key) => `corr_case ${key} in`).join(" ")} output 0x00
+`;
+
+/** A program of ten defs whose check prints this many lines. */
+export function talkative(lines) {
+  const body = (def) => Array.from({ length: lines / 10 }, (_, line) => `debug "line ${def}.${line}"`).join(";\n");
+  return `locality a\n${Array.from({ length: 10 }, (_, def) => `def f${def}() @ a : Unit =\n${body(def)}\n`).join("")}`;
+}
 
 export function launchChromium() {
   const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
@@ -148,5 +164,6 @@ export class Ide {
 export async function openIde(browser, url, options = {}) {
   const permissions = ["clipboard-read", "clipboard-write"];
   const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, permissions, ...options });
+  context.setDefaultTimeout(STEP_TIMEOUT_MS);
   return new Ide(await context.newPage(), url).open();
 }
