@@ -56,6 +56,7 @@ export const sharedOptions: monaco.editor.IStandaloneEditorConstructionOptions =
   fontSize: 13,
   lineHeight: 21,
   minimap: { enabled: false },
+  renderFinalNewline: "on",
   scrollBeyondLastLine: false,
   padding: { top: 10, bottom: 10 },
   lineNumbersMinChars: 3,

@@ -18,7 +18,10 @@ function Explanation({ code }: { code: string }): ReactNode {
   );
   return (
     <Dialog title={`About ${code}`} width={680}>
-      {explanation.value ? <Prose text={explanation.value.markdown} /> : <Pending loaded={explanation} />}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the text scrolls, so the keyboard must reach it */}
+      <div className="reading" tabIndex={0} data-autofocus>
+        {explanation.value ? <Prose text={explanation.value.markdown} /> : <Pending loaded={explanation} />}
+      </div>
     </Dialog>
   );
 }

@@ -86,7 +86,7 @@ export function SequenceDiagram({ trace, selected, onSelect, ref }: Props): Reac
             key={message.index}
             role="button"
             tabIndex={0}
-            aria-label={`Message ${row + 1}, from ${message.from} to ${message.to ?? NETWORK}: ${label(message)}`}
+            aria-description={`From ${message.from} to ${message.to ?? NETWORK}`}
             aria-pressed={message === selected}
             transform={`translate(0 ${TOP + ROW * row})`}
             onClick={() => onSelect(message)}

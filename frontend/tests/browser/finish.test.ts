@@ -56,7 +56,7 @@ test("users' text stays text, under a strict content security policy", async ({ 
   await ide.command("Show type and secrecy");
   await textOf(ide.page.locator(".monaco-hover")).toContain(comment);
   await ide.run();
-  await textOf(await ide.tab("Diagram")).toContain(`${markup}.owl:2`);
+  await textOf(await ide.tab("Diagram")).toContain(`${markup}.owl:3`);
   await ide.button(`Projects: ${markup}`).click();
   await textOf(ide.dialog).toContain(markup);
   await countOf(ide.page.locator("img[src=x], b")).toBe(0);

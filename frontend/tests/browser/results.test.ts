@@ -35,8 +35,9 @@ test("pointing at a line lights its counterparts", async ({ ide }) => {
 test("the diagram shows the real messages, leads to their source, and exports", async ({ ide }) => {
   await ide.run();
   const diagram = await ide.tab("Diagram");
-  await ide.button(/Message 2, from server to client/).click();
+  await ide.button(/^2\. record/).click();
   const message = diagram.getByRole("region", { name: "Selected message" });
+  await textOf(message).toContain("Message 2: server to client");
   await textOf(message).toMatch(/version\s+1 B\s+01\s+body\s+\d+ B\s+[0-9a-f ]{40,}/);
   await message.getByRole("button").first().click();
   await ide.cursorAt(lineOf(CHANNEL, "to endpoint(client)"));
