@@ -75,6 +75,7 @@ impl Verus {
     fn command(&self, folder: &Path) -> Command {
         let mut command = Command::new(&self.program);
         command.current_dir(folder).stdin(Stdio::null()).env_remove("VERUS_EXTRA_ARGS").arg("--output-json");
+        command.env("RUST_MIN_STACK", crate::STACK_BYTES.to_string());
         command
     }
 

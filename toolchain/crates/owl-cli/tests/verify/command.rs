@@ -15,6 +15,8 @@ pub const TESTS: &[(&str, fn())] = &[
     ("a missing Verus leaves a demand for it undecided", missing_verus),
     ("Verus is believed only on its status and its word together", false_success),
     ("a disagreement is a rejection", disagreement),
+    ("the fields of a struct do not multiply paths", wide_struct),
+    ("a fault in a nested format breaks the laws around it", nested_fault),
     ("joins in a row do not multiply paths", many_joins),
 ];
 
@@ -130,6 +132,38 @@ fn many_joins() {
     let program = format!("locality relay\ndef run() @ relay : Unit =\n{} ()\n", round.repeat(60));
     let (status, report) = compiled(&program).verify("--with builtin");
     assert_eq!(status, 0, "{report:#}");
+}
+
+fn with_many_fields() -> Crate {
+    let fields = (0..8).map(|n| format!("a{n} : mode, b{n} : Bool<adv>, c{n} : Option (Data<adv> |{n}|), "));
+    compiled(&format!(
+        "locality relay enum mode {{ | Off | Level Data<adv> |2| | Auto }} enum last {{ | End | More Data<adv> }}
+        struct panel {{ {} z : last }}
+        def run() @ relay : Unit = input x in parse x as panel({} z) in output z otherwise ()",
+        fields.collect::<String>(),
+        "_, ".repeat(24),
+    ))
+}
+
+/// Its encodings have 2 × 12^8 shapes.
+fn wide_struct() {
+    let (status, report) = with_many_fields().verify("--with builtin");
+    assert_eq!(status, 0, "{report:#}");
+}
+
+/// Specification and code both give two cases one tag, so they agree with each other.
+fn nested_fault() {
+    let mut files = compiled(
+        "locality relay enum mode { | Auto | Level Data<adv> |2| | Off } struct panel { a : mode, b : mode }
+        def run() @ relay : Unit = input x in parse x as panel(_, _) in () otherwise ()",
+    )
+    .files();
+    for path in [owl_validate::SPEC, owl_validate::CODE] {
+        files.0.insert(path.into(), files.text(path).map(|text| text.replacen("[0x03", "[0x01", 1)));
+    }
+    let (status, report) = Crate::of(&files).verify("--with builtin");
+    let places: Vec<_> = report["diagnostics"].as_array().unwrap().iter().map(|it| &it["file"]).collect();
+    assert_eq!((status, places), (1, vec![&json!("src/spec.rs"); 2]), "{report:#}");
 }
 
 pub fn both_run() {

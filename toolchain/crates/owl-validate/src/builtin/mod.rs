@@ -41,8 +41,9 @@ pub fn validate(library: &Library) -> Opinion {
         };
         judge(&function.name, outcome, CODE);
     }
+    let laws = laws::Laws::new(library, &specification);
     for law in &library.spec.laws {
-        judge(&law.name, laws::check(law, &library.spec.types, &specification), SPEC);
+        judge(&law.name, laws.check(law), SPEC);
     }
     opinion
 }

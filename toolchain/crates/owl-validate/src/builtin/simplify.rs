@@ -32,7 +32,7 @@ impl Terms {
     }
 
     /// The strings that `text` is the concatenation of.
-    fn parts(&self, text: Term) -> Vec<Term> {
+    pub fn parts(&self, text: Term) -> Vec<Term> {
         match self.node(text) {
             Node::Model("concat", parts) => parts.to_vec(),
             Node::Bytes(bytes) if bytes.is_empty() => Vec::new(),

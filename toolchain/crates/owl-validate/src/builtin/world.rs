@@ -13,7 +13,7 @@ use crate::vocabulary::{self, PRIMITIVES, Sort};
 /// Terms normalised and expressions run, for one function or law: a few seconds' work.
 const BUDGET: u64 = 10_000_000;
 
-/// Equations that hold on the current path. Each right side is made of constructors and of unknowns newer than the left.
+/// Equations that hold on the current path. No right side leads back to its left.
 #[derive(Clone, Default)]
 pub struct Facts {
     equations: FxHashMap<Term, Term>,
@@ -32,7 +32,7 @@ pub struct Choices {
 }
 
 impl Choices {
-    fn choose(&mut self, among: usize) -> usize {
+    pub fn choose(&mut self, among: usize) -> usize {
         if self.position == self.made.len() {
             self.made.push((0, among));
         }
@@ -153,7 +153,7 @@ impl<'a> World<'a> {
     }
 
     /// `term` is in normal form.
-    fn learn(&mut self, term: Term, value: Term) {
+    pub fn learn(&mut self, term: Term, value: Term) {
         self.record(term, value);
         if self.facts.mentioned.contains(&term) {
             for (left, right) in Vec::from_iter(self.facts.equations.clone()) {
@@ -199,24 +199,9 @@ impl<'a> World<'a> {
         }
     }
 
-    /// The normal form of `term`, after as many choices as it takes to unfold every function in it.
-    pub fn unfolded(&mut self, term: Term) -> Option<Term> {
-        self.persist(|world| {
-            let normal = world.normal(term);
-            let (mut waiting, mut seen) = (vec![normal], FxHashSet::default());
-            while let Some(part) = waiting.pop() {
-                match world.terms.node(part) {
-                    Node::Apply(..) | Node::Model("bool_bytes", _) => return Err(part),
-                    node => waiting.extend(node.operands().into_iter().filter(|operand| seen.insert(*operand))),
-                }
-            }
-            Ok(normal)
-        })
-    }
-
     /// Makes one choice towards knowing the constructor of `term`, which is in normal form. `None` if there is none
     /// to make, or no budget.
-    fn distinguish(&mut self, term: Term, of: Option<&Type>) -> Option<()> {
+    pub fn distinguish(&mut self, term: Term, of: Option<&Type>) -> Option<()> {
         self.can_afford_a_step().then_some(())?;
         match (self.terms.node(term), of) {
             (Node::Model("not" | "both" | "bool_bytes", operands), _) => {
