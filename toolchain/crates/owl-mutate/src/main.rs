@@ -34,7 +34,9 @@ struct Tally {
     tried: usize,
     refused_by_gate: usize,
     refused_by_validator: usize,
-    given_to_verus: usize,
+    sampled: usize,
+    /// Those of the sample that passed the gate.
+    read_by_verus: usize,
     wrong: usize,
 }
 
@@ -89,9 +91,11 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         let tally = tallies.entry((edit.is_harmless, edit.kind)).or_default();
         let expected = if edit.is_harmless { Verdict::Accepted } else { Verdict::Rejected };
         let report = verify(&edited, &Plan::Builtin);
-        let second = verus.as_ref().filter(|_| harmful < args.verus).map(|plan| verify(&edited, plan).verdict());
+        let second = verus.as_ref().filter(|_| harmful < args.verus).map(|plan| verify(&edited, plan));
         tally.tried += 1;
-        tally.given_to_verus += usize::from(second.is_some());
+        tally.sampled += usize::from(second.is_some());
+        tally.read_by_verus += usize::from(second.as_ref().is_some_and(|report| !report.opinions.is_empty()));
+        let second = second.map(|report| report.verdict());
         match (report.verdict(), report.opinions.is_empty()) {
             (Verdict::Rejected, true) => tally.refused_by_gate += 1,
             (Verdict::Rejected, false) => tally.refused_by_validator += 1,
@@ -106,11 +110,13 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         harmful += usize::from(!edit.is_harmless);
     }
 
-    println!("{:<38}{:>7}{:>7}{:>11}{:>10}{:>7}", "edit", "tried", "gate", "validator", "to Verus", "wrong");
+    println!("{:<38}  tried   gate  validator  sample  Verus  wrong", "edit");
     for ((is_harmless, kind), it) in &tallies {
         let kind = if *is_harmless { format!("harmless: {kind}") } else { kind.to_string() };
-        let Tally { tried, refused_by_gate, refused_by_validator, given_to_verus, wrong } = it;
-        println!("{kind:<38}{tried:>7}{refused_by_gate:>7}{refused_by_validator:>11}{given_to_verus:>10}{wrong:>7}");
+        let Tally { tried, refused_by_gate, refused_by_validator, sampled, read_by_verus, wrong } = it;
+        println!(
+            "{kind:<38}{tried:>7}{refused_by_gate:>7}{refused_by_validator:>11}{sampled:>8}{read_by_verus:>7}{wrong:>7}"
+        );
     }
     let wrong: usize = tallies.values().map(|tally| tally.wrong).sum();
     println!("{harmful} harmful edits, {wrong} wrong verdicts; {broken} more edits did not build, and were left out");
