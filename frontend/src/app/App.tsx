@@ -25,7 +25,7 @@ function Panes(): ReactNode {
     const panel = source.current;
     if (!threeAbreast || !panel) return;
     const before = panel.getSize().asPercentage;
-    panel.resize("34%");
+    panel.resize("36%");
     return () => source.current?.resize(`${before}%`);
   }, [threeAbreast, source]);
   return (

@@ -30,7 +30,7 @@ export function CodeView({ label, path, text, lit, follow = false, growing, onPo
       undefined,
       monaco.Uri.from({ scheme: "view", path: `/${views++}/${path}` }),
     );
-    model.updateOptions(plainBrackets);
+    model.updateOptions({ ...plainBrackets, tabSize: 2 });
     const created = monaco.editor.create(element.current, {
       ...sharedOptions,
       model,
@@ -43,6 +43,7 @@ export function CodeView({ label, path, text, lit, follow = false, growing, onPo
       renderLineHighlight: "none",
       wordWrap: growing ? "off" : "on",
       wrappingIndent: "indent",
+      guides: { indentation: false },
       overviewRulerLanes: 0,
     });
     onPointing(created, pointed);

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useRef } from "react";
+import { useView } from "../app/view";
 import { useWorkspace } from "../projects/store";
 import { point, useLinking } from "../results/linking";
 import { reveal, useCursor } from "./cursor";
@@ -6,6 +7,7 @@ import { FileTabs } from "./FileTabs";
 import { light, onPointing } from "./lighting";
 import { modelOf, pathOf } from "./models";
 import { monaco, sharedOptions } from "./monaco";
+import { Unreached } from "./Unreached";
 import "./editor.css";
 
 function mount(element: HTMLElement): () => void {
@@ -61,6 +63,11 @@ export function Editor(): ReactNode {
   const path = useWorkspace((state) => state.path);
   const { lit, fresh, pointed } = useLinking();
   useEffect(() => (element.current ? mount(element.current) : undefined), []);
+  const narrow = useView((view) => view.result === "Code");
+  useEffect(
+    () => editor?.updateOptions({ wordWrap: narrow ? "off" : "on", fontSize: narrow ? 12 : 13 }),
+    [editor, narrow],
+  );
   useEffect(() => {
     const lines = lit.filter(({ file }) => fresh && file === path).map(({ line }) => line);
     return editor && light(editor, lines, pointed !== "owl");
@@ -68,6 +75,7 @@ export function Editor(): ReactNode {
   return (
     <section className="card" aria-label="Editor">
       <FileTabs />
+      <Unreached path={path} />
       <div ref={element} className="code" />
     </section>
   );

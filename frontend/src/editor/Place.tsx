@@ -9,7 +9,7 @@ export function Place({ at, children }: { at: Location; children?: ReactNode }):
   const content = children ?? `${at.file}:${at.line}`;
   if (!inProject) return <span className={className}>{content}</span>;
   return (
-    <button type="button" className={`link ${className}`} onClick={() => reveal(at)}>
+    <button type="button" className={`link ${className}`} title={`${at.file}:${at.line}`} onClick={() => reveal(at)}>
       {content}
     </button>
   );

@@ -9,12 +9,14 @@ export interface Live {
   online: boolean;
   /** Why it is not online. */
   absence: string;
+  /** The Owl files that the entry does not include, of which the verdict says nothing. */
+  unreached: string[];
   progress?: { files: Files; defs: DefState[] };
   diagnostics?: { files: Files; found: Diagnostic[] };
   checked?: { files: Files; result: CheckReport };
 }
 
-export const useLive = create<Live>(() => ({ online: false, absence: "Connecting…" }));
+export const useLive = create<Live>(() => ({ online: false, absence: "Connecting…", unreached: [] }));
 
 /** The outcome of checking exactly these files, if there is one yet. */
 export function resultFor(files: Files, { checked }: Live): CheckReport | undefined {

@@ -1,8 +1,8 @@
 // Keeps one language server connected, and its documents equal to the project's files.
 import { backoffMs } from "../api/backoff";
 import type { CheckReport, Diagnostic } from "../api/client";
-import { ROOT, uriOf } from "../editor/models";
-import { type Files, submitted } from "../projects/files";
+import { pathOf, ROOT, uriOf } from "../editor/models";
+import { type Files, MANIFEST, submitted } from "../projects/files";
 import { currentProject, useWorkspace } from "../projects/store";
 import type { DefState } from "../run/events";
 import { Connection } from "./connection";
@@ -16,6 +16,15 @@ const IDLE = 4408;
 const CROWDED = 4429;
 
 type Versions = Record<string, number>;
+
+/** `owl/progress` has `defs` and `diagnostics`, and `owl/checked` has `result`. */
+interface News {
+  versions: Versions;
+  files: string[];
+  defs: DefState[];
+  diagnostics?: Diagnostic[];
+  result: CheckReport;
+}
 
 let connection: Connection | undefined;
 let sent: Files = {};
@@ -62,10 +71,12 @@ function isLatest(checked: Versions): boolean {
 
 function receive(method: string, params: unknown): void {
   if (method !== "owl/progress" && method !== "owl/checked") return;
-  const news = params as { versions: Versions; defs: DefState[]; diagnostics?: Diagnostic[]; result: CheckReport };
+  const news = params as News;
   if (!isLatest(news.versions)) return;
+  const reached = news.files.map(pathOf);
+  const unreached = Object.keys(sent).filter((path) => path !== MANIFEST && !reached.includes(path));
   if (method === "owl/progress") {
-    useLive.setState({ progress: { files: sent, defs: news.defs } });
+    useLive.setState({ unreached, progress: { files: sent, defs: news.defs } });
     // Until the check ends, finding nothing says nothing: the older problems stay, marked stale.
     if (news.diagnostics?.length) useLive.setState({ diagnostics: { files: sent, found: news.diagnostics } });
     return;
@@ -73,6 +84,7 @@ function receive(method: string, params: unknown): void {
   const { result } = news;
   failures = 0;
   useLive.setState({
+    unreached,
     checked: { files: sent, result },
     diagnostics: { files: sent, found: result.diagnostics },
     progress: result.report?.defs.length ? { files: sent, defs: result.report.defs } : undefined,

@@ -7,7 +7,7 @@ import { decodeSource, unzipFiles, zipFiles } from "./archive";
 import { checkFiles, checkLimits, checkPath, entryOf, type Files, MANIFEST, mergeFiles } from "./files";
 import { withSetting } from "./manifest";
 import { createProject } from "./navigation";
-import { change, currentProject, useWorkspace } from "./store";
+import { change, currentProject, useWorkspace, writeFile } from "./store";
 
 function withFile(files: Files, path: string, text: string): Files {
   if (Object.hasOwn(files, path)) throw new Error(`"${path}" exists already.`);
@@ -57,6 +57,11 @@ export function deleteFile(): void {
       change({ files });
     },
   });
+}
+
+export function makeEntry(): void {
+  const { path, project } = useWorkspace.getState();
+  writeFile(MANIFEST, withSetting(project.files[MANIFEST] ?? "", "entry", path));
 }
 
 export function renameProject(): void {

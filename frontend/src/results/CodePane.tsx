@@ -14,10 +14,14 @@ const PANES = {
   rust: { title: "Rust", path: "src/code.rs", note: "checked against it" },
 };
 
+/** Generated code nests deeply, and three panes share the width. */
+const halfIndented = (text: string): string => text.replace(/^ +/gm, (indent) => indent.slice(indent.length / 2));
+
 function Generated({ pane, files }: { pane: keyof typeof PANES; files: { path: string; text: string }[] }): ReactNode {
   const { title, path, note } = PANES[pane];
   const { lit, pointed } = useLinking();
   const lines = useMemo(() => lit.flatMap((entry) => entry[pane]), [lit, pane]);
+  const text = useMemo(() => halfIndented(files.find((file) => file.path === path)?.text ?? ""), [files, path]);
   return (
     <section className="generated" aria-label={title}>
       <header className="row">
@@ -29,7 +33,7 @@ function Generated({ pane, files }: { pane: keyof typeof PANES; files: { path: s
       <CodeView
         label={path}
         path={path}
-        text={files.find((file) => file.path === path)?.text ?? ""}
+        text={text}
         lit={lines}
         follow={pointed !== pane}
         onPoint={(line) => point({ pane, line })}

@@ -12,7 +12,7 @@ function quoted({ file, line, column }: Assumption, files: Files): string {
   return [...(files[file]?.split(/\r\n?|\n/)[line - 1] ?? "")].slice(column - 1).join("");
 }
 
-/** What an acceptance of `files` takes on trust, holes first. */
+/** What an acceptance of `files` takes on trust, holes first. Places that assume the same thing share an entry. */
 export function Assumptions({ assumptions, files }: { assumptions: Assumption[]; files: Files }): ReactNode {
   if (assumptions.length === 0) {
     return (
@@ -26,21 +26,22 @@ export function Assumptions({ assumptions, files }: { assumptions: Assumption[];
     );
   }
   const holes = holesIn(assumptions);
+  const byMessage = Map.groupBy([...new Set([...holes, ...assumptions])], ({ message }) => message);
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the list scrolls, so the keyboard must reach it
-    <ul className="assumptions" aria-label="Assumptions" tabIndex={0}>
-      {[...holes, ...assumptions.filter((assumption) => !holes.includes(assumption))].map((assumption) => (
-        <li key={JSON.stringify(assumption)} className="row">
-          <span className={assumption.group === "hole" ? "badge bad" : "badge"}>
-            {assumption.group === "hole" ? "hole" : "assumes"}
-          </span>
+    <ul className="assumptions" aria-label="Assumptions">
+      {[...byMessage].map(([message, alike]) => (
+        <li key={message} className="row">
+          {holesIn(alike).length > 0 ? <span className="badge bad">hole</span> : <span className="badge">assumes</span>}
           <span className="grow">
-            <code className="clip">{quoted(assumption, files)}</code>
             <span className="muted">
-              <Message text={assumption.message} />
+              <Message text={message} />:
             </span>
+            {alike.map((assumption) => (
+              <Place key={JSON.stringify(assumption)} at={assumption}>
+                <code className="clip">{quoted(assumption, files)}</code>
+              </Place>
+            ))}
           </span>
-          <Place at={assumption} />
         </li>
       ))}
     </ul>

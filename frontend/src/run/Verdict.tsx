@@ -69,14 +69,14 @@ export function Verdict(): ReactNode {
       <div className="verdict stack" data-tone={claim.tone}>
         <div className="row">
           <Icon />
-          <div className="grow" role="status">
-            <h2>{claim.headline}</h2>
-            <p className="muted">
-              <Message text={claim.detail} />
-            </p>
-          </div>
+          <h2 className="grow" aria-live="polite">
+            {claim.headline}
+          </h2>
           {job && !stale && <DownloadCrate job={job} />}
         </div>
+        <p className="muted">
+          <Message text={claim.detail} />
+        </p>
         {assumptions && <Assumptions assumptions={assumptions} files={files} />}
       </div>
       {job && stale && <StaleRun job={job} />}

@@ -20,9 +20,11 @@ export function Empty({
   );
 }
 
+export const Loading = (): ReactNode => <Empty icon={LoaderCircle} title="Loading…" />;
+
 /** Stands in for a value that is on its way, or that failed to load. */
 export function Pending({ loaded }: { loaded: Loaded<unknown> }): ReactNode {
-  if (!loaded.error) return <Empty icon={LoaderCircle} title="Loading…" />;
+  if (!loaded.error) return <Loading />;
   return (
     <Empty icon={CircleAlert} title="Could not load this">
       {loaded.error}{" "}

@@ -1,11 +1,12 @@
 import { lazy, type ReactNode, Suspense } from "react";
+import { Loading } from "./Empty";
 
 const Markdown = lazy(() => import("./Markdown"));
 
 export function Prose({ text }: { text: string }): ReactNode {
   return (
     <div className="prose">
-      <Suspense>
+      <Suspense fallback={<Loading />}>
         <Markdown text={text} />
       </Suspense>
     </div>

@@ -14,7 +14,12 @@ export const bytes = (count: number): string => scaled(count, 1024, ["B", "KiB",
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function moment(time: number | string): string {
-  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  return new Date(time).toLocaleString(undefined, {
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  });
 }
 
 export function listed(items: string[], type: "conjunction" | "disjunction" = "conjunction"): string {

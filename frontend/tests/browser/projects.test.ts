@@ -1,7 +1,7 @@
 import { strFromU8, unzipSync } from "fflate";
 import { expect } from "vitest";
 import { countOf, test, textOf } from "../support/fixtures.js";
-import { Ide } from "../support/ide.js";
+import { example, Ide } from "../support/ide.js";
 
 const fileTabs = (ide) => ide.page.getByRole("tablist", { name: "Files" }).getByRole("tab");
 
@@ -22,6 +22,14 @@ test("files are created, renamed and deleted, and a bad name is refused", async 
   await ide.live("Proved secure");
   await ide.tab("Owl.toml");
   expect(await ide.text()).toBe('entry = "channel.owl"\n');
+});
+
+test("a file that the entry does not include says so, and can become the entry", async ({ ide }) => {
+  await ide.drop({ "flawed.owl": example("flawed/hashed-receipt") });
+  await textOf(ide.editor).toContain("This file is not checked: main.owl does not include it.");
+  await ide.button("Make it the entry").click();
+  await ide.markers.first().waitFor();
+  await textOf(ide.editor).not.toContain("This file is not checked");
 });
 
 test("a project exports as a zip, which can be dropped back in", async ({ ide }) => {

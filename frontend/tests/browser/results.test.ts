@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { countOf, lineOf, test, textOf } from "../support/fixtures.js";
+import { lineOf, test, textOf } from "../support/fixtures.js";
 import { example, talkative } from "../support/ide.js";
 
 const CHANNEL = example("encrypted-channel");
@@ -49,7 +49,8 @@ test("the diagram shows the real messages, leads to their source, and exports", 
 test("ticking a key as stolen shows what falls, and assumptions stand beside the verdict", async ({ ide }) => {
   await ide.setText(example("signed-diffie-hellman"));
   expect(await ide.run()).toContain("Proved secure and verified");
-  await countOf(ide.verdict.getByRole("list", { name: "Assumptions" }).getByRole("listitem")).toBeGreaterThanOrEqual(3);
+  await ide.button("corr [bob_id] ==> [letter]", ide.verdict).click();
+  await ide.cursorAt(lineOf(example("signed-diffie-hellman"), "corr [bob_id] ==> [letter]"));
   const letter = ide.page.getByRole("row").filter({ has: ide.page.getByRole("checkbox", { name: "letter" }) });
   await ide.page.getByRole("checkbox", { name: "alice_id" }).check();
   await textOf(letter).toMatch(/secret$/);
@@ -59,7 +60,7 @@ test("ticking a key as stolen shows what falls, and assumptions stand beside the
 
 test("a proof with a hole is not called proved", async ({ ide }) => {
   await ide.replace("let sealed = aenc(get(k_up)", "assume sec(k_up); let sealed = aenc(get(k_up)");
-  await textOf(ide.verdict).toMatch(/Accepted, with 1 hole in the proof[\s\S]*main\.owl:\d+/);
+  await textOf(ide.verdict).toMatch(/Accepted, with 1 hole in the proof[\s\S]*assume sec\(k_up\)/);
   await ide.live("1 hole");
 });
 

@@ -91,14 +91,18 @@ impl Progress {
         let untold = std::mem::take(&mut self.untold);
         let mut notifications = if untold.diagnostics { self.publish(snapshot) } else { Vec::new() };
         let Some(first) = snapshot.units.first() else { return notifications };
-        let (sources, versions) = (&first.project.sources, || snapshot.workspace.versions());
+        let (sources, workspace) = (&first.project.sources, &snapshot.workspace);
+        let subject = || {
+            let files: Value = sources.files().map(|(_, file)| workspace.uri(&file.path)).collect();
+            json!({"versions": workspace.versions(), "files": files})
+        };
         if let Some(outcome @ Outcome { diagnostics, .. }) = first.outcome.get().filter(|_| untold.outcome) {
-            let result = render::result(diagnostics, sources, owl_report::json::fields(outcome, sources));
-            notifications
-                .push(Notification::new("owl/checked".into(), json!({"versions": versions(), "result": result})));
+            let mut params = subject();
+            params["result"] = render::result(diagnostics, sources, owl_report::json::fields(outcome, sources));
+            notifications.push(Notification::new("owl/checked".into(), params));
         } else if untold.progress {
-            let defs: Value = self.defs.values().map(|report| owl_report::json::def(report, sources)).collect();
-            let mut params = json!({"versions": versions(), "defs": defs});
+            let mut params = subject();
+            params["defs"] = self.defs.values().map(|report| owl_report::json::def(report, sources)).collect();
             if let Some(found) = self.found.get(&0) {
                 params["diagnostics"] = found.iter().map(|diagnostic| render::json(diagnostic, sources)).collect();
             }
