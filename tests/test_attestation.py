@@ -1,9 +1,11 @@
 """A downloaded crate can be checked offline, and any change is noticed."""
 
 import base64
+import gzip
 import hashlib
 import json
 import shutil
+import tarfile
 
 import httpx
 import pytest
@@ -87,6 +89,19 @@ def test_another_key_fails_and_no_key_is_wrong_usage(download):
     assert (result.returncode, "--key" in result.stderr) == (2, True)
 
 
+def test_a_changed_specification_beside_the_archive_fails(download):
+    (download / "spec.rs").write_text("// Nothing to see.\n")
+    result = verify(download, "--key", "server.pem")
+    assert (result.returncode, "spec.rs is not the specification" in result.stdout) == (1, True)
+
+
+def sign_as_a_liar(download, packed, predicate):
+    key = Ed25519PrivateKey.generate()
+    (download / "crate.tar.gz").write_bytes(packed)
+    (download / "attestation.json").write_bytes(attestation.sign(key, {"crate.tar.gz": packed}, predicate))
+    (download / "liar.pem").write_text(attestation.public_pem(key.public_key()))
+
+
 @pytest.mark.parametrize(("lie", "named"), [("crate", "another src/code.rs"), ("sources", "rejected here")])
 def test_a_recheck_catches_a_server_that_lies(download, lie, named):
     predicate = statement(download)["predicate"]
@@ -96,10 +111,21 @@ def test_a_recheck_catches_a_server_that_lies(download, lie, named):
     else:
         predicate["sources"] = {"main.owl": attestation.sha256(LEAKY.encode())}
         (download / "sources.tar.gz").write_bytes(archives.pack("sources", {"main.owl": LEAKY.encode()}))
-    key, packed = Ed25519PrivateKey.generate(), archives.pack("crate", crate)
-    (download / "crate.tar.gz").write_bytes(packed)
-    (download / "attestation.json").write_bytes(attestation.sign(key, {"crate.tar.gz": packed}, predicate))
-    (download / "liar.pem").write_text(attestation.public_pem(key.public_key()))
+    sign_as_a_liar(download, archives.pack("crate", crate), predicate)
     assert verify(download, "--key", "liar.pem").returncode == 0
     result = verify(download, "--key", "liar.pem", "--recheck")
     assert (result.returncode, named in result.stdout) == (1, True), result.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("other/src/code.rs", tarfile.REGTYPE), ("crate/build.rs", tarfile.SYMTYPE)],
+    ids=["twin", "link"],
+)
+def test_an_archive_that_hides_more_than_the_crate_fails(download, name, kind):
+    honest = archives.pack("crate", archives.unpack((download / "crate.tar.gz").read_bytes()))
+    hidden = tarfile.TarInfo(name)
+    hidden.type = kind
+    sign_as_a_liar(download, gzip.compress(hidden.tobuf() + gzip.decompress(honest)), statement(download)["predicate"])
+    result = verify(download, "--key", "liar.pem", "--recheck")
+    assert (result.returncode, "more than one folder of plain files" in result.stdout) == (1, True), result.stdout

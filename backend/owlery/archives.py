@@ -21,6 +21,10 @@ DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, OSE
 
 def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
     """A tar.gz with one top folder, and no trace of the time or the machine."""
+    return gzip.compress(_tar(folder, files), compresslevel=6, mtime=0)
+
+
+def _tar(folder: str, files: Mapping[str, bytes]) -> bytes:
     plain = io.BytesIO()
     with tarfile.open(fileobj=plain, mode="w") as archive:
         for path, data in sorted(files.items()):
@@ -28,12 +32,17 @@ def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
             member.size = len(data)
             member.mtime = 1_000_000_000  # Some tools take a time near 0 for damage.
             archive.addfile(member, io.BytesIO(data))
-    return gzip.compress(plain.getvalue(), compresslevel=6, mtime=0)
+    return plain.getvalue()
 
 
 def unpack(data: bytes) -> dict[str, bytes]:
-    """The files of an archive that `pack` made."""
-    return {name.partition("/")[2]: content.read() for name, content in _tar_members(data) if content}
+    """The files of an archive that `pack` made. In any other, `tar` could find more than these: a link, a twin."""
+    members = {name: content.read() for name, content in _tar_members(data) if content}
+    files = {name.partition("/")[2]: content for name, content in members.items()}
+    folder = next(iter(members), "").partition("/")[0]
+    if folder in ("", ".", "..") or _tar(folder, files) != _decompressed(data):
+        raise tarfile.TarError("it holds more than one folder of plain files")
+    return files
 
 
 def read_project(data: bytes) -> dict[str, str]:
@@ -76,12 +85,16 @@ def _zip_members(data: bytes) -> Iterator[tuple[str, IO[bytes] | None]]:
             yield member.filename.replace("\\", "/"), None if is_link else archive.open(member)
 
 
-def _tar_members(data: bytes) -> Iterator[tuple[str, IO[bytes] | None]]:
+def _decompressed(data: bytes) -> bytes:
     if data[:2] == b"\x1f\x8b":
         data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_UNPACKED_BYTES + 1)
     if len(data) > MAX_UNPACKED_BYTES:
         raise TooLarge(f"The archive unpacks to more than the limit of {MAX_UNPACKED_BYTES // MIB} MiB.")
-    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+    return data
+
+
+def _tar_members(data: bytes) -> Iterator[tuple[str, IO[bytes] | None]]:
+    with tarfile.open(fileobj=io.BytesIO(_decompressed(data)), mode="r:") as archive:
         for member in archive:
             if not member.isdir():
                 yield member.name, archive.extractfile(member) if member.isreg() else None

@@ -13,15 +13,20 @@ from owlery.cli.progress import printable
 from owlery.errors import Invalid, Unavailable
 from owlery.schemas import JobRequest
 from owlery.settings import Settings
+from owlery.sources import decode
 
 
 def verify(settings: Settings, archive: Path, envelope: Path, key: Path | None, sources: Path | None) -> int:
     crate = archive.read_bytes()
     try:
         predicate = attestation.verify(envelope.read_bytes(), _trusted_keys(settings, key), crate)
+        files = _unpack(archive, crate)
+        # A reader audits the copy of the specification that was saved beside the archive.
+        if (spec := archive.with_name("spec.rs")).exists() and spec.read_bytes() != files.get("src/spec.rs"):
+            raise Untrusted(f"{spec} is not the specification in the archive.")
         _describe(predicate)
         if sources:
-            _recheck(settings, predicate, archives.unpack(crate), _read_sources(sources))
+            _recheck(settings, predicate, files, _unpack(sources, sources.read_bytes()))
     except Untrusted as error:
         print(f"Not attested. {error}")
         return 1
@@ -46,11 +51,11 @@ def _describe(predicate: dict[str, Any]) -> None:
     print(printable("\n".join(lines)))
 
 
-def _recheck(settings: Settings, predicate: dict[str, Any], crate: dict[str, bytes], files: dict[str, str]) -> None:
+def _recheck(settings: Settings, predicate: dict[str, Any], crate: dict[str, bytes], given: dict[str, bytes]) -> None:
     """Checks, compiles and verifies the attested sources here, and demands the very same crate."""
-    if {path: attestation.sha256(text.encode()) for path, text in files.items()} != predicate["sources"]:
+    if {path: attestation.sha256(data) for path, data in given.items()} != predicate["sources"]:
         raise Untrusted("The sources are not the ones that were attested.")
-    asked = predicate["settings"]
+    asked, files = predicate["settings"], {path: decode(path, data) for path, data in given.items()}
     request = JobRequest(files=files, entry=asked["entry"], through="verify", require_verus=asked["require_verus"])
     with run.connect(settings) as service:
         job, _ = run.follow(service, Path(), request)
@@ -66,8 +71,8 @@ def _recheck(settings: Settings, predicate: dict[str, Any], crate: dict[str, byt
         raise Untrusted("The proof made here rests on other assumptions than the attested ones.")
 
 
-def _read_sources(archive: Path) -> dict[str, str]:
+def _unpack(archive: Path, data: bytes) -> dict[str, bytes]:
     try:
-        return {path: data.decode() for path, data in archives.unpack(archive.read_bytes()).items()}
+        return archives.unpack(data)
     except archives.DAMAGED as error:
-        raise Untrusted(f"{archive} cannot be read: {error}.") from None
+        raise Untrusted(f"{archive} is not an archive of Owlery's: {error}.") from None
