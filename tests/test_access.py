@@ -12,6 +12,7 @@ from owlery.store.tables import tokens
 from support.client import Client, detail
 from support.language_server import ask, close_code, initialize, language_server
 from support.programs import SEALED, distinct
+from support.waiting import eventually
 
 PROJECT = {"name": "Mine", "files": {"main.owl": SEALED}, "revision": 0}
 PUBLIC = {
@@ -70,13 +71,17 @@ def test_each_socket_has_a_language_server_of_its_own(server, client):
 
 
 def test_language_servers_are_capped_and_end_when_idle(deploy):
-    server = deploy(lsp_servers_per_owner=1, lsp_idle_seconds=2)
-    server.start_api()
-    with server.new_owner() as client, language_server(client) as first:
+    capped, impatient = deploy(lsp_servers_per_owner=1), deploy(lsp_idle_seconds=0.5)
+    capped.start_api()
+    with capped.new_owner() as client, language_server(client) as first:
+        initialize(first)
         with language_server(client) as second:
             assert close_code(second) == 4429
-        assert close_code(first) == 4408
-    assert server.sandboxed() == server.scratch_folders() == []
+    impatient.start_api()
+    with impatient.new_owner() as client, language_server(client) as socket:
+        assert close_code(socket) == 4408
+    for server in (capped, impatient):
+        eventually(lambda server=server: server.sandboxed() == server.scratch_folders() == [])
 
 
 def test_a_token_is_stored_hashed_and_can_be_revoked(server):

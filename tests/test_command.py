@@ -1,18 +1,26 @@
 """`owlery run`, `doctor` and `toolchain`, as a terminal or a pipeline calls them."""
 
 import json
+import shutil
+import signal
 import socket
+import subprocess
 import zipfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from xml.etree import ElementTree
 
+import psutil
 import pytest
 
 from owlery.cli.verus import RELEASE
 from owlery.toolchain import verus
-from support.deployment import owlery
+from support.backends import ENDS_WITH_US
+from support.client import Client
+from support.deployment import OWLERY, clean_environment, is_alive, owlery
+from support.gate import HELD
 from support.programs import LEAK_LINE, LEAKY, SEALED, distinct
 from support.relay import Relay
+from support.waiting import PATIENCE, eventually
 
 
 @pytest.fixture
@@ -100,6 +108,56 @@ def test_a_stage_past_its_limit_is_undecided(run, gate):
     assert (result.returncode, "limit of 1 s" in result.stdout) == (3, True)
 
 
+@contextmanager
+def started(folder, *options, **variables):
+    (folder / "main.owl").write_text(SEALED)
+    command = [*ENDS_WITH_US, OWLERY, "run", "main.owl", "--through", "check", *options]
+    environment = clean_environment() | variables
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until_held(process):
+    assert any(HELD in line for line in process.stdout)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_run_that_is_stopped_leaves_nothing_behind(tmp_path, gate, number):
+    gate.close("check")
+    (temporary := tmp_path / "tmp").mkdir()
+    with started(tmp_path, "--verbose", TMPDIR=str(temporary), **gate.variables) as process:
+        wait_until_held(process)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(number)
+        assert process.wait(PATIENCE) == 130
+    eventually(lambda: not any(map(is_alive, children)))
+    assert list(temporary.iterdir()) == []
+
+
+def test_a_run_that_is_stopped_cancels_only_a_job_that_it_started(deploy, gate, tmp_path):
+    server = deploy(None, gate.variables, build_slots=0).start()
+    gate.close("check")
+    with Client(server.url) as client, started(tmp_path, "--verbose", "--server", server.url) as first:
+        wait_until_held(first)
+        with started(tmp_path, "--verbose", "--server", server.url) as second:
+            wait_until_held(second)
+            second.terminate()
+            second.wait(PATIENCE)
+        [job] = client.get("/jobs").json()["items"]
+        assert client.job(job["id"], wait=1)["status"] == "running"
+        first.terminate()
+        assert client.outcome(job["id"])["status"] == "cancelled"
+
+
+def test_a_closed_pipe_is_no_verdict(tmp_path):
+    with started(tmp_path) as process:
+        process.stdout.close()
+        assert process.wait(PATIENCE) == 141
+
+
 def test_doctor_says_what_is_missing_and_how_to_get_it(tmp_path):
     assert owlery("doctor").returncode == 0
     result = owlery("doctor", variables={"PATH": str(tmp_path)})
@@ -136,3 +194,14 @@ def test_verus_installed_from_an_archive_gives_the_verdict(run, tmp_path):
     )
     result = run(SEALED, "--through", "verify", "--require-verus", **variables)
     assert (result.returncode, "and Verus" in result.stdout) == (0, True), result.stdout
+
+
+def test_a_verus_that_is_named_but_absent_is_not_passed_over(run, tmp_path):
+    result = run(SEALED, "--through", "verify", OWL_VERUS=str(tmp_path / "absent"))
+    assert (result.returncode, "Undecided. OWL_VERUS names" in result.stdout) == (3, True), result.stdout
+
+
+def test_the_folder_of_verus_is_not_mounted_if_it_holds_the_signing_key(run, tmp_path):
+    shutil.copy("/bin/true", tmp_path / "verus")
+    result = run(SEALED, "--through", "verify", OWL_VERUS=str(tmp_path / "verus"))
+    assert (result.returncode, "could read the service's data" in result.stdout) == (3, True), result.stdout

@@ -4,6 +4,7 @@ import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+from owlery import toolchain
 from support.backends import free_ports
 from support.client import Client, artifact_names, detail
 from support.gate import until_held
@@ -63,6 +64,26 @@ def test_an_undecided_result_is_not_cached(deploy):
         assert first["status"] in ("undecided", "failed")
         assert first["error"]
         assert client.submit(SEALED) != first["id"]
+
+
+def test_a_new_toolchain_or_signing_key_empties_the_cache(deploy, tmp_path):
+    server = deploy(build_slots=0)
+    server.start_api()
+    other_z3 = tmp_path / "z3"
+    other_z3.write_bytes(toolchain.z3().read_bytes() + b"\0")
+    other_z3.chmod(0o755)
+    with Client(server.url) as client:
+        for change, status in [
+            ({}, 202),
+            ({}, 200),
+            ({"OWL_Z3": str(other_z3)}, 202),
+            ({"OWLERY_SIGNING_KEY_FILE": str(tmp_path / "new.pem")}, 202),
+        ]:
+            server.variables |= change
+            workers = server.start_workers()
+            response = client.post_job(SEALED)
+            assert (response.status_code, client.outcome(response.json()["id"])["status"]) == (status, "succeeded")
+            workers.stop()
 
 
 def test_an_idempotency_key_names_one_request(client):

@@ -1,7 +1,9 @@
 """Projects, shares, badges, and what retention leaves."""
 
 import httpx
+from sqlalchemy import update
 
+from owlery.store.tables import jobs, projects, shares
 from support.client import detail
 from support.programs import LEAKY, SEALED
 from support.waiting import eventually
@@ -35,15 +37,21 @@ def test_a_badge_shows_the_last_job_and_claims_no_more_than_ran(client):
 
 
 def test_retention_removes_artifacts_but_no_project_or_share(deploy, parts):
-    server = deploy(parts, retention_days=2 / 86_400, silence_seconds=2, build_slots=0).start()
+    server = deploy(parts, retention_days=1, build_slots=0).start()
     with server.new_owner() as client:
-        project = client.put("/projects/p", json={**SNAPSHOT, "revision": 0}).json()
+        client.put("/projects/p", json={**SNAPSHOT, "revision": 0}).raise_for_status()
         share = client.post("/shares", json=SNAPSHOT).json()
         job_id = client.run(SEALED, project="p")["id"]
         assert len(server.stored_artifacts()) == 1
+        with server.database.write() as connection:
+            for column in (jobs.c.finished_at, projects.c.updated_at, shares.c.created_at):
+                connection.execute(update(column.table).values({column: column - 2 * 86_400}))
+        kept = {path: client.get(path).raise_for_status().json() for path in ("/projects/p", f"/shares/{share['id']}")}
+        server.api.stop()
+        server.start_api()  # It looks for old jobs as it starts.
         eventually(lambda: client.job(job_id)["expired"])
         assert server.stored_artifacts() == []
         assert "expired" in detail(client.get(f"/jobs/{job_id}/artifacts/check.json"), 404)
         assert [event["status"] for event in client.events(job_id)] == ["succeeded"]
-        assert (client.get("/projects/p").json(), client.get(f"/shares/{share['id']}").json()) == (project, share)
+        assert {path: client.get(path).json() for path in kept} == kept
         assert client.submit(SEALED) != job_id

@@ -40,6 +40,7 @@ def visitor(local_server):
         (b'{"files": {"main.owl": ""}, "through": "deploy"}', JSON, "'check', 'compile'"),
         (b'{"files": {"main.owl": ""}, "stage_seconds": 1000000}', JSON, "stage_seconds"),
         (b'{"files": {"main.owl": "\\ud800"}}', JSON, "surrogate"),
+        (b'{"files": {"main.owl": ""}, "through": "compile", "require_verus": true}', JSON, "Verus is required"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )

@@ -103,9 +103,9 @@ def test_a_stage_does_not_outlive_its_limits(scratch, script, limit, named):
 
 
 def test_a_background_process_ends_with_its_stage(scratch):
-    assert inside(scratch, "setsid sh -c 'sleep 0.3; touch late' >&- 2>&- &").status == 0
-    assert works_outside("sleep 0.6")
-    assert read_files(scratch) == {}
+    script = "setsid flock held sh -c 'touch begun; sleep 1000' >&- 2>&- & until [ -e begun ]; do sleep 0.01; done"
+    assert inside(scratch, script).status == 0
+    eventually(lambda: works_outside(f"flock --nonblock {scratch}/held true"), seconds=10)
 
 
 @pytest.mark.parametrize("make", ["ln -s {target} result", "ln -s {target.parent} result", "mkfifo result"])

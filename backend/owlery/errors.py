@@ -37,7 +37,11 @@ class OverQuota(Refusal):
 
 
 class Unavailable(Refusal):
-    """A tool or a server that Owlery needs is missing or away."""
+    """Something that Owlery needs is missing or away."""
 
     status = 503
     retry_after = 5
+
+
+class MissingTool(Unavailable):
+    """A job that meets this is undecided, not failed."""

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from owlery import VERSION
-from owlery.errors import Unavailable
-from owlery.settings import user_data_dir
+from owlery.errors import MissingTool, Unavailable
+from owlery.settings import Settings, user_data_dir
 
 
 def _executable(*candidates: str | Path | None) -> Path | None:
@@ -19,10 +19,19 @@ def _executable(*candidates: str | Path | None) -> Path | None:
     return next((path.resolve() for path in found), None)
 
 
+def _named_by(variable: str) -> Path | None:
+    """A wrong name is an error: another program, or none, must not silently give the verdict."""
+    named = os.environ.get(variable)
+    found = _executable(named and shutil.which(named))
+    if named and found is None:
+        raise MissingTool(f"{variable} names {named}, which is not a program.")
+    return found
+
+
 def _installed(name: str, variable: str) -> Path:
-    found = _executable(os.environ.get(variable), Path(sys.executable).parent / name, shutil.which(name))
+    found = _named_by(variable) or _executable(Path(sys.executable).parent / name, shutil.which(name))
     if found is None:
-        raise Unavailable(f"`{name}` is not installed. Run `make setup`, or name it in {variable}.")
+        raise MissingTool(f"`{name}` is not installed. Run `make setup`, or name it in {variable}.")
     return found
 
 
@@ -39,7 +48,7 @@ def verus_home() -> Path:
 
 
 def verus() -> Path | None:
-    return _executable(os.environ.get("OWL_VERUS"), shutil.which("verus"), verus_home() / "verus")
+    return _named_by("OWL_VERUS") or _executable(shutil.which("verus"), verus_home() / "verus")
 
 
 @dataclass(frozen=True)
@@ -68,7 +77,7 @@ def output_of(*command: str | Path) -> str:
 @functools.cache
 def rust() -> Rust:
     if shutil.which("rustc") is None:
-        raise Unavailable("Rust is not installed. Get it from https://rustup.rs.")
+        raise MissingTool("Rust is not installed. Get it from https://rustup.rs.")
     return Rust(Path(output_of("rustc", "--print", "sysroot")), output_of("rustc", "--version"))
 
 
@@ -97,12 +106,12 @@ def versions() -> dict[str, dict[str, str]]:
     }
 
 
-def fingerprint() -> str:
-    """Changes whenever a verdict might: a cached result is good only under the same one."""
+def fingerprint(settings: Settings) -> str:
+    """Changes whenever a verdict or its attestation might: a cached result is good only under the same one."""
     parts = [VERSION]
-    for find in (owl, z3, verus):
+    for find in (owl, z3, verus, lambda: rust().rustc, lambda: settings.signing_key):
         try:
             parts.append(digest(path) if (path := find()) else "")
-        except Unavailable:
+        except (Unavailable, OSError):
             parts.append("")
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()

@@ -20,7 +20,7 @@ from obstore.store import S3Store
 from support.waiting import eventually
 
 PROGRAMS = ("redis-server", "postgres", "initdb", "weed")
-ENDS_WITH_US = ("setpriv", "--pdeathsig", "TERM") if sys.platform == "linux" else ()
+ENDS_WITH_US = (shutil.which("setpriv"), "--pdeathsig", "TERM") if sys.platform == "linux" else ()
 """Put before a server's command, so that a test run which is killed leaves none behind."""
 
 

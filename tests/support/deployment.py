@@ -86,7 +86,9 @@ class Deployment:
     def _spawn(self, arguments, ready, prefix=()):
         log = self.folder / f"{len(self.processes)}-{arguments[0]}.log"
         self.processes.append(
-            Process([*prefix, self.program, *arguments], clean_environment() | self.variables, log, ready)
+            Process(
+                [*prefix, *ENDS_WITH_US, self.program, *arguments], clean_environment() | self.variables, log, ready
+            )
         )
         return self.processes[-1]
 

@@ -35,7 +35,7 @@ class Worker:
         while not self._stopping.is_set():
             with self._busy:
                 try:
-                    attempt = attempts.claim(self._database, queue, toolchain.fingerprint())
+                    attempt = attempts.claim(self._database, queue, toolchain.fingerprint(self._settings))
                 except DBAPIError as error:
                     log.warning("Cannot reach the database: %s", error.orig)
                     return
@@ -47,7 +47,7 @@ class Worker:
         while True:
             scratch.sweep(self._settings.scratch)
             with suppress(DBAPIError):
-                fleet.announce_toolchain(self._database, toolchain.fingerprint())
+                fleet.announce_toolchain(self._database, toolchain.fingerprint(self._settings))
             with suppress(OSError):
                 (self._settings.data_dir / "worker-alive").touch()  # For a container's health check.
             time.sleep(self._settings.silence_seconds / 4)

@@ -5,7 +5,7 @@ import threading
 import time
 
 from owlery import logs
-from owlery.errors import Unavailable
+from owlery.errors import MissingTool, Unavailable
 from owlery.schemas import FinalStatus, Stage, StageEvent
 from owlery.settings import Settings
 from owlery.store.artifacts import ArtifactStore
@@ -82,6 +82,8 @@ def _ending(error: Exception, stage: Stage) -> Stopped:
             return Stopped("cancelled", None)
         case LimitExceeded():
             return Stopped("undecided", f"The {stage.name} stage was stopped. {error}")
+        case MissingTool():
+            return Stopped("undecided", str(error))
         case Unavailable():
             return Stopped("failed", str(error))
     log.error("The %s stage failed", stage.name, exc_info=error)

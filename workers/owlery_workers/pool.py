@@ -32,7 +32,7 @@ class Pool:
             create_embedded(settings)
             key = attestation.signing_key(settings.signing_key)
             fleet.announce_key(database, attestation.public_pem(key.public_key()))
-            fleet.announce_toolchain(database, toolchain.fingerprint())
+            fleet.announce_toolchain(database, toolchain.fingerprint(settings))
         self._processes = [self._start(queue) for queue in self._queues]
         self._stopping = threading.Event()
         self._keeper = threading.Thread(target=self._replace_the_dead, daemon=True)

@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from owlery import archives, queues, sources
 from owlery.api.access import NamedOwner, Owner
 from owlery.api.service import Service, TheService
-from owlery.errors import NotFound
+from owlery.errors import NotFound, Unavailable
 from owlery.schemas import ACTIVE, Id, Job, JobPage, JobRequest, Sources, StageName
 from owlery.store import jobs
 from owlery_workers import shape
@@ -170,5 +170,10 @@ def get_artifact(name: Id, job: OwnJob, service: TheService) -> Response:
     artifact = next((artifact for artifact in job.artifacts if artifact.name == name), None)
     if artifact is None:
         raise NotFound(f"The job has no artifact {name!r}: it is {'expired' if job.expired else job.status}.")
+    try:
+        data = service.artifacts.get(job.id, artifact)
+    except Unavailable:
+        jobs.stop_reusing(service.database, job.id)  # Or a lost artifact could never be made again.
+        raise
     headers = {"Content-Disposition": f'attachment; filename="{artifact.name}"', "ETag": f'"{artifact.sha256}"'}
-    return Response(service.artifacts.get(job.id, artifact), headers=headers, media_type=artifact.media_type)
+    return Response(data, headers=headers, media_type=artifact.media_type)

@@ -1,6 +1,7 @@
 """The `owlery` command. Each command imports what it needs when it runs, so that all start quickly."""
 
 import json
+import signal
 import sys
 import traceback
 from pathlib import Path
@@ -81,6 +82,8 @@ def run(
     """Take one project through the stages. Exits with 0 if accepted, 1 if rejected, and 3 if undecided."""
     from owlery.cli import run as command
 
+    # CI systems stop a job with SIGTERM, which must clean up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     root, request = command.read_request(project, through, require_verus, name)
     with command.connect(_settings(), server, token) as service:
         status = command.run(service, root, request, command.Outputs(out, sarif, junit), verbose=verbose)
@@ -180,6 +183,9 @@ def verify_attestation(
 def main() -> None:
     try:
         app()
+    except SystemExit as leaving:
+        # Typer and Rich answer a closed pipe with 1, which would read as "rejected".
+        sys.exit(128 + signal.SIGPIPE if isinstance(leaving.__context__, BrokenPipeError) else leaving.code)
     except Refusal as refusal:
         print(f"owlery: {refusal}", file=sys.stderr)
         sys.exit(USAGE if refusal.retry_after is None else UNDECIDED)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from owlery import sources, toolchain
+from owlery import sources
 from owlery.queues import queue_for
 from owlery.schemas import Artifact, Event, Job, JobEvent, JobRequest
 from owlery.settings import Settings
@@ -33,7 +33,7 @@ class LocalService:
     def submit(self, request: JobRequest) -> Job:
         shape.refuse_past_limits(sources.program(request.files, request.entry), self._settings)
         job = jobs.submit(self._database, self._settings, LOCAL, request).job
-        attempt = attempts.claim(self._database, queue_for(request.through), toolchain.fingerprint())
+        attempt = attempts.claim(self._database, queue_for(request.through), toolchain="this run's alone")
         arguments = (attempt, self._settings, self._artifacts, self._interrupt)
         self._worker = threading.Thread(target=pipeline.run, args=arguments)
         self._worker.start()

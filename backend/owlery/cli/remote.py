@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 import httpx
+from pydantic import ValidationError
 
 from owlery.errors import Invalid, Unavailable
 from owlery.schemas import ACTIVE, Artifact, Event, Job, JobEvent, JobRequest
@@ -27,6 +28,7 @@ class RemoteService:
         # The server pings every 15 s, so a longer silence is a dead connection.
         self._client = httpx.Client(base_url=f"{self._url}/api/v1", headers=headers, timeout=45)
         self._patience = _FIRST_CONTACT_SECONDS
+        self._started_the_job = False
 
     def _request(self, method: str, path: str, *, stream: bool = False, **options: Any) -> httpx.Response:
         started = time.monotonic()
@@ -53,9 +55,12 @@ class RemoteService:
 
     def submit(self, request: JobRequest) -> Job:
         headers = {"Idempotency-Key": secrets.token_hex(16)}
-        return Job.model_validate_json(
-            self._request("POST", "/jobs", json=request.model_dump(), headers=headers).content
-        )
+        response = self._request("POST", "/jobs", json=request.model_dump(), headers=headers)
+        self._started_the_job = response.status_code == httpx.codes.ACCEPTED
+        try:
+            return Job.model_validate_json(response.content)
+        except ValidationError:
+            raise Invalid(f"{self._url} did not answer with a job. Is it an Owlery server's address?") from None
 
     def events(self, job_id: str) -> Iterator[Event]:
         seen = coming = "0"
@@ -80,8 +85,10 @@ class RemoteService:
         return self._request("GET", f"/jobs/{job_id}/artifacts/{artifact.name}").content
 
     def abandon(self, job_id: str) -> None:
-        with suppress(httpx.TransportError):
-            self._client.post(f"/jobs/{job_id}/cancel", timeout=3)
+        """A job that was already in flight is some other pipeline's too."""
+        if self._started_the_job:
+            with suppress(httpx.TransportError):
+                self._client.post(f"/jobs/{job_id}/cancel", timeout=3)
 
 
 def _lines(response: httpx.Response) -> Iterator[str]:

@@ -42,6 +42,8 @@ def _owned(connection: Connection, owner: str, job_id: str, *, lock: bool = Fals
 def submit(
     database: Database, settings: Settings, owner: str, request: JobRequest, idempotency_key: str | None = None
 ) -> Submission:
+    if request.require_verus and request.through in ("check", "compile"):
+        raise Invalid(f"Verus is required, but it runs in the verify stage, and this job ends after {request.through}.")
     program = sources.program(request.files, request.entry)
     identity = [owner, program.files, program.entry, request.through, request.require_verus]
     request_hash = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
@@ -159,6 +161,12 @@ def cancel(database: Database, owner: str, job_id: str) -> Job:
         elif job["status"] == "running":
             connection.execute(update(jobs).where(jobs.c.id == job_id).values(cancel_requested=True))
         return _view(_owned(connection, owner, job_id))
+
+
+def stop_reusing(database: Database, job_id: str) -> None:
+    """The next equal request runs afresh."""
+    with database.write() as connection:
+        connection.execute(update(jobs).where(jobs.c.id == job_id).values(toolchain=None))
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class Stopped(Exception):
     """The job ends here."""
 
     def __init__(self, status: FinalStatus, reason: str | None) -> None:
-        self.status, self.reason = status, reason
+        self.status, self.reason = status, reason and reason.replace("\0", "\ufffd")  # PostgreSQL's text has no NUL.
 
 
 @dataclass

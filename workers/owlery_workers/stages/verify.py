@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from owlery import toolchain
+from owlery.errors import Unavailable
 from owlery.reports import VerifyReport
 from owlery.settings import Settings
 from owlery_workers.scratch import write_files
@@ -15,7 +16,8 @@ _VERIFIERS = {"builtin": "the built-in validator", "verus": "Verus"}
 def run(context: Context) -> str:
     write_files(context.scratch / "crate", context.products.crate)
     arguments = ["verify", "crate", *(["--require-verus"] if context.job.require_verus else [])]
-    report, printed = context.owl(arguments, VerifyReport, *_verus_in_the_sandbox(context.settings))
+    mounts, variables = _verus_in_the_sandbox(context.settings)
+    report, printed = context.owl(arguments, VerifyReport, mounts, variables)
     context.reporter.progress.verifiers = report.verifiers
     context.publish("verify.json", printed)
     if report.disagreement:
@@ -25,6 +27,11 @@ def run(context: Context) -> str:
         raise Stopped("failed", f"The generated crate does not meet its specification: {first_error(report)}")
     if report.verdict == "undecided":
         raise Stopped("undecided", first_error(report))
+    expected = ["builtin", "verus"] if "OWL_VERUS" in variables or context.job.require_verus else ["builtin"]
+    if [(verifier.name, verifier.verdict) for verifier in report.verifiers] != [
+        (name, "accepted") for name in expected
+    ]:
+        raise Stopped("failed", "`owl verify` accepted the crate without the word of every verifier that should run.")
     return "verified by " + " and ".join(_VERIFIERS[verifier.name] for verifier in report.verifiers)
 
 
@@ -39,4 +46,7 @@ def _verus_in_the_sandbox(settings: Settings) -> tuple[list[Path], dict[str, str
         program, home = Path(rustup).resolve(), toolchain.rustup_home()
         mounts += [program, home]
         variables |= {"PATH": f"{program.parent}:/usr/bin:/bin", "RUSTUP_HOME": str(home)}
+    for private in (settings.signing_key, settings.data_dir, settings.scratch):
+        if holder := next((mount for mount in mounts if private.resolve().is_relative_to(mount.resolve())), None):
+            raise Unavailable(f"Verus needs {holder}, where a stage could read the service's data. Move one of them.")
     return mounts, variables
