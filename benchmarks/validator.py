@@ -1,4 +1,4 @@
-"""The built-in validator's figures. Times are medians of three runs of `owl verify --with builtin`, start to exit."""
+"""The verifiers' figures. Times are medians of three runs of `owl verify`, start to exit."""
 
 import statistics
 import subprocess
@@ -8,14 +8,17 @@ from pathlib import Path
 
 from checker import OWL, PROGRAMS
 
+WIREGUARD = PROGRAMS / "wip/wg/full.owl"
+UNDECIDED = 3
 
-def seconds(program: Path) -> float:
+
+def seconds(program: Path, verifier: str = "builtin") -> float:
     times = []
     with tempfile.TemporaryDirectory() as crate:
         subprocess.run([OWL, "compile", program, "--out", crate], capture_output=True, check=True)
         for _ in range(3):
             started = time.perf_counter()
-            subprocess.run([OWL, "verify", crate, "--with", "builtin"], capture_output=True, check=True)
+            subprocess.run([OWL, "verify", crate, "--with", verifier], capture_output=True, check=True)
             times.append(time.perf_counter() - started)
     return statistics.median(times)
 
@@ -25,6 +28,20 @@ def under(name: str, value: float, limit: int) -> None:
     print(f"validator: {name}", f"{value:.3g} s", f"under {limit} s", verdict, sep="\t", flush=True)
 
 
+def time_verus() -> None:
+    """These have no target."""
+    for program in (PROGRAMS / "success/echo_server.owl", PROGRAMS / "wip/hpke/full.owl", WIREGUARD):
+        name = f"Verus: {program.relative_to(PROGRAMS)}"
+        try:
+            print(name, f"{seconds(program, 'verus'):.3g} s", sep="\t", flush=True)
+        except subprocess.CalledProcessError as error:
+            if error.returncode != UNDECIDED:
+                raise
+            print(name, error.stderr.decode().splitlines()[0], sep="\t")
+            return
+
+
 if __name__ == "__main__":
     under("slowest of toy_examples", max(map(seconds, (PROGRAMS / "success/toy_examples").glob("*.owl"))), 1)
-    under("WireGuard", seconds(PROGRAMS / "wip/wg/full.owl"), 5)
+    under("WireGuard", seconds(WIREGUARD), 5)
+    time_verus()
