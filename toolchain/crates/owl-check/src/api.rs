@@ -124,6 +124,18 @@ pub struct Secrecy {
     pub public: BTreeSet<NodeId>,
     /// Not proved public in at least one case.
     pub secret: BTreeSet<NodeId>,
+    pub matches: BTreeSet<(NodeId, Match)>,
+}
+
+/// What a `parse` or `case` rests on in at least one case, which compiled code must then make true.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub enum Match {
+    /// The subject is only bytes, and passes the format check before its parts are bound.
+    Checked,
+    /// The subject may be secret and ill formed, and nothing of the whole expression can be seen.
+    Silent,
+    /// The subject is an option whose payload may not have the type written after `as`.
+    Misannotated,
 }
 
 /// What is known just before the statement at the inspected offset, in one corruption case.

@@ -82,9 +82,11 @@ impl Checker<'_> {
                 vec![(Trust::CorruptionRule, "only adversaries that follow this rule matter".to_owned())]
             }
             DeclKind::Struct { id, .. } => match self.scope().get(*id) {
-                Entry::Struct(declared) if self.is_ambiguous(declared) => {
-                    about(Trust::StructEncoding, id, "has two fields of no fixed length: its encoding keeps them apart")
-                }
+                Entry::Struct(declared) if self.is_ambiguous(declared) => about(
+                    Trust::StructEncoding,
+                    id,
+                    "has fields whose ends nothing marks: its encoding keeps them apart",
+                ),
                 _ => Vec::new(),
             },
             DeclKind::Table { id, .. } => about(Trust::TableEntries, id, "gets only entries of its type from outside"),
@@ -120,10 +122,7 @@ impl Checker<'_> {
                     return !matches!(term.args()[0].op(), Op::Nonce(_));
                 }
                 Op::DualKdf if tests_the_salt(term) => {
-                    found.push((
-                        Trust::SaltLength,
-                        format!("no two salts that `{name}` tells apart differ only by trailing zeros"),
-                    ));
+                    found.push((Trust::SaltLength, format!("the salts that `{name}` tells apart all have one length")));
                 }
                 Op::Nonce(length) if length != LengthConstant::Nonce => {
                     let trust = if is_short(length) { Trust::ShortValue } else { Trust::NonceLength };

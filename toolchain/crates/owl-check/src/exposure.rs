@@ -102,15 +102,30 @@ impl Closure {
     }
 }
 
-/// `expand` gives the secrets that stand for one in the label.
-fn holdings(reading: &Reading, label: Term, expand: fn(&Protection, &Secret) -> Vec<Holding>) -> Vec<Holding> {
+/// For each atom of the label, what `expand` gives for each secret that the atom may stand for.
+fn holdings(
+    reading: &Reading,
+    label: Term,
+    expand: fn(&Protection, &Secret) -> Vec<Holding>,
+) -> Vec<Vec<Vec<Holding>>> {
     let graph = &reading.protection;
     let of_atom = |atom: Term| match atom.op() {
-        Op::Top => vec![Holding::Top],
-        Op::GhostLabel => vec![Holding::Ghost],
-        _ => reading.checker.secrets_in(graph, atom).iter().flat_map(|secret| expand(graph, secret)).collect(),
+        Op::Top => vec![vec![Holding::Top]],
+        Op::GhostLabel => vec![vec![Holding::Ghost]],
+        _ => reading.checker.secrets_in(graph, atom).iter().map(|secret| expand(graph, secret)).collect(),
     };
-    label.atoms().into_iter().flat_map(of_atom).collect()
+    label.atoms().into_iter().map(of_atom).collect()
+}
+
+/// The ways to meet a rule's premise. A derived name is one secret, which may be known by any of its inputs.
+fn premises(reading: &Reading, label: Term) -> Vec<Vec<Holding>> {
+    let mut ways = vec![Vec::new()];
+    for options in holdings(reading, label, Protection::source) {
+        if (1..=MOST_COMBINATIONS).contains(&(ways.len() * options.len())) {
+            ways = ways.iter().flat_map(|way| options.iter().map(move |option| [&way[..], option].concat())).collect();
+        }
+    }
+    ways
 }
 
 /// A report for each name, and warnings of the corruption rules that make proofs empty.
@@ -141,10 +156,10 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
     let mut closure = Closure::default();
     let mut rule_for: BTreeMap<Holding, (Span, bool)> = BTreeMap::new();
     for &(from, to, span) in &reading.corruptions {
-        let premises = holdings(reading, from, Protection::source);
-        for target in holdings(reading, to, Protection::consequences) {
-            rule_for.entry(target).or_insert((span, false)).1 |= premises.is_empty();
-            closure.rules.push((premises.clone(), target));
+        let ways = premises(reading, from);
+        for target in holdings(reading, to, Protection::consequences).concat().concat() {
+            rule_for.entry(target).or_insert((span, false)).1 |= ways.iter().any(Vec::is_empty);
+            closure.rules.extend(ways.iter().map(|way| (way.clone(), target)));
         }
     }
     let is_running = |secret: &Secret| !secret.picks.is_empty() || names.contains_key(&secret.root);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checker::{Checker, Mode};
 use crate::term::Term;
-use crate::{Assumption, AssumptionGroup, CaseView};
+use crate::{Assumption, AssumptionGroup, CaseView, Match};
 
 /// The kinds of thing that a proof can take on trust.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -72,6 +72,10 @@ pub enum Record {
         node: u32,
         is_public: bool,
     },
+    Match {
+        node: u32,
+        basis: Match,
+    },
     /// For each index of the counter, which of the key's own it is.
     CounterUse {
         node: u32,
@@ -124,6 +128,12 @@ impl Checker<'_> {
 
     pub fn record_counter_use(&mut self, key: MemberId, selection: Vec<usize>) {
         self.findings.records.push(Record::CounterUse { node: self.node.0, key: key.0, selection });
+    }
+
+    pub fn record_match(&mut self, node: NodeId, basis: Match) {
+        if self.job.options.record_secrecy {
+            self.findings.records.push(Record::Match { node: node.0, basis });
+        }
     }
 
     pub fn record_secrecy(&mut self, node: NodeId, ty: Term) {

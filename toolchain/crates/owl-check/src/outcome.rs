@@ -28,6 +28,7 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
                 Record::Trusted { node, trust, message } => outcome.assumptions.push(trust.at(span(node), message)),
                 Record::Secrecy { node, is_public: true } => drop(secrecy.public.insert(NodeId(node))),
                 Record::Secrecy { node, is_public: false } => drop(secrecy.secret.insert(NodeId(node))),
+                Record::Match { node, basis } => drop(secrecy.matches.insert((NodeId(node), basis))),
                 Record::CounterUse { node, key, selection } => {
                     let (first, at) = counter_uses.entry(key).or_insert_with(|| (selection.clone(), span(node)));
                     if *first != selection {

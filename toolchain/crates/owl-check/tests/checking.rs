@@ -176,6 +176,10 @@ fn the_report_follows_corruption_through_derived_keys() {
     assert_eq!(exposure("corr [derived] ==> [pin]"), ["", "root"]);
     assert_eq!(exposure("corr [x] adv ==> [KDF<enckey; 0; nonce>(x, 0x, 0x)]"), ["always", "always"]);
     assert_eq!(exposure("corr [KDF<enckey || nonce; 1; nonce>(get(root), 0x, 0x)] ==> [pin]"), ["", "always"]);
+    let beside_a_salt = "name salt : nonce @ alice
+        name dual : dualkdf { x y. True -> public nonce } @ alice
+        corr [KDF<nonce; 0; nonce>(get(salt), get(dual), 0x)] ==> [pin]";
+    assert_eq!(exposure(beside_a_salt), ["", "always"]);
 }
 
 #[test]

@@ -47,12 +47,21 @@ impl Context<'_> {
         self.contents(format).iter().filter_map(Content::stored).find_map(|part| self.ambiguity(part))
     }
 
-    /// The proof takes two values with one encoding to be equal, which two fields of no fixed length would make false.
+    fn has_one_size(&self, format: &Format) -> bool {
+        let contents = self.contents(format);
+        match format {
+            Format::Bytes { length, .. } => length.is_some(),
+            _ if self.cases(format).is_some() => contents.iter().all(|it| matches!(it, Content::Erased)),
+            _ => contents.iter().filter_map(Content::stored).all(|part| self.has_one_size(part)),
+        }
+    }
+
+    /// The proof takes two values with one encoding to be equal. So after a field of no fixed length, none may vary.
     pub fn require_injective(&self, format: &Format, span: Span) -> Lowering<()> {
         if let Some((id, fields)) = self.fields(format) {
-            let mut greedy = fields.iter().filter(|field| field.content.stored().is_some_and(|it| self.is_greedy(it)));
-            if let (Some(first), Some(second)) = (greedy.next(), greedy.next()) {
-                let (first, second) = (&first.owl_name, &second.owl_name);
+            let mut stored = fields.iter().filter_map(|field| Some((&field.owl_name, field.content.stored()?)));
+            let open = stored.find(|(_, part)| self.is_greedy(part));
+            if let Some(((first, _), (second, _))) = open.zip(stored.find(|(_, part)| !self.has_one_size(part))) {
                 let name = self.decls.path(self.unit.types[id.0].member);
                 let reason = format!("the fields `{first}` and `{second}` of `{name}` both have no fixed length");
                 return not_supported(span, format!("this cannot be encoded: {reason}"));

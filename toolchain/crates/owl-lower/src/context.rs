@@ -8,7 +8,7 @@ use owl_resolve::ir::{Decl, DeclKind, Def, MemberId, Program};
 use crate::body::Body;
 use crate::codec::Key;
 use crate::ir::{Function, FunctionId, Party, TypeId, Unit};
-use crate::{AEAD_NONCE, AEAD_TAG, Lowering, Names, SecretNodes, Suite, not_supported};
+use crate::{AEAD_NONCE, AEAD_TAG, Evidence, Lowering, Names, Suite, not_supported};
 
 /// The fullest declaration of each member that exists at run time.
 pub struct Declarations<'a> {
@@ -64,7 +64,7 @@ enum Progress {
 
 pub(crate) struct Context<'a> {
     pub decls: Declarations<'a>,
-    pub secrets: &'a SecretNodes,
+    pub evidence: &'a Evidence,
     pub unit: Unit,
     pub types: BTreeMap<MemberId, TypeId>,
     pub codecs: HashMap<Key, FunctionId>,
@@ -74,7 +74,7 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(program: &'a Program, secrets: &'a SecretNodes, suite: Suite) -> Self {
+    pub fn new(program: &'a Program, evidence: &'a Evidence, suite: Suite) -> Self {
         let decls = Declarations::new(program);
         let bodies = decls.all().into_iter().filter_map(|(_, decl)| as_def(decl)?.body.as_ref());
         let has_nonces = bodies.into_iter().any(crate::body::uses_random_nonces);
@@ -82,7 +82,7 @@ impl<'a> Context<'a> {
         let (types, functions, slots, parties) = Default::default();
         let unit = Unit { suite, types, functions, slots, parties, taken: Names::for_items() };
         let (types, codecs, defs) = Default::default();
-        Self { decls, secrets, unit, types, codecs, cipher_overhead, defs }
+        Self { decls, evidence, unit, types, codecs, cipher_overhead, defs }
     }
 
     pub fn lower_all(mut self) -> Result<Unit, Vec<Diagnostic>> {

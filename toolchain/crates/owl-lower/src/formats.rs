@@ -38,16 +38,6 @@ impl<'a> Declarations<'a> {
         matches!(*self.core(ty).kind, TypeKind::Ghost)
     }
 
-    /// Whether a ghost value lies inside an option or a conditional type, where it is not erased.
-    fn wraps_ghost(&self, ty: &'a Type) -> bool {
-        let holds_ghost = |part| self.is_ghost(part) || self.wraps_ghost(part);
-        match &*self.core(ty).kind {
-            TypeKind::Option(payload) => holds_ghost(payload),
-            TypeKind::If(_, yes, no) => holds_ghost(yes) || holds_ghost(no),
-            _ => false,
-        }
-    }
-
     pub fn key_kind(&self, ty: &NameType) -> Option<(KeyKind, LengthConstant)> {
         Some(match &ty.kind {
             NameTypeKind::Dh => (KeyKind::Dh, LengthConstant::Dh),
@@ -214,12 +204,33 @@ impl<'a> Context<'a> {
         Ok(match &*self.decls.core(ty).kind {
             TypeKind::Unit | TypeKind::Ghost => Content::Erased,
             TypeKind::Const(bytes) => Content::Constant(bytes.clone()),
-            // The checker takes it that a ghost field adds no bytes, and so lets any secret fill one.
-            _ if self.decls.wraps_ghost(ty) => {
-                return not_supported(ty.span, "only a whole field or payload can be a `Ghost` in compiled code");
-            }
             _ => Content::Stored(self.format(ty)?),
         })
+    }
+
+    /// Refuses a type whose parts the checker knows more of, once they are decoded, than the decoder tests.
+    pub fn require_checkable(&self, ty: &'a Type) -> Lowering<()> {
+        match &*self.decls.core(ty).kind {
+            TypeKind::Named { id, .. } => match self.decls.get(*id).map(|decl| &decl.kind) {
+                Some(DeclKind::Struct { fields, .. }) => fields.iter().try_for_each(|it| self.checkable(&it.ty, true)),
+                Some(DeclKind::Enum { variants, .. }) => {
+                    variants.iter().filter_map(|it| it.payload.as_ref()).try_for_each(|ty| self.checkable(ty, true))
+                }
+                _ => Ok(()),
+            },
+            _ => self.checkable(ty, false),
+        }
+    }
+
+    fn checkable(&self, ty: &'a Type, is_whole_part: bool) -> Lowering<()> {
+        let what = match &*self.decls.core(ty).kind {
+            TypeKind::Option(payload) => return self.checkable(payload, false),
+            TypeKind::Bool(label) if !is_public(label) => "a secret `Bool`",
+            TypeKind::Const(_) if !is_whole_part => "a constant inside an `Option`",
+            TypeKind::Sized { length, .. } if self.static_int(length).is_none() => "a length that is not a constant",
+            _ => return Ok(()),
+        };
+        not_supported(ty.span, format!("untrusted bytes are decoded as this, and a decoder cannot check {what}"))
     }
 
     /// What `cipherlen` or `pk_cipherlen` adds.

@@ -15,18 +15,19 @@ mod listing;
 mod names;
 mod suite;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use owl_check::Secrecy;
 use owl_diagnostics::{Diagnostic, Span};
-use owl_resolve::ir::{MemberId, NodeId, Program};
+use owl_resolve::ir::{MemberId, Program};
 
 pub use context::Declarations;
 pub use listing::Listing;
 pub use names::{Names, is_keyword};
 pub use suite::*;
 
-/// For each def with a body, the nodes that the checker reached and did not prove public in every case.
-pub type SecretNodes = BTreeMap<MemberId, BTreeSet<NodeId>>;
+/// What the checker recorded of each def with a body.
+type Evidence = BTreeMap<MemberId, Secrecy>;
 
 type Lowering<T> = Result<T, Box<Diagnostic>>;
 
@@ -34,7 +35,7 @@ fn not_supported<T>(span: Span, message: impl Into<String>) -> Lowering<T> {
     Err(Box::new(Diagnostic::undecided("not-supported", span, message)))
 }
 
-/// The checker must have accepted `program`, and recorded `secrets` while it did.
-pub fn lower(program: &Program, secrets: &SecretNodes, suite: Suite) -> Result<ir::Unit, Vec<Diagnostic>> {
-    context::Context::new(program, secrets, suite).lower_all()
+/// The checker must have accepted `program`, and recorded `evidence` while it did.
+pub fn lower(program: &Program, evidence: &Evidence, suite: Suite) -> Result<ir::Unit, Vec<Diagnostic>> {
+    context::Context::new(program, evidence, suite).lower_all()
 }

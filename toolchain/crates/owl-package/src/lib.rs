@@ -42,8 +42,7 @@ pub fn compile(project: &mut Project, outcome: &Outcome) -> Result<Crate, Vec<Di
     let manifest = Manifest::read(project).map_err(|problem| vec![*problem])?;
     let name = cargo::name(&manifest, project).map_err(|problem| vec![*problem])?;
     let (program, sources) = (project.program.as_ref().expect("an accepted project has a program"), &project.sources);
-    let secrets = outcome.secrecy.iter().map(|(def, secrecy)| (*def, secrecy.secret.clone())).collect();
-    let unit = owl_lower::lower(program, &secrets, manifest.suite())?;
+    let unit = owl_lower::lower(program, &outcome.secrecy, manifest.suite())?;
     let (spec, code) = (owl_spec::specification(&unit, program, sources), owl_codegen::implementation(&unit));
     let plan = planning::plan(&unit, program, sources, &manifest, &code).map_err(|problem| vec![*problem])?;
 

@@ -7,6 +7,7 @@ use owl_resolve::ir::{
     self, Decl, DeclKind, Def, Indices, KdfTable, Label, Locality, MemberId, NameBody, NameExpr, Sort, Type, Var,
 };
 
+use super::lemmas::is_short;
 use super::name_types::{Case, cases_of};
 use crate::checker::{Checked, Checker};
 use crate::env::{Entry, Enum, Odh, OdhUse, Signature, Struct, Variant};
@@ -128,6 +129,13 @@ impl<'p> Checker<'p> {
                 if is_completion && target.is_derived() && self.env.has_bodies {
                     let message =
                         format!("`{}` cannot turn out to be a derived name once a def has a body", self.path(id));
+                    return Err(self.error("completion-mismatch", span, message));
+                }
+                // An abstract name is taken never to be guessed, and a short slice can be.
+                if is_completion
+                    && matches!(target.op(), Op::Derived(slice) if is_short(slice.kinds[slice.pick].length()))
+                {
+                    let message = format!("`{}` cannot turn out to be a derived name of under 16 bytes", self.path(id));
                     return Err(self.error("completion-mismatch", span, message));
                 }
                 // Earlier declarations still speak of the abstract name.

@@ -181,20 +181,36 @@ impl Checker<'_> {
         self.require_public_length(head, "a struct's field", span)
     }
 
-    /// Whether a struct has two fields whose ends nothing marks, so that different values may be the same bytes.
+    /// Whether different values of a struct may be the same bytes: nothing marks where some field ends, and what
+    /// follows it varies in size.
     pub fn is_ambiguous(&self, declared: &Struct) -> bool {
-        declared.fields.iter().filter(|field| !self.is_delimited(field.args()[0], 0)).count() > 1
+        let fields = declared.fields.iter().map(|field| field.args()[0]);
+        let mut later = fields.skip_while(|&field| self.is_delimited(field, false, 0)).skip(1);
+        later.any(|field| !self.is_delimited(field, true, 0))
     }
 
-    /// Errs towards "no" for deep types.
-    fn is_delimited(&self, ty: Term, depth: usize) -> bool {
-        let all = |parts: &[Term]| depth < 8 && parts.iter().all(|&part| self.is_delimited(part, depth + 1));
+    /// With `is_constant`, by a size that no tag or earlier field decides. Errs towards "no" for deep types.
+    fn is_delimited(&self, ty: Term, is_constant: bool, depth: usize) -> bool {
+        let all =
+            |parts: &[Term]| depth < 8 && parts.iter().all(|&part| self.is_delimited(part, is_constant, depth + 1));
+        let own = Op::Bound(0).leaf();
+        let is_settled = |length: Term| !is_constant || !length.contains(|part| matches!(part.op(), Op::Bound(_)));
+        let is_size = |length: Term| !length.contains(|part| part == own) && is_settled(length);
+        let fixes_length = |fact: Term| match fact.view() {
+            (Op::Equal, &[a, b]) => (a == own.length() && is_size(b)) || (b == own.length() && is_size(a)),
+            _ => false,
+        };
         match self.scope().expand(ty).view() {
-            (Op::Refined, &[base, fact]) => fact.contains(|term| term == Op::Bound(0).leaf().length()) || all(&[base]),
-            (Op::If, [_, parts @ ..]) | (Op::Option | Op::Packed | Op::Bind(_), parts) => all(parts),
+            (Op::Refined, &[base, fact]) => fact.args()[0].conjuncts().into_iter().any(fixes_length) || all(&[base]),
+            (Op::Sized, &[_, length]) => is_settled(length),
+            (Op::If, [_, parts @ ..]) | (Op::Option, parts) => !is_constant && all(parts),
+            (Op::Packed | Op::Bind(_), parts) => all(parts),
             (&Op::Named(id), _) => match self.scope().get(id) {
                 Entry::Struct(inner) => all(&inner.fields),
-                Entry::Enum(inner) => all(&inner.variants.iter().filter_map(|v| v.payload).collect::<Vec<_>>()),
+                Entry::Enum(inner) => {
+                    let payloads: Vec<_> = inner.variants.iter().filter_map(|variant| variant.payload).collect();
+                    payloads.is_empty() || (!is_constant && all(&payloads))
+                }
                 _ => false,
             },
             (op, _) => *op != Op::Data,

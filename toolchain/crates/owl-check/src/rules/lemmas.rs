@@ -74,7 +74,7 @@ impl<'p> Checker<'p> {
                         self.trust(Trust::ShortValue, "a slice of under 16 bytes is taken to have no collisions");
                     }
                     if left.args()[0] != right.args()[0] {
-                        self.trust(Trust::SaltLength, "the salts compared here do not differ only by trailing zeros");
+                        self.trust(Trust::SaltLength, "the salts compared here have the same length");
                     }
                     (left.args(), right.args())
                 }

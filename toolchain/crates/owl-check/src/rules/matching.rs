@@ -1,8 +1,9 @@
 //! `parse` and `case`: taking apart a typed value, or public bytes that pass a format check.
 
 use owl_diagnostics::{Diagnostic, Fix, Span};
-use owl_resolve::ir::{Arm, Atomic, Builtin, Expr, LengthConstant, Type, Var};
+use owl_resolve::ir::{Arm, Atomic, Builtin, Expr, LengthConstant, NodeId, Type, Var};
 
+use crate::Match;
 use crate::checker::{Checked, Checker, Value};
 use crate::env::Variant;
 use crate::term::{Func, Op, Term};
@@ -27,7 +28,11 @@ impl<'p> Checker<'p> {
             })?,
             (Op::Bool, _) => Some(Op::Bool.of(&[label])),
             (Op::Unit | Op::Const | Op::Ghost, _) => Some(ty),
-            (Op::Name, &[name]) => sized(self.type_of_name(name, span)?.name_length()),
+            (Op::Name, &[name]) => match self.scope().follow(name).op() {
+                // Its name type is only a claim; the slice decides its size.
+                Op::Derived(slice) => sized(slice.kinds[slice.pick].length()),
+                _ => sized(self.type_of_name(name, span)?.name_length()),
+            },
             (Op::Vk, _) => sized(LengthConstant::Vk),
             (Op::EncPk, _) => sized(LengthConstant::PkePk),
             (Op::DhPk | Op::SharedSecret, _) => sized(LengthConstant::Group),
@@ -55,6 +60,7 @@ impl<'p> Checker<'p> {
         otherwise: Option<&'p Expr>,
         expected: Term,
     ) -> Checked<()> {
+        let node = self.node;
         // Which arm runs tells of the subject's length and constants, unless nothing can be seen to differ.
         let is_silent = |this: &Self| {
             this.scope().head(expected).is(&Op::Unit) && !has_effects(body) && !otherwise.is_some_and(has_effects)
@@ -73,9 +79,11 @@ impl<'p> Checker<'p> {
                     let error = this.error("missing-branch", value.span, message);
                     return Err(Box::new(error.with_note(format!("its type is `{}`", this.show_type(leaf)))));
                 }
-                if !this.is_trusting && !this.is_public(leaf) && !is_silent(this) {
+                let is_public = this.is_trusting || this.is_public(leaf);
+                if !is_public && !is_silent(this) {
                     return Err(this.leak(Value { ty: leaf, ..value }, "what `parse` decodes"));
                 }
+                this.record_match(node, if is_public { Match::Checked } else { Match::Silent });
                 let label = this.cover(leaf);
                 this.decoded_fields(label, &declared, ty.span)
             })
@@ -109,6 +117,7 @@ impl<'p> Checker<'p> {
         expected: Term,
         span: Span,
     ) -> Checked<()> {
+        let node = self.node;
         let value = self.named(subject)?;
         let (target, at) = match annotation {
             Some((ty, _)) => (self.insist(|this| this.ty(ty))?, ty.span),
@@ -125,7 +134,9 @@ impl<'p> Checker<'p> {
         };
         self.require_all_arms(&variants, arms, span)?;
         let payloads = self.insist(|this| {
-            this.open(value.ty, &mut |this, leaf| this.payload_types(Value { ty: leaf, ..value }, target, &variants))
+            this.open(value.ty, &mut |this, leaf| {
+                this.payload_types(node, Value { ty: leaf, ..value }, target, &variants)
+            })
         })?;
         let read = self.origins.read.clone();
         for arm in arms {
@@ -148,16 +159,20 @@ impl<'p> Checker<'p> {
     }
 
     /// For each variant of `target`, the type of its payload in one leaf of the subject's type.
-    fn payload_types(&mut self, leaf: Value, target: Term, variants: &[Variant]) -> Checked<Vec<Term>> {
+    fn payload_types(&mut self, node: NodeId, leaf: Value, target: Term, variants: &[Variant]) -> Checked<Vec<Term>> {
         let head = leaf.ty.core();
         if let Some(own) = self.scope().variants(head) {
             if head.op() != target.op() {
                 let message = format!("this is `{}`, not `{}`", self.show_type(head), self.show(target));
                 return Err(self.error("type-mismatch", leaf.span, message));
             }
+            if self.job.options.record_secrecy && head.is(&Op::Option) && !self.includes(head, target) {
+                self.record_match(node, Match::Misannotated);
+            }
             return Ok(own.iter().map(|variant| variant.payload.unwrap_or_else(|| Op::Unit.leaf())).collect());
         }
         self.require_public(leaf, "what `case` decodes")?;
+        self.record_match(node, Match::Checked);
         let decode = |variant: &Variant| {
             let format = self.validated(Term::adv(), variant.payload.unwrap_or_else(|| Op::Unit.leaf()), leaf.span)?;
             Ok(format.unwrap_or_else(Term::public_data))

@@ -1,6 +1,8 @@
 //! Atomic expressions.
 
-use owl_resolve::ir::{Atomic, AtomicKind, Builtin, DeclKind, Function, IndexArg, IndexRole, LengthConstant, MemberId};
+use owl_resolve::ir::{
+    Atomic, AtomicKind, Builtin, DeclKind, Function, IndexArg, IndexRole, LengthConstant, MemberId, Type,
+};
 
 use super::{Body, Scope, Value};
 use crate::ir::{Branch, Case, Content, Effect, End, Format, Head, Primitive, Product, Term};
@@ -8,6 +10,9 @@ use crate::{Lowering, not_supported};
 
 /// Macros are written out where they are used, and nested ones can double at each level.
 const MOST_ATOMICS: usize = 200_000;
+
+/// A field or payload, with its declared type.
+type Part<'a> = (Content, &'a Type);
 
 fn int(term: Term) -> Value {
     Value::new(term, Format::Int)
@@ -45,7 +50,7 @@ impl<'a> Body<'_, 'a> {
             AtomicKind::GetVk(name) | AtomicKind::GetEncPk(name) => self.get(name, Effect::PublicKey)?,
             AtomicKind::Apply(function, operands) => self.apply(function, operands)?,
         };
-        Ok(value.released_if(self.is_public(atomic.id)))
+        Ok(self.with_evidence(atomic.id, value))
     }
 
     fn atomics(&mut self, operands: &'a [Atomic]) -> Lowering<Vec<Value>> {
@@ -72,11 +77,15 @@ impl<'a> Body<'_, 'a> {
             Function::Construct { ty, .. } => {
                 let format = Format::Named(self.cx.named_type(*ty, self.span)?);
                 let Some((id, _)) = self.cx.fields(&format) else { unreachable!("only a struct has a constructor") };
-                self.construct(Head::Product(Product::Struct(id)), self.cx.contents(&format), operands, format)
+                let DeclKind::Struct { fields, .. } = &self.cx.decl(*ty, self.span)?.kind else {
+                    unreachable!("as above")
+                };
+                let parts = self.cx.contents(&format).into_iter().zip(fields.iter().map(|field| &field.ty)).collect();
+                self.construct(Head::Product(Product::Struct(id)), parts, operands, format)
             }
             Function::Variant { ty, variant, .. } => {
-                let (format, case, content) = self.variant(*ty, *variant)?;
-                self.construct(Head::Case(case), vec![content], operands, format)
+                let (format, case, payload) = self.variant(*ty, *variant)?;
+                self.construct(Head::Case(case), Vec::from_iter(payload), operands, format)
             }
             Function::IsVariant { ty, variant } => {
                 let (_, case, _) = self.variant(*ty, *variant)?;
@@ -87,31 +96,32 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn variant(&mut self, ty: MemberId, position: usize) -> Lowering<(Format, Case, Content)> {
+    fn variant(&mut self, ty: MemberId, position: usize) -> Lowering<(Format, Case, Option<Part<'a>>)> {
         let format = Format::Named(self.cx.named_type(ty, self.span)?);
         let DeclKind::Enum { variants, .. } = &self.cx.decl(ty, self.span)?.kind else {
             unreachable!("only an enum has cases")
         };
         let mut cases = self.cx.cases(&format).into_iter().flatten();
         let (case, variant) = cases.find(|(_, case)| case.owl_name == variants[position].name).expect("it is declared");
-        Ok((format, case, variant.content))
+        Ok((format, case, variants[position].payload.as_ref().map(|ty| (variant.content, ty))))
     }
 
     /// The checker lets a constructor take operands of any type, and then sees only the bytes. So does this.
     fn construct(
         &mut self,
         head: Head,
-        contents: Vec<Content>,
+        declared: Vec<Part<'a>>,
         operands: &'a [Atomic],
         format: Format,
     ) -> Lowering<Value> {
         let mut parts = Vec::new();
-        for (content, operand) in contents.iter().zip(operands) {
-            if !matches!(content, Content::Erased) {
+        for ((content, ty), operand) in declared.iter().zip(operands) {
+            if !self.cx.decls.is_ghost(ty) {
                 parts.push((content, self.atomic(operand)?));
             }
         }
         let fits = parts.iter().all(|(content, part)| match content {
+            Content::Erased => part.format == Format::Unit,
             Content::Constant(bytes) if matches!(part.term, Term::Bytes(_)) => part.term == Term::Bytes(bytes.clone()),
             _ => self.converts_safely(&part.format, part.may_release, content.stored().unwrap_or(&Format::PUBLIC)),
         });
@@ -237,6 +247,8 @@ impl<'a> Body<'_, 'a> {
             Builtin::IsGroupElem => self.digest(Primitive::IsGroupElement, operands, LengthConstant::Tag),
             Builtin::DhCombine => {
                 let [element, key] = self.strings(operands)?;
+                // An element of small order stops the def, for all to see.
+                let element = self.public(element)?;
                 let format = Format::sized(true, self.cx.unit.suite.size(LengthConstant::Group));
                 Ok(Value::new(Primitive::DhCombine.of([element.term, key.term]), format))
             }

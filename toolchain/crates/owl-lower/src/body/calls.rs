@@ -21,7 +21,7 @@ impl<'c, 'a> Body<'c, 'a> {
         let Some(def @ Def { signature: Some(signature), body: Some(expr), .. }) = as_def(decl) else {
             unreachable!("only defs with bodies are lowered")
         };
-        let Some(secret_nodes) = cx.secrets.get(&member) else {
+        let Some(evidence) = cx.evidence.get(&member) else {
             return not_supported(span, "the checker gave no evidence of what is public in this def");
         };
         let indices = index_params(def);
@@ -33,7 +33,7 @@ impl<'c, 'a> Body<'c, 'a> {
         }
         let mut body = Body::for_codec(cx, span);
         body.locality = Some(def.locality.id);
-        body.scope = Scope { decl: Some(decl), secret_nodes: Some(secret_nodes), ..Scope::default() };
+        body.scope = Scope { decl: Some(decl), evidence: Some(evidence), ..Scope::default() };
         let indices_with_formats = indices.iter().map(|var| (*var, Format::Int));
         for (var, format) in indices_with_formats.chain(body.value_params(signature)?.into_iter().flatten()) {
             let param = body.param(body.var_name(var), format);

@@ -1,10 +1,10 @@
 //! Expressions: binding, branching, and the erasure of proof steps.
 
-use owl_resolve::ir::{self as owl, Atomic, Expr, ExprKind, Operation, Type, Var};
+use owl_resolve::ir::{Atomic, Expr, ExprKind, Operation};
 
 use super::{Body, Value};
-use crate::ir::{Arm, Block, Branch, Case, Content, Effect, End, Format, StatementKind, Term, TypeId};
-use crate::{Lowering, not_supported};
+use crate::Lowering;
+use crate::ir::{Arm, Block, Branch, Effect, End, Format, StatementKind};
 
 /// The end of a block whose results have yet to be brought to one format.
 pub(super) type Draft = End<Value>;
@@ -42,14 +42,6 @@ fn contains(expr: &Expr, wanted: &impl Fn(&ExprKind) -> bool) -> bool {
 
 pub(crate) fn uses_random_nonces(expr: &Expr) -> bool {
     contains(expr, &|kind| matches!(kind, ExprKind::Operation(Operation::AEnc | Operation::ADec, _)))
-}
-
-fn has_effects(expr: &Expr) -> bool {
-    use ExprKind::*;
-    contains(expr, &|kind| {
-        matches!(kind, Input { .. } | Output { .. } | Call { .. } | Lookup { .. } | Write { .. })
-            || matches!(kind, GetCounter(_) | IncCounter(_) | Operation(..))
-    })
 }
 
 fn leaves(draft: &Draft) -> Vec<&Value> {
@@ -131,13 +123,12 @@ impl<'a> Body<'_, 'a> {
             ExprKind::If { condition, then, otherwise } => return self.conditional(condition, then, Some(otherwise)),
             ExprKind::Guard { condition, body } => return self.conditional(condition, body, None),
             ExprKind::Parse { subject, ty, fields, body, otherwise } => {
-                let draft = self.parse(subject, ty, fields, body, otherwise.as_ref(), !has_effects(expr))?;
-                return Ok(draft);
+                return self.parse(expr.id, subject, ty, fields, body, otherwise.as_ref());
             }
             ExprKind::Case { subject, annotation, arms } => {
                 let subject = self.value(subject)?;
                 self.span = expr.span;
-                return self.case(subject, annotation.as_ref(), arms);
+                return self.case(expr.id, subject, annotation.as_ref(), arms);
             }
             ExprKind::Output { value, to } => self.output(value, to.as_ref())?,
             ExprKind::Call { def, indices, args } => self.call(*def, indices, args)?,
@@ -149,7 +140,7 @@ impl<'a> Body<'_, 'a> {
             // Lemmas, assertions, `proof`, `forall` and `debug`.
             _ => Value::UNIT,
         };
-        Ok(End::Return(expr.span, value.released_if(self.is_public(expr.id))))
+        Ok(End::Return(expr.span, self.with_evidence(expr.id, value)))
     }
 
     /// Without `otherwise` it is a guard.
@@ -164,106 +155,5 @@ impl<'a> Body<'_, 'a> {
             subject,
             arms: vec![then, Arm { case: None, is_failure: otherwise.is_none(), body }],
         }))
-    }
-
-    /// Gives `then` the subject in `format`, decoding it if need be.
-    fn decoded(
-        &mut self,
-        subject: Value,
-        format: &Format,
-        otherwise: Option<&'a Expr>,
-        then: impl FnOnce(&mut Self, Value) -> Lowering<Draft>,
-    ) -> Lowering<Draft> {
-        let Some(otherwise) = otherwise.filter(|_| subject.format != *format) else {
-            let value = self.convert(subject, format)?;
-            return then(self, value);
-        };
-        let span = self.span;
-        let subject = self.decode(subject, format)?.term;
-        let failure =
-            Arm { is_failure: true, ..self.arm(Case::NONE, &Content::Erased, |body, _| body.expr(otherwise))? };
-        let success = self.arm(Case::SOME, &Content::Stored(format.clone()), then)?;
-        Ok(End::Branch(Branch { span, subject, arms: vec![failure, success] }))
-    }
-
-    fn parse(
-        &mut self,
-        subject: &'a Atomic,
-        ty: &'a Type,
-        vars: &[Var],
-        then: &'a Expr,
-        otherwise: Option<&'a Expr>,
-        is_silent: bool,
-    ) -> Lowering<Draft> {
-        let (subject, format) = (self.atomic(subject)?, self.cx.format(ty)?);
-        let is_unproved = subject.format != format && self.cx.is_secret(&subject.format) && !subject.may_release;
-        let (mark, span) = (self.statements.len(), self.span);
-        let draft = self.decoded(subject, &format, otherwise, |body, record| {
-            for (var, field) in vars.iter().zip(body.unpack(record)) {
-                body.bind(*var, field);
-            }
-            body.expr(then)
-        })?;
-        // The checker lets any secret be parsed if nothing can come of it. Nothing may then be released either.
-        if is_silent
-            && is_unproved
-            && otherwise.is_some()
-            && leaves(&draft).iter().any(|leaf| leaf.format == Format::Unit)
-        {
-            if self.common_format(&draft) != Format::Unit {
-                return not_supported(span, "this parses a secret, and only some of its arms give `()`");
-            }
-            self.statements.truncate(mark);
-            return Ok(End::Return(span, Value::UNIT));
-        }
-        Ok(draft)
-    }
-
-    fn has_cases(&self, format: &Format, arms: &[owl::Arm]) -> bool {
-        self.cx.cases(format).is_some_and(|cases| {
-            cases.len() == arms.len()
-                && cases.iter().all(|(_, variant)| arms.iter().any(|arm| arm.variant == variant.owl_name))
-        })
-    }
-
-    /// The checker knows bytes to be of some enum, and only the arms say which.
-    fn enum_with(&self, arms: &[owl::Arm]) -> Lowering<Format> {
-        let enums = (0..self.cx.unit.types.len()).map(|id| Format::Named(TypeId(id)));
-        let mut candidates = enums.chain([Format::SECRET.option()]).filter(|format| self.has_cases(format, arms));
-        match (candidates.next(), candidates.next()) {
-            (Some(format), None) => Ok(format),
-            _ => not_supported(
-                self.span,
-                "these bytes must be decoded: say as what, with `case … as T { … otherwise => … }`",
-            ),
-        }
-    }
-
-    fn case(&mut self, subject: Value, annotation: Option<&'a (Type, Expr)>, arms: &'a [owl::Arm]) -> Lowering<Draft> {
-        let format = match annotation {
-            _ if matches!(subject.format, Format::Option(_)) && self.has_cases(&subject.format, arms) => {
-                subject.format.clone()
-            }
-            Some((ty, _)) => self.cx.format(ty)?,
-            None if self.has_cases(&subject.format, arms) => subject.format.clone(),
-            None => self.enum_with(arms)?,
-        };
-        let span = self.span;
-        self.decoded(subject, &format, annotation.map(|(_, otherwise)| otherwise), |body, value| {
-            let subject: Term = body.settled("subject", value).term;
-            let mut lowered = Vec::new();
-            for (case, variant) in body.cx.cases(&format).unwrap_or_default() {
-                let Some(arm) = arms.iter().find(|arm| arm.variant == variant.owl_name) else {
-                    return not_supported(span, format!("there is no arm for `{}`", variant.owl_name));
-                };
-                lowered.push(body.arm(case, &variant.content, |body, payload| {
-                    if let Some(var) = arm.var {
-                        body.bind(var, payload);
-                    }
-                    body.expr(&arm.body)
-                })?);
-            }
-            Ok(End::Branch(Branch { span, subject, arms: lowered }))
-        })
     }
 }

@@ -115,7 +115,7 @@ impl Body<'_, '_> {
     pub fn converts_safely(&self, from: &Format, may_release: bool, to: &Format) -> bool {
         match (from, to) {
             (Format::Never, _) | (_, Format::Bytes { secret: true, .. }) => true,
-            (_, Format::Bytes { .. }) | (Format::Bytes { .. }, Format::Bool) => may_release || !self.cx.is_secret(from),
+            (_, Format::Bytes { .. }) => may_release || !self.cx.is_secret(from),
             (Format::Option(from), Format::Option(to)) => self.converts_safely(from, may_release, to),
             _ => from == to,
         }

@@ -4,11 +4,13 @@ mod atomic;
 mod calls;
 mod control;
 mod convert;
+mod matching;
 mod operations;
 mod state;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use owl_check::{Match, Secrecy};
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Decl, MemberId, NodeId, Var};
 
@@ -28,7 +30,7 @@ struct Scope<'a> {
     decl: Option<&'a Decl>,
     values: BTreeMap<Var, Value>,
     /// `None` inside a macro, of which the checker records nothing.
-    secret_nodes: Option<&'a BTreeSet<NodeId>>,
+    evidence: Option<&'a Secrecy>,
 }
 
 pub(crate) struct Body<'c, 'a> {
@@ -42,13 +44,15 @@ pub(crate) struct Body<'c, 'a> {
     statements: Vec<Statement>,
     /// The slots read on this path. A name or public key never changes, so once is enough.
     fetched: Vec<(Term, Value)>,
+    /// Whether this path has been made to stop.
+    is_stopped: bool,
     atomics: usize,
 }
 
 impl<'c, 'a> Body<'c, 'a> {
     pub fn for_codec(cx: &'c mut Context<'a>, span: Span) -> Self {
         let (scope, locals, params, statements, fetched) = Default::default();
-        Self { cx, span, locality: None, scope, locals, params, statements, fetched, atomics: 0 }
+        Self { cx, span, locality: None, scope, locals, params, statements, fetched, is_stopped: false, atomics: 0 }
     }
 
     pub fn finish(self, name: String, role: Role, result: Format, end: End) -> Function {
@@ -125,15 +129,28 @@ impl<'c, 'a> Body<'c, 'a> {
         }
     }
 
-    /// Whether the checker proved this node public wherever it is reached.
-    fn is_public(&self, node: NodeId) -> bool {
-        self.scope.secret_nodes.is_some_and(|secret| !secret.contains(&node))
+    /// The value of a node, with leave to release it if the checker proved it public wherever it is reached.
+    fn with_evidence(&mut self, node: NodeId, value: Value) -> Value {
+        let Some(evidence) = self.scope.evidence else { return value };
+        let is_secret = evidence.secret.contains(&node);
+        // Nothing is proved of code that the checker found dead. If it runs after all, it must not touch a secret.
+        if !is_secret && !evidence.public.contains(&node) && self.cx.is_secret(&value.format) && !self.is_stopped {
+            self.effect("unreachable", Effect::Require, [Term::Bool(false)], Format::Unit);
+            self.is_stopped = true;
+        }
+        value.released_if(!is_secret)
+    }
+
+    fn rests_on(&self, node: NodeId, basis: Match) -> bool {
+        self.scope.evidence.is_some_and(|evidence| evidence.matches.contains(&(node, basis)))
     }
 
     /// Collects what `fill` emits in a block of its own.
     pub fn block<Leaf>(&mut self, fill: impl FnOnce(&mut Self) -> Lowering<End<Leaf>>) -> Lowering<Block<Leaf>> {
         let (outer, fetched, span) = (std::mem::take(&mut self.statements), self.fetched.len(), self.span);
+        let was_stopped = self.is_stopped;
         let end = fill(self)?;
+        self.is_stopped = was_stopped;
         self.fetched.truncate(fetched);
         self.span = span;
         Ok(Block { statements: std::mem::replace(&mut self.statements, outer), end })

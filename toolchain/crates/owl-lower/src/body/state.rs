@@ -39,7 +39,7 @@ impl<'a> Body<'_, 'a> {
             DeclKind::Name { indices, body: NameBody::Base { ty, localities }, .. } => (indices, ty, localities),
             DeclKind::Name { indices, body: NameBody::Abbreviation { target, .. }, .. } => {
                 let values = indices.all().zip(used.all()).map(|(param, var)| (param, self.variable(var))).collect();
-                let outer = std::mem::replace(&mut self.scope, Scope { decl: Some(decl), values, secret_nodes: None });
+                let outer = std::mem::replace(&mut self.scope, Scope { decl: Some(decl), values, evidence: None });
                 let value = self.get(target, effect);
                 self.scope = outer;
                 return value;

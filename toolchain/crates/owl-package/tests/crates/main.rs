@@ -1,5 +1,6 @@
 //! From Owl source to a crate that is verified, built and run. `make test-crates` runs the tests that take minutes.
 
+mod agreement;
 mod applications;
 mod conformance;
 mod honest_runs;

@@ -5,7 +5,7 @@ use crate::support::try_compile_text;
 const PLAIN: &str = "locality a\nname k : nonce @ a\nstruct s { x : Data<adv> }\ndef f(v : s) @ a : Option s = Some(v)";
 
 #[track_caller]
-fn refuses(program: &str, manifest: &str, expected: &str) {
+pub fn refuses(program: &str, manifest: &str, expected: &str) {
     let refusal = try_compile_text(program, manifest).map(|package| package.name).unwrap_err();
     assert!(refusal.starts_with(expected), "{refusal}");
 }
@@ -25,15 +25,6 @@ fn a_struct_whose_fields_run_together_stays_off_the_wire() {
     let parsing = with("def f() @ a : Unit = input m in parse m as s(x, _) in output x otherwise ()");
     refuses(&parsing, "", "not-supported 4: this cannot be decoded");
     assert!(try_compile_text(&with("def f() @ a : s = s(0x01, 0x02)"), "").is_ok());
-}
-
-#[test]
-fn a_ghost_that_would_keep_its_bytes_is_refused() {
-    let program = "locality a\nname n : nonce @ a
-        struct s { hidden : Option Ghost }
-        name k : enckey s @ a
-        def f() @ a : Unit = let c = aenc(get(k), s(Some(get(n)))) in output c";
-    refuses(program, "", "not-supported 3: only a whole field");
 }
 
 #[test]
