@@ -26,6 +26,11 @@ def test_a_check_streams_its_progress(client):
     assert json.loads(client.artifact(job_id, "check.json"))["verdict"] == "accepted"
 
 
+def test_debug_statements_reach_the_log_once(client):
+    job = client.run('locality a\ndef f() @ a : Unit =\n    debug "here";\n    ()\n', "compile")
+    assert [line for event in client.events(job["id"]) for line in event.get("lines", [])] == ["main.owl:3: here"]
+
+
 def test_a_stream_resumes_after_any_event(client):
     job_id = client.submit(LEAKY)
     events = list(client.events(job_id))

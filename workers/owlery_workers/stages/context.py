@@ -104,6 +104,9 @@ class Context:
                 self._add(Diagnostic.model_validate(event))
             elif event["event"] == "def" and self.stage == "check":  # Compiling goes over the same defs again.
                 self.reporter.emit(DefEvent.model_validate(event))
+            elif event["event"] == "debug" and self.stage == "check":
+                for part in f"{event['file']}:{event['line']}: {event['message']}".splitlines():
+                    self.log(part)
         except (ValueError, LookupError, TypeError):
             self.log(line)
 
