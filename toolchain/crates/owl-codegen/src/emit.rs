@@ -159,9 +159,11 @@ impl Emitter<'_> {
             }
             StatementKind::Effect(local, effect, operands) => {
                 let algorithm = self.unit.suite.of_effect(*effect);
-                let operands = self.operands(algorithm, operands, |position| effect_takes(*effect, position));
+                let spent = self.spent_ciphertext(*effect, operands);
+                let takes = |position| effect_takes(*effect, position) || spent == Some(position);
+                let (operands, manner) = (self.operands(algorithm, operands, takes), spent.map_or("", |_| "_in_place"));
                 let binding = self.binding(*local, matches!(effect, Effect::Lookup | Effect::Host | Effect::Accept));
-                self.out.line(format!("{binding}io.{}({operands})?;", effect.name()));
+                self.out.line(format!("{binding}io.{}{manner}({operands})?;", effect.name()));
             }
             StatementKind::Call(local, callee, arguments) => {
                 let call = self.call(*callee, arguments);
@@ -174,6 +176,14 @@ impl Emitter<'_> {
                 self.out.line("io.leave();");
             }
         }
+    }
+
+    /// The position of a ciphertext that is not needed once it has been decrypted, and so may be overwritten.
+    fn spent_ciphertext(&self, effect: Effect, operands: &[Term]) -> Option<usize> {
+        let (Effect::Decrypt | Effect::Unseal, [others @ .., Term::Local(local)]) = (effect, operands) else {
+            return None;
+        };
+        (!self.references.contains(local) && self.remaining.count(*local) == 1).then_some(others.len())
     }
 
     /// Leaves `remaining` as it found it.

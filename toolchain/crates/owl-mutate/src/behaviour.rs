@@ -10,7 +10,8 @@ use crate::sites::{Function, Sites, effect_of, parts_of, range};
 pub const EXTRA_MESSAGE: &str = " io.send(&rt::empty(), &rt::anywhere())?; ";
 
 /// Operations whose string operands may have any secrecy, so that any two can change places.
-const WITH_TEXT_OPERANDS: &str = "rt::seal rt::kdf rt::mac rt::sign rt::dh_combine decrypt unseal pk_decrypt";
+const WITH_TEXT_OPERANDS: &str =
+    "rt::seal rt::kdf rt::mac rt::sign rt::dh_combine decrypt unseal unseal_in_place pk_decrypt";
 
 const OTHER_ALGORITHM: &[(&str, &str)] = &[
     ("Aead::ChaCha20Poly1305", "Aead::Aes256Gcm"),

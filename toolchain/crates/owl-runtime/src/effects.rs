@@ -37,12 +37,14 @@ impl<'a> Io<'a> {
 
     /// Tells an observer that a failure branch was taken.
     #[track_caller]
+    #[inline]
     pub fn gave_up(&mut self)
         ensures final(self).tree() == old(self).tree(), final(self).stack() == old(self).stack(),
     { native!(self.observe(danger::Event::GaveUp)) }
 
     /// The adversary chooses the message and its origin.
     #[track_caller]
+    #[inline]
     pub fn receive(&mut self) -> (r: Result<(Public, Address), Error>)
         requires expects(*old(self), receive()),
         ensures advances(*old(self), *final(self), r),
@@ -50,6 +52,7 @@ impl<'a> Io<'a> {
 
     /// Hands over one message.
     #[track_caller]
+    #[inline]
     pub fn send(&mut self, message: &Public, to: &Address) -> (r: Result<(), Error>)
         requires expects(*old(self), send(message.val(), to.val())),
         ensures advances(*old(self), *final(self), r),
@@ -62,6 +65,7 @@ impl<'a> Io<'a> {
     { native!(self.draw_bytes(n)) }
 
     /// The party's value for a name, the same every time.
+    #[inline]
     pub fn name(&mut self, slot: Slot) -> (r: Result<Secret, Error>)
         requires expects(*old(self), name(slot.val())),
         ensures advances(*old(self), *final(self), r),
@@ -74,12 +78,14 @@ impl<'a> Io<'a> {
     { native!(self.read_public_key(slot)) }
 
     /// How often the counter has been incremented.
+    #[inline(always)]
     pub fn counter(&mut self, slot: Slot) -> (r: Result<u64, Error>)
         requires expects(*old(self), counter(slot.val())),
         ensures advances(*old(self), *final(self), r),
     { native!(self.find_counter(slot).map(|count| *count)) }
 
     /// Adds one to a counter, or fails.
+    #[inline(always)]
     pub fn increment(&mut self, slot: Slot) -> (r: Result<(), Error>)
         requires expects(*old(self), increment(slot.val())),
         ensures advances(*old(self), *final(self), r),
@@ -124,7 +130,7 @@ impl<'a> Io<'a> {
         ensures advances(*old(self), *final(self), r), yields(r, x.val()),
     { native!({
         audit::released(x.bytes());
-        Ok(Public(x.0))
+        Ok(Public(x.0.clone()))
     }) }
 
     /// Release: whether it decrypts. The answer undoes `encrypt`.
@@ -137,7 +143,7 @@ impl<'a> Io<'a> {
     ) -> (r: Result<Option<Secret>, Error>)
         requires expects(*old(self), decrypt(algorithm, key.val(), ciphertext.val())),
         ensures advances(*old(self), *final(self), r),
-    { native!(self.checked(Check::Decryption, crypto::decrypt(algorithm, key.bytes(), ciphertext.bytes()))) }
+    { native!(self.checked(Check::Decryption, crypto::decrypt(algorithm, key, ciphertext.bytes()))) }
 
     /// Release: whether it decrypts. The answer undoes `seal`.
     #[track_caller]
@@ -152,7 +158,38 @@ impl<'a> Io<'a> {
         requires expects(*old(self), unseal(algorithm, key.val(), nonce.val(), aad.val(), ciphertext.val())),
         ensures advances(*old(self), *final(self), r),
     { native!({
-        let message = crypto::open(algorithm, key.bytes(), nonce.bytes(), aad.bytes(), ciphertext.bytes());
+        let message = crypto::open(algorithm, key, nonce.bytes(), aad.bytes(), ciphertext.bytes());
+        self.checked(Check::Decryption, message)
+    }) }
+
+    /// As [`Self::decrypt`]. The message may take over the ciphertext's buffer.
+    #[inline]
+    #[track_caller]
+    pub fn decrypt_in_place(
+        &mut self,
+        algorithm: Aead,
+        key: &impl Text,
+        ciphertext: impl Text,
+    ) -> (r: Result<Option<Secret>, Error>)
+        requires expects(*old(self), decrypt(algorithm, key.val(), ciphertext.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.checked(Check::Decryption, crypto::decrypt_in_place(algorithm, key, ciphertext))) }
+
+    /// As [`Self::unseal`]. The message may take over the ciphertext's buffer.
+    #[inline]
+    #[track_caller]
+    pub fn unseal_in_place(
+        &mut self,
+        algorithm: Aead,
+        key: &impl Text,
+        nonce: &impl Text,
+        aad: &impl Text,
+        ciphertext: impl Text,
+    ) -> (r: Result<Option<Secret>, Error>)
+        requires expects(*old(self), unseal(algorithm, key.val(), nonce.val(), aad.val(), ciphertext.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!({
+        let message = crypto::open_in_place(algorithm, key, nonce.bytes(), aad.bytes(), ciphertext);
         self.checked(Check::Decryption, message)
     }) }
 

@@ -37,7 +37,7 @@ pub fn empty() -> (r: Public)
 #[inline]
 pub fn length(x: &impl Text) -> (r: u64)
     ensures r.val() == model::length(x.val()),
-{ native!(x.bytes().len() as u64) }
+{ native!(x.buffer().len() as u64) }
 
 /// Whether `x` has `n` bytes.
 #[inline]
@@ -106,7 +106,7 @@ pub fn secret_equal(a: &impl Text, b: &impl Text) -> (r: Secret)
 { native!(text::secret_equal(a.bytes(), b.bytes())) }
 
 /// Appends in place where it can.
-#[inline]
+#[inline(always)]
 pub fn concat<T: Text>(a: T, b: &T) -> (r: T)
     ensures r.val() == model::concat(a.val(), b.val()),
 { native!(text::concat(a, b)) }
@@ -124,7 +124,7 @@ pub fn slice<T: Text>(x: &T, from: u64, count: u64) -> (r: T)
 { native!(text::slice(x, from, count)) }
 
 /// The first `n` bytes and the rest, if there are that many.
-#[inline]
+#[inline(always)]
 pub fn split<T: Text>(x: T, n: u64) -> (r: Option<(T, T)>)
     ensures r.val() == model::split(x.val(), n.val()),
 { native!(text::split(x, n)) }
@@ -236,7 +236,7 @@ pub fn encrypt_after(
 ) -> (r: Result<Public, Error>)
     ensures r is Ok ==> r->Ok_0.val()
         == model::concat(prefix.val(), model::encrypt(algorithm, key.val(), message.val(), coins.val())),
-{ native!(crypto::encrypt_after(prefix, algorithm, key.bytes(), message.bytes(), coins.bytes())) }
+{ native!(crypto::encrypt_after(prefix, algorithm, key, message.bytes(), coins.bytes())) }
 
 /// Appends what [`seal`] gives to `prefix`, encrypting straight into its buffer.
 #[inline]
@@ -250,6 +250,6 @@ pub fn seal_after(
 ) -> (r: Result<Public, Error>)
     ensures r is Ok ==> r->Ok_0.val()
         == model::concat(prefix.val(), model::seal(algorithm, key.val(), nonce.val(), aad.val(), message.val())),
-{ native!(crypto::seal_after(prefix, algorithm, key.bytes(), nonce.bytes(), aad.bytes(), message.bytes())) }
+{ native!(crypto::seal_after(prefix, algorithm, key, nonce.bytes(), aad.bytes(), message.bytes())) }
 
 } // verus!

@@ -124,6 +124,16 @@ pub fn find(among: &'static [Operation], name: &str) -> Option<&'static Operatio
     among.iter().find(|operation| operation.name == name)
 }
 
+/// The effect that a method of the token performs. Two have a second spelling, with the same contract.
+pub fn effect_of(method: &str) -> Option<&'static Operation> {
+    let name = match method {
+        "decrypt_in_place" => "decrypt",
+        "unseal_in_place" => "unseal",
+        other => other,
+    };
+    find(EFFECTS, name)
+}
+
 pub fn algorithm(family: &str, name: &str) -> Option<(&'static str, &'static str)> {
     let (family, names) = ALGORITHMS.iter().find(|(own, _)| *own == family)?;
     Some((family, names.iter().find(|own| **own == name)?))
@@ -136,7 +146,7 @@ pub fn is_runtime_function(name: &str) -> bool {
 
 /// The methods that have a contract. The native types have others, which could hide a trait's method of that name.
 pub fn is_runtime_method(name: &str) -> bool {
-    find(EFFECTS, name).is_some() || ["enter", "leave", "gave_up", "val", "tree", "stack"].contains(&name)
+    effect_of(name).is_some() || ["enter", "leave", "gave_up", "val", "tree", "stack"].contains(&name)
 }
 
 /// Whether a type of this name would hide one that contracts or the runtime's macros rely on.

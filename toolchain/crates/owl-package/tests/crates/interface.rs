@@ -86,7 +86,8 @@ fn the_widest_and_longest_programs_that_compile_also_build() {
 
 #[test]
 fn a_ciphertext_is_written_into_its_message_and_a_derivation_is_shared() {
-    assert!(compile(&fixture("channel")).files["src/code.rs"].contains("io.send(&rt::seal_after("));
+    let channel = &compile(&fixture("channel")).files["src/code.rs"];
+    assert!(channel.contains("io.send(&rt::seal_after(") && channel.contains("io.unseal_in_place("));
     let program = "locality a
         name k : kdf {ikm info. True -> enckey Data<adv> || enckey Data<adv>} @ a
         def f() @ a : Unit =

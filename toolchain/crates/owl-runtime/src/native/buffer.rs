@@ -1,54 +1,72 @@
-//! Storage for byte strings. Short ones lie inline; long ones are shared views of a recycled block, so that in a
-//! steady state nothing is allocated.
+//! Storage for byte strings. The shortest are one machine integer. The rest are shared views of a recycled block, so
+//! that in a steady state nothing is allocated, and moving a key leaves no copy of it behind.
 
 use std::cell::RefCell;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::crypto::Prepared;
 
-const INLINE: usize = 64;
-const PRIVATE_KEY: usize = 32;
-/// Blocks have a power of two as their size. Those from 2^8 to 2^17 bytes are recycled.
-const SMALLEST_CLASS: u32 = 8;
-const CLASSES: usize = 10;
+const INLINE: usize = size_of::<u128>();
+/// A string up to this long is never a view of a longer one. So it is wiped as soon as it is dropped, and what is derived
+/// from it can be kept in its block.
+const LONGEST_KEY: usize = 64;
+/// Blocks have a power of two as their size. Those from 2^7 to 2^17 bytes are recycled.
+const SMALLEST_CLASS: u32 = 7;
+const CLASSES: usize = 11;
 const SPARES_PER_CLASS: usize = 16;
 
 thread_local! {
     static SPARES: RefCell<[Vec<Arc<Block>>; CLASSES]> = const { RefCell::new([const { Vec::new() }; CLASSES]) };
 }
 
+#[inline]
 pub(super) fn wipe(bytes: &mut [u8]) {
     bytes.fill(0);
     zeroize::optimization_barrier(bytes);
+}
+
+/// A secret of 16 bytes may be an AES key, which needs a block.
+#[inline]
+fn fits_inline(length: usize, is_secret: bool) -> bool {
+    length <= INLINE - usize::from(is_secret)
 }
 
 struct Block {
     bytes: Box<[u8]>,
     /// Secrets have been written nowhere past this offset.
     secret_end: usize,
-    /// Present if the block is exactly one private key. Such a block is never written to again, or recycled.
-    prepared: Option<Prepared>,
+    /// What the provider has derived from the key that this block holds.
+    prepared: OnceLock<Box<Prepared>>,
 }
 
 impl Block {
+    #[inline]
     fn class(size: usize) -> usize {
         (size.trailing_zeros() - SMALLEST_CLASS) as usize
     }
 
+    #[inline]
     fn with_room_for(length: usize) -> Arc<Self> {
         let size = length.next_power_of_two().max(1 << SMALLEST_CLASS);
         let spare = SPARES.try_with(|spares| spares.borrow_mut().get_mut(Self::class(size))?.pop());
-        spare
-            .ok()
-            .flatten()
-            .unwrap_or_else(|| Arc::new(Self { bytes: vec![0; size].into(), secret_end: 0, prepared: None }))
+        spare.ok().flatten().unwrap_or_else(|| Self::allocate(size))
+    }
+
+    #[cold]
+    fn allocate(size: usize) -> Arc<Self> {
+        Arc::new(Self { bytes: vec![0; size].into(), secret_end: 0, prepared: OnceLock::new() })
     }
 
     fn recycle(mut block: Arc<Self>) {
-        let Some(last) = Arc::get_mut(&mut block).filter(|last| last.prepared.is_none()) else { return };
-        last.wipe();
-        let class = Self::class(last.bytes.len());
+        if Arc::strong_count(&block) > 1 {
+            return;
+        }
+        if block.secret_end > 0 || block.prepared.get().is_some() {
+            let Some(last) = Arc::get_mut(&mut block) else { return };
+            last.wipe();
+        }
+        let class = Self::class(block.bytes.len());
         // While the thread is ending there is no pool, and the block is simply freed.
         let _ = SPARES.try_with(|spares| {
             if let Some(spares) = spares.borrow_mut().get_mut(class).filter(|spares| spares.len() < SPARES_PER_CLASS) {
@@ -57,9 +75,30 @@ impl Block {
         });
     }
 
+    /// The only way to write to a block, which must have no other owner.
+    #[inline]
+    fn edit(block: &mut Arc<Self>, range: Range<usize>, is_secret: bool) -> &mut [u8] {
+        let block = Arc::get_mut(block).expect("the block has no other owner");
+        block.forget();
+        if is_secret {
+            block.secret_end = block.secret_end.max(range.end);
+        }
+        &mut block.bytes[range]
+    }
+
+    #[inline]
     fn wipe(&mut self) {
         wipe(&mut self.bytes[..self.secret_end]);
         self.secret_end = 0;
+        self.forget();
+    }
+
+    #[inline]
+    fn forget(&mut self) {
+        if self.prepared.get_mut().is_some() {
+            std::hint::cold_path();
+            self.prepared.take();
+        }
     }
 }
 
@@ -69,107 +108,159 @@ impl Drop for Block {
     }
 }
 
-/// The bytes are `range` of the block if there is one, and otherwise of `inline`.
-#[derive(Clone)]
+/// `length` bytes: of the block from `start` if there is one, and otherwise of `inline`, whose other bytes are zero.
+#[derive(Clone, Default)]
 pub struct Buffer {
-    block: Option<Arc<Block>>,
-    range: Range<usize>,
     inline: [u8; INLINE],
-}
-
-impl Default for Buffer {
-    #[inline]
-    fn default() -> Self {
-        Self { block: None, range: 0..0, inline: [0; INLINE] }
-    }
+    block: Option<Arc<Block>>,
+    start: usize,
+    length: usize,
 }
 
 impl Drop for Buffer {
     #[inline]
     fn drop(&mut self) {
-        match self.block.take() {
-            Some(block) => Block::recycle(block),
-            None => wipe(&mut self.inline),
+        if let Some(block) = self.block.take() {
+            Block::recycle(block);
         }
     }
 }
 
 impl Buffer {
+    /// The low `length` bytes of a little-endian integer.
+    #[inline]
+    fn of_word(word: u128, length: usize) -> Self {
+        let inline = (word & !u128::MAX.unbounded_shl(8 * length as u32)).to_le_bytes();
+        Self { inline, block: None, start: 0, length }
+    }
+
+    /// The bytes as a little-endian integer, if they lie inline.
+    #[inline]
+    pub(crate) fn word(&self) -> Option<u128> {
+        self.block.is_none().then(|| u128::from_le_bytes(self.inline))
+    }
+
     #[inline]
     pub(crate) fn copy_of(bytes: &[u8], is_secret: bool) -> Self {
-        let mut buffer = Self::default();
-        buffer.grow(bytes.len(), is_secret).copy_from_slice(bytes);
-        buffer
-    }
-
-    /// The value of a name. If it may be a private key, it keeps what the provider derives from it, as long as it lives.
-    pub(crate) fn kept(self) -> Self {
-        if self.range.len() != PRIVATE_KEY || self.prepared().is_some() {
-            return self;
+        let length = bytes.len();
+        if !fits_inline(length, is_secret) {
+            return Self {
+                inline: [0; INLINE],
+                block: Some(Self::new_block(bytes, length, is_secret)),
+                start: 0,
+                length,
+            };
         }
-        let block = Block { bytes: self.bytes().into(), secret_end: PRIVATE_KEY, prepared: Some(Prepared::default()) };
-        Self { block: Some(Arc::new(block)), range: 0..PRIVATE_KEY, inline: [0; INLINE] }
+        let mut inline = [0; INLINE];
+        inline[..length].copy_from_slice(bytes);
+        Self { inline, block: None, start: 0, length }
     }
 
+    fn new_block(bytes: &[u8], room: usize, is_secret: bool) -> Arc<Block> {
+        let mut block = Block::with_room_for(room);
+        Block::edit(&mut block, 0..bytes.len(), is_secret).copy_from_slice(bytes);
+        block
+    }
+
+    /// A block is wiped by its last owner. This wipes what has no block.
+    #[inline]
+    pub(crate) fn wipe_inline(&mut self) {
+        if self.block.is_none() {
+            wipe(&mut self.inline);
+        }
+    }
+
+    /// Where the provider keeps what it derives from this key, for as long as the key lives.
+    #[inline]
     pub(crate) fn prepared(&self) -> Option<&Prepared> {
-        self.block.as_ref()?.prepared.as_ref()
+        let block = self.block.as_ref().filter(|_| self.length <= LONGEST_KEY)?;
+        Some(block.prepared.get_or_init(Box::default))
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.length
     }
 
     #[inline]
     pub(crate) fn bytes(&self) -> &[u8] {
-        let whole = self.block.as_ref().map_or(&self.inline[..], |block| &block.bytes);
-        &whole[self.range.clone()]
+        match &self.block {
+            Some(block) => &block.bytes[self.start..self.start + self.length],
+            None => &self.inline[..self.length],
+        }
     }
 
     /// Adds `extra` bytes, for the caller to write. `is_secret` speaks of the whole string.
     #[inline]
     pub(crate) fn grow(&mut self, extra: usize, is_secret: bool) -> &mut [u8] {
-        let old_end = self.range.end;
-        if self.block.is_none() && old_end + extra <= INLINE {
-            self.range.end += extra;
-            return &mut self.inline[old_end..old_end + extra];
+        let (old, new) = (self.length, self.length + extra);
+        if self.block.is_none() && fits_inline(new, is_secret) {
+            self.length = new;
+            return &mut self.inline[old..new];
         }
         self.grow_in_block(extra, is_secret)
     }
 
     fn grow_in_block(&mut self, extra: usize, is_secret: bool) -> &mut [u8] {
-        let needed = self.range.end + extra;
-        let has_room = |block: &Arc<Block>| Arc::strong_count(block) == 1 && needed <= block.bytes.len();
-        let length = self.range.len();
-        let mut old = None;
-        if !self.block.as_ref().is_some_and(has_room) {
-            let block = Some(Block::with_room_for(length + extra));
-            old = Some(std::mem::replace(self, Self { block, range: 0..length, inline: [0; INLINE] }));
+        let (old, new) = (self.length, self.length + extra);
+        self.length = new;
+        let block = match &mut self.block {
+            Some(block) => block,
+            none => {
+                let bytes = Block::edit(none.insert(Block::with_room_for(new)), 0..new.max(INLINE), is_secret);
+                bytes[..INLINE].copy_from_slice(&self.inline);
+                wipe(&mut self.inline);
+                return &mut bytes[old..new];
+            }
+        };
+        if Arc::strong_count(block) > 1 || self.start + new > block.bytes.len() {
+            let start = std::mem::take(&mut self.start);
+            let copy = Self::new_block(&block.bytes[start..start + old], new, is_secret);
+            Block::recycle(std::mem::replace(block, copy));
         }
-        self.range.end += extra;
-        let block = self.block.as_mut().and_then(Arc::get_mut).expect("the block has no other owner");
-        if is_secret {
-            block.secret_end = block.secret_end.max(self.range.end);
-        }
-        let (kept, added) = block.bytes[self.range.clone()].split_at_mut(length);
-        if let Some(old) = old {
-            kept.copy_from_slice(old.bytes());
-        }
-        added
+        Block::edit(block, self.start + old..self.start + new, is_secret)
     }
 
-    /// Keeps only `part`, which lies within the string. A short part lets go of its block.
+    /// The two strings joined, if that lies inline. Short headers are thus put together in registers.
+    #[inline(always)]
+    pub(crate) fn joined_inline(&self, other: &Self, is_secret: bool) -> Option<Self> {
+        let length = Some(self.length + other.length).filter(|length| fits_inline(*length, is_secret))?;
+        let word = self.word()? | other.word()?.unbounded_shl(8 * self.length as u32);
+        Some(Self { inline: word.to_le_bytes(), block: None, start: 0, length })
+    }
+
+    /// The bytes, to be overwritten with a secret of `kept` bytes, if nobody else can see them and that may stay here.
+    #[cfg(any(feature = "fast", test))]
     #[inline]
-    pub(crate) fn narrow(&mut self, part: Range<usize>) {
-        if self.block.is_some() && part.len() <= INLINE {
-            *self = self.part(part);
-        } else {
-            self.range = self.range.start + part.start..self.range.start + part.end;
+    pub(crate) fn for_overwriting(&mut self, kept: usize) -> Option<&mut [u8]> {
+        let block = self.block.as_mut().filter(|block| kept > LONGEST_KEY && Arc::strong_count(block) == 1)?;
+        Some(Block::edit(block, self.start..self.start + self.length, true))
+    }
+
+    /// Keeps only `part`, which lies within the string.
+    #[inline(always)]
+    pub(crate) fn narrow(&mut self, part: Range<usize>, is_secret: bool) {
+        if part.len() > LONGEST_KEY {
+            (self.start, self.length) = (self.start + part.start, part.len());
+        } else if part.len() < self.length {
+            *self = self.part(part, is_secret);
         }
     }
 
+    /// `part` lies within the string.
     #[inline]
-    pub(crate) fn part(&self, part: Range<usize>) -> Self {
-        if part.len() <= INLINE {
-            return Self::copy_of(&self.bytes()[part], false);
+    pub(crate) fn part(&self, part: Range<usize>, is_secret: bool) -> Self {
+        let (start, length) = (self.start + part.start, part.len());
+        let Some(block) = &self.block else {
+            return Self::of_word(u128::from_le_bytes(self.inline).unbounded_shr(8 * part.start as u32), length);
+        };
+        if length > LONGEST_KEY {
+            return Self { inline: [0; INLINE], block: Some(block.clone()), start, length };
         }
-        let range = self.range.start + part.start..self.range.start + part.end;
-        Self { block: self.block.clone(), range, inline: [0; INLINE] }
+        match block.bytes[start..].first_chunk() {
+            Some(window) if fits_inline(length, is_secret) => Self::of_word(u128::from_le_bytes(*window), length),
+            _ => Self::copy_of(&block.bytes[start..start + length], is_secret),
+        }
     }
 }
 
@@ -181,35 +272,81 @@ mod tests {
     fn a_recycled_block_holds_no_secret() {
         drop(Buffer::copy_of(&[7; 300], true));
         assert_eq!(Buffer::default().grow(300, false), [0; 300]);
+
+        let mut opened = Buffer::copy_of(&[1; 300], false);
+        opened.for_overwriting(284).unwrap().fill(7);
+        drop(opened);
+        assert_eq!(Buffer::default().grow(300, false), [0; 300]);
     }
 
     #[test]
-    fn only_the_whole_of_a_key_keeps_what_was_derived_from_it() {
-        let key = || Buffer::copy_of(&[7; 32], true).kept();
-        let (mut longer, mut shorter) = (key(), key());
-        longer.grow(1, true);
-        shorter.narrow(1..32);
-        assert!(key().clone().prepared().is_some());
-        assert!([longer, shorter, key().part(0..31)].iter().all(|changed| changed.prepared().is_none()));
+    fn what_was_derived_from_a_key_goes_when_the_key_changes() {
+        let is_prepared = |buffer: &Buffer| buffer.block.as_ref().is_some_and(|block| block.prepared.get().is_some());
+        for is_secret in [false, true] {
+            let key = || Some(Buffer::copy_of(&[7; 32], is_secret)).filter(|key| key.prepared().is_some()).unwrap();
+            let (mut longer, mut shorter) = (key(), key());
+            longer.grow(1, is_secret);
+            shorter.narrow(0..31, is_secret);
+            assert!(is_prepared(&key().clone()));
+            assert!(![longer, shorter, key().part(1..32, is_secret)].iter().any(is_prepared));
+            drop(key());
+            assert!(!is_prepared(&Buffer::copy_of(&[8; 32], is_secret)));
+        }
+        assert!(Buffer::copy_of(&[7; 16], true).prepared().is_some());
     }
 
     #[test]
-    fn growing_leaves_other_views_alone() {
+    fn writing_leaves_other_views_alone() {
         let whole = Buffer::copy_of(&[1; 200], false);
-        let mut front = whole.part(0..100);
+        let mut front = whole.part(0..100, false);
+        assert!(front.for_overwriting(84).is_none());
         front.grow(50, false).fill(2);
         assert_eq!(whole.bytes(), [1; 200]);
         assert_eq!(front.bytes(), [[1; 50], [1; 50], [2; 50]].concat());
     }
 
     #[test]
-    fn every_length_survives_narrowing_and_growing() {
-        let bytes: Vec<u8> = (0..600).map(|i| i as u8).collect();
-        for cut in 0..300 {
-            let mut buffer = Buffer::copy_of(&bytes[..2 * cut], true);
-            buffer.narrow(cut..2 * cut);
-            buffer.grow(cut, true).copy_from_slice(&bytes[..cut]);
-            assert_eq!(buffer.bytes(), [&bytes[cut..2 * cut], &bytes[..cut]].concat());
+    fn any_series_of_operations_agrees_with_vectors() {
+        let mut state = 1u64;
+        let mut below = |limit: usize| {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            (state >> 33) as usize % limit
+        };
+        let mut held = vec![(Buffer::default(), Vec::new()); 6];
+        for _ in 0..50_000 {
+            let (place, is_secret) = (below(held.len()), below(2) == 0);
+            let (other, theirs) = held[below(held.len())].clone();
+            let longest = [5, 18, 70, 300][below(4)];
+            let fresh: Vec<u8> = (0..below(longest)).map(|_| below(256) as u8).collect();
+            let mut within = |length: usize| {
+                let start = below(length + 1);
+                start..start + below(length - start + 1)
+            };
+            let (buffer, bytes) = &mut held[place];
+            let (of_ours, of_theirs) = (within(bytes.len()), within(theirs.len()));
+            match below(5) {
+                0 => (*buffer, *bytes) = (Buffer::copy_of(&fresh, is_secret), fresh),
+                1 => (*buffer, *bytes) = (other.part(of_theirs.clone(), is_secret), theirs[of_theirs].to_vec()),
+                2 => {
+                    buffer.narrow(of_ours.clone(), is_secret);
+                    *bytes = bytes[of_ours].to_vec();
+                }
+                3 => {
+                    match buffer.joined_inline(&other, is_secret) {
+                        Some(joined) => *buffer = joined,
+                        None => buffer.grow(other.len(), is_secret).copy_from_slice(other.bytes()),
+                    }
+                    bytes.extend(theirs);
+                }
+                _ => {
+                    buffer.grow(fresh.len(), is_secret).copy_from_slice(&fresh);
+                    bytes.extend(fresh);
+                }
+            }
+            for (buffer, bytes) in &held {
+                assert_eq!(buffer.bytes(), bytes);
+                assert!(buffer.block.is_some() || buffer.inline[bytes.len()..].iter().all(|byte| *byte == 0));
+            }
         }
     }
 }

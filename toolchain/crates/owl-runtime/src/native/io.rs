@@ -39,19 +39,27 @@ pub type HostCall<'a> = dyn FnMut(Slot, &Dynamic) -> Result<Dynamic, Error> + 'a
 
 /// The sessions that a def's indices name.
 pub trait Sessions {
-    /// The one whose number is the slot's first index.
-    fn of(&mut self, slot: Slot) -> Result<&mut Session, Error>;
+    /// The one with this number.
+    fn numbered(&mut self, number: u64) -> Option<&mut Session>;
 
     /// Whether they all belong to this party.
     fn belong_to(&self, store: &Store) -> bool;
 }
 
+#[inline(always)]
+fn session_of(sessions: &mut dyn Sessions, slot: Slot) -> Result<&mut Session, Error> {
+    let session = slot.indices().first().and_then(|number| sessions.numbered(*number));
+    let Some(session) = session else { return Err(Error::WrongSession) };
+    Ok(session)
+}
+
 impl Sessions for &mut [&mut Session] {
-    fn of(&mut self, slot: Slot) -> Result<&mut Session, Error> {
-        let found = self.iter_mut().find(|session| slot.indices().first() == Some(&session.number()));
-        found.map(|session| &mut **session).ok_or(Error::WrongSession)
+    #[inline]
+    fn numbered(&mut self, number: u64) -> Option<&mut Session> {
+        self.iter_mut().find(|session| session.number() == number).map(|session| &mut **session)
     }
 
+    #[inline]
     fn belong_to(&self, store: &Store) -> bool {
         self.iter().all(|session| session.owner == store.identity)
     }
@@ -94,40 +102,48 @@ impl Io<'_> {
     }
 
     #[track_caller]
+    #[inline]
     pub(crate) fn receive_message(&mut self) -> Result<(Public, Address), Error> {
         self.observe(Event::Receiving);
         Ok(self.0.network.receive()?)
     }
 
     #[track_caller]
+    #[inline]
     pub(crate) fn send_message(&mut self, message: &Public, to: &Address) -> Result<(), Error> {
         self.observe(Event::Sending);
         Ok(self.0.network.send(message, to)?)
     }
 
     #[track_caller]
+    #[inline]
     pub(crate) fn checked<T: Text>(&mut self, check: Check, message: Option<T>) -> Result<Option<T>, Error> {
-        self.observe(Event::Checked(check, message.as_ref().map(Inspect::bytes)));
+        if self.0.observer.is_some() {
+            self.observe(Event::Checked(check, message.as_ref().map(Inspect::bytes)));
+        }
         Ok(message)
     }
 
     #[inline]
     #[track_caller]
     pub(crate) fn fitting<T>(&mut self, value: Option<T>) -> Result<T, Error> {
-        if value.is_none() {
+        let Some(value) = value else {
             self.observe(Event::Misfit);
-        }
-        value.ok_or(Error::Misfit)
+            return Err(Error::Misfit);
+        };
+        Ok(value)
     }
 
     pub(crate) fn draw_bytes(&mut self, count: u64) -> Result<Secret, Error> {
         draw(self.0.random, count)
     }
 
+    #[inline]
     fn scope(&self, slot: Slot) -> Scope {
         self.0.store.slots.get(slot.id()).map_or(Scope::Party, |info| info.1)
     }
 
+    #[cold]
     fn missing(&self, slot: Slot) -> Error {
         let name = self.0.store.slots.get(slot.id()).map_or("", |info| info.0);
         Error::Missing { name, indices: slot.indices().to_vec() }
@@ -138,23 +154,30 @@ impl Io<'_> {
             return Ok(value.clone());
         }
         let Scope::Fresh(length) = self.scope(slot) else { return Err(self.missing(slot)) };
-        self.0.sessions.of(slot)?.name(slot, length, self.0.random)
+        session_of(self.0.sessions, slot)?.name(slot, length, self.0.random)
     }
 
     pub(crate) fn read_public_key(&mut self, slot: Slot) -> Result<Public, Error> {
         self.0.store.public_keys.get(&slot).cloned().ok_or_else(|| self.missing(slot))
     }
 
+    #[inline(always)]
     pub(crate) fn find_counter(&mut self, slot: Slot) -> Result<&mut u64, Error> {
         match self.scope(slot) {
-            Scope::Session => self.0.sessions.of(slot)?.counter(slot),
-            Scope::Party | Scope::Fresh(_) => Ok(self.0.store.counters.entry(slot).or_default()),
+            Scope::Session => Ok(session_of(self.0.sessions, slot)?.counter(slot)),
+            Scope::Party | Scope::Fresh(_) => Ok(self.party_counter(slot)),
         }
     }
 
+    fn party_counter(&mut self, slot: Slot) -> &mut u64 {
+        self.0.store.counters.entry(slot).or_default()
+    }
+
+    #[inline(always)]
     pub(crate) fn step_counter(&mut self, slot: Slot) -> Result<(), Error> {
         let count = self.find_counter(slot)?;
-        *count = count.checked_add(1).ok_or(Error::Overflow)?;
+        let Some(next) = count.checked_add(1) else { return Err(Error::Overflow) };
+        *count = next;
         Ok(())
     }
 

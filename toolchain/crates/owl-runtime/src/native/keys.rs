@@ -63,7 +63,7 @@ pub type EncryptionKey = PublicKey<kind::Pke>;
 
 impl<K, const N: usize> Key<K, N> {
     pub(super) fn of(value: Secret) -> Self {
-        Self(Secret(value.0.kept()), PhantomData)
+        Self(value, PhantomData)
     }
 
     /// A fresh key.

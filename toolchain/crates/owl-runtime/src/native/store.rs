@@ -38,11 +38,13 @@ impl Slot {
     }
 
     /// Its place in the interface.
+    #[inline]
     pub fn id(&self) -> usize {
         self.id as usize
     }
 
     /// Its indices, those of sessions first.
+    #[inline]
     pub fn indices(&self) -> &[u64] {
         &self.indices[..self.count as usize]
     }
@@ -68,36 +70,42 @@ pub struct SlotInfo(pub &'static str, pub Scope);
 pub struct Session {
     pub(super) owner: u64,
     number: u64,
+    /// A session has a handful of slots, so lists are quicker than maps.
     names: Vec<(Slot, Secret)>,
     counters: Vec<(Slot, u64)>,
 }
 
 impl Session {
     /// The session index, as it appears in a `Keyring`.
+    #[inline]
     pub fn number(&self) -> u64 {
         self.number
     }
 
     pub(super) fn name(&mut self, slot: Slot, length: u64, random: &mut dyn Random) -> Result<Secret, Error> {
-        find_or_add(&mut self.names, slot, || Ok(Secret(draw(random, length)?.0.kept()))).cloned()
+        if let Some((_, value)) = self.names.iter().find(|(held, _)| *held == slot) {
+            return Ok(value.clone());
+        }
+        Ok(self.names.push_mut((slot, draw(random, length)?)).1.clone())
     }
 
-    pub(super) fn counter(&mut self, slot: Slot) -> Result<&mut u64, Error> {
-        find_or_add(&mut self.counters, slot, || Ok(0))
+    #[inline(always)]
+    pub(super) fn counter(&mut self, slot: Slot) -> &mut u64 {
+        // Index by index, since their number is known where this is inlined.
+        let is_it = |held: &Slot| {
+            (held.id, held.count) == (slot.id, slot.count)
+                && slot.indices().iter().zip(&held.indices).all(|(ours, theirs)| ours == theirs)
+        };
+        match self.counters.iter().position(|(held, _)| is_it(held)) {
+            Some(place) => &mut self.counters[place].1,
+            None => self.new_counter(slot),
+        }
     }
-}
 
-/// Sessions hold a handful of slots each, so a list is quicker than a map.
-fn find_or_add<T>(
-    list: &mut Vec<(Slot, T)>,
-    slot: Slot,
-    make: impl FnOnce() -> Result<T, Error>,
-) -> Result<&mut T, Error> {
-    let place = list.iter().position(|(held, _)| *held == slot).unwrap_or(list.len());
-    if place == list.len() {
-        list.push((slot, make()?));
+    #[cold]
+    fn new_counter(&mut self, slot: Slot) -> &mut u64 {
+        &mut self.counters.push_mut((slot, 0)).1
     }
-    Ok(&mut list[place].1)
 }
 
 impl fmt::Debug for Session {
@@ -134,7 +142,7 @@ impl Store {
 
     /// Sets the value of a name.
     pub fn set_name(&mut self, slot: Slot, value: Secret) {
-        self.names.insert(slot, Secret(value.0.kept()));
+        self.names.insert(slot, value);
     }
 
     /// Sets a public key.

@@ -16,6 +16,13 @@ pub struct Public(pub(crate) Buffer);
 #[derive(Clone, Default)]
 pub struct Secret(pub(crate) Buffer);
 
+impl Drop for Secret {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.wipe_inline();
+    }
+}
+
 /// [`Public`] or [`Secret`].
 #[allow(private_bounds, reason = "only this crate may look inside")]
 pub trait Text: Data + Clone + Inspect {}
@@ -76,6 +83,7 @@ macro_rules! text {
         }
 
         impl From<&[u8]> for $name {
+            #[inline]
             fn from(bytes: &[u8]) -> Self {
                 Self::copy_of(bytes)
             }
@@ -93,7 +101,7 @@ macro_rules! text {
             pub fn read<E>(room: usize, read: impl FnOnce(&mut [u8]) -> Result<usize, E>) -> Result<Self, E> {
                 let mut text = Self::default();
                 let length = read(text.grow(room))?;
-                text.0.narrow(0..length.min(room));
+                text.0.narrow(0..length.min(room), $is_secret);
                 Ok(text)
             }
         }
@@ -105,11 +113,13 @@ text!(Secret, true);
 
 impl Secret {
     /// Lengths are public.
+    #[inline]
     pub fn len(&self) -> usize {
-        self.bytes().len()
+        self.0.len()
     }
 
     /// Whether it has no bytes.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -132,9 +142,12 @@ impl Deref for Public {
 }
 
 impl PartialEq for Public {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        **self == **other
+        match (self.0.word(), other.0.word()) {
+            (Some(ours), Some(theirs)) => ours == theirs && self.0.len() == other.0.len(),
+            _ => **self == **other,
+        }
     }
 }
 
@@ -153,6 +166,7 @@ impl fmt::Debug for Secret {
     }
 }
 
+#[inline]
 pub(crate) fn counter_bytes(encoding: Counter, count: u64) -> Public {
     match encoding {
         Counter::Little64 => Public::from(&count.to_le_bytes()),
@@ -164,9 +178,17 @@ pub(crate) fn secret_equal(a: &[u8], b: &[u8]) -> Secret {
     Secret::from(&[a.ct_eq(b).unwrap_u8()])
 }
 
-pub(crate) fn concat<T: Text>(mut a: T, b: &T) -> T {
-    a.grow(b.bytes().len()).copy_from_slice(b.bytes());
-    a
+#[inline(always)]
+pub(crate) fn concat<T: Text>(a: T, b: &T) -> T {
+    #[inline(never)]
+    fn appended<T: Text>(mut a: T, b: &[u8]) -> T {
+        a.grow(b.len()).copy_from_slice(b);
+        a
+    }
+    match a.buffer().joined_inline(b.buffer(), T::IS_SECRET) {
+        Some(joined) => T::new(joined),
+        None => appended(a, b.bytes()),
+    }
 }
 
 pub(crate) fn xor<T: Text>(a: &T, b: &T) -> T {
@@ -179,14 +201,15 @@ pub(crate) fn xor<T: Text>(a: &T, b: &T) -> T {
 }
 
 pub(crate) fn slice<T: Text>(x: &T, from: u64, count: u64) -> T {
-    let clamp = |offset: u64| offset.min(x.bytes().len() as u64) as usize;
-    T::new(x.buffer().part(clamp(from)..clamp(from.saturating_add(count))))
+    let clamp = |offset: u64| offset.min(x.buffer().len() as u64) as usize;
+    T::new(x.buffer().part(clamp(from)..clamp(from.saturating_add(count)), T::IS_SECRET))
 }
 
+#[inline(always)]
 pub(crate) fn split<T: Text>(mut x: T, n: u64) -> Option<(T, T)> {
-    let length = x.bytes().len();
+    let length = x.buffer().len();
     let n = usize::try_from(n).ok().filter(|n| *n <= length)?;
-    let front = T::new(x.buffer().part(0..n));
-    x.buffer_mut().narrow(n..length);
+    let front = T::new(x.buffer().part(0..n, T::IS_SECRET));
+    x.buffer_mut().narrow(n..length, T::IS_SECRET);
     Some((front, x))
 }

@@ -15,7 +15,7 @@ use crate::gate::code::Function;
 use crate::gate::module::path_words;
 use crate::gate::{Library, plain_binding};
 use crate::types::{Shape, Type, type_arguments};
-use crate::vocabulary::{self, EFFECTS, Operation, PRIMITIVES, SHORTHANDS};
+use crate::vocabulary::{self, Operation, PRIMITIVES, SHORTHANDS};
 
 pub struct Expr {
     pub kind: Kind,
@@ -334,7 +334,7 @@ impl Reader<'_> {
         if !self.is_token(&call.receiver) {
             return outside(&call.method);
         }
-        let effect = vocabulary::find(EFFECTS, &name);
+        let effect = vocabulary::effect_of(&name);
         errors_are_passed_on(effect.is_some(), wanted, at)?;
         let written = call.turbofish.as_ref().map(|list| type_arguments(list).and_then(|all| all.last().copied()));
         let answer = match (name.as_str(), written) {

@@ -4,17 +4,21 @@ use std::sync::OnceLock;
 
 use aws_lc_rs::aead::{self, Aad, LessSafeKey, Nonce, UnboundKey};
 use aws_lc_rs::agreement::{self, PrivateKey, X25519};
+use aws_lc_rs::error::Unspecified;
 use aws_lc_rs::signature::{self, ED25519, Ed25519KeyPair, KeyPair};
 use aws_lc_rs::{digest, hkdf, hmac};
 
 use super::{NONCE, TAG, exactly};
+use crate::native::buffer::Buffer;
 use crate::{Aead, Error, Hash};
 
-/// What is derived from a private key once. AWS-LC computes the public key whenever it reads a private one.
+/// What is derived from a key once. AWS-LC computes the public key whenever it reads a private one.
 #[derive(Default)]
 pub(crate) struct Prepared {
     x25519: OnceLock<Option<PrivateKey>>,
     ed25519: OnceLock<Option<Ed25519KeyPair>>,
+    /// By algorithm.
+    aead: [OnceLock<Option<LessSafeKey>>; 3],
 }
 
 impl Prepared {
@@ -31,15 +35,11 @@ fn refused<E>(_: E) -> Error {
     Error::Length
 }
 
-pub(super) fn blake2s(key: &[u8], parts: &[&[u8]], digest: &mut [u8]) -> Result<(), Error> {
+pub(super) fn blake2s(key: &[u8], message: &[u8], digest: &mut [u8]) -> Result<(), Error> {
     if key.len() > blake2s_simd::KEYBYTES {
         return Err(Error::Length);
     }
-    let mut hasher = blake2s_simd::Params::new().hash_length(digest.len()).key(key).to_state();
-    for part in parts {
-        hasher.update(part);
-    }
-    digest.copy_from_slice(hasher.finalize().as_bytes());
+    digest.copy_from_slice(blake2s_simd::Params::new().hash_length(digest.len()).key(key).hash(message).as_bytes());
     Ok(())
 }
 
@@ -52,7 +52,7 @@ fn sha2(algorithm: Hash) -> Option<hkdf::Algorithm> {
 }
 
 pub(super) fn hash(algorithm: Hash, message: &[u8], digest: &mut [u8]) -> Result<(), Error> {
-    let Some(sha2) = sha2(algorithm) else { return blake2s(b"", &[message], digest) };
+    let Some(sha2) = sha2(algorithm) else { return blake2s(b"", message, digest) };
     digest.copy_from_slice(digest::digest(sha2.hmac_algorithm().digest_algorithm(), message).as_ref());
     Ok(())
 }
@@ -103,37 +103,72 @@ pub(super) fn x25519(key: &[u8; 32], prepared: &Prepared, element: &[u8; 32], sh
     })
 }
 
-fn aead_key(algorithm: Aead, key: &[u8]) -> Result<LessSafeKey, Error> {
+#[cold]
+fn aead_key(algorithm: Aead, key: &[u8]) -> Option<LessSafeKey> {
     let algorithm = match algorithm {
         Aead::ChaCha20Poly1305 => &aead::CHACHA20_POLY1305,
         Aead::Aes128Gcm => &aead::AES_128_GCM,
         Aead::Aes256Gcm => &aead::AES_256_GCM,
     };
-    UnboundKey::new(algorithm, key).map(LessSafeKey::new).map_err(refused)
+    UnboundKey::new(algorithm, key).map(LessSafeKey::new).ok()
 }
 
+/// Runs `cipher` on the key's schedule, which is made once if the key can keep it.
+#[inline(always)]
+fn with_schedule(
+    algorithm: Aead,
+    key: &Buffer,
+    cipher: impl FnOnce(&LessSafeKey) -> Result<(), Unspecified>,
+) -> Result<(), Error> {
+    let unkept;
+    let schedule = match key.prepared() {
+        Some(prepared) => prepared.aead[algorithm as usize].get_or_init(|| aead_key(algorithm, key.bytes())),
+        None => {
+            unkept = aead_key(algorithm, key.bytes());
+            &unkept
+        }
+    };
+    let Some(schedule) = schedule else { return Err(Error::Length) };
+    cipher(schedule).map_err(refused)
+}
+
+#[inline]
 pub(super) fn seal(
     algorithm: Aead,
-    key: &[u8],
+    key: &Buffer,
     nonce: &[u8; NONCE],
     aad: &[u8],
     message: &[u8],
     ciphertext: &mut [u8],
     tag: &mut [u8; TAG],
 ) -> Result<(), Error> {
-    let (key, nonce) = (aead_key(algorithm, key)?, Nonce::assume_unique_for_key(*nonce));
-    key.seal_out_of_place_scatter(nonce, Aad::from(aad), message, ciphertext, b"", tag).map_err(refused)
+    let (nonce, aad) = (Nonce::assume_unique_for_key(*nonce), Aad::from(aad));
+    with_schedule(algorithm, key, |key| key.seal_out_of_place_scatter(nonce, aad, message, ciphertext, b"", tag))
 }
 
+#[inline]
 pub(super) fn open(
     algorithm: Aead,
-    key: &[u8],
+    key: &Buffer,
     nonce: &[u8; NONCE],
     aad: &[u8],
     ciphertext: &[u8],
     tag: &[u8; TAG],
     message: &mut [u8],
 ) -> Result<(), Error> {
-    let (key, nonce) = (aead_key(algorithm, key)?, Nonce::assume_unique_for_key(*nonce));
-    key.open_separate_gather(nonce, Aad::from(aad), ciphertext, tag, message).map_err(refused)
+    let (nonce, aad) = (Nonce::assume_unique_for_key(*nonce), Aad::from(aad));
+    with_schedule(algorithm, key, |key| key.open_separate_gather(nonce, aad, ciphertext, tag, message))
+}
+
+#[inline]
+pub(super) fn open_in_place(
+    algorithm: Aead,
+    key: &Buffer,
+    nonce: &[u8; NONCE],
+    aad: &[u8],
+    text: &mut [u8],
+    tag: &[u8; TAG],
+) -> Result<(), Error> {
+    let (nonce, aad) = (Nonce::assume_unique_for_key(*nonce), Aad::from(aad));
+    with_schedule(algorithm, key, |key| key.open_in_place_separate_tag(nonce, aad, tag, text).map(drop))
 }

@@ -30,15 +30,14 @@ fn schedule(dh: &Secret, ephemeral: &[u8], recipient: &[u8], info: &[u8]) -> Res
 }
 
 pub(crate) fn seal(recipient: &[u8], coins: &Secret, info: &[u8], aad: &[u8], message: &[u8]) -> Result<Public, Error> {
-    let coins = &Secret(coins.0.clone().kept());
     let ephemeral: Public = dh_public(coins)?;
     let [key, nonce] = schedule(&dh_combine(recipient, coins)?, &ephemeral, recipient, info)?;
-    super::seal_after(ephemeral, Aead::ChaCha20Poly1305, key.bytes(), nonce.bytes(), aad, message)
+    super::seal_after(ephemeral, Aead::ChaCha20Poly1305, &key, nonce.bytes(), aad, message)
 }
 
 pub(crate) fn open(key: &impl Text, info: &[u8], aad: &[u8], ciphertext: &[u8]) -> Option<Secret> {
     let (ephemeral, sealed) = ciphertext.split_at_checked(32)?;
     let recipient: Public = dh_public(key).ok()?;
     let [key, nonce] = schedule(&dh_combine(ephemeral, key).ok()?, ephemeral, &recipient, info).ok()?;
-    super::open(Aead::ChaCha20Poly1305, key.bytes(), nonce.bytes(), aad, sealed)
+    super::open(Aead::ChaCha20Poly1305, &key, nonce.bytes(), aad, sealed)
 }

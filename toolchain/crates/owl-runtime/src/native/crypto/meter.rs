@@ -14,7 +14,7 @@ pub fn measure<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     (result, SPENT.take().unwrap_or_default())
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn timed<T>(primitive: impl FnOnce() -> T) -> T {
     let started = SPENT.get().map(|spent| (spent, Instant::now()));
     let result = primitive();

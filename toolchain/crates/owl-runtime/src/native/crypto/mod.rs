@@ -1,5 +1,6 @@
 //! The primitives, total on every input, over whichever provider is selected.
 
+mod aead;
 mod blake2s;
 mod group;
 pub(crate) mod hpke;
@@ -12,7 +13,8 @@ use subtle::ConstantTimeEq;
 
 use super::audit::verdict;
 use super::text::Inspect;
-use crate::{Aead, Error, Hash, Mac, Public, Secret, Text};
+use crate::{Error, Hash, Mac, Secret, Text};
+pub(crate) use aead::{decrypt, decrypt_in_place, encrypt_after, open, open_in_place, seal_after};
 pub(crate) use group::is_group_element;
 use meter::timed;
 pub(crate) use provider::Prepared;
@@ -25,13 +27,14 @@ fn exactly<const N: usize>(bytes: &[u8]) -> Result<&[u8; N], Error> {
 }
 
 /// Providers count in 32 bits, and some abort beyond that.
+#[inline]
 fn bounded(inputs: &[&[u8]]) -> Result<(), Error> {
     if inputs.iter().all(|input| input.len() < 1 << 31) { Ok(()) } else { Err(Error::Overflow) }
 }
 
 /// Runs a primitive on a private key, with what has been derived from that key before.
 fn with_key<R>(key: &impl Text, primitive: impl FnOnce(&[u8; 32], &Prepared) -> Result<R, Error>) -> Result<R, Error> {
-    timed(|| primitive(exactly(key.bytes())?, key.buffer().prepared().unwrap_or(&Prepared::default())))
+    timed(|| primitive(exactly(key.bytes())?, key.buffer().prepared().ok_or(Error::Length)?))
 }
 
 fn digest_size(algorithm: Hash) -> usize {
@@ -60,7 +63,7 @@ pub(crate) fn mac(algorithm: Mac, key: &[u8], message: &[u8]) -> Result<Secret, 
     timed(|| match algorithm {
         Mac::HmacSha256 => hmac(Hash::Sha256),
         Mac::HmacSha512 => hmac(Hash::Sha512),
-        Mac::Blake2s128 => Secret::written(16, |tag| provider::blake2s(key, &[message], tag)),
+        Mac::Blake2s128 => Secret::written(16, |tag| provider::blake2s(key, message, tag)),
     })
 }
 
@@ -91,50 +94,6 @@ pub(crate) fn dh_public<T: Text>(key: &impl Text) -> Result<T, Error> {
 pub(crate) fn dh_combine(element: &[u8], key: &impl Text) -> Result<Secret, Error> {
     let element = exactly(element)?;
     Secret::written(32, |shared| with_key(key, |key, prepared| provider::x25519(key, prepared, element, shared)))
-}
-
-fn padded(nonce: &[u8]) -> Result<[u8; NONCE], Error> {
-    let mut padded = [0; NONCE];
-    padded[NONCE.checked_sub(nonce.len()).ok_or(Error::Length)?..].copy_from_slice(nonce);
-    Ok(padded)
-}
-
-pub(crate) fn seal_after(
-    mut prefix: Public,
-    algorithm: Aead,
-    key: &[u8],
-    nonce: &[u8],
-    aad: &[u8],
-    message: &[u8],
-) -> Result<Public, Error> {
-    bounded(&[aad, message])?;
-    let nonce = padded(nonce)?;
-    let (ciphertext, tag) = prefix.grow(message.len() + TAG).split_last_chunk_mut().ok_or(Error::Length)?;
-    timed(|| provider::seal(algorithm, key, &nonce, aad, message, ciphertext, tag))?;
-    Ok(prefix)
-}
-
-pub(crate) fn open(algorithm: Aead, key: &[u8], nonce: &[u8], aad: &[u8], sealed: &[u8]) -> Option<Secret> {
-    bounded(&[aad, sealed]).ok()?;
-    let (nonce, (ciphertext, tag)) = (padded(nonce).ok()?, sealed.split_last_chunk()?);
-    let open = |message: &mut [u8]| timed(|| provider::open(algorithm, key, &nonce, aad, ciphertext, tag, message));
-    Secret::written(ciphertext.len(), open).ok()
-}
-
-pub(crate) fn encrypt_after(
-    mut prefix: Public,
-    algorithm: Aead,
-    key: &[u8],
-    message: &[u8],
-    coins: &[u8],
-) -> Result<Public, Error> {
-    prefix.grow(NONCE).copy_from_slice(exactly::<NONCE>(coins)?);
-    seal_after(prefix, algorithm, key, coins, b"", message)
-}
-
-pub(crate) fn decrypt(algorithm: Aead, key: &[u8], ciphertext: &[u8]) -> Option<Secret> {
-    let (nonce, sealed) = ciphertext.split_at_checked(NONCE)?;
-    open(algorithm, key, nonce, b"", sealed)
 }
 
 #[cfg(test)]

@@ -2,15 +2,15 @@
 
 use super::*;
 use crate::Group;
+use crate::{Aead, Public};
 
 fn hex(digits: &str) -> Vec<u8> {
     let digits: Vec<_> = digits.chars().filter_map(|digit| digit.to_digit(16)).collect();
     digits.chunks(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect()
 }
 
-/// As a party holds it.
 fn private(digits: &str) -> Secret {
-    Secret(Secret::from(&hex(digits)[..]).0.kept())
+    Secret::from(&hex(digits)[..])
 }
 
 #[track_caller]
@@ -20,11 +20,13 @@ fn gives(result: Result<impl Text, Error>, expected: &str) {
 
 #[track_caller]
 fn seals(algorithm: Aead, [key, nonce, aad]: [&str; 3], message: &[u8], expected: &str) {
-    let [key, nonce, aad, mut sealed] = [key, nonce, aad, expected].map(hex);
+    let (key, [nonce, aad, mut sealed]) = (private(key), [nonce, aad, expected].map(hex));
+    let in_place = |sealed: &[u8]| open_in_place(algorithm, &key, &nonce, &aad, Public::from(sealed));
     gives(seal_after(Public::default(), algorithm, &key, &nonce, &aad, message), expected);
     assert_eq!(open(algorithm, &key, &nonce, &aad, &sealed).unwrap().bytes(), message);
+    assert_eq!(in_place(&sealed).unwrap().bytes(), message);
     sealed[0] ^= 1;
-    assert!(open(algorithm, &key, &nonce, &aad, &sealed).is_none());
+    assert!(open(algorithm, &key, &nonce, &aad, &sealed).is_none() && in_place(&sealed).is_none());
 }
 
 #[test]
@@ -48,6 +50,31 @@ fn aes_gcm_test_cases_2_and_14() {
     // A short nonce gets zeros in front.
     let sealed = "cea7403d4d606b6e074ec5d3baf39d18 d0d1c8a799996bf0265b98b5d48ab919";
     seals(Aead::Aes256Gcm, [&zeros(32), "", ""], &[0; 16], sealed);
+}
+
+#[test]
+fn a_key_seals_alike_however_it_is_held_and_whatever_it_did_before() {
+    let (long, short) = (Secret::from(&[7; 32]), Secret::from(&[7; 16]));
+    for (algorithm, key) in [(Aead::ChaCha20Poly1305, &long), (Aead::Aes256Gcm, &long), (Aead::Aes128Gcm, &short)] {
+        let expected = seal_after(Public::default(), algorithm, &Public::from(key.bytes()), b"", b"", b"text").unwrap();
+        for _ in 0..2 {
+            assert_eq!(seal_after(Public::default(), algorithm, key, b"", b"", b"text").unwrap(), expected);
+        }
+    }
+}
+
+#[test]
+fn decryption_takes_over_a_buffer_only_if_nobody_else_has_it() {
+    let (algorithm, key, message) = (Aead::ChaCha20Poly1305, &Secret::from(&[7; 32]), [5; 1420]);
+    let sealed = encrypt_after(Public::default(), algorithm, key, &message, &[1; NONCE]).unwrap();
+    let before = sealed.to_vec();
+    assert_eq!(decrypt_in_place(algorithm, key, sealed.clone()).unwrap().bytes(), message);
+    assert_eq!(*sealed, before);
+
+    let place = sealed[NONCE..].as_ptr();
+    let opened = decrypt_in_place(algorithm, key, sealed).unwrap();
+    assert_eq!(opened.bytes(), message);
+    assert_eq!(opened.bytes().as_ptr() == place, cfg!(feature = "fast"));
 }
 
 #[test]
@@ -94,6 +121,10 @@ fn constructions_agree_with_python() {
     gives(
         kdf(Hash::Blake2s, &[1; 65], b"", b"abc", 32),
         "59fe60a87e50f2b342efe5e7f365c9823e3e63ed70aba7ca2a818694a77e9348",
+    );
+    gives(
+        kdf(Hash::Blake2s, b"", &[2; 129], &[3; 200], 40),
+        "39482cd1e059a690d261d8976a19d58e3ed70767bfc2e8959ce347212df54f866959677ea1227fc5",
     );
     gives(
         kdf(Hash::Sha512, b"", b"abc", b"abc", 32),
@@ -170,10 +201,12 @@ fn hpke_rfc_9180() {
 fn no_length_of_any_operand_aborts_or_is_taken_for_authentic() {
     let strings = [0, 1, 12, 13, 16, 32, 33, 64, 65, 200].map(|length| vec![9; length]);
     for (a, b) in strings.iter().flat_map(|a| strings.iter().map(move |b| (a, b))) {
+        let key = &Secret::from(&a[..]);
         for algorithm in [Aead::ChaCha20Poly1305, Aead::Aes128Gcm, Aead::Aes256Gcm] {
-            assert!(decrypt(algorithm, a, b).is_none() && open(algorithm, a, b, b, b).is_none());
+            assert!(decrypt(algorithm, key, b).is_none() && open(algorithm, key, b, b, b).is_none());
+            assert!(decrypt_in_place(algorithm, key, Public::from(&b[..])).is_none());
             let key_length = if matches!(algorithm, Aead::Aes128Gcm) { 16 } else { 32 };
-            let sealed = seal_after(Public::default(), algorithm, a, b, b, b);
+            let sealed = seal_after(Public::default(), algorithm, key, b, b, b);
             assert_eq!(sealed.is_ok(), a.len() == key_length && b.len() <= NONCE);
         }
         for algorithm in [Mac::HmacSha256, Mac::HmacSha512, Mac::Blake2s128] {
@@ -182,7 +215,6 @@ fn no_length_of_any_operand_aborts_or_is_taken_for_authentic() {
         for algorithm in [Hash::Sha256, Hash::Sha512, Hash::Blake2s] {
             assert_eq!(kdf(algorithm, a, b, b, 100).unwrap().len(), 100);
         }
-        let key = &Secret::from(&a[..]);
         assert!(!check_signature(a, b, b) && hpke::open(key, b"", b"", b).is_none());
         assert_eq!(sign(key, b).is_ok(), a.len() == 32);
         assert_eq!(dh_combine(b, key).is_ok(), a.len() == 32 && b.len() == 32);

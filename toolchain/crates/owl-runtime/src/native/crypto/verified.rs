@@ -7,6 +7,7 @@ use libcrux_blake2::Blake2sBuilder;
 use libcrux_chacha20poly1305 as chacha;
 
 use super::{NONCE, TAG, exactly, verdict};
+use crate::native::buffer::Buffer;
 use crate::{Aead, Error, Hash};
 
 /// What is derived from a private key once: its X25519 public key.
@@ -17,10 +18,10 @@ fn refused<E>(_: E) -> Error {
     Error::Length
 }
 
-pub(super) fn blake2s(key: &[u8], parts: &[&[u8]], digest: &mut [u8]) -> Result<(), Error> {
+pub(super) fn blake2s(key: &[u8], message: &[u8], digest: &mut [u8]) -> Result<(), Error> {
     let builder = Blake2sBuilder::new_keyed_dynamic(key).map_err(refused)?;
     let mut hasher = builder.build_var_digest_len(digest.len() as u8).map_err(refused)?;
-    parts.iter().try_for_each(|part| hasher.update(part)).map_err(refused)?;
+    hasher.update(message).map_err(refused)?;
     hasher.finalize(digest).map(drop).map_err(refused)
 }
 
@@ -28,7 +29,7 @@ pub(super) fn hash(algorithm: Hash, message: &[u8], digest: &mut [u8]) -> Result
     match algorithm {
         Hash::Sha256 => libcrux_sha2::Algorithm::Sha256.hash(message, digest),
         Hash::Sha512 => libcrux_sha2::Algorithm::Sha512.hash(message, digest),
-        Hash::Blake2s => blake2s(b"", &[message], digest)?,
+        Hash::Blake2s => blake2s(b"", message, digest)?,
     }
     Ok(())
 }
@@ -80,13 +81,14 @@ pub(super) fn x25519(key: &[u8; 32], _: &Prepared, element: &[u8; 32], shared: &
 
 pub(super) fn seal(
     algorithm: Aead,
-    key: &[u8],
+    key: &Buffer,
     nonce: &[u8; NONCE],
     aad: &[u8],
     message: &[u8],
     ciphertext: &mut [u8],
     tag: &mut [u8; TAG],
 ) -> Result<(), Error> {
+    let key = key.bytes();
     macro_rules! gcm {
         ($key:ty, $tag:ty) => {{
             let (key, mut made) = (<$key>::from(*exactly(key)?), <$tag>::from([0; TAG]));
@@ -106,13 +108,14 @@ pub(super) fn seal(
 
 pub(super) fn open(
     algorithm: Aead,
-    key: &[u8],
+    key: &Buffer,
     nonce: &[u8; NONCE],
     aad: &[u8],
     ciphertext: &[u8],
     tag: &[u8; TAG],
     message: &mut [u8],
 ) -> Result<(), Error> {
+    let key = key.bytes();
     macro_rules! gcm {
         ($key:ty) => {
             <$key>::from(*exactly(key)?).decrypt(message, &(*nonce).into(), aad, ciphertext, &(*tag).into()).is_ok()
