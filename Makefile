@@ -16,8 +16,8 @@ IDE_SOURCES := $(shell find frontend -name node_modules -prune -o -name dist -pr
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup run owl wheel lock format test-tools test lint lint-rust lint-python lint-ide \
-	test-rust test-conformance test-service test-ide test-crates test-verus test-mutants test-install test-compose bench
+.PHONY: help setup run owl wheel lock format test-tools test lint lint-rust lint-python lint-hosts lint-ide host-tools \
+	test-rust test-conformance test-service test-hosts test-ide test-crates test-verus test-mutants test-install test-compose bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -58,12 +58,13 @@ lock: .venv/installed ## Record the installed Python packages' versions in const
 
 format: .venv/installed frontend/node_modules/.package-lock.json ## Format all code
 	for crate in toolchain $(SHIPPED_CRATES); do (cd $$crate && cargo fmt --all) || exit; done
+	hosts/run format
 	$(BIN)/ruff format
 	cd frontend && npm run format
 
-test: lint test-rust test-conformance test-service test-ide ## Run the linters and every suite below, up to test-ide
+test: lint test-rust test-conformance test-service test-hosts test-ide ## Run the linters and every suite below, up to test-ide
 
-lint: lint-rust lint-python lint-ide ## rustfmt, clippy, ruff, mypy, shellcheck, biome, tsc
+lint: lint-rust lint-python lint-hosts lint-ide ## rustfmt, clippy, ruff, mypy, shellcheck, go vet, biome, tsc
 
 lint-rust:
 	cargo clippy --version || rustup component add clippy
@@ -75,6 +76,9 @@ lint-python: .venv/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/shellcheck $$(git grep --untracked -lE '^#!/(bin/sh|usr/bin/env bash)' -- ':!*.md')
+
+lint-hosts: owl host-tools
+	hosts/run lint
 
 lint-ide: frontend/node_modules/.package-lock.json
 	cd frontend && npm run lint
@@ -101,6 +105,12 @@ test-tools: .venv/installed $(SERVERS)/bin/weed
 test-service: setup test-tools ## The service, embedded and on Redis, PostgreSQL and S3
 	$(BIN)/pytest --numprocesses 2 --dist loadscope
 
+host-tools:
+	@scripts/need-packages go:golang-go wireguard-go:wireguard-go wg:wireguard-tools iperf3:iperf3 ping:iputils-ping ip:iproute2
+
+test-hosts: owl host-tools ## HPKE and WireGuard against other implementations; PROVIDER=fast for AWS-LC
+	hosts/run test $(PROVIDER)
+
 test-ide: setup ## The IDE, in Chromium against a real server
 	@scripts/need-packages chromium:chromium ps:procps
 	cd frontend && npm test && npm run test:browser
@@ -125,6 +135,6 @@ test-compose: setup test-tools .venv/compose/bin/docker-compose ## Build the ima
 	@scripts/need-packages dockerd:docker.io debootstrap:debootstrap dpkg-scanpackages:dpkg-dev ip:iproute2
 	PATH="$(CURDIR)/.venv/compose/bin:$$PATH" tests/compose/run
 
-bench: setup ## Measure; ONLY=toolchain|protocols|ide|service for one group
+bench: setup host-tools ## Measure; ONLY=toolchain|protocols|ide|service for one group
 	@scripts/need-packages chromium:chromium ps:procps
 	@benchmarks/run $(ONLY)

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 
-const ROUNDS: usize = 101;
-const TURN: Duration = Duration::from_millis(2);
+const ROUNDS: usize = 61;
+const TURN: Duration = Duration::from_millis(5);
 
 /// A name, and one operation.
 pub type Rival<'a> = (&'a str, &'a mut dyn FnMut());

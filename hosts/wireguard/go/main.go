@@ -10,9 +10,6 @@ package main
 import "C"
 
 import (
-	"crypto/ecdh"
-	"crypto/rand"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"log"
@@ -22,9 +19,9 @@ import (
 
 // Host n is 10.0.0.n inside the tunnel, and 192.0.2.n outside.
 type host struct {
-	number byte
-	key    *ecdh.PrivateKey
-	device *C.owl_wg
+	number          byte
+	private, public string
+	device          *C.owl_wg
 }
 
 func newDevice(config string) (*C.owl_wg, error) {
@@ -51,10 +48,9 @@ func check(ok C.bool) {
 }
 
 func (h *host) configure(peer *host) {
-	encode := base64.StdEncoding.EncodeToString
 	h.device = must(newDevice(fmt.Sprintf(
 		"[Interface]\nPrivateKey = %s\n[Peer]\nPublicKey = %s\nAllowedIPs = 10.0.0.%[3]d\nEndpoint = 192.0.2.%[3]d:51820\n",
-		encode(h.key.Bytes()), encode(peer.key.PublicKey().Bytes()), peer.number)))
+		h.private, peer.public, peer.number)))
 }
 
 func (h *host) endpoint() C.owl_wg_endpoint {
@@ -89,8 +85,9 @@ func (h *host) say(peer *host, text string) {
 }
 
 func main() {
-	one := &host{number: 1, key: must(ecdh.X25519().GenerateKey(rand.Reader))}
-	two := &host{number: 2, key: must(ecdh.X25519().GenerateKey(rand.Reader))}
+	// The sample keys of RFC 7748. Make real ones with `wg genkey`.
+	one := &host{number: 1, private: "dwdtCnMYpX08FsFyUbJmRd9ML4frwJkqsXf7pR25LCo=", public: "hSDwCYkwp1R0i33ctD73Wg2/Og0mOBr066SpjqqbTmo="}
+	two := &host{number: 2, private: "XasIfmJKikt54X+Lg4AO5m87sSkmGLb9HC+LJ/+I4Os=", public: "3p7bfXt9wbTTW2HC7OQ1Nz+DQ8hbeGdNrfx+FG+IK08="}
 	one.configure(two)
 	defer C.owl_wg_free(one.device)
 	two.configure(one)

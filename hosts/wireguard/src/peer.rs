@@ -10,7 +10,7 @@ use owl_wireguard::runtime::{Error, Public, Secret};
 
 use crate::Wire;
 use crate::config::PeerConfig;
-use crate::cookies::{Jar, random};
+use crate::cookies::Jar;
 use crate::noise::{Initiation, Keys, Noise};
 use crate::packet::field;
 use crate::replay::Window;
@@ -140,7 +140,8 @@ impl Peer {
 
     fn send_handshake(&mut self, message: Public, now: Instant, wire: &mut impl Wire) -> Result<(), Error> {
         // Up to a quarter of a second of jitter, so that two peers do not keep initiating at once.
-        self.retry_at = Some(now + REKEY_TIMEOUT + Duration::from_millis(random::<1>()?[0].into()));
+        // The fifth byte begins the sender's index, which is random.
+        self.retry_at = Some(now + REKEY_TIMEOUT + Duration::from_millis(message[4].into()));
         let message = self.jar.stamp(message, now)?;
         self.transmit(message, now, wire);
         Ok(())

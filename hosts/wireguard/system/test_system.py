@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -84,7 +85,10 @@ def test_forged_and_replayed_packets_never_reach_the_interface(hosts):
 
 def test_go_calls_the_c_interface(tmp_path):
     program = tmp_path / "program"
-    run("env", f"CGO_LDFLAGS=-L{BUILT}", "go", "-C", HERE.parent / "go", "build", "-buildvcs=false", "-o", program)
+    environment = os.environ | {"CGO_LDFLAGS": f"-L{BUILT}"}
+    subprocess.run(
+        ["go", "build", "-buildvcs=false", "-o", program], cwd=HERE.parent / "go", env=environment, check=True
+    )
     assert run(program).splitlines() == [
         "host 1 sent 148 bytes of type 1",
         "host 2 sent 92 bytes of type 2",

@@ -1,5 +1,6 @@
 """throughput.py PROVIDER: iperf3 through a pair of our tunnels and through a pair of wireguard-go's, in turns."""
 
+import os
 import statistics
 import sys
 
@@ -8,6 +9,9 @@ from lab import two_hosts
 ROUNDS, SECONDS, TARGET = 7, 2, 0.95
 
 provider = sys.argv[1]
+if os.geteuid() != 0:
+    print("The tunnel was not measured: making network namespaces needs root.")
+    sys.exit()
 with two_hosts() as ours, two_hosts() as theirs:
     for host, peer in (ours, ours[::-1]):
         host.start_owl(peer, peer.endpoint())

@@ -3,8 +3,7 @@
 
 use std::hint::black_box;
 
-use owl_wireguard::runtime::{Hash, Mac, Public, rt};
-pub use provider::seal_and_open;
+use owl_wireguard::runtime::{Hash, Mac, OsRandom, Public, Random, rt};
 
 #[cfg(feature = "fast")]
 mod provider {
@@ -25,13 +24,21 @@ mod provider {
         }
     }
 
-    pub fn seal_and_open(length: usize) -> impl FnMut() {
-        let key = LessSafeKey::new(UnboundKey::new(&CHACHA20_POLY1305, &[1; 32]).unwrap());
-        let (mut plain, mut sealed, mut tag) = (vec![7; length], vec![0; length], [0; 16]);
-        let nonce = || Nonce::assume_unique_for_key([0; 12]);
-        move || {
-            key.seal_out_of_place_scatter(nonce(), Aad::empty(), &plain, &mut sealed, b"", &mut tag).unwrap();
-            key.open_separate_gather(nonce(), Aad::empty(), &sealed, &tag, &mut plain).unwrap();
+    pub struct Cipher(LessSafeKey);
+
+    impl Cipher {
+        pub fn new() -> Self {
+            Self(LessSafeKey::new(UnboundKey::new(&CHACHA20_POLY1305, &[1; 32]).unwrap()))
+        }
+
+        pub fn seal(&self, plain: &[u8], sealed: &mut [u8]) {
+            let (nonce, (text, tag)) = (Nonce::assume_unique_for_key([0; 12]), sealed.split_at_mut(plain.len()));
+            self.0.seal_out_of_place_scatter(nonce, Aad::empty(), plain, text, b"", tag).unwrap();
+        }
+
+        pub fn open(&self, sealed: &[u8], plain: &mut [u8]) {
+            let (nonce, (text, tag)) = (Nonce::assume_unique_for_key([0; 12]), sealed.split_at(plain.len()));
+            self.0.open_separate_gather(nonce, Aad::empty(), text, tag, plain).unwrap();
         }
     }
 }
@@ -54,24 +61,47 @@ mod provider {
         }
     }
 
-    pub fn seal_and_open(length: usize) -> impl FnMut() {
-        let (mut plain, mut sealed) = (vec![7; length], vec![0; length + 16]);
-        move || {
-            libcrux_chacha20poly1305::encrypt(&[1; 32], &plain, &mut sealed, b"", &[0; 12]).unwrap();
-            libcrux_chacha20poly1305::decrypt(&[1; 32], &mut plain, &sealed, b"", &[0; 12]).unwrap();
+    pub struct Cipher([u8; 32]);
+
+    impl Cipher {
+        pub fn new() -> Self {
+            Self([1; 32])
+        }
+
+        pub fn seal(&self, plain: &[u8], sealed: &mut [u8]) {
+            libcrux_chacha20poly1305::encrypt(&self.0, plain, sealed, b"", &[0; 12]).unwrap();
+        }
+
+        pub fn open(&self, sealed: &[u8], plain: &mut [u8]) {
+            libcrux_chacha20poly1305::decrypt(&self.0, plain, sealed, b"", &[0; 12]).unwrap();
         }
     }
 }
 
+const TAG: usize = 16;
+
+pub fn seal_and_open(length: usize) -> impl FnMut() {
+    let (cipher, mut plain, mut sealed) = (provider::Cipher::new(), vec![7; length], vec![0; length + TAG]);
+    move || {
+        cipher.seal(&plain, &mut sealed);
+        cipher.open(&sealed, &mut plain);
+    }
+}
+
+/// Both sides. Hashes of constants and of static keys are left out, since they can be computed beforehand.
 pub fn handshake() -> impl FnMut() {
     let (fixed, _) = provider::Exponent::with_public_key(&[1; 32]);
     let (short, long, empty) = (Public::from(&[1; 32]), Public::from(&[1; 64]), Public::default());
     let bodies = [Public::from(&[1; 116]), Public::from(&[1; 60])];
-    let mut ciphers = [32, 12, 0].map(seal_and_open);
     move || {
-        ciphers.iter_mut().for_each(|cipher| cipher());
+        let (mut plain, mut sealed, mut exponent) = ([7; 32], [0; 32 + TAG], [0; 32]);
+        for length in [32, 12, 0] {
+            provider::Cipher::new().seal(&plain[..length], &mut sealed[..length + TAG]);
+            provider::Cipher::new().open(&sealed[..length + TAG], &mut plain[..length]);
+        }
         for body in &bodies {
-            let (ephemeral, public) = provider::Exponent::with_public_key(black_box(&[2; 32]));
+            OsRandom.fill(&mut exponent).unwrap();
+            let (ephemeral, public) = provider::Exponent::with_public_key(&exponent);
             black_box([ephemeral.combine(&public), ephemeral.combine(&public), fixed.combine(&public)]);
             for length in [32, 64, 64, 32, 32, 32, 96, 64] {
                 black_box(rt::kdf(Hash::Blake2s, &short, &short, &empty, length).unwrap());
