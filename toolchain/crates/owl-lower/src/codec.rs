@@ -178,7 +178,9 @@ impl<'c, 'a> Body<'c, 'a> {
                 Ok(Value::new(Head::Apply(encode).of([part.term]), self.cx.unit.functions[encode.0].result.clone()))
             }
         });
-        let whole = Value::concat(parts.collect::<Lowering<_>>()?);
+        // The decoder tests each constant alone, and Verus would not see that a longer one is made of them.
+        let whole = parts.collect::<Lowering<Vec<_>>>()?.into_iter().reduce(Value::followed_by);
+        let whole = whole.unwrap_or(Value::literal(Vec::new()));
         Ok(if *result == Format::SECRET { whole.hidden().term } else { whole.term })
     }
 

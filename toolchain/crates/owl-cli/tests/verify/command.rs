@@ -177,3 +177,20 @@ pub fn both_run() {
         json!([line, 9])
     );
 }
+
+/// Constants that are neighbours, follow a tag, end a struct, or are all that it has.
+pub fn constants_in_formats(verifier: &str) {
+    let (status, report) = compiled(
+        "locality relay
+        enum greeting { | Hello Const(0x6869) | Quiet | Named Data<adv> |2| }
+        struct fixed { a : Const(0x01), b : Const(0x0203) }
+        struct framed {
+            c : Const(0x0405), d : Const(0x06), inner : fixed, e : greeting, f : Option (Data<adv> |1|),
+            g : Bool<adv>, h : Data<adv> |3|, i : Const(0x08), j : Const(0x090a)
+        }
+        def run() @ relay : Unit =
+            input x in parse x as framed(_, _, inner, e, _, _, _, _, _) in { output inner; output e } otherwise ()",
+    )
+    .verify(&format!("--with {verifier}"));
+    assert_eq!(status, 0, "{report:#}");
+}

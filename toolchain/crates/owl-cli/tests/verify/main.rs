@@ -84,6 +84,10 @@ fn main() {
             trials.push(trial(format!("{verifier}: {name}"), can_run, move || edits::everyday(&program, verifier)));
         }
     }
+    for verifier in ["builtin", "verus"] {
+        let (name, can_run) = (format!("{verifier}: constants in formats"), has_verus || verifier != "verus");
+        trials.push(trial(name, can_run, move || command::constants_in_formats(verifier)));
+    }
     trials.push(trial("500 seeded edits", true, edits::seeded));
     trials.extend(command::TESTS.iter().map(|(name, test)| trial(*name, true, *test)));
     trials.push(trial("verus: both verifiers run by default", has_verus, command::both_run));

@@ -54,16 +54,19 @@ impl Value {
     }
 
     pub fn concat(strings: Vec<Self>) -> Self {
-        let whole = strings.into_iter().reduce(|a, b| {
-            if let (Term::Bytes(a), Term::Bytes(b)) = (&a.term, &b.term) {
-                return Self::literal([&a[..], b].concat());
-            }
-            let length = a.format.length().zip(b.format.length()).and_then(|(a, b)| a.checked_add(b));
-            let [a, b] = a.alike(b);
-            let format = Format::Bytes { secret: a.is_secret_bytes(), length };
-            Self::new(Primitive::Concat.of([a.term, b.term]), format)
+        let whole = strings.into_iter().reduce(|a, b| match (&a.term, &b.term) {
+            (Term::Bytes(a), Term::Bytes(b)) => Self::literal([&a[..], b].concat()),
+            _ => a.followed_by(b),
         });
         whole.unwrap_or(Self::literal(Vec::new()))
+    }
+
+    /// Keeps two constants apart.
+    pub fn followed_by(self, other: Self) -> Self {
+        let length = self.format.length().zip(other.format.length()).and_then(|(a, b)| a.checked_add(b));
+        let [a, b] = self.alike(other);
+        let format = Format::Bytes { secret: a.is_secret_bytes(), length };
+        Self::new(Primitive::Concat.of([a.term, b.term]), format)
     }
 }
 
