@@ -61,7 +61,7 @@ class Host:
 
     def start_wireguard_go(self, peer: "Host", peer_settings: str) -> None:
         self.configure(peer, peer_settings)
-        self.start("wireguard-go", "--foreground", self.name)
+        self.start("env", "WG_PROCESS_FOREGROUND=1", "wireguard-go", self.name)
         wait_for(Path(f"/var/run/wireguard/{self.name}.sock").exists)
         self.run("wg", "setconf", self.name, self.file)
         self.run("ip", "address", "add", f"10.0.0.{self.number}/24", "dev", self.name)
@@ -75,7 +75,7 @@ class Host:
         return f"Endpoint = 192.0.2.{self.number}:{port}"
 
     def serve_iperf(self) -> None:
-        self.start("iperf3", "--server")
+        self.start("iperf3", "--server", "--logfile", os.devnull)
         self.await_port(5201)
 
     def iperf(self, server: "Host", seconds: int, *options: str) -> float:

@@ -26,8 +26,9 @@ def psk(request):
 
 
 def pings(source, target, count=5):
-    report = source.run("ping", "-c", count, "-i", 0.05, "-W", 20, f"10.0.0.{target.number}")
-    return f"{count} packets transmitted, {count} received, 0% packet loss" in report
+    """One at a time: after its first answer, ping gives later ones only two round trips to arrive."""
+    reports = (source.run("ping", "-c", 1, "-W", 20, f"10.0.0.{target.number}") for _ in range(count))
+    return all("1 packets transmitted, 1 received, 0% packet loss" in report for report in reports)
 
 
 def carries_traffic(source, target):
