@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::sync::mpsc;
+use std::{fs, thread};
 
 use clap::Parser;
 use owl_diagnostics::Verdict;
@@ -38,6 +39,20 @@ struct Tally {
     /// Those of the sample that passed the gate.
     read_by_verus: usize,
     wrong: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Judgement {
+    verdict: Verdict,
+    stopped_at_gate: bool,
+}
+
+impl Judgement {
+    fn of(files: &Files, plan: &Plan) -> Self {
+        let report = verify(files, plan);
+        let verdict = report.verdict();
+        Self { verdict, stopped_at_gate: verdict == Verdict::Rejected && report.opinions.is_empty() }
+    }
 }
 
 /// Checks one crate after another in one folder, so that what they depend on is compiled once.
@@ -78,7 +93,13 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         }
     }
 
-    let (mut tallies, mut harmful, mut broken) = (BTreeMap::<_, Tally>::new(), 0, 0);
+    // Verus reads the sample while Cargo builds the rest.
+    let (sample, queue) = mpsc::channel::<Files>();
+    let second_opinions = thread::spawn(move || {
+        let Some(plan) = verus else { return Vec::new() };
+        queue.iter().map(|files| Judgement::of(&files, &plan)).collect()
+    });
+    let (mut trials, mut harmful, mut broken) = (Vec::new(), 0, 0);
     for (position, edit) in owl_mutate::dealt(&crates, args.seed) {
         if harmful == args.edits {
             break;
@@ -88,26 +109,34 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
             broken += 1;
             continue;
         }
-        let tally = tallies.entry((edit.is_harmless, edit.kind)).or_default();
-        let expected = if edit.is_harmless { Verdict::Accepted } else { Verdict::Rejected };
-        let report = verify(&edited, &Plan::Builtin);
-        let second = verus.as_ref().filter(|_| harmful < args.verus).map(|plan| verify(&edited, plan));
-        tally.tried += 1;
-        tally.sampled += usize::from(second.is_some());
-        tally.read_by_verus += usize::from(second.as_ref().is_some_and(|report| !report.opinions.is_empty()));
-        let second = second.map(|report| report.verdict());
-        match (report.verdict(), report.opinions.is_empty()) {
-            (Verdict::Rejected, true) => tally.refused_by_gate += 1,
-            (Verdict::Rejected, false) => tally.refused_by_validator += 1,
-            _ => {}
-        }
-        if report.verdict() != expected || second.is_some_and(|second| second != expected) {
-            tally.wrong += 1;
-            let (folder, change) = (args.crates[position].display(), edit.describe(&crates[position]));
-            let second = second.map_or("not asked", Verdict::word);
-            eprintln!("{folder}: {change}; built-in: {}; Verus: {second}", report.verdict().word());
+        let first = Judgement::of(&edited, &Plan::Builtin);
+        if harmful < args.verus {
+            sample.send(edited)?;
         }
         harmful += usize::from(!edit.is_harmless);
+        if !edit.is_harmless && harmful % 50 == 0 {
+            eprintln!("{harmful} of {} harmful edits tried", args.edits);
+        }
+        trials.push((position, edit, first));
+    }
+    drop(sample);
+
+    let mut second_opinions = second_opinions.join().map_err(|_| "the Verus driver crashed")?.into_iter();
+    let mut tallies = BTreeMap::<_, Tally>::new();
+    for (position, edit, first) in trials {
+        let (tally, second) = (tallies.entry((edit.is_harmless, edit.kind)).or_default(), second_opinions.next());
+        let expected = if edit.is_harmless { Verdict::Accepted } else { Verdict::Rejected };
+        tally.tried += 1;
+        tally.refused_by_gate += usize::from(first.stopped_at_gate);
+        tally.refused_by_validator += usize::from(!first.stopped_at_gate && first.verdict == Verdict::Rejected);
+        tally.sampled += usize::from(second.is_some());
+        tally.read_by_verus += usize::from(second.is_some_and(|second| !second.stopped_at_gate));
+        if first.verdict != expected || second.is_some_and(|second| second.verdict != expected) {
+            tally.wrong += 1;
+            let (folder, change) = (args.crates[position].display(), edit.describe(&crates[position]));
+            let second = second.map_or("not asked", |second| second.verdict.word());
+            eprintln!("{folder}: {change}; built-in: {}; Verus: {second}", first.verdict.word());
+        }
     }
 
     println!("{:<38}  tried   gate  validator  sample  Verus  wrong", "edit");
