@@ -18,6 +18,7 @@ const HEADER: &str = "\
     unused_imports,
     unused_variables,
     clippy::collapsible_else_if,
+    clippy::collapsible_match,
     clippy::if_same_then_else,
     clippy::let_and_return,
     clippy::manual_map,

@@ -24,7 +24,7 @@ impl<'a> Io<'a> {
         ensures
             final(self).tree() == *old(self).tree()->Then_0,
             final(self).stack() == Stack::Frame(old(self).tree()->Then_1, Box::new(old(self).stack())),
-    { native!(()) }
+    { native!({}) }
 
     /// Goes on to the second half, once the first is done.
     #[inline]
@@ -33,7 +33,7 @@ impl<'a> Io<'a> {
         ensures
             final(self).tree() == (old(self).stack()->Frame_0)(old(self).tree()->Done_0),
             final(self).stack() == *old(self).stack()->Frame_1,
-    { native!(()) }
+    { native!({}) }
 
     /// Tells an observer that a failure branch was taken.
     #[track_caller]

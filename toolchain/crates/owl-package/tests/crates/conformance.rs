@@ -60,10 +60,13 @@ fn the_same_program_gives_the_same_files() {
 #[test]
 #[ignore = "takes minutes"]
 fn every_program_is_validated_is_clean_under_clippy_and_survives_fuzzing() {
+    let mut complaints = String::new();
     for (place, package) in crates("") {
         verify(&package, &Plan::Builtin);
         let unpacked = Unpacked::sharing(&place, &package);
-        unpacked.cargo("clippy --locked");
+        let clippy = unpacked.command("clippy --locked --quiet").output().unwrap();
+        complaints += &String::from_utf8_lossy(&clippy.stderr);
         print!("{place}: {}", unpacked.run(&["fuzz", "10000"]));
     }
+    assert!(complaints.is_empty(), "{complaints}");
 }

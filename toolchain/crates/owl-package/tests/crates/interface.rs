@@ -17,7 +17,6 @@ fn a_crate_stands_alone_passes_its_tests_and_allocates_nothing_for_a_packet() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
 fn the_runtime_the_harness_and_the_documentation_are_clean() {
     for name in ["channel", "awkward"] {
         let unpacked = Unpacked::whole(&format!("{name}-lints"), &compile(&fixture(name)));

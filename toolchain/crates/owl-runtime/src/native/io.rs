@@ -34,6 +34,9 @@ pub enum Event<'a> {
     Misfit,
 }
 
+/// Is told of each event, and of its line.
+type Observer<'a> = dyn FnMut(Event, u32) + 'a;
+
 /// Answers a call of a host function, given its arguments as a chain of pairs.
 pub type HostCall<'a> = dyn FnMut(Slot, &Dynamic) -> Result<Dynamic, Error> + 'a;
 
@@ -78,7 +81,7 @@ pub struct Context<'a> {
     /// Answers host functions.
     pub host: &'a mut HostCall<'a>,
     /// Watches the run, and sees its plaintexts.
-    pub observer: Option<&'a mut dyn FnMut(Event, u32)>,
+    pub observer: Option<&'a mut Observer<'a>>,
 }
 
 /// The right to perform a def's effects.
