@@ -1,11 +1,9 @@
 // The IDE's speed figures, in Chromium against a real server. Prints: name, value, target, met or short.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { Ide, launchChromium, openIde, talkative } from "../tests/support/ide.js";
-import { CHECKOUT, Server } from "../tests/support/server.js";
+import { Server } from "../tests/support/server.js";
 
-const PROGRAMS = join(CHECKOUT, "../shared/conformance/programs");
-const EDITS = 5;
+const MODERN = ["hpke", "wireguard", "x3dh"];
+const ACCEPTED = /Proved secure|Accepted/;
 const LOG_LINES = 10_000;
 
 const median = (values) => values.toSorted((left, right) => left - right)[values.length >> 1];
@@ -32,52 +30,51 @@ async function firstLoad(browser, url) {
   return ms;
 }
 
-/** Puts a false assertion, a new one each time, at the head of the last def whose signature ends a line. */
-async function markerDelays(ide, source) {
-  const line =
-    source.split("\n").findLastIndex((text) => /(^|[^=])=\s*$/.test(text) && !/\b(let|func|type)\b/.test(text)) + 1;
-  const delays = [];
+/** The line on which the signature of the last def that matches `name` ends. */
+function headOfDef(source, name) {
+  const start = [...source.matchAll(new RegExp(`^def ${name}`, "gm"))].at(-1).index;
+  return source.slice(0, start + source.slice(start).search(/ =$/m)).split("\n").length;
+}
+
+/** Opens an example, and puts a false assertion, a new one each time, at the head of a def. */
+async function markerDelays(ide, { title, files }, { file, def, edits }) {
+  await ide.openExample(title);
+  await ide.tab(file);
   await ide.press("Alt+0", "Control+g");
-  await ide.page.keyboard.insertText(String(line));
-  await ide.press("Enter", "End");
-  for (let edit = 1; edit <= EDITS; edit += 1) {
-    await ide.live("Proved secure");
-    await ide.markers.waitFor({ state: "hidden" });
+  await ide.page.keyboard.insertText(String(headOfDef(files[file], def)));
+  await ide.press("Enter", "End", "End");
+  const delays = [];
+  for (let edit = 1; edit <= edits; edit += 1) {
+    await ide.live(ACCEPTED);
+    await ide.markers.first().waitFor({ state: "hidden" });
     await ide.page.evaluate(whenShown, ".squiggly-error");
     await ide.paste(` assert 0x00 == 0x0${edit};`);
-    await ide.markers.first().waitFor();
+    await ide.problems
+      .getByText(/assert/)
+      .first()
+      .waitFor();
     delays.push(
       await ide.page.evaluate(
-        async () => (await window.shown) - performance.getEntriesByName("owlery:debounced").at(-1).startTime,
+        async () => (await window.shown) - performance.getEntriesByName("owlery:sent")[0].startTime,
       ),
     );
     await ide.press("Control+z");
   }
+  console.error(`${title}: ${delays.map(Math.round).join(" ")} ms`);
   return delays;
 }
 
 async function classics(ide) {
-  const folder = join(PROGRAMS, "success/toy_examples");
   const delays = [];
-  for (const name of readdirSync(folder)) {
-    const source = readFileSync(join(folder, name), "utf8");
-    await ide.setText(source);
-    const own = await markerDelays(ide, source);
-    console.error(`${name}: ${own.map(Math.round).join(" ")} ms`);
-    delays.push(...own);
+  for (const example of examples.filter(({ id, flawed }) => !flawed && !MODERN.includes(id))) {
+    delays.push(...(await markerDelays(ide, example, { file: "main.owl", def: "", edits: 3 })));
   }
   return median(delays);
 }
 
 async function wireGuard(ide) {
-  const [definitions, transport] = ["defs.owl", "transp.owl"].map((name) =>
-    readFileSync(join(PROGRAMS, "wip/wg", name), "utf8"),
-  );
-  await ide.setText(transport);
-  await ide.drop({ "defs.owl": definitions });
-  await ide.page.getByRole("tab", { name: "defs.owl", selected: true }).waitFor();
-  await ide.tab("main.owl");
-  return median(await markerDelays(ide, transport));
+  const example = examples.find(({ id }) => id === "wireguard");
+  return median(await markerDelays(ide, example, { file: "responder.owl", def: "receive_request", edits: 5 }));
 }
 
 /** The longest gap between two frames while a run prints its log into the open pane. */
@@ -102,22 +99,18 @@ async function longestStall(ide) {
 }
 
 const server = await new Server().start();
+const examples = await (await fetch(`${server.url}/api/v1/examples`)).json();
 const browser = await launchChromium();
 async function inNewTab(measure) {
   const ide = await openIde(browser, server.url);
-  ide.page.setDefaultTimeout(300_000);
   return measure(ide).finally(() => ide.page.context().close());
 }
 try {
   const loads = [];
   for (let load = 0; load < 5; load += 1) loads.push(await firstLoad(browser, server.url));
   report("first load to a usable editor, median", median(loads), 1500);
-  if (existsSync(PROGRAMS)) {
-    report("debounce to marker, classic examples, median", await inNewTab(classics), 100);
-    report("debounce to marker, WireGuard transport def, median", await inNewTab(wireGuard), 2000);
-  } else {
-    console.error("Skipped the times to the marker: they use the programs in ../shared.");
-  }
+  report("debounce to marker, classic examples, median", await inNewTab(classics), 100);
+  report("debounce to marker, WireGuard transport def, median", await inNewTab(wireGuard), 2000);
   report("longest frame during 10,000 log lines", await inNewTab(longestStall), 200);
 } finally {
   await browser.close();

@@ -50,6 +50,9 @@ function flush(): void {
       continue;
     }
     versions[path] = version;
+    // The benchmark times the wait for a marker from here.
+    performance.clearMarks("owlery:sent");
+    performance.mark("owlery:sent");
     const languageId = path.endsWith(".toml") ? "toml" : "owl";
     if (path in sent)
       connection.notify("textDocument/didChange", { textDocument: { uri, version }, contentChanges: [{ text }] });
@@ -131,13 +134,7 @@ export function startLanguageServer(): void {
     if (project.files === before.project.files) return;
     wake();
     clearTimeout(debounce);
-    debounce = setTimeout(
-      () => {
-        performance.mark("owlery:debounced");
-        flush();
-      },
-      project.id === before.project.id ? DEBOUNCE_MS : 0,
-    );
+    debounce = setTimeout(flush, project.id === before.project.id ? DEBOUNCE_MS : 0);
   });
   connect();
 }
