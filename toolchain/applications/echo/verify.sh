@@ -8,8 +8,8 @@ trap 'rm -r "$work"' EXIT
 cd "$work"
 
 run() { "${OWL_VERUS:-verus}" --crate-type=lib --edition 2024 -L . "$@"; }
-runtime="--extern owl_runtime=libowl_runtime.rlib --import owl_runtime=runtime.vir"
+set -- --no-cheating --extern owl_runtime=libowl_runtime.rlib --import owl_runtime=runtime.vir
 
 run "$crate/runtime/src/lib.rs" --crate-name owl_runtime --compile --export runtime.vir
-run "$crate/src/lib.rs" --crate-name echo --no-cheating $runtime --compile --export echo.vir
-run "$loop" --no-cheating $runtime --extern echo=libecho.rlib --import echo=echo.vir
+run "$crate/src/lib.rs" --crate-name echo "$@" --compile --export echo.vir
+run "$loop" "$@" --extern echo=libecho.rlib --import echo=echo.vir
