@@ -122,6 +122,8 @@ def load(server: Deployment) -> None:
     report("load, lost", JOBS - len(run.memory), "jobs", 0)
     report("load, 5xx", sum(status >= 500 for status in run.statuses), "answers", 0)
     report("load, submission p95", statistics.quantiles(run.submissions_ms, n=20)[-1], "ms", 200)
+    steady = statistics.quantiles(run.submissions_ms[STREAMS:], n=20)[-1]
+    print(f"After the opening burst of {STREAMS} submissions, the p95 was {steady:.0f} ms.")
     quarter = len(run.memory) // 4
     early, late = max(run.memory[:quarter]), max(run.memory[-quarter:])
     report("load, peak memory of the last quarter over the first", late / early, "times", 1.1)

@@ -25,6 +25,8 @@ Wait = Annotated[
 IdempotencyKey = Annotated[
     str | None, Header(max_length=200, description="A retry with the same key gets the same job, for a day.")
 ]
+_BACKLOG = 16
+"""With so many jobs waiting no worker is idle, and each goes on until its queue is empty, so none needs waking."""
 _LAST_EVENT = 2**31 - 1
 _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _ARCHIVE_BODY = {"requestBody": {"required": True, "description": "A zip, tar or tar.gz file.", "content": _BINARY}}
@@ -41,7 +43,7 @@ async def _wait(service: Service, owner: str, job: Job, seconds: float) -> Job:
 def _accept(service: Service, owner: str, request: JobRequest, key: str | None) -> jobs.Submission:
     shape.refuse_past_limits(sources.program(request.files, request.entry), service.settings)
     submission = jobs.submit(service.database, service.settings, owner, request, key)
-    if not submission.repeat:
+    if not submission.repeat and submission.waiting_before < _BACKLOG:
         queues.wake(service.celery, queues.queue_for(request.through))
     return submission
 

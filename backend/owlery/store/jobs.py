@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, RowMapping, and_, case, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, RowMapping, and_, bindparam, case, delete, func, insert, or_, select, update
 
 from owlery import sources
 from owlery.errors import Invalid, NotFound
@@ -20,11 +20,31 @@ from owlery.store.tables import events, idempotency_keys, job_sources, jobs, pro
 
 _SUMMARY = [jobs.c[name] for name in JobSummary.model_fields]
 
+# A submission's statements are built once, since building them costs more than running them.
+_IN_FLIGHT = and_(jobs.c.status.in_(ACTIVE), jobs.c.cancel_requested.is_(False))
+_DECIDED = and_(jobs.c.status.in_(("succeeded", "rejected")), jobs.c.toolchain.in_(fleet.current()))
+_REUSABLE = (
+    select(jobs)
+    .where(
+        jobs.c.request_hash == bindparam("request_hash"),
+        case((and_(or_(_IN_FLIGHT, _DECIDED), jobs.c.expired.is_(False)), True), else_=False),
+    )
+    .order_by(jobs.c.seq.desc())
+    .limit(1)
+)
+"""The same request in flight, or decided by the toolchain that the workers have now."""
+_QUEUE = select(
+    func.count(), func.min(jobs.c.turn), func.max(case((jobs.c.owner == bindparam("owner"), jobs.c.turn)))
+).where(jobs.c.status == "queued", jobs.c.queue == bindparam("queue"))
+_INSERT = insert(jobs).returning(jobs)
+
 
 @dataclass(frozen=True)
 class Submission:
     job: Job
     repeat: bool
+    waiting_before: int = 0
+    """How many jobs a new one found in its queue."""
 
 
 def _view(row: RowMapping) -> Job:
@@ -51,8 +71,8 @@ def submit(
         owners.lock(connection, owner)
         if idempotency_key and (keyed := _by_idempotency_key(connection, owner, idempotency_key, request_hash)):
             return Submission(_view(keyed), repeat=True)
-        earlier = _reusable(connection, request_hash)
-        row = earlier or _create(connection, settings, owner, request, program, request_hash)
+        earlier = connection.execute(_REUSABLE, {"request_hash": request_hash}).mappings().first()
+        row, waiting = (earlier, 0) if earlier else _create(connection, settings, owner, request, program, request_hash)
         if idempotency_key:
             keyed_row = {"owner": owner, "key": idempotency_key, "job": row["id"], "created_at": time.time()}
             connection.execute(insert(idempotency_keys), keyed_row)
@@ -60,7 +80,7 @@ def submit(
             run = {"owner": owner, "project": request.project, "job": row["id"]}
             connection.execute(delete(project_runs).filter_by(**run))
             connection.execute(insert(project_runs), run)
-    return Submission(_view(row), repeat=earlier is not None)
+    return Submission(_view(row), repeat=earlier is not None, waiting_before=waiting)
 
 
 def _by_idempotency_key(connection: Connection, owner: str, key: str, request_hash: str) -> RowMapping | None:
@@ -71,15 +91,6 @@ def _by_idempotency_key(connection: Connection, owner: str, key: str, request_ha
     return row
 
 
-def _reusable(connection: Connection, request_hash: str) -> RowMapping | None:
-    """The same request in flight, or decided by the toolchain that the workers have now."""
-    in_flight = and_(jobs.c.status.in_(ACTIVE), jobs.c.cancel_requested.is_(False))
-    decided = and_(jobs.c.status.in_(("succeeded", "rejected")), jobs.c.toolchain.in_(fleet.current()))
-    usable = case((and_(or_(in_flight, decided), jobs.c.expired.is_(False)), True), else_=False)
-    query = select(jobs).where(jobs.c.request_hash == request_hash, usable).order_by(jobs.c.seq.desc()).limit(1)
-    return connection.execute(query).mappings().first()
-
-
 def _create(
     connection: Connection,
     settings: Settings,
@@ -87,11 +98,12 @@ def _create(
     request: JobRequest,
     program: sources.Program,
     request_hash: str,
-) -> RowMapping:
+) -> tuple[RowMapping, int]:
     size = sources.measure(program.files)
     owners.check_job_quota(connection, settings, owner)
     owners.check_storage_quota(connection, settings, owner, size)
     queue = queue_for(request.through)
+    turn, waiting = _place_in_queue(connection, owner, queue)
     values = {
         "id": secrets.token_hex(16),
         "owner": owner,
@@ -100,28 +112,27 @@ def _create(
         "through": request.through,
         "require_verus": request.require_verus,
         "queue": queue,
-        "turn": _next_turn(connection, owner, queue),
+        "turn": turn,
         "status": "queued",
         "last_event": 1,
         "stored_bytes": size,
         "created_at": time.time(),
         "progress": Progress.before(request.through).model_dump(),
     }
-    row = connection.execute(insert(jobs).returning(jobs), values).mappings().one()
+    row = connection.execute(_INSERT, values).mappings().one()
     connection.execute(insert(job_sources), {"job": row["id"], "files": program.files})
     queued = StatusEvent(status="queued", attempt=0).model_dump_json()
     connection.execute(insert(events), {"job": row["id"], "id": 1, "data": queued})
-    return row
+    return row, waiting
 
 
-def _next_turn(connection: Connection, owner: str, queue: Queue) -> int:
-    """Owners take turns: a job goes behind its owner's others, but not behind another owner's whole backlog."""
-    front, owners_last = connection.execute(
-        select(func.min(jobs.c.turn), func.max(case((jobs.c.owner == owner, jobs.c.turn)))).where(
-            jobs.c.status == "queued", jobs.c.queue == queue
-        )
-    ).one()
-    return int(front or 0) if owners_last is None else int(owners_last) + 1
+def _place_in_queue(connection: Connection, owner: str, queue: Queue) -> tuple[int, int]:
+    """A new job's turn, and how many jobs wait.
+
+    Owners take turns: a job goes behind its owner's others, but not behind another owner's whole backlog.
+    """
+    waiting, front, owners_last = connection.execute(_QUEUE, {"owner": owner, "queue": queue}).one()
+    return int(front or 0) if owners_last is None else int(owners_last) + 1, waiting
 
 
 def get(database: Database, owner: str, job_id: str) -> Job:
