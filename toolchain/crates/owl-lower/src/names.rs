@@ -14,11 +14,11 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     has hide implies int invariant is matches nat no_unwind none old open opens_invariants proof recommends requires \
     returns reveal reveal_with_fuel spec tracked uninterp via when with";
 
-/// What generated code and the runtime's macros have in scope.
+/// What generated code and the runtime's macros have in scope. Verus allows no tree to be called `main`.
 const IN_SCOPE: &str = "io rt result matched old unit boolean integer pair first second case is_case payload holds literal empty \
     done step then expects advances finishes yields joined front back spelled string_laws encrypt_after seal_after \
     joined_length joined_regroups parts_regroup split_undoes_join join_undoes_split spelled_bytes no_bytes \
-    network new danger_lend_io with_random session numbered_session val share verus vstd std core keys parties \
+    network new danger_lend_io with_random session numbered_session val share verus vstd std core keys parties main \
     Address Aead Box Clone Config Counter Data Debug Effect Err Error FnMut Ghost Group Hash Host Io Mac None Ok Option \
     Party Public Result Secret T Send Seq Sized Slot Some Stack Tracked Tree Value Vec";
 
@@ -84,6 +84,7 @@ mod tests {
         let mut names = Names::for_items();
         let made = ["match", "k'", "key", "Key", "KEY", "key_2", "_", "_1", "send"].map(|wish| names.snake(wish));
         assert_eq!(made, ["match_2", "k_prime", "key", "key_2", "key_3", "key_2_2", "x", "x1", "send_2"]);
+        assert_eq!(names.snake("main"), "main_2");
         assert_eq!(["Result", "self", "A.b"].map(|wish| names.camel(wish)), ["Result2", "Self2", "AB"]);
     }
 }

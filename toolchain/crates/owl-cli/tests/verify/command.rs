@@ -178,7 +178,7 @@ pub fn both_run() {
     );
 }
 
-/// Constants that are neighbours, follow a tag, end a struct, or are all that it has.
+/// Constants that are neighbours, follow a tag, end a struct, or are all that it has. And `main` is special to Verus.
 pub fn constants_in_formats(verifier: &str) {
     let (status, report) = compiled(
         "locality relay
@@ -188,7 +188,7 @@ pub fn constants_in_formats(verifier: &str) {
             c : Const(0x0405), d : Const(0x06), inner : fixed, e : greeting, f : Option (Data<adv> |1|),
             g : Bool<adv>, h : Data<adv> |3|, i : Const(0x08), j : Const(0x090a)
         }
-        def run() @ relay : Unit =
+        def main() @ relay : Unit =
             input x in parse x as framed(_, _, inner, e, _, _, _, _, _) in { output inner; output e } otherwise ()",
     )
     .verify(&format!("--with {verifier}"));
