@@ -11,11 +11,11 @@ const MAIN =
 test("the gutter follows each def from proved, through stale, to failed", async ({ ide }) => {
   const captions = ide.editor.locator(".def-caption");
   await textOf(captions).toMatch(/proved · <?[\d.]+ m?s/);
-  await ide.select("aenc(get(k_up), get(question))");
-  await Promise.all([
-    ide.editor.locator(".def-glyph.stale").first().waitFor(),
-    ide.page.keyboard.type("get(question)", { delay: 40 }),
-  ]);
+  // Half-typed text cannot be checked, so the old results stay, marked stale.
+  await ide.replace("aenc(get(k_up), get(question))", "get(question");
+  await ide.live("Not proved");
+  await textOf(captions).toContain("stale");
+  await ide.paste(")");
   await countOf(ide.editor.locator(".def-glyph.failed")).toBe(1);
   await ide.press("Control+End");
   await countOf(ide.editor.locator(".def-glyph.proved")).toBe(1);

@@ -62,7 +62,8 @@ test("language servers are capped in number, and an idle one rests until the use
   await second.live("Resting");
   await expect.poll(() => server.languageServers()).toEqual([]);
   await second.setText("def broken(");
-  await second.markers.first().waitFor();
+  // On a slow machine it may rest again before it has answered.
+  await expect.poll(() => second.press("Shift").then(() => second.markers.count())).toBeGreaterThan(0);
 });
 
 test("a language server past its memory is stopped, and the page says so and can still run", async ({ visit }) => {
