@@ -102,8 +102,9 @@ $(SERVERS)/bin/weed:
 test-tools: .venv/installed $(SERVERS)/bin/weed
 	@scripts/need-packages redis-server:redis-server pg_ctl:postgresql nginx:nginx-light curl:curl sqlite3:sqlite3 openssl:openssl
 
+# PATH was set before test-tools could install PostgreSQL.
 test-service: setup test-tools ## The service, embedded and on Redis, PostgreSQL and S3
-	$(BIN)/pytest --numprocesses 2 --dist loadscope
+	PATH="$$PATH:$$(printf '%s\n' /usr/lib/postgresql/*/bin | tail -n 1)" $(BIN)/pytest --numprocesses 2 --dist loadscope
 
 host-tools:
 	@scripts/need-packages go:golang-go wireguard-go:wireguard-go wg:wireguard-tools iperf3:iperf3 ping:iputils-ping ip:iproute2
