@@ -11,11 +11,13 @@ const MAIN =
 test("the gutter follows each def from proved, through stale, to failed", async ({ ide }) => {
   const captions = ide.editor.locator(".def-caption");
   await textOf(captions).toMatch(/proved · <?[\d.]+ m?s/);
-  // Half-typed text cannot be checked, so the old results stay, marked stale.
-  await ide.replace("aenc(get(k_up), get(question))", "get(question");
+  // With a declaration out of place no def is checked, so the old results stay, marked stale.
+  await ide.press("Control+End");
+  await ide.paste("name late : nonce @ client");
   await ide.live("Not proved");
   await textOf(captions).toContain("stale");
-  await ide.paste(")");
+  await ide.press("Control+z");
+  await ide.replace("aenc(get(k_up), get(question))", "get(question)");
   await countOf(ide.editor.locator(".def-glyph.failed")).toBe(1);
   await ide.press("Control+End");
   await countOf(ide.editor.locator(".def-glyph.proved")).toBe(1);
