@@ -49,7 +49,7 @@ pub fn race(title: &str, rivals: &mut [Rival]) -> f64 {
 /// Prints a ratio: with a target, as a line of `make bench`.
 pub fn report(name: &str, ratio: f64, target: Option<f64>) {
     match target {
-        Some(target) => println!("{name}\t{ratio:.2}\t>= {target}\t{}", if ratio >= target { "met" } else { "short" }),
+        Some(target) => println!("{name}\t{ratio:.3}\t>= {target}\t{}", if ratio >= target { "met" } else { "short" }),
         None => println!("{name}: {ratio:.2}"),
     }
 }
