@@ -178,7 +178,7 @@ pub fn verus() -> Option<Verus> {
     if found.is_none() {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // Written past the test runner, which hides what a passing test prints.
-        writeln!(std::io::stderr(), "{test}: skipped, since Verus is not installed").unwrap();
+        writeln!(std::io::stderr().lock(), "{test}: skipped, since Verus is not installed").unwrap();
     }
     found
 }

@@ -55,6 +55,7 @@ pub struct Program {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every item is a declaration")]
 pub enum Item {
     Decl(Decl),
     /// A module written out, the result of an application, or a functor's parameter. What it declares stays in force.
