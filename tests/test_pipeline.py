@@ -1,10 +1,8 @@
 """The main job: from Owl source to a verified, benchmarked crate, through the API."""
 
-import io
 import json
 import os
 import subprocess
-import tarfile
 
 import pytest
 
@@ -89,8 +87,9 @@ def test_an_echo_server_that_leaks_is_rejected_on_that_line(api, conformance, le
 
 
 def test_a_downloaded_crate_passes_cargo_test_with_no_warnings(api, tmp_path):
-    with tarfile.open(fileobj=io.BytesIO(api.artifact(api.run(SEALED, "bench")["id"], "crate.tar.gz"))) as archive:
-        archive.extractall(tmp_path, filter="data")
+    # With the archive's fixed times, Cargo would take an earlier run's outputs for this crate's.
+    archive = api.artifact(api.run(SEALED, "bench")["id"], "crate.tar.gz")
+    subprocess.run(["tar", "-xzm"], input=archive, cwd=tmp_path, check=True)
     [crate] = tmp_path.iterdir()
     environment = {**os.environ, "CARGO_TARGET_DIR": str(Settings().cache_dir / "test-target")}
     result = subprocess.run(["cargo", "test", "--locked"], cwd=crate, env=environment, capture_output=True, text=True)
