@@ -22,7 +22,7 @@ function Usage({ job, files }: { job: Job; files: CrateFile[] }): ReactNode {
         <h3>From Cargo</h3>
         <Snippet
           label="the Cargo lines"
-          text={`mkdir -p vendor\ntar -xzf crate.tar.gz -C vendor\ncargo add --path vendor/${name}`}
+          text={`mkdir -p vendor\ntar -xzmf crate.tar.gz -C vendor\ncargo add --path vendor/${name}`}
         />
       </section>
       <section className="stack">
