@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -7,6 +8,11 @@ import pytest
 from support.backends import PROGRAMS, Backends
 from support.deployment import CHECKOUT, Deployment
 from support.gate import Gate
+
+
+def pytest_configure():
+    # A shell's background job ignores SIGINT, and so would every program that the tests stop with it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
