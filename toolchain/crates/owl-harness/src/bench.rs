@@ -1,26 +1,19 @@
 //! Times each completed step of an honest run, by giving it the same messages again on a fresh party.
 
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use owl_runtime::danger::meter;
 use serde_json::{Value, json};
 
-use crate::actor::{Cast, Letter};
+use crate::actor::{Call, Cast, Letter};
 use crate::honest::Run;
+use crate::timing::{spread, take_turns};
 use crate::values::{Unmade, flattened};
 
 const PAYLOADS: [usize; 3] = [64, 1420, 16384];
-const TIME_PER_PARTY: Duration = Duration::from_millis(60);
-const FEWEST_SAMPLES: usize = 21;
-const MOST_SAMPLES: usize = 2000;
-
-#[derive(Default)]
-struct Samples {
-    times: Vec<Duration>,
-    /// Metering slows a def, so the share comes from runs of its own.
-    metered: Duration,
-    in_primitives: Duration,
-}
+const TURN: Duration = Duration::from_millis(1);
+const METERED_RUNS: usize = 21;
 
 fn size(letters: &[Letter]) -> usize {
     letters.iter().map(|(bytes, _)| bytes.len()).sum()
@@ -36,52 +29,78 @@ fn traffic(run: &Run, step: usize) -> Option<usize> {
     )
 }
 
-/// By step.
-fn sample(run: &Run) -> Vec<Samples> {
-    let mut samples: Vec<_> = run.records.iter().map(|_| Samples::default()).collect();
-    for (party, order) in run.orders.iter().enumerate() {
-        let calls = || order.iter().filter_map(|step| Some((*step, &run.records[*step].as_ref()?.0)));
-        let start = Instant::now();
-        for _ in (0..MOST_SAMPLES).take_while(|round| *round < FEWEST_SAMPLES || start.elapsed() < TIME_PER_PARTY) {
-            let mut actor = run.cast.actor(party);
-            calls().for_each(|(step, call)| samples[step].times.push(actor.perform(call, false).time));
+/// The steps that a party took, in its order.
+fn calls<'a>(run: &'a Run, party: usize) -> impl Iterator<Item = (usize, &'a Call)> {
+    run.orders[party].iter().filter_map(|step| Some((*step, &run.records[*step].as_ref()?.0)))
+}
+
+/// Nanoseconds, by run and step. Every party of every run takes its turns with the others.
+fn sample(runs: &[&Run]) -> Vec<Vec<Vec<f64>>> {
+    let times: Vec<_> = runs.iter().map(|run| RefCell::new(vec![Vec::new(); run.records.len()])).collect();
+    let mut parties = Vec::new();
+    for (run, times) in runs.iter().zip(&times) {
+        for party in (0..run.orders.len()).filter(|party| calls(run, *party).next().is_some()) {
+            parties.push(move || {
+                let mut actor = run.cast.actor(party);
+                for (step, call) in calls(run, party) {
+                    times.borrow_mut()[step].push(actor.perform(call, false).time.as_nanos() as f64);
+                }
+            });
         }
-        for _ in 0..FEWEST_SAMPLES {
+    }
+    let start = Instant::now();
+    take_turns(&mut parties, TURN, || start.elapsed());
+    times.into_iter().map(RefCell::into_inner).collect()
+}
+
+/// By step. Metering slows a def, so the share comes from runs of its own.
+fn primitive_shares(run: &Run) -> Vec<f64> {
+    let mut totals = vec![(Duration::ZERO, Duration::from_nanos(1)); run.records.len()];
+    for party in 0..run.orders.len() {
+        for _ in 0..METERED_RUNS {
             let mut actor = run.cast.actor(party);
-            for (step, call) in calls() {
+            for (step, call) in calls(run, party) {
                 let (attempt, spent) = meter::measure(|| actor.perform(call, false));
-                samples[step].metered += attempt.time;
-                samples[step].in_primitives += spent;
+                totals[step].0 += spent;
+                totals[step].1 += attempt.time;
             }
         }
     }
-    samples.iter_mut().for_each(|samples| samples.times.sort());
-    samples
+    totals.into_iter().map(|(in_primitives, whole)| in_primitives.div_duration_f64(whole)).collect()
 }
 
 fn row(run: &Run, step: usize) -> Value {
     json!({"party": run.cast.plan.parties[run.scenario.steps[step].party].name, "def": run.def(step).site.def})
 }
 
-fn timing(run: &Run, step: usize, samples: &Samples) -> Value {
+fn timing(run: &Run, step: usize, times: &[f64]) -> Value {
     let mut row = row(run, step);
-    for (key, percent) in [("p10_ns", 10), ("median_ns", 50), ("p90_ns", 90)] {
-        row[key] = (samples.times[samples.times.len() * percent / 100].as_nanos() as u64).into();
+    for (key, time) in ["p10_ns", "median_ns", "p90_ns"].into_iter().zip(spread(times.iter().copied())) {
+        row[key] = (time as u64).into();
     }
-    row["samples"] = samples.times.len().into();
+    row["samples"] = times.len().into();
     row
 }
 
 pub fn bench(run: &Run) -> Result<Value, Unmade> {
+    let casts = PAYLOADS.iter().map(|payload| Cast::new(run.cast.protocol, run.cast.plan, *payload));
+    let casts = casts.collect::<Result<Vec<_>, _>>()?;
+    let carriers = |larger: &Run| {
+        let grew = |step: &usize| traffic(larger, *step).zip(traffic(run, *step)).is_some_and(|(a, b)| a > b);
+        (0..run.records.len()).filter(grew).collect::<Vec<_>>()
+    };
+    let larger = casts.iter().map(|cast| Run::play(cast, run.scenario));
+    let larger: Vec<_> = larger.filter(|larger| !carriers(larger).is_empty()).collect();
+    let times = sample(&Vec::from_iter([run].into_iter().chain(&larger)));
+
     let (mut defs, mut not_timed, mut throughput) = (Vec::new(), Vec::new(), Vec::new());
-    for (step, samples) in sample(run).iter().enumerate() {
+    for (step, share) in primitive_shares(run).into_iter().enumerate() {
         match (&run.records[step], run.outcome(step).reason()) {
             (Some((call, attempt)), None) => {
-                let mut row = timing(run, step, samples);
+                let mut row = timing(run, step, &times[0][step]);
                 row["bytes_sent"] = size(&attempt.sent).into();
                 row["bytes_received"] = size(&call.incoming).into();
-                row["primitive_share"] =
-                    samples.in_primitives.div_duration_f64(samples.metered.max(Duration::from_nanos(1))).into();
+                row["primitive_share"] = share.into();
                 defs.push(row);
             }
             (_, reason) => {
@@ -91,15 +110,10 @@ pub fn bench(run: &Run) -> Result<Value, Unmade> {
             }
         }
     }
-    for payload in PAYLOADS {
-        let cast = Cast::new(run.cast.protocol, run.cast.plan, payload)?;
-        let larger = Run::play(&cast, run.scenario);
-        let carries_payload =
-            |step: &usize| traffic(&larger, *step).zip(traffic(run, *step)).is_some_and(|(a, b)| a > b);
-        let steps: Vec<_> = (0..run.records.len()).filter(carries_payload).collect();
-        let samples = if steps.is_empty() { Vec::new() } else { sample(&larger) };
-        for step in steps {
-            let mut row = timing(&larger, step, &samples[step]);
+    for (larger, times) in larger.iter().zip(&times[1..]) {
+        let payload = larger.cast.payload;
+        for step in carriers(larger) {
+            let mut row = timing(larger, step, &times[step]);
             row["payload_bytes"] = payload.into();
             row["megabytes_per_second"] =
                 row["median_ns"].as_f64().map(|time| payload as f64 * 1e3 / time.max(1.0)).into();

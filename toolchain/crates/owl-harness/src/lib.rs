@@ -6,6 +6,7 @@ mod bench;
 mod fuzz;
 mod honest;
 mod plan;
+mod timing;
 mod trace;
 mod values;
 
