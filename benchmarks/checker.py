@@ -36,17 +36,17 @@ class Cost(NamedTuple):
     processor_seconds: float
 
 
-def check(program: Path, *flags: str) -> Cost:
+def check(program: Path, *flags: str, expected: int = 0) -> Cost:
     started = time.perf_counter()
     process = subprocess.Popen([OWL, "check", program, *flags], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, f"{program} was not accepted"
+    assert process.returncode == expected, f"{program} ended with status {process.returncode}, not {expected}"
     return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime)
 
 
-def seconds(program: Path, *flags: str) -> float:
-    return statistics.median(check(program, *flags).seconds for _ in range(3))
+def seconds(program: Path, *flags: str, expected: int = 0) -> float:
+    return statistics.median(check(program, *flags, expected=expected).seconds for _ in range(3))
 
 
 def peak_megabytes(program: Path) -> float:
@@ -88,11 +88,11 @@ def measure_cache(folder: Path) -> None:
     at_most("WireGuard, nothing changed", seconds(project / "full.owl"), 0.3, "s")
 
 
-def measure_growth(folder: Path, name: str, size: int, defs: Callable[[int], str]) -> None:
+def measure_growth(folder: Path, name: str, size: int, defs: Callable[[int], str], expected: int = 0) -> None:
     times = []
     for count in (size, 10 * size):
         (folder / "grown.owl").write_text(DECLARATIONS + defs(count))
-        times.append(seconds(folder / "grown.owl", "--no-cache"))
+        times.append(seconds(folder / "grown.owl", "--no-cache", expected=expected))
     at_most(f"{name} ({size} to {10 * size})", times[1] / times[0], 15, "times")
 
 
@@ -104,6 +104,10 @@ def long_def(count: int) -> str:
     return f"def rounds() @ a : Unit = {ROUND * count} ()\n"
 
 
+def long_leaking_def(count: int) -> str:
+    return f"def rounds() @ a : Unit = {ROUND * count} output get(key)\n"
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
@@ -112,6 +116,7 @@ def main() -> None:
         measure_growth(folder, "ten times as many defs", 50, many_defs)
         for rounds in (3, 10, 100):
             measure_growth(folder, "a def of ten times as many rounds", rounds, long_def)
+        measure_growth(folder, "a rejected def of ten times as many rounds", 10, long_leaking_def, expected=1)
 
 
 if __name__ == "__main__":
