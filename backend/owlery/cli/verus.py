@@ -13,6 +13,7 @@ from owlery.errors import Invalid, Unavailable
 
 RELEASE = "0.2026.07.12.0b42f4c"
 RUST = "1.96.0"
+DOWNLOADS = "https://github.com/verus-lang/verus/releases/download"
 _PLATFORMS = {("linux", "x86_64"): "x86-linux", ("darwin", "arm64"): "arm64-macos", ("darwin", "x86_64"): "x86-macos"}
 
 
@@ -40,7 +41,7 @@ def _download(path: Path) -> Path:
         raise Unavailable(
             f"Verus has no release for {sys.platform} on {platform.machine()}. Build it, and set OWL_VERUS."
         )
-    url = f"https://github.com/verus-lang/verus/releases/download/release/{RELEASE}/verus-{RELEASE}-{system}.zip"
+    url = f"{DOWNLOADS}/release/{RELEASE}/verus-{RELEASE}-{system}.zip"
     print(f"Downloading {url}", flush=True)
     try:
         with httpx.stream("GET", url, follow_redirects=True, timeout=60) as response, path.open("wb") as file:
