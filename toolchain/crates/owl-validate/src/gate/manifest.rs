@@ -58,14 +58,19 @@ fn is_for_dependencies(profile: &Value) -> bool {
     has_only(profile, "package") && all_tables(&profile["package"], |_, settings| has_only(settings, PROFILE_KEYS))
 }
 
-/// The name of a downloaded package that `shipped` does not pin in just that way.
-pub fn stray_package(lock: &Table, shipped: &Table) -> Option<String> {
-    fn downloads(lock: &Table) -> impl Iterator<Item = [Option<&Value>; 4]> {
-        let packages = lock.get("package").and_then(Value::as_array).into_iter().flatten();
-        let pins = packages.map(|package| ["name", "version", "source", "checksum"].map(|key| package.get(key)));
-        pins.filter(|[_, _, source, _]| source.is_some())
+/// The first package or section in which `lock` departs from `shipped`, apart from the entries of the crates themselves.
+/// A missing pin counts too, since Cargo would then choose the version.
+pub fn lock_departure<'a>(lock: &'a Table, own: &str, shipped: &'a Table) -> Option<&'a str> {
+    fn name(package: &Value) -> &str {
+        package.get("name").and_then(Value::as_str).unwrap_or("package")
     }
-    let known: Vec<_> = downloads(shipped).collect();
-    let [name, ..] = downloads(lock).find(|pin| !known.contains(pin))?;
-    Some(name.and_then(Value::as_str).unwrap_or_default().into())
+    let dependencies = |lock: &'a Table, own: &str| -> Vec<&'a Value> {
+        let packages = lock.get("package").and_then(Value::as_array).into_iter().flatten();
+        packages.filter(|package| name(package) != own).collect()
+    };
+    let (written, known) = (dependencies(lock, own), dependencies(shipped, "@NAME@"));
+    let stray = written.iter().find(|package| !known.contains(package));
+    let missing = known.iter().find(|package| !written.contains(package));
+    let section = lock.keys().find(|section| !shipped.contains_key(*section));
+    section.map(String::as_str).or(stray.or(missing).map(|package| name(package)))
 }

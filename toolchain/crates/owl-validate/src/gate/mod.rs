@@ -71,18 +71,21 @@ fn check_cargo_files(files: &Files) -> Result<(), Finding> {
     let near = |path, word: String, message: String| {
         Finding::form(path, text(path).find(&word).map_or(0..0, |at| at..at + word.len()), message)
     };
-    if let Err(section) = manifest::check_manifest(&parse("Cargo.toml", text("Cargo.toml"))?) {
+    let manifest = parse("Cargo.toml", text("Cargo.toml"))?;
+    if let Err(section) = manifest::check_manifest(&manifest) {
         return Err(near(
             "Cargo.toml",
             format!("[{section}"),
             format!("`[{section}]` is not that of a generated crate"),
         ));
     }
-    match manifest::stray_package(&parse("Cargo.lock", text("Cargo.lock"))?, &parse("Cargo.lock", SHIPPED_LOCK)?) {
+    let own = manifest["package"].get("name").and_then(toml::Value::as_str).unwrap_or_default();
+    let (lock, shipped) = (parse("Cargo.lock", text("Cargo.lock"))?, parse("Cargo.lock", SHIPPED_LOCK)?);
+    match manifest::lock_departure(&lock, own, &shipped) {
         Some(name) => Err(near(
             "Cargo.lock",
             format!("name = \"{name}\""),
-            format!("`{name}` is not at the version that the runtime ships with"),
+            format!("`{name}` is not locked as this toolchain ships it"),
         )),
         None => Ok(()),
     }

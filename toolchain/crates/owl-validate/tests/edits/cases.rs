@@ -7,7 +7,7 @@ use crate::Expected::{self, *};
 /// A name, what is expected, and the replacements: file, old text, new text. Empty old text stands for the file's start.
 pub type Case = (&'static str, Expected, &'static [(&'static str, &'static str, &'static str)]);
 
-const SEND: &str = "io.send(&frame, &rt::anywhere())?;";
+pub const SEND: &str = "io.send(&frame, &rt::anywhere())?;";
 const INCREMENT: &str = "io.increment(rt::slot(3))?;";
 const HEADER: &str = "let header = rt::concat(rt::literal(&[0x09]), id);";
 const ANSWER: &str = "pub fn answer(";
@@ -125,6 +125,8 @@ pub const CASES: &[Case] = &[
     ("a dependency for one platform", Malformed("[target]"), &[("Cargo.toml", "[dependencies]", "[target.'cfg(unix)'.dependencies]\nlibc = \"0.2\"\n[dependencies]")]),
     ("another root", Malformed("[lib]"), &[("Cargo.toml", "[dependencies]", "[lib]\npath = \"tests/root.rs\"\n[dependencies]")]),
     ("another edition", Malformed("[package]"), &[("Cargo.toml", "2024", "2015")]),
-    ("another version of a primitive", Malformed("`subtle`"), &[("Cargo.lock", "\n", "\n[[package]]\nname = \"subtle\"\nversion = \"2.0.0\"\nsource = \"registry\"\n")]),
+    ("another version of a primitive", Malformed("`subtle`"), &[("Cargo.lock", "\"subtle\"\nversion = \"2", "\"subtle\"\nversion = \"1")]),
+    ("a version that is left to Cargo", Malformed("`subtle`"), &[("Cargo.lock", "name = \"subtle\"", "name = \"sample\"")]),
+    ("a version pinned in an old lock's section", Malformed("`root`"), &[("Cargo.lock", "[[package]]", "[root]\nname = \"subtle\"\nversion = \"2.4.1\"\n[[package]]")]),
     ("text that is not Rust", Malformed(""), &[(CODE, "verus! {", "verus! {{")]),
 ];

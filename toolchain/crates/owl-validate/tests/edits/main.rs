@@ -23,9 +23,10 @@ const MANIFEST: &str =
     "[package]\nname = \"sample\"\nedition = \"2024\"\n[dependencies]\nowl-runtime = { path = \"runtime\" }\n";
 
 fn original() -> Files {
+    let lock = include_str!("../../../owl-package/templates/Cargo.lock.in").replace("@NAME@", "sample");
     let own = [
         ("Cargo.toml", MANIFEST),
-        ("Cargo.lock", "version = 4\n"),
+        ("Cargo.lock", &lock),
         (LIBRARY, "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::*;"),
         (SPEC, include_str!("spec.rs.txt")),
         (CODE, include_str!("code.rs.txt")),
