@@ -80,7 +80,7 @@ impl<'a> Locator<'a> {
             let Some(text) = self.files.text(&shipped) else {
                 return diagnostic.with_note(format!("compiled from {file}:{line}"));
             };
-            let id = self.id(&file, text);
+            let id = self.id(&shipped, &file, text);
             let range = self.sources.file(id).line_range(line.saturating_sub(1));
             let start = range.end - text[range.clone()].trim_start().len();
             diagnostic = diagnostic
@@ -89,15 +89,15 @@ impl<'a> Locator<'a> {
         diagnostic
     }
 
-    fn id(&mut self, name: &str, text: &str) -> FileId {
+    fn id(&mut self, path: &str, name: &str, text: &str) -> FileId {
         let add = || self.sources.add(SourceFile::new(name.into(), name.into(), text.into()));
-        *self.ids.entry(name.into()).or_insert_with(add)
+        *self.ids.entry(path.into()).or_insert_with(add)
     }
 
     fn span(&mut self, path: &str, range: Range<usize>) -> Span {
         let text = self.files.text(path).unwrap_or_default();
         let [start, end] = [range.start, range.end].map(|offset| text.floor_char_boundary(offset) as u32);
-        Span { file: self.id(path, text), start, end: end.max(start) }
+        Span { file: self.id(path, path, text), start, end: end.max(start) }
     }
 
     /// The Owl line of the nearest mapped line at or above `span`.

@@ -27,6 +27,11 @@ pub const CASES: &[Case] = &[
     ("one more message", Wrong("has no more effects"), &[(CODE, SEND, "io.send(&frame, &rt::anywhere())?; io.send(&frame, &rt::anywhere())?;")]),
     ("a message on one rare input", Wrong("expects `increment`"), &[(CODE, INCREMENT, "if rt::equal(id, &rt::literal(&[1, 2, 3, 4])) { io.send(id, &rt::anywhere())?; } io.increment(rt::slot(3))?;")]),
     ("a message in a short circuit", Wrong("wrong operand"), &[(CODE, HEADER, "let header = rt::concat(rt::literal(&[0x09]), id); let _ = rt::same_int(count, 99) && { io.send(id, &rt::anywhere())?; true };")]),
+    ("no message, and a map that names a file twice", Wrong("expects `send`"), &[
+        (CODE, SEND, ""),
+        ("owl-map.json", "", r#"{"entries": [{"file": "src/code.rs", "line": 20, "spec": [1], "rust": [1]}]}"#),
+        ("owl/src/code.rs", "", "short"),
+    ]),
     ("no message", Wrong("expects `send`"), &[(CODE, SEND, "")]),
     ("another destination", Wrong("wrong operand"), &[(CODE, SEND, "io.send(&frame, &rt::party(rt::slot(0)))?;")]),
     ("another key", Wrong("the code has `2`, where the specification has `1`"), &[(CODE, "rt::slot(1)", "rt::slot(2)")]),
