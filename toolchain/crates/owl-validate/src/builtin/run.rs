@@ -49,8 +49,8 @@ struct Run<'a> {
     world: World<'a>,
     arguments: Vec<Term>,
     state: State<'a>,
-    /// The type at which each join was last found to end.
-    joins: FxHashMap<*const Expr, Type>,
+    /// The type at which each join was last found to end, unless all of its arms return.
+    joins: FxHashMap<*const Expr, Option<Type>>,
 }
 
 pub fn check(function: &Function, code: &Code, library: &Library, spec: &Specification) -> Checked {
@@ -225,20 +225,18 @@ impl<'a> Run<'a> {
     fn join(&mut self, branch: &Expr) -> Flow<Typed> {
         let key = std::ptr::from_ref(branch);
         if !self.world.choices.are_repeating() {
-            let (start, mut common) = (self.state.clone(), Type::Never);
+            let (start, mut common) = (self.state.clone(), None);
             let arm = |run: &mut Self| {
                 let (value, at) = run.evaluate_placed(branch)?;
                 run.with_token(at, |token, world| token.finish(value.term, Some(&start.token), world))?;
-                common = common.join(&value.of).map_or_else(|| run.ill_typed(at, &value.of), Ok)?;
+                let joined = value.of.join(common.as_ref().unwrap_or(&Type::Never));
+                common = Some(joined.map_or_else(|| run.ill_typed(at, &value.of), Ok)?);
                 run.fails_only_as_specified(start.attempted.len())
             };
             self.every_path(arm).map_err(Stop::Failed)?;
             self.joins.insert(key, common);
         }
-        let of = self.joins[&key].clone();
-        if of == Type::Never {
-            return Err(Stop::Returned);
-        }
+        let of = self.joins[&key].clone().ok_or(Stop::Returned)?;
         let term = self.world.unknown(&of);
         self.state.token.skip_to(term);
         Ok(Typed { term, of })

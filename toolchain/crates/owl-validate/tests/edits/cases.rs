@@ -72,6 +72,10 @@ pub const CASES: &[Case] = &[
     ("an error that the program has not", WithinContract("does not compute it"), &[(CODE, SEND, "rt::add(18446744073709551615, 1)?; io.send(&frame, &rt::anywhere())?;")]),
     ("an error that depends on a secret", WithinContract("does not compute it"), &[(CODE, SEND, "rt::dh_combine(text, &key)?; io.send(&frame, &rt::anywhere())?;")]),
     ("an error inside a join", WithinContract("does not compute it"), &[(CODE, "None => Order::Stop,", "None => { rt::dh_public(&id)?; Order::Stop }")]),
+    ("an error before a join that can only fail", WithinContract("does not compute it"), &[
+        (SPEC, "|sent: Value| {\n    done(unit())", "|sent: Value| { then(step(accept(case(1, unit())), |never: Value| { done(never) }), |never: Value| { done(unit()) })"),
+        (CODE, SEND, "rt::dh_combine(text, &key)?; io.send(&frame, &rt::anywhere())?; io.enter(); let never: bool = match () { _ => io.accept(None)? }; io.leave();"),
+    ]),
     ("a table read as public", WithinContract("the interface gives"), &[(CODE, "known: Option<Secret>", "known: Option<Public>"), (CODE, "return Ok(digest)", "return Ok(rt::hide(digest))")]),
     ("a host's answer read as public", WithinContract("the interface gives"), &[(CODE, "let fresh: Secret = io.host(rt::slot(5), (rt::share(id), ()))?;", "let fresh: Public = io.host(rt::slot(5), (rt::share(id), ()))?; let fresh = rt::hide(fresh);")]),
 
