@@ -39,6 +39,15 @@ impl Type {
         matches!(self, Self::Public | Self::Secret)
     }
 
+    /// How many words it takes to write.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Option(payload) => 1 + payload.size(),
+            Self::Pair(parts) => 1 + parts.0.size() + parts.1.size(),
+            _ => 1,
+        }
+    }
+
     /// The type that values of both have.
     pub fn join(&self, other: &Self) -> Option<Self> {
         match (self, other) {

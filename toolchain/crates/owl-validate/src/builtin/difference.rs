@@ -6,6 +6,7 @@ use super::world::World;
 
 const DEEPEST: usize = 3;
 const MOST_BYTES: usize = 16;
+const MOST_OPERANDS: usize = 16;
 
 pub fn describe(actual: Term, expected: Term, frames: &[(usize, Frame)], world: &mut World) -> String {
     let mut names = Vec::new();
@@ -54,6 +55,7 @@ fn show(term: Term, depth: usize, names: &[(Term, &str)], world: &World) -> Stri
         (Node::Model(name, _), _) => format!("{name}("),
         (Node::Apply(function, _), _) => format!("{}(", world.spec.0[*function].name),
     };
-    let operands: Vec<String> = node.operands().into_iter().map(|it| show(it, depth + 1, names, world)).collect();
-    format!("{head}{})", operands.join(", "))
+    let operands = node.operands();
+    let shown: Vec<String> = operands.iter().take(MOST_OPERANDS).map(|it| show(*it, depth + 1, names, world)).collect();
+    format!("{head}{}{})", shown.join(", "), if operands.len() > MOST_OPERANDS { ", …" } else { "" })
 }

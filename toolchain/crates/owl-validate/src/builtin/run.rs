@@ -20,6 +20,9 @@ use crate::gate::code::Function;
 use crate::types::Type;
 use crate::vocabulary::Operation;
 
+/// A pair of pairs doubles a type with each statement, until a value of it overflows the stack.
+const LARGEST_TYPE: usize = 1024;
+
 #[derive(Clone)]
 struct Typed {
     term: Term,
@@ -204,6 +207,9 @@ impl<'a> Run<'a> {
             }
             Kind::Return(result) => return self.finish(result),
         };
+        if of.size() > LARGEST_TYPE {
+            return self.fail(at, "the type of this value is too large");
+        }
         Ok(Typed { term: self.world.terms.make(node), of })
     }
 

@@ -53,6 +53,10 @@ impl Terms {
         })
     }
 
+    pub fn count(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn node(&self, term: Term) -> Node {
         self.nodes[term.0 as usize].clone()
     }

@@ -12,6 +12,10 @@ use crate::vocabulary::{self, PRIMITIVES, Sort};
 
 /// Terms normalised and expressions run, for one function or law: a few seconds' work.
 const BUDGET: u64 = 10_000_000;
+/// Terms are never freed, so this bounds the memory: a few hundred megabytes.
+const MOST_TERMS: usize = 1_500_000;
+/// A deeper term spends the whole budget, before it can overflow the stack.
+const DEEPEST: usize = 100_000;
 
 /// Equations that hold on the current path. No right side leads back to its left.
 #[derive(Clone, Default)]
@@ -69,12 +73,14 @@ pub struct World<'a> {
     pub choices: Choices,
     normal_forms: FxHashMap<Term, Term>,
     work: u64,
+    /// Of the calls of `normal` that are under way.
+    depth: usize,
 }
 
 impl<'a> World<'a> {
     pub fn new(types: &'a Types, spec: &'a Specification) -> Self {
         let (terms, facts, choices, normal_forms) = Default::default();
-        Self { types, spec, terms, facts, choices, normal_forms, work: 0 }
+        Self { types, spec, terms, facts, choices, normal_forms, work: 0, depth: 0 }
     }
 
     pub fn go_back_to(&mut self, facts: Facts) {
@@ -90,14 +96,16 @@ impl<'a> World<'a> {
     }
 
     pub fn is_out_of_budget(&self) -> bool {
-        self.work > BUDGET
+        self.work > BUDGET || self.terms.count() > MOST_TERMS
     }
 
     /// Any value of a type.
     pub fn unknown(&mut self, of: &Type) -> Term {
-        if let Some(fields) = self.types.fields(of)
-            && self.can_afford_a_step()
-        {
+        if matches!(of, Type::Named(_)) && !self.can_afford_a_step() {
+            let whole = Node::Unknown(self.next_number(), of.clone());
+            return self.terms.make(whole);
+        }
+        if let Some(fields) = self.types.fields(of) {
             let fields: Vec<Term> = fields.iter().map(|(_, field)| self.unknown(field)).collect();
             return self.terms.chain(&fields);
         }
@@ -125,13 +133,21 @@ impl<'a> World<'a> {
         a == b || self.normal(a) == self.normal(b)
     }
 
+    /// Once the budget is spent, the term is left as it is.
     pub fn normal(&mut self, term: Term) -> Term {
         if let Some(known) = self.normal_forms.get(&term) {
             return *known;
         }
-        self.work += 1;
+        if self.depth == DEEPEST {
+            self.work += BUDGET;
+        }
+        if !self.can_afford_a_step() {
+            return term;
+        }
+        self.depth += 1;
         let rebuilt = if self.facts.equations.contains_key(&term) { term } else { self.rebuilt(term) };
         let result = self.facts.equations.get(&rebuilt).copied().map_or(rebuilt, |value| self.normal(value));
+        self.depth -= 1;
         self.normal_forms.insert(term, result);
         result
     }

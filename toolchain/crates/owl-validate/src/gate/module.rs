@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use verus_syn::parse::{ParseStream, Parser};
 use verus_syn::{self as syn, Attribute};
 
-use super::tokens::{Words, screen};
+use super::tokens::{Words, height, screen};
 use crate::fault::{Checked, refuse, require};
 
 /// An item with the tokens that it was read from. Fixed forms are compared with those, so that no clause can hide in
@@ -48,7 +48,8 @@ pub fn screened(text: &str) -> Checked<TokenStream> {
     let start = text.trim_start_matches('\u{feff}');
     require(!start.starts_with("#!") || start.starts_with("#!["), Span::call_site(), "a `#!` line is not allowed")?;
     let tokens: TokenStream = text.parse().map_err(syn::Error::from)?;
-    screen(tokens.clone(), 0)?;
+    height(tokens.clone(), 0)?;
+    screen(tokens.clone())?;
     Ok(tokens)
 }
 
@@ -100,9 +101,8 @@ fn items(input: ParseStream) -> syn::Result<Vec<Item>> {
     Ok(items)
 }
 
-/// As in `rt::concat`, unless the path starts with `::` or has type arguments. `None` and `Some` may have them.
+/// As in `rt::concat`, unless the path starts with `::` or has type arguments.
 pub fn path_words(path: &syn::Path) -> Option<String> {
-    let is_plain = |part: &syn::PathSegment| part.arguments.is_none() || part.ident == "None" || part.ident == "Some";
-    let words = path.segments.iter().map(|part| is_plain(part).then(|| part.ident.to_string()));
+    let words = path.segments.iter().map(|part| part.arguments.is_none().then(|| part.ident.to_string()));
     words.collect::<Option<Vec<_>>>().filter(|_| path.leading_colon.is_none()).map(|words| words.join("::"))
 }

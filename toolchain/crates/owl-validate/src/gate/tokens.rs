@@ -4,14 +4,48 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 
 use crate::fault::{Checked, refuse, require};
 
-/// A def of 10,000 statements nests twice as deep.
-const DEEPEST: usize = 50_000;
+/// At the compiler's limits, 56 nested branches of 255 arms come to 44,000, and 1,000 effects in a row to 12,000.
+const HIGHEST: usize = 60_000;
+/// A parser takes more stack for a pair of brackets than for an operator.
+const INSIDE_BRACKETS: usize = 3;
 
 const FORBIDDEN_WORDS: &[&str] = &["unsafe", "extern", "assume", "admit", "axiom", "uninterp"];
 
 const ATTRIBUTES: &[&str] = &["derive(Debug)", "forbid(unsafe_code)", "inline", "must_use", "verifier::spinoff_prover"];
 
-pub fn screen(stream: TokenStream, depth: usize) -> Checked {
+/// Bounds the height of the syntax tree before a parser recurses into it. Operators and keywords nest without brackets,
+/// so their levels add up until the statement or item ends.
+pub fn height(stream: TokenStream, depth: usize) -> Checked<usize> {
+    let (mut highest, mut in_a_row, mut below) = (0, 0, 0);
+    let mut tokens = stream.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        if is_punct(&token, ';') || matches!(&token, TokenTree::Ident(word) if word == "pub") {
+            (in_a_row, below) = (0, 0);
+        }
+        in_a_row += usize::from(is_a_level(&token, tokens.peek()));
+        let at = if let TokenTree::Group(group) = &token { group.span_open() } else { token.span() };
+        require(depth + in_a_row + below < HIGHEST, at, "this is nested too deeply")?;
+        if let TokenTree::Group(group) = token {
+            below = below.max(INSIDE_BRACKETS + height(group.stream(), depth + in_a_row + INSIDE_BRACKETS)?);
+        }
+        highest = highest.max(in_a_row + below);
+    }
+    Ok(highest)
+}
+
+/// False of a token that cannot nest, or that leaves the counting to the one after it.
+fn is_a_level(token: &TokenTree, next: Option<&TokenTree>) -> bool {
+    let is_before = |character| next.is_some_and(|next| is_punct(next, character));
+    match token {
+        TokenTree::Group(_) => true,
+        TokenTree::Literal(_) => false,
+        TokenTree::Punct(punct) if punct.as_char() == '=' => !is_before('>'),
+        TokenTree::Punct(punct) => !",:;".contains(punct.as_char()),
+        TokenTree::Ident(word) => !(word == "else" || is_before(':') || matches!(next, Some(TokenTree::Group(_)))),
+    }
+}
+
+pub fn screen(stream: TokenStream) -> Checked {
     let mut tokens = stream.into_iter().peekable();
     while let Some(token) = tokens.next() {
         match token {
@@ -35,10 +69,7 @@ pub fn screen(stream: TokenStream, depth: usize) -> Checked {
                     return refuse(ident.span(), format!("`{word}` is not allowed"));
                 }
             }
-            TokenTree::Group(group) => {
-                require(depth < DEEPEST, group.span_open(), "brackets are nested too deeply")?;
-                screen(group.stream(), depth + 1)?;
-            }
+            TokenTree::Group(group) => screen(group.stream())?,
             TokenTree::Punct(_) | TokenTree::Literal(_) => {}
         }
     }

@@ -76,6 +76,7 @@ pub const CASES: &[Case] = &[
         (SPEC, "|sent: Value| {\n    done(unit())", "|sent: Value| { then(step(accept(case(1, unit())), |never: Value| { done(never) }), |never: Value| { done(unit()) })"),
         (CODE, SEND, "rt::dh_combine(text, &key)?; io.send(&frame, &rt::anywhere())?; io.enter(); let never: bool = match () { _ => io.accept(None)? }; io.leave();"),
     ]),
+    ("a value too large for the stack", WithinContract("outside the fragment"), &[(CODE, SEND, "let _none = None::<[u8; 1000000000]>; io.send(&frame, &rt::anywhere())?;")]),
     ("a table read as public", WithinContract("the interface gives"), &[(CODE, "known: Option<Secret>", "known: Option<Public>"), (CODE, "return Ok(digest)", "return Ok(rt::hide(digest))")]),
     ("a host's answer read as public", WithinContract("the interface gives"), &[(CODE, "let fresh: Secret = io.host(rt::slot(5), (rt::share(id), ()))?;", "let fresh: Public = io.host(rt::slot(5), (rt::share(id), ()))?; let fresh = rt::hide(fresh);")]),
 

@@ -1,6 +1,7 @@
 //! Both verifiers on edits of a hand-written crate. Those with Verus are ignored where it is not installed.
 
 mod cases;
+mod oversized;
 
 use std::path::Path;
 
@@ -90,5 +91,6 @@ fn main() {
             trials.push(trial.with_ignored_flag(is_missing));
         }
     }
+    trials.extend(oversized::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
