@@ -6,7 +6,7 @@ use crate::fault::{Checked, refuse, require};
 
 /// At the compiler's limits, 56 nested branches of 255 arms come to 44,000, and 1,000 effects in a row to 12,000.
 const HIGHEST: usize = 60_000;
-/// A parser takes more stack for a pair of brackets than for an operator.
+/// A parser takes more stack for a pair of brackets, `<` and `>` too, than for an operator.
 const INSIDE_BRACKETS: usize = 3;
 
 const FORBIDDEN_WORDS: &[&str] = &["unsafe", "extern", "assume", "admit", "axiom", "uninterp"];
@@ -23,6 +23,7 @@ pub fn height(stream: TokenStream, depth: usize) -> Checked<usize> {
             (in_a_row, below) = (0, 0);
         }
         in_a_row += usize::from(is_a_level(&token, tokens.peek()));
+        in_a_row += if is_punct(&token, '<') { INSIDE_BRACKETS } else { 0 };
         let at = if let TokenTree::Group(group) = &token { group.span_open() } else { token.span() };
         require(depth + in_a_row + below < HIGHEST, at, "this is nested too deeply")?;
         if let TokenTree::Group(group) = token {

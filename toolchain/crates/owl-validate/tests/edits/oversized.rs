@@ -66,6 +66,7 @@ pub fn trials() -> Vec<Trial> {
         accepted_statement("the most brackets", nest("(", "", ")", 14_900) + ";"),
         nested("brackets", nest("(", "", ")", MANY) + ";"),
         nested("brackets in an attribute", format!("#[allow{}]", nest("(", "", ")", MANY))),
+        nested("type arguments", format!("let _: {};", "a::<".repeat(MANY / 4))),
         nested("branches", format!("{} {{}}", "if (true) {} else ".repeat(MANY))),
         nested("operators", format!("{}true;", "!".repeat(MANY))),
         nested("keywords", format!("{};", "return ".repeat(MANY))),
