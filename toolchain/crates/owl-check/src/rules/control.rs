@@ -11,10 +11,9 @@ impl<'p> Checker<'p> {
     fn condition(&mut self, condition: &'p Atomic) -> Checked<Term> {
         let checked = self.insist(|this| {
             let value = this.operand(condition)?;
-            this.require_public(value, "a condition")
+            this.require_public(value, "a condition").map(|()| Some(value.term))
         });
-        self.recover(checked, ());
-        Ok(self.term(condition)?.is_true())
+        self.recover(checked, None).map_or_else(|| self.term(condition), Ok).map(Term::is_true)
     }
 
     fn assuming(&mut self, prop: Term, body: &'p Expr, expected: Option<Term>) -> Checked<Term> {

@@ -23,16 +23,44 @@ fn test(label: Term, fact: Term) -> Term {
 impl<'p> Checker<'p> {
     pub fn application(&mut self, func: Func, params: &[Term], args: &[Value], span: Span) -> Checked<Value> {
         let term = Term::call(func, params, &args.iter().map(|arg| arg.term).collect::<Vec<_>>());
+        let erased = self.without_ghost_fields(func, params, args);
+        let mut has_real_blob = false;
         let ty = self.open_all(args, &mut |this, args| {
-            let label = this.cover_all(args);
-            let ty = match func {
-                Func::Builtin(builtin) => this.builtin(builtin, params, args, label)?,
-                _ => this.constructor(func, params, args, span)?,
-            };
-            let fallback = if matches!(func, Func::IsVariant(..)) { boolean(label) } else { Term::data(label) };
-            Ok(ty.unwrap_or(fallback))
+            let (ty, is_real_blob) = this.applied(func, params, args, span)?;
+            has_real_blob |= is_real_blob;
+            Ok(ty)
         })?;
+        let Some(erased) = erased.filter(|_| has_real_blob) else { return Ok(Value { term, ty, span, origin: None }) };
+        // Running code can compare this blob, and two with the same bytes may have been given different ghosts. So it is
+        // not the term that was written, from which a projection would recover them.
+        let ty = self.open_all(args, &mut |this, args| {
+            let (ty, is_real_blob) = this.applied(func, params, args, span)?;
+            Ok(ty.such_that(|value| value.equals(if is_real_blob { erased } else { term })))
+        })?;
+        let term = self.fresh_value(ty);
+        self.assume_type(term, ty);
         Ok(Value { term, ty, span, origin: None })
+    }
+
+    /// The result's type for opened arguments, and whether it is a blob that is not ghost.
+    fn applied(&mut self, func: Func, params: &[Term], args: &[Value], span: Span) -> Checked<(Term, bool)> {
+        let label = self.cover_all(args);
+        let ty = match func {
+            Func::Builtin(builtin) => self.builtin(builtin, params, args, label)?,
+            _ => self.constructor(func, params, args, span)?,
+        };
+        let fallback = if matches!(func, Func::IsVariant(..)) { boolean(label) } else { Term::data(label) };
+        Ok((ty.unwrap_or(fallback), ty.is_none() && !label.atoms().contains(&Op::GhostLabel.leaf())))
+    }
+
+    /// What running code makes of a struct that has ghost fields: the same, whatever is given for those.
+    fn without_ghost_fields(&self, func: Func, params: &[Term], args: &[Value]) -> Option<Term> {
+        let (Func::Construct(id), Mode::Run(_)) = (func, self.mode) else { return None };
+        let Entry::Struct(declared) = self.scope().get(id) else { return None };
+        let is_ghost = |field: &Term| self.scope().head(field.args()[0]).is(&Op::Ghost);
+        let kept = |(field, arg): (&Term, &Value)| if is_ghost(field) { Op::UnitValue.leaf() } else { arg.term };
+        let parts = declared.fields.iter().zip(args).map(kept);
+        declared.fields.iter().any(is_ghost).then(|| Term::call(func, params, &parts.collect::<Vec<_>>()))
     }
 
     pub fn cover_all(&mut self, values: &[Value]) -> Term {
