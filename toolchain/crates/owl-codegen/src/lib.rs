@@ -21,6 +21,7 @@ const HEADER: &str = "\
     clippy::collapsible_match,
     clippy::disallowed_names,
     clippy::if_same_then_else,
+    clippy::infallible_destructuring_match,
     clippy::let_and_return,
     clippy::manual_map,
     clippy::manual_unwrap_or,

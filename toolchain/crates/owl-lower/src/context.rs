@@ -51,7 +51,7 @@ impl<'a> Declarations<'a> {
         &self.program.member(id).path
     }
 
-    fn all(&self) -> Vec<(MemberId, &'a Decl)> {
+    pub(crate) fn all(&self) -> Vec<(MemberId, &'a Decl)> {
         self.in_order.iter().map(|id| (*id, self.by_member[id])).collect()
     }
 }
@@ -111,8 +111,11 @@ impl<'a> Context<'a> {
         if !problems.is_empty() {
             return Err(problems);
         }
+        // An entry point has its party's indices in scope beside the def's parameters.
+        let mut taken = self.unit.taken.clone();
+        self.unit.parties.iter().flat_map(|party| &party.indices).for_each(|index| taken.reserve(index));
         for function in &mut self.unit.functions {
-            let mut names = self.unit.taken.clone();
+            let mut names = taken.clone();
             let (named, unnamed): (Vec<_>, Vec<_>) = function.locals.iter_mut().partition(|local| local.is_named);
             named.into_iter().chain(unnamed).for_each(|local| local.name = names.snake(&local.name));
         }

@@ -38,6 +38,21 @@ impl<'a> Declarations<'a> {
         matches!(*self.core(ty).kind, TypeKind::Ghost)
     }
 
+    /// The arms of nested conditionals. Any other type is its own one arm.
+    fn arms(&self, ty: &'a Type) -> Vec<&'a Type> {
+        match &*self.core(ty).kind {
+            TypeKind::If(_, yes, no) => [self.arms(yes), self.arms(no)].concat(),
+            _ => vec![self.core(ty)],
+        }
+    }
+
+    /// What lies under all the conditionals and options.
+    pub(crate) fn leaves(&self, ty: &'a Type) -> Vec<&'a Type> {
+        let inside =
+            |arm: &'a Type| if let TypeKind::Option(inner) = &*arm.kind { self.leaves(inner) } else { vec![arm] };
+        self.arms(ty).into_iter().flat_map(inside).collect()
+    }
+
     pub fn key_kind(&self, ty: &NameType) -> Option<(KeyKind, LengthConstant)> {
         Some(match &ty.kind {
             NameTypeKind::Dh => (KeyKind::Dh, LengthConstant::Dh),
@@ -86,19 +101,50 @@ impl<'a> Context<'a> {
             TypeKind::DhPk(_) => sized(false, LengthConstant::Group),
             TypeKind::SharedSecret(..) => sized(true, LengthConstant::Group),
             TypeKind::Refined { base: inner, .. } | TypeKind::Exists(_, inner) => self.format(inner)?,
-            TypeKind::If(_, yes, no) => {
-                let (yes, no) = (self.format(yes)?, self.format(no)?);
-                match (self.join(&yes, &no), yes.length().xor(no.length())) {
-                    // An arm with no length takes the other's, which fixes the layout.
-                    (Format::Bytes { secret, .. }, Some(length)) => Format::sized(secret, length),
-                    (joined, _) => joined,
-                }
-            }
+            TypeKind::If(..) => self.conditional(ty)?,
             TypeKind::Named { id, .. } => match &self.decl(*id, ty.span)?.kind {
                 DeclKind::Type { definition: Some(inner), .. } => self.format(inner)?,
                 _ => Format::Named(self.named_type(*id, ty.span)?),
             },
         })
+    }
+
+    /// A string with no length takes that of the other arms, if they have one between them. That fixes the layout.
+    fn conditional(&mut self, ty: &'a Type) -> Lowering<Format> {
+        let arms = self.decls.arms(ty).into_iter().map(|arm| self.format(arm)).collect::<Lowering<Vec<_>>>()?;
+        let joined = arms.iter().fold(Format::Never, |joined, arm| self.join(&joined, arm));
+        let length = arms.iter().find_map(Format::length);
+        let agrees = |arm: &Format| matches!(arm, Format::Bytes { length: None, .. }) || self.size(arm) == length;
+        Ok(match joined {
+            Format::Bytes { secret, .. } => {
+                Format::Bytes { secret, length: length.filter(|_| arms.iter().all(agrees)) }
+            }
+            _ => joined,
+        })
+    }
+
+    /// The length of every encoding, if they all have one.
+    fn size(&self, format: &Format) -> Option<u64> {
+        let contents = self.contents(format);
+        let mut sizes = contents.iter().map(|content| match content {
+            Content::Erased => Some(0),
+            Content::Constant(bytes) => Some(bytes.len() as u64),
+            Content::Stored(part) => self.size(part),
+        });
+        match format {
+            Format::Unit | Format::Never => Some(0),
+            Format::Bool => Some(1),
+            _ if self.fields(format).is_some() => sizes.try_fold(0, |sum, size| size?.checked_add(sum)),
+            _ if self.cases(format).is_some() => sizes.reduce(|a, b| a.filter(|_| a == b))??.checked_add(1),
+            _ => format.length(),
+        }
+    }
+
+    /// Whether a value of the type may lack a length that its format has, since some arm has none.
+    pub fn may_misfit(&mut self, ty: &'a Type) -> Lowering<bool> {
+        let (format, leaves) = (self.format(ty)?, self.decls.leaves(ty));
+        let leaves = leaves.into_iter().map(|leaf| self.format(leaf)).collect::<Lowering<Vec<_>>>()?;
+        Ok(self.has_lengths(&format) && leaves.iter().any(|leaf| matches!(leaf, Format::Bytes { length: None, .. })))
     }
 
     /// Whether the arms of a conditional type have different shapes, so that its format is only bytes.

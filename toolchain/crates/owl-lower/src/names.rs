@@ -19,8 +19,8 @@ const IN_SCOPE: &str = "io rt result matched old unit boolean integer pair first
     done step then expects advances finishes yields joined front back spelled string_laws encrypt_after seal_after \
     joined_length joined_regroups parts_regroup split_undoes_join join_undoes_split spelled_bytes no_bytes \
     network new danger_lend_io with_random session numbered_session val share verus vstd std core keys parties main \
-    Address Aead Box Clone Config Counter Data Debug Effect Err Error FnMut Ghost Group Hash Host Io Mac None Ok Option \
-    Party Public Result Secret T Send Seq Sized Slot Some Stack Tracked Tree Value Vec";
+    proof_fn Address Aead Box Clone Config Counter Data Debug Effect Err Error FnMut FnOnce FnSpec Ghost Group Hash Host \
+    Io Mac None Ok Option Party Public Result Secret T Send Seq Sized Slot Some Stack Tracked Tree Value Vec";
 
 pub fn is_keyword(word: &str) -> bool {
     KEYWORDS.split_whitespace().any(|keyword| keyword == word)

@@ -17,7 +17,8 @@ const HEADER: &str = "\
 //! The specification: what each def may do, as a tree of effects, and what each wire format is. It is trusted, and
 //! `code` is verified against it. Generated from the Owl program; do not edit.
 
-#![allow(unused_imports, unused_variables, clippy::large_enum_variant, clippy::enum_variant_names)]
+#![allow(unused_imports, unused_variables, rustdoc::bare_urls)]
+#![allow(clippy::disallowed_names, clippy::enum_variant_names, clippy::large_enum_variant)]
 
 use owl_runtime::model::*;
 use owl_runtime::prelude::*;

@@ -117,10 +117,10 @@ impl<'a> Body<'_, 'a> {
         let mut parts = Vec::new();
         for ((content, ty), operand) in declared.iter().zip(operands) {
             if !self.cx.decls.is_ghost(ty) {
-                parts.push((content, self.atomic(operand)?));
+                parts.push((content, *ty, self.atomic(operand)?));
             }
         }
-        let fits = parts.iter().all(|(content, part)| match content {
+        let fits = parts.iter().all(|(content, _, part)| match content {
             Content::Erased => part.format == Format::Unit,
             Content::Constant(bytes) if matches!(part.term, Term::Bytes(_)) => part.term == Term::Bytes(bytes.clone()),
             _ => self.converts_safely(&part.format, part.may_release, content.stored().unwrap_or(&Format::PUBLIC)),
@@ -128,11 +128,11 @@ impl<'a> Body<'_, 'a> {
         if !fits {
             self.cx.require_injective(&format, self.span)?;
             let tag = if let Head::Case(case) = head { vec![case.tag] } else { Vec::new() };
-            let strings = parts.into_iter().map(|(_, part)| self.bytes(part));
+            let strings = parts.into_iter().map(|(_, ty, part)| self.laid_out(part, ty));
             return Ok(Value::concat([Ok(Value::literal(tag))].into_iter().chain(strings).collect::<Lowering<_>>()?));
         }
         let mut stored = Vec::new();
-        for (content, part) in parts {
+        for (content, _, part) in parts {
             match content {
                 Content::Stored(format) => stored.push(self.convert(part, format)?.term),
                 Content::Constant(bytes) if !matches!(part.term, Term::Bytes(_)) => {
@@ -143,6 +143,31 @@ impl<'a> Body<'_, 'a> {
             }
         }
         Ok(Value::new(head.of(stored), format))
+    }
+
+    /// The bytes of a field or payload. If the checker gave it its type, a decoder will trust them to have that type's
+    /// layout, and release what lies where the public fields should.
+    fn laid_out(&mut self, part: Value, ty: &'a Type) -> Lowering<Value> {
+        if self.cx.decls.leaves(ty).into_iter().any(|leaf| self.cx.decls.is_ghost(leaf)) {
+            return not_supported(self.span, "this payload may be ghost, so it cannot hold a value of running code");
+        }
+        if !self.cx.may_misfit(ty)? {
+            return self.bytes(part);
+        }
+        let format = self.cx.format(ty)?;
+        if let Some(length) = format.length() {
+            let bytes = self.bytes(part).map(|bytes| self.settled("field", bytes))?;
+            let test = Primitive::HasLength.of([bytes.term.clone(), Term::Int(length)]);
+            self.effect("fits", Effect::Require, [test], Format::Unit);
+            return Ok(bytes);
+        }
+        if !self.converts_safely(&part.format, part.may_release, &format) {
+            return not_supported(
+                self.span,
+                "an option's length must be checked here: take it apart with `case` first",
+            );
+        }
+        self.convert(part, &format).and_then(|option| self.bytes(option))
     }
 
     fn is_case(&mut self, operand: &'a Atomic, wanted: Case) -> Lowering<Value> {

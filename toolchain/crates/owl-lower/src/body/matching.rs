@@ -1,11 +1,11 @@
 //! `parse` and `case`. Where the checker relied on a format check, the code makes it.
 
 use owl_check::Match;
-use owl_resolve::ir::{self as owl, Atomic, Expr, NodeId, Type, Var};
+use owl_resolve::ir::{self as owl, Atomic, DeclKind, Expr, NodeId, Type, Var};
 
 use super::control::Draft;
 use super::{Body, Value};
-use crate::ir::{Arm, Branch, Case, Content, End, Format, Term, TypeId};
+use crate::ir::{Arm, Branch, Case, Content, End, Format, Term};
 use crate::{Lowering, not_supported};
 
 impl<'a> Body<'_, 'a> {
@@ -71,11 +71,19 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The checker knows bytes to be of some enum, and only the arms say which.
-    fn enum_with(&self, arms: &[owl::Arm]) -> Lowering<Format> {
-        let enums = (0..self.cx.unit.types.len()).map(|id| Format::Named(TypeId(id)));
-        let mut candidates = enums.chain([Format::SECRET.option()]).filter(|format| self.has_cases(format, arms));
-        match (candidates.next(), candidates.next()) {
-            (Some(format), None) => Ok(format),
+    fn enum_with(&mut self, arms: &[owl::Arm]) -> Lowering<Format> {
+        let is_matched = |variant: &owl::Variant| arms.iter().any(|arm| arm.variant == variant.name);
+        // An enum that has no format counts too, or its secrets would be decoded as the public payloads of another.
+        let enums = self.cx.decls.all().into_iter().filter_map(|(id, decl)| match &decl.kind {
+            DeclKind::Enum { variants, .. } if variants.len() == arms.len() => {
+                variants.iter().all(is_matched).then_some(id)
+            }
+            _ => None,
+        });
+        let option = Format::SECRET.option();
+        match (&enums.collect::<Vec<_>>()[..], self.has_cases(&option, arms)) {
+            ([], true) => Ok(option),
+            (&[id], false) => self.cx.named_type(id, self.span).map(Format::Named),
             _ => not_supported(
                 self.span,
                 "these bytes must be decoded: say as what, with `case … as T { … otherwise => … }`",

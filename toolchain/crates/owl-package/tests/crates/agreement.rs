@@ -1,7 +1,9 @@
 //! What the checker takes to be true of a value, compiled code makes true, or else the program is refused.
 
+use owl_validate::Plan;
+
 use crate::refusals::refuses;
-use crate::support::{Unpacked, try_compile_text};
+use crate::support::{Unpacked, try_compile_text, verify};
 
 const PRELUDE: &str = "locality a name s : nonce @ a ";
 
@@ -79,4 +81,77 @@ fn a_silent_parse_of_a_secret_releases_nothing() {
 fn dead_code_stops_before_it_releases_a_secret() {
     let spec = specification("def f() @ a : Unit = if true then () else false_elim in output get(s)");
     assert!(spec.find("require(boolean(false))").unwrap() < spec.find("release(").unwrap());
+}
+
+/// Whether each step of the scenario completed, and the lengths of the messages sent.
+fn played(place: &str, program: &str, steps: &str) -> (Vec<bool>, Vec<u64>) {
+    let package = try_compile_text(program, &format!("[[scenario]]\nname = 's'\nsteps = [{steps}]")).unwrap();
+    verify(&package, &Plan::Builtin);
+    let trace = Unpacked::sharing(place, &package).report("trace");
+    let [steps, messages] = [&trace["parties"][0]["steps"], &trace["messages"]].map(|list| list.as_array().unwrap());
+    let completed = steps.iter().map(|step| step["outcome"] == "completed");
+    (completed.collect(), messages.iter().map(|sent| sent["length"].as_u64().unwrap()).collect())
+}
+
+#[test]
+fn a_field_of_the_wrong_length_cannot_push_a_secret_into_a_public_field() {
+    // `inner` comes as bytes, so the struct is put together as bytes.
+    let program = |field: &str, value: &str| {
+        format!(
+            "{PRELUDE} name n : nonce @ a
+            type loose = if True then Data<adv> else Name(n)
+            struct inner {{ x : Data<adv> |1| }}
+            struct t {{ first : {field}, second : inner, hidden : Name(s), rest : Data<adv> }}
+            name k : enckey t @ a
+            def f(v : Data<adv>, i : if True then inner else Data<adv>) @ a : Unit =
+                let c = aenc(get(k), t({value}, i, get(s), 0x)) in
+                corr_case k in
+                case adec(get(k), c) {{
+                    | None => ()
+                    | Some m => parse m as t(_, _, _, rest) in output rest otherwise ()
+                }}"
+        )
+    };
+    let steps = "'f(random(32), 0x00)', 'f(random(64), 0x00)'";
+    assert_eq!(played("shifted", &program("loose", "v"), steps), (vec![true, false], vec![0]));
+    assert_eq!(played("shifted-option", &program("Option loose", "Some(v)"), steps), (vec![true, false], vec![0]));
+}
+
+#[test]
+fn an_option_whose_length_cannot_be_checked_stays_out_of_a_struct() {
+    let program = "type loose = Option (if True then Data<adv> else Name(s))
+        struct t { first : loose, hidden : Name(s), rest : Data<adv> }
+        def f(o : if True then loose else Data<adv>) @ a : t = t(o, get(s), 0x)";
+    refuses(&format!("{PRELUDE}{program}"), "", "not-supported 3: an option's length must be checked");
+}
+
+#[test]
+fn a_conditional_type_has_a_length_only_if_every_arm_can_have_it() {
+    let program = "locality a
+        struct pair { x : Data<adv> |1|, y : Bool<adv> }
+        struct absent { of_absent : if True then Unit else Data<adv> |4| }
+        struct shorter { of_shorter : if True then pair else Data<adv> |4| }
+        struct third { of_third : if False then Data<adv> |4| else (if True then Data<adv> |3| else Data<adv> |5|) }
+        struct alike { first : if True then pair else Data<adv> |2|, last : Data<adv> }
+        def f() @ a : Unit =
+            output absent(()); output shorter(pair(0x00, true)); output third(0x000000);
+            parse 0x000102 as alike(_, last) in output last otherwise ()";
+    assert_eq!(played("conditional", program, "'f()'"), (vec![true], vec![0, 2, 3, 1]));
+}
+
+#[test]
+fn a_secret_given_for_a_ghost_payload_is_not_released() {
+    for (payload, value) in [("(if True then Ghost else Data<adv>)", "get(s)"), ("Option Ghost", "Some(get(s))")] {
+        let program = format!("{PRELUDE} enum e {{ | C {payload} }}\ndef f() @ a : e = C({value})");
+        refuses(&program, "", "not-supported 2: this payload may be ghost");
+    }
+}
+
+#[test]
+fn a_secret_is_not_decoded_as_another_enum_with_the_same_cases() {
+    let program = "type t enum hidden { | A Name(s) | B t } module M = { enum plain { | A Data<adv> | B Data<adv> } }
+        name k : enckey hidden @ a
+        def f() @ a requires sec(k) : Unit = input c in corr_case k in case adec(get(k), c) { | None => () | Some m =>
+            case m { | A _ => () | B _ => () } }";
+    refuses(&format!("{PRELUDE}{program}"), "", "not-supported 4: these bytes must be decoded");
 }

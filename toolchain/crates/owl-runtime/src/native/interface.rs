@@ -160,9 +160,10 @@ macro_rules! party {
                 let mut store = $crate::danger::Store::new(super::SLOTS);
                 $($crate::danger::Install::install(config.$field, $crate::Slot::new($field_slot), &mut store);)*
                 let host = move |slot: $crate::Slot, mut chain: &$crate::danger::Dynamic| {
-                    $(let host = &mut config.$host;
+                    $(let host = &mut *config.$host;
                     $(if slot.id() == $slot {
-                        let answer = host.$function($($crate::danger::Dynamic::next::<$input_type>(&mut chain)?),*);
+                        // By its path, since a method such as `into` or `drop` would be taken for another trait's.
+                        let answer = Host::$function(host, $($crate::danger::Dynamic::next::<$input_type>(&mut chain)?),*);
                         return answer.map(|answer| $crate::Reflect::to_dynamic(&answer));
                     })*)?
                     Err($crate::Error::Misfit)
