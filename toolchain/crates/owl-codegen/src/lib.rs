@@ -34,7 +34,8 @@ const HEADER: &str = "\
     clippy::question_mark,
     clippy::redundant_pattern_matching,
     clippy::single_match,
-    clippy::too_many_arguments
+    clippy::too_many_arguments,
+    clippy::type_complexity
 )]
 
 use crate::spec::*;

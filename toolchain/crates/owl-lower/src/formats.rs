@@ -11,6 +11,8 @@ use crate::ir::{Case, Content, Field, Format, KeyKind, Shape, TypeDef, TypeId, V
 use crate::{AEAD_TAG, Declarations, Lowering, Names, PKE_COINS, not_supported};
 
 const MOST_CASES: usize = 255;
+/// A struct's value nests one level for each field, and at about 300 `verus!` overflows the Rust compiler's stack.
+const MOST_FIELDS: usize = 255;
 
 fn is_public(label: &Label) -> bool {
     match &label.kind {
@@ -223,6 +225,9 @@ impl<'a> Context<'a> {
     fn shape(&mut self, member: MemberId, decl: &'a Decl, span: Span) -> Lowering<Shape> {
         let mut names = Names::for_members(&[]);
         match &decl.kind {
+            DeclKind::Struct { fields, .. } if fields.len() > MOST_FIELDS => {
+                not_supported(decl.span, format!("a struct of over {MOST_FIELDS} fields cannot be compiled: split it"))
+            }
             DeclKind::Struct { fields, .. } => {
                 let fields = fields.iter().map(|field| {
                     let owl_name = decl.vars[field.var.0 as usize].name.clone();

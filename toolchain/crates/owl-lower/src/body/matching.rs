@@ -113,10 +113,13 @@ impl<'a> Body<'_, 'a> {
             None => self.enum_with(arms)?,
         };
         let span = self.span;
+        let Some(cases) = self.cx.cases(&format) else {
+            return not_supported(span, "`case` needs an enum or an option");
+        };
         self.decoded(node, subject, &format, annotation.map(|(_, otherwise)| otherwise), |body, value| {
             let subject: Term = body.settled("subject", value).term;
             let mut lowered = Vec::new();
-            for (case, variant) in body.cx.cases(&format).unwrap_or_default() {
+            for (case, variant) in cases {
                 let Some(arm) = arms.iter().find(|arm| arm.variant == variant.owl_name) else {
                     return not_supported(span, format!("there is no arm for `{}`", variant.owl_name));
                 };

@@ -134,11 +134,17 @@ impl<'c, 'a> Body<'c, 'a> {
         let Some(evidence) = self.scope.evidence else { return value };
         let is_secret = evidence.secret.contains(&node);
         // Nothing is proved of code that the checker found dead. If it runs after all, it must not touch a secret.
-        if !is_secret && !evidence.public.contains(&node) && self.cx.is_secret(&value.format) && !self.is_stopped {
-            self.effect("unreachable", Effect::Require, [Term::Bool(false)], Format::Unit);
-            self.is_stopped = true;
+        if !is_secret && !evidence.public.contains(&node) && self.cx.is_secret(&value.format) {
+            self.stop();
         }
         value.released_if(!is_secret)
+    }
+
+    /// Ends this path with an error.
+    fn stop(&mut self) {
+        if !std::mem::replace(&mut self.is_stopped, true) {
+            self.effect("unreachable", Effect::Require, [Term::Bool(false)], Format::Unit);
+        }
     }
 
     fn rests_on(&self, node: NodeId, basis: Match) -> bool {

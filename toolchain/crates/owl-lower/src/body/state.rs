@@ -6,7 +6,7 @@ use owl_resolve::ir::{
 
 use super::{Body, Scope, Value};
 use crate::interface::Selection;
-use crate::ir::{Effect, Format, Primitive, SlotKind, Term};
+use crate::ir::{Effect, Format, KeyKind, Primitive, SlotKind, Term};
 use crate::{Lowering, not_supported};
 
 impl<'a> Body<'_, 'a> {
@@ -48,6 +48,15 @@ impl<'a> Body<'_, 'a> {
         };
         let Some((key, length)) = self.cx.decls.key_kind(ty) else { return self.cx.meaningless(*id, name.span) };
         let length = self.cx.unit.suite.size(length);
+        let is_available = match effect {
+            Effect::Name => holders.iter().any(|holder| Some(holder.id) == self.locality),
+            _ => matches!(key, KeyKind::Sig | KeyKind::Pke),
+        };
+        // Only dead code, which is not checked, can ask for it. It must not put another party's key in a `Config`.
+        if !is_available {
+            self.stop();
+            return Ok(Value::literal(vec![0; length as usize]));
+        }
         let (kind, format, at) = if effect == Effect::Name {
             let is_fresh = !declared.sessions.is_empty() && holders.len() == 1;
             let at = self.selection(declared, holders, used)?;

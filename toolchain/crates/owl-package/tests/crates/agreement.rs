@@ -155,3 +155,9 @@ fn a_secret_is_not_decoded_as_another_enum_with_the_same_cases() {
             case m { | A _ => () | B _ => () } }";
     refuses(&format!("{PRELUDE}{program}"), "", "not-supported 4: these bytes must be decoded");
 }
+
+#[test]
+fn dead_code_asks_no_party_for_a_key_that_it_does_not_hold() {
+    let spec = specification("locality b def f() @ b : Unit = if true then () else false_elim in output get(s)");
+    assert!(spec.contains("require(boolean(false))") && !spec.contains("keys::Nonce"), "{spec}");
+}

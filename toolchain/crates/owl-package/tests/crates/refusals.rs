@@ -45,6 +45,20 @@ fn a_def_too_long_for_the_rust_compiler_is_refused() {
 }
 
 #[test]
+fn a_struct_too_wide_for_the_rust_compiler_is_refused() {
+    let fields = Vec::from_iter((0..256).map(|n| format!("f{n} : Unit"))).join(", ");
+    let program = format!("locality a\nstruct wide {{ {fields} }}\ndef f(x : wide) @ a : Unit = ()");
+    refuses(&program, "", "not-supported 2: a struct of over 255 fields");
+}
+
+#[test]
+fn dead_code_that_makes_no_sense_is_refused() {
+    let program = "locality a\ndef f() @ a : Unit =
+        if true then () else false_elim in case 0x as Unit { | A => () otherwise => () }";
+    refuses(program, "", "not-supported 3: `case` needs an enum");
+}
+
+#[test]
 fn a_slip_in_the_manifest_is_named_at_its_line() {
     let scenario = |step: &str| format!("[[scenario]]\nname = 's'\nsteps = ['r = f(_)',\n'{step}']");
     for (manifest, expected) in [
