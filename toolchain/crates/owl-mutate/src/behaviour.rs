@@ -39,7 +39,8 @@ pub fn edits(sites: &Sites) -> Vec<Edit> {
         }
         for pattern in &function.parts.struct_patterns {
             let fields = pattern.fields.iter().map(|field| (&field.member, range(field), sites.text(&field.pat)));
-            edits.extend(field_swaps(&pattern.path, fields.collect(), sites));
+            let are_interchangeable = |a: &str, b: &str| are_tested_alike([a, b], function, sites);
+            edits.extend(field_swaps(&pattern.path, fields.collect(), are_interchangeable, sites));
         }
     }
     edits
@@ -123,7 +124,7 @@ fn of_expression(expression: &Expr, sites: &Sites) -> Vec<Edit> {
         }
         Expr::Struct(it) => {
             let fields = it.fields.iter().map(|field| (&field.member, range(field), sites.text(&field.expr)));
-            field_swaps(&it.path, fields.collect(), sites)
+            field_swaps(&it.path, fields.collect(), |_, _| false, sites)
         }
         Expr::Path(_) => {
             let others = OTHER_ALGORITHM.iter().filter(|(own, _)| *own == text);
@@ -167,11 +168,32 @@ fn of_call(callee: &str, arguments: &[&Expr], sites: &Sites) -> Vec<Edit> {
     edits
 }
 
+/// Whether the function only tests lengths, and asks the same of both variables.
+fn are_tested_alike(variables: [&str; 2], function: &Function, sites: &Sites) -> bool {
+    let [a, b] = variables.map(|variable| {
+        function.parts.expressions.iter().find_map(|expression| {
+            let Expr::Call(test) = expression else { return None };
+            let mut arguments = test.args.iter().map(|argument| sites.text(argument));
+            (arguments.next()? == variable).then(|| (sites.text(&test.func), Vec::from_iter(arguments)))
+        })
+    });
+    !function.has_token && function.item.sig.ident.to_string().starts_with("fits_") && a == b
+}
+
 /// Each field is its name, its whole text's place, and its value or pattern.
-fn field_swaps(of: &syn::Path, fields: Vec<(&syn::Member, Range<usize>, &str)>, sites: &Sites) -> Vec<Edit> {
+fn field_swaps(
+    of: &syn::Path,
+    fields: Vec<(&syn::Member, Range<usize>, &str)>,
+    are_interchangeable: impl Fn(&str, &str) -> bool,
+    sites: &Sites,
+) -> Vec<Edit> {
     let alike = fields.windows(2).filter(|pair| pair[0].2 != pair[1].2 && sites.are_alike(of, [pair[0].0, pair[1].0]));
     let swapped = alike.map(|pair| {
-        [(0, 1), (1, 0)].into_iter().fold(Edit::harmful("swap fields"), |edit, (own, other): (usize, usize)| {
+        let edit = match are_interchangeable(pair[0].2, pair[1].2) {
+            true => Edit::harmless("swap equal tests"),
+            false => Edit::harmful("swap fields"),
+        };
+        [(0, 1), (1, 0)].into_iter().fold(edit, |edit, (own, other): (usize, usize)| {
             edit.replace(pair[own].1.clone(), format!("{}: {}", sites.text(pair[own].0), pair[other].2))
         })
     });

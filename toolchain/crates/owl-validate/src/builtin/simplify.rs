@@ -1,6 +1,8 @@
 //! The equations of the model that the validator uses. Each follows from a definition in the runtime's `model/`.
 //! Operands are already in normal form. Primitives stay uninterpreted.
 
+use rustc_hash::FxHashSet;
+
 use super::term::{Node, Term, Terms};
 
 /// Longer concatenations stay as they are, since repeated doubling would fill the memory.
@@ -38,6 +40,19 @@ impl Terms {
             Node::Bytes(bytes) if bytes.is_empty() => Vec::new(),
             _ => vec![text],
         }
+    }
+
+    /// The tests of a conjunction, whose order and grouping do not matter.
+    pub fn conjuncts(&self, conjunction: Term) -> Option<FxHashSet<Term>> {
+        let is_conjunction = |term: &Term| matches!(self.node(*term), Node::Model("both", _));
+        let (mut waiting, mut seen) = (vec![Some(conjunction).filter(is_conjunction)?], FxHashSet::default());
+        while let Some(term) = waiting.pop() {
+            if seen.insert(term) && is_conjunction(&term) {
+                waiting.extend(self.node(term).operands());
+            }
+        }
+        seen.retain(|term| !is_conjunction(term));
+        Some(seen)
     }
 
     fn length(&self, text: Term) -> Option<u64> {

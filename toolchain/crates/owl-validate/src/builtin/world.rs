@@ -130,7 +130,10 @@ impl<'a> World<'a> {
 
     /// Whether they are equal for every value of the unknowns, as far as rewriting can tell.
     pub fn are_equal(&mut self, a: Term, b: Term) -> bool {
-        a == b || self.normal(a) == self.normal(b)
+        a == b || {
+            let (a, b) = (self.normal(a), self.normal(b));
+            a == b || self.terms.conjuncts(a).is_some_and(|tests| Some(tests) == self.terms.conjuncts(b))
+        }
     }
 
     /// Once the budget is spent, the term is left as it is.
