@@ -3,12 +3,14 @@
 
 mod docs;
 mod interface;
+mod laws;
+mod lemmas;
 mod trees;
 mod types;
 
 use owl_diagnostics::SourceMap;
 use owl_lower::Listing;
-use owl_lower::ir::{Codec, Role, Unit};
+use owl_lower::ir::Unit;
 use owl_resolve::ir::Program;
 
 pub use docs::escaped;
@@ -44,28 +46,4 @@ pub fn specification(unit: &Unit, program: &Program, sources: &SourceMap) -> Lis
     printer.out.line("\n} // ghost!\n");
     printer.interface();
     printer.out
-}
-
-impl Printer<'_> {
-    /// For each format that can be decoded: decoding undoes encoding, and no two strings decode alike.
-    fn laws(&mut self) {
-        let mut names = self.unit.taken.clone();
-        for decoder in &self.unit.functions {
-            let Role::Codec(Codec::Decode, format) = &decoder.role else { continue };
-            let encode = &self.unit.codec(Codec::Encode, format).expect("a decoder comes with its encoder").name;
-            let (decode, ty) = (&decoder.name, self.unit.rust_type(format));
-            let proof = "{\n    broadcast use string_laws;\n}";
-            self.out.origin = Some(decoder.span);
-
-            self.out.line(format!("\npub proof fn {}(value: {ty})", names.snake(&format!("{encode} round trips"))));
-            if let Some(fits) = self.unit.codec(Codec::Fits, format) {
-                self.out.line(format!("    requires holds({}(value.val())),", fits.name));
-            }
-            self.out.line(format!("    ensures {decode}({encode}(value.val())) == case(2, value.val()),\n{proof}"));
-
-            self.out.line(format!("\npub proof fn {}(bytes: Public)", names.snake(&format!("{decode} is injective"))));
-            self.out.line(format!("    requires is_case({decode}(bytes.val()), 2),"));
-            self.out.line(format!("    ensures {encode}(payload({decode}(bytes.val()))) == bytes.val(),\n{proof}"));
-        }
-    }
 }

@@ -109,11 +109,7 @@ impl Printer<'_> {
             Term::Unit => "unit()".into(),
             Term::Bool(value) => format!("boolean({value})"),
             Term::Int(value) => format!("integer({value})"),
-            Term::Bytes(bytes) if bytes.is_empty() => "empty()".into(),
-            Term::Bytes(bytes) => {
-                let rest: String = bytes[1..].iter().map(|byte| format!(", {byte:#04x}")).collect();
-                format!("literal([{:#04x}u8{rest}])", bytes[0])
-            }
+            Term::Bytes(bytes) => literal(bytes),
             Term::Compound(head, operands) => match head {
                 // Secrecy is a matter of Rust's types alone.
                 Head::Hide => self.term(function, &operands[0]),
@@ -131,4 +127,10 @@ impl Printer<'_> {
             },
         }
     }
+}
+
+pub fn literal(bytes: &[u8]) -> String {
+    let Some((first, rest)) = bytes.split_first() else { return "empty()".into() };
+    let rest: String = rest.iter().map(|byte| format!(", {byte:#04x}")).collect();
+    format!("literal([{first:#04x}u8{rest}])")
 }

@@ -36,6 +36,14 @@ fn awkward_names_and_every_format_work() {
 }
 
 #[test]
+fn a_format_of_very_many_shapes_is_verified_a_part_at_a_time() {
+    let package = compile(&fixture("shapes"));
+    assert!(package.files["src/spec.rs"].contains("proof fn options_is_read_back("));
+    verify(&package, &verus().map_or(Plan::Builtin, Plan::Both));
+    Unpacked::sharing("shapes", &package).cargo("clippy --locked");
+}
+
+#[test]
 fn a_caller_cannot_read_a_secret_copy_a_session_or_reset_a_counter() {
     let attempts = [
         ("let _: &[u8] = &secret;", "E0308"),

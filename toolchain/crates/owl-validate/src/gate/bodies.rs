@@ -33,6 +33,11 @@ impl<'a> Bodies<'a> {
         self.verdict
     }
 
+    pub fn check_lemma(mut self, lemma: &syn::ItemFn) -> Checked {
+        self.visit_item_fn(lemma);
+        self.verdict
+    }
+
     fn refuse(&mut self, at: Span, message: &str) {
         if self.verdict.is_ok() {
             self.verdict = refuse(at, message);

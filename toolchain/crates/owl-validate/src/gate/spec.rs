@@ -50,10 +50,20 @@ impl Spec {
     pub fn read(text: &str) -> Checked<Self> {
         let module = module::read(text, IMPORTS)?;
         let mut spec = Self::default();
-        for item in &module.ghost_items {
-            require(matches!(item.parsed, syn::Item::Fn(_)), item.start(), "only functions may be hidden from Cargo")?;
+        let mut items = module.items;
+        for item in module.ghost_items {
+            let syn::Item::Fn(it) = &item.parsed else {
+                return refuse(item.start(), "only functions may be hidden from Cargo");
+            };
+            // A private lemma is a step in Verus's proof of a law. It claims nothing, so only its words are screened.
+            if item.header()?.iter().take(2).eq(["proof", "fn"]) {
+                function_name(&it.sig)?;
+                Bodies::ghost().check_lemma(it)?;
+            } else {
+                items.push(item);
+            }
         }
-        for item in module.items.into_iter().chain(module.ghost_items) {
+        for item in items {
             match &item.parsed {
                 syn::Item::Struct(it) => spec.read_struct(&item, it)?,
                 syn::Item::Enum(it) => spec.read_enum(&item, it)?,
