@@ -5,6 +5,8 @@ use std::process::Command;
 use crate::support::{Unpacked, compile, in_package, succeeded, verus};
 
 const ECHO: &str = "../../applications/echo";
+/// What an unoptimised Verus says of itself on every run, whatever it is given.
+const DEBUG_BUILD_NOTICE: &str = "warning: verus was compiled in debug mode, which will result in worse performance\n";
 
 #[test]
 fn both_servers_echo_over_tcp() {
@@ -29,7 +31,9 @@ fn verus_accepts_the_loop_and_refuses_one_that_replies_twice() {
         unpacked.add("examples/serving.rs", text);
         let mut script = Command::new(folder.join("verify.sh"));
         script.arg(&unpacked.folder).arg(unpacked.folder.join("examples/serving.rs"));
-        script.env("OWL_VERUS", &verus.program).output().unwrap()
+        let mut output = script.env("OWL_VERUS", &verus.program).output().unwrap();
+        output.stderr = String::from_utf8_lossy(&output.stderr).replace(DEBUG_BUILD_NOTICE, "").into_bytes();
+        output
     };
     let (honest, reply) =
         (std::fs::read_to_string(folder.join("server/serving.rs")).unwrap(), "code::reply(io, &said)?;");
