@@ -4,7 +4,7 @@ use owl_runtime::danger::{Check, Dynamic};
 use owl_runtime::{Address, Public};
 
 use crate::actor::{Attempt, Call, Cast, Seen, slot_at_zero};
-use crate::plan::{Def, Party, Scenario};
+use crate::plan::{Def, Party, Scenario, Site};
 use crate::values::Unmade;
 
 pub struct Message {
@@ -87,6 +87,19 @@ impl<'a> Run<'a> {
             }
             (None, Ok(_)) => Outcome::NotRun("an earlier step of this party did not end".into()),
         }
+    }
+
+    /// The line that a step's outcome speaks of, if it speaks of one.
+    pub fn stopped_at(&self, step: usize) -> Option<&'a Site> {
+        let (_, attempt) = self.records[step].as_ref()?;
+        let last_check = attempt.seen.iter().rfind(|(seen, _)| matches!(seen, Seen::Checked(..)));
+        let refusal = attempt.seen.iter().find(|(seen, _)| matches!(seen, Seen::GaveUp));
+        let cause = match (last_check, refusal) {
+            (_, None) if attempt.is_waiting() => attempt.seen.last(),
+            (Some((Seen::Checked(_, None), _)), _) => last_check,
+            _ => refusal.or(attempt.seen.last().filter(|_| attempt.result.is_err())),
+        };
+        self.cast.plan.sites.get(&cause?.1)
     }
 
     fn judged(&self, attempt: &Attempt) -> Outcome {

@@ -9,20 +9,23 @@ mod plan;
 mod timing;
 mod trace;
 mod values;
+mod verdict;
 
+use std::cmp::Reverse;
 use std::process::ExitCode;
 
 use owl_runtime::audit;
 use owl_runtime::danger::Protocol;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use actor::Cast;
 use honest::Run;
 use plan::Plan;
+pub use verdict::{Judgement, Stop, Verdict};
 
 const PAYLOAD: usize = 32;
 const FUZZ_ROUNDS: usize = 10_000;
-const USAGE: &str = "usage: run [trace [SCENARIO] | bench [SCENARIO] | fuzz [ROUNDS]]";
+const USAGE: &str = "usage: run [verdict | trace [SCENARIO] | bench [SCENARIO] | fuzz [ROUNDS]]";
 
 pub struct Harness {
     protocol: Protocol,
@@ -53,6 +56,12 @@ impl Harness {
     /// The same in a few lines.
     pub fn story(&self, scenario: usize) -> String {
         self.play(scenario, |run| run.story())
+    }
+
+    /// Plays every scenario, and judges the first of those that end worst.
+    pub fn judge(&self) -> Judgement {
+        let judgements = (0..self.plan.scenarios.len()).map(|scenario| self.play(scenario, |run| run.judge()));
+        judgements.min_by_key(|judgement| Reverse(judgement.verdict)).expect("a plan has a scenario")
     }
 
     /// The time of each step that completes.
@@ -90,7 +99,13 @@ impl Harness {
         let scenario = operand.map_or(Some(0), |wanted| self.scenarios().position(|(name, _)| name == wanted));
         let rounds = operand.map_or(Some(FUZZ_ROUNDS), |rounds| rounds.parse().ok());
         match (command, scenario, rounds) {
-            (None, ..) => (0..self.plan.scenarios.len()).for_each(|scenario| println!("{}", self.story(scenario))),
+            (None, ..) => {
+                (0..self.plan.scenarios.len()).for_each(|scenario| println!("{}", self.story(scenario)));
+                if !self.judge().verdict.passes() {
+                    return ExitCode::FAILURE;
+                }
+            }
+            (Some("verdict"), ..) => println!("{:#}", json!(self.judge())),
             (Some("trace"), Some(scenario), _) => println!("{:#}", self.trace(scenario)),
             (Some("bench"), Some(scenario), _) => println!("{:#}", self.bench(scenario)),
             (Some("fuzz"), _, Some(rounds)) => println!("{} calls on mangled input, and no panic", self.fuzz(rounds)),

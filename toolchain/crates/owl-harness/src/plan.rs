@@ -24,6 +24,7 @@ pub struct Party {
     pub slot: usize,
     pub arity: usize,
     pub holdings: Vec<Holding>,
+    pub has_tables: bool,
     /// In the order of the crate's interface.
     pub defs: Vec<Def>,
 }

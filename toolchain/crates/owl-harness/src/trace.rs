@@ -26,7 +26,7 @@ impl Run<'_> {
         events.nth(number).and_then(|(_, line)| self.cast.plan.sites.get(line)).unwrap_or(&self.def(step).site)
     }
 
-    fn party_name(&self, step: usize) -> &str {
+    pub fn party_name(&self, step: usize) -> &str {
         &self.cast.plan.parties[self.scenario.steps[step].party].name
     }
 

@@ -165,7 +165,9 @@ impl<'a> Planner<'a> {
             arguments: def.params.iter().map(|(ty, format)| self.made_up(Some(ty), format)).collect(),
         });
         let name = self.declarations.path(party.member).into();
-        Ok(plan::Party { name, slot: party.slot, arity: party.indices.len(), holdings, defs: defs.collect() })
+        let has_tables = party.uses.iter().any(|used| matches!(self.unit.slots[used.slot].kind, SlotKind::Table(_)));
+        let arity = party.indices.len();
+        Ok(plan::Party { name, slot: party.slot, arity, holdings, has_tables, defs: defs.collect() })
     }
 
     fn written_scenario(&self, scenario: &manifest::Scenario, defs: &[Callable<'a>]) -> Planning<Scenario> {
