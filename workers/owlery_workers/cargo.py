@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -22,6 +23,9 @@ _STAND_IN = "owlery-prebuilt"
 _OURS = ("owl", "libowl")
 """How Cargo's files for the runtime, the harness and the stand-in begin."""
 _KINDS = (".fingerprint", "deps", "build")
+_CARGO_FILES = ("Cargo.toml", "Cargo.lock", "runtime/Cargo.toml", "harness/Cargo.toml")
+_MARK = re.compile(rb"^contents-\w+ = \[\]\n", re.MULTILINE)
+"""The feature that is named for a hash of the package's files."""
 
 
 def package_name(crate: Mapping[str, bytes]) -> str:
@@ -31,6 +35,7 @@ def package_name(crate: Mapping[str, bytes]) -> str:
 
 def build_example(context: Context, crate: Mapping[str, bytes]) -> Path:
     """Builds the crate with its `run` example, and returns the example's folder."""
+    crate = _with_plain_names(crate)
     runtime = _prepared(context, _without_the_protocol(crate))
     home = runtime.parent
     write_files(context.scratch, crate)
@@ -40,12 +45,24 @@ def build_example(context: Context, crate: Mapping[str, bytes]) -> Path:
     return context.scratch / "target/release/examples"
 
 
+def _with_plain_names(crate: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The same code, with the runtime and the harness no longer named for the crate, so that one build serves all."""
+    package = tomllib.loads(crate["Cargo.toml"].decode())["package"]
+    own_version = f'version = "{package["version"]}"'.encode()
+    own_names = re.compile(rf'"{re.escape(package["name"])}-(owl-runtime|owl-harness)"'.encode())
+
+    def plain(text: bytes) -> bytes:
+        return own_names.sub(rb'"\1"', text).replace(own_version, b'version = "0.1.0"')
+
+    return {**crate, **{path: plain(crate[path]) for path in _CARGO_FILES}}
+
+
 def _without_the_protocol(crate: Mapping[str, bytes]) -> dict[str, bytes]:
     """Only the toolchain's fixed files, so that nothing of one user's reaches what is shared with others."""
     name, stand_in = (f'name = "{name}"\n'.encode() for name in (package_name(crate), _STAND_IN))
     return {
         **{path: data for path, data in crate.items() if path.startswith(("runtime/", "harness/"))},
-        **{path: crate[path].replace(name, stand_in) for path in ("Cargo.toml", "Cargo.lock")},
+        **{path: _MARK.sub(b"", crate[path].replace(name, stand_in)) for path in ("Cargo.toml", "Cargo.lock")},
         "src/lib.rs": b"",
         "examples/run.rs": b"fn main() {}",
         "tests/protocol.rs": b"",

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod manifest;
+mod naming;
 #[path = "../../owl-harness/src/plan.rs"]
 mod plan;
 mod planning;
@@ -40,16 +41,16 @@ pub struct Crate {
 /// `outcome` must be an acceptance of the project, with its secrecy recorded. `Owl.toml` joins the project's sources.
 pub fn compile(project: &mut Project, outcome: &Outcome) -> Result<Crate, Vec<Diagnostic>> {
     let manifest = Manifest::read(project).map_err(|problem| vec![*problem])?;
-    let name = cargo::name(&manifest, project).map_err(|problem| vec![*problem])?;
+    let chosen = naming::chosen(&manifest).map_err(|problem| vec![*problem])?;
     let (program, sources) = (project.program.as_ref().expect("an accepted project has a program"), &project.sources);
     let unit = owl_lower::lower(program, &outcome.secrecy, manifest.suite())?;
     let (spec, code) = (owl_spec::specification(&unit, program, sources), owl_codegen::implementation(&unit));
     let plan = planning::plan(&unit, program, sources, &manifest, &code).map_err(|problem| vec![*problem])?;
 
+    let identity = chosen.unwrap_or_else(|| naming::derived(project, &manifest, &unit));
+    let name = identity.name.clone();
     let naming_the_crate = |template: &str| template.replace("@CRATE@", &name.replace('-', "_"));
     let files = [
-        ("Cargo.toml", cargo::manifest(&name, manifest.provider)),
-        ("Cargo.lock", cargo::lock(&name)),
         ("README.md", readme::readme(&name, &unit, outcome, sources, manifest.provider)),
         (LINE_MAP, line_map(sources, [&spec, &code])),
         ("src/lib.rs", include_str!("../templates/lib.rs.in").into()),
@@ -58,8 +59,6 @@ pub fn compile(project: &mut Project, outcome: &Outcome) -> Result<Crate, Vec<Di
         ("examples/run.rs", naming_the_crate(include_str!("../templates/run.rs.in"))),
         ("examples/plan.json", format!("{}\n", json!(plan))),
         ("tests/protocol.rs", naming_the_crate(include_str!("../templates/protocol.rs.in"))),
-        ("runtime/Cargo.toml", include_str!("../../owl-runtime/Cargo.toml").into()),
-        ("harness/Cargo.toml", include_str!("../../owl-harness/Cargo.toml").into()),
     ];
     let mut files: BTreeMap<_, _> = files.into_iter().map(|(path, text)| (path.to_string(), text)).collect();
     embed(&RUNTIME, "runtime/src", &mut files);
@@ -69,6 +68,7 @@ pub fn compile(project: &mut Project, outcome: &Outcome) -> Result<Crate, Vec<Di
             files.insert(format!("owl/{}", source.name), source.text.clone());
         }
     }
+    cargo::add_files(&identity, manifest.provider, &mut files);
     let settings =
         json!({"name": name, "suite": manifest.suite_name(), "algorithms": unit.suite, "provider": manifest.provider});
     Ok(Crate { name, files, settings })

@@ -117,18 +117,3 @@ fn the_manuals_program_runs() {
     unpacked.add("examples/manual.rs", program);
     succeeded("the manual's program", Command::new(unpacked.example("manual", "")).output().unwrap());
 }
-
-#[test]
-fn one_application_uses_two_crates_as_the_manual_says() {
-    let first = compile(&in_package("../../../examples/encrypted-channel"));
-    let second = compile(&fixture("channel"));
-    let folder = Unpacked::whole("two-crates/first", &first).folder.parent().unwrap().to_owned();
-    let manifest = second.files["Cargo.toml"].replace("path = \"runtime\"", "path = \"../first/runtime\"");
-    Unpacked::whole("two-crates/second", &second).add("Cargo.toml", &manifest);
-
-    let application = Unpacked { folder, name: "application".into() };
-    application.copy(&fixture("two-crates/Cargo.toml.in"), "Cargo.toml");
-    application.copy(&fixture("two-crates/main.rs"), "src/main.rs");
-    application.add("Cargo.lock", &first.files["Cargo.lock"]);
-    application.cargo("run --quiet");
-}

@@ -5,6 +5,7 @@ mod applications;
 mod conformance;
 mod honest_runs;
 mod interface;
+mod linking;
 mod refusals;
 mod runtime;
 mod support;

@@ -12,7 +12,8 @@ use owl_package::Crate;
 use owl_validate::{Files, Plan, Verus};
 use serde_json::Value;
 
-static SCRATCH: LazyLock<PathBuf> = LazyLock::new(|| Path::new(env!("CARGO_TARGET_TMPDIR")).join("crates"));
+pub static SCRATCH: LazyLock<PathBuf> =
+    LazyLock::new(|| Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join("target/tmp/crates"));
 
 pub fn in_package(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -73,32 +74,37 @@ pub struct Unpacked {
 }
 
 impl Unpacked {
-    /// Exactly as the compiler wrote it.
+    /// As a workspace, so that `--workspace` takes in the runtime and the harness.
     pub fn whole(place: &str, package: &Crate) -> Self {
         let unpacked = Self { folder: SCRATCH.join(place), name: package.name.clone() };
-        package.files.iter().for_each(|(path, text)| unpacked.add(path, text));
+        for (path, text) in &package.files {
+            unpacked.add(path, &if path == "Cargo.toml" { format!("{text}\n[workspace]\n") } else { text.clone() });
+        }
         unpacked
     }
 
     /// With the runtime and the harness of a common folder, which Cargo then builds once.
     pub fn sharing(place: &str, package: &Crate) -> Self {
-        static COMMON: LazyLock<Unpacked> = LazyLock::new(|| {
+        static COMMON: LazyLock<(Unpacked, Crate)> = LazyLock::new(|| {
             let common = Unpacked { folder: SCRATCH.join("common"), name: String::new() };
-            let files = compile(&fixture("channel")).files;
-            files.iter().filter(|(path, _)| is_common(path)).for_each(|(path, text)| common.add(path, text));
+            let package = compile(&fixture("channel"));
+            package.files.iter().filter(|(path, _)| is_common(path)).for_each(|(path, text)| common.add(path, text));
             common.add("Cargo.toml", "[workspace]\n");
-            common
+            (common, package)
         });
+        let (common, lender) = &*COMMON;
         let is_own = |(path, _): &(&String, _)| !is_common(path) && !path.starts_with("Cargo.");
         let unpacked = Self { folder: SCRATCH.join(place), name: package.name.clone() };
         package.files.iter().filter(is_own).for_each(|(path, text)| unpacked.add(path, text));
-        let moved = format!("path = \"{}/", COMMON.folder.display());
-        // In one build folder, Cargo would take two crates of one name and version for the same.
-        let version = format!("name = \"{}\"\nversion = \"0.1.0", package.name);
-        let own_version = format!("{version}+{}", place.replace(['/', '_'], "-"));
-        for path in ["Cargo.toml", "Cargo.lock"] {
-            unpacked.add(path, &package.files[path].replace("path = \"", &moved).replace(&version, &own_version));
-        }
+        // With a version for each place, crates of one name do not push each other out of the build folder.
+        let identity = format!("name = \"{}\"\nversion = \"0.1.0+{}\"", package.name, place.replace(['/', '_'], "-"));
+        let identity_in = |package: &Crate| Vec::from_iter(package.files["Cargo.toml"].lines())[1..3].join("\n");
+        let manifest = package.files["Cargo.toml"]
+            .replace(&identity_in(package), &identity)
+            .replace(&format!("package = \"{}-", package.name), &format!("package = \"{}-", lender.name))
+            .replace("path = \"", &format!("path = \"{}/", common.folder.display()));
+        unpacked.add("Cargo.toml", &manifest);
+        unpacked.add("Cargo.lock", &lender.files["Cargo.lock"].replace(&identity_in(lender), &identity));
         unpacked
     }
 

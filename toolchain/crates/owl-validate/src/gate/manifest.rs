@@ -22,8 +22,25 @@ fn lists_only(value: &Value, words: &[&str]) -> bool {
 }
 
 fn depends_only_on(value: &Value, package: &str, path: &str) -> bool {
-    let is_local = |it: &Value| has_only(it, "path") && it.get("path").and_then(Value::as_str) == Some(path);
+    let is_local = |it: &Value| has_only(it, "path package") && it.get("path").and_then(Value::as_str) == Some(path);
     has_only(value, package) && value.get(package).is_some_and(is_local)
+}
+
+/// The feature that only tells Cargo when a package's contents have changed. No code tests it.
+fn is_mark(feature: &str, enables: &Value) -> bool {
+    feature.starts_with("contents-") && lists_only(enables, &[])
+}
+
+/// The manifest of the runtime or the harness, less what differs from crate to crate: the packages' names and versions,
+/// and the mark. The paths, which stay, decide what is built.
+pub fn without_identity(manifest: &str) -> Option<Table> {
+    let mut manifest: Table = manifest.parse().ok()?;
+    manifest.get_mut("package")?.as_table_mut()?.retain(|key, _| key != "name" && key != "version");
+    manifest.get_mut("features")?.as_table_mut()?.retain(|feature, enables| !is_mark(feature, enables));
+    if let Some(runtime) = manifest.get_mut("dependencies")?.get_mut("owl-runtime") {
+        runtime.as_table_mut()?.remove("package");
+    }
+    Some(manifest)
 }
 
 /// The section at fault, if any.
@@ -33,8 +50,10 @@ pub fn check_manifest(manifest: &Table) -> Result<(), &str> {
             "package" => has_only(value, PACKAGE_KEYS) && value.get("edition").and_then(Value::as_str) == Some("2024"),
             "lib" => has_only(value, "doctest test bench"),
             "features" => {
-                has_only(value, "default fast")
-                    && all_tables(value, |_, it| lists_only(it, &["fast", "owl-runtime/fast"]))
+                let is_known = |name: &str, it: &Value| {
+                    ["default", "fast"].contains(&name) && lists_only(it, &["fast", "owl-runtime/fast"])
+                };
+                all_tables(value, |name, it| is_known(name, it) || is_mark(name, it))
             }
             "dependencies" => depends_only_on(value, "owl-runtime", "runtime"),
             "dev-dependencies" => depends_only_on(value, "owl-harness", "harness"),
@@ -60,17 +79,17 @@ fn is_for_dependencies(profile: &Value) -> bool {
 
 /// The first package or section in which `lock` departs from `shipped`, apart from the entries of the crates themselves.
 /// A missing pin counts too, since Cargo would then choose the version.
-pub fn lock_departure<'a>(lock: &'a Table, own: &str, shipped: &'a Table) -> Option<&'a str> {
+pub fn lock_departure<'a>(lock: &'a Table, shipped: &'a Table) -> Option<&'a str> {
     fn name(package: &Value) -> &str {
         package.get("name").and_then(Value::as_str).unwrap_or("package")
     }
-    let dependencies = |lock: &'a Table, own: &str| -> Vec<&'a Value> {
+    let dependencies = |lock: &'a Table| -> Vec<&'a Value> {
         let packages = lock.get("package").and_then(Value::as_array).into_iter().flatten();
-        packages.filter(|package| name(package) != own).collect()
+        packages.filter(|package| package.get("source").is_some()).collect()
     };
-    let (written, known) = (dependencies(lock, own), dependencies(shipped, "@NAME@"));
+    let (written, known) = (dependencies(lock), dependencies(shipped));
     let stray = written.iter().find(|package| !known.contains(package));
     let missing = known.iter().find(|package| !written.contains(package));
     let section = lock.keys().find(|section| !shipped.contains_key(*section));
-    section.map(String::as_str).or(stray.or(missing).map(|package| name(package)))
+    section.map(String::as_str).or(missing.or(stray).map(|package| name(package)))
 }

@@ -19,6 +19,8 @@ use crate::vocabulary::is_runtime_function;
 
 const ROOT_FORM: &str = "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::*;";
 const SHIPPED_LOCK: &str = include_str!("../../../owl-package/templates/Cargo.lock.in");
+const SHIPPED_SETTINGS: (&str, &str) =
+    (".cargo/config.toml", include_str!("../../../owl-package/templates/config.toml.in"));
 
 /// Files that no build reads.
 const INERT: &[&str] = &["README.md", "LICENSE", "owl-map.json", "Owl.toml", ".gitignore", "rustfmt.toml"];
@@ -49,11 +51,12 @@ fn check_layout(files: &Files) -> Result<(), Finding> {
     for (path, text) in &files.0 {
         let text = text.as_deref().unwrap_or_default();
         match SHIPPED.iter().find(|(known, _)| known == path) {
-            Some((_, shipped)) if text != *shipped => {
+            Some((_, shipped)) if !is_as_shipped(path, text, shipped) => {
                 let same = text.bytes().zip(shipped.bytes()).take_while(|(a, b)| a == b).count();
                 let message = format!("`{path}` is not the file that this toolchain ships");
                 return Err(Finding::form(path, same..same, message));
             }
+            None if (path.as_str(), text) == SHIPPED_SETTINGS => {}
             None if !(own.contains(&path.as_str()) || INERT.contains(&path.as_str()) || path.starts_with("owl/")) => {
                 return Err(Finding::form(path, 0..0, format!("`{path}` is no part of a generated crate")));
             }
@@ -61,6 +64,13 @@ fn check_layout(files: &Files) -> Result<(), Finding> {
         }
     }
     Ok(())
+}
+
+fn is_as_shipped(path: &str, text: &str, shipped: &str) -> bool {
+    match path.ends_with("/Cargo.toml") {
+        true => manifest::without_identity(text).is_some_and(|it| Some(it) == manifest::without_identity(shipped)),
+        false => text == shipped,
+    }
 }
 
 fn check_cargo_files(files: &Files) -> Result<(), Finding> {
@@ -79,9 +89,8 @@ fn check_cargo_files(files: &Files) -> Result<(), Finding> {
             format!("`[{section}]` is not that of a generated crate"),
         ));
     }
-    let own = manifest["package"].get("name").and_then(toml::Value::as_str).unwrap_or_default();
     let (lock, shipped) = (parse("Cargo.lock", text("Cargo.lock"))?, parse("Cargo.lock", SHIPPED_LOCK)?);
-    match manifest::lock_departure(&lock, own, &shipped) {
+    match manifest::lock_departure(&lock, &shipped) {
         Some(name) => Err(near(
             "Cargo.lock",
             format!("name = \"{name}\""),
