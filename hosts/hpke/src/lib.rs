@@ -49,9 +49,13 @@ pub trait Hpke {
     fn seal(&mut self, aad: &[u8], plaintext: &[u8]) -> Vec<u8>;
     fn sender_export(&mut self, purpose: &[u8]) -> Vec<u8>;
 
-    fn start_receiving(&mut self, enc: &[u8]);
+    /// Makes the recipient's context. If `enc` is malformed, it returns false and changes nothing.
+    #[must_use]
+    fn start_receiving(&mut self, enc: &[u8]) -> bool;
+    /// `None` if the ciphertext is not the next one, or there is no context.
     fn open(&mut self, aad: &[u8], ciphertext: &[u8]) -> Option<Vec<u8>>;
-    fn recipient_export(&mut self, purpose: &[u8]) -> Vec<u8>;
+    /// `None` if there is no context.
+    fn recipient_export(&mut self, purpose: &[u8]) -> Option<Vec<u8>>;
 }
 
 /// Ours, and then the others.

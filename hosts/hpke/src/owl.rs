@@ -47,9 +47,14 @@ pub struct Owl {
     mailbox: Mailbox,
 }
 
-/// A def fails only on misuse, or without randomness. A bad message gives `None`.
+/// For what no peer has a say in: that fails only on misuse, or without randomness.
 fn run<T>(def: impl FnOnce() -> Result<T, Error>) -> T {
     def().expect("the def was called rightly")
+}
+
+/// For a def on a peer's bytes. Those of the wrong length are an error, and other bad ones give `None`.
+fn admit<T>(def: impl FnOnce() -> Result<Option<T>, Error>) -> Option<T> {
+    def().ok().flatten()
 }
 
 fn bytes(secret: Secret) -> Vec<u8> {
@@ -110,7 +115,7 @@ impl Hpke for Owl {
     fn open_once(&mut self, aad: &[u8], envelope: &[u8]) -> Option<Vec<u8>> {
         let Self { sender_public: from, recipient_public: to, psk_id, info, .. } = self;
         let (mailbox, aad) = (&mut Mailbox(envelope.into()), &aad.into());
-        run(|| match self.mode {
+        admit(|| match self.mode {
             Mode::Base => {
                 let session = &mut self.base_recipient.session()?;
                 self.base_recipient.base_receive(mailbox, session, to, info, aad)
@@ -161,10 +166,10 @@ impl Hpke for Owl {
         }))
     }
 
-    fn start_receiving(&mut self, enc: &[u8]) {
+    fn start_receiving(&mut self, enc: &[u8]) -> bool {
         let Self { mailbox, sender_public: from, recipient_public: to, psk_id, info, .. } = self;
         let enc = &enc.into();
-        self.receiving = run(|| match self.mode {
+        let context = admit(|| match self.mode {
             Mode::Base => {
                 let session = self.base_recipient.session()?;
                 let context = self.base_recipient.base_setup_recipient(mailbox, enc, to, info)?;
@@ -175,26 +180,27 @@ impl Hpke for Owl {
                 let context = self.recipient.auth_setup_recipient(mailbox, enc, to, from, info, psk_id)?;
                 Ok(context.map(|context| Context::Auth(session, context)))
             }
-        })
-        .expect("enc is a group element");
+        });
+        context.map(|context| self.receiving = context).is_some()
     }
 
     fn open(&mut self, aad: &[u8], ciphertext: &[u8]) -> Option<Vec<u8>> {
         let (mailbox, aad, sealed) = (&mut self.mailbox, &aad.into(), &ciphertext.into());
-        run(|| match &mut self.receiving {
+        admit(|| match &mut self.receiving {
             Context::Base(session, context) => self.base_recipient.base_open(mailbox, session, context, aad, sealed),
             Context::Auth(session, context) => self.recipient.auth_open(mailbox, session, context, aad, sealed),
-            Context::Unset => Err(Error::WrongSession),
+            Context::Unset => Ok(None),
         })
         .map(bytes)
     }
 
-    fn recipient_export(&mut self, purpose: &[u8]) -> Vec<u8> {
+    fn recipient_export(&mut self, purpose: &[u8]) -> Option<Vec<u8>> {
         let (mailbox, purpose) = (&mut self.mailbox, &purpose.into());
-        bytes(run(|| match &self.receiving {
+        let exported = match &self.receiving {
             Context::Base(_, context) => self.base_recipient.base_recipient_export(mailbox, context, purpose),
             Context::Auth(_, context) => self.recipient.auth_recipient_export(mailbox, context, purpose),
-            Context::Unset => Err(Error::WrongSession),
-        }))
+            Context::Unset => return None,
+        };
+        exported.ok().map(bytes)
     }
 }

@@ -87,20 +87,20 @@ impl Hpke for HpkeCrate {
         exported
     }
 
-    fn start_receiving(&mut self, enc: &[u8]) {
-        let enc = Deserializable::from_bytes(enc).unwrap();
+    fn start_receiving(&mut self, enc: &[u8]) -> bool {
+        let Ok(enc) = Deserializable::from_bytes(enc) else { return false };
         let context = hpke::setup_receiver(&self.recipient_mode(), &self.recipient.0, &enc, &self.setting.info);
-        self.receiving = Some(context.unwrap());
+        context.map(|context| self.receiving = Some(context)).is_ok()
     }
 
     fn open(&mut self, aad: &[u8], ciphertext: &[u8]) -> Option<Vec<u8>> {
-        self.receiving.as_mut().unwrap().open(ciphertext, aad).ok()
+        self.receiving.as_mut()?.open(ciphertext, aad).ok()
     }
 
-    fn recipient_export(&mut self, purpose: &[u8]) -> Vec<u8> {
+    fn recipient_export(&mut self, purpose: &[u8]) -> Option<Vec<u8>> {
         let mut exported = vec![0; EXPORT];
-        self.receiving.as_ref().unwrap().export(purpose, &mut exported).unwrap();
-        exported
+        self.receiving.as_ref()?.export(purpose, &mut exported).ok()?;
+        Some(exported)
     }
 }
 
@@ -170,17 +170,18 @@ impl Hpke for HpkeRs {
         self.sending.as_ref().unwrap().export(purpose, EXPORT).unwrap()
     }
 
-    fn start_receiving(&mut self, enc: &[u8]) {
+    fn start_receiving(&mut self, enc: &[u8]) -> bool {
         let (psk, psk_id) = (self.psk.as_deref(), self.psk_id.as_deref());
         let (from, to) = (self.sender.as_ref().map(HpkeKeyPair::public_key), self.recipient.private_key());
-        self.receiving = Some(self.suite.setup_receiver(enc, to, &self.info, psk, psk_id, from).unwrap());
+        let context = self.suite.setup_receiver(enc, to, &self.info, psk, psk_id, from);
+        context.map(|context| self.receiving = Some(context)).is_ok()
     }
 
     fn open(&mut self, aad: &[u8], ciphertext: &[u8]) -> Option<Vec<u8>> {
-        self.receiving.as_mut().unwrap().open(aad, ciphertext).ok()
+        self.receiving.as_mut()?.open(aad, ciphertext).ok()
     }
 
-    fn recipient_export(&mut self, purpose: &[u8]) -> Vec<u8> {
-        self.receiving.as_ref().unwrap().export(purpose, EXPORT).unwrap()
+    fn recipient_export(&mut self, purpose: &[u8]) -> Option<Vec<u8>> {
+        self.receiving.as_ref()?.export(purpose, EXPORT).ok()
     }
 }
