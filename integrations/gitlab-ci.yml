@@ -1,5 +1,6 @@
 # Copy into .gitlab-ci.yml, and set three CI/CD variables:
 # OWLERY_REPOSITORY (the address of your copy of Owlery), OWLERY_SERVER, and OWLERY_TOKEN (masked).
+# The job fails unless the protocol is proved. A proof with a hole passes only if Owl.toml names that hole.
 prove:
   image: python:3.13
   variables:

@@ -116,7 +116,8 @@ def test_on_loopback_other_origins_and_host_names_are_refused(local_server):
             assert "origins" in detail(client.post_job(SEALED, headers={"Origin": origin}), 403)
         for host in ("other.example", "localhost.other.example", "127.0.0.1.other.example"):
             assert "localhost" in detail(client.get("/jobs", headers={"Host": host}), 403)
-        assert "proxy" in detail(client.get("/jobs", headers={"X-Forwarded-For": "127.0.0.2"}), 403)
+        for header in ("X-Forwarded-For", "X-Forwarded-Proto", "X-Real-IP", "Forwarded", "Via"):
+            assert "proxy" in detail(client.get("/jobs", headers={header: "127.0.0.2"}), 403)
         with pytest.raises(InvalidStatus, match="403"), language_server(client, origin="https://other.example"):
             pass
 

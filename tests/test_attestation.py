@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from owlery import archives, attestation
 from support.deployment import owlery
-from support.programs import LEAKY, SEALED
+from support.programs import LEAKY, SEALED, WITH_HOLE
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +63,18 @@ def test_the_envelope_is_dsse_and_binds_everything(download):
 def test_an_untouched_download_is_attested_and_proved_again(download):
     result = verify(download, "--key", "server.pem", "--recheck")
     assert (result.returncode, "proved again here" in result.stdout) == (0, True), result.stdout + result.stderr
+
+
+def test_a_hole_that_was_allowed_is_attested_as_one(download, local_server):
+    (download / "main.owl").write_text(WITH_HOLE)
+    options = ["--server", local_server.url, "--through", "build", "--out", ".", "--allow-holes"]
+    assert owlery("run", "main.owl", *options, cwd=download).returncode == 0
+    predicate = statement(download)["predicate"]
+    assert (predicate["proof"], predicate["settings"]["allow_holes"]) == ("assuming", True)
+    result = verify(download, "--key", "server.pem", "--recheck")
+    assert (result.returncode, result.stdout.endswith("proved, assuming the hole at main.owl:8.\n")) == (0, True), (
+        result
+    )
 
 
 def test_one_changed_byte_of_the_crate_fails(download):

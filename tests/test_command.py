@@ -6,7 +6,7 @@ import signal
 import socket
 import subprocess
 import zipfile
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from xml.etree import ElementTree
 
 import psutil
@@ -95,11 +95,17 @@ def test_wrong_usage_exits_with_2(run, local_server, tmp_path):
         assert (result.returncode, named in result.stderr, "Traceback" in result.stderr) == (2, True, False), result
 
 
-def test_a_server_that_is_away_is_undecided(run):
+def test_a_server_that_is_away_is_undecided_and_leaves_no_earlier_result(run, tmp_path):
+    earlier = [tmp_path / name for name in ("crate.tar.gz", "junit.xml")]
+    for path in earlier:
+        path.touch()
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        result = run(SEALED, "--server", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        result = run(
+            SEALED, "--server", f"http://127.0.0.1:{deaf.getsockname()[1]}", "--out", ".", "--junit", "junit.xml"
+        )
     assert (result.returncode, "Cannot reach" in result.stderr) == (3, True)
+    assert not any(path.exists() for path in earlier)
 
 
 def test_a_stage_past_its_limit_is_undecided(run, gate):
@@ -137,18 +143,20 @@ def test_a_run_that_is_stopped_leaves_nothing_behind(tmp_path, gate, number):
     assert list(temporary.iterdir()) == []
 
 
-def test_a_run_that_is_stopped_cancels_only_a_job_that_it_started(deploy, gate, tmp_path):
+@pytest.mark.parametrize("leaver", [0, 1], ids=["starter", "joiner"])
+def test_a_run_that_is_stopped_cancels_only_a_job_that_no_other_waits_for(deploy, gate, tmp_path, leaver):
     server = deploy(None, gate.variables, build_slots=0).start()
     gate.close("check")
-    with Client(server.url) as client, started(tmp_path, "--verbose", "--server", server.url) as first:
-        wait_until_held(first)
-        with started(tmp_path, "--verbose", "--server", server.url) as second:
-            wait_until_held(second)
-            second.terminate()
-            second.wait(PATIENCE)
+    with Client(server.url) as client, ExitStack() as stack:
+        runs = []
+        for _ in range(2):
+            runs.append(stack.enter_context(started(tmp_path, "--verbose", "--server", server.url)))
+            wait_until_held(runs[-1])
+        runs[leaver].terminate()
+        runs[leaver].wait(PATIENCE)
         [job] = client.get("/jobs").json()["items"]
         assert client.job(job["id"], wait=1)["status"] == "running"
-        first.terminate()
+        runs[1 - leaver].terminate()
         assert client.outcome(job["id"])["status"] == "cancelled"
 
 

@@ -1,11 +1,15 @@
 """The proxy's configuration, the Kubernetes manifests and the CI files."""
 
+import re
 import shutil
 import ssl
 import subprocess
+from contextlib import closing
+from http.client import HTTPConnection, HTTPSConnection
 
 import httpx
 import pytest
+import yaml
 
 from support import ci
 from support.backends import Backend
@@ -13,7 +17,7 @@ from support.client import Client
 from support.deployment import CHECKOUT, OWLERY
 from support.gate import until_held
 from support.language_server import initialize, language_server
-from support.programs import LEAKY, SEALED
+from support.programs import LEAKY, SEALED, WITH_HOLE
 
 
 def passes(program, *arguments, **options):
@@ -44,7 +48,9 @@ def test_the_workflow_and_the_actions_scripts_are_clean(need):
 
 
 @pytest.mark.parametrize("system", ["github", "gitlab"])
-@pytest.mark.parametrize(("source", "status"), [(SEALED, 0), (LEAKY, 1)], ids=["accepted", "rejected"])
+@pytest.mark.parametrize(
+    ("source", "status"), [(SEALED, 0), (LEAKY, 1), (WITH_HOLE, 3)], ids=["accepted", "rejected", "hole"]
+)
 def test_a_pipeline_gates_on_the_verdict(local_server, tmp_path, system, source, status):
     """With the client that is already installed: tests/installation runs the steps that install it."""
     (tmp_path / "protocol").mkdir()
@@ -56,8 +62,16 @@ def test_a_pipeline_gates_on_the_verdict(local_server, tmp_path, system, source,
     else:
         found = ci.run_gitlab_job(["script"], tmp_path, OWLERY.parent, OWLERY_SERVER=url, OWLERY_TOKEN=token)
     assert found == status
-    assert ("<failure" in (tmp_path / "owlery-out/junit.xml").read_text()) == (status == 1)
+    report = (tmp_path / "owlery-out/junit.xml").read_text()
+    assert ("<failure" in report, "<error" in report) == (status == 1, status == 3)
     assert (tmp_path / "owlery-out/crate.tar.gz").exists() == (status == 0)
+
+
+def test_the_action_can_allow_holes(local_server, tmp_path):
+    (tmp_path / "main.owl").write_text(WITH_HOLE)
+    (tmp_path / "owlery").symlink_to(OWLERY.parents[1])
+    inputs = {"server": local_server.url, "token": local_server.new_owner().token, "through": "check"}
+    assert ci.run_action_step(ci.action_steps()[-1], tmp_path, **inputs, **{"allow-holes": "true"}) == 0
 
 
 class Nginx(Backend):
@@ -98,4 +112,52 @@ def test_the_tls_proxy_passes_streams_and_websockets(deploy, gate, need, request
             initialize(socket)
         assert "Secure" in client.post("/session", json={"token": client.token}).headers["set-cookie"]
         assert client.post("/projects/p/badge").json()["url"].startswith(proxy.url)
-        assert client.get(f"{proxy.url}/metrics").status_code == 404
+
+
+def raw_get(connection, path):
+    """With no client between that would tidy the path."""
+    with closing(connection):
+        connection.request("GET", path)
+        return connection.getresponse().read()
+
+
+SPELLINGS_OF_METRICS = (
+    *("/metrics", "/metrics?a", "/metrics/", "//metrics", "/./metrics", "/%6detrics", "/%2fmetrics"),
+    *("/api/../metrics", "/api/%2e%2e/metrics", "/metrics#", "/metrics%0a"),
+)
+
+
+@pytest.mark.parametrize("has_rule", [True, False], ids=["as shipped", "with no rule of its own"])
+def test_no_spelling_of_metrics_passes_the_proxy(deploy, need, request, has_rule):
+    need("nginx", "openssl")
+    server = deploy(access="token")
+    server.start_api()
+    proxy = Nginx(server.port)
+    request.addfinalizer(proxy.remove)
+    if not has_rule:
+        configuration = proxy.folder / "nginx.conf"
+        configuration.write_text(configuration.read_text().replace("= /metrics", "= /nothing"))
+    proxy.start()
+    assert b"owlery_jobs" in raw_get(HTTPConnection("127.0.0.1", server.port), "/metrics")
+    for path in SPELLINGS_OF_METRICS:
+        assert b"owlery_jobs" not in raw_get(HTTPSConnection("127.0.0.1", proxy.port, context=proxy.trust), path), path
+
+
+def test_the_ingress_routes_what_users_need_and_not_the_metrics(local_server):
+    ingress, _ = yaml.safe_load_all((CHECKOUT / "deploy/kubernetes/network.yaml").read_text())
+    [rules] = [rule["http"]["paths"] for rule in ingress["spec"]["rules"]]
+
+    def is_routed(path):
+        return any(
+            path == rule["path"] if rule["pathType"] == "Exact" else path.startswith(rule["path"]) for rule in rules
+        )
+
+    routes = httpx.get(f"{local_server.url}/openapi.json").json()["paths"]
+    assert {path for path in routes if not is_routed(path)} == {"/metrics", "/readyz"}
+    for page in ("/", "/docs"):
+        links = re.findall(r'(?:src|href)="(/[^"]+)"', httpx.get(local_server.url + page).text)
+        assert links
+        assert all(map(is_routed, [page, "/openapi.json", *links]))
+    # A controller may pass a path on as it was written, and add no header.
+    for path in filter(is_routed, SPELLINGS_OF_METRICS):
+        assert b"owlery_jobs" not in raw_get(HTTPConnection("127.0.0.1", local_server.port), path), path

@@ -1,14 +1,12 @@
 """The main job: from Owl source to a verified, benchmarked crate, through the API."""
 
 import json
-import os
-import subprocess
 
 import pytest
 
 from owlery import toolchain
-from owlery.settings import Settings
 from support.client import Client, artifact_names
+from support.crates import cargo_test, unpacked
 from support.programs import SEALED
 
 PROGRAMS = (
@@ -87,12 +85,7 @@ def test_an_echo_server_that_leaks_is_rejected_on_that_line(api, conformance, le
 
 
 def test_a_downloaded_crate_passes_cargo_test_with_no_warnings(api, tmp_path):
-    # With the archive's fixed times, Cargo would take an earlier run's outputs for this crate's.
-    archive = api.artifact(api.run(SEALED, "bench")["id"], "crate.tar.gz")
-    subprocess.run(["tar", "-xzm"], input=archive, cwd=tmp_path, check=True)
-    [crate] = tmp_path.iterdir()
-    environment = {**os.environ, "CARGO_TARGET_DIR": str(Settings().cache_dir / "test-target")}
-    result = subprocess.run(["cargo", "test", "--locked"], cwd=crate, env=environment, capture_output=True, text=True)
+    result = cargo_test(unpacked(api, api.run(SEALED, "bench"), tmp_path))
     assert result.returncode == 0, result.stderr + result.stdout
     assert "warning" not in result.stderr
     assert " ... ok" in result.stdout

@@ -5,7 +5,7 @@ from sqlalchemy import update
 
 from owlery.store.tables import jobs, projects, shares
 from support.client import detail
-from support.programs import LEAKY, SEALED
+from support.programs import LEAKY, SEALED, WITH_HOLE
 from support.waiting import eventually
 
 SNAPSHOT = {"name": "<b>Ünïcode</b>", "files": {"main.owl": SEALED + "\0"}, "entry": "main.owl"}
@@ -30,9 +30,15 @@ def test_anyone_with_the_link_reads_a_share(client):
 def test_a_badge_shows_the_last_job_and_claims_no_more_than_ran(client):
     url = client.post("/projects/p/badge").json()["url"]
     assert "no runs" in httpx.get(url).text
-    with_hole = SEALED + "def unfinished() @ alice : Unit = admit\n"
-    for source, text in [(SEALED, "checked"), (LEAKY, "rejected"), (with_hole, "checked with assumptions")] * 2:
-        client.run(source, project="p")
+    for source, allow_holes, text in 2 * [
+        (SEALED, False, "checked"),
+        (LEAKY, False, "rejected"),
+        (WITH_HOLE, False, "undecided"),
+        (WITH_HOLE, True, "checked, assuming 1 hole"),
+        ("", False, "undecided"),
+        ("", True, "nothing to prove"),
+    ]:
+        client.run(source, project="p", allow_holes=allow_holes)
         assert f'"owlery: {text}"' in httpx.get(url).text
 
 

@@ -90,6 +90,8 @@ def test_a_stage_has_no_capabilities(scratch):
         ("for i in {1..9}; do head -c 1M /dev/zero > $i; done", {"disk_mib": 4}, "4 MiB of disk"),
         ("head -c 20M /dev/zero > one", {"disk_mib": 4}, "4 MiB of disk"),
         ("head -c 20M /dev/zero", {"output_mib": 1}, "1 MiB of output"),
+        ("kill -KILL $$", {}, "the system killed it"),
+        ("kill -XCPU $$", {}, "processor time"),
     ],
 )
 def test_a_stage_does_not_outlive_its_limits(scratch, script, limit, named):

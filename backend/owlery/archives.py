@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import IO
 
@@ -20,7 +21,10 @@ DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, OSE
 
 
 def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
-    """A tar.gz with one top folder, and no trace of the time or the machine."""
+    """A tar.gz with one top folder, and no trace of the time or the machine.
+
+    Cargo cannot tell a change from these files' times, so each Cargo.toml of a crate holds a hash of its package.
+    """
     return gzip.compress(_tar(folder, files), compresslevel=6, mtime=0)
 
 
@@ -45,7 +49,14 @@ def unpack(data: bytes) -> dict[str, bytes]:
     return files
 
 
-def read_project(data: bytes) -> dict[str, str]:
+@dataclass(frozen=True)
+class Upload:
+    files: dict[str, str]
+    folder: str
+    """The name of the folder that they all sat in, if there was one."""
+
+
+def read_project(data: bytes) -> Upload:
     """The Owl files of an uploaded archive, without the folder that they all sit in."""
     files: dict[str, str] = {}
     size = 0
@@ -69,9 +80,11 @@ def read_project(data: bytes) -> dict[str, str]:
             files[name] = sources.decode(name, raw)
     except (*DAMAGED, RuntimeError) as error:
         raise Invalid(f"The upload is not a readable zip, tar or tar.gz archive: {error}.") from None
+    folder = ""
     while len({PurePosixPath(name).parts[0] for name in files}) == 1 and all("/" in name for name in files):
+        folder = next(iter(files)).partition("/")[0]
         files = {name.partition("/")[2]: text for name, text in files.items()}
-    return files
+    return Upload(files, folder)
 
 
 def _zip_members(data: bytes) -> Iterator[tuple[str, IO[bytes] | None]]:

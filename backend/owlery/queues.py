@@ -10,6 +10,7 @@ from celery import Celery
 from kombu.transport import sqlalchemy as sql_transport
 from sqlalchemy import Engine, text
 
+from owlery import tls
 from owlery.schemas import StageName
 from owlery.settings import Settings
 from owlery.store.database import sqlite_engine
@@ -66,7 +67,7 @@ def celery_app(settings: Settings) -> Celery:
     )
     if settings.broker_url:
         options = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
-        app.conf.update(broker_url=settings.broker_url, broker_transport_options=options)
+        app.conf.update(broker_url=tls.checked_redis(settings.broker_url), broker_transport_options=options)
     else:
         url = f"sqlite:///{settings.data_dir.resolve() / 'queue.db'}"
         app.conf.update(broker_url=url, broker_transport=f"{__name__}:SqliteTransport")
@@ -75,8 +76,9 @@ def celery_app(settings: Settings) -> Celery:
 
 def create_embedded(settings: Settings) -> None:
     """Before any worker starts: Kombu makes its tables and rows at first use, and two processes would collide."""
+    app = celery_app(settings)  # It refuses a bad URL here, where the operator sees it, and not in each worker.
     if not settings.broker_url:
-        with celery_app(settings).connection() as connection:
+        with app.connection() as connection:
             for queue in QUEUES:
                 kombu.Queue(queue).declare(channel=connection.default_channel)
 

@@ -35,6 +35,8 @@ class Diagnostic(Span):
     code: str
     severity: Literal["error", "warning"]
     message: str
+    undecided: bool = False
+    """The error says that something is not known, and not that it is wrong."""
     case: str | None = None
     """The corruption case in which it arose."""
     steps: list[Step] = []
@@ -51,6 +53,10 @@ class Assumption(Model):
     file: str
     line: int
     column: int
+    name: str | None = None
+    """What to put among the `holes` of Owl.toml to allow this hole, if it can be named there."""
+    allowed: bool = False
+    """Whether Owl.toml or the request allows this hole."""
 
 
 class NameReport(Model):

@@ -3,8 +3,9 @@
 from datetime import datetime
 from typing import Annotated, Literal, get_args
 
-from pydantic import ConfigDict, Field, RootModel, StrictBool, StringConstraints
+from pydantic import ConfigDict, Field, RootModel, StrictBool, StringConstraints, computed_field
 
+from owlery.proofs import Proof, proof_on
 from owlery.reports import Assumption, DefPlace, Diagnostic, Model, Verifier
 
 StageName = Literal["check", "compile", "verify", "build", "bench"]
@@ -45,6 +46,10 @@ class JobRequest(Sources):
     """The last stage to run."""
     require_verus: StrictBool = False
     """End as undecided unless Verus itself gives the verify stage's verdict."""
+    allow_holes: StrictBool = False
+    """Allow every hole in the proof, and not only those that Owl.toml names."""
+    name: Title | None = None
+    """What the project's folder is called. It names the crate, unless Owl.toml or the entry file does."""
     project: Id | None = None
     """Puts the job in this project's history, and on its badge."""
 
@@ -82,21 +87,34 @@ class Progress(Model):
 class JobSummary(Model):
     id: str
     status: JobStatus
-    """`rejected`: the protocol is at fault. `failed`: the service is. `undecided`: a budget or a tool was lacking."""
+    """`rejected`: the protocol is at fault. `failed`: the service is. `undecided`: there is no answer either way."""
     entry: str
     through: StageName
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
     error: str | None
-    """Why the job is undecided or failed."""
+    """Why the job is undecided or failed, or how its honest run went wrong."""
     expired: bool
     """Retention has removed its sources, events and artifacts."""
+    assumptions: list[Assumption] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def proof(self) -> Proof | None:
+        """What a job that succeeded has proved.
+
+        `complete`: the protocol, with no hole. `assuming`: the same, if its allowed holes are true. `empty`: nothing,
+        since it has no def. `incomplete`: a hole was not allowed, which only a job of the first release can have.
+        """
+        return proof_on(self.assumptions) if self.status == "succeeded" else None
 
 
 class Job(Progress, JobSummary):
     attempt: int
     require_verus: bool
+    allow_holes: bool
+    name: str | None
 
 
 class JobPage(Model):

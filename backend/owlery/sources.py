@@ -25,6 +25,9 @@ class Program:
     files: dict[str, str]
     entry: str
 
+    def lines_of(self, path: str) -> list[str]:
+        return re.split(r"\r\n|\r|\n", self.files.get(path, "").removeprefix("\ufeff"))
+
 
 def is_source(path: str) -> bool:
     return path.endswith((".owl", ".owli")) or PurePosixPath(path).name == MANIFEST
@@ -103,6 +106,11 @@ def _default_entry(sources: Mapping[str, str]) -> str:
     if not candidates:
         raise Invalid("The project has no .owl file.")
     raise Invalid(f"The project has several .owl files and no main.owl. Name the entry file, or set it in {MANIFEST}.")
+
+
+def project_name(folder: str) -> str | None:
+    """A folder's name, as a request can carry it."""
+    return _FORBIDDEN_IN_PATH.sub(" ", folder)[:200] or None
 
 
 def read_folder(root: Path) -> Program:

@@ -12,10 +12,15 @@ spec:
   rules:
     - host: owlery.example.org
       http:
+        # Only what users need. /metrics and /readyz stay inside the cluster.
         paths:
-          - path: /
-            pathType: Prefix
-            backend: { service: { name: owlery-api, port: { name: http } } }
+          - { path: /, pathType: Exact, backend: &api { service: { name: owlery-api, port: { name: http } } } }
+          - { path: /api, pathType: Prefix, backend: *api }
+          - { path: /assets, pathType: Prefix, backend: *api }
+          - { path: /docs, pathType: Prefix, backend: *api }
+          - { path: /healthz, pathType: Exact, backend: *api }
+          # Some controllers refuse a dot in a path of any other type.
+          - { path: /openapi.json, pathType: ImplementationSpecific, backend: *api }
 ---
 # Nothing has a reason to connect to a worker.
 apiVersion: networking.k8s.io/v1

@@ -20,6 +20,9 @@ inputs:
   require-verus:
     description: With "true", the job is undecided unless Verus ran.
     default: "false"
+  allow-holes:
+    description: With "true", every hole in the proof is allowed. Otherwise one that Owl.toml does not name fails the step.
+    default: "false"
   out:
     description: The folder for the crate, the other artifacts, owlery.sarif and junit.xml.
     default: owlery-out
@@ -44,9 +47,11 @@ runs:
         THROUGH: ${{ inputs.through }}
         PROJECT: ${{ inputs.project }}
         REQUIRE_VERUS: ${{ inputs.require-verus }}
+        ALLOW_HOLES: ${{ inputs.allow-holes }}
         OUT: ${{ inputs.out }}
       run: |
         options=(--server "$SERVER" --through "$THROUGH" --out "$OUT" --sarif "$OUT/owlery.sarif" --junit "$OUT/junit.xml")
         [ -z "$PROJECT" ] || options+=(--project "$PROJECT")
         [ "$REQUIRE_VERUS" = false ] || options+=(--require-verus)
+        [ "$ALLOW_HOLES" != true ] || options+=(--allow-holes)
         "$RUNNER_TEMP/owlery/bin/owlery" run "${options[@]}" -- "$SOURCES"

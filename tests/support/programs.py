@@ -18,6 +18,8 @@ def listen() @ bob : Option (sec(k)? Name(note)) =
 """
 LEAKY = SEALED.replace("output sealed", "output get(note)")
 LEAK_LINE = 8
+WITH_HOLE = SEALED.replace("output sealed", "assume corr(note); output get(note); output sealed")
+"""It sends its secret in the clear, on the line of the leak."""
 
 
 def distinct(source=SEALED):

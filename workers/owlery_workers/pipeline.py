@@ -59,7 +59,8 @@ def _run_stages(
         except Exception as error:
             ending = _ending(error, stage)
             _announce(reporter, stage, status=ending.status, detail=ending.reason, ms=_ms_since(started))
-            return ending.status, ending.reason if ending.status in ("undecided", "failed") else None
+            # The checker's rejections speak for themselves, in their diagnostics.
+            return ending.status, None if ending.status == "rejected" and stage.name != "build" else ending.reason
         _announce(reporter, stage, status=status, detail=detail, ms=_ms_since(started))
     return "succeeded", None
 

@@ -28,6 +28,11 @@ _SYSTEM = (
 _TICK_SECONDS = 0.05
 _MEASURE_SECONDS = 0.25
 _TMP_BYTES = 256 * MIB
+_KERNEL_LIMITS: dict[int, str] = {
+    signal.SIGKILL: "memory or processor time",
+    signal.SIGXCPU: "processor time",
+    signal.SIGXFSZ: "disk",
+}
 
 
 def switch_off() -> None:
@@ -137,6 +142,8 @@ class Sandbox:
                 process.communicate()  # The pipes close when the last process inside has gone.
                 raise
         self._enforce_disk_limit()
+        if limit := _KERNEL_LIMITS.get(process.returncode - 128 if SUPPORTED else -process.returncode):
+            raise LimitExceeded(f"{limit}, and the system killed it")
         return Completed(process.returncode, stdout)
 
     def _follow(

@@ -33,6 +33,10 @@ def is_loopback(host: str) -> bool:
     return False
 
 
+def is_proxied(headers: Headers) -> bool:
+    return any(name in ("forwarded", "via", "x-real-ip") or name.startswith("x-forwarded-") for name in headers)
+
+
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -72,7 +76,7 @@ def _objection(headers: Headers, *, loopback_only: bool) -> str | None:
         # With no tokens, only the Host tells this machine's user from a web page that rebinds its own name to it.
         if loopback_only and not is_loopback(urlsplit(f"//{host}").hostname or ""):
             return "This server answers only to localhost. To serve another name, set OWLERY_ACCESS=token."
-        if loopback_only and ("x-forwarded-for" in headers or "forwarded" in headers):
+        if loopback_only and is_proxied(headers):
             return "This server asks for no tokens, so it does not answer a proxy. Set OWLERY_ACCESS=token."
         if "origin" in headers and urlsplit(headers["origin"]).netloc.lower() != host:
             return "Requests from other web origins are refused."

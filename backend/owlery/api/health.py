@@ -2,13 +2,15 @@
 
 import time
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, Gauge, Histogram, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from owlery import VERSION
+from owlery.api.guard import is_proxied
 from owlery.api.service import TheService
+from owlery.errors import NotFound
 from owlery.schemas import Health
 from owlery.store import housekeeping
 
@@ -34,8 +36,11 @@ def get_readiness(service: TheService) -> Health:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def get_metrics(service: TheService) -> Response:
-    """Prometheus metrics. They name no owner and no job."""
+def get_metrics(request: Request, service: TheService) -> Response:
+    """Prometheus metrics, for a scraper that connects directly. They name no owner and no job."""
+    # A proxy may read a path in another way than we do, so its own rule against this one is not enough.
+    if is_proxied(request.headers):
+        raise NotFound("Metrics are not served through a proxy.")
     for labels, count in housekeeping.active_counts(service.database).items():
         _JOBS.labels(*labels).set(count)
     _WAITING.set(len(service.watch))

@@ -13,7 +13,7 @@ from owlery import archives, queues, sources
 from owlery.api.access import NamedOwner, Owner
 from owlery.api.service import Service, TheService
 from owlery.errors import NotFound, Unavailable
-from owlery.schemas import ACTIVE, Id, Job, JobPage, JobRequest, Sources, StageName
+from owlery.schemas import ACTIVE, Id, Job, JobPage, JobRequest, Sources, StageName, Title
 from owlery.store import jobs
 from owlery_workers import shape
 
@@ -24,6 +24,14 @@ Wait = Annotated[
 ]
 IdempotencyKey = Annotated[
     str | None, Header(max_length=200, description="A retry with the same key gets the same job, for a day.")
+]
+Withdrawn = Annotated[
+    str | None,
+    Query(
+        max_length=200,
+        pattern=r"^[^\x00]*$",
+        description="The Idempotency-Key of your submission. The job then goes on if another submission waits for it.",
+    ),
 ]
 _BACKLOG = 16
 """With so many jobs waiting no worker is idle, and each goes on until its queue is empty, so none needs waking."""
@@ -64,11 +72,11 @@ async def submit_job(
     return await _wait(service, owner, submission.job, wait)
 
 
-async def _uploaded_files(request: Request, _: Owner) -> dict[str, str]:
+async def _upload(request: Request, _: Owner) -> archives.Upload:
     return await run_in_threadpool(archives.read_project, await request.body())
 
 
-UploadedFiles = Annotated[dict[str, str], Depends(_uploaded_files)]
+Upload = Annotated[archives.Upload, Depends(_upload)]
 
 
 @router.post(
@@ -78,26 +86,36 @@ UploadedFiles = Annotated[dict[str, str], Depends(_uploaded_files)]
     openapi_extra=_ARCHIVE_BODY,
 )
 async def submit_archive(
-    files: UploadedFiles,
+    upload: Upload,
     response: Response,
     owner: Owner,
     service: TheService,
     entry: str | None = None,
     through: StageName = "bench",
     require_verus: bool = False,
+    allow_holes: bool = False,
+    name: Title | None = None,
     project: Id | None = None,
     wait: Wait = 0,
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Queues a job for the Owl files of an archive."""
-    body = JobRequest(files=files, entry=entry, through=through, require_verus=require_verus, project=project)
+    body = JobRequest(
+        files=upload.files,
+        entry=entry,
+        through=through,
+        require_verus=require_verus,
+        allow_holes=allow_holes,
+        name=name or sources.project_name(upload.folder),
+        project=project,
+    )
     return await submit_job(body, response, owner, service, wait, idempotency_key)
 
 
 @router.post("/archives", openapi_extra=_ARCHIVE_BODY)
-async def unpack_archive(files: UploadedFiles) -> Sources:
+async def unpack_archive(upload: Upload) -> Sources:
     """Gives the Owl files of an archive, and stores nothing."""
-    return Sources(files=files)
+    return Sources(files=upload.files)
 
 
 @router.get("/jobs")
@@ -132,9 +150,9 @@ def get_job_sources(id: Id, owner: Owner, service: TheService) -> Sources:
 
 
 @router.post("/jobs/{id}/cancel")
-def cancel_job(id: Id, owner: Owner, service: TheService) -> Job:
+def cancel_job(id: Id, owner: Owner, service: TheService, submission: Withdrawn = None) -> Job:
     """A queued job ends at once, and a running one within a moment. A job that has ended stays as it is."""
-    return jobs.cancel(service.database, owner, id)
+    return jobs.cancel(service.database, owner, id, submission)
 
 
 @router.get(

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from owlery.api.access import NamedOwner, Owner
 from owlery.api.service import TheService
+from owlery.proofs import holes_in, proof_on
 from owlery.schemas import Badge, Id, Job, Project, ProjectSummary, ProjectUpdate, Share, Snapshot
 from owlery.store import projects
 
@@ -61,8 +62,16 @@ def _badge_text(job: Job | None) -> tuple[str, str]:
     if job.status != "succeeded":
         return job.status, _RED if job.status == "rejected" else _GREY
     claim = "checked" if job.through in ("check", "compile") else "verified"
-    has_holes = any(assumption.group == "hole" for assumption in job.assumptions)
-    return (f"{claim} with assumptions", _AMBER) if has_holes else (claim, _GREEN)
+    holes = len(holes_in(job.assumptions))
+    match proof_on(job.assumptions):
+        case "complete":
+            return claim, _GREEN
+        case "assuming":
+            return f"{claim}, assuming {holes} hole{'s' * (holes > 1)}", _AMBER
+        case "incomplete":
+            return "undecided", _GREY
+        case "empty":
+            return "nothing to prove", _GREY
 
 
 @router.post("/shares", status_code=201)

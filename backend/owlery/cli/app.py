@@ -74,6 +74,9 @@ def run(
     through: Annotated[StageName, typer.Option(help="The last stage to run.")] = "bench",
     out: Annotated[Path | None, typer.Option(metavar="DIR", file_okay=False, help="Save the artifacts here.")] = None,
     require_verus: Annotated[bool, typer.Option("--require-verus", help="Undecided unless Verus ran.")] = False,
+    allow_holes: Annotated[
+        bool, typer.Option("--allow-holes", help="Allow every hole, named in Owl.toml or not.")
+    ] = False,
     sarif: Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write diagnostics.")] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write test results.")] = None,
     name: Annotated[str | None, typer.Option("--project", metavar="ID", help="For its history and badge.")] = None,
@@ -84,9 +87,13 @@ def run(
 
     # CI systems stop a job with SIGTERM, which must clean up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    root, request = command.read_request(project, through, require_verus, name)
+    outputs = command.Outputs(out, sarif, junit)
+    outputs.clear()
+    root, request = command.read_request(
+        project, through=through, require_verus=require_verus, allow_holes=allow_holes, project=name
+    )
     with command.connect(_settings(), server, token) as service:
-        status = command.run(service, root, request, command.Outputs(out, sarif, junit), verbose=verbose)
+        status = command.run(service, root, request, outputs, verbose=verbose)
     raise typer.Exit(status)
 
 
@@ -169,15 +176,18 @@ def verify_attestation(
     key: Annotated[Path | None, typer.Option(help="The server's public key. Default: this machine's.")] = None,
     attestation: Annotated[Path | None, typer.Option(help="Default: attestation.json beside the archive.")] = None,
     recheck: Annotated[bool, typer.Option("--recheck", help="Also prove everything again here.")] = False,
+    allow_holes: Annotated[
+        bool, typer.Option("--allow-holes", help="Pass a proof with a hole that nobody allowed.")
+    ] = False,
     sources: Annotated[Path | None, typer.Option(help="Default: sources.tar.gz beside the archive.")] = None,
     data: Data = None,
 ) -> None:
-    """Check offline that a server vouches for exactly this archive. Exits with 1 if not."""
+    """Check offline that a server vouches for exactly this archive. Exits with 1 if not, and 3 if undecided."""
     from owlery.cli import attest
 
     envelope = attestation or archive.with_name("attestation.json")
     to_recheck = (sources or archive.with_name("sources.tar.gz")) if recheck else None
-    raise typer.Exit(attest.verify(_settings(data), archive, envelope, key, to_recheck))
+    raise typer.Exit(attest.verify(_settings(data), archive, envelope, key, to_recheck, allow_holes=allow_holes))
 
 
 def main() -> None:

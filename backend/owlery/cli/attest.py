@@ -11,12 +11,16 @@ from owlery.attestation import Untrusted
 from owlery.cli import run
 from owlery.cli.progress import printable
 from owlery.errors import Invalid, Unavailable
+from owlery.proofs import NOTHING_PROVED, ONCE_PLAIN_ASSUMPTIONS, all_allowed, in_words
+from owlery.reports import Assumption
 from owlery.schemas import JobRequest
 from owlery.settings import Settings
 from owlery.sources import decode
 
 
-def verify(settings: Settings, archive: Path, envelope: Path, key: Path | None, sources: Path | None) -> int:
+def verify(
+    settings: Settings, archive: Path, envelope: Path, key: Path | None, sources: Path | None, *, allow_holes: bool
+) -> int:
     crate = archive.read_bytes()
     try:
         predicate = attestation.verify(envelope.read_bytes(), _trusted_keys(settings, key), crate)
@@ -24,14 +28,35 @@ def verify(settings: Settings, archive: Path, envelope: Path, key: Path | None, 
         # A reader audits the copy of the specification that was saved beside the archive.
         if (spec := archive.with_name("spec.rs")).exists() and spec.read_bytes() != files.get("src/spec.rs"):
             raise Untrusted(f"{spec} is not the specification in the archive.")
-        _describe(predicate)
+        assumptions = _assumptions(predicate)
+        _describe(predicate, assumptions)
         if sources:
             _recheck(settings, predicate, files, _unpack(sources, sources.read_bytes()))
     except Untrusted as error:
         print(f"Not attested. {error}")
         return 1
-    print(f"{archive} is attested{', and was proved again here' if sources else ''}.")
-    return 0
+    if allow_holes:
+        assumptions = [assumption.model_copy(update={"allowed": True}) for assumption in assumptions]
+    print(
+        printable(f"{archive} is attested{', and was proved again here' if sources else ''}: {in_words(assumptions)}.")
+    )
+    return 0 if all_allowed(assumptions) else 3
+
+
+def _assumptions(predicate: dict[str, Any]) -> list[Assumption]:
+    assumptions = [Assumption.model_validate(item) for item in predicate["assumptions"]]
+    if "proof" in predicate:
+        return assumptions
+    # The first release signed this, and did not list every hole as one.
+    for assumption in assumptions:
+        if assumption.kind in ONCE_PLAIN_ASSUMPTIONS:
+            assumption.group = "hole"
+    if not any(verifier["functions"] for verifier in predicate["verifiers"]):
+        entry = predicate["settings"]["entry"]
+        assumptions.append(
+            Assumption(kind=NOTHING_PROVED, group="hole", message="no def is proved", file=entry, line=1, column=1)
+        )
+    return assumptions
 
 
 def _trusted_keys(settings: Settings, key: Path | None) -> list[Ed25519PublicKey]:
@@ -43,11 +68,12 @@ def _trusted_keys(settings: Settings, key: Path | None) -> list[Ed25519PublicKey
     return [attestation.signing_key(settings.signing_key).public_key()]
 
 
-def _describe(predicate: dict[str, Any]) -> None:
+def _describe(predicate: dict[str, Any], assumptions: list[Assumption]) -> None:
     lines = [f"Signed at {predicate['time']} for {predicate['settings']['entry']}"]
     lines += [f"  tool      {name}: {tool['version']}" for name, tool in predicate["toolchain"].items()]
     lines += [f"  verifier  {item['name']} {item['version']}: {item['verdict']}" for item in predicate["verifiers"]]
-    lines += [f"  assumes   {item['file']}:{item['line']}: {item['message']}" for item in predicate["assumptions"]]
+    for item in assumptions:
+        lines.append(f"  {'hole' if item.group == 'hole' else 'assumes':<10}{item.file}:{item.line}: {item.message}")
     print(printable("\n".join(lines)))
 
 
@@ -56,7 +82,10 @@ def _recheck(settings: Settings, predicate: dict[str, Any], crate: dict[str, byt
     if {path: attestation.sha256(data) for path, data in given.items()} != predicate["sources"]:
         raise Untrusted("The sources are not the ones that were attested.")
     asked, files = predicate["settings"], {path: decode(path, data) for path, data in given.items()}
-    request = JobRequest(files=files, entry=asked["entry"], through="verify", require_verus=asked["require_verus"])
+    options = {
+        name: value for name, value in asked.items() if name in ("entry", "require_verus", "allow_holes", "name")
+    }
+    request = JobRequest(files=files, through="verify", **options)
     with run.connect(settings) as service:
         job, _ = run.follow(service, Path(), request)
         if job.status == "rejected":
@@ -67,7 +96,7 @@ def _recheck(settings: Settings, predicate: dict[str, Any], crate: dict[str, byt
         ours = {file["path"]: file["text"].encode() for file in json.loads(service.artifact(job.id, listing))["files"]}
     if different := sorted(path for path in ours.keys() | crate.keys() if ours.get(path) != crate.get(path)):
         raise Untrusted(f"This toolchain makes another {different[0]} from the sources. Is it the attested version?")
-    if [assumption.model_dump() for assumption in job.assumptions] != predicate["assumptions"]:
+    if job.assumptions != _assumptions(predicate):
         raise Untrusted("The proof made here rests on other assumptions than the attested ones.")
 
 

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from owlery import VERSION
 from owlery.cli.progress import describe, printable
+from owlery.proofs import all_allowed, holes_in, in_words
 from owlery.reports import Assumption, Diagnostic, Span
 from owlery.schemas import DefEvent, Job
 
@@ -38,8 +39,12 @@ def _diagnostic(diagnostic: Diagnostic, root: Path) -> Json:
 def sarif(job: Job, root: Path) -> bytes:
     results = [_diagnostic(diagnostic, root) for diagnostic in job.diagnostics]
     for item in job.assumptions:
-        level = "warning" if item.group == "hole" else "note"
-        results.append(_result(f"assumption/{item.kind}", level, item.message, item, root))
+        if item.group != "hole":
+            results.append(_result(f"assumption/{item.kind}", "note", item.message, item, root))
+        elif item.allowed:  # Any other is among the diagnostics, as an error.
+            results.append(
+                _result(f"assumption/{item.kind}", "warning", f"An allowed hole: {item.message}", item, root)
+            )
     rules = [{"id": rule} for rule in sorted({str(result["ruleId"]) for result in results})]
     invocation = {
         "executionSuccessful": job.status in ("succeeded", "rejected"),
@@ -50,13 +55,15 @@ def sarif(job: Job, root: Path) -> bytes:
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
         "results": results,
+        "properties": {"verdict": in_words(job.assumptions) if job.proof else job.status},
     }
     return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2).encode()
 
 
 def junit(job: Job, root: Path, defs: Sequence[DefEvent]) -> bytes:
-    """One test for each stage, and one for each def."""
+    """One test for each stage, def and hole. A hole that is allowed is a test that was skipped, as is its def."""
     errors = [item for item in job.diagnostics if item.severity == "error"]
+    holes = holes_in(job.assumptions)
     suite = Element("testsuite", name="owlery")
 
     def add(group: str, name: str, status: str, ms: float | None, message: str, causes: list[Diagnostic]) -> None:
@@ -73,7 +80,21 @@ def junit(job: Job, root: Path, defs: Sequence[DefEvent]) -> bytes:
     for item in defs:
         inside = [error for error in errors if error.file == item.file and item.line <= error.line <= item.end_line]
         status = "rejected" if item.status == "failed" else item.status
-        add(str(root / item.file), item.name, status, item.ms, item.status, inside)
+        message: str = item.status
+        own_holes = [hole for hole in holes if hole.file == item.file and item.line <= hole.line <= item.end_line]
+        if own_holes and status == "proved":
+            status, message = "skipped" if all_allowed(own_holes) else "undecided", in_words(own_holes)
+        add(str(root / item.file), item.name, status, item.ms, message, inside)
+    for hole in holes:
+        place = f"{root / hole.file}:{hole.line}"
+        add(
+            "holes",
+            f"{hole.kind} at {place}",
+            "skipped" if hole.allowed else "undecided",
+            None,
+            hole.message,
+            [],
+        )
     suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))

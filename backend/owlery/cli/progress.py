@@ -9,6 +9,7 @@ from typing import Self
 from rich.console import Console
 from rich.text import Text
 
+from owlery.proofs import in_words
 from owlery.reports import Diagnostic
 from owlery.schemas import DefEvent, Event, Job, Stage
 
@@ -78,8 +79,8 @@ class Display:
 
     def _show_diagnostic(self, diagnostic: Diagnostic) -> None:
         place = f"{self._root / diagnostic.file}:{diagnostic.line}:{diagnostic.column}"
-        heading = f"{place}: {diagnostic.severity}[{diagnostic.code}]: {diagnostic.message}"
-        self._print(heading, _COLOURS.get(diagnostic.severity, "yellow"))
+        level = "undecided" if diagnostic.undecided else diagnostic.severity
+        self._print(f"{place}: {level}[{diagnostic.code}]: {diagnostic.message}", _COLOURS.get(level, "yellow"))
         lines = re.split(r"\r\n|\r|\n", self._files.get(diagnostic.file, ""))
         for line in lines[diagnostic.line - 1 : diagnostic.line]:
             self._print(f"{diagnostic.line:>5} | {line[:200]}")
@@ -88,7 +89,15 @@ class Display:
 
     def conclude(self, job: Job) -> None:
         for assumption in job.assumptions:
-            place = f"{self._root / assumption.file}:{assumption.line}"
-            self._print(f"{place}: assumes: {assumption.message}", "yellow" if assumption.group == "hole" else "dim")
-        summary = f"{job.status.capitalize()}{f' through {job.through}' if job.status == 'succeeded' else ''}."
-        self._print(f"{summary} {job.error or ''}".rstrip(), f"bold {_COLOURS.get(job.status, 'yellow')}")
+            place, is_hole = f"{self._root / assumption.file}:{assumption.line}", assumption.group == "hole"
+            if assumption.allowed or not is_hole:  # Any other has had its diagnostic.
+                self._print(f"{place}: assumes: {assumption.message}", "yellow" if is_hole else "dim")
+        if job.proof is None:
+            self._print(
+                f"{job.status.capitalize()}. {job.error or ''}".rstrip(), f"bold {_COLOURS.get(job.status, 'yellow')}"
+            )
+        elif job.proof == "complete":
+            self._print(f"Succeeded through {job.through}.", "bold green")
+        else:
+            claim = in_words(job.assumptions)
+            self._print(f"{claim[0].upper()}{claim[1:]}. The job ran through {job.through}.", "bold yellow")

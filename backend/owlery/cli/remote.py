@@ -28,7 +28,7 @@ class RemoteService:
         # The server pings every 15 s, so a longer silence is a dead connection.
         self._client = httpx.Client(base_url=f"{self._url}/api/v1", headers=headers, timeout=45)
         self._patience = _FIRST_CONTACT_SECONDS
-        self._started_the_job = False
+        self._submission = ""
 
     def _request(self, method: str, path: str, *, stream: bool = False, **options: Any) -> httpx.Response:
         started = time.monotonic()
@@ -54,9 +54,9 @@ class RemoteService:
         raise Unavailable(trouble)
 
     def submit(self, request: JobRequest) -> Job:
-        headers = {"Idempotency-Key": secrets.token_hex(16)}
+        self._submission = secrets.token_hex(16)
+        headers = {"Idempotency-Key": self._submission}
         response = self._request("POST", "/jobs", json=request.model_dump(), headers=headers)
-        self._started_the_job = response.status_code == httpx.codes.ACCEPTED
         try:
             return Job.model_validate_json(response.content)
         except ValidationError:
@@ -85,10 +85,9 @@ class RemoteService:
         return self._request("GET", f"/jobs/{job_id}/artifacts/{artifact.name}").content
 
     def abandon(self, job_id: str) -> None:
-        """A job that was already in flight is some other pipeline's too."""
-        if self._started_the_job:
-            with suppress(httpx.TransportError):
-                self._client.post(f"/jobs/{job_id}/cancel", timeout=3)
+        """Another pipeline may wait for the same job, so this withdraws only our own submission."""
+        with suppress(httpx.TransportError):
+            self._client.post(f"/jobs/{job_id}/cancel", params={"submission": self._submission}, timeout=3)
 
 
 def _lines(response: httpx.Response) -> Iterator[str]:

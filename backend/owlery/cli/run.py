@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from owlery import sources
 from owlery.cli import ci_reports
 from owlery.cli.progress import Display
 from owlery.errors import Unavailable
-from owlery.schemas import Artifact, Event, Job, JobRequest, StageName
+from owlery.schemas import Artifact, Event, Job, JobRequest
 from owlery.settings import Settings
 
 EXIT_STATUS = {"succeeded": 0, "rejected": 1}
@@ -38,14 +38,19 @@ class Outputs:
     sarif: Path | None = None
     junit: Path | None = None
 
+    def clear(self) -> None:
+        """However this run ends, an earlier one's crate and green reports must not pass for its own."""
+        saved = [self.artifacts / name for name in _EVERY_ARTIFACT] if self.artifacts else []
+        for path in (*saved, self.sarif, self.junit):
+            if path and path.is_file() and not path.is_symlink():  # Not /dev/stdout.
+                path.unlink()
 
-def read_request(path: Path, through: StageName, require_verus: bool, project: str | None) -> tuple[Path, JobRequest]:
+
+def read_request(path: Path, **options: Any) -> tuple[Path, JobRequest]:
     """The project's folder as seen from here, and the request."""
     root, program = (path, sources.read_folder(path)) if path.is_dir() else sources.read_entry(path)
-    request = JobRequest(
-        files=program.files, entry=program.entry, through=through, require_verus=require_verus, project=project
-    )
-    return Path(os.path.relpath(root)), request
+    name = sources.project_name(root.resolve().name)
+    return Path(os.path.relpath(root)), JobRequest(files=program.files, entry=program.entry, name=name, **options)
 
 
 @contextmanager
@@ -95,7 +100,7 @@ def _save_artifacts(service: JobService, job: Job, folder: Path) -> None:
                 raise Unavailable(f"{name} arrived damaged: it does not match its hash.")
             _write(folder / name, data)
         else:
-            (folder / name).unlink(missing_ok=True)  # An earlier run's crate must not pass for this one's.
+            (folder / name).unlink(missing_ok=True)  # It may be a link to an earlier run's.
 
 
 def _write(path: Path, data: bytes) -> None:

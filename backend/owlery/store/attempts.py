@@ -28,6 +28,8 @@ class Attempt:
     program: Program
     through: StageName
     require_verus: bool
+    allow_holes: bool
+    name: str | None
     last_event: int
 
     def _is_mine(self) -> ColumnElement[bool]:
@@ -80,5 +82,7 @@ def claim(database: Database, queue: Queue, toolchain: str) -> Attempt | None:
             connection, job, [StatusEvent(status="running", attempt=number)], status="running", **changes
         )
         files = connection.scalars(select(job_sources.c.files).where(job_sources.c.job == job["id"])).one()
-    program = Program(files, job["entry"])
-    return Attempt(database, job["id"], number, program, job["through"], job["require_verus"], job["last_event"] + 1)
+    options = {name: job[name] for name in ("through", "require_verus", "allow_holes", "name")}
+    return Attempt(
+        database, job["id"], number, Program(files, job["entry"]), **options, last_event=job["last_event"] + 1
+    )

@@ -11,9 +11,11 @@ from sqlalchemy import Connection, Engine, Table, create_engine, event, func, ma
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError
 
+from owlery import tls
 from owlery.errors import Unavailable
 from owlery.settings import Settings
 
+MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_LOCK = 0x6F776C
 
 
@@ -38,7 +40,7 @@ class Database:
             self.engine = sqlite_engine(url)
         else:
             self.engine = create_engine(
-                make_url(url).set(drivername="postgresql+psycopg"),
+                tls.checked_postgres(make_url(url).set(drivername="postgresql+psycopg")),
                 pool_pre_ping=True,
                 # The server ends the transaction of a frozen process, whose locks would hold up its job for ever.
                 connect_args={"connect_timeout": 5, "options": "-c idle_in_transaction_session_timeout=10s"},
@@ -62,7 +64,7 @@ class Database:
             if not self._is_sqlite:
                 connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             options = config.Config(attributes={"connection": connection})
-            options.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
+            options.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(options, "head")
 
 

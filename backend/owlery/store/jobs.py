@@ -6,11 +6,26 @@ import secrets
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import Connection, RowMapping, and_, bindparam, case, delete, func, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    RowMapping,
+    Select,
+    and_,
+    bindparam,
+    case,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
 
 from owlery import sources
-from owlery.errors import Invalid, NotFound
+from owlery.errors import Conflict, Invalid, NotFound
 from owlery.queues import Queue, queue_for
 from owlery.schemas import ACTIVE, Job, JobPage, JobRequest, JobSummary, Progress, Sources, StatusEvent
 from owlery.settings import Settings
@@ -18,21 +33,23 @@ from owlery.store import fleet, owners, transitions
 from owlery.store.database import Database
 from owlery.store.tables import events, idempotency_keys, job_sources, jobs, project_runs
 
-_SUMMARY = [jobs.c[name] for name in JobSummary.model_fields]
+_SUMMARY = [jobs.c[name] if name in jobs.c else jobs.c.progress[name].label(name) for name in JobSummary.model_fields]
 
 # A submission's statements are built once, since building them costs more than running them.
 _IN_FLIGHT = and_(jobs.c.status.in_(ACTIVE), jobs.c.cancel_requested.is_(False))
 _DECIDED = and_(jobs.c.status.in_(("succeeded", "rejected")), jobs.c.toolchain.in_(fleet.current()))
-_REUSABLE = (
-    select(jobs)
-    .where(
-        jobs.c.request_hash == bindparam("request_hash"),
-        case((and_(or_(_IN_FLIGHT, _DECIDED), jobs.c.expired.is_(False)), True), else_=False),
-    )
-    .order_by(jobs.c.seq.desc())
-    .limit(1)
-)
+
+
+def _latest(condition: ColumnElement[bool]) -> Select[Any]:
+    is_usable = case((and_(condition, jobs.c.expired.is_(False)), True), else_=False)
+    equal = select(jobs).where(jobs.c.request_hash == bindparam("request_hash"), is_usable)
+    return equal.order_by(jobs.c.seq.desc()).limit(1)
+
+
+_REUSABLE = _latest(or_(_IN_FLIGHT, _DECIDED))
 """The same request in flight, or decided by the toolchain that the workers have now."""
+_REUSABLE_BY_STRANGERS = _latest(_DECIDED)
+"""Anonymous callers are one owner, so a job's id is all that sets its caller apart. Nobody else gets it in flight."""
 _QUEUE = select(
     func.count(), func.min(jobs.c.turn), func.max(case((jobs.c.owner == bindparam("owner"), jobs.c.turn)))
 ).where(jobs.c.status == "queued", jobs.c.queue == bindparam("queue"))
@@ -65,22 +82,37 @@ def submit(
     if request.require_verus and request.through in ("check", "compile"):
         raise Invalid(f"Verus is required, but it runs in the verify stage, and this job ends after {request.through}.")
     program = sources.program(request.files, request.entry)
-    identity = [owner, program.files, program.entry, request.through, request.require_verus]
+    identity: list[object] = [owner, program.files, program.entry, request.through, request.require_verus]
+    identity += request.model_dump(include={"allow_holes", "name"}, exclude_defaults=True).items()
     request_hash = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+    is_stranger = owner == owners.ANONYMOUS
+    if is_stranger and idempotency_key:
+        idempotency_key = f"{request_hash} {idempotency_key}"  # So that nobody can use up another's key.
     with database.write() as connection:
         owners.lock(connection, owner)
         if idempotency_key and (keyed := _by_idempotency_key(connection, owner, idempotency_key, request_hash)):
+            if is_stranger:  # This may be a retry, or someone else who chose the same key.
+                _count_submissions(connection, keyed, +1)
             return Submission(_view(keyed), repeat=True)
-        earlier = connection.execute(_REUSABLE, {"request_hash": request_hash}).mappings().first()
+        reusable = _REUSABLE_BY_STRANGERS if is_stranger else _REUSABLE
+        earlier = connection.execute(reusable, {"request_hash": request_hash}).mappings().first()
         row, waiting = (earlier, 0) if earlier else _create(connection, settings, owner, request, program, request_hash)
+        if earlier:
+            _count_submissions(connection, earlier, +1)
         if idempotency_key:
             keyed_row = {"owner": owner, "key": idempotency_key, "job": row["id"], "created_at": time.time()}
             connection.execute(insert(idempotency_keys), keyed_row)
-        if request.project:
+        if request.project and not is_stranger:
             run = {"owner": owner, "project": request.project, "job": row["id"]}
             connection.execute(delete(project_runs).filter_by(**run))
             connection.execute(insert(project_runs), run)
     return Submission(_view(row), repeat=earlier is not None, waiting_before=waiting)
+
+
+def _count_submissions(connection: Connection, job: RowMapping, change: int) -> None:
+    """Under the owner's lock."""
+    if job["status"] in ACTIVE:
+        connection.execute(update(jobs).where(jobs.c.id == job["id"]).values(submissions=jobs.c.submissions + change))
 
 
 def _by_idempotency_key(connection: Connection, owner: str, key: str, request_hash: str) -> RowMapping | None:
@@ -111,6 +143,8 @@ def _create(
         "entry": program.entry,
         "through": request.through,
         "require_verus": request.require_verus,
+        "allow_holes": request.allow_holes,
+        "name": request.name,
         "queue": queue,
         "turn": turn,
         "status": "queued",
@@ -164,14 +198,32 @@ def page(database: Database, owner: str, project: str | None, cursor: int | None
     )
 
 
-def cancel(database: Database, owner: str, job_id: str) -> Job:
+def cancel(database: Database, owner: str, job_id: str, submission: str | None = None) -> Job:
+    """With the idempotency key of a `submission`, the job ends only if no other submission waits for it."""
     with database.write() as connection:
+        owners.lock(connection, owner)
         job = _owned(connection, owner, job_id, lock=True)
-        if job["status"] == "queued":
-            transitions.end(connection, job, "cancelled")
-        elif job["status"] == "running":
-            connection.execute(update(jobs).where(jobs.c.id == job_id).values(cancel_requested=True))
+        if job["status"] in ACTIVE and _release(connection, job, submission):
+            if job["status"] == "queued":
+                transitions.end(connection, job, "cancelled")
+            else:
+                connection.execute(update(jobs).where(jobs.c.id == job_id).values(cancel_requested=True))
         return _view(_owned(connection, owner, job_id))
+
+
+def _release(connection: Connection, job: RowMapping, submission: str | None) -> bool:
+    """Gives up the caller's claim on a job, and says whether the job should end."""
+    keys = delete(idempotency_keys).filter_by(owner=job["owner"], job=job["id"])
+    if job["owner"] == owners.ANONYMOUS:
+        if job["submissions"] > 1:
+            raise Conflict("This job was given to more than one request, so an anonymous caller cannot cancel it.")
+        connection.execute(keys)  # Or the next caller to choose this key would get a cancelled job.
+        return True
+    if submission is None:
+        return True
+    withdrawn = connection.execute(keys.filter_by(key=submission)).rowcount
+    _count_submissions(connection, job, -withdrawn)
+    return bool(withdrawn == job["submissions"] == 1)
 
 
 def stop_reusing(database: Database, job_id: str) -> None:

@@ -1,6 +1,19 @@
 """The schema as it stands after the last migration. Times are seconds since the epoch."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    false,
+)
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -37,6 +50,8 @@ jobs = Table(
     Column("entry", Text, nullable=False),
     Column("through", Text, nullable=False),
     Column("require_verus", Boolean, nullable=False),
+    Column("allow_holes", Boolean, nullable=False, server_default=false()),
+    Column("name", Text),
     Column("queue", Text, nullable=False),
     Column("turn", BigInteger, nullable=False),
     Column("status", Text, nullable=False),
@@ -44,6 +59,7 @@ jobs = Table(
     Column("attempt", Integer, nullable=False, default=0),
     Column("lost_attempts", Integer, nullable=False, default=0),
     Column("cancel_requested", Boolean, nullable=False, default=False),
+    Column("submissions", Integer, nullable=False, server_default="1"),
     Column("last_event", Integer, nullable=False, default=0),
     Column("toolchain", Text),
     Column("stored_bytes", BigInteger, nullable=False),

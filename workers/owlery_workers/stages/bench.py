@@ -6,6 +6,6 @@ from owlery_workers.stages.context import Context, counted
 
 
 def run(context: Context) -> str:
-    figures, _ = context.run_protocol("bench")
+    figures = context.run_protocol("bench")
     context.publish("bench.json", figures)
     return f"{counted(len(json.loads(figures)['defs']), 'def')} timed"

@@ -1,28 +1,40 @@
 """Builds the crate, runs every party honestly, and signs for the result."""
 
+import json
 from datetime import UTC, datetime
 
 from owlery import archives, attestation, toolchain
+from owlery.proofs import proof_on
 from owlery_workers import cargo
 from owlery_workers.scratch import read_files
+from owlery_workers.stages import honest_run
 from owlery_workers.stages.context import Context
 
 
 def run(context: Context) -> str:
     crate = context.products.crate
     context.products.runner = read_files(cargo.build_example(context, crate))["run"]
-    trace, completed = context.run_protocol("trace")
+    judgement = honest_run.Judgement.model_validate_json(context.run_protocol("verdict"))
     name = cargo.package_name(crate)
-    subjects = {"crate.tar.gz": archives.pack(name, crate), "spec.rs": crate["src/spec.rs"]}
-    envelope = attestation.sign(attestation.signing_key(context.settings.signing_key), subjects, _predicate(context))
-    context.publish("trace.json", trace)
+    archive = archives.pack(name, crate)
+    context.publish("trace.json", json.dumps(judgement.trace, indent=2).encode())
     context.publish("sources.tar.gz", archives.pack(f"{name}-sources", context.source_files))
-    context.publish("attestation.json", envelope)
-    context.publish("crate.tar.gz", subjects["crate.tar.gz"])
-    return "the honest run completed" if completed else "built, but the honest run did not complete"
+    # A crate whose honest run fails is there to be debugged, but nothing vouches for it.
+    if judgement.passes:
+        key, subjects = (
+            attestation.signing_key(context.settings.signing_key),
+            {"crate.tar.gz": archive, "spec.rs": crate["src/spec.rs"]},
+        )
+        context.publish("attestation.json", attestation.sign(key, subjects, _predicate(context, judgement)))
+    context.publish("crate.tar.gz", archive)
+    if not judgement.passes:
+        honest_run.stop(context, judgement)
+    if judgement.verdict == "one-sided":
+        return "built; the protocol has one side only, so it could not be run to its end"
+    return "the honest run completed"
 
 
-def _predicate(context: Context) -> dict[str, object]:
+def _predicate(context: Context, judgement: honest_run.Judgement) -> dict[str, object]:
     progress = context.reporter.progress
     return {
         "job": context.job.job_id,
@@ -31,9 +43,13 @@ def _predicate(context: Context) -> dict[str, object]:
         "settings": {
             "entry": context.job.program.entry,
             "require_verus": context.job.require_verus,
+            "allow_holes": context.job.allow_holes,
+            "name": context.job.name,
             "crate": context.products.crate_settings,
         },
         "toolchain": toolchain.versions(),
         "verifiers": [verifier.model_dump(exclude={"ms"}) for verifier in progress.verifiers],
-        "assumptions": [assumption.model_dump() for assumption in progress.assumptions],
+        "proof": proof_on(progress.assumptions),
+        "assumptions": [assumption.model_dump(exclude_unset=True) for assumption in progress.assumptions],
+        "honest_run": judgement.verdict,
     }

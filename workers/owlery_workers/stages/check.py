@@ -1,8 +1,9 @@
 """Proves the Owl program secure."""
 
+from owlery.proofs import all_allowed, holes_in, in_words, proof_on
 from owlery.reports import CheckReport
 from owlery_workers.scratch import read_files
-from owlery_workers.stages.context import PROOFS, Context, counted, require_acceptance
+from owlery_workers.stages.context import PROOFS, Context, Stopped, counted, require_acceptance
 
 
 def run(context: Context) -> str:
@@ -11,6 +12,13 @@ def run(context: Context) -> str:
     context.reporter.progress.assumptions = report.assumptions
     context.publish("check.json", printed)
     require_acceptance(report)
+    if not all_allowed(report.assumptions):
+        raise Stopped("failed", "`owl check` accepted a proof with a hole that was not allowed.")
     context.products.proofs = read_files(context.scratch / PROOFS)
-    proved = f"{counted(sum(item.status == 'proved' for item in report.report.defs), 'def')} proved"
-    return f"{proved}, on {counted(len(report.assumptions), 'assumption')}" if report.assumptions else proved
+    if proof_on(report.assumptions) == "empty":
+        return in_words(report.assumptions)
+    proved = (
+        f"{counted(sum(item.status == 'proved' for item in report.report.defs), 'def')} {in_words(report.assumptions)}"
+    )
+    others = len(report.assumptions) - len(holes_in(report.assumptions))
+    return f"{proved}, on {counted(others, 'assumption')}" if others else proved

@@ -21,6 +21,7 @@ from owlery_workers.scratch import write_files
 AnyReport = TypeVar("AnyReport", bound=Report)
 
 PROOFS = "proofs"
+_NAME_BYTES = 255
 _EXIT_STATUSES = {"accepted": (0,), "rejected": (1, 2), "undecided": (2, 3)}
 
 
@@ -70,9 +71,13 @@ class Context:
         self.reporter.emit(ArtifactEvent(artifact=artifact))
 
     def lay_out_project(self) -> list[str]:
-        """Writes the sources, and returns the arguments that name them to `owl`."""
-        write_files(self.scratch / "project", self.source_files)
-        return [f"project/{self.job.program.entry}", "--root", "project"]
+        """Writes the sources, and returns the arguments with which `owl` checks them."""
+        # `owl` may name the crate for the project's folder, so that is called as the user's own is.
+        name = (self.job.name or "").replace("/", " ").encode()[:_NAME_BYTES].decode(errors="ignore")
+        root = f"sources/{name if name.strip('.') else 'project'}"
+        write_files(self.scratch / root, self.source_files)
+        holes = ["--allow-holes"] if self.job.allow_holes else []
+        return [f"{root}/{self.job.program.entry}", "--root", root, *holes]
 
     def owl(
         self,
@@ -94,14 +99,14 @@ class Context:
             reason = f"`owl {arguments[0]}` exited with status {result.status} and no verdict."
             raise Stopped("failed", f"{reason} {self._last_line:.300}".strip())
         for diagnostic in report.diagnostics:
-            self._add(diagnostic)
+            self.add_diagnostic(diagnostic)
         return report, result.stdout
 
     def _on_line(self, line: str) -> None:
         try:
             event = json.loads(line)
             if event["event"] == "diagnostic":
-                self._add(Diagnostic.model_validate(event))
+                self.add_diagnostic(Diagnostic.model_validate(event))
             elif event["event"] == "def" and self.stage == "check":  # Compiling goes over the same defs again.
                 self.reporter.emit(DefEvent.model_validate(event))
             elif event["event"] == "debug" and self.stage == "check":
@@ -110,19 +115,19 @@ class Context:
         except (ValueError, LookupError, TypeError):
             self.log(line)
 
-    def _add(self, diagnostic: Diagnostic) -> None:
+    def add_diagnostic(self, diagnostic: Diagnostic) -> None:
         if diagnostic not in self.reporter.progress.diagnostics:
             self.reporter.progress.diagnostics.append(diagnostic)
             self.reporter.emit(DiagnosticEvent(stage=self.stage, diagnostic=diagnostic))
 
-    def run_protocol(self, mode: str) -> tuple[bytes, bool]:
-        """The JSON that the built crate prints for `trace` or `bench`, and whether its honest run completed."""
+    def run_protocol(self, mode: str) -> bytes:
+        """The JSON that the built crate prints for `verdict` or `bench`."""
         write_files(self.scratch, {"run": self.products.runner})
         (self.scratch / "run").chmod(0o700)
         result = Sandbox(self.scratch, self.limits).run(["./run", mode], self.log, self.reporter.tick)
         if result.status != 0:
             raise Stopped("failed", f"The built crate exited with status {result.status} in its {mode} run.")
-        return result.stdout, json.loads(result.stdout)["completed"]
+        return result.stdout
 
 
 def counted(count: int, noun: str) -> str:
