@@ -130,7 +130,7 @@ impl<'a> Io<'a> {
         ensures advances(*old(self), *final(self), r), yields(r, x.val()),
     { native!({
         audit::released(x.bytes());
-        Ok(Public(x.0.clone()))
+        Ok(Public(x.0.released()))
     }) }
 
     /// Release: whether it decrypts. The answer undoes `encrypt`.

@@ -1,5 +1,11 @@
 //! Storage for byte strings. The shortest are one machine integer. The rest are shared views of a recycled block, so
 //! that in a steady state nothing is allocated, and moving a key leaves no copy of it behind.
+//!
+//! Two rules keep a string from holding on to more than its own bytes:
+//!
+//! - A block with secret bytes belongs to one secret string and its clones. A part of it, or its release, is a copy, and
+//!   what is cut off is wiped. So a secret is gone once its last handle is, whatever else came in the same message.
+//! - A view fills at least a quarter of its block, unless that is of the smallest size.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -15,6 +21,8 @@ const LONGEST_KEY: usize = 64;
 const SMALLEST_CLASS: u32 = 7;
 const CLASSES: usize = 11;
 const SPARES_PER_CLASS: usize = 16;
+/// A block is at most this many times as long as a view of it.
+const MOST_SLACK: usize = 4;
 
 thread_local! {
     static SPARES: RefCell<[Vec<Arc<Block>>; CLASSES]> = const { RefCell::new([const { Vec::new() }; CLASSES]) };
@@ -84,6 +92,12 @@ impl Block {
             block.secret_end = block.secret_end.max(range.end);
         }
         &mut block.bytes[range]
+    }
+
+    /// Whether `length` of its bytes may be a view of it, and not a copy.
+    #[inline]
+    fn lends(&self, length: usize) -> bool {
+        length > LONGEST_KEY && length >= self.bytes.len() / MOST_SLACK
     }
 
     #[inline]
@@ -240,11 +254,43 @@ impl Buffer {
     /// Keeps only `part`, which lies within the string.
     #[inline(always)]
     pub(crate) fn narrow(&mut self, part: Range<usize>, is_secret: bool) {
-        if part.len() > LONGEST_KEY {
-            (self.start, self.length) = (self.start + part.start, part.len());
-        } else if part.len() < self.length {
+        if part.len() == self.length {
+            return;
+        }
+        let kept = self.start + part.start..self.start + part.end;
+        let stays = self.block.as_mut().is_some_and(|block| {
+            block.lends(part.len()) && (block.secret_end == 0 || Self::wipe_around(block, self.start, &kept))
+        });
+        if stays {
+            (self.start, self.length) = (kept.start, kept.len());
+        } else {
             *self = self.part(part, is_secret);
         }
+    }
+
+    /// Wipes the secret that begins at `start`, but for `kept`. False if the block has another owner, who needs it.
+    #[inline]
+    fn wipe_around(block: &mut Arc<Block>, start: usize, kept: &Range<usize>) -> bool {
+        let Some(block) = Arc::get_mut(block) else { return false };
+        let end = block.secret_end.max(kept.end);
+        wipe(&mut block.bytes[start..kept.start]);
+        wipe(&mut block.bytes[kept.end..end]);
+        block.secret_end = kept.end;
+        true
+    }
+
+    /// The same bytes, for a public string.
+    pub(crate) fn released(&self) -> Self {
+        Self::copy_of(self.bytes(), false)
+    }
+
+    /// The same bytes, for a secret string. They are wiped with it, unless a public string shares them.
+    #[inline]
+    pub(crate) fn hidden(mut self) -> Self {
+        if let Some(block) = self.block.as_mut().and_then(Arc::get_mut) {
+            block.secret_end = self.start + self.length;
+        }
+        self
     }
 
     /// `part` lies within the string.
@@ -254,7 +300,7 @@ impl Buffer {
         let Some(block) = &self.block else {
             return Self::of_word(u128::from_le_bytes(self.inline).unbounded_shr(8 * part.start as u32), length);
         };
-        if length > LONGEST_KEY {
+        if block.secret_end == 0 && block.lends(length) {
             return Self { inline: [0; INLINE], block: Some(block.clone()), start, length };
         }
         match block.bytes[start..].first_chunk() {
@@ -277,6 +323,42 @@ mod tests {
         opened.for_overwriting(284).unwrap().fill(7);
         drop(opened);
         assert_eq!(Buffer::default().grow(300, false), [0; 300]);
+    }
+
+    fn memory_behind(buffer: &Buffer) -> &[u8] {
+        buffer.block.as_ref().map_or(&buffer.inline, |block| &block.bytes)
+    }
+
+    #[test]
+    fn no_part_of_a_message_keeps_the_key_beside_it() {
+        const KEY: u8 = 0xee;
+        let message = || Buffer::copy_of(&[&[KEY; 32][..], &[1; 200], &[KEY; 32]].concat(), true);
+        let (whole, mut alone) = (message(), message());
+        let mut shared = whole.clone();
+        shared.narrow(32..232, true);
+        alone.narrow(32..232, true);
+        for body in [whole.part(32..232, true), alone.released(), shared, alone] {
+            assert_eq!(body.bytes(), [1; 200]);
+            assert!(!memory_behind(&body).contains(&KEY));
+        }
+        assert_eq!(whole.bytes(), message().bytes());
+    }
+
+    #[test]
+    fn bytes_that_were_hidden_are_wiped() {
+        drop(Buffer::copy_of(&[7; 300], false).hidden());
+        assert_eq!(Buffer::default().grow(300, false), [0; 300]);
+    }
+
+    #[test]
+    fn a_short_datagram_does_not_keep_the_buffer_that_it_was_read_into() {
+        for (length, room) in [(65, 128), (1420, 2048), (16_384, 65_536)] {
+            let mut datagram = Buffer::default();
+            datagram.grow(65_536, false);
+            assert_eq!(memory_behind(&datagram.part(0..length, false)).len(), room);
+            datagram.narrow(0..length, false);
+            assert_eq!(memory_behind(&datagram).len(), room);
+        }
     }
 
     #[test]
@@ -345,6 +427,7 @@ mod tests {
             }
             for (buffer, bytes) in &held {
                 assert_eq!(buffer.bytes(), bytes);
+                assert!(memory_behind(buffer).len() <= (MOST_SLACK * bytes.len()).max(1 << SMALLEST_CLASS));
                 assert!(buffer.block.is_some() || buffer.inline[bytes.len()..].iter().all(|byte| *byte == 0));
             }
         }

@@ -128,7 +128,7 @@ impl Secret {
 impl From<Public> for Secret {
     #[inline]
     fn from(public: Public) -> Self {
-        Self(public.0)
+        Self(public.0.hidden())
     }
 }
 
