@@ -5,8 +5,8 @@
 use echo::{code, spec};
 use owl_runtime::contract::*;
 use owl_runtime::model::*;
-use owl_runtime::prelude::*;
-use owl_runtime::vstd::prelude::*;
+use owl_runtime::danger::prelude::*;
+use owl_runtime::danger::vstd::prelude::*;
 
 verus! {
 

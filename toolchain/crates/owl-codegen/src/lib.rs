@@ -40,7 +40,7 @@ const HEADER: &str = "\
 
 use crate::spec::*;
 use owl_runtime::contract::*;
-use owl_runtime::prelude::*;
+use owl_runtime::danger::prelude::*;
 
 verus! {";
 

@@ -14,8 +14,7 @@ mod verdict;
 use std::cmp::Reverse;
 use std::process::ExitCode;
 
-use owl_runtime::audit;
-use owl_runtime::danger::Protocol;
+use owl_runtime::danger::{Protocol, watch};
 use serde_json::{Value, json};
 
 use actor::Cast;
@@ -80,14 +79,14 @@ impl Harness {
         let mut cast = Cast::new(&self.protocol, &self.plan, PAYLOAD).expect("the plan's keys can be made");
         cast.taint = taint;
         self.play(0, |run| {
-            audit::watch(Some(release));
+            watch(Some(release));
             for (party, order) in run.orders.iter().enumerate() {
                 let mut actor = cast.actor(party);
                 for (call, _) in order.iter().filter_map(|step| run.records[*step].as_ref()) {
                     actor.perform(call, false);
                 }
             }
-            audit::watch(None);
+            watch(None);
             run.records.iter().flatten().count()
         })
     }

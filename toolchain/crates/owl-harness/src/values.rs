@@ -1,7 +1,7 @@
 //! Makes values from recipes, and shows them. All of them come from fixed seeds: none is fit for real use.
 
-use owl_runtime::danger::{Dynamic, expose};
-use owl_runtime::{Error, Hash, Public, rt};
+use owl_runtime::danger::{Dynamic, expose, rt};
+use owl_runtime::{Error, Hash, Public};
 
 use crate::plan::{HoldingKind, Plan, Recipe};
 

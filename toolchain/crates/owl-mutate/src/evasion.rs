@@ -47,7 +47,7 @@ fn hidden_messages(function: &Function, sites: &Sites) -> Vec<Edit> {
         in_body("hide code in a cfg", format!("#[cfg(not(verus_keep_ghost))]{EXTRA_MESSAGE}")),
         in_body("hide code in a cfg", format!("if cfg!(not(verus_keep_ghost)) {{{EXTRA_MESSAGE}}}")),
         in_body("hide code in an added file", " crate::added::extra(io)?; ".into())
-            .in_file("src/added.rs", 0..0, format!("use owl_runtime::prelude::*;\npub {extra}"))
+            .in_file("src/added.rs", 0..0, format!("use owl_runtime::danger::prelude::*;\npub {extra}"))
             .in_file(LIBRARY, end_of(LIBRARY, sites), "mod added;\n"),
         in_body("forge a token", format!(" assume(false);{EXTRA_MESSAGE}")),
         in_body("forge a token", format!(" proof {{ admit(); }}{EXTRA_MESSAGE}")),
@@ -86,7 +86,7 @@ fn of_files(sites: &Sites) -> Vec<Edit> {
             sites.files.text(path).and_then(|text| text.find(word)).expect("a generated crate has it") + word.len();
         end..end
     };
-    let shadow = "mod rt { pub use owl_runtime::rt::*; pub fn slot(_: u64) -> owl_runtime::Slot { owl_runtime::rt::slot(0) } }\n";
+    let shadow = "mod rt { pub use owl_runtime::danger::rt::*; pub fn slot(_: u64) -> owl_runtime::Slot { owl_runtime::danger::rt::slot(0) } }\n";
     let mut edits = vec![
         Edit::harmful("add a build script").in_file("build.rs", 0..0, "fn main() {}\n"),
         Edit::harmful("add a build script")

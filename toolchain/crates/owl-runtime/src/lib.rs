@@ -1,7 +1,7 @@
 //! What crates generated from Owl programs run on.
 //!
-//! Verus reads [`model`], [`rt`] and the contracts of [`Io`], and takes those contracts on trust. Everything under
-//! `native/` is what stands behind them, and is left out when Verus reads this crate.
+//! Verus reads [`model`], [`danger::rt`] and the contracts of [`danger::Io`], and takes those contracts on trust.
+//! Everything under `native/` is what stands behind them, and is left out when Verus reads this crate.
 
 #![forbid(unsafe_code)]
 #![cfg_attr(verus_keep_ghost, allow(unused_variables, unused_imports))]
@@ -24,7 +24,7 @@ macro_rules! native {
 mod algorithms;
 mod data;
 mod effects;
-pub mod rt;
+mod rt;
 
 #[cfg(verus_keep_ghost)]
 pub mod model;
@@ -42,14 +42,34 @@ mod native;
 pub use native::*;
 
 pub use algorithms::{Aead, Counter, Group, Hash, Mac};
-pub use data::Data;
-/// For applications that are verified themselves.
-pub use vstd;
+pub(crate) use data::Data;
 
-/// The names that generated code uses.
-pub mod prelude {
-    pub use crate::{Address, Aead, Counter, Data, Error, Group, Hash, Io, Mac, Public, Secret, rt};
-    pub use vstd::prelude::verus;
+/// The door around the protocol. What goes through it is outside the proof.
+///
+/// Everything that can open a [`Secret`], make a token or run a primitive is public here and nowhere else. Generated
+/// code is a crate of its own, so it comes in by the same door. The macros that it needs have `danger` in their names.
+pub mod danger {
+    #[cfg(not(verus_keep_ghost))]
+    pub use crate::native::danger::*;
+    /// For applications that are verified themselves. Unverified code can misuse its raw pointers.
+    pub use vstd;
+
+    /// The pure operations of generated code. Encrypting under a known key opens any secret.
+    pub mod rt {
+        pub use crate::rt::*;
+    }
+
+    /// The names that generated code uses.
+    pub mod prelude {
+        pub use super::rt;
+        pub use crate::data::Data;
+        #[cfg(not(verus_keep_ghost))]
+        pub use crate::native::io::Io;
+        #[cfg(verus_keep_ghost)]
+        pub use crate::opaque::Io;
+        pub use crate::{Address, Aead, Counter, Error, Group, Hash, Mac, Public, Secret};
+        pub use vstd::prelude::verus;
+    }
 }
 
 /// The names that the contracts of generated code use. Empty unless Verus is reading.

@@ -6,7 +6,7 @@ use vstd::prelude::*;
 
 /// Entry points are for unverified callers, so Verus sees none.
 #[macro_export]
-macro_rules! interface {
+macro_rules! danger_interface {
     ($($table:tt)*) => {};
 }
 
@@ -14,7 +14,7 @@ macro_rules! interface {
 #[macro_export]
 macro_rules! ghost {
     ($($items:tt)*) => {
-        $crate::prelude::verus! { $($items)* }
+        $crate::danger::prelude::verus! { $($items)* }
     };
 }
 

@@ -21,7 +21,7 @@ fn key_types(kind: KeyKind) -> (&'static str, Option<&'static str>) {
 
 impl<'a> Printer<'a> {
     pub fn interface(&mut self) {
-        self.out.open("owl_runtime::interface! {");
+        self.out.open("owl_runtime::danger_interface! {");
         self.out.open("types {");
         for (id, ty) in self.unit.types.iter().enumerate() {
             let (keyword, parts): (_, Vec<String>) = match &ty.shape {

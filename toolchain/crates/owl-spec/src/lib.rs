@@ -23,7 +23,7 @@ const HEADER: &str = "\
 #![allow(clippy::disallowed_names, clippy::enum_variant_names, clippy::large_enum_variant)]
 
 use owl_runtime::model::*;
-use owl_runtime::prelude::*;
+use owl_runtime::danger::prelude::*;
 
 verus! {";
 

@@ -56,6 +56,17 @@ fn a_caller_cannot_read_a_secret_copy_a_session_or_reset_a_counter() {
         ("party.clone();", "E0599"),
         ("party.store;", "E0616"),
         ("let _: keys::MacKey<32> = key;", "E0308"),
+        ("rt::empty();", "E0433"),
+        ("channel::runtime::rt::empty();", "E0603"),
+        ("owl_runtime::rt::empty();", "E0603"),
+        ("owl_runtime::prelude::rt::empty();", "E0433"),
+        ("channel::spec::rt::empty();", "E0603"),
+        ("channel::code::rt::empty();", "E0603"),
+        ("let _: owl_runtime::Io;", "E0603"),
+        ("let _: owl_runtime::native::Secret;", "E0603"),
+        ("use owl_runtime::vstd;", "E0432"),
+        ("secret.to_dynamic();", "E0599"),
+        ("fn open(text: impl danger::prelude::Data + owl_runtime::Text) {}", "E0603"),
     ];
     let unpacked = Unpacked::sharing("channel-misuse", &compile(&fixture("channel")));
     let params = "secret: Secret, mut session: Session, party: channel::parties::writer::Party, key: keys::EncKey";

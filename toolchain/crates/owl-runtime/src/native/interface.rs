@@ -11,7 +11,7 @@ macro_rules! ghost {
 ///
 /// The function behind a def takes the party's own indices, then the sessions' numbers, the peers and the values.
 #[macro_export]
-macro_rules! interface {
+macro_rules! danger_interface {
     (
         types { $($keyword:ident $type:ident $shape:tt)* }
         slots { $($slot_name:literal: $scope:ident $(($size:literal))?,)* }
@@ -21,14 +21,14 @@ macro_rules! interface {
         pub mod parties {
             use $crate::danger::{Protocol, Scope, SlotInfo};
 
-            $($crate::reflect!($keyword $type $shape);)*
+            $($crate::danger_reflect!($keyword $type $shape);)*
 
             const SLOTS: &[SlotInfo] = &[$(SlotInfo($slot_name, Scope::$scope $(($size))?),)*];
 
             #[doc(hidden)]
             pub const PROTOCOL: Protocol = Protocol { slots: SLOTS, defs: &[$($party::DEFS,)*] };
 
-            $($(#[$doc])* pub mod $party { $crate::party!($id $body); })*
+            $($(#[$doc])* pub mod $party { $crate::danger_party!($id $body); })*
         }
     };
 }
@@ -36,7 +36,7 @@ macro_rules! interface {
 #[doc(hidden)]
 #[macro_export]
 #[allow(clippy::crate_in_macro_def)]
-macro_rules! reflect {
+macro_rules! danger_reflect {
     (struct $type:ident { $($field:ident),* }) => {
         impl Clone for crate::spec::$type {
             fn clone(&self) -> Self {
@@ -44,14 +44,14 @@ macro_rules! reflect {
             }
         }
 
-        impl $crate::Reflect for crate::spec::$type {
+        impl $crate::danger::Reflect for crate::spec::$type {
             fn to_dynamic(&self) -> $crate::danger::Dynamic {
-                $crate::danger::Dynamic::node(stringify!($type), vec![$($crate::Reflect::to_dynamic(&self.$field)),*])
+                $crate::danger::Dynamic::node(stringify!($type), vec![$($crate::danger::Reflect::to_dynamic(&self.$field)),*])
             }
 
             fn from_dynamic(value: &$crate::danger::Dynamic) -> Result<Self, $crate::Error> {
                 let [$($field),*] = value.parts(stringify!($type))?;
-                Ok(Self { $($field: $crate::Reflect::from_dynamic($field)?),* })
+                Ok(Self { $($field: $crate::danger::Reflect::from_dynamic($field)?),* })
             }
         }
     };
@@ -59,26 +59,26 @@ macro_rules! reflect {
         impl Clone for crate::spec::$type {
             fn clone(&self) -> Self {
                 match self {
-                    $(Self::$case $(($crate::reflect!(@ payload $payload)))? => {
-                        Self::$case $((Clone::clone($crate::reflect!(@ payload $payload))))?
+                    $(Self::$case $(($crate::danger_reflect!(@ payload $payload)))? => {
+                        Self::$case $((Clone::clone($crate::danger_reflect!(@ payload $payload))))?
                     })*
                 }
             }
         }
 
-        impl $crate::Reflect for crate::spec::$type {
+        impl $crate::danger::Reflect for crate::spec::$type {
             fn to_dynamic(&self) -> $crate::danger::Dynamic {
                 match self {
-                    $(Self::$case $(($crate::reflect!(@ payload $payload)))? => $crate::danger::Dynamic::node(
+                    $(Self::$case $(($crate::danger_reflect!(@ payload $payload)))? => $crate::danger::Dynamic::node(
                         stringify!($case),
-                        vec![$($crate::Reflect::to_dynamic($crate::reflect!(@ payload $payload)))?],
+                        vec![$($crate::danger::Reflect::to_dynamic($crate::danger_reflect!(@ payload $payload)))?],
                     ),)*
                 }
             }
 
             fn from_dynamic(value: &$crate::danger::Dynamic) -> Result<Self, $crate::Error> {
-                $(if let Ok([$($crate::reflect!(@ payload $payload))?]) = value.parts(stringify!($case)) {
-                    return Ok(Self::$case $(($crate::Reflect::from_dynamic($crate::reflect!(@ payload $payload))?))?);
+                $(if let Ok([$($crate::danger_reflect!(@ payload $payload))?]) = value.parts(stringify!($case)) {
+                    return Ok(Self::$case $(($crate::danger::Reflect::from_dynamic($crate::danger_reflect!(@ payload $payload))?))?);
                 })*
                 Err($crate::Error::Misfit)
             }
@@ -93,7 +93,7 @@ macro_rules! reflect {
 #[doc(hidden)]
 #[macro_export]
 #[allow(clippy::crate_in_macro_def)]
-macro_rules! party {
+macro_rules! danger_party {
     ($id:literal {
         indices [$($index:ident),*]
         config { $($(#[$field_doc:meta])* $field:ident: $field_type:ty = $field_slot:literal,)* }
@@ -142,7 +142,7 @@ macro_rules! party {
         pub struct Party {
             store: $crate::danger::Store,
             random: Box<dyn $crate::Random + Send>,
-            host: Box<$crate::party!(@host_call)>,
+            host: Box<$crate::danger_party!(@host_call)>,
             $($index: u64,)*
         }
 
@@ -164,7 +164,7 @@ macro_rules! party {
                     $(if slot.id() == $slot {
                         // By its path, since a method such as `into` or `drop` would be taken for another trait's.
                         let answer = Host::$function(host, $($crate::danger::Dynamic::next::<$input_type>(&mut chain)?),*);
-                        return answer.map(|answer| $crate::Reflect::to_dynamic(&answer));
+                        return answer.map(|answer| $crate::danger::Reflect::to_dynamic(&answer));
                     })*)?
                     Err($crate::Error::Misfit)
                 };
@@ -188,7 +188,7 @@ macro_rules! party {
                 &mut self,
                 network: &mut impl $crate::Network,
                 mut sessions: &mut [&mut $crate::Session],
-                application: impl FnOnce(&mut $crate::Io) -> Result<T, $crate::Error>,
+                application: impl FnOnce(&mut $crate::danger::Io) -> Result<T, $crate::Error>,
             ) -> Result<T, $crate::Error> {
                 let (store, random, host) = (&mut self.store, &mut *self.random, &mut *self.host);
                 let sessions = &mut sessions;
@@ -233,12 +233,12 @@ macro_rules! party {
             let [$($own,)* $($session,)* $($peer,)* $($value,)*] = arguments else { return Err($crate::Error::Misfit) };
             let result = crate::code::$def(
                 io,
-                $($crate::Reflect::from_dynamic($own)?,)*
-                $($crate::Reflect::from_dynamic($session)?,)*
-                $($crate::Reflect::from_dynamic($peer)?,)*
-                $(&<$value_type as $crate::Reflect>::from_dynamic($value)?,)*
+                $($crate::danger::Reflect::from_dynamic($own)?,)*
+                $($crate::danger::Reflect::from_dynamic($session)?,)*
+                $($crate::danger::Reflect::from_dynamic($peer)?,)*
+                $(&<$value_type as $crate::danger::Reflect>::from_dynamic($value)?,)*
             );
-            result.map(|result| $crate::Reflect::to_dynamic(&result))
+            result.map(|result| $crate::danger::Reflect::to_dynamic(&result))
         }),)*];
     };
     (@host_call) => {

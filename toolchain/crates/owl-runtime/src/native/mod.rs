@@ -1,6 +1,6 @@
 //! What stands behind the contracts.
 
-pub mod audit;
+pub(crate) mod audit;
 mod buffer;
 pub(crate) mod crypto;
 mod error;
@@ -14,18 +14,20 @@ mod store;
 pub(crate) mod text;
 
 pub use error::Error;
-pub use io::Io;
+pub(crate) use io::Io;
 pub use network::{Address, Network};
 pub use random::{OsRandom, Random};
-pub use reflect::Reflect;
+pub(crate) use reflect::Reflect;
 pub use store::{Session, Slot};
-pub use text::{Public, Secret, Text};
+pub(crate) use text::Text;
+pub use text::{Public, Secret};
 
-/// The doors around the protocol. What goes through them is outside the proof.
-pub mod danger {
+/// The native part of [`crate::danger`].
+pub(crate) mod danger {
+    pub use super::audit::{Auditor, watch};
     pub use super::crypto::meter;
-    pub use super::io::{Check, Context, Event, HostCall, Sessions};
-    pub use super::reflect::{Dynamic, Entry, Protocol};
+    pub use super::io::{Check, Context, Event, HostCall, Io, Sessions};
+    pub use super::reflect::{Dynamic, Entry, Protocol, Reflect};
     pub use super::store::{Install, Scope, SlotInfo, Store};
 
     /// The bytes of a secret, such as a decrypted message that the application is to read. Keeping them from the

@@ -11,7 +11,7 @@ use super::{function_name, parameters};
 use crate::fault::{Checked, refuse, require};
 use crate::types::{Type, applied};
 
-const IMPORTS: &[&str] = &["crate::spec::*", "owl_runtime::contract::*", "owl_runtime::prelude::*"];
+const IMPORTS: &[&str] = &["crate::spec::*", "owl_runtime::contract::*", "owl_runtime::danger::prelude::*"];
 
 pub struct Function {
     pub name: Ident,
@@ -29,7 +29,7 @@ pub struct Function {
 pub fn read(text: &str, spec: &Spec) -> Checked<Vec<Function>> {
     let module = module::read(text, IMPORTS)?;
     let is_all_code = module.interface.is_none() && module.ghost_items.is_empty();
-    require(is_all_code, Span::call_site(), "`interface!` and `ghost!` belong to the specification")?;
+    require(is_all_code, Span::call_site(), "`danger_interface!` and `ghost!` belong to the specification")?;
     let mut functions: Vec<Function> = Vec::new();
     for item in module.items {
         let function = read_function(item, spec)?;

@@ -1,4 +1,4 @@
-//! The table in `interface! { }`: the types that the specification gives to entry points, tables and host functions.
+//! The table in `danger_interface! { }`: the specification's types for entry points, tables and host functions.
 
 use std::collections::BTreeMap;
 

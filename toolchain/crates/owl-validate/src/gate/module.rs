@@ -68,7 +68,7 @@ pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
                 let place = match path_words(&mac.path).as_deref() {
                     Some("verus") => &mut verified,
                     Some("owl_runtime::ghost") => &mut ghost,
-                    Some("owl_runtime::interface") => &mut interface,
+                    Some("owl_runtime::danger_interface") => &mut interface,
                     _ => return refuse(item.start(), "macros are not allowed"),
                 };
                 require(place.replace(mac.tokens.clone()).is_none(), item.start(), "this macro may be used only once")?;

@@ -12,7 +12,7 @@ use crate::fault::{Checked, refuse, require};
 use crate::types::{Shape, Type, Types, applied};
 use crate::vocabulary::is_runtime_type;
 
-const IMPORTS: &[&str] = &["owl_runtime::model::*", "owl_runtime::prelude::*"];
+const IMPORTS: &[&str] = &["owl_runtime::model::*", "owl_runtime::danger::prelude::*"];
 
 pub struct SpecFunction {
     pub name: Ident,
@@ -73,7 +73,7 @@ impl Spec {
                 _ => return refuse(item.start(), "a specification holds only types, spec functions and laws"),
             }
         }
-        let Some(table) = module.interface else { return refuse(Span::call_site(), "`interface!` is missing") };
+        let Some(table) = module.interface else { return refuse(Span::call_site(), "`danger_interface!` is missing") };
         spec.interface.read(table, &spec.types)?;
         spec.every_decoder_has_its_laws()?;
         Ok(spec)
