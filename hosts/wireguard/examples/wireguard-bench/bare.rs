@@ -3,7 +3,8 @@
 
 use std::hint::black_box;
 
-use owl_wireguard::runtime::{Hash, Mac, OsRandom, Public, Random, rt};
+use owl_wireguard::runtime::danger::rt;
+use owl_wireguard::runtime::{Hash, Mac, OsRandom, Public, Random};
 
 #[cfg(feature = "fast")]
 mod provider {
