@@ -1,7 +1,8 @@
 /* A WireGuard device, without any I/O. Link with libowl_wg.a.
  *
  * Feed it packets, datagrams and ticks, and after each call drain owl_wg_next. It copies what it is given, and keeps
- * no pointer of the caller's. One thread at a time may use a device. No pointer may be null unless its length is 0. */
+ * no pointer of the caller's. Calls from several threads take turns. A call with a null pointer fails, unless that
+ * pointer's length is 0. */
 
 #ifndef OWL_WG_H
 #define OWL_WG_H
@@ -26,7 +27,7 @@ typedef struct {
     /* A datagram to send to `to`; or else a decrypted IP packet. */
     bool is_datagram;
     owl_wg_endpoint to;
-    /* The device owns these bytes. They last until the next call on it. */
+    /* The device owns these bytes. They last until the next owl_wg_next or owl_wg_free on it, by any thread. */
     const uint8_t *bytes;
     size_t length;
 } owl_wg_output;
@@ -37,7 +38,7 @@ owl_wg *owl_wg_new(const char *config, char *error, size_t error_size);
 /* Wipes the device's keys. NULL is allowed. */
 void owl_wg_free(owl_wg *device);
 
-/* These three return false only if randomness failed. Bad input is dropped in silence. */
+/* These three return false only for a null pointer, or if randomness failed. Bad input is dropped in silence. */
 bool owl_wg_send_packet(owl_wg *device, const uint8_t *packet, size_t length);
 bool owl_wg_receive_datagram(owl_wg *device, const uint8_t *datagram, size_t length, owl_wg_endpoint from);
 bool owl_wg_tick(owl_wg *device); /* A few times a second. */

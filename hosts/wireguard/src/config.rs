@@ -103,7 +103,7 @@ impl std::str::FromStr for Config {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (mut interface, mut peers) = (None, Vec::<PeerConfig>::new());
+        let (mut interface, mut peers, mut peer_lines) = (None, Vec::<PeerConfig>::new(), Vec::new());
         for section in sections(text)? {
             let line = section.line;
             if section.heading.eq_ignore_ascii_case("[Peer]") {
@@ -112,6 +112,7 @@ impl std::str::FromStr for Config {
                     return Err(format!("line {line}: an earlier peer has the same PublicKey"));
                 }
                 peers.push(new);
+                peer_lines.push(line);
             } else if !section.heading.eq_ignore_ascii_case("[Interface]") || interface.replace(section).is_some() {
                 return Err(format!("line {line}: expected [Peer], or a single [Interface]"));
             }
@@ -126,7 +127,12 @@ impl std::str::FromStr for Config {
             peers,
         };
         section.finish()?;
-        Ok(config)
+        // The proof is of two different static keys. A device that was its own peer would answer its own messages.
+        let own = config.private_key.public_key().map_err(|cause| cause.to_string())?;
+        match config.peers.iter().zip(peer_lines).find(|(peer, _)| peer.public_key.as_public() == own.as_public()) {
+            Some((_, line)) => Err(format!("line {line}: this peer's PublicKey is the interface's own")),
+            None => Ok(config),
+        }
     }
 }
 
@@ -155,7 +161,9 @@ mod tests {
     #[test]
     fn an_error_names_the_line() {
         let start = format!("[Interface]\nPrivateKey = {KEY}\n");
+        let own = BASE64_STANDARD.encode(&DhKey::from_bytes(&[1; 32]).unwrap().public_key().unwrap().as_public()[..]);
         for (text, error) in [
+            (format!("{start}[Peer]\nPublicKey = {own}"), "line 3: this peer's PublicKey is the interface's own"),
             (String::new(), "there is no [Interface]"),
             ("[Interface]\nPrivateKey = AQE=".into(), "line 2: PrivateKey must be 32 bytes in base64"),
             (format!("{start}DNS = 10.0.0.1"), "line 3: this setting is not supported in [Interface]"),

@@ -2,16 +2,17 @@
 
 use std::cmp::Reverse;
 use std::net::{IpAddr, SocketAddr};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ipnet::IpNet;
 use owl_wireguard::runtime::danger::expose;
 use owl_wireguard::runtime::{Error, Public, Secret};
 
-use crate::Config;
 use crate::cookies::{self, Checker};
+use crate::limiter::Limiter;
 use crate::packet::{field, header};
-use crate::peer::{Index, Peer};
+use crate::peer::{Index, Peer, REKEY_AFTER_TIME};
+use crate::{Config, Instant};
 
 const INITIATION_LENGTH: usize = 148;
 const RESPONSE_LENGTH: usize = 92;
@@ -29,15 +30,16 @@ pub trait Wire {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// The age at which an initiator replaces its keys.
+    /// The age at which an initiator replaces its keys. More than 120 seconds counts as 120.
     pub rekey_after: Duration,
-    /// Past this many handshake messages in a second, their senders must show a cookie.
+    /// Past this many handshake messages in a second, the device is under load: their senders must show a cookie, and
+    /// each address is held to 20 a second. An initiation counts once for each peer, since it is tried against them all.
     pub handshakes_per_second: u32,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { rekey_after: Duration::from_secs(120), handshakes_per_second: 100 }
+        Self { rekey_after: REKEY_AFTER_TIME, handshakes_per_second: 100 }
     }
 }
 
@@ -48,6 +50,7 @@ pub struct Device {
     routes: Vec<(IpNet, usize)>,
     mtu: usize,
     checker: Checker,
+    limiter: Limiter,
     limits: Limits,
     /// When the current second ends, and the handshake messages seen in it.
     load: Option<(Instant, u32)>,
@@ -66,6 +69,7 @@ impl Device {
             routes,
             mtu: config.mtu.into(),
             checker,
+            limiter: Limiter::default(),
             limits,
             load: None,
         })
@@ -123,6 +127,21 @@ impl Device {
         now: Instant,
         wire: &mut impl Wire,
     ) -> Result<(), Error> {
+        // Callers stop at an error, so nothing that a peer can bring about may be one.
+        match self.dispatch(datagram, from, now, wire) {
+            Err(Error::Random) => Err(Error::Random),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn dispatch(
+        &mut self,
+        datagram: Public,
+        from: SocketAddr,
+        now: Instant,
+        wire: &mut impl Wire,
+    ) -> Result<(), Error> {
         match (field(&datagram, 0).map(u32::from_le_bytes), datagram.len()) {
             (Some(4), SHORTEST_TRANSPORT..) => {
                 let Some(place) = self.addressee(&datagram, 4) else { return Ok(()) };
@@ -133,12 +152,12 @@ impl Device {
                 }
                 self.initiate_if_wanted(place, now, wire)?;
             }
-            (Some(1), INITIATION_LENGTH) if self.admits(&datagram, from, now, wire)? => {
+            (Some(1), INITIATION_LENGTH) if self.admits(&datagram, self.peers.len(), from, now, wire)? => {
                 self.answer(&datagram, from, now, wire)?;
             }
             (Some(2), RESPONSE_LENGTH) => {
                 if let Some(place) = self.addressee(&datagram, 8)
-                    && self.admits(&datagram, from, now, wire)?
+                    && self.admits(&datagram, 1, from, now, wire)?
                 {
                     self.peers[place].finish(&datagram, from, now, wire)?;
                 }
@@ -153,17 +172,27 @@ impl Device {
         Ok(())
     }
 
-    /// Whether a handshake message is worth a Diffie-Hellman computation.
-    fn admits(&mut self, message: &[u8], from: SocketAddr, now: Instant, wire: &mut impl Wire) -> Result<bool, Error> {
+    /// Whether a handshake message is worth trying against `peers` peers, at a Diffie-Hellman computation each.
+    fn admits(
+        &mut self,
+        message: &[u8],
+        peers: usize,
+        from: SocketAddr,
+        now: Instant,
+        wire: &mut impl Wire,
+    ) -> Result<bool, Error> {
         if !self.checker.has_mac1(message)? {
             return Ok(false);
         }
         let (end, seen) = self.load.filter(|(end, _)| now < *end).unwrap_or((now + Duration::from_secs(1), 0));
-        self.load = Some((end, seen.saturating_add(1)));
+        self.load = Some((end, seen.saturating_add(peers.try_into().unwrap_or(u32::MAX))));
         if seen < self.limits.handshakes_per_second {
             return Ok(true);
         }
-        let Some(reply) = self.checker.challenge(message, from, now)? else { return Ok(true) };
+        let Some(reply) = self.checker.challenge(message, from, now)? else {
+            // The cookie shows that the address is the sender's own, so nobody can spend another's allowance.
+            return Ok(self.limiter.allows(from.ip(), now));
+        };
         wire.send(reply, from);
         Ok(false)
     }

@@ -2,21 +2,22 @@
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use owl_wireguard::Greeting;
 use owl_wireguard::runtime::keys::DhKey;
 use owl_wireguard::runtime::{Error, Public, Secret};
 
-use crate::Wire;
 use crate::config::PeerConfig;
 use crate::cookies::Jar;
 use crate::noise::{Initiation, Keys, Noise};
 use crate::packet::field;
 use crate::replay::Window;
+use crate::{Instant, Wire};
 
 const REKEY_AFTER_MESSAGES: u64 = 1 << 60;
 const REJECT_AFTER_MESSAGES: u64 = u64::MAX - (1 << 13);
+pub const REKEY_AFTER_TIME: Duration = Duration::from_secs(120);
 const REJECT_AFTER_TIME: Duration = Duration::from_secs(180);
 /// An initiator that only receives must rekey in time for one retry and a keepalive.
 const LAST_CHANCE_TO_REKEY: Duration = Duration::from_secs(165);
@@ -83,7 +84,7 @@ impl Peer {
             noise: Noise::new(own, &config.public_key, config.preshared_key.as_ref())?,
             jar: Jar::new(config.public_key.as_public())?,
             endpoint: config.endpoint,
-            rekey_after,
+            rekey_after: rekey_after.min(REKEY_AFTER_TIME),
             persistent_keepalive: config.persistent_keepalive,
             channels: [None, None, None],
             queue: VecDeque::new(),

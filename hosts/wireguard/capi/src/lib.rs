@@ -4,10 +4,11 @@
 
 use std::collections::VecDeque;
 use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
-use std::time::Instant;
+use std::sync::Mutex;
 
-use wireguard_host::{Device, Limits, Public, Wire};
+use wireguard_host::{Device, Instant, Limits, Public, Wire};
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -41,27 +42,43 @@ impl Wire for Queue {
     }
 }
 
-pub struct Handle {
+struct State {
     device: Device,
     queue: Queue,
     /// What the last `Output` points into.
     lent: Vec<u8>,
 }
 
-/// Rust wants even an empty slice's pointer not to be null.
-unsafe fn borrow<'a>(bytes: *const u8, length: usize) -> &'a [u8] {
-    if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(bytes, length) } }
+/// Two threads in one device could take the same nonce, so calls take turns.
+pub struct Handle(Mutex<State>);
+
+/// False if there is no device.
+fn with_state(handle: Option<&Handle>, call: impl FnOnce(&mut State) -> bool) -> bool {
+    handle.and_then(|handle| handle.0.lock().ok()).is_some_and(|mut state| call(&mut state))
 }
 
-fn device(config: &CStr) -> Result<Device, String> {
-    let config = config.to_str().map_err(|_| "the configuration is not UTF-8")?.parse()?;
+/// Rust wants even an empty slice's pointer not to be null.
+unsafe fn borrow<'a>(bytes: *const u8, length: usize) -> Option<&'a [u8]> {
+    match length {
+        0 => Some(&[]),
+        _ if bytes.is_null() || isize::try_from(length).is_err() => None,
+        _ => Some(unsafe { std::slice::from_raw_parts(bytes, length) }),
+    }
+}
+
+unsafe fn device(config: *const c_char) -> Result<Device, String> {
+    if config.is_null() {
+        return Err("the configuration is NULL".into());
+    }
+    let config = unsafe { CStr::from_ptr(config) }.to_str().map_err(|_| "the configuration is not UTF-8")?.parse()?;
     Device::new(&config, Limits::default()).map_err(|cause| cause.to_string())
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn owl_wg_new(config: *const c_char, error: *mut u8, error_size: usize) -> Option<Box<Handle>> {
-    match device(unsafe { CStr::from_ptr(config) }) {
-        Ok(device) => Some(Box::new(Handle { device, queue: Queue::default(), lent: Vec::new() })),
+    match unsafe { device(config) } {
+        Ok(device) => Some(Box::new(Handle(Mutex::new(State { device, queue: Queue::default(), lent: Vec::new() })))),
+        Err(_) if error.is_null() => None,
         Err(reason) => {
             let length = reason.len().min(error_size.checked_sub(1)?);
             unsafe {
@@ -79,32 +96,41 @@ pub extern "C" fn owl_wg_free(handle: Option<Box<Handle>>) {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn owl_wg_send_packet(handle: &mut Handle, packet: *const u8, length: usize) -> bool {
-    handle.device.send_packet(unsafe { borrow(packet, length) }, Instant::now(), &mut handle.queue).is_ok()
+pub unsafe extern "C" fn owl_wg_send_packet(handle: Option<&Handle>, packet: *const u8, length: usize) -> bool {
+    let Some(packet) = (unsafe { borrow(packet, length) }) else { return false };
+    with_state(handle, |state| state.device.send_packet(packet, Instant::now(), &mut state.queue).is_ok())
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn owl_wg_receive_datagram(
-    handle: &mut Handle,
+    handle: Option<&Handle>,
     datagram: *const u8,
     length: usize,
     from: Endpoint,
 ) -> bool {
     let from = SocketAddr::new(Ipv6Addr::from(from.ip).to_canonical(), from.port);
-    let datagram = unsafe { borrow(datagram, length) }.into();
-    handle.device.receive_datagram(datagram, from, Instant::now(), &mut handle.queue).is_ok()
+    let Some(datagram) = (unsafe { borrow(datagram, length) }) else { return false };
+    with_state(handle, |state| {
+        state.device.receive_datagram(datagram.into(), from, Instant::now(), &mut state.queue).is_ok()
+    })
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn owl_wg_tick(handle: &mut Handle) -> bool {
-    handle.device.tick(Instant::now(), &mut handle.queue).is_ok()
+pub extern "C" fn owl_wg_tick(handle: Option<&Handle>) -> bool {
+    with_state(handle, |state| state.device.tick(Instant::now(), &mut state.queue).is_ok())
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn owl_wg_next(handle: &mut Handle, output: *mut Output) -> bool {
-    let Some((to, bytes)) = handle.queue.0.pop_front() else { return false };
-    bytes[..].clone_into(&mut handle.lent);
-    let (bytes, length) = (handle.lent.as_ptr(), handle.lent.len());
-    unsafe { output.write(Output { is_datagram: to.is_some(), to: to.unwrap_or_default(), bytes, length }) };
-    true
+pub extern "C" fn owl_wg_next(handle: Option<&Handle>, output: Option<&mut MaybeUninit<Output>>) -> bool {
+    let Some(output) = output else { return false };
+    with_state(handle, |state| {
+        let Some((to, bytes)) = state.queue.0.pop_front() else { return false };
+        bytes[..].clone_into(&mut state.lent);
+        let (bytes, length) = (state.lent.as_ptr(), state.lent.len());
+        output.write(Output { is_datagram: to.is_some(), to: to.unwrap_or_default(), bytes, length });
+        true
+    })
 }
+
+#[cfg(test)]
+mod tests;

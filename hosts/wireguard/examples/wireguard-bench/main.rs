@@ -7,14 +7,14 @@ mod support;
 
 use std::hint::black_box;
 use std::net::SocketAddr;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use boringtun::noise::{Tunn, TunnResult};
 use measure::{race, report};
 use owl_wireguard::runtime::{PROVIDER, Secret};
 use support::{address, boringtun, config, ip_packet};
 use wireguard_host::noise::{Keys, Noise};
-use wireguard_host::{Device, Limits, Public, Wire};
+use wireguard_host::{Device, Instant, Limits, Public, Wire};
 
 const PSK: support::Psk = Some([9; 32]);
 const IS_FAST: bool = cfg!(feature = "fast");

@@ -8,11 +8,11 @@ mod socket;
 use std::error::Error;
 use std::net::SocketAddr;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
-use wireguard_host::{Config, Device, Limits, Public, Wire};
+use wireguard_host::{Config, Device, Instant, Limits, Public, Wire};
 
 const USAGE: &str = "usage: owl-wg INTERFACE CONFIG_FILE [--rekey-after SECONDS]";
 const TICK: Duration = Duration::from_millis(250);
