@@ -90,7 +90,7 @@ test-conformance: owl ## Programs with known verdicts, if ../shared/conformance 
 ifeq ($(wildcard $(CONFORMANCE)/run),)
 	@echo "Skipped: $(CONFORMANCE) is not there."
 else
-	$(CONFORMANCE)/run --disputed toolchain/tests/disputed.tsv
+	$(CONFORMANCE)/run --checker '$(BIN)/owl check --no-cache --allow-holes' --disputed toolchain/tests/disputed.tsv
 endif
 
 # SeaweedFS (the tests' S3) and actionlint are not in Debian.

@@ -17,6 +17,8 @@ import psutil
 CONFORMANCE = Path(__file__).resolve().parents[2] / "shared/conformance"
 PROGRAMS = CONFORMANCE / "programs"
 OWL = Path(sys.executable).with_name("owl")
+# Many of the public programs have an `assume`.
+CHECK: list[str | Path] = [OWL, "check", "--allow-holes"]
 
 DECLARATIONS = """locality a
 name secret : nonce @ a
@@ -38,7 +40,7 @@ class Cost(NamedTuple):
 
 def check(program: Path, *flags: str, expected: int = 0) -> Cost:
     started = time.perf_counter()
-    process = subprocess.Popen([OWL, "check", program, *flags], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen([*CHECK, program, *flags], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == expected, f"{program} ended with status {process.returncode}, not {expected}"
@@ -51,7 +53,7 @@ def seconds(program: Path, *flags: str, expected: int = 0) -> float:
 
 def peak_megabytes(program: Path) -> float:
     """Of the checker and its solvers together."""
-    process, peak = psutil.Popen([OWL, "check", program, "--no-cache"], stdout=subprocess.DEVNULL), 0
+    process, peak = psutil.Popen([*CHECK, program, "--no-cache"], stdout=subprocess.DEVNULL), 0
     while process.poll() is None:
         try:
             peak = max(peak, sum(part.memory_info().rss for part in [process, *process.children()]))

@@ -15,7 +15,7 @@ UNDECIDED = 3
 def seconds(program: Path, verifier: str = "builtin") -> float:
     times = []
     with tempfile.TemporaryDirectory() as crate:
-        subprocess.run([OWL, "compile", program, "--out", crate], capture_output=True, check=True)
+        subprocess.run([OWL, "compile", "--allow-holes", program, "--out", crate], capture_output=True, check=True)
         for _ in range(3):
             started = time.perf_counter()
             subprocess.run([OWL, "verify", crate, "--with", verifier], capture_output=True, check=True)

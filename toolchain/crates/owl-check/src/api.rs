@@ -18,7 +18,9 @@ pub struct Options {
     pub only_def: Option<String>,
     /// Takes the flows and subtypings that fail on trust. The verdict is at best undecided.
     pub lax: bool,
-    /// Turns every hole into an error.
+    /// Lets the proof rest on every hole. `owl_report::check` reads this and the next; the checker only lists holes.
+    pub allow_holes: bool,
+    /// Turns every hole into an error, even one that is allowed.
     pub deny_assumptions: bool,
     /// Fills [`Outcome::secrecy`], at the cost of more queries.
     pub record_secrecy: bool,
@@ -59,7 +61,25 @@ impl Outcome {
     pub fn verdict(&self) -> Verdict {
         Verdict::of(&self.diagnostics)
     }
+
+    pub fn holes(&self) -> impl Iterator<Item = &Assumption> {
+        self.assumptions.iter().filter(|assumption| assumption.group == AssumptionGroup::Hole)
+    }
+
+    /// Whether [`Outcome::names`] may be claimed. Secrecy is a property of the whole program.
+    pub fn is_proof(&self) -> bool {
+        self.verdict() == Verdict::Accepted && !self.proves_nothing()
+    }
+
+    pub fn proves_nothing(&self) -> bool {
+        self.holes().any(|hole| hole.kind == NOTHING_PROVED)
+    }
 }
+
+/// The kind of hole that a program has if no def of it is proved.
+pub const NOTHING_PROVED: &str = "nothing-proved";
+/// The code of the warning that a proof holds for an empty reason, and the kind of the hole that this makes.
+pub const VACUOUS: &str = "vacuous";
 
 /// Something that an acceptance takes on trust.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,6 +89,16 @@ pub struct Assumption {
     pub kind: &'static str,
     pub group: AssumptionGroup,
     pub message: String,
+    /// What `Owl.toml` calls this hole, if it can be named there. `owl_report::check` fills in this and the next.
+    pub name: Option<String>,
+    /// Whether the proof may rest on this hole.
+    pub allowed: bool,
+}
+
+impl Assumption {
+    pub fn new(span: Span, kind: &'static str, group: AssumptionGroup, message: String) -> Self {
+        Self { span, kind, group, message, name: None, allowed: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

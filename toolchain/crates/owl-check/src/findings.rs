@@ -56,7 +56,7 @@ impl Trust {
             Self::SaltLength => ("salt-length", Model),
             Self::StructEncoding => ("struct-encoding", Model),
         };
-        Assumption { span, kind, group, message }
+        Assumption::new(span, kind, group, message)
     }
 }
 

@@ -15,6 +15,7 @@ mod reading;
 mod rules;
 mod schedule;
 mod term;
+mod vacuity;
 mod walk;
 
 pub use api::*;

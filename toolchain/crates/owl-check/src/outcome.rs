@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use owl_diagnostics::{Diagnostic, Severity, Span};
+use owl_diagnostics::{Diagnostic, Span};
 use owl_resolve::ir::{MemberId, NodeId};
 
 use crate::checker::Job;
@@ -10,7 +10,7 @@ use crate::findings::Record;
 use crate::reading::Reading;
 use crate::schedule::Proof;
 use crate::walk::descendants;
-use crate::{AssumptionGroup, DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, exposure};
+use crate::{DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, exposure, vacuity};
 
 /// `diagnostics` are those of the declarations. `proofs` has one element for each of the reading's bodies.
 pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(DefReport, Proof)>) -> Outcome {
@@ -47,15 +47,16 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
         outcome.views.extend(proof.findings.views);
         outcome.defs.push(report);
     }
-    outcome.assumptions.sort();
-    outcome.assumptions.dedup();
-    late.extend(caveats(job, &outcome));
+    late.extend(partial_check(job, &outcome));
     late.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
     outcome.diagnostics.extend(late);
     // A functor's body is checked where it is written and again for each application.
     let mut seen = BTreeSet::new();
     outcome.diagnostics.retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.code, diagnostic.severity)));
     outcome.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    outcome.assumptions.extend(vacuity::holes(reading, &outcome));
+    outcome.assumptions.sort();
+    outcome.assumptions.dedup();
     outcome
 }
 
@@ -65,27 +66,17 @@ fn second_counter(job: &Job, key: MemberId, span: Span, first: Span) -> Diagnost
     error.with_help("give the counter the same indices of the key at every use")
 }
 
-/// Why the check as a whole proves less than it seems to.
-fn caveats(job: &Job, outcome: &Outcome) -> Vec<Diagnostic> {
+/// Why the options keep the check from being a proof, if they do.
+fn partial_check(job: &Job, outcome: &Outcome) -> Option<Diagnostic> {
     let options = job.options;
-    let partial = |message: String| Diagnostic::undecided("partial-check", Span::default(), message);
-    let is_idle = outcome.defs.iter().all(|def| def.status == DefStatus::Skipped);
-    let mut found = Vec::new();
-    if options.lax {
-        found.push(partial("a lax check takes flows and subtyping on trust, so it is no proof".to_owned()));
+    let message = if options.lax {
+        "a lax check takes flows and subtyping on trust, so it is no proof".to_owned()
     } else if let Some(name) = &options.only_def {
+        let is_idle = outcome.defs.iter().all(|def| def.status == DefStatus::Skipped);
         let checked = if is_idle { format!("no def called `{name}`") } else { format!("only `{name}`") };
-        found.push(partial(format!("{checked} was checked, so this is no proof of the program")));
-    } else if options.inspect.is_some() {
-        found.push(partial("only one def was checked, so this is no proof of the program".to_owned()));
-    } else if outcome.defs.is_empty() && outcome.diagnostics.iter().all(|other| other.severity == Severity::Warning) {
-        found.push(Diagnostic::warning("vacuous", Span::default(), "no def has a body, so no code was proved"));
-    }
-    let holes = outcome.assumptions.iter().filter(|assumption| assumption.group == AssumptionGroup::Hole);
-    for hole in holes.filter(|_| options.deny_assumptions) {
-        let error =
-            Diagnostic::error("assumption-denied", hole.span, format!("the proof has a hole: {}", hole.message));
-        found.push(error.with_note("`--deny-assumptions` refuses every hole"));
-    }
-    found
+        format!("{checked} was checked, so this is no proof of the program")
+    } else {
+        options.inspect.map(|_| "only one def was checked, so this is no proof of the program".to_owned())?
+    };
+    Some(Diagnostic::undecided("partial-check", Span::default(), message))
 }

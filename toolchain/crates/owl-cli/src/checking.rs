@@ -10,7 +10,7 @@ use owl_resolve::{Disk, Project};
 use crate::output::{Output, Progress};
 use crate::status::Status;
 
-/// The flags that every checking command shares. None of them weakens an acceptance.
+/// The flags that every checking command shares.
 #[derive(clap::Args, Debug, Default)]
 #[group(skip)]
 pub struct Input {
@@ -23,7 +23,10 @@ pub struct Input {
     /// Neither read nor write the proof cache
     #[arg(long)]
     pub no_cache: bool,
-    /// Fail on every hole in the proof, such as `admit` or `assume`
+    /// Let the proof rest on every hole, such as `admit` or `assume`, and not only on those that Owl.toml names
+    #[arg(long)]
+    pub allow_holes: bool,
+    /// Make every hole an error, even one that is allowed
     #[arg(long)]
     pub deny_assumptions: bool,
     /// Z3's resource count for one proof
@@ -42,6 +45,7 @@ impl Input {
     pub fn options(&self) -> Options {
         Options {
             cache: cache_folder().filter(|_| !self.no_cache),
+            allow_holes: self.allow_holes,
             deny_assumptions: self.deny_assumptions,
             budget: self.budget.map(NonZeroU64::get),
             threads: self.threads.map(NonZeroUsize::get),

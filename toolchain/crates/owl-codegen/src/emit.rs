@@ -158,7 +158,7 @@ impl Emitter<'_> {
                 }
             }
             StatementKind::Effect(local, effect, operands) => {
-                let algorithm = self.unit.suite.of_effect(*effect);
+                let algorithm = effect.algorithm(self.unit.suite);
                 let spent = self.spent_ciphertext(*effect, operands);
                 let takes = |position| effect_takes(*effect, position) || spent == Some(position);
                 let (operands, manner) = (self.operands(algorithm, operands, takes), spent.map_or("", |_| "_in_place"));
@@ -285,8 +285,8 @@ impl Emitter<'_> {
     }
 
     fn primitive(&self, primitive: Primitive, operands: &[Term]) -> String {
-        let listed = |primitive, operands| {
-            self.operands(self.unit.suite.of_primitive(primitive), operands, |at| primitive_takes(primitive, at))
+        let listed = |primitive: Primitive, operands| {
+            self.operands(primitive.algorithm(self.unit.suite), operands, |at| primitive_takes(primitive, at))
         };
         match (primitive, operands) {
             (Primitive::Concat, [prefix, suffix @ Term::Compound(Head::Primitive(cipher), operands)])

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use owl_resolve::manifest::Provider;
 use sha2::{Digest, Sha256};
-
-use crate::manifest::Provider;
 
 const LOCK: &str = include_str!("../templates/Cargo.lock.in");
 const PACKAGE: &str = "\n[[package]]\n";

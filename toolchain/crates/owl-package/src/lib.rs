@@ -1,7 +1,6 @@
 //! Makes the files of a crate from a program that the checker has accepted. The same input gives the same bytes.
 
 mod cargo;
-mod manifest;
 mod naming;
 #[path = "../../owl-harness/src/plan.rs"]
 mod plan;
@@ -17,9 +16,6 @@ use owl_diagnostics::{Diagnostic, SourceMap};
 use owl_lower::Listing;
 use owl_resolve::Project;
 use serde_json::{Value, json};
-
-pub use manifest::BAD_MANIFEST;
-use manifest::Manifest;
 
 /// By this file a folder is known to be a generated crate.
 pub const LINE_MAP: &str = "owl-map.json";
@@ -38,16 +34,16 @@ pub struct Crate {
     pub settings: Value,
 }
 
-/// `outcome` must be an acceptance of the project, with its secrecy recorded. `Owl.toml` joins the project's sources.
-pub fn compile(project: &mut Project, outcome: &Outcome) -> Result<Crate, Vec<Diagnostic>> {
-    let manifest = Manifest::read(project).map_err(|problem| vec![*problem])?;
-    let chosen = naming::chosen(&manifest).map_err(|problem| vec![*problem])?;
+/// `outcome` must be an acceptance of the project, with its secrecy recorded.
+pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagnostic>> {
+    let manifest = &project.manifest;
+    let chosen = naming::chosen(manifest).map_err(|problem| vec![*problem])?;
     let (program, sources) = (project.program.as_ref().expect("an accepted project has a program"), &project.sources);
     let unit = owl_lower::lower(program, &outcome.secrecy, manifest.suite())?;
     let (spec, code) = (owl_spec::specification(&unit, program, sources), owl_codegen::implementation(&unit));
-    let plan = planning::plan(&unit, program, sources, &manifest, &code).map_err(|problem| vec![*problem])?;
+    let plan = planning::plan(&unit, program, sources, manifest, &code).map_err(|problem| vec![*problem])?;
 
-    let identity = chosen.unwrap_or_else(|| naming::derived(project, &manifest, &unit));
+    let identity = chosen.unwrap_or_else(|| naming::derived(project, manifest, &unit));
     let name = identity.name.clone();
     let naming_the_crate = |template: &str| template.replace("@CRATE@", &name.replace('-', "_"));
     let files = [

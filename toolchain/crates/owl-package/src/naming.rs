@@ -5,7 +5,7 @@ use owl_lower::ir::Unit;
 use owl_resolve::Project;
 
 use crate::cargo::{self, Identity};
-use crate::manifest::Manifest;
+use owl_resolve::manifest::Manifest;
 
 const VERSION: &str = "0.1.0";
 const LONGEST_NAME: usize = 60;

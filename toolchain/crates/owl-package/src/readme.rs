@@ -6,7 +6,7 @@ use owl_lower::ir::Unit;
 use owl_lower::{Aead, Group, Hash, Mac};
 use owl_spec::escaped;
 
-use crate::manifest::Provider;
+use owl_resolve::manifest::Provider;
 
 const HACL: &str = "libcrux, from verified HACL\\* code";
 const AWS_LC: &str = "AWS-LC, not verified as a whole";
@@ -25,8 +25,15 @@ pub fn readme(name: &str, unit: &Unit, outcome: &Outcome, sources: &SourceMap, p
 }
 
 fn report(outcome: &Outcome, sources: &SourceMap) -> String {
-    let mut lines =
-        vec!["Each def is proved to leak nothing that its labels forbid, and to return a value of its type:\n".into()];
+    if outcome.proves_nothing() {
+        return "Nothing: the checker found no code to reason about, so this crate comes with no guarantee.\n".into();
+    }
+    let opening = match outcome.holes().next() {
+        Some(_) => "**The proof has holes, which are listed below.** Assuming those, each",
+        None => "Each",
+    };
+    let claim = "def is proved to leak nothing that its labels forbid, and to return a value of its type";
+    let mut lines = vec![format!("{opening} {claim}:\n")];
     lines.extend(
         outcome.defs.iter().map(|def| format!("- {}", escaped(&format!("`{}`: `{}`", def.name, def.guarantee)))),
     );

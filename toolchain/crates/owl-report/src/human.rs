@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use owl_check::{AssumptionGroup, DefStatus, NameReport, Outcome};
+use owl_check::{AssumptionGroup, DefStatus, NOTHING_PROVED, NameReport, Outcome};
 use owl_diagnostics::{Severity, SourceMap, Verdict, count};
 
 /// A longer name does not widen the first column.
@@ -10,7 +10,7 @@ const WIDEST_COLUMN: usize = 32;
 
 pub fn summary(outcome: &Outcome, sources: &SourceMap) -> String {
     let mut sections = Vec::new();
-    if outcome.verdict() == Verdict::Accepted {
+    if outcome.is_proof() {
         let proved = outcome.defs.iter().filter(|def| def.status == DefStatus::Proved);
         sections.extend([
             table("Secrecy", outcome.names.iter().map(|name| (name.name.clone(), secrecy(name))).collect()),
@@ -55,13 +55,15 @@ fn verdict(outcome: &Outcome) -> String {
             format!("Rejected: {}. See {}.", count(of(Severity::Error).count(), "error"), explain(Severity::Error))
         }
         Verdict::Undecided => format!("Undecided: this is not a proof. See {}.", explain(Severity::Undecided)),
+        Verdict::Accepted if outcome.proves_nothing() => {
+            let reasons = outcome.holes().filter(|hole| hole.kind == NOTHING_PROVED).map(|hole| &*hole.message);
+            format!("Accepted, but this is not a proof: {}.", reasons.collect::<String>())
+        }
         Verdict::Accepted => {
             let proved = outcome.defs.iter().filter(|def| def.status == DefStatus::Proved).count();
-            let holes =
-                outcome.assumptions.iter().filter(|assumption| assumption.group == AssumptionGroup::Hole).count();
             let mut line = format!("Accepted: {} proved", count(proved, "def"));
-            if holes > 0 {
-                line += &format!(", but with {} in the proof", count(holes, "hole"));
+            if outcome.holes().next().is_some() {
+                line += &format!(", assuming {}", assumed(outcome));
             }
             if let warnings @ 1.. = of(Severity::Warning).count() {
                 line += &format!("; {}", count(warnings, "warning"));
@@ -69,4 +71,11 @@ fn verdict(outcome: &Outcome) -> String {
             line + "."
         }
     }
+}
+
+/// "2 holes (admit, assume)".
+fn assumed(outcome: &Outcome) -> String {
+    let holes: BTreeSet<_> = outcome.holes().map(|hole| (hole.kind, hole.span)).collect();
+    let kinds: BTreeSet<_> = holes.iter().map(|&(kind, _)| kind).collect();
+    format!("{} ({})", count(holes.len(), "hole"), Vec::from_iter(kinds).join(", "))
 }

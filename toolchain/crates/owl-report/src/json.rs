@@ -1,25 +1,22 @@
 //! The security report for programs to read.
 
 use owl_check::{AssumptionGroup, DefReport, DefStatus, Outcome};
+use owl_diagnostics::SourceMap;
 use owl_diagnostics::render::placed;
-use owl_diagnostics::{SourceMap, Verdict};
 use serde_json::{Value, json};
 
 /// What a check adds to its verdict and diagnostics.
 pub fn fields(outcome: &Outcome, sources: &SourceMap) -> Value {
     let assumptions = outcome.assumptions.iter().map(|assumption| {
-        let group = match assumption.group {
-            AssumptionGroup::Hole => "hole",
-            AssumptionGroup::Model => "model",
-        };
-        placed(
-            json!({"kind": assumption.kind, "group": group, "message": assumption.message}),
-            assumption.span,
-            sources,
-        )
+        let mut fields = json!({"kind": assumption.kind, "group": "model", "message": assumption.message});
+        if assumption.group == AssumptionGroup::Hole {
+            fields["group"] = "hole".into();
+            fields["name"] = json!(assumption.name);
+            fields["allowed"] = assumption.allowed.into();
+        }
+        placed(fields, assumption.span, sources)
     });
-    // Secrecy is a property of the whole program, so only an acceptance claims any.
-    let names = outcome.names.iter().filter(|_| outcome.verdict() == Verdict::Accepted).map(|name| {
+    let names = outcome.names.iter().filter(|_| outcome.is_proof()).map(|name| {
         let fields = json!({
             "name": name.name,
             "kind": name.kind,

@@ -1,5 +1,7 @@
 //! What the command line and the language server share: one outcome for a whole project, and its report.
 
+mod hole_names;
+pub mod holes;
 pub mod human;
 pub mod json;
 
@@ -9,7 +11,8 @@ use owl_check::{DefReport, DefStatus, Event, Options, Outcome};
 use owl_diagnostics::Severity;
 use owl_resolve::Project;
 
-/// Checks as much of the project as resolved. The diagnostics include the parser's and the resolver's.
+/// Checks as much of the project as resolved, under its `Owl.toml`. The diagnostics include the parser's and the
+/// resolver's, and one for each hole that is not allowed.
 pub fn check(project: &Project, options: &Options, listener: &(dyn Fn(Event) + Sync)) -> Outcome {
     project.diagnostics.iter().for_each(|diagnostic| listener(Event::Diagnostic(diagnostic)));
     // The checker sees a broken def as a bare signature, which would draw warnings and count as an assumption.
@@ -20,7 +23,9 @@ pub fn check(project: &Project, options: &Options, listener: &(dyn Fn(Event) + S
     };
     let checked = project.program.as_ref().map(|program| owl_check::check(program, options, &pass_on));
     let mut outcome = checked.unwrap_or_default();
-    if !is_whole {
+    if is_whole {
+        holes::judge(project, options, &mut outcome, listener);
+    } else {
         outcome.assumptions.clear();
         outcome.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Warning);
         outcome.defs.extend(broken_defs(project));

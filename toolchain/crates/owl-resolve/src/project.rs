@@ -1,26 +1,25 @@
 //! Loading a project: its entry file, what that includes, and the program that they make.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use owl_diagnostics::{Diagnostic, FileId, Severity, SourceFile, SourceMap, Span};
 use owl_syntax::{Node, limits};
-use serde::Deserialize;
 
-use crate::files::{Files, cause, without_dots};
+use crate::files::{Files, cause};
 use crate::includes::{ENCODING, Loader, UNREADABLE};
 use crate::ir::{MemberId, Program};
+use crate::manifest::{BAD_MANIFEST, MANIFEST, Manifest, ManifestFile};
 use crate::{Symbols, elaborate};
-
-pub const MANIFEST: &str = "Owl.toml";
 
 #[derive(Debug, Default)]
 pub struct Project {
     /// Where `Owl.toml` is, if there is one. File names are relative to it.
     pub folder: PathBuf,
-    /// The entry file comes first.
+    /// The entry file comes first, and `Owl.toml` last.
     pub sources: SourceMap,
+    /// The defaults, if there is no `Owl.toml` or it has an error.
+    pub manifest: Manifest,
     /// By file; a file that could not be read has none, nor has any after it.
     pub trees: Vec<Node>,
     pub diagnostics: Vec<Diagnostic>,
@@ -40,33 +39,26 @@ impl Project {
 
     /// Whether the input is unreadable or past a limit, rather than a wrong program.
     pub fn is_refused(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| [limits::CODE, ENCODING, UNREADABLE].contains(&diagnostic.code))
+        let refusals = [limits::CODE, ENCODING, UNREADABLE, BAD_MANIFEST];
+        self.diagnostics.iter().any(|diagnostic| refusals.contains(&diagnostic.code))
     }
 
     pub fn tree(&self, file: FileId) -> Option<&Node> {
         self.trees.get(file.0 as usize)
     }
 
-    fn unreadable(path: &Path, fault: impl Into<Fault>) -> Self {
-        let (Fault { message, in_manifest }, mut project) = (fault.into(), Self::default());
-        let (file, range) = in_manifest
-            .map(|found| *found)
-            .unwrap_or_else(|| (SourceFile::new(path.display().to_string(), path.into(), String::new()), 0..0));
-        let span = Span { file: project.sources.add(file), start: range.start as u32, end: range.end as u32 };
-        project.diagnostics.push(Diagnostic::error(UNREADABLE, span, message));
+    fn unreadable(path: &Path, message: String) -> Self {
+        let mut project = Self::default();
+        project.sources.add(SourceFile::new(path.display().to_string(), path.into(), String::new()));
+        project.diagnostics.push(Diagnostic::error(UNREADABLE, Span::default(), message));
         project
     }
-}
 
-/// Why a project has no entry file.
-struct Fault {
-    message: String,
-    in_manifest: Option<Box<(SourceFile, Range<usize>)>>,
-}
-
-impl From<String> for Fault {
-    fn from(message: String) -> Self {
-        Self { message, in_manifest: None }
+    fn add_manifest(&mut self, files: &dyn Files, manifest: ManifestFile, entry: &Path) {
+        match manifest.join(files, &mut self.sources, entry) {
+            Ok(manifest) => self.manifest = manifest,
+            Err(error) => self.diagnostics.push(*error),
+        }
     }
 }
 
@@ -74,77 +66,49 @@ impl From<String> for Fault {
 ///
 /// Whatever goes wrong is a diagnostic. Call it, and drop the result, inside [`crate::on_large_stack`].
 pub fn load(files: &dyn Files, target: &Path, root: Option<&Path>) -> Project {
-    let (folder, entry) = match locate(files, target, root) {
-        Ok(found) => found,
-        Err(fault) => return Project::unreadable(target, fault),
+    try_load(files, target, root).unwrap_or_else(|message| Project::unreadable(target, message))
+}
+
+fn try_load(files: &dyn Files, target: &Path, root: Option<&Path>) -> Result<Project, String> {
+    let cannot_read = |path: &Path, error| format!("cannot read `{}`: {}", path.display(), cause(&error));
+    let identify = |path: &Path| files.identify(path).map_err(|error| cannot_read(path, error));
+    let path = identify(target)?;
+    let listing = files.list(&path);
+    let home = if listing.is_some() { &path } else { path.parent().unwrap_or(&path) };
+    let folder = root.map_or(Ok(home.into()), identify)?;
+    let own_manifest = listing.as_ref().and_then(|_| ManifestFile::read(files, home));
+    let entry = match (&listing, own_manifest.as_ref().map_or(Ok(None), |manifest| manifest.entry(files))) {
+        (None, _) => path.clone(),
+        (Some(_), Ok(Some(declared))) => declared,
+        (Some(listing), Ok(None)) => identify(&path.join(usual_entry(listing)?))?,
+        // The entry is never guessed, so the manifest's error is all that there is to report.
+        (Some(_), Err(_)) => {
+            let mut project = Project { folder, ..Project::default() };
+            own_manifest.into_iter().for_each(|manifest| project.add_manifest(files, manifest, &path));
+            return Ok(project);
+        }
     };
-    let mut loader = Loader::new(files, &folder, &entry, root.is_some());
-    if let Err(error) = loader.load_entry(&entry) {
-        return Project::unreadable(target, format!("cannot read `{}`: {}", target.display(), cause(&error)));
+    if root.is_some() && !entry.starts_with(&folder) {
+        return Err(format!("`{}` lies outside the project's folder", target.display()));
     }
+    let mut loader = Loader::new(files, &folder, &entry, root.is_some());
+    loader.load_entry(&entry).map_err(|error| cannot_read(target, error))?;
     let (mut project, expansion) = loader.finish();
     if !project.is_refused() {
         elaborate::run(&mut project, &expansion);
     }
     let is_whole = project.program.is_some() && project.broken_defs.is_empty();
     assert!(is_whole || project.has_errors(), "whatever is kept from the checker has an error");
-    project.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    project
-}
-
-/// The project's folder and its entry file.
-fn locate(files: &dyn Files, target: &Path, root: Option<&Path>) -> Result<(PathBuf, PathBuf), Fault> {
-    let identify = |path: &Path| {
-        files.identify(path).map_err(|error| format!("cannot read `{}`: {}", path.display(), cause(&error)))
-    };
-    let path = identify(target)?;
-    let (home, entry) = match files.list(&path) {
-        Some(listing) => {
-            let declared = declared_entry(files, &path)?;
-            let entry = declared.map_or_else(|| identify(&path.join(usual_entry(&listing)?)), Ok)?;
-            (path, entry)
-        }
-        None => (path.parent().unwrap_or(&path).to_path_buf(), path),
-    };
-    let folder = root.map_or(Ok(home), identify)?;
-    if root.is_some() && !entry.starts_with(&folder) {
-        return Err(format!("`{}` lies outside the project's folder", target.display()).into());
+    if let Some(manifest) = own_manifest.or_else(|| ManifestFile::read(files, &folder)) {
+        project.add_manifest(files, manifest, &entry);
     }
-    Ok((folder, entry))
-}
-
-/// The other keys of `Owl.toml` are the compiler's.
-#[derive(Deserialize)]
-struct Manifest {
-    entry: Option<toml::Spanned<PathBuf>>,
+    project.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    Ok(project)
 }
 
 /// Whether the folder's `Owl.toml` settles what loading it gives: it names an entry file, or it is broken.
 pub fn declares_entry(files: &dyn Files, folder: &Path) -> bool {
-    !matches!(declared_entry(files, folder), Ok(None))
-}
-
-fn declared_entry(files: &dyn Files, folder: &Path) -> Result<Option<PathBuf>, Fault> {
-    let path = folder.join(MANIFEST);
-    if files.identify(&path).is_err() {
-        return Ok(None);
-    }
-    let bytes = files.read(&path).map_err(|error| format!("cannot read {MANIFEST}: {}", cause(&error)))?;
-    let text = String::from_utf8(bytes).map_err(|_| format!("{MANIFEST} is not UTF-8"))?;
-    let fault = |range, message| {
-        let file = SourceFile::new(MANIFEST.into(), path.clone(), text.clone());
-        Fault { message, in_manifest: Some(Box::new((file, range))) }
-    };
-    let manifest: Manifest = toml::from_str(&text).map_err(|error| {
-        fault(error.span().unwrap_or_default(), format!("{MANIFEST} is not valid: {}", error.message()))
-    })?;
-    let Some(entry) = manifest.entry else { return Ok(None) };
-    let (range, entry) = (entry.span(), entry.into_inner());
-    if entry.has_root() || !without_dots(&folder.join(&entry)).starts_with(folder) {
-        return Err(fault(range, "the entry file lies outside the project's folder".into()));
-    }
-    let missing = |error| fault(range, format!("cannot read the entry file `{}`: {}", entry.display(), cause(&error)));
-    files.identify(&folder.join(&entry)).map(Some).map_err(missing)
+    ManifestFile::read(files, folder).is_some_and(|manifest| !matches!(manifest.entry(files), Ok(None)))
 }
 
 fn usual_entry(listing: &[PathBuf]) -> Result<PathBuf, String> {

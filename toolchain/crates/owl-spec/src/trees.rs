@@ -33,7 +33,7 @@ impl Printer<'_> {
                     }
                 }
                 StatementKind::Effect(local, effect, operands) => {
-                    let node = self.applied(function, effect.name(), self.unit.suite.of_effect(*effect), operands);
+                    let node = self.applied(function, effect.name(), effect.algorithm(self.unit.suite), operands);
                     self.out.line(format!("step({node}, {}", continuation(local)));
                 }
                 StatementKind::Call(local, callee, arguments) => {
@@ -121,7 +121,7 @@ impl Printer<'_> {
                     format!("case({}, {})", case.tag, self.term(function, operands.first().unwrap_or(&Term::Unit)))
                 }
                 Head::Primitive(primitive) => {
-                    self.applied(function, primitive.name(), self.unit.suite.of_primitive(*primitive), operands)
+                    self.applied(function, primitive.name(), primitive.algorithm(self.unit.suite), operands)
                 }
                 Head::Apply(callee) => self.call(function, *callee, operands),
             },

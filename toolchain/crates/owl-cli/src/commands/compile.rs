@@ -5,7 +5,8 @@ use std::{fs, io};
 
 use owl_check::Options;
 use owl_diagnostics::Verdict;
-use owl_package::{BAD_MANIFEST, Crate, LINE_MAP, OWN_FOLDERS};
+use owl_package::{Crate, LINE_MAP, OWN_FOLDERS};
+use owl_resolve::manifest::BAD_MANIFEST;
 
 use crate::checking::{self, Input};
 use crate::output::{self, Output, Summary};
@@ -30,12 +31,12 @@ pub fn run(Args { input, output, out }: Args) -> Status {
     if let Err(error) = check_destination(&out) {
         return cannot_write(error);
     }
-    let mut checked = checking::check(&input, &Options { record_secrecy: true, ..input.options() }, &output);
+    let checked = checking::check(&input, &Options { record_secrecy: true, ..input.options() }, &output);
     if checked.status() != Status::Accepted {
         return output.finish_check(&checked);
     }
     let (mut summary, mut diagnostics) = (Summary::of(&checked), checked.outcome.diagnostics.clone());
-    match owl_package::compile(&mut checked.project, &checked.outcome) {
+    match owl_package::compile(&checked.project, &checked.outcome) {
         Ok(package) => {
             if let Err(error) = write(&package, &out) {
                 return cannot_write(error);
@@ -46,7 +47,7 @@ pub fn run(Args { input, output, out }: Args) -> Status {
         Err(problems) => {
             diagnostics.extend(problems);
             summary.text =
-                format!("{}: the program is proved, but no crate was written", Verdict::of(&diagnostics).word());
+                format!("{}: the program passed the check, but no crate was written", Verdict::of(&diagnostics).word());
         }
     }
     let status = output.finish(&diagnostics, &checked.project.sources, summary);

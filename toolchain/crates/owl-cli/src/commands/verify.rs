@@ -46,7 +46,11 @@ pub fn run(args: Args) -> Status {
         (_, None) => Plan::VerusIsMissing,
     };
     let report = owl_validate::verify(&files, &plan);
-    args.output.finish(&report.diagnostics, &report.sources, Summary { text: summary(&report), fields: report.json() })
+    args.output.finish(
+        &report.diagnostics,
+        &report.sources,
+        Summary { text: summary(&report), fields: report.json(), sarif_warnings: Vec::new() },
+    )
 }
 
 fn summary(report: &Report) -> String {

@@ -5,7 +5,7 @@ mod progress;
 use std::io::{self, IsTerminal, Write};
 
 use owl_diagnostics::{Diagnostic, SourceMap, Verdict, render};
-use owl_report::{human, json};
+use owl_report::{holes, human, json};
 use serde_json::Value;
 
 use crate::checking::Checked;
@@ -37,6 +37,8 @@ pub struct Summary {
     pub text: String,
     /// An object, whose fields join `verdict` and `diagnostics` in JSON, and the run's properties in SARIF.
     pub fields: Value,
+    /// Further results for SARIF, whose readers show nothing else. They must be warnings.
+    pub sarif_warnings: Vec<Diagnostic>,
 }
 
 impl Output {
@@ -48,7 +50,10 @@ impl Output {
                 print(&printable(&summary.text));
             }
             Format::Json => print(&render::result(diagnostics, sources, summary.fields).to_string()),
-            Format::Sarif => print(&render::sarif(diagnostics, sources, summary.fields).to_string()),
+            Format::Sarif => {
+                let results = [diagnostics, &summary.sarif_warnings].concat();
+                print(&render::sarif(&results, sources, summary.fields).to_string());
+            }
         }
         Verdict::of(diagnostics).into()
     }
@@ -63,7 +68,11 @@ impl Summary {
     /// The verdict, the assumptions, and for an acceptance what was proved.
     pub fn of(checked: &Checked) -> Self {
         let sources = &checked.project.sources;
-        Self { text: human::summary(&checked.outcome, sources), fields: json::fields(&checked.outcome, sources) }
+        Self {
+            text: human::summary(&checked.outcome, sources),
+            fields: json::fields(&checked.outcome, sources),
+            sarif_warnings: holes::allowed(&checked.outcome),
+        }
     }
 }
 

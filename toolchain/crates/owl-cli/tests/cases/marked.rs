@@ -34,7 +34,8 @@ pub fn marks(text: &str) -> BTreeSet<Mark> {
 fn split(text: &str) -> BTreeMap<&str, String> {
     let (mut files, mut current) = (BTreeMap::new(), ENTRY);
     for (before, line) in text.split_inclusive('\n').enumerate() {
-        current = line.strip_prefix("// file: ").map_or(current, str::trim);
+        let (name, line) = line.strip_prefix("// file: ").map_or((current, line), |name| (name.trim(), "\n"));
+        current = name;
         files.entry(current).or_insert_with(|| "\n".repeat(before)).push_str(line);
     }
     files
@@ -62,11 +63,16 @@ pub fn run(text: &str) -> Result<(), Failed> {
     }
     let flags = text.lines().filter_map(|line| line.strip_prefix("// flags: ")).flat_map(str::split_whitespace);
     let arguments = ["check", ENTRY, "--no-cache", "--format", "json"];
+    let expected = marks(text);
+    let is_about_holes = text.contains("// file: Owl.toml") || expected.iter().any(|mark| mark.code == "hole");
+    let mut flags: Vec<_> = flags.collect();
+    if !is_about_holes && !flags.contains(&"--allow-holes") {
+        flags.push("--allow-holes");
+    }
     let output = Command::new(OWL).current_dir(&folder).args(arguments).args(flags).output()?;
     let report: Value = serde_json::from_slice(&output.stdout)
         .map_err(|_| format!("{}, and no report:\n{}", output.status, String::from_utf8_lossy(&output.stderr)))?;
 
-    let expected = marks(text);
     let has = |level: &str| expected.iter().any(|mark| mark.level == level);
     let found = reported(&report, has("assumption"));
     let mut faults = Vec::new();

@@ -45,7 +45,7 @@ fn what_cannot_be_read_is_named() {
     folder.write("main.owl", "include \".\"");
     folder.owl("check .").ends(1, "not a regular file");
     for (entry, words) in
-        [("\"gone.owl\"", "gone.owl"), ("\"../main.owl\"", "outside"), ("7", "not valid"), ("", "not valid")]
+        [("\"gone.owl\"", "gone.owl"), ("\"../main.owl\"", "outside"), ("7", "expected path"), ("", "bad-manifest")]
     {
         folder.write("Owl.toml", format!("# Settings\nentry = {entry}\n"));
         let run = folder.owl("check .");
@@ -81,11 +81,11 @@ fn a_project_has_at_most_200_files_and_4_mib() {
     for file in 1..200 {
         folder.write(&format!("{file}.owl"), format!("include \"{}.owl\"", (file + 1).min(199)));
     }
-    folder.owl("check .").ends(0, "Accepted");
+    folder.owl("check . --allow-holes").ends(0, "Accepted");
     folder.write("199.owl", "include \"200.owl\"");
     folder.write("200.owl", "");
     folder.owl("check .").ends(2, "200 files");
-    Folder::with(" ".repeat(4 << 20)).owl("check .").ends(0, "Accepted");
+    Folder::with(" ".repeat(4 << 20)).owl("check . --allow-holes").ends(0, "Accepted");
     Folder::with(" ".repeat((4 << 20) + 1)).owl("check .").ends(2, "4 MiB");
 }
 
@@ -102,7 +102,7 @@ fn each_limit_on_shape_can_be_reached_and_is_named_when_passed() {
         (|count| format!("type t = {}Unit", "Option ".repeat(count - 2)), 2_000, "2000 nested forms"),
     ];
     for (shape, limit, words) in shapes {
-        Folder::with(shape(limit)).owl("check .").ends(0, "Accepted");
+        Folder::with(shape(limit)).owl("check . --allow-holes").ends(0, "Accepted");
         for size in [limit + 1, 25 * limit] {
             Folder::with(shape(size)).owl("check .").ends(2, words);
         }

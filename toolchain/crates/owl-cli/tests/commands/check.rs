@@ -12,15 +12,6 @@ fn an_acceptance_says_what_was_proved_and_assumed() {
 }
 
 #[test]
-fn a_hole_stands_in_the_verdict_and_can_be_denied() {
-    let folder = Folder::with(SAFE.replace("output sealed", "admit"));
-    folder.owl("check main.owl").ends(0, "but with 1 hole in the proof");
-    let report = folder.owl("check main.owl --format json").json();
-    assert!(report["assumptions"].as_array().unwrap().iter().any(|item| item["group"] == "hole" && item["line"] == 10));
-    folder.owl("check main.owl --deny-assumptions").ends(1, "main.owl:10:5");
-}
-
-#[test]
 fn text_json_and_sarif_agree() {
     let folder = Folder::with(leaky());
     let [text, json, sarif] =

@@ -3,6 +3,7 @@
 mod bad_input;
 mod check;
 mod fmt;
+mod holes;
 mod lsp;
 
 use std::fs;

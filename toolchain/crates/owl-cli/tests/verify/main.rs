@@ -33,7 +33,8 @@ struct Crate(TempDir);
 impl Crate {
     fn compiled(program: &Path) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let output = owl().arg("compile").arg(program).arg("--out").arg(folder.path()).output().unwrap();
+        let output =
+            owl().args(["compile", "--allow-holes"]).arg(program).arg("--out").arg(folder.path()).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Self(folder)
     }

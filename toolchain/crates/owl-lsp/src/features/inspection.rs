@@ -1,7 +1,7 @@
 //! Hovers and the context at the cursor: what the checker knows at one place, in each corruption case.
 
 use owl_check::{CaseView, DefStatus, Options, Outcome, ValueView};
-use owl_diagnostics::{Span, Verdict};
+use owl_diagnostics::Span;
 use owl_resolve::{Symbol, SymbolKind};
 use owl_syntax::{Kind, Node};
 use serde_json::{Value, json};
@@ -114,15 +114,17 @@ fn declaration(query: Query, ident: Span, symbol: &Symbol) -> String {
 /// What the latest check proved of a name or a def.
 fn finding(outcome: &Outcome, ident: Span, kind: SymbolKind) -> Option<String> {
     let holds = |span: Span| span.file == ident.file && span.start <= ident.start && ident.end <= span.end;
+    let caveat = if outcome.holes().next().is_some() { ", assuming the holes in the proof" } else { "" };
     match kind {
-        SymbolKind::Name if outcome.verdict() == Verdict::Accepted => {
+        SymbolKind::Name if outcome.is_proof() => {
             let name = outcome.names.iter().find(|name| holds(name.span))?;
-            Some(format!("`{}` is {}.", name.name, owl_report::human::secrecy(name)))
+            Some(format!("`{}` is {}{caveat}.", name.name, owl_report::human::secrecy(name)))
         }
         SymbolKind::Def => {
             let mut instances = outcome.defs.iter().filter(|def| holds(def.span)).peekable();
             instances.peek()?;
-            Some(if instances.all(|def| def.status == DefStatus::Proved) { "Proved." } else { "Not proved." }.into())
+            let is_proved = instances.all(|def| def.status == DefStatus::Proved);
+            Some(if is_proved { format!("Proved{caveat}.") } else { "Not proved.".into() })
         }
         _ => None,
     }

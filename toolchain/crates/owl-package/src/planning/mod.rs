@@ -11,8 +11,8 @@ use owl_lower::ir::{Entry, Format, Function, Party, Role, SlotKind, StatementKin
 use owl_lower::{Declarations, Listing};
 use owl_resolve::ir::{DeclKind, MemberId, Program, Signature, Type};
 
-use crate::manifest::{self, Manifest, Text};
 use crate::plan::{self, Holding, HoldingKind, Plan, Recipe, Scenario, Step};
+use owl_resolve::manifest::{self, Manifest, Text};
 use recipes::{public_half, unwrapped};
 use syntax::Expr;
 

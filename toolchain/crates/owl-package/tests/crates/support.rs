@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 use std::sync::LazyLock;
 
 use owl_check::Options;
-use owl_diagnostics::{Verdict, render};
+use owl_diagnostics::{Diagnostic, Verdict, render};
 use owl_package::Crate;
 use owl_validate::{Files, Plan, Verus};
 use serde_json::Value;
@@ -34,16 +34,20 @@ pub fn fixture(path: &str) -> PathBuf {
 /// A refusal is its first diagnostic, as `code line: message`.
 pub fn try_compile(target: &Path) -> Result<Crate, String> {
     owl_resolve::on_large_stack(|| {
-        let mut project = owl_resolve::load(&owl_resolve::Disk, target, None);
-        let options = Options { record_secrecy: true, cache: Some(SCRATCH.join("proofs")), ..Options::default() };
-        let outcome =
-            project.program.as_ref().map(|program| owl_check::check(program, &options, &|_| ())).unwrap_or_default();
-        let problems = [&project.diagnostics[..], &outcome.diagnostics].concat();
-        let shown: Vec<_> = problems.iter().map(|problem| render::human(problem, &project.sources, false)).collect();
-        assert_eq!(Verdict::of(&problems), Verdict::Accepted, "{}: {}", target.display(), shown.join("\n"));
-        owl_package::compile(&mut project, &outcome).map_err(|problems| {
+        let project = owl_resolve::load(&owl_resolve::Disk, target, None);
+        let refusal = |problems: &[Diagnostic]| {
             format!("{} {}: {}", problems[0].code, project.sources.place(problems[0].span).line, problems[0].message)
-        })
+        };
+        if project.is_refused() {
+            return Err(refusal(&project.diagnostics));
+        }
+        let cache = Some(SCRATCH.join("proofs"));
+        let options = Options { record_secrecy: true, allow_holes: true, cache, ..Options::default() };
+        let outcome = owl_report::check(&project, &options, &|_| ());
+        let shown: Vec<_> =
+            outcome.diagnostics.iter().map(|problem| render::human(problem, &project.sources, false)).collect();
+        assert_eq!(outcome.verdict(), Verdict::Accepted, "{}: {}", target.display(), shown.join("\n"));
+        owl_package::compile(&project, &outcome).map_err(|problems| refusal(&problems))
     })
 }
 

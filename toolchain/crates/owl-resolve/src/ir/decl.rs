@@ -12,6 +12,29 @@ pub struct Decl {
     pub kind: DeclKind,
 }
 
+impl Decl {
+    /// The member that it declares.
+    pub fn member(&self) -> Option<MemberId> {
+        use DeclKind::*;
+        match &self.kind {
+            Locality { id, .. }
+            | Name { id, .. }
+            | NameType { id, .. }
+            | Odh { id, .. }
+            | Counter { id, .. }
+            | Table { id, .. }
+            | Type { id, .. }
+            | Struct { id, .. }
+            | Enum { id, .. }
+            | UninterpretedFunc { id, .. }
+            | Macro { id, .. }
+            | Predicate { id, .. } => Some(*id),
+            Def(def) => Some(def.id),
+            SetOption { .. } | Corr { .. } | CorrGroup { .. } | StandsForAbstractType(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Hash)]
 pub struct VarInfo {
     /// Empty for a variable that sugar introduced and the program cannot mention.

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::{Decl, MemberId};
+use super::{Decl, MemberId, Signature};
 
 /// Nothing else in a declaration is hashed as an `i32`.
 impl Hash for MemberId {
@@ -28,8 +28,19 @@ impl Hasher for Collector {
 impl Decl {
     /// With repeats, and with the member that it declares.
     pub fn mentions(&self) -> Vec<MemberId> {
-        let mut collector = Collector(Vec::new());
-        self.hash(&mut collector);
-        collector.0
+        mentioned_in(self)
     }
+}
+
+impl Signature {
+    /// With repeats.
+    pub fn mentions(&self) -> Vec<MemberId> {
+        mentioned_in(self)
+    }
+}
+
+fn mentioned_in(part: &impl Hash) -> Vec<MemberId> {
+    let mut collector = Collector(Vec::new());
+    part.hash(&mut collector);
+    collector.0
 }

@@ -35,6 +35,22 @@ fn the_entry_follows_the_manifest() {
 }
 
 #[test]
+fn holes_and_the_manifest_give_the_verdict_of_the_command_line() {
+    let program = SAFE.replace("output sealed", "assume corr(reading); output value");
+    let mut client = Client::in_memory(&[("main.owl", &program)]);
+    let report = client.checked();
+    assert_eq!((&report["verdict"], each(&report["diagnostics"], "code")), (&json!("undecided"), vec!["hole"]));
+    let printed = Folder::with(&program).owl("check . --format json").json();
+    assert_eq!(report["assumptions"], printed["assumptions"]);
+    client.edit("Owl.toml", &format!("holes = [{}]", report["assumptions"][1]["name"]));
+    assert_eq!(client.checked()["verdict"], "accepted");
+    let hover = client.ask("hover", "def re¦port");
+    assert!(hover["contents"]["value"].as_str().unwrap().contains("assuming"), "{hover}");
+    client.edit("Owl.toml", "suite = \"wiregard\"");
+    assert_eq!(each(&client.checked()["diagnostics"], "file"), ["Owl.toml"]);
+}
+
+#[test]
 fn a_project_in_memory_cannot_include_from_the_disk() {
     let mut client = Client::in_memory(&[("main.owl", "include \"../disk.owl\"")]);
     client.folder.write("disk.owl", SAFE);

@@ -1,0 +1,72 @@
+//! The choice of algorithms, and the sizes that follow from it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ir::LengthConstant;
+
+/// Each case is named as in the runtime, and spelled as in `Owl.toml`.
+macro_rules! algorithms {
+    ($($type:ident { $($case:ident = $spelling:literal),* })*) => {
+        $(#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+        pub enum $type { $(#[serde(rename = $spelling)] $case),* })*
+    };
+}
+
+algorithms! {
+    Aead { ChaCha20Poly1305 = "chacha20-poly1305", Aes128Gcm = "aes-128-gcm", Aes256Gcm = "aes-256-gcm" }
+    Hash { Sha256 = "sha256", Sha512 = "sha512", Blake2s = "blake2s" }
+    Mac { HmacSha256 = "hmac-sha256", HmacSha512 = "hmac-sha512", Blake2s128 = "blake2s-128" }
+    Counter { Little64 = "little-64", Big96 = "big-96" }
+    Group { PrimeOrder = "prime-order", X25519 = "x25519" }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Suite {
+    pub aead: Aead,
+    pub hash: Hash,
+    pub kdf: Hash,
+    pub mac: Mac,
+    pub counter: Counter,
+    pub group: Group,
+}
+
+impl Default for Suite {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+impl Suite {
+    pub const DEFAULT: Self = Self {
+        aead: Aead::ChaCha20Poly1305,
+        hash: Hash::Blake2s,
+        kdf: Hash::Sha256,
+        mac: Mac::HmacSha256,
+        counter: Counter::Little64,
+        group: Group::PrimeOrder,
+    };
+    pub const WIREGUARD: Self =
+        Self { kdf: Hash::Blake2s, mac: Mac::Blake2s128, group: Group::X25519, ..Self::DEFAULT };
+    pub const HPKE: Self = Self { counter: Counter::Big96, group: Group::X25519, ..Self::DEFAULT };
+
+    pub fn size(&self, constant: LengthConstant) -> u64 {
+        use LengthConstant::*;
+        match constant {
+            EncKey if self.aead == Aead::Aes128Gcm => 16,
+            MacKey if self.mac != Mac::Blake2s128 => 64,
+            Crh if self.hash == Hash::Sha512 => 64,
+            Nonce | EncKey | MacKey | KdfKey | SigKey | PkeSk | Dh | Crh | Group | Vk | PkePk => 32,
+            Signature => 64,
+            Tag => 1,
+            MacLen => match self.mac {
+                Mac::HmacSha256 => 32,
+                Mac::HmacSha512 => 64,
+                Mac::Blake2s128 => 16,
+            },
+            Counter => match self.counter {
+                self::Counter::Little64 => 8,
+                self::Counter::Big96 => 12,
+            },
+        }
+    }
+}
