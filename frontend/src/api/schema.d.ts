@@ -433,7 +433,7 @@ export interface paths {
         };
         /**
          * Get Metrics
-         * @description Prometheus metrics. They name no owner and no job.
+         * @description Prometheus metrics, for a scraper that connects directly. They name no owner and no job.
          */
         get: operations["get_metrics"];
         put?: never;
@@ -490,6 +490,17 @@ export interface components {
             line: number;
             /** Column */
             column: number;
+            /**
+             * Name
+             * @description What to put among the `holes` of Owl.toml to allow this hole, if it can be named there.
+             */
+            name: string | null;
+            /**
+             * Allowed
+             * @description Whether Owl.toml or the request allows this hole.
+             * @default false
+             */
+            allowed: boolean;
         };
         /** Badge */
         Badge: {
@@ -539,6 +550,11 @@ export interface components {
         CrateFiles: {
             /** Files */
             files: components["schemas"]["CrateFile"][];
+            /**
+             * Primitives
+             * @default []
+             */
+            primitives: components["schemas"]["Primitive"][];
         };
         /** DefEvent */
         DefEvent: {
@@ -609,6 +625,12 @@ export interface components {
             severity: "error" | "warning";
             /** Message */
             message: string;
+            /**
+             * Undecided
+             * @description The error says that something is not known, and not that it is wrong.
+             * @default false
+             */
+            undecided: boolean;
             /**
              * Case
              * @description The corruption case in which it arose.
@@ -716,7 +738,7 @@ export interface components {
             id: string;
             /**
              * Status
-             * @description `rejected`: the protocol is at fault. `failed`: the service is. `undecided`: a budget or a tool was lacking.
+             * @description `rejected`: the protocol is at fault. `failed`: the service is. `undecided`: there is no answer either way.
              * @enum {string}
              */
             status: "queued" | "running" | "succeeded" | "rejected" | "undecided" | "failed" | "cancelled";
@@ -738,7 +760,7 @@ export interface components {
             finished_at: string | null;
             /**
              * Error
-             * @description Why the job is undecided or failed.
+             * @description Why the job is undecided or failed, or how its honest run went wrong.
              */
             error: string | null;
             /**
@@ -746,6 +768,11 @@ export interface components {
              * @description Retention has removed its sources, events and artifacts.
              */
             expired: boolean;
+            /**
+             * Assumptions
+             * @default []
+             */
+            assumptions: components["schemas"]["Assumption"][];
             /** Stages */
             stages: components["schemas"]["Stage"][];
             /**
@@ -753,11 +780,6 @@ export interface components {
              * @default []
              */
             diagnostics: components["schemas"]["Diagnostic"][];
-            /**
-             * Assumptions
-             * @default []
-             */
-            assumptions: components["schemas"]["Assumption"][];
             /**
              * Verifiers
              * @default []
@@ -772,6 +794,18 @@ export interface components {
             attempt: number;
             /** Require Verus */
             require_verus: boolean;
+            /** Allow Holes */
+            allow_holes: boolean;
+            /** Name */
+            name: string | null;
+            /**
+             * Proof
+             * @description What a job that succeeded has proved.
+             *
+             *     `complete`: the protocol, with no hole. `assuming`: the same, if its allowed holes are true. `empty`: nothing,
+             *     since it has no def. `incomplete`: a hole was not allowed, which only a job of the first release can have.
+             */
+            readonly proof: ("complete" | "assuming" | "incomplete" | "empty") | null;
         };
         /**
          * JobEvent
@@ -824,6 +858,17 @@ export interface components {
              */
             require_verus?: boolean;
             /**
+             * Allow Holes
+             * @description Allow every hole in the proof, and not only those that Owl.toml names.
+             * @default false
+             */
+            allow_holes?: boolean;
+            /**
+             * Name
+             * @description What the project's folder is called. It names the crate, unless Owl.toml or the entry file does.
+             */
+            name?: string | null;
+            /**
              * Project
              * @description Puts the job in this project's history, and on its badge.
              */
@@ -835,7 +880,7 @@ export interface components {
             id: string;
             /**
              * Status
-             * @description `rejected`: the protocol is at fault. `failed`: the service is. `undecided`: a budget or a tool was lacking.
+             * @description `rejected`: the protocol is at fault. `failed`: the service is. `undecided`: there is no answer either way.
              * @enum {string}
              */
             status: "queued" | "running" | "succeeded" | "rejected" | "undecided" | "failed" | "cancelled";
@@ -857,7 +902,7 @@ export interface components {
             finished_at: string | null;
             /**
              * Error
-             * @description Why the job is undecided or failed.
+             * @description Why the job is undecided or failed, or how its honest run went wrong.
              */
             error: string | null;
             /**
@@ -865,6 +910,19 @@ export interface components {
              * @description Retention has removed its sources, events and artifacts.
              */
             expired: boolean;
+            /**
+             * Assumptions
+             * @default []
+             */
+            assumptions: components["schemas"]["Assumption"][];
+            /**
+             * Proof
+             * @description What a job that succeeded has proved.
+             *
+             *     `complete`: the protocol, with no hole. `assuming`: the same, if its allowed holes are true. `empty`: nothing,
+             *     since it has no def. `incomplete`: a hole was not allowed, which only a job of the first release can have.
+             */
+            readonly proof: ("complete" | "assuming" | "incomplete" | "empty") | null;
         };
         /** LogEvent */
         LogEvent: {
@@ -898,6 +956,20 @@ export interface components {
              * @description The least sets of other names whose corruption gives this one away.
              */
             falls_with: string[][];
+        };
+        /** Primitive */
+        Primitive: {
+            /** Operation */
+            operation: string;
+            /** Algorithm */
+            algorithm: string;
+            /** Origin */
+            origin: string;
+            /**
+             * Verified
+             * @description Whether the provider's code for it is formally verified.
+             */
+            verified: boolean;
         };
         /**
          * Problem
@@ -1279,6 +1351,8 @@ export interface operations {
                 entry?: string | null;
                 through?: "check" | "compile" | "verify" | "build" | "bench";
                 require_verus?: boolean;
+                allow_holes?: boolean;
+                name?: string | null;
                 project?: string | null;
                 /** @description Hold the answer until the job ends, for at most so many seconds. */
                 wait?: number;
@@ -1463,7 +1537,10 @@ export interface operations {
     };
     cancel_job: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The Idempotency-Key of your submission. The job then goes on if another submission waits for it. */
+                submission?: string | null;
+            };
             header?: never;
             path: {
                 id: string;

@@ -29,7 +29,7 @@ function Proof(): ReactNode {
     tone === "good" && result.assumptions.length > 0 && `, on ${counted(result.assumptions.length, "assumption")}`;
   return (
     <>
-      <StatusIcon status={tone === "warn" ? "warning" : result.verdict} /> {headline}
+      <StatusIcon status={tone === "warn" && result.verdict === "accepted" ? "assuming" : result.verdict} /> {headline}
       {assumed}
     </>
   );

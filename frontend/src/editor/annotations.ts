@@ -1,5 +1,5 @@
 // Draws the findings in the editor: markers for diagnostics, and the gutter for defs.
-import type { Diagnostic } from "../api/client";
+import type { Assumption, Diagnostic } from "../api/client";
 import type { DefState } from "../run/events";
 import { milliseconds } from "../ui/format";
 import { useFindings } from "./findings";
@@ -31,7 +31,8 @@ function decorationsOf(
   status: string,
   ms?: number | null,
 ): monaco.editor.IModelDeltaDecoration[] {
-  const caption = ms == null ? status : `${status} · ${milliseconds(ms)}`;
+  const words = status === "assuming" ? "proved, assuming a hole" : status;
+  const caption = ms == null ? words : `${words} · ${milliseconds(ms)}`;
   const stickiness = monaco.editor.TrackedRangeStickiness.NeverGrowsWhenTypingAtEdges;
   return [
     {
@@ -57,7 +58,13 @@ function decorationsOf(
 
 const drawn = new WeakMap<Model, string[]>();
 
-function drawGutter(model: Model, defs: DefState[], stale: boolean): void {
+function statusOf({ status, file, line, end_line }: DefState, holes: Assumption[]): string {
+  const own = holes.filter((hole) => hole.file === file && line <= hole.line && hole.line <= (end_line ?? line));
+  if (status !== "proved" || own.length === 0) return status;
+  return own.every(({ allowed }) => allowed) ? "assuming" : "undecided";
+}
+
+function drawGutter(model: Model, defs: DefState[], holes: Assumption[], stale: boolean): void {
   const old = drawn.get(model) ?? [];
   // A stale def's line numbers are out of date, but its bar has moved with the edits, unless they removed the def.
   const bars = old
@@ -68,12 +75,12 @@ function drawGutter(model: Model, defs: DefState[], stale: boolean): void {
     ? bars.flatMap((bar) => decorationsOf(model, bar.startLineNumber, bar.endLineNumber, "stale"))
     : defs
         .filter(({ file }) => file === pathOf(model.uri))
-        .flatMap((def) => decorationsOf(model, def.line, def.end_line ?? def.line, def.status, def.ms));
+        .flatMap((def) => decorationsOf(model, def.line, def.end_line ?? def.line, statusOf(def, holes), def.ms));
   drawn.set(model, model.deltaDecorations(old, decorations));
 }
 
 export function annotateModels(): void {
-  useFindings.subscribe(({ diagnostics, defs, defsStale }, before) => {
+  useFindings.subscribe(({ diagnostics, defs, defsStale, holes }, before) => {
     for (const model of projectModels()) {
       if (diagnostics !== before.diagnostics) {
         monaco.editor.setModelMarkers(
@@ -82,7 +89,8 @@ export function annotateModels(): void {
           diagnostics.filter(({ file }) => file === pathOf(model.uri)).map(markerOf),
         );
       }
-      if (defs !== before.defs || defsStale !== before.defsStale) drawGutter(model, defs, defsStale);
+      if (defs !== before.defs || defsStale !== before.defsStale || holes !== before.holes)
+        drawGutter(model, defs, holes, defsStale);
     }
   });
 }

@@ -1,11 +1,12 @@
 // Joins what the language server and the latest run have found into what the editor shows.
 import { create } from "zustand";
-import type { Diagnostic } from "../api/client";
+import type { Assumption, Diagnostic } from "../api/client";
 import { useLive } from "../lsp/live";
 import { type Files, sameFiles, submitted } from "../projects/files";
 import { currentProject, useWorkspace } from "../projects/store";
 import type { DefState } from "../run/events";
 import { useRun } from "../run/store";
+import { holesIn } from "../run/wording";
 
 interface Findings {
   diagnostics: Diagnostic[];
@@ -13,9 +14,11 @@ interface Findings {
   diagnosticsStale: boolean;
   defs: DefState[];
   defsStale: boolean;
+  /** Those in the proof of the editor's text, allowed or not. */
+  holes: Assumption[];
 }
 
-const NONE: Findings = { diagnostics: [], diagnosticsStale: true, defs: [], defsStale: true };
+const NONE: Findings = { diagnostics: [], diagnosticsStale: true, defs: [], defsStale: true, holes: [] };
 
 export const useFindings = create<Findings>(() => NONE);
 
@@ -33,7 +36,9 @@ function update(): void {
     source && sameFiles(source.files, files) ? source : undefined;
   const live = useLive.getState();
   const { run } = useRun.getState();
-  const ran = current(run && { files: run.sources, defs: run.defs, found: run.job.diagnostics });
+  const ran = current(
+    run && { files: run.sources, defs: run.defs, found: run.job.diagnostics, assumptions: run.job.assumptions },
+  );
   const typed = current(live.diagnostics);
   const defs = (current(live.progress) ?? ran)?.defs;
   const found = new Map(
@@ -45,6 +50,7 @@ function update(): void {
     diagnosticsStale: !typed && !ran,
     defs: defs ?? old.defs,
     defsStale: !defs,
+    holes: stable(old.holes, holesIn(current(live.checked)?.result.assumptions ?? ran?.assumptions ?? [])),
   });
 }
 

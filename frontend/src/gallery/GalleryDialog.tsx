@@ -1,6 +1,8 @@
 import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, call, type Schemas } from "../api/client";
+import { MANIFEST } from "../projects/files";
+import { holesNamed } from "../projects/manifest";
 import { openExample } from "../projects/navigation";
 import { closeDialog, Dialog } from "../ui/Dialog";
 import { Empty, Pending } from "../ui/Empty";
@@ -17,6 +19,8 @@ function matches({ id, readme, files }: Example, query: string): boolean {
     .split(/\s+/)
     .every((word) => text.includes(word));
 }
+
+const restsOnHoles = ({ files }: Example): boolean => holesNamed(files[MANIFEST] ?? "").length > 0;
 
 function Shelf({ title, examples }: { title: string; examples: Example[] }): ReactNode {
   if (examples.length === 0) return null;
@@ -49,6 +53,7 @@ export function GalleryDialog(): ReactNode {
   const examples = useLoaded("examples", () => call(api.GET("/api/v1/examples")));
   const [query, setQuery] = useState("");
   const found = examples.value?.filter((example) => matches(example, query)) ?? [];
+  const sound = found.filter(({ flawed }) => !flawed);
   return (
     <Dialog title="Examples" width={860}>
       <input
@@ -62,7 +67,8 @@ export function GalleryDialog(): ReactNode {
       />
       {!examples.value && <Pending loaded={examples} />}
       {examples.value && found.length === 0 && <Empty icon={SearchX} title="No example matches" />}
-      <Shelf title="Secure protocols" examples={found.filter(({ flawed }) => !flawed)} />
+      <Shelf title="Secure protocols" examples={sound.filter((example) => !restsOnHoles(example))} />
+      <Shelf title="Secure, assuming a hole" examples={sound.filter(restsOnHoles)} />
       <Shelf title="Flawed: see them rejected" examples={found.filter(({ flawed }) => flawed)} />
     </Dialog>
   );

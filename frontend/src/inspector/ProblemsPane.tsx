@@ -38,7 +38,7 @@ function Problem({ diagnostic, stale }: { diagnostic: Diagnostic; stale: boolean
   const { code, severity, message, steps = [], notes = [], help, fix } = diagnostic;
   return (
     <li className="problem">
-      <StatusIcon status={severity} />
+      <StatusIcon status={diagnostic.undecided ? "undecided" : severity} />
       <div className="grow">
         <p className="row">
           <strong className="grow">

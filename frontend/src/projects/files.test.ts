@@ -2,7 +2,7 @@ import { strToU8, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { unzipFiles, zipFiles } from "./archive";
 import { checkPath, entryOf, MAX_BYTES, mergeFiles, sameFiles, submitted } from "./files";
-import { choiceIn } from "./manifest";
+import { choiceIn, withHole } from "./manifest";
 import { decodeProject, encodeProject } from "./storage";
 
 describe("files", () => {
@@ -53,6 +53,15 @@ describe("manifest", () => {
     ['suite = { base = "default" }', '[suite]\nbase = "hpke"\n'],
   ])("setting the suite in %j", (before, after) => {
     expect(choiceIn(before, "suite").choose("hpke")).toBe(after);
+  });
+
+  test.each([
+    ["", 'holes = [\n    "new",\n]\n'],
+    ['holes = [\n    "old", # why\n]\n', 'holes = [\n    "new",\n    "old", # why\n]\n'],
+    ['# ours\n[host]\nf = "x"\n', '# ours\nholes = [\n    "new",\n]\n\n[host]\nf = "x"\n'],
+    ['holes = ["new"]', 'holes = ["new"]'],
+  ])("allowing a hole in %j", (before, after) => {
+    expect(withHole(before, "new")).toBe(after);
   });
 });
 

@@ -8,24 +8,50 @@ function section(manifest: string, table?: string): [number, number] {
   return [start, length < 0 ? manifest.length : start + length];
 }
 
-/** Sets one key of Owl.toml, keeping comments and layout wherever a change of one line will do. */
-export function withSetting(manifest: string, key: string, value: string, table?: string): string {
+/** The text to put in place of `old`, and the text to add if that is not found. */
+interface Edit {
+  old: RegExp;
+  replacement: string;
+  added: string;
+}
+
+/** Gives a key a value: by `edit` if that has just this effect, and else by writing the whole file afresh. */
+function withValue(manifest: string, key: string, value: unknown, edit: Edit, table?: string): string {
   const settings = parse(manifest);
   Object.assign(table ? (settings[table] ?? {}) : settings, { [key]: value });
   const wanted = stringify(settings);
-  const line = stringify({ [key]: value }).trim();
   const [start, end] = section(manifest, table);
   const [before, lines, after] = [manifest.slice(0, start), manifest.slice(start, end), manifest.slice(end)];
-  const old = new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*("[^"\\n]*"|'[^'\\n]*')`, "m");
-  const edited = old.test(lines)
-    ? before + lines.replace(old, () => line) + after
-    : `${`${(before + lines).trimEnd()}\n`.trimStart()}${line}\n${after && `\n${after}`}`;
+  const edited = edit.old.test(lines)
+    ? before + lines.replace(edit.old, () => edit.replacement) + after
+    : `${`${(before + lines).trimEnd()}\n`.trimStart()}${edit.added}\n${after && `\n${after}`}`;
   try {
     return stringify(parse(edited)) === wanted ? edited : wanted;
   } catch {
     // The key was written in some other way, and the new line collides with it.
     return wanted;
   }
+}
+
+/** Sets one key of Owl.toml, keeping comments and layout wherever a change of one line will do. */
+export function withSetting(manifest: string, key: string, value: string, table?: string): string {
+  const line = stringify({ [key]: value }).trim();
+  const old = new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*("[^"\\n]*"|'[^'\\n]*')`, "m");
+  return withValue(manifest, key, value, { old, replacement: line, added: line }, table);
+}
+
+/** The names of the holes that the manifest allows. */
+export function holesNamed(manifest: string): unknown[] {
+  const { holes } = parse(manifest);
+  return Array.isArray(holes) ? holes : [];
+}
+
+export function withHole(manifest: string, name: string): string {
+  const named = holesNamed(manifest);
+  if (named.includes(name)) return manifest;
+  const replacement = `holes = [\n    ${JSON.stringify(name)},`;
+  const edit = { old: /^[ \t]*holes[ \t]*=[ \t]*\[/m, replacement, added: `${replacement}\n]` };
+  return withValue(manifest, "holes", [name, ...named], edit);
 }
 
 export interface Choice {

@@ -4,7 +4,8 @@ import { create } from "zustand";
 import type { CheckReport } from "../api/client";
 import { Place } from "../editor/Place";
 import { useLive, useLiveResult } from "../lsp/live";
-import { useStale } from "../run/store";
+import { useRun, useStale } from "../run/store";
+import { hangsOnHoles, proofOn } from "../run/wording";
 import { Empty } from "../ui/Empty";
 import { listed } from "../ui/format";
 import { useArtifact } from "./artifacts";
@@ -84,15 +85,27 @@ function Secrecy({ names }: { names: NameReport[] }): ReactNode {
 }
 
 function Report({ check }: { check: CheckReport }): ReactNode {
-  if (check.verdict !== "accepted" || !check.report) {
+  const proof = proofOn(check.assumptions);
+  if (check.verdict !== "accepted" || !check.report || proof === "incomplete" || proof === "empty") {
+    const until = hangsOnHoles(check)
+      ? proof === "empty"
+        ? "there is a def to prove"
+        : "every hole is closed or allowed"
+      : "every problem is mended";
     return (
       <Empty icon={ShieldAlert} title="Nothing is proved yet">
-        Secrecy is a property of the whole protocol, so this report appears once every problem is mended.
+        {`Secrecy is a property of the whole protocol, so this report appears once ${until}.`}
       </Empty>
     );
   }
   return (
     <div className="sections">
+      {proof === "assuming" && (
+        <p className="caution">
+          <strong>All of this holds only if the allowed holes are true.</strong> A name that is shown as secret may leak
+          through one.
+        </p>
+      )}
       {check.report.names.length > 0 && <Secrecy names={check.report.names} />}
       <section className="stack">
         <div>
@@ -126,7 +139,10 @@ export function SecurityPane(): ReactNode {
   const stale = useStale();
   const online = useLive((live) => live.online);
   const result = useLiveResult();
-  if (ran.value && !(stale && online)) return <Report check={ran.value} />;
+  const job = useRun((state) => state.run?.job);
+  // A stored job may have been given holes by an upgrade, which leaves its artifacts as they were.
+  if (ran.value && !(stale && online))
+    return <Report check={job?.proof ? { ...ran.value, assumptions: job.assumptions } : ran.value} />;
   if (result) return <Report check={result} />;
   if (online) return <Empty icon={LoaderCircle} title="Proving…" />;
   return <Missing artifact={ran} icon={ShieldQuestion} what="which names stay secret" stage="check" />;

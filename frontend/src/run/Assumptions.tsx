@@ -2,14 +2,56 @@ import type { ReactNode } from "react";
 import type { Assumption } from "../api/client";
 import { Place } from "../editor/Place";
 import { GuideDialog } from "../guide/GuideDialog";
-import type { Files } from "../projects/files";
+import { type Files, MANIFEST } from "../projects/files";
+import { withHole } from "../projects/manifest";
+import { currentProject, writeFile } from "../projects/store";
 import { openDialog } from "../ui/Dialog";
 import { Message } from "../ui/Prose";
+import { notify, reportError } from "../ui/toasts";
 import { holesIn } from "./wording";
 
 /** The source from where the assumption starts to the end of that line. */
 function quoted({ file, line, column }: Assumption, files: Files): string {
   return [...(files[file]?.split(/\r\n?|\n/)[line - 1] ?? "")].slice(column - 1).join("");
+}
+
+function allow(name: string): void {
+  try {
+    writeFile(MANIFEST, withHole(currentProject().files[MANIFEST] ?? "", name));
+    notify(`${MANIFEST} allows this hole until you change the code that leads up to it.`);
+  } catch (error) {
+    reportError(error);
+  }
+}
+
+function Entry({ alike, files }: { alike: Assumption[]; files: Files }): ReactNode {
+  const [first] = alike;
+  if (!first) return null;
+  const { group, message, name, allowed } = first;
+  return (
+    <li className="row">
+      {group === "hole" ? (
+        <span className={allowed ? "badge warn" : "badge bad"}>{allowed ? "allowed hole" : "hole"}</span>
+      ) : (
+        <span className="badge">assumes</span>
+      )}
+      <span className="grow">
+        <span className="muted">
+          <Message text={message} />:
+        </span>
+        {alike.map((assumption) => (
+          <Place key={JSON.stringify(assumption)} at={assumption}>
+            <code className="clip">{quoted(assumption, files)}</code>
+          </Place>
+        ))}
+      </span>
+      {name && !allowed && (
+        <button type="button" className="button" onClick={() => allow(name)}>
+          Allow in {MANIFEST}
+        </button>
+      )}
+    </li>
+  );
 }
 
 /** What an acceptance of `files` takes on trust, holes first. Places that assume the same thing share an entry. */
@@ -26,23 +68,11 @@ export function Assumptions({ assumptions, files }: { assumptions: Assumption[];
     );
   }
   const holes = holesIn(assumptions);
-  const byMessage = Map.groupBy([...new Set([...holes, ...assumptions])], ({ message }) => message);
+  const entries = Map.groupBy([...new Set([...holes, ...assumptions])], ({ message, name }) => `${name} ${message}`);
   return (
     <ul className="assumptions" aria-label="Assumptions">
-      {[...byMessage].map(([message, alike]) => (
-        <li key={message} className="row">
-          {holesIn(alike).length > 0 ? <span className="badge bad">hole</span> : <span className="badge">assumes</span>}
-          <span className="grow">
-            <span className="muted">
-              <Message text={message} />:
-            </span>
-            {alike.map((assumption) => (
-              <Place key={JSON.stringify(assumption)} at={assumption}>
-                <code className="clip">{quoted(assumption, files)}</code>
-              </Place>
-            ))}
-          </span>
-        </li>
+      {[...entries].map(([key, alike]) => (
+        <Entry key={key} alike={alike} files={files} />
       ))}
     </ul>
   );

@@ -9,6 +9,7 @@ import { StatusIcon } from "../ui/StatusIcon";
 import { useLoaded } from "../ui/useLoaded";
 import { fetchHistory } from "./history";
 import { jobParams, selectJob, useRun } from "./store";
+import { outcomeOf } from "./wording";
 
 async function openSources(id: string, at: string): Promise<void> {
   const { files } = await call(api.GET("/api/v1/jobs/{id}/sources", jobParams(id)));
@@ -30,11 +31,11 @@ export function HistoryPane(): ReactNode {
   }
   return (
     <ol className="entries history" aria-label="Runs">
-      {history.value.map(({ id, status, created_at }) => (
+      {history.value.map(({ id, status, proof, created_at }) => (
         <li key={id}>
           <button type="button" className="row grow" onClick={() => selectJob(id)}>
-            <StatusIcon status={status} />
-            <span className="outcome">{status}</span>
+            <StatusIcon status={outcomeOf({ status, proof }).look} />
+            <span className="outcome">{outcomeOf({ status, proof }).words}</span>
             <span className="muted clip">{moment(created_at)}</span>
             {id === shown && <span className="badge warn">on show</span>}
           </button>

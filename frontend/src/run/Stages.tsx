@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
-import type { Schemas } from "../api/client";
+import type { Job, Schemas } from "../api/client";
 import { milliseconds } from "../ui/format";
 import { StatusIcon } from "../ui/StatusIcon";
 import type { DefState } from "./events";
 import { useRun } from "./store";
+import { proofOn } from "./wording";
 
 type Stage = Schemas["Stage"];
 
@@ -23,17 +24,23 @@ function progress(stage: Stage | undefined, defs: DefState[]): string {
   return `${defs.filter(({ status }) => status !== "waiting" && status !== "proving").length} of ${defs.length} defs`;
 }
 
+/** A check that passed is green only if its proof has no hole. */
+function look({ name, status }: Stage, { assumptions }: Job): string {
+  if (name !== "check" || status !== "succeeded") return status;
+  return { complete: status, assuming: "assuming", incomplete: "undecided", empty: "undecided" }[proofOn(assumptions)];
+}
+
 export function Stages(): ReactNode {
-  const stages = useRun((state) => state.run?.job.stages);
+  const job = useRun((state) => state.run?.job);
   const defs = useRun((state) => state.run?.defs);
   return (
     <ol className="stages" aria-label="Stages">
       {Object.entries(PURPOSES).map(([name, purpose]) => {
-        const stage = stages?.find((candidate) => candidate.name === name);
+        const stage = job?.stages.find((candidate) => candidate.name === name);
         return (
           <li key={name} data-status={stage?.status} title={stage?.detail ?? purpose}>
             <span className="row">
-              <StatusIcon status={stage?.status ?? "pending"} />
+              <StatusIcon status={job && stage ? look(stage, job) : "pending"} />
               {name}
             </span>
             <span className="keys clip">{progress(stage, defs ?? [])}</span>

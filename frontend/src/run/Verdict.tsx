@@ -3,10 +3,11 @@ import type { ReactNode } from "react";
 import { type Assumption, artifactUrl, type Job } from "../api/client";
 import { useLive, useLiveResult } from "../lsp/live";
 import { useFiles } from "../projects/store";
+import { listed } from "../ui/format";
 import { Message } from "../ui/Prose";
 import { Assumptions } from "./Assumptions";
 import { useRun, useStale } from "./store";
-import { type Claim, claimOfCheck, claimOfJob } from "./wording";
+import { type Claim, claimOfCheck, claimOfJob, hangsOnHoles, proofOn } from "./wording";
 
 const SHIELDS = { good: ShieldCheck, warn: ShieldAlert, bad: ShieldX, muted: Shield };
 
@@ -23,7 +24,8 @@ const RECONNECTING: Claim = {
 };
 
 function DownloadCrate({ job }: { job: Job }): ReactNode {
-  if (job.status !== "succeeded" || !job.artifacts.some(({ name }) => name === "crate.tar.gz")) return null;
+  const isProved = job.proof === "complete" || job.proof === "assuming";
+  if (!isProved || !job.artifacts.some(({ name }) => name === "crate.tar.gz")) return null;
   return (
     <a className="button" href={artifactUrl(job.id, "crate.tar.gz")} download>
       <Download /> Download crate
@@ -39,9 +41,23 @@ function useClaim(job?: Job): { claim: Claim; assumptions?: Assumption[] } {
   const result = useLiveResult();
   if (error) return { claim: { tone: "bad", headline: "Could not run", detail: error } };
   if (reconnecting) return { claim: RECONNECTING };
-  if (job) return { claim: claimOfJob(job), assumptions: job.status === "succeeded" ? job.assumptions : undefined };
-  if (!result) return { claim: online ? PROVING : UNCHECKED };
-  return { claim: claimOfCheck(result), assumptions: result.verdict === "accepted" ? result.assumptions : undefined };
+  const judged = job ?? result;
+  if (!judged) return { claim: online ? PROVING : UNCHECKED };
+  const [claim, outcome] =
+    "status" in judged ? [claimOfJob(judged), judged.status] : [claimOfCheck(judged), judged.verdict];
+  const restsOnThem = outcome === "succeeded" || outcome === "accepted" || hangsOnHoles(judged);
+  const isListed = restsOnThem && proofOn(judged.assumptions) !== "empty";
+  return { claim, assumptions: isListed ? judged.assumptions : undefined };
+}
+
+function UncheckedFiles(): ReactNode {
+  const unreached = useLive((live) => live.unreached);
+  if (unreached.length === 0) return null;
+  return (
+    <p className="assumptions warn">
+      Not checked, since the entry file does not include {unreached.length > 1 ? "them" : "it"}: {listed(unreached)}.
+    </p>
+  );
 }
 
 function StaleRun({ job }: { job: Job }): ReactNode {
@@ -78,6 +94,7 @@ export function Verdict(): ReactNode {
           <Message text={claim.detail} />
         </p>
         {assumptions && <Assumptions assumptions={assumptions} files={files} />}
+        {assumptions && <UncheckedFiles />}
       </div>
       {job && stale && <StaleRun job={job} />}
     </section>

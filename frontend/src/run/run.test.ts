@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { applyEvents } from "./events";
-import { claimOfJob } from "./wording";
+import { claimOfJob, outcomeOf } from "./wording";
 
 const job = {
   status: "running",
@@ -54,10 +54,21 @@ describe("the verdict", () => {
     expect(claim({}).headline).toBe("Proved secure");
   });
 
-  test("does not say proved of a proof with a hole", () => {
-    expect(claim({ verifiers: [builtin], assumptions: [{ group: "hole" }] })).toMatchObject({
-      tone: "warn",
-      headline: "Accepted, with 1 hole in the proof",
-    });
+  test.each([
+    [{ allowed: true }, "Proved and verified, assuming 1 hole"],
+    [{ allowed: false }, "Undecided: the proof has 1 hole"],
+    [{ allowed: true, kind: "nothing-proved" }, "Undecided: nothing to prove"],
+  ])("of a job that succeeded with the hole %j", (hole, headline) => {
+    const assumptions = [{ group: "hole", ...hole }];
+    expect(claim({ verifiers: [builtin], assumptions })).toMatchObject({ tone: "warn", headline });
+  });
+
+  test("does not blame a hole for a stage that was stopped", () => {
+    const stopped = { status: "undecided", error: "Out of time.", assumptions: [{ group: "hole", allowed: true }] };
+    expect(claim(stopped).detail).toBe("Out of time.");
+  });
+
+  test("in the history, a stored success with a hole is undecided", () => {
+    expect(outcomeOf({ status: "succeeded", proof: "incomplete" })).toEqual({ look: "undecided", words: "undecided" });
   });
 });

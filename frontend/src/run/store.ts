@@ -3,6 +3,7 @@ import { backoffMs } from "../api/backoff";
 import { ApiError, api, call, type Job } from "../api/client";
 import { entryOf, type Files, sameFiles, submitted } from "../projects/files";
 import { change, currentProject, findProject, keep, useFiles, useWorkspace } from "../projects/store";
+import { slug } from "../ui/format";
 import { messageOf } from "../ui/toasts";
 import { applyEvents, isFinal, type JobEvent, type Run, rewound } from "./events";
 
@@ -114,12 +115,13 @@ export const selectJob = (job: string): void => keep({ ...currentProject(), job 
 
 export async function startRun(): Promise<void> {
   if (useRun.getState().submitting) return;
-  const { id, files } = currentProject();
+  const { id, name, files } = currentProject();
   // A project with a run is worth keeping on the server, edited or not.
   if (currentProject().revision === 0) change({});
   useRun.setState({ submitting: true, error: undefined });
   try {
-    const body = { files: submitted(files), entry: entryOf(files), project: id };
+    // The folder of an exported zip has this name, so `owl compile` there names the crate as this job does.
+    const body = { files: submitted(files), entry: entryOf(files), name: slug(name).slice(0, 200), project: id };
     const job = await call(api.POST("/api/v1/jobs", { body }));
     if (id === currentProject().id) void guarded((signal) => follow(job, body.files, signal));
     const project = findProject(id);

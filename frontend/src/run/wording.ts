@@ -8,26 +8,65 @@ export interface Claim {
   detail: string;
 }
 
+type Proof = NonNullable<Job["proof"]>;
+
 export const holesIn = (assumptions: Assumption[]): Assumption[] => assumptions.filter(({ group }) => group === "hole");
 
-function success(headline: string, detail: string, assumptions: Assumption[]): Claim {
-  const holes = holesIn(assumptions).length;
-  if (holes === 0) return { tone: "good", headline, detail };
-  return { tone: "warn", headline: `Accepted, with ${counted(holes, "hole")} in the proof`, detail };
+export function proofOn(assumptions: Assumption[]): Proof {
+  const holes = holesIn(assumptions);
+  if (holes.some(({ kind }) => kind === "nothing-proved")) return "empty";
+  if (holes.some(({ allowed }) => !allowed)) return "incomplete";
+  return holes.length > 0 ? "assuming" : "complete";
+}
+
+const NOTHING_TO_PROVE: Claim = {
+  tone: "warn",
+  headline: "Undecided: nothing to prove",
+  detail: "The project has no def that a party can run.",
+};
+
+/** The claim of a program in which the checker found no error. `detail` is said only of a proof that stands. */
+function claimOn(assumptions: Assumption[], isVerified: boolean, detail: string): Claim {
+  const holes = holesIn(assumptions);
+  const open = holes.filter(({ allowed }) => !allowed);
+  const verified = isVerified ? " and verified" : "";
+  switch (proofOn(assumptions)) {
+    case "complete":
+      return { tone: "good", headline: `Proved secure${verified}`, detail };
+    case "assuming":
+      return { tone: "warn", headline: `Proved${verified}, assuming ${counted(holes.length, "hole")}`, detail };
+    case "incomplete":
+      return {
+        tone: "warn",
+        headline: `Undecided: the proof has ${counted(open.length, "hole")}`,
+        detail: "A hole is taken on trust, and may hide any flaw. Close it, or allow it if you know it to be true.",
+      };
+    case "empty":
+      return NOTHING_TO_PROVE;
+  }
 }
 
 function succeeded({ verifiers, assumptions }: Job): Claim {
   const accepting = verifiers.filter(({ verdict }) => verdict === "accepted");
-  if (accepting.length === 0) return success("Proved secure", "No verifier has read the Rust.", assumptions);
+  if (accepting.length === 0) return claimOn(assumptions, false, "No verifier has read the Rust.");
   const names = accepting.map(({ name, version }) =>
     name === "verus" ? `Verus ${version}` : "the built-in validator",
   );
   const absent = verifiers.some(({ name }) => name === "verus") ? "" : " Verus did not run.";
-  return success(
-    "Proved secure and verified",
-    `The Rust meets its specification, by ${listed(names)}.${absent}`,
-    assumptions,
-  );
+  return claimOn(assumptions, true, `The Rust meets its specification, by ${listed(names)}.${absent}`);
+}
+
+/** Whether holes are all that keeps the verdict from being an acceptance. */
+export function hangsOnHoles({ diagnostics, assumptions }: Pick<Job, "diagnostics" | "assumptions">): boolean {
+  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  return holesIn(assumptions).some(({ allowed }) => !allowed) && errors.every(({ code }) => code === "hole");
+}
+
+/** A run's outcome in a word or two, with the status whose picture suits it. */
+export function outcomeOf({ status, proof }: Pick<Job, "status" | "proof">): { look: string; words: string } {
+  if (proof === "assuming") return { look: "assuming", words: "proved, assuming holes" };
+  if (proof === "empty") return { look: "undecided", words: "nothing to prove" };
+  return proof === "incomplete" ? { look: "undecided", words: "undecided" } : { look: status, words: status };
 }
 
 export function claimOfJob(job: Job): Claim {
@@ -47,6 +86,7 @@ export function claimOfJob(job: Job): Claim {
         detail: job.error ?? `The ${stage} stage found ${errors}. No crate was made.`,
       };
     case "undecided":
+      if (hangsOnHoles(job)) return claimOn(job.assumptions, false, "");
       return { tone: "warn", headline: "Undecided", detail: job.error ?? "Neither proved nor refuted." };
     case "failed":
       return {
@@ -59,8 +99,10 @@ export function claimOfJob(job: Job): Claim {
   }
 }
 
-export function claimOfCheck({ verdict, assumptions, diagnostics }: CheckReport): Claim {
-  if (verdict === "accepted") return success("Proved secure", "Press Run to compile it to verified Rust.", assumptions);
+export function claimOfCheck(check: CheckReport): Claim {
+  const { verdict, assumptions, diagnostics } = check;
+  if (verdict === "accepted" || hangsOnHoles(check))
+    return claimOn(assumptions, false, "Press Run to compile it to verified Rust.");
   const errors = counted(diagnostics.filter(({ severity }) => severity === "error").length, "problem");
   if (verdict === "rejected") return { tone: "bad", headline: "Not proved", detail: `The checker found ${errors}.` };
   return { tone: "warn", headline: "Undecided", detail: "The checker could neither prove nor refute it." };

@@ -6,7 +6,7 @@ import { useLiveResult } from "../lsp/live";
 import { createProject, openProject } from "../projects/navigation";
 import { useWorkspace, writeFile } from "../projects/store";
 import { startRun } from "../run/store";
-import { holesIn } from "../run/wording";
+import { hangsOnHoles, holesIn, proofOn } from "../run/wording";
 import { Message } from "../ui/Prose";
 import { keepsItsPurpose, STEPS, type Step, solved } from "./steps";
 import "./tutorial.css";
@@ -32,9 +32,10 @@ export function resumeTutorial(): Promise<void> {
   );
 }
 
-/** Why an accepted program does not finish the step, if it does not. */
+/** Why a program with no error does not finish the step, if it does not. */
 function objection(step: Step, source: string, { assumptions, report }: CheckReport): string | undefined {
-  if (holesIn(assumptions).length > 0) return "It is accepted only because of a hole in the proof.";
+  if (proofOn(assumptions) === "empty") return "There is no def left to prove.";
+  if (holesIn(assumptions).length > 0) return "It passes only because of a hole in the proof.";
   if (report?.names.find(({ name }) => name === step.secret)?.always_public !== false)
     return `It is accepted, but \`${step.secret}\` is no longer a secret.`;
   return keepsItsPurpose(step, source) ? undefined : "It is accepted, but no longer does what it was meant to.";
@@ -45,7 +46,8 @@ function Lesson({ step, index }: { step: Step; index: number }): ReactNode {
   const finishedSteps = useView((view) => view.finishedSteps);
   const result = useLiveResult();
   const accepted = result?.verdict === "accepted";
-  const shortfall = accepted ? objection(step, source, result) : undefined;
+  const hasNoError = result && (accepted || hangsOnHoles(result));
+  const shortfall = hasNoError ? objection(step, source, result) : undefined;
   const done = accepted && !shortfall;
   const isLast = index === STEPS.length - 1;
   useEffect(() => {

@@ -1,6 +1,7 @@
 import {
   Ban,
   Circle,
+  CircleAlert,
   CircleCheck,
   CircleHelp,
   CircleMinus,
@@ -14,6 +15,7 @@ const LOOKS: [statuses: string[], icon: LucideIcon, className: string][] = [
   [["succeeded", "accepted", "proved", "completed"], CircleCheck, "good"],
   [["rejected", "failed", "error"], CircleX, "bad"],
   [["undecided", "warning"], CircleHelp, "warn"],
+  [["assuming"], CircleAlert, "warn"],
   [["running", "proving"], LoaderCircle, "warn spin"],
   [["cancelled"], Ban, "muted"],
   [["skipped"], CircleMinus, "muted"],

@@ -58,17 +58,13 @@ test("ticking a key as stolen shows what falls, and assumptions stand beside the
   await textOf(letter).toMatch(/falls with bob_id$/);
 });
 
-test("a proof with a hole is not called proved", async ({ ide }) => {
-  await ide.replace("let sealed = aenc(get(k_up)", "assume sec(k_up); let sealed = aenc(get(k_up)");
-  await textOf(ide.verdict).toMatch(/Accepted, with 1 hole in the proof[\s\S]*assume sec\(k_up\)/);
-  await ide.live("1 hole");
-});
-
 test("the crate's files, its lines for Cargo and CI, and the log", async ({ ide }) => {
   await ide.run();
   const crate = await ide.tab("Crate");
-  await textOf(crate).toMatch(/cargo add --path vendor\/[a-z]/);
+  await textOf(crate).toMatch(/cargo add --path vendor\/encrypted-channel-protocol/);
   await textOf(crate).toContain(`--server ${ide.url}`);
+  await textOf(crate.getByRole("row", { name: /^aenc/ })).toMatch(/\tverified$/);
+  await textOf(crate.getByRole("row", { name: /^pkenc/ })).toMatch(/\tnot verified$/);
   await ide.button("Cargo.toml", crate).click();
   await textOf(crate.locator(".view-lines")).toContain("[package]");
   await textOf((await ide.tab("Log")).locator(".view-lines")).toMatch(/build +│ /);

@@ -18,6 +18,14 @@ def quick() @ here : Unit = output 0x00
 def slow() @ here : Unit = ${KEYS.map((key) => `corr_case ${key} in`).join(" ")} output 0x00
 `;
 
+export const LEAK_UNDER_A_HOLE = `locality card
+name pin : nonce @ card
+
+def present() @ card : Unit =
+    assume corr(pin);
+    output get(pin)
+`;
+
 /** A program of ten defs whose check prints this many lines. */
 export function talkative(lines) {
   const body = (def) => Array.from({ length: lines / 10 }, (_, line) => `debug "line ${def}.${line}"`).join(";\n");
@@ -146,9 +154,7 @@ export class Ide {
 
   /** Waits for the run on show to end, and gives the verdict's text. */
   async ended() {
-    const final = this.verdict.getByText(
-      /and verified|with \d+ hole|Rejected|Undecided|run failed|Cancelled|Could not run/,
-    );
+    const final = this.verdict.getByText(/and verified|Rejected|Undecided|run failed|Cancelled|Could not run/);
     await this.verdict.getByText("Stale").waitFor({ state: "hidden" });
     await final.first().waitFor({ timeout: RUN_TIMEOUT_MS });
     return this.verdict.innerText();

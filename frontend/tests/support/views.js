@@ -1,4 +1,4 @@
-import { example } from "./ide.js";
+import { example, LEAK_UNDER_A_HOLE } from "./ide.js";
 
 /** Brings up each view of the IDE in turn, and yields its name. */
 export async function* everyView(ide) {
@@ -29,6 +29,12 @@ export async function* everyView(ide) {
   await ide.dialog.locator(".prose p").first().waitFor();
   yield "explanation";
   await ide.press("Escape");
+  await ide.setText(LEAK_UNDER_A_HOLE);
+  await ide.live("1 hole");
+  yield "hole";
+  await ide.button("Allow in Owl.toml").click();
+  await ide.live("assuming");
+  yield "assuming";
   await ide.button("Tutorial").click();
   await ide.button("Show me").waitFor();
   await ide.live("Not proved");
