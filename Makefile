@@ -117,8 +117,12 @@ test-ide: setup ## The IDE, in Chromium against a real server
 	cd frontend && npm test && npm run test:browser
 
 test-crates: owl ## Clippy and fuzzing on every conformance program's crate, both providers, and Valgrind
+ifeq ($(wildcard $(CONFORMANCE)/run),)
+	@echo "Skipped: $(CONFORMANCE) is not there."
+else
 	@scripts/need-packages valgrind:valgrind
-	cd toolchain && cargo test --locked --workspace --test crates -- --ignored
+	cd toolchain && cargo test --locked --workspace --test crates -- --ignored --skip verus
+endif
 
 test-verus: owl ## Both verifiers on the crate of every example and conformance program; needs Verus
 	toolchain/tests/verification every-crate

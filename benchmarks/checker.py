@@ -113,8 +113,11 @@ def long_leaking_def(count: int) -> str:
 def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        measure_conformance()
-        measure_cache(folder)
+        if PROGRAMS.is_dir():
+            measure_conformance()
+            measure_cache(folder)
+        else:
+            print(f"Skipped: {PROGRAMS} is not there.")
         measure_growth(folder, "ten times as many defs", 50, many_defs)
         for rounds in (3, 10, 100):
             measure_growth(folder, "a def of ten times as many rounds", rounds, long_def)

@@ -41,7 +41,14 @@ def time_verus() -> None:
             return
 
 
-if __name__ == "__main__":
+def main() -> None:
+    if not PROGRAMS.is_dir():
+        print(f"Skipped: {PROGRAMS} is not there.")
+        return
     under("slowest of toy_examples", max(map(seconds, (PROGRAMS / "success/toy_examples").glob("*.owl"))), 1)
     under("WireGuard", seconds(WIREGUARD), 5)
     time_verus()
+
+
+if __name__ == "__main__":
+    main()

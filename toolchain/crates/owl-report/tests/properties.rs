@@ -9,17 +9,17 @@ use std::path::{Path, PathBuf};
 use fastrand::Rng;
 use owl_check::Options;
 use owl_diagnostics::{Diagnostic, FileId, render};
+use owl_needs::needs;
 use owl_resolve::{Overlay, Project, on_large_stack};
 use owl_syntax::{DECLARATION_WORDS, Node, RESERVED_WORDS, comments, format, parse};
 
 const PUNCTUATION: &str =
     "( ) { } [ ] < > | || , ; : . @ = == => ==> -> ! /\\ \\/ /\\_ ++ && # \" /* */ // 0x 0x01 7 é 🦉 \0 \r in as";
 
-/// The project's own programs, and the conformance suite's.
-fn corpus() -> Vec<String> {
+/// The programs under these folders of the checkout.
+fn programs(folders: &[&str]) -> Vec<String> {
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(3).unwrap();
-    let mut pending =
-        ["toolchain/tests/cases", "examples", "../shared/conformance"].map(|path| checkout.join(path)).to_vec();
+    let mut pending: Vec<_> = folders.iter().map(|path| checkout.join(path)).collect();
     let mut texts = Vec::new();
     while let Some(path) = pending.pop() {
         if path.is_dir() {
@@ -30,6 +30,11 @@ fn corpus() -> Vec<String> {
     }
     texts.sort();
     texts
+}
+
+/// The project's own, so that a seed gives the same input in every checkout.
+fn corpus() -> Vec<String> {
+    programs(&["toolchain/tests/cases", "examples"])
 }
 
 fn small_corpus() -> Vec<String> {
@@ -156,11 +161,20 @@ fn formats_faithfully(text: &str) -> bool {
     true
 }
 
-#[test]
-fn formatting_keeps_every_program_and_is_idempotent() {
-    let corpus = corpus();
+fn formats_most(corpus: &[String]) {
     let formatted = on_large_stack(|| corpus.iter().filter(|text| formats_faithfully(text)).count());
     assert!(formatted > corpus.len() / 2);
+}
+
+#[test]
+fn formatting_keeps_every_program_and_is_idempotent() {
+    formats_most(&corpus());
+}
+
+#[needs(shared)]
+#[test]
+fn formatting_keeps_every_conformance_program() {
+    formats_most(&programs(&["../shared/conformance"]));
 }
 
 #[test]

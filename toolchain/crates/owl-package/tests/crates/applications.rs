@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+use owl_needs::needs;
+
 use crate::support::{Unpacked, compile, in_package, succeeded, verus};
 
 const ECHO: &str = "../../applications/echo";
@@ -23,15 +25,15 @@ fn both_servers_echo_over_tcp() {
     }
 }
 
+#[needs(verus)]
 #[test]
 fn verus_accepts_the_loop_and_refuses_one_that_replies_twice() {
-    let Some(verus) = verus() else { return };
     let (unpacked, folder) = (Unpacked::whole("echo-verus", &compile(&in_package(ECHO))), in_package(ECHO));
     let verify = |text: &str| {
         unpacked.add("examples/serving.rs", text);
         let mut script = Command::new(folder.join("verify.sh"));
         script.arg(&unpacked.folder).arg(unpacked.folder.join("examples/serving.rs"));
-        let mut output = script.env("OWL_VERUS", &verus.program).output().unwrap();
+        let mut output = script.env("OWL_VERUS", verus().program).output().unwrap();
         output.stderr = String::from_utf8_lossy(&output.stderr).replace(DEBUG_BUILD_NOTICE, "").into_bytes();
         output
     };

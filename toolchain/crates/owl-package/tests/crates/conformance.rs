@@ -1,5 +1,6 @@
 //! Every accepted conformance program.
 
+use owl_needs::needs;
 use owl_package::Crate;
 use owl_validate::Plan;
 
@@ -32,11 +33,13 @@ fn crates(folder: &str) -> Vec<(String, Crate)> {
     crates
 }
 
+#[needs(shared)]
 #[test]
 fn every_sample_compiles_and_is_validated() {
     crates("success/").iter().for_each(|(_, package)| verify(package, &Plan::Builtin));
 }
 
+#[needs(shared)]
 #[test]
 fn the_first_six_build_without_a_warning_and_pass_their_tests() {
     for name in FIRST_SIX {
@@ -44,12 +47,13 @@ fn the_first_six_build_without_a_warning_and_pass_their_tests() {
     }
 }
 
+#[needs(shared, verus)]
 #[test]
 fn verus_accepts_the_first_six() {
-    let Some(verus) = verus() else { return };
-    FIRST_SIX.iter().for_each(|name| verify(&compile(&sample(name)), &Plan::Verus(verus.clone())));
+    FIRST_SIX.iter().for_each(|name| verify(&compile(&sample(name)), &Plan::Verus(verus())));
 }
 
+#[needs(shared)]
 #[test]
 fn the_same_program_gives_the_same_files() {
     for name in ["toy_examples/kerberos", "toy_examples/ssh"] {

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use owl_needs::needs;
 use serde_json::Value;
 
 use crate::support::{Unpacked, compile, conformance, fixture, sample};
@@ -30,6 +31,7 @@ fn stops(trace: &Value) -> Vec<String> {
     stopped.map(|step| format!("{}: {}", step["def"].as_str().unwrap(), step["detail"].as_str().unwrap())).collect()
 }
 
+#[needs(shared)]
 #[test]
 fn in_dhke_bob_decrypts_what_alice_sent() {
     let trace = unpacked("toy_examples/dhke").report("trace");
@@ -41,6 +43,7 @@ fn in_dhke_bob_decrypts_what_alice_sent() {
     assert_eq!(first["fields"][1], serde_json::json!({"name": "_a2", "offset": 32, "length": 64}));
 }
 
+#[needs(shared)]
 #[test]
 fn a_def_that_blocks_is_reported_and_not_timed() {
     let bench = unpacked("echo_server").report("bench");
@@ -48,6 +51,7 @@ fn a_def_that_blocks_is_reported_and_not_timed() {
     assert_eq!(bench["not_timed"][0]["reason"], "no message came for the `input` at echo_server.owl:18");
 }
 
+#[needs(shared)]
 #[test]
 fn a_benchmark_times_each_step_and_varies_the_payload() {
     let bench = Unpacked::sharing("channel-bench", &compile(&fixture("channel"))).report("bench");
@@ -71,6 +75,7 @@ const STOPS: [(&str, &str); 3] = [
     ("ssh", "PFA_main: the signature was wrong at ssh.owl:216"),
 ];
 
+#[needs(shared)]
 #[test]
 fn each_toy_example_completes_or_says_where_it_cannot() {
     let files: Vec<_> = fs::read_dir(sample("toy_examples").with_extension("")).unwrap().collect();

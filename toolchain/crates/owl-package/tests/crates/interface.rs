@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use owl_needs::needs;
 use owl_validate::Plan;
 
 use crate::support::{Unpacked, compile, fixture, in_package, succeeded, verify, verus};
@@ -29,7 +30,7 @@ fn the_runtime_the_harness_and_the_documentation_are_clean() {
 #[test]
 fn awkward_names_and_every_format_work() {
     let package = compile(&fixture("awkward"));
-    verify(&package, &verus().map_or(Plan::Builtin, Plan::Both));
+    verify(&package, &Plan::Builtin);
     let unpacked = Unpacked::sharing("awkward", &package);
     unpacked.copy(&fixture("awkward/formats.rs"), "tests/formats.rs");
     unpacked.cargo("test --locked --tests");
@@ -39,8 +40,16 @@ fn awkward_names_and_every_format_work() {
 fn a_format_of_very_many_shapes_is_verified_a_part_at_a_time() {
     let package = compile(&fixture("shapes"));
     assert!(package.files["src/spec.rs"].contains("proof fn options_is_read_back("));
-    verify(&package, &verus().map_or(Plan::Builtin, Plan::Both));
+    verify(&package, &Plan::Builtin);
     Unpacked::sharing("shapes", &package).cargo("clippy --locked");
+}
+
+#[needs(verus)]
+#[test]
+fn verus_accepts_awkward_names_and_very_many_shapes() {
+    for name in ["awkward", "shapes"] {
+        verify(&compile(&fixture(name)), &Plan::Verus(verus()));
+    }
 }
 
 #[test]

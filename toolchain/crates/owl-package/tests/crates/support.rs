@@ -1,7 +1,6 @@
 //! Compiles programs in this process, and builds the crates with one copy of the runtime between them.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
@@ -182,13 +181,6 @@ pub fn verify(package: &Crate, plan: &Plan) {
         .for_each(|opinion| println!("{}: {}, {:.0} ms", package.name, opinion.verifier.title(), opinion.milliseconds));
 }
 
-/// Where Verus is not installed, the test says that it was skipped.
-pub fn verus() -> Option<Verus> {
-    let found = Verus::find(Some(SCRATCH.join("verus")));
-    if found.is_none() {
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        // Written past the test runner, which hides what a passing test prints.
-        writeln!(std::io::stderr().lock(), "{test}: skipped, since Verus is not installed").unwrap();
-    }
-    found
+pub fn verus() -> Verus {
+    Verus::find(Some(SCRATCH.join("verus"))).expect("a test that uses Verus is marked `#[needs(verus)]`")
 }
