@@ -14,7 +14,7 @@ const LONGEST_STEM: usize = LONGEST_NAME - "owl--protocol".len() - 2;
 /// What Rust, Cargo or the crate's own files already use.
 const RESERVED: &str = "alloc core std test proc-macro build deps examples incremental run protocol";
 /// Names of files and folders that say nothing of the protocol in them.
-const UNTELLING: &str = "main project untitled untitled-project protocol src owl";
+const UNTELLING: &str = "main project untitled untitled-project untitled-protocol protocol src owl";
 
 /// The name in `Owl.toml`, if there is one.
 pub fn chosen(manifest: &Manifest) -> Result<Option<Identity>, Box<Diagnostic>> {
