@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from owlery.cli.verus import RELEASE
-from owlery.toolchain import verus
+from owlery.toolchain import digest, verus
 from support.backends import ENDS_WITH_US
 from support.client import Client
 from support.deployment import OWLERY, clean_environment, is_alive, owlery
@@ -180,8 +180,9 @@ def test_installing_verus_refuses_a_wrong_archive_and_keeps_nothing(tmp_path):
     with zipfile.ZipFile(tmp_path / "other.zip", "w") as archive:
         archive.writestr("README", "")
     for options, named in [
-        (["text.zip"], "not a readable zip"),
-        (["other.zip"], "not a release of Verus"),
+        (["text.zip", "--sha256", digest(tmp_path / "text.zip")], "not a readable zip"),
+        (["other.zip", "--sha256", digest(tmp_path / "other.zip")], "not a release of Verus"),
+        (["other.zip"], "not the official release"),
         (["other.zip", "--sha256", "0" * 64], "SHA-256"),
     ]:
         command = ["toolchain", "install", "verus", "--from", *options]
@@ -197,9 +198,8 @@ def test_verus_installed_from_an_archive_gives_the_verdict(run, tmp_path):
         for path in program.parent.rglob("*"):
             archive.write(path, f"verus-x86-linux/{path.relative_to(program.parent)}")
     variables = {"XDG_DATA_HOME": str(tmp_path), "OWL_VERUS": ""}
-    assert (
-        RELEASE in owlery("toolchain", "install", "verus", "--from", tmp_path / "verus.zip", variables=variables).stdout
-    )
+    options = ["--from", tmp_path / "verus.zip", "--sha256", digest(tmp_path / "verus.zip")]
+    assert RELEASE in owlery("toolchain", "install", "verus", *options, variables=variables).stdout
     result = run(SEALED, "--through", "verify", "--require-verus", **variables)
     assert (result.returncode, "and Verus" in result.stdout) == (0, True), result.stdout
 

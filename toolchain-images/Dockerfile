@@ -48,7 +48,7 @@ CMD ["owlery", "serve", "--host", "0.0.0.0", "--no-workers"]
 FROM with-rust AS worker
 COPY --from=build /opt/owlery /opt/owlery
 COPY toolchain-images/owlery /usr/local/bin/
-# VERUS=yes downloads Verus's official release, and VERUS_SHA256 pins the archive.
+# VERUS=yes downloads Verus's official release, whose digest is pinned. VERUS_SHA256 replaces that digest.
 ARG VERUS=no
 ARG VERUS_SHA256=
 RUN if [ "$VERUS" = yes ]; then rustup toolchain install 1.96.0 --profile minimal --no-self-update \

@@ -48,7 +48,7 @@ def verus_home() -> Path:
 
 
 def verus() -> Path | None:
-    return _named_by("OWL_VERUS") or _executable(shutil.which("verus"), verus_home() / "verus")
+    return _named_by("OWL_VERUS") or _executable(verus_home() / "verus", shutil.which("verus"))
 
 
 @dataclass(frozen=True)

@@ -146,7 +146,7 @@ def install(
     archive: Annotated[
         Path | None, typer.Option("--from", metavar="FILE", exists=True, dir_okay=False, help="A local release zip.")
     ] = None,
-    sha256: Annotated[str | None, typer.Option(help="Refuse an archive with any other hash.")] = None,
+    sha256: Annotated[str | None, typer.Option(help="The archive's hash, if it is not the official release.")] = None,
 ) -> None:
     """Install the release of Verus that generated crates are written for."""
     from owlery.cli import verus

@@ -8,7 +8,8 @@ from pathlib import Path
 from sqlalchemy import make_url
 
 from owlery import queues, toolchain
-from owlery.errors import Unavailable
+from owlery.cli.verus import RELEASE, require_release
+from owlery.errors import Invalid, Unavailable
 from owlery.settings import Settings
 from owlery.store.artifacts import ArtifactStore
 from owlery.store.database import Database
@@ -64,10 +65,18 @@ def _prebuilt(settings: Settings) -> str:
     return str(settings.cache_dir / "cargo")
 
 
+class _Unusable(Exception):
+    """An optional part that is there, and stops jobs."""
+
+
 def _verus(_: Settings) -> str:
-    if (verus := toolchain.verus()) is None:
-        raise Unavailable("The built-in validator verifies alone. For Verus too: `owlery toolchain install verus`.")
-    return f"{' '.join(toolchain.output_of(verus, '--version').split()[1:3])} ({verus})"
+    try:
+        if verus := toolchain.verus():
+            require_release(verus)
+            return f"{RELEASE} ({verus})"
+    except (Invalid, Unavailable) as error:
+        raise _Unusable(f"{error} Run `owlery toolchain install verus`, or name that release in OWL_VERUS.") from error
+    raise Unavailable("The built-in validator verifies alone. For Verus too: `owlery toolchain install verus`.")
 
 
 _NEEDED: dict[str, Callable[[Settings], str]] = {
@@ -90,6 +99,8 @@ def examine(settings: Settings) -> bool:
     for name, probe in (_NEEDED | _OPTIONAL).items():
         try:
             state, finding = "ok", probe(settings)
+        except _Unusable as error:
+            state, finding, healthy = "wrong", str(error), False
         except Exception as error:
             state, finding = "missing" if name in _NEEDED else "optional", str(error).splitlines()[0]
             healthy &= name not in _NEEDED

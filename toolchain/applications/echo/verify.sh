@@ -7,6 +7,12 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 cd "$work"
 
+release=0.2026.07.12.0b42f4c
+if ! "${OWL_VERUS:-verus}" --version | grep -qxF "  Version: $release"; then
+    echo "Undecided: this needs Verus $release. Name it in OWL_VERUS." >&2
+    exit 3
+fi
+
 run() { "${OWL_VERUS:-verus}" --crate-type=lib --edition 2024 -L . "$@"; }
 set -- --no-cheating --extern owl_runtime=libowl_runtime.rlib --import owl_runtime=runtime.vir
 

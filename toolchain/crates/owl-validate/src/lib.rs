@@ -21,7 +21,7 @@ use sha2::{Digest, Sha256};
 pub use files::{CODE, Files, LIBRARY, SHIPPED, SPEC};
 use finding::{Finding, Locator};
 pub use report::{Opinion, Report, Verifier};
-pub use verus::Verus;
+pub use verus::{RELEASE as VERUS_RELEASE, Verus};
 
 /// Trees nest once for each effect, and the parser recurses. Only the pages that are used take memory.
 const STACK_BYTES: usize = 1 << 30;

@@ -16,6 +16,8 @@ use crate::finding::Finding;
 use crate::gate::Library;
 use crate::report::{Opinion, Verifier, worst};
 
+/// The one release that the runtime's contracts and the gate were written for. Another may read the same text otherwise.
+pub const RELEASE: &str = "0.2026.07.12.0b42f4c";
 const SOURCES: [&str; 3] = [LIBRARY, SPEC, CODE];
 const RUNTIME_CODE: &str = "libowl_runtime.rlib";
 const RUNTIME_CONTRACTS: &str = "owl_runtime.vir";
@@ -28,29 +30,36 @@ pub struct Verus {
 }
 
 impl Verus {
-    /// The program that `OWL_VERUS` names, else `verus` on `PATH`, else the one that `owlery toolchain install` left.
+    /// The program that `OWL_VERUS` names, else the one that `owlery toolchain install` left, else `verus` on `PATH`.
+    /// In that order, installing the right release is enough where `PATH` has another.
     pub fn find(cache: Option<PathBuf>) -> Option<Self> {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let data = variable("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share")));
         let path = env::var_os("PATH").unwrap_or_default();
-        let folders = env::split_paths(&path).chain(data.map(|data| data.join("owlery/verus")));
+        let folders = data.map(|data| data.join("owlery/verus")).into_iter().chain(env::split_paths(&path));
         let installed = folders.map(|folder| folder.join("verus")).find(|program| program.is_file());
         Some(Self { program: std::path::absolute(variable("OWL_VERUS").or(installed)?).ok()?, cache })
     }
 
     pub(crate) fn verify(&self, files: &Files, library: &Library) -> Result<Opinion, Finding> {
-        let outcome = self.try_verify(files, library);
-        outcome
-            .map_err(|error| Finding::undecided(format!("Verus (`{}`) did not run: {error}", self.program.display())))
+        let program = self.program.display();
+        let failed = |error| Finding::undecided(format!("Verus (`{program}`) did not run: {error}"));
+        let scratch = tempfile::tempdir().map_err(failed)?;
+        let version = self.version(scratch.path()).map_err(failed)?;
+        if version != RELEASE {
+            return Err(Finding::undecided(format!(
+                "Verus (`{program}`) is version {version:?}, and only {RELEASE} may verify a crate: run `owlery \
+                 toolchain install verus`, or name that version in OWL_VERUS"
+            )));
+        }
+        self.try_verify(files, library, scratch.path()).map_err(failed)
     }
 
-    fn try_verify(&self, files: &Files, library: &Library) -> io::Result<Opinion> {
-        let scratch = tempfile::tempdir()?;
-        let version = self.version(scratch.path())?;
-        let runtime = self.exported_runtime(&version, self.cache.as_deref().unwrap_or(scratch.path()))?;
-        write_all(scratch.path(), SOURCES.map(|path| (path, files.text(path).unwrap_or_default())))?;
+    fn try_verify(&self, files: &Files, library: &Library, scratch: &Path) -> io::Result<Opinion> {
+        let runtime = self.exported_runtime(self.cache.as_deref().unwrap_or(scratch))?;
+        write_all(scratch, SOURCES.map(|path| (path, files.text(path).unwrap_or_default())))?;
         let of_runtime = |file| OsString::from_iter(["owl_runtime=".as_ref(), runtime.join(file).as_os_str()]);
-        let mut command = self.on_crate(scratch.path(), LIBRARY, "protocol");
+        let mut command = self.on_crate(scratch, LIBRARY, "protocol");
         command
             .arg("--no-cheating")
             .arg("--extern")
@@ -59,7 +68,7 @@ impl Verus {
             .arg(of_runtime(RUNTIME_CONTRACTS));
         let run = Run::of(command.output()?)?;
 
-        let mut opinion = Opinion::new(Verifier::Verus, &version);
+        let mut opinion = Opinion::new(Verifier::Verus, RELEASE);
         opinion.findings = run.findings();
         let functions = library.functions.iter().map(|it| (&it.name, CODE, it.body.brace_token.span.close()));
         for (name, file, end) in functions.chain(library.spec.laws.iter().map(|law| (&law.name, SPEC, law.end))) {
@@ -92,9 +101,9 @@ impl Verus {
     }
 
     /// The folder with the runtime's contracts. Exporting it also proves its lemmas.
-    fn exported_runtime(&self, version: &str, cache: &Path) -> io::Result<PathBuf> {
+    fn exported_runtime(&self, cache: &Path) -> io::Result<PathBuf> {
         let runtime: Vec<_> = SHIPPED.iter().copied().filter(|(path, _)| path.starts_with("runtime/")).collect();
-        let key = Sha256::digest(format!("{version:?} {:?} {runtime:?}", self.program));
+        let key = Sha256::digest(format!("{RELEASE:?} {:?} {runtime:?}", self.program));
         let folder = std::path::absolute(cache)?.join(format!("verus-runtime-{key:.32x}"));
         if folder.join(RUNTIME_CONTRACTS).exists() {
             return Ok(folder);
@@ -106,7 +115,7 @@ impl Verus {
         let run = Run::of(command.args(["--compile", "--export", RUNTIME_CONTRACTS, "-o", RUNTIME_CODE]).output()?)?;
         if !run.succeeded {
             let reason = run.errors.first().map_or("it gave no reason", |error| &error.message);
-            return Err(io::Error::other(format!("version {version} does not accept the runtime: {reason}")));
+            return Err(io::Error::other(format!("it does not accept the runtime: {reason}")));
         }
         // Another process may have got there first.
         fs::rename(draft.path(), &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;

@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
 
+use owl_validate::VERUS_RELEASE;
 use serde_json::{Value, json};
 
 use crate::{Crate, owl, run};
@@ -14,6 +16,7 @@ pub const TESTS: &[(&str, fn())] = &[
     ("a link in place of a source file is rejected", link),
     ("a missing Verus leaves a demand for it undecided", missing_verus),
     ("Verus is believed only on its status and its word together", false_success),
+    ("a Verus of another version gives no verdict", other_version),
     ("a disagreement is a rejection", disagreement),
     ("the fields of a struct do not multiply paths", wide_struct),
     ("a fault in a nested format breaks the laws around it", nested_fault),
@@ -98,17 +101,23 @@ fn missing_verus() {
 }
 
 /// The real Verus cannot be made to misbehave, so a script answers for it once the runtime is exported.
-fn with_stand_in(subject: &Crate, success: bool, status: u8) -> (i32, Value) {
-    let folder = tempfile::tempdir().unwrap();
-    let word = |success| json!({"verus": {"version": "0"}, "verification-results": {"success": success, "errors": 0, "is-verifying-entire-crate": true}});
+fn stand_in(folder: &Path, version: &str, success: bool, status: u8) -> PathBuf {
+    let word = |success| json!({"verus": {"version": version}, "verification-results": {"success": success, "errors": 0, "is-verifying-entire-crate": true}});
     let script = format!(
         "#!/bin/sh\ncase \"$*\" in *--no-cheating*) echo '{}'; exit {status};; esac\necho '{}'\n",
         word(success),
         word(true)
     );
-    let program = folder.path().join("verus");
+    let program = folder.join("verus");
+    fs::create_dir_all(folder).unwrap();
     fs::write(&program, script).unwrap();
     fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    program
+}
+
+fn with_stand_in(subject: &Crate, success: bool, status: u8) -> (i32, Value) {
+    let folder = tempfile::tempdir().unwrap();
+    let program = stand_in(folder.path(), VERUS_RELEASE, success, status);
     run(subject.command("").env("OWL_VERUS", program).env("OWL_CACHE_DIR", folder.path()))
 }
 
@@ -118,6 +127,30 @@ fn false_success() {
         let (status, report) = with_stand_in(&sensor, success, status);
         assert_eq!(status, expected, "{report:#}");
     }
+}
+
+fn other_version() {
+    let (sensor, folder) = (compiled(SENSOR), tempfile::tempdir().unwrap());
+    let (data, nowhere) = (folder.path(), Path::new("/nowhere"));
+    let (installed, on_path) = (data.join("owlery/verus"), data.join("bin"));
+    let verify = |flags, named: &Path, path: &Path, data: &Path| {
+        let variables = [("OWL_VERUS", named), ("PATH", path), ("XDG_DATA_HOME", data), ("OWL_CACHE_DIR", folder.path())];
+        run(sensor.command(flags).envs(variables))
+    };
+    for version in ["0.2026.07.05.1234567", &format!("{VERUS_RELEASE}.dirty")] {
+        let [named, _] = [&on_path, &installed].map(|folder| stand_in(folder, version, true, 0));
+        let unnamed = Path::new("");
+        for (named, path, data) in [(&*named, nowhere, nowhere), (unnamed, &on_path, nowhere), (unnamed, nowhere, data)] {
+            for (flags, expected) in [("", json!([["builtin", "accepted"]])), ("--with verus", json!([]))] {
+                let (status, report) = verify(flags, named, path, data);
+                assert_eq!((status, verdicts(&report)), (3, expected));
+                let message = report["diagnostics"][0]["message"].as_str().unwrap();
+                assert!(message.contains(version) && message.contains(&format!("only {VERUS_RELEASE}")), "{message}");
+            }
+        }
+    }
+    stand_in(&installed, VERUS_RELEASE, true, 0);
+    assert_eq!(verify("--require-verus", Path::new(""), &on_path, data).0, 0, "installing the release mends it");
 }
 
 fn disagreement() {
