@@ -1,6 +1,6 @@
 //! Carriers of whole messages. The proof takes the network to be the adversary, so it asks nothing of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::net::{SocketAddr, TcpStream, UdpSocket};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -78,6 +78,7 @@ impl Network for Udp {
     }
 
     fn receive(&mut self) -> io::Result<(Public, Address)> {
+        // `read` moves a short datagram out of this buffer, which goes back to the pool.
         let message = Public::read(1 << 16, |buffer| {
             let (length, sender) = self.socket.recv_from(buffer)?;
             self.last_sender = Some(sender);
@@ -88,17 +89,59 @@ impl Network for Udp {
 }
 
 /// One connection to one peer. Each message follows its length, as four big-endian bytes.
+///
+/// The stream may have timeouts, or be non-blocking. A call that fails within a message keeps its place in it.
 #[derive(Debug)]
-pub struct Tcp(TcpStream);
+pub struct Tcp {
+    stream: TcpStream,
+    /// What has arrived of the next frame, from its header on.
+    arrived: Vec<u8>,
+    /// The rest of a frame that the peer has begun to get.
+    unsent: VecDeque<u8>,
+}
 
 impl Tcp {
-    /// A longer message is an error, so that a peer cannot make this end allocate without bound.
+    /// A longer message is an error, so that a peer cannot make this end allocate without bound. Once a peer has
+    /// announced one, every `receive` fails.
     pub const LONGEST_MESSAGE: usize = 1 << 24;
+    const HEADER: usize = size_of::<u32>();
+    /// The most memory that is kept from one message to the next.
+    const KEPT: usize = 1 << 17;
 
     /// Turns Nagle's algorithm off, since messages are written whole.
     pub fn new(stream: TcpStream) -> io::Result<Self> {
         stream.set_nodelay(true)?;
-        Ok(Self(stream))
+        Ok(Self { stream, arrived: Vec::new(), unsent: VecDeque::new() })
+    }
+
+    /// Sends the rest of a message whose `send` failed part of the way through. The next `send` does this first.
+    pub fn flush(&mut self) -> io::Result<()> {
+        while !self.unsent.is_empty() {
+            let (front, back) = self.unsent.as_slices();
+            let written = self.write_some([front, back])?;
+            self.unsent.drain(..written);
+        }
+        self.unsent.shrink_to(Self::KEPT);
+        Ok(())
+    }
+
+    /// At least one byte.
+    fn write_some(&self, parts: [&[u8]; 2]) -> io::Result<usize> {
+        loop {
+            match (&self.stream).write_vectored(&parts.map(IoSlice::new)) {
+                Ok(0) => return Err(ErrorKind::WriteZero.into()),
+                Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Reads until `length` bytes of the frame are here, and no further. Memory grows with what arrives, and not with
+    /// what is announced. `read_to_end` keeps what it has read when it fails.
+    fn wait_for(&mut self, length: usize) -> io::Result<()> {
+        let missing = length.saturating_sub(self.arrived.len());
+        (&self.stream).take(missing as u64).read_to_end(&mut self.arrived)?;
+        if self.arrived.len() < length { Err(ErrorKind::UnexpectedEof.into()) } else { Ok(()) }
     }
 
     fn checked(length: usize) -> io::Result<usize> {
@@ -110,15 +153,32 @@ impl Tcp {
 impl Network for Tcp {
     fn send(&mut self, message: &Public, _: &Address) -> io::Result<()> {
         let header = (Self::checked(message.len())? as u32).to_be_bytes();
-        let written = self.0.write_vectored(&[IoSlice::new(&header), IoSlice::new(message)])?;
-        self.0.write_all(&header[written.min(header.len())..])?;
-        self.0.write_all(&message[written.saturating_sub(header.len())..])
+        self.flush()?;
+        let mut sent = 0;
+        while sent < Self::HEADER + message.len() {
+            let rest = [&header[sent.min(Self::HEADER)..], &message[sent.saturating_sub(Self::HEADER)..]];
+            match self.write_some(rest) {
+                Ok(written) => sent += written,
+                Err(cause) if sent == 0 => return Err(cause),
+                Err(cause) => {
+                    self.unsent = rest.concat().into();
+                    return Err(cause);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn receive(&mut self) -> io::Result<(Public, Address)> {
-        let mut header = [0; 4];
-        self.0.read_exact(&mut header)?;
-        let length = Self::checked(u32::from_be_bytes(header) as usize)?;
-        Ok((Public::read(length, |buffer| self.0.read_exact(buffer).map(|()| length))?, Address::Anywhere))
+        self.wait_for(Self::HEADER)?;
+        let header = self.arrived.first_chunk().ok_or(ErrorKind::UnexpectedEof)?;
+        self.wait_for(Self::HEADER + Self::checked(u32::from_be_bytes(*header) as usize)?)?;
+        let message = Public::from(&self.arrived[Self::HEADER..]);
+        self.arrived.clear();
+        self.arrived.shrink_to(Self::KEPT);
+        Ok((message, Address::Anywhere))
     }
 }
+
+#[cfg(test)]
+mod tests;
