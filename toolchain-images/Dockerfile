@@ -53,7 +53,7 @@ ARG VERUS=no
 ARG VERUS_SHA256=
 RUN if [ "$VERUS" = yes ]; then rustup toolchain install 1.96.0 --profile minimal --no-self-update \
     && owlery toolchain install verus ${VERUS_SHA256:+--sha256 "$VERUS_SHA256"}; fi
-ARG PROVIDERS="verified fast"
+ARG PROVIDERS="libcrux fast"
 # A build may not make namespaces. The throwaway data folder keeps a signing key out of the image.
 RUN for provider in $PROVIDERS; do \
     OWLERY_DATA_DIR=/tmp/data owlery toolchain prepare --no-sandbox --provider "$provider" || exit; done \

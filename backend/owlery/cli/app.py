@@ -157,7 +157,7 @@ def install(
 @toolchain_app.command()
 def prepare(
     provider: Annotated[
-        list[str] | None, typer.Option(help="`verified` (the default) or `fast`; may be repeated.")
+        list[str] | None, typer.Option(help="`libcrux` (the default) or `fast`; may be repeated.")
     ] = None,
     confined: Annotated[bool, typer.Option("--sandbox/--no-sandbox", help="An image's build cannot have one.")] = True,
 ) -> None:
@@ -167,7 +167,7 @@ def prepare(
 
     if not confined:
         sandbox.switch_off()
-    raise typer.Exit(max(command.prepare(_settings(), name) for name in provider or ["verified"]))
+    raise typer.Exit(max(command.prepare(_settings(), name) for name in provider or ["libcrux"]))
 
 
 @attest_app.command("verify")

@@ -23,11 +23,21 @@ const SETTINGS = [
     key: "provider",
     title: "Provider",
     choices: [
-      { value: "verified", title: "Verified", about: "Primitives from libcrux, which is formally verified." },
-      { value: "fast", title: "Fast", about: "Primitives from aws-lc-rs, in tuned C and assembly." },
+      {
+        value: "libcrux",
+        title: "libcrux",
+        about: "Verified code, except AES-GCM, HKDF over BLAKE2s, is_group_elem and pkenc.",
+      },
+      { value: "fast", title: "Fast", about: "Primitives from aws-lc-rs, in tuned C and assembly. Not verified code." },
     ],
   },
 ];
+
+/** Owl.toml may also spell the default provider `verified`. */
+function chosen(manifest: string, key: string): unknown {
+  const { value } = choiceIn(manifest, key);
+  return key === "provider" && value === "verified" ? "libcrux" : value;
+}
 
 function Form({ manifest }: { manifest: string }): ReactNode {
   return SETTINGS.map(({ key, title, choices }) => (
@@ -38,7 +48,7 @@ function Form({ manifest }: { manifest: string }): ReactNode {
           <input
             type="radio"
             name={key}
-            checked={value === (choiceIn(manifest, key).value ?? choices[0]?.value)}
+            checked={value === (chosen(manifest, key) ?? choices[0]?.value)}
             onChange={() => writeFile(MANIFEST, choiceIn(manifest, key).choose(value))}
           />
           <strong>{title}</strong>

@@ -40,15 +40,15 @@ test("the form writes Owl.toml, and the run obeys it", async ({ ide }) => {
   await ide.button("Suite").click();
   await ide.dialog.getByRole("radio", { name: /^Fast/ }).check();
   await textOf(ide.dialog.locator("pre")).toContain('provider = "fast"');
-  await ide.dialog.getByRole("radio", { name: /^Verified/ }).check();
+  await ide.dialog.getByRole("radio", { name: /^libcrux/ }).check();
   await ide.dialog.getByRole("radio", { name: /^WireGuard/ }).check();
   await ide.dialog.getByLabel("Crate name").fill("my-channel");
   await ide.press("Escape");
   await ide.tab("Owl.toml");
   expect(await ide.text()).toBe(
-    'entry = "main.owl"\nprovider = "verified"\nsuite = "wireguard"\nname = "my-channel"\n',
+    'entry = "main.owl"\nprovider = "libcrux"\nsuite = "wireguard"\nname = "my-channel"\n',
   );
   await ide.run();
-  await textOf(await ide.tab("Benchmarks")).toContain("wireguard suite, verified provider");
+  await textOf(await ide.tab("Benchmarks")).toContain("wireguard suite, libcrux provider");
   await textOf(await ide.tab("Crate")).toContain("cargo add --path vendor/my-channel");
 });

@@ -90,7 +90,7 @@ mod tests {
     fn marks(name: &str, edited: &str) -> [String; 3] {
         let paths = ["examples/run.rs", "harness/src/lib.rs", "runtime/src/lib.rs"];
         let mut files = paths.map(|path| (path.to_string(), (path == edited).to_string())).into();
-        add_files(&Identity { name: name.into(), version: "0.1.0".into() }, Provider::Verified, &mut files);
+        add_files(&Identity { name: name.into(), version: "0.1.0".into() }, Provider::Libcrux, &mut files);
         ["Cargo.toml", "harness/Cargo.toml", "runtime/Cargo.toml"]
             .map(|path| files[path].lines().find(|line| line.starts_with("contents-")).unwrap().into())
     }

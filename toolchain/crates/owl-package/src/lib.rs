@@ -5,6 +5,7 @@ mod naming;
 #[path = "../../owl-harness/src/plan.rs"]
 mod plan;
 mod planning;
+mod primitives;
 mod readme;
 
 use std::collections::BTreeMap;
@@ -30,7 +31,7 @@ pub struct Crate {
     pub name: String,
     /// By path within the crate.
     pub files: BTreeMap<String, String>,
-    /// Its name, suite and provider.
+    /// Its name, suite and provider, and which of its primitives are verified code.
     pub settings: Value,
 }
 
@@ -45,9 +46,10 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
 
     let identity = chosen.unwrap_or_else(|| naming::derived(project, manifest, &unit));
     let name = identity.name.clone();
+    let primitives = primitives::of(unit.suite, manifest.provider);
     let naming_the_crate = |template: &str| template.replace("@CRATE@", &name.replace('-', "_"));
     let files = [
-        ("README.md", readme::readme(&name, &unit, outcome, sources, manifest.provider)),
+        ("README.md", readme::readme(&name, &unit, outcome, sources, &primitives)),
         (LINE_MAP, line_map(sources, [&spec, &code])),
         ("src/lib.rs", include_str!("../templates/lib.rs.in").into()),
         ("src/spec.rs", spec.text),
@@ -65,8 +67,13 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
         }
     }
     cargo::add_files(&identity, manifest.provider, &mut files);
-    let settings =
-        json!({"name": name, "suite": manifest.suite_name(), "algorithms": unit.suite, "provider": manifest.provider});
+    let settings = json!({
+        "name": name,
+        "suite": manifest.suite_name(),
+        "algorithms": unit.suite,
+        "provider": manifest.provider,
+        "primitives": primitives,
+    });
     Ok(Crate { name, files, settings })
 }
 

@@ -3,15 +3,11 @@
 use owl_check::{AssumptionGroup, Outcome};
 use owl_diagnostics::SourceMap;
 use owl_lower::ir::Unit;
-use owl_lower::{Aead, Group, Hash, Mac};
 use owl_spec::escaped;
 
-use owl_resolve::manifest::Provider;
+use crate::primitives::Primitive;
 
-const HACL: &str = "libcrux, from verified HACL\\* code";
-const AWS_LC: &str = "AWS-LC, not verified as a whole";
-
-pub fn readme(name: &str, unit: &Unit, outcome: &Outcome, sources: &SourceMap, provider: Provider) -> String {
+pub fn readme(name: &str, unit: &Unit, outcome: &Outcome, sources: &SourceMap, primitives: &[Primitive]) -> String {
     let parties = unit.parties.iter().map(|party| {
         let defs: Vec<_> =
             party.entries.iter().map(|entry| format!("`{}`", unit.functions[entry.function.0].name)).collect();
@@ -20,7 +16,7 @@ pub fn readme(name: &str, unit: &Unit, outcome: &Outcome, sources: &SourceMap, p
     include_str!("../templates/README.md.in")
         .replace("@NAME@", name)
         .replace("@PARTIES@\n", &parties.collect::<String>())
-        .replace("@PRIMITIVES@\n", &primitives(unit, provider))
+        .replace("@PRIMITIVES@\n", &table(primitives))
         .replace("@REPORT@\n", &report(outcome, sources))
 }
 
@@ -59,42 +55,9 @@ fn report(outcome: &Outcome, sources: &SourceMap) -> String {
     lines.join("\n") + "\n"
 }
 
-fn primitives(unit: &Unit, provider: Provider) -> String {
-    let suite = unit.suite;
-    let is_fast = provider == Provider::Fast;
-    let library = if is_fast { AWS_LC } else { HACL };
-    let blake2s = if is_fast { "blake2s_simd, not verified" } else { HACL };
-    let hash = |hash| match hash {
-        Hash::Sha256 => ("SHA-256", library),
-        Hash::Sha512 => ("SHA-512", library),
-        Hash::Blake2s => ("BLAKE2s", blake2s),
+fn table(primitives: &[Primitive]) -> String {
+    let row = |Primitive { operation, algorithm, origin, verified }: &Primitive| {
+        format!("| {operation} | {algorithm} | {origin} | {} |\n", if *verified { "Yes" } else { "No" })
     };
-    let aes = if is_fast { AWS_LC } else { "libcrux, not verified" };
-    let (aead, aead_origin) = match suite.aead {
-        Aead::ChaCha20Poly1305 => ("ChaCha20-Poly1305", library),
-        Aead::Aes128Gcm => ("AES-128-GCM", aes),
-        Aead::Aes256Gcm => ("AES-256-GCM", aes),
-    };
-    let (mac, mac_origin) = match suite.mac {
-        Mac::HmacSha256 => ("HMAC-SHA-256", library),
-        Mac::HmacSha512 => ("HMAC-SHA-512", library),
-        Mac::Blake2s128 => ("keyed BLAKE2s-128", blake2s),
-    };
-    let composed = |parts| format!("the runtime's unverified construction over {parts}");
-    let kdf_origin = if suite.kdf == Hash::Blake2s { composed(blake2s) } else { library.into() };
-    let group = match suite.group {
-        Group::PrimeOrder => "Passes the canonical encodings of the prime-order subgroup",
-        Group::X25519 => "Refuses only points of small order, so several keys give one shared secret",
-    };
-    let rows = [
-        ("`aenc`, `st_aead_enc`", aead, aead_origin),
-        ("`crh`", hash(suite.hash).0, hash(suite.hash).1),
-        ("`kdf`", &format!("HKDF with {}", hash(suite.kdf).0), &kdf_origin),
-        ("`mac`", mac, mac_origin),
-        ("`sign`", "Ed25519", library),
-        ("`dhpk`, `dh_combine`", "X25519", library),
-        ("`is_group_elem`", group, &composed(library)),
-        ("`pkenc`", "HPKE base mode (X25519, HKDF-SHA-256, ChaCha20-Poly1305)", &composed(library)),
-    ];
-    rows.iter().map(|(operation, algorithm, origin)| format!("| {operation} | {algorithm} | {origin} |\n")).collect()
+    primitives.iter().map(row).collect()
 }

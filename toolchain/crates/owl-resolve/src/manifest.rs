@@ -21,8 +21,10 @@ pub type Text = Spanned<String>;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
+    /// Reports use the library's name, since not all of it is verified.
     #[default]
-    Verified,
+    #[serde(alias = "verified")]
+    Libcrux,
     Fast,
 }
 

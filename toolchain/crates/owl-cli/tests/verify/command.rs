@@ -134,13 +134,15 @@ fn other_version() {
     let (data, nowhere) = (folder.path(), Path::new("/nowhere"));
     let (installed, on_path) = (data.join("owlery/verus"), data.join("bin"));
     let verify = |flags, named: &Path, path: &Path, data: &Path| {
-        let variables = [("OWL_VERUS", named), ("PATH", path), ("XDG_DATA_HOME", data), ("OWL_CACHE_DIR", folder.path())];
+        let variables =
+            [("OWL_VERUS", named), ("PATH", path), ("XDG_DATA_HOME", data), ("OWL_CACHE_DIR", folder.path())];
         run(sensor.command(flags).envs(variables))
     };
     for version in ["0.2026.07.05.1234567", &format!("{VERUS_RELEASE}.dirty")] {
         let [named, _] = [&on_path, &installed].map(|folder| stand_in(folder, version, true, 0));
         let unnamed = Path::new("");
-        for (named, path, data) in [(&*named, nowhere, nowhere), (unnamed, &on_path, nowhere), (unnamed, nowhere, data)] {
+        for (named, path, data) in [(&*named, nowhere, nowhere), (unnamed, &on_path, nowhere), (unnamed, nowhere, data)]
+        {
             for (flags, expected) in [("", json!([["builtin", "accepted"]])), ("--with verus", json!([]))] {
                 let (status, report) = verify(flags, named, path, data);
                 assert_eq!((status, verdicts(&report)), (3, expected));

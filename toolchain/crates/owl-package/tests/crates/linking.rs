@@ -62,7 +62,7 @@ fn two_crates_are_members_of_one_workspace_each_with_its_suite_and_provider() {
     let crates = [("one/main.owl", ""), ("two/main.owl", OTHER_SETTINGS)];
     let [first, second] = crates.map(|(entry, manifest)| compile_at(entry, HASHER, manifest));
     let application = application("members", [&first, &second], "[workspace]\nmembers = ['first', 'second']");
-    assert_eq!(application.cargo("run"), "verified 32\nfast 64\n");
+    assert_eq!(application.cargo("run"), "libcrux 32\nfast 64\n");
 
     let providers = |lock: &str| -> Vec<String> {
         let is_provider = |entry: &&str| ["aws-lc", "blake2s", "libcrux"].iter().any(|name| entry.starts_with(name));
@@ -77,7 +77,7 @@ fn two_crates_are_members_of_one_workspace_each_with_its_suite_and_provider() {
 fn two_crates_from_folders_of_one_name_link() {
     let [first, second] = ["", OTHER_SETTINGS].map(|manifest| compile_at("same/main.owl", HASHER, manifest));
     assert_eq!(first.name, second.name);
-    assert_eq!(application("namesakes", [&first, &second], "").cargo("run"), "verified 32\nfast 64\n");
+    assert_eq!(application("namesakes", [&first, &second], "").cargo("run"), "libcrux 32\nfast 64\n");
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn dead_code_that_makes_no_sense_is_refused() {
 fn a_slip_in_the_manifest_is_named_at_its_line() {
     let scenario = |step: &str| format!("[[scenario]]\nname = 's'\nsteps = ['r = f(_)',\n'{step}']");
     for (manifest, expected) in [
-        ("provider = 'quick'".into(), "1: unknown variant `quick`, expected `verified` or `fast`"),
+        ("provider = 'quick'".into(), "1: unknown variant `quick`, expected one of `libcrux`, `verified`, `fast`"),
         ("\nsuit = 'hpke'".into(), "2: unknown field `suit`"),
         ("[suite]\naead = 'des'".into(), "2: unknown variant `des`"),
         ("name = 'a\"b'".into(), "1: a crate's name is"),
@@ -90,5 +90,25 @@ fn the_manifest_picks_the_algorithms_and_the_provider() {
     assert!(package.files["src/spec.rs"].contains("hash(Hash::Sha512, x)"));
     assert!(package.files["README.md"].contains("Refuses only points of small order"));
     assert!(package.files["Cargo.toml"].contains("default = [\"fast\"]"));
-    assert!(package.files["README.md"].contains("| `mac` | keyed BLAKE2s-128 | blake2s_simd, not verified |"));
+    assert!(package.files["README.md"].contains("| `mac` | keyed BLAKE2s-128 | blake2s_simd | No |"));
+}
+
+#[test]
+fn only_code_from_hacl_is_called_verified() {
+    let unverified = |manifest: &str| {
+        let package = try_compile_text("locality a\ndef f() @ a : Unit = output 0x01", manifest).unwrap();
+        assert_ne!(package.settings["provider"], "verified");
+        let rows = package.settings["primitives"].as_array().unwrap().iter().filter(|row| row["verified"] == false);
+        let operations: Vec<_> = rows.map(|row| row["operation"].as_str().unwrap().replace('`', "")).collect();
+        assert_eq!(package.files["README.md"].matches("| No |").count(), operations.len());
+        operations.join(", ")
+    };
+    assert_eq!(unverified(""), "is_group_elem, pkenc");
+    assert_eq!(unverified("provider = 'libcrux'\nsuite = 'wireguard'"), "kdf, is_group_elem, pkenc");
+    for aead in ["aes-128-gcm", "aes-256-gcm"] {
+        let manifest = format!("provider = 'verified'\nsuite = {{ aead = '{aead}' }}");
+        assert_eq!(unverified(&manifest), "aenc, st_aead_enc, is_group_elem, pkenc");
+    }
+    let everything = "aenc, st_aead_enc, crh, kdf, mac, sign, dhpk, dh_combine, is_group_elem, pkenc";
+    assert_eq!(unverified("provider = 'fast'"), everything);
 }

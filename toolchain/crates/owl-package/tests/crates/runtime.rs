@@ -9,9 +9,9 @@ use crate::support::{Unpacked, compile, conformance, fixture, sample, succeeded}
 fn the_fast_provider_meets_the_vectors_and_gives_the_same_run() {
     let unpacked = Unpacked::whole("dhke-fast", &compile(&sample("toy_examples/dhke")));
     unpacked.cargo("test --locked --workspace --features fast");
-    let [verified, fast] = ["", "--features fast"]
+    let [libcrux, fast] = ["", "--features fast"]
         .map(|flags| succeeded("trace", Command::new(unpacked.example("run", flags)).arg("trace").output().unwrap()));
-    assert_eq!(verified, fast);
+    assert_eq!(libcrux, fast);
 }
 
 #[test]

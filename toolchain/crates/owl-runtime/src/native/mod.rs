@@ -37,5 +37,5 @@ pub(crate) mod danger {
     }
 }
 
-/// Where the primitives come from: `verified` is libcrux, and `fast` is AWS-LC.
-pub const PROVIDER: &str = if cfg!(feature = "fast") { "fast" } else { "verified" };
+/// Where the primitives come from: `libcrux`, or `fast`, which is AWS-LC.
+pub const PROVIDER: &str = if cfg!(feature = "fast") { "fast" } else { "libcrux" };

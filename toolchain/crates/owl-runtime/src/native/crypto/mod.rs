@@ -6,7 +6,7 @@ mod group;
 pub(crate) mod hpke;
 pub mod meter;
 #[cfg_attr(feature = "fast", path = "fast.rs")]
-#[cfg_attr(not(feature = "fast"), path = "verified.rs")]
+#[cfg_attr(not(feature = "fast"), path = "libcrux.rs")]
 mod provider;
 
 use subtle::ConstantTimeEq;

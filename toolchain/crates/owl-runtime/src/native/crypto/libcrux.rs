@@ -1,4 +1,4 @@
-//! The `verified` provider: libcrux.
+//! The default provider.
 
 use std::sync::OnceLock;
 
