@@ -65,8 +65,9 @@ def test_an_archive_unpacked_over_another_is_the_one_that_is_built(api, tmp_path
         job = api.run(f"locality a\ndef greet() @ a : Unit = output 0x{byte}\n", "build", name="greeting")
         crate = unpacked(api, job, tmp_path)
         result = cargo(crate, "run", "--locked", "--example", "run", "trace")
-        assert [message["bytes"] for message in json.loads(result.stdout)["messages"]] == [byte], result.stderr
+        assert result.returncode == 0, result.stderr
+        assert [message["bytes"] for message in json.loads(result.stdout)["messages"]] == [byte]
         # As if an earlier crate had had these files.
-        for stale in ("build.rs", "runtime/build.rs", "src/main.rs", "runtime/src/gone.rs"):
+        for stale in ("runtime/build.rs", "runtime/src/main.rs", "runtime/src/gone.rs", "src/gone.rs"):
             (crate / stale).write_text('compile_error!("left over");')
     assert cargo(crate, "build", "--locked").returncode == 0

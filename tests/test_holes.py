@@ -1,12 +1,10 @@
 """A verdict says only what was proved: with a hole, with nothing to prove, and when a limit cuts the proof short."""
 
 import json
-import shutil
 from xml.etree import ElementTree
 
 import pytest
 
-from owlery import toolchain
 from support.client import Client, artifact_names
 from support.deployment import owlery
 from support.programs import LEAK_LINE, SEALED, WITH_HOLE
@@ -111,13 +109,8 @@ def test_a_check_that_the_system_kills_is_undecided(deploy):
 
 
 def test_a_solver_that_is_killed_at_its_first_question_is_undecided(tmp_path):
-    """The real Z3 gives its version; the sandbox holds only the one file, so the script carries it."""
     solver = tmp_path / "z3"
-    version = toolchain.output_of(toolchain.z3(), "--version")
-    solver.write_text(
-        f"#!{shutil.which('sh')}\ncase $1 in *version) echo '{version}'; exit;; esac\n"
-        "while read -r line; do case $line in *check-sat*) kill -KILL $$;; *version*) echo '(:version \"4.12.5\")';; esac; done\n"
-    )
+    solver.write_text("#!/bin/sh\nwhile read -r line; do case $line in *check-sat*) kill -KILL $$;; esac; done\n")
     solver.chmod(0o755)
     (tmp_path / "main.owl").write_text(SEALED)
     result = owlery("run", "main.owl", "--through", "check", cwd=tmp_path, variables={"OWL_Z3": str(solver)})

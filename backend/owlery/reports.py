@@ -127,7 +127,16 @@ class CrateFile(Model):
     text: str
 
 
+class Primitive(Model):
+    operation: str
+    algorithm: str
+    origin: str
+    verified: bool
+    """Whether the provider's code for it is formally verified."""
+
+
 class CrateFiles(Model):
     """The artifact `crate-files.json`."""
 
     files: list[CrateFile]
+    primitives: list[Primitive] = []

@@ -72,6 +72,9 @@ def _describe(predicate: dict[str, Any], assumptions: list[Assumption]) -> None:
     lines = [f"Signed at {predicate['time']} for {predicate['settings']['entry']}"]
     lines += [f"  tool      {name}: {tool['version']}" for name, tool in predicate["toolchain"].items()]
     lines += [f"  verifier  {item['name']} {item['version']}: {item['verdict']}" for item in predicate["verifiers"]]
+    for item in predicate["settings"]["crate"].get("primitives", []):
+        state = "verified" if item["verified"] else "not verified"
+        lines.append(f"  primitive {item['operation']}, from {item['origin']}: {state}")
     for item in assumptions:
         lines.append(f"  {'hole' if item.group == 'hole' else 'assumes':<10}{item.file}:{item.line}: {item.message}")
     print(printable("\n".join(lines)))

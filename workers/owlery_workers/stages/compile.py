@@ -13,12 +13,14 @@ def run(context: Context) -> str:
     report, printed = context.owl(["compile", *context.lay_out_project(), "--out", "crate"], Report)
     require_acceptance(report)
     crate = context.products.crate = read_files(context.scratch / "crate")
-    context.products.crate_settings = json.loads(printed)["crate"]
+    settings = context.products.crate_settings = json.loads(printed)["crate"]
     files = [
         CrateFile(path=path, size=len(data), sha256=hashlib.sha256(data).hexdigest(), text=data.decode())
         for path, data in crate.items()
     ]
     context.publish("spec.rs", crate["src/spec.rs"])
     context.publish("owl-map.json", crate["owl-map.json"])
-    context.publish("crate-files.json", CrateFiles(files=files).model_dump_json().encode())
+    context.publish(
+        "crate-files.json", CrateFiles(files=files, primitives=settings["primitives"]).model_dump_json().encode()
+    )
     return f"{len(crate['src/spec.rs'].splitlines())} lines of specification"
