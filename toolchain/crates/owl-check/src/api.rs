@@ -10,6 +10,8 @@ use owl_diagnostics::{Diagnostic, FileId, Span, Verdict};
 use owl_resolve::ir::{MemberId, NodeId};
 pub use owl_smt::Pool;
 
+use crate::boundary::Boundary;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The folder of the proof cache; `None` proves everything afresh.
@@ -55,6 +57,7 @@ pub struct Outcome {
     /// By def.
     pub secrecy: BTreeMap<MemberId, Secrecy>,
     pub views: Vec<CaseView>,
+    pub boundary: Boundary,
 }
 
 impl Outcome {

@@ -1,6 +1,6 @@
 //! What an acceptance takes on trust, beyond the steps of proofs.
 
-use owl_resolve::ir::{Decl, DeclKind, Def, LengthConstant, MemberId, NameBody, PropKind, Strictness};
+use owl_resolve::ir::{Decl, DeclKind, Def, LengthConstant, MemberId, NameBody, Strictness};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Assumption;
@@ -56,8 +56,8 @@ fn tests_the_salt(table: Term) -> bool {
 
 impl Checker<'_> {
     fn trusted_of_def(&self, def: &Def, calls: &CallGraph) -> Option<(Trust, String)> {
-        let (name, written) = (self.path(def.id), def.signature.as_ref()?);
-        let Entry::Def(signature) = self.scope().get(def.id) else { return None };
+        let (Some(_), Entry::Def(_)) = (&def.signature, self.scope().get(def.id)) else { return None };
+        let name = self.path(def.id);
         if !calls.contains_key(&def.id) {
             return Some((
                 Trust::AbstractDef,
@@ -65,14 +65,8 @@ impl Checker<'_> {
             ));
         }
         // Only a signature that comes before the body lets a call lead back.
-        if def.body.is_none() {
-            return calls_itself(def.id, calls).then(|| (Trust::Recursion, format!("`{name}` is recursive: it ends")));
-        }
-        let takes_anything = matches!(*written.requires.kind, PropKind::True)
-            && signature.params.iter().all(|(_, ty)| ty.args()[0] == Term::public_data());
-        let message = format!("whoever runs `{name}` gives it arguments that meet its signature");
-        // A crate exports every def, also those that other defs call.
-        (!takes_anything).then_some((Trust::EntryArguments, message))
+        let is_recursive = def.body.is_none() && calls_itself(def.id, calls);
+        is_recursive.then(|| (Trust::Recursion, format!("`{name}` is recursive: it ends")))
     }
 
     fn trusted_of(&self, decl: &Decl) -> Vec<(Trust, String)> {
@@ -89,7 +83,6 @@ impl Checker<'_> {
                 ),
                 _ => Vec::new(),
             },
-            DeclKind::Table { id, .. } => about(Trust::TableEntries, id, "gets only entries of its type from outside"),
             DeclKind::UninterpretedFunc { id, .. } => {
                 about(Trust::UninterpretedFunc, id, "is deterministic and efficient, and uses no name")
             }

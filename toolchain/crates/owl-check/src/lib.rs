@@ -2,6 +2,7 @@
 
 mod api;
 mod assumptions;
+pub mod boundary;
 mod checker;
 mod context;
 mod env;

@@ -10,14 +10,15 @@ use crate::findings::Record;
 use crate::reading::Reading;
 use crate::schedule::Proof;
 use crate::walk::descendants;
-use crate::{DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, exposure, vacuity};
+use crate::{DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, boundary, exposure, vacuity};
 
 /// `diagnostics` are those of the declarations. `proofs` has one element for each of the reading's bodies.
 pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(DefReport, Proof)>) -> Outcome {
     let job = reading.checker.job;
     let (names, mut late) = exposure::report(reading);
-    let mut outcome =
-        Outcome { diagnostics, names, assumptions: assumptions::of_declarations(reading), ..Outcome::default() };
+    let (boundary, mut assumptions) = boundary::survey(reading);
+    assumptions.extend(assumptions::of_declarations(reading));
+    let mut outcome = Outcome { diagnostics, names, assumptions, boundary, ..Outcome::default() };
     let mut counter_uses = BTreeMap::new();
     for (body, (mut report, proof)) in reading.bodies.iter().zip(proofs) {
         let spans: BTreeMap<_, _> = descendants(body.expr).map(|expr| (expr.id.0, expr.span)).collect();

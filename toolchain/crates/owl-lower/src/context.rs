@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use owl_check::Outcome;
+use owl_check::boundary::Boundary;
 use owl_diagnostics::{Diagnostic, Span};
 use owl_resolve::ir::{Decl, DeclKind, Def, MemberId, Program};
 
@@ -65,6 +67,7 @@ enum Progress {
 pub(crate) struct Context<'a> {
     pub decls: Declarations<'a>,
     pub evidence: &'a Evidence,
+    pub boundary: &'a Boundary,
     pub unit: Unit,
     pub types: BTreeMap<MemberId, TypeId>,
     pub codecs: HashMap<Key, FunctionId>,
@@ -74,15 +77,16 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(program: &'a Program, evidence: &'a Evidence, suite: Suite) -> Self {
+    pub fn new(program: &'a Program, outcome: &'a Outcome, suite: Suite) -> Self {
         let decls = Declarations::new(program);
         let bodies = decls.all().into_iter().filter_map(|(_, decl)| as_def(decl)?.body.as_ref());
         let has_nonces = bodies.into_iter().any(crate::body::uses_random_nonces);
         let cipher_overhead = AEAD_TAG + if has_nonces { AEAD_NONCE } else { 0 };
-        let (types, functions, slots, parties) = Default::default();
-        let unit = Unit { suite, types, functions, slots, parties, taken: Names::for_items() };
+        let (types, functions, slots, parties, tests) = Default::default();
+        let unit = Unit { suite, types, functions, slots, parties, tests, taken: Names::for_items() };
         let (types, codecs, defs) = Default::default();
-        Self { decls, evidence, unit, types, codecs, cipher_overhead, defs }
+        let (evidence, boundary) = (&outcome.secrecy, &outcome.boundary);
+        Self { decls, evidence, boundary, unit, types, codecs, cipher_overhead, defs }
     }
 
     pub fn lower_all(mut self) -> Result<Unit, Vec<Diagnostic>> {

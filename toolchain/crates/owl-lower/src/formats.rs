@@ -217,7 +217,8 @@ impl<'a> Context<'a> {
         }
         let shape = self.shape(member, self.decl(member, span)?, span)?;
         let (id, name) = (TypeId(self.unit.types.len()), self.unit.taken.camel(self.decls.path(member)));
-        self.unit.types.push(TypeDef { member, name, shape });
+        let is_proved = self.boundary.proved_structs.contains(&member);
+        self.unit.types.push(TypeDef { member, name, shape, is_proved });
         self.types.insert(member, id);
         Ok(id)
     }

@@ -1,5 +1,7 @@
 //! The lowered program. Every name in it is already a distinct Rust identifier.
 
+use std::collections::BTreeMap;
+
 use owl_diagnostics::Span;
 use owl_resolve::ir::MemberId;
 
@@ -56,6 +58,8 @@ pub struct TypeDef {
     pub member: MemberId,
     pub name: String,
     pub shape: Shape,
+    /// An application knows it only with a stamp.
+    pub is_proved: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -382,6 +386,50 @@ pub struct Entry {
     pub sessions: usize,
     pub peers: usize,
     pub has_requirement: bool,
+    pub guards: Guards,
+}
+
+/// What stands between an application and a def. Positions count among the def's indices, or among its values.
+#[derive(Clone, Debug, Default)]
+pub struct Guards {
+    /// Otherwise only other defs may call it.
+    pub is_open: bool,
+    pub tests: Vec<Test>,
+    /// The position of a value, what its type is in words, and what its stamp must claim.
+    pub needs: Vec<(usize, String, Vec<Claim>)>,
+    /// The stamp of the result, if it gets one, under this many `options`.
+    pub gives: Option<Vec<Claim>>,
+    pub options: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub text: String,
+    pub condition: Guard,
+}
+
+/// An `Operand` of the runtime, or a field of one.
+#[derive(Clone, Debug)]
+pub enum Guard {
+    Node(&'static str, Vec<Guard>),
+    List(Vec<Guard>),
+    Number(u64),
+    Algorithm(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub id: usize,
+    pub indices: Vec<Index>,
+    pub path: Vec<usize>,
+}
+
+/// Each case is named as in the runtime.
+#[derive(Clone, Copy, Debug)]
+pub enum Index {
+    Session(usize),
+    Party(usize),
+    Some,
 }
 
 #[derive(Clone, Debug)]
@@ -392,6 +440,8 @@ pub struct Unit {
     pub functions: Vec<Function>,
     pub slots: Vec<Slot>,
     pub parties: Vec<Party>,
+    /// Of a table's first entries, or of a host function's answer.
+    pub tests: BTreeMap<MemberId, Test>,
     /// The names that no local may have.
     pub taken: Names,
 }

@@ -17,7 +17,7 @@ mod suite;
 
 use std::collections::BTreeMap;
 
-use owl_check::Secrecy;
+use owl_check::{Outcome, Secrecy};
 use owl_diagnostics::{Diagnostic, Span};
 use owl_resolve::ir::{MemberId, Program};
 
@@ -35,7 +35,7 @@ fn not_supported<T>(span: Span, message: impl Into<String>) -> Lowering<T> {
     Err(Box::new(Diagnostic::undecided("not-supported", span, message)))
 }
 
-/// The checker must have accepted `program`, and recorded `evidence` while it did.
-pub fn lower(program: &Program, evidence: &Evidence, suite: Suite) -> Result<ir::Unit, Vec<Diagnostic>> {
-    context::Context::new(program, evidence, suite).lower_all()
+/// The checker must have accepted `program`, and recorded its secrecy in `outcome`.
+pub fn lower(program: &Program, outcome: &Outcome, suite: Suite) -> Result<ir::Unit, Vec<Diagnostic>> {
+    context::Context::new(program, outcome, suite).lower_all()
 }

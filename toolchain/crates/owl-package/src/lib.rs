@@ -40,7 +40,7 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
     let manifest = &project.manifest;
     let chosen = naming::chosen(manifest).map_err(|problem| vec![*problem])?;
     let (program, sources) = (project.program.as_ref().expect("an accepted project has a program"), &project.sources);
-    let unit = owl_lower::lower(program, &outcome.secrecy, manifest.suite())?;
+    let unit = owl_lower::lower(program, outcome, manifest.suite())?;
     let (spec, code) = (owl_spec::specification(&unit, program, sources), owl_codegen::implementation(&unit));
     let plan = planning::plan(&unit, program, sources, manifest, &code).map_err(|problem| vec![*problem])?;
 

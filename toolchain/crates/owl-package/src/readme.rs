@@ -9,8 +9,8 @@ use crate::primitives::Primitive;
 
 pub fn readme(name: &str, unit: &Unit, outcome: &Outcome, sources: &SourceMap, primitives: &[Primitive]) -> String {
     let parties = unit.parties.iter().map(|party| {
-        let defs: Vec<_> =
-            party.entries.iter().map(|entry| format!("`{}`", unit.functions[entry.function.0].name)).collect();
+        let open = party.entries.iter().filter(|entry| entry.guards.is_open);
+        let defs: Vec<_> = open.map(|entry| format!("`{}`", unit.functions[entry.function.0].name)).collect();
         format!("| `parties::{}` | {} |\n", party.name, defs.join(", "))
     });
     include_str!("../templates/README.md.in")

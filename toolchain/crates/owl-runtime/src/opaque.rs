@@ -7,7 +7,11 @@ use vstd::prelude::*;
 /// Entry points are for unverified callers, so Verus sees none.
 #[macro_export]
 macro_rules! danger_interface {
-    ($($table:tt)*) => {};
+    ($($table:tt)*) => {
+        pub mod root {
+            pub use super::*;
+        }
+    };
 }
 
 /// Trees and laws, which are Verus code like any other.

@@ -5,7 +5,7 @@ use owl_lower::Declarations;
 use owl_lower::ir::{Entry, Format, KeyKind, Local, Party, Role, Shape, SlotKind, SlotUse, TypeId};
 use owl_resolve::ir::{DeclKind, MemberId, Signature};
 
-use crate::{Printer, escaped};
+use crate::{Printer, escaped, guards};
 
 fn key_types(kind: KeyKind) -> (&'static str, Option<&'static str>) {
     match kind {
@@ -37,6 +37,8 @@ impl<'a> Printer<'a> {
             self.out.line(format!("{keyword} {} {{ {} }}", ty.name, parts.join(", ")));
         }
         self.out.close("}");
+        let proved = self.unit.types.iter().filter(|ty| ty.is_proved).map(|ty| &*ty.name);
+        self.out.line(format!("proved [{}]", proved.collect::<Vec<_>>().join(", ")));
         self.out.open("slots {");
         for slot in &self.unit.slots {
             let scope = match slot.kind {
@@ -97,7 +99,13 @@ impl<'a> Printer<'a> {
             ty = format!("keys::Keyring<{ty}, {}>", used.sessions + used.peers);
         }
         self.docs(self.unit.slots[used.slot].member, &[format!("The {what}.")]);
-        self.out.line(format!("{}: {ty} = {},", used.name, used.slot));
+        self.out.line(format!("{}: {ty} = {}{},", used.name, used.slot, self.tested(used)));
+    }
+
+    /// The test of a table's first entries, or of a host function's answer.
+    fn tested(&self, used: &SlotUse) -> String {
+        let test = self.unit.tests.get(&self.unit.slots[used.slot].member);
+        test.map(|test| format!(" where {}", guards::test(test))).unwrap_or_default()
     }
 
     /// The methods that add to a keyring, and those that give the public half of a session's own key.
@@ -141,7 +149,8 @@ impl<'a> Printer<'a> {
         };
         self.docs(slot.member, &[remark]);
         let params = self.typed(params.iter().map(|(name, format)| (&**name, format)));
-        self.out.line(format!("fn {}({params}) -> {} = {};", used.name, self.unit.rust_type(result), used.slot));
+        let (result, test) = (self.unit.rust_type(result), self.tested(used));
+        self.out.line(format!("fn {}({params}) -> {result} = {}{test};", used.name, used.slot));
     }
 
     fn entry(&mut self, party: &Party, entry: &Entry, declarations: &Declarations<'a>) {
@@ -157,21 +166,46 @@ impl<'a> Printer<'a> {
             remarks.push(format!("`{}` must have the type {}.", function.name_of(*local), self.quoted(param.ty.span)));
         }
         if entry.has_requirement {
-            remarks.push(format!("The caller must make sure of {}.", self.quoted(signature.requires.span)));
+            remarks.push(format!("It requires {}.", self.quoted(signature.requires.span)));
         }
         self.docs(member, &remarks);
 
         let list =
             |locals: &[Local]| locals.iter().map(|local| function.name_of(*local)).collect::<Vec<_>>().join(", ");
         let (sessions, peers) = indices[party.indices.len()..].split_at(entry.sessions);
-        let values = self.typed(values.iter().map(|local| (function.name_of(*local), function.format_of(*local))));
-        let (own, result) = (party.indices.join(", "), self.unit.rust_type(&function.result));
-        self.out.line(format!(
-            "fn {}[{own}][{}][{}]({values}) -> {result};",
+        let (guards, names) = (&entry.guards, Vec::from_iter(values.iter().map(|local| function.name_of(*local))));
+        let typed = values.iter().enumerate().map(|(position, local)| {
+            let is_stamped = guards.needs.iter().any(|need| need.0 == position);
+            format!("{}: {}", names[position], self.stamped(function.format_of(*local), is_stamped.then_some(0)))
+        });
+        let head = format!(
+            "{} fn {}[{}][{}][{}]({}) -> {};",
+            if guards.is_open { "entry" } else { "inner" },
             function.name,
+            party.indices.join(", "),
             list(sessions),
-            list(peers)
-        ));
+            list(peers),
+            typed.collect::<Vec<_>>().join(", "),
+            self.stamped(&function.result, guards.gives.as_ref().map(|_| guards.options)),
+        );
+        let rows = guards::rows(guards, &names);
+        if rows.is_empty() {
+            return self.out.line(format!("{head} {{}}"));
+        }
+        self.out.open(format!("{head} {{"));
+        self.out.line(rows.join("\n"));
+        self.out.close("}");
+    }
+
+    /// The Rust type, with a stamp under this many `Option`s if it has one.
+    fn stamped(&self, format: &Format, options: Option<usize>) -> String {
+        match (format, options) {
+            (_, None) => self.unit.rust_type(format),
+            (Format::Option(payload), Some(options @ 1..)) => {
+                format!("Option<{}>", self.stamped(payload, Some(options - 1)))
+            }
+            _ => format!("owl_runtime::Proved<{}>", self.unit.rust_type(format)),
+        }
     }
 
     fn quoted(&self, span: Span) -> String {

@@ -2,6 +2,7 @@
 //! lowered form has one spelling.
 
 mod docs;
+mod guards;
 mod interface;
 mod laws;
 mod lemmas;

@@ -45,17 +45,18 @@ impl<'c, 'a> Body<'c, 'a> {
         let result = if body.cx.is_mixed(&signature.result)? { body.common_format(&draft) } else { declared };
         let end = body.close(draft, &result)?;
         body.span = decl.span;
+        let guards = body.guards(def, &indices, &result)?;
         let function = body.finish(name, Role::Def { member, indices: indices.len() }, result, end);
         let function = cx.add_function(function)?;
         let sessions = def.indices.sessions.len();
         let peers = indices.len() - sessions - def.locality.indices.len();
         let has_requirement = !matches!(*signature.requires.kind, PropKind::True);
-        cx.party(def.locality.id, span)?.entries.push(Entry { function, sessions, peers, has_requirement });
+        cx.party(def.locality.id, span)?.entries.push(Entry { function, sessions, peers, has_requirement, guards });
         Ok(function)
     }
 
     /// One for each declared parameter; `None` for a ghost.
-    fn value_params(&mut self, signature: &'a Signature) -> Lowering<Vec<Option<(Var, Format)>>> {
+    pub(super) fn value_params(&mut self, signature: &'a Signature) -> Lowering<Vec<Option<(Var, Format)>>> {
         let params = signature.params.iter().map(|param| match self.cx.decls.is_ghost(&param.ty) {
             true => Ok(None),
             false => Ok(Some((param.var, self.cx.format(&param.ty)?))),
@@ -82,6 +83,7 @@ impl<'c, 'a> Body<'c, 'a> {
         }
         if def.body.is_none() {
             let result = self.cx.format(&signature.result)?;
+            self.guard_answer(callee, arguments.len(), &result)?;
             let named = arguments.into_iter().map(|(var, value)| (decl.vars[var.0 as usize].name.clone(), value));
             return self.ask_host(callee, named.collect(), result);
         }

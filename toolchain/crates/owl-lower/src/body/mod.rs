@@ -4,6 +4,7 @@ mod atomic;
 mod calls;
 mod control;
 mod convert;
+mod guards;
 mod matching;
 mod operations;
 mod state;

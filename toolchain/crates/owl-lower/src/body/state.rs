@@ -1,5 +1,6 @@
 //! A party's names, counters and tables, and its output.
 
+use owl_diagnostics::Span;
 use owl_resolve::ir::{
     Atomic, Counter, DeclKind, Destination, Indices, LengthConstant, Locality, MemberId, NameBody, NameExpr, NameKind,
 };
@@ -35,27 +36,49 @@ impl<'a> Body<'_, 'a> {
             return not_supported(name.span, "a derived name has a value only where `kdf` computes it");
         };
         let decl = self.cx.decl(*id, name.span)?;
-        let (declared, ty, holders) = match &decl.kind {
-            DeclKind::Name { indices, body: NameBody::Base { ty, localities }, .. } => (indices, ty, localities),
-            DeclKind::Name { indices, body: NameBody::Abbreviation { target, .. }, .. } => {
-                let values = indices.all().zip(used.all()).map(|(param, var)| (param, self.variable(var))).collect();
-                let outer = std::mem::replace(&mut self.scope, Scope { decl: Some(decl), values, evidence: None });
-                let value = self.get(target, effect);
-                self.scope = outer;
-                return value;
-            }
-            _ => return self.cx.meaningless(*id, name.span),
+        if let DeclKind::Name { indices, body: NameBody::Abbreviation { target, .. }, .. } = &decl.kind {
+            let values = indices.all().zip(used.all()).map(|(param, var)| (param, self.variable(var))).collect();
+            let outer = std::mem::replace(&mut self.scope, Scope { decl: Some(decl), values, evidence: None });
+            let value = self.get(target, effect);
+            self.scope = outer;
+            return value;
+        }
+        // Only dead code, which is not checked, can ask for it. It must not put another party's key in a `Config`.
+        let Some((slot, format)) = self.key_slot(*id, used, effect, name.span)? else {
+            self.stop();
+            let length = self.cx.decls.name_length(name).map_or(0, |length| self.cx.unit.suite.size(length));
+            return Ok(Value::literal(vec![0; length as usize]));
         };
-        let Some((key, length)) = self.cx.decls.key_kind(ty) else { return self.cx.meaningless(*id, name.span) };
+        if let Some((_, value)) = self.fetched.iter().find(|(fetched, _)| *fetched == slot) {
+            return Ok(value.clone());
+        }
+        let suffix = if effect == Effect::Name { "" } else { "_public" };
+        let value = self.effect(&format!("{}{suffix}", self.cx.decls.path(*id)), effect, [slot.clone()], format);
+        self.fetched.push((slot, value.clone()));
+        Ok(value)
+    }
+
+    /// The slot of a base name or of its public key, and the format of what it holds. `None` if this party has neither.
+    pub(super) fn key_slot(
+        &mut self,
+        id: MemberId,
+        used: &Indices,
+        effect: Effect,
+        span: Span,
+    ) -> Lowering<Option<(Term, Format)>> {
+        let DeclKind::Name { indices: declared, body: NameBody::Base { ty, localities: holders }, .. } =
+            &self.cx.decl(id, span)?.kind
+        else {
+            return self.cx.meaningless(id, span);
+        };
+        let Some((key, length)) = self.cx.decls.key_kind(ty) else { return self.cx.meaningless(id, span) };
         let length = self.cx.unit.suite.size(length);
         let is_available = match effect {
             Effect::Name => holders.iter().any(|holder| Some(holder.id) == self.locality),
             _ => matches!(key, KeyKind::Sig | KeyKind::Pke),
         };
-        // Only dead code, which is not checked, can ask for it. It must not put another party's key in a `Config`.
         if !is_available {
-            self.stop();
-            return Ok(Value::literal(vec![0; length as usize]));
+            return Ok(None);
         }
         let (kind, format, at) = if effect == Effect::Name {
             let is_fresh = !declared.sessions.is_empty() && holders.len() == 1;
@@ -65,14 +88,7 @@ impl<'a> Body<'_, 'a> {
             let format = Format::sized(false, self.cx.unit.suite.size(LengthConstant::Vk));
             (SlotKind::PublicKey(key), format, self.selection(declared, &[], used)?)
         };
-        let slot = self.slot(*id, kind, at)?;
-        if let Some((_, value)) = self.fetched.iter().find(|(fetched, _)| *fetched == slot) {
-            return Ok(value.clone());
-        }
-        let suffix = if effect == Effect::Name { "" } else { "_public" };
-        let value = self.effect(&format!("{}{suffix}", self.cx.decls.path(*id)), effect, [slot.clone()], format);
-        self.fetched.push((slot, value.clone()));
-        Ok(value)
+        Ok(Some((self.slot(id, kind, at)?, format)))
     }
 
     fn counter_slot(&mut self, counter: &Counter) -> Lowering<Term> {
@@ -99,6 +115,7 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn table(&mut self, table: MemberId, key: &'a Atomic, entry: Option<&'a Atomic>) -> Lowering<Value> {
         let DeclKind::Table { ty, .. } = &self.cx.decl(table, self.span)?.kind else { unreachable!("it is a table") };
         let format = self.cx.format(ty)?;
+        self.guard_table(table, &format)?;
         let slot = self.slot(table, SlotKind::Table(format.clone()), Selection::default())?;
         let key = self.atomic(key).and_then(|key| self.public(key))?.term;
         let Some(entry) = entry else { return Ok(self.effect("found", Effect::Lookup, [slot, key], format.option())) };

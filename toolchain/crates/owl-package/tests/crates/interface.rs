@@ -53,47 +53,6 @@ fn verus_accepts_awkward_names_and_very_many_shapes() {
 }
 
 #[test]
-fn a_caller_cannot_read_a_secret_copy_a_session_or_reset_a_counter() {
-    let attempts = [
-        ("let _: &[u8] = &secret;", "E0308"),
-        ("secret.0;", "E0616"),
-        ("secret.bytes();", "E0599"),
-        ("secret == secret;", "E0369"),
-        ("Public::from(secret);", "E0277"),
-        ("session.clone();", "E0599"),
-        ("session.counters.clear();", "E0616"),
-        ("party.clone();", "E0599"),
-        ("party.store;", "E0616"),
-        ("let _: keys::MacKey<32> = key;", "E0308"),
-        ("rt::empty();", "E0433"),
-        ("channel::runtime::rt::empty();", "E0603"),
-        ("owl_runtime::rt::empty();", "E0603"),
-        ("owl_runtime::prelude::rt::empty();", "E0433"),
-        ("channel::spec::rt::empty();", "E0603"),
-        ("channel::code::rt::empty();", "E0603"),
-        ("let _: owl_runtime::Io;", "E0603"),
-        ("let _: owl_runtime::native::Secret;", "E0603"),
-        ("use owl_runtime::vstd;", "E0432"),
-        ("secret.to_dynamic();", "E0599"),
-        ("fn open(text: impl danger::prelude::Data + owl_runtime::Text) {}", "E0603"),
-    ];
-    let unpacked = Unpacked::sharing("channel-misuse", &compile(&fixture("channel")));
-    let params = "secret: Secret, mut session: Session, party: channel::parties::writer::Party, key: keys::EncKey";
-    let functions = attempts
-        .iter()
-        .enumerate()
-        .map(|(line, (attempt, _))| format!("fn attempt_{line}({params}) {{ {attempt} }}\n"));
-    unpacked.add("tests/misuse.rs", &(functions.collect::<String>() + "use channel::runtime::*;\n"));
-    let output = unpacked.command("build --locked --test misuse --message-format short").output().unwrap();
-    let complaints = String::from_utf8(output.stderr).unwrap();
-    for (line, (attempt, code)) in (1..).zip(attempts) {
-        let is_refused =
-            |complaint: &str| complaint.starts_with(&format!("tests/misuse.rs:{line}:")) && complaint.contains(code);
-        assert!(complaints.lines().any(is_refused), "`{attempt}` should draw {code}:\n{complaints}");
-    }
-}
-
-#[test]
 fn the_widest_and_longest_programs_that_compile_also_build() {
     let joined = |count, item: &dyn Fn(usize) -> String, mark| Vec::from_iter((0..count).map(item)).join(mark);
     let program = format!(

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod applications;
+mod boundary;
 mod conformance;
 mod honest_runs;
 mod interface;

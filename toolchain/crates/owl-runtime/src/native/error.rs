@@ -20,8 +20,11 @@ pub enum Error {
     },
     /// The name has a value at these indices already.
     AlreadySet,
-    /// A session belongs to another party, or its number has been used.
+    /// A session belongs to another party, or its number has been used; or a result is passed back to another party,
+    /// or at other indices.
     WrongSession,
+    /// An argument or a table's first entry is not what the Owl program asks for. The def has done nothing.
+    Argument(&'static str),
     /// A value does not fit the format that the program gives it.
     Misfit,
     /// A key, nonce or group element has the wrong length.
@@ -41,7 +44,10 @@ impl fmt::Display for Error {
             Self::Missing { name, indices } if indices.is_empty() => write!(f, "no value is configured for `{name}`"),
             Self::Missing { name, indices } => write!(f, "no value is configured for `{name}` at {indices:?}"),
             Self::AlreadySet => f.write_str("the name has a value at these indices already"),
-            Self::WrongSession => f.write_str("the session belongs to another party, or its number has been used"),
+            Self::WrongSession => {
+                f.write_str("a session or a result is another's, or a session's number has been used")
+            }
+            Self::Argument(asked) => f.write_str(asked),
             Self::Misfit => f.write_str("a value does not fit its format"),
             Self::Length => f.write_str("a key, nonce or group element has the wrong length"),
             Self::WeakElement => f.write_str("a Diffie-Hellman element has small order"),

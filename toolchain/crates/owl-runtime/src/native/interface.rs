@@ -14,9 +14,18 @@ macro_rules! ghost {
 macro_rules! danger_interface {
     (
         types { $($keyword:ident $type:ident $shape:tt)* }
+        proved [$($proved:ident),*]
         slots { $($slot_name:literal: $scope:ident $(($size:literal))?,)* }
         parties { $($(#[$doc:meta])* $party:ident = $id:literal $body:tt)* }
     ) => {
+        /// The names at the root of the crate.
+        pub mod root {
+            pub use super::*;
+
+            $(/// Only a def can make this, and the same party's defs take it back.
+            pub type $proved = $crate::Proved<super::$proved>;)*
+        }
+
         /// One module for each locality of the program.
         pub mod parties {
             use $crate::danger::{Protocol, Scope, SlotInfo};
@@ -38,6 +47,13 @@ macro_rules! danger_interface {
 #[allow(clippy::crate_in_macro_def)]
 macro_rules! danger_reflect {
     (struct $type:ident { $($field:ident),* }) => {
+        impl $crate::danger::guard::Parts for crate::spec::$type {
+            fn part(&self, position: usize) -> Option<&dyn $crate::danger::guard::Parts> {
+                let fields: &[&dyn $crate::danger::guard::Parts] = &[$(&self.$field),*];
+                fields.get(position).copied()
+            }
+        }
+
         impl Clone for crate::spec::$type {
             fn clone(&self) -> Self {
                 Self { $($field: Clone::clone(&self.$field)),* }
@@ -56,6 +72,21 @@ macro_rules! danger_reflect {
         }
     };
     (enum $type:ident { $($case:ident $(($payload:ty))?),* }) => {
+        impl $crate::danger::guard::Parts for crate::spec::$type {
+            fn part(&self, position: usize) -> Option<&dyn $crate::danger::guard::Parts> {
+                let found: Option<&dyn $crate::danger::guard::Parts> = match self {
+                    $($(Self::$case(payload) => Some($crate::danger_reflect!(@ payload $payload)),)?)*
+                    #[allow(unreachable_patterns)]
+                    _ => None,
+                };
+                found.filter(|_| $crate::danger::guard::Parts::case(self) == Some(position))
+            }
+
+            fn case(&self) -> Option<usize> {
+                [$(matches!(self, Self::$case { .. })),*].iter().position(|is_it| *is_it)
+            }
+        }
+
         impl Clone for crate::spec::$type {
             fn clone(&self) -> Self {
                 match self {
@@ -96,18 +127,19 @@ macro_rules! danger_reflect {
 macro_rules! danger_party {
     ($id:literal {
         indices [$($index:ident),*]
-        config { $($(#[$field_doc:meta])* $field:ident: $field_type:ty = $field_slot:literal,)* }
+        config { $($(#[$field_doc:meta])* $field:ident: $field_type:ty = $field_slot:literal $(where $entry_test:expr)?,)* }
         $(keyrings { $($(#[$add_doc:meta])* $add:ident[$add_count:literal]: $added:ty = $add_slot:literal,)* })?
         $(ephemerals {
             $($(#[$half_doc:meta])* $half:ident[$half_count:literal]: $whole:ty => $half_type:ty = $half_slot:literal,)*
         })?
         $(trait $host:ident {
-            $($(#[$host_doc:meta])* fn $function:ident($($input:ident: $input_type:ty),*) -> $output:ty = $slot:literal;)*
+            $($(#[$host_doc:meta])* fn $function:ident($($input:ident: $input_type:ty),*) -> $output:ty = $slot:literal
+                $(where $answer_test:expr)?;)*
         })?
         defs {
             $($(#[$def_doc:meta])*
-            fn $def:ident[$($own:ident),*][$($session:ident),*][$($peer:ident),*]($($value:ident: $value_type:ty),*)
-                -> $result:ty;)*
+            $kind:ident fn $def:ident[$($own:ident),*][$($session:ident),*][$($peer:ident),*]
+                ($($value:ident: $value_type:ty),*) -> $result:ty; $guards:tt)*
         }
     }) => {
         #[allow(unused_imports)]
@@ -123,8 +155,8 @@ macro_rules! danger_party {
         }
 
         $(
-            /// The functions that the program leaves to the application. The proof assumes that each result has the
-            /// type that the program declares for it.
+            /// The functions that the program leaves to the application. An answer that can be seen to lack its
+            /// declared type is an error. The proof assumes the rest of that type.
             pub trait Host {
                 $($(#[$host_doc])*
                 #[allow(clippy::too_many_arguments)]
@@ -158,13 +190,19 @@ macro_rules! danger_party {
             #[allow(unused_mut, unused_variables)]
             pub fn with_random(mut config: Config, random: impl $crate::Random + Send + 'static) -> Self {
                 let mut store = $crate::danger::Store::new(super::SLOTS);
+                $($($crate::danger_entry!(@ $entry_test).admit_entries(&config.$field, &mut store);)?)*
                 $($crate::danger::Install::install(config.$field, $crate::Slot::new($field_slot), &mut store);)*
                 let host = move |slot: $crate::Slot, mut chain: &$crate::danger::Dynamic| {
                     $(let host = &mut *config.$host;
                     $(if slot.id() == $slot {
+                        $(let $input = $crate::danger::Dynamic::next::<$input_type>(&mut chain)?;)*
                         // By its path, since a method such as `into` or `drop` would be taken for another trait's.
-                        let answer = Host::$function(host, $($crate::danger::Dynamic::next::<$input_type>(&mut chain)?),*);
-                        return answer.map(|answer| $crate::danger::Reflect::to_dynamic(&answer));
+                        let answer = Host::$function(host, $(Clone::clone(&$input)),*)?;
+                        let values: &[&dyn $crate::danger::guard::Parts] = &[$(&$input,)* &answer];
+                        $(if !$crate::danger_entry!(@ $answer_test).passes(values) {
+                            return Err($crate::Error::Misfit);
+                        })?
+                        return Ok($crate::danger::Reflect::to_dynamic(&answer));
                     })*)?
                     Err($crate::Error::Misfit)
                 };
@@ -212,36 +250,77 @@ macro_rules! danger_party {
                 key.public_key()
             })*)?
 
-            $($(#[$def_doc])*
-            pub fn $def(
-                &mut self,
-                network: &mut impl $crate::Network,
-                $($session: &mut $crate::Session,)*
-                $($peer: u64,)*
-                $($value: &$value_type,)*
-            ) -> Result<$result, $crate::Error> {
-                let sessions = &mut [$($session),*];
-                let [$($session),*] = sessions.each_ref().map(|session: &&mut $crate::Session| session.number());
-                $(let $own = self.$own;)*
-                self.danger_lend_io(network, sessions, |io| {
-                    crate::code::$def(io, $($own,)* $($session,)* $($peer,)* $($value,)*)
-                })
+            $($crate::danger_entry! {
+                $kind $(#[$def_doc])* fn $def[$($own),*][$($session),*][$($peer),*]($($value: $value_type),*) -> $result;
+                $guards
             })*
         }
 
+        // For a harness, which needs `danger` for a token. No test stands before these, and inner defs are among them.
         pub(super) const DEFS: &[(&str, $crate::danger::Entry)] = &[$((stringify!($def), |io, arguments| {
             let [$($own,)* $($session,)* $($peer,)* $($value,)*] = arguments else { return Err($crate::Error::Misfit) };
+            $(let $value: $value_type = $crate::danger::Reflect::from_dynamic($value)?;)*
             let result = crate::code::$def(
                 io,
                 $($crate::danger::Reflect::from_dynamic($own)?,)*
                 $($crate::danger::Reflect::from_dynamic($session)?,)*
                 $($crate::danger::Reflect::from_dynamic($peer)?,)*
-                $(&<$value_type as $crate::danger::Reflect>::from_dynamic($value)?,)*
+                $(&$value,)*
             );
             result.map(|result| $crate::danger::Reflect::to_dynamic(&result))
         }),)*];
     };
     (@host_call) => {
         dyn FnMut($crate::Slot, &$crate::danger::Dynamic) -> Result<$crate::danger::Dynamic, $crate::Error> + Send
+    };
+}
+
+/// A def's method, which holds the application to the def's signature. An `inner` def has none.
+#[doc(hidden)]
+#[macro_export]
+#[allow(clippy::crate_in_macro_def)]
+macro_rules! danger_entry {
+    (inner $($def:tt)*) => {};
+    (
+        entry $(#[$doc:meta])*
+        fn $def:ident[$($own:ident),*][$($session:ident),*][$($peer:ident),*]($($value:ident: $value_type:ty),*)
+            -> $result:ty;
+        {
+            $(needs ($stamped:ident: $text:literal, $($needed:expr),*),)*
+            $(tests $test:expr,)*
+            $(gives $claims:expr,)?
+        }
+    ) => {
+        $(#[$doc])*
+        #[allow(unused_variables)]
+        pub fn $def(
+            &mut self,
+            network: &mut impl $crate::Network,
+            $($session: &mut $crate::Session,)*
+            $($peer: u64,)*
+            $($value: &$value_type,)*
+        ) -> Result<$result, $crate::Error> {
+            let sessions = &mut [$($session),*];
+            let [$($session),*] = sessions.each_ref().map(|session: &&mut $crate::Session| session.number());
+            $(let $own = self.$own;)*
+            self.danger_lend_io(network, sessions, |io| {
+                let indices: &[u64] = &[$($own,)* $($session,)* $($peer,)*];
+                let values: &[&dyn $crate::danger::guard::Parts] = &[$($value),*];
+                $($($crate::danger::guard::stamp_of($stamped).admit(io, $crate::danger_entry!(@ $needed), indices, $text)?;)*)*
+                $($crate::danger_entry!(@ $test).admit(io, indices, values)?;)*
+                let result = crate::code::$def(io, $($own,)* $($session,)* $($peer,)* $($value,)*);
+                $(let stamp = $crate::danger::guard::Stamp::new(io, $crate::danger_entry!(@ $claims), indices);
+                let result = result.map(|plain| $crate::danger::guard::Stamped::stamped(plain, stamp));)?
+                result
+            })
+        }
+    };
+    // A test or a claim.
+    (@ $constant:expr) => {
+        const {
+            #[allow(unused_imports)]
+            use $crate::danger::guard::*;
+            &$constant
+        }
     };
 }

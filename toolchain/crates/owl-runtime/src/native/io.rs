@@ -91,11 +91,23 @@ impl<'a> Context<'a> {
     /// Makes a token without proof of which tree it is for, as the entry points for unverified callers must.
     #[inline]
     pub fn into_io(self) -> Result<Io<'a>, Error> {
+        if let Some(asked) = self.store.bad_entry {
+            return Err(Error::Argument(asked));
+        }
         if self.sessions.belong_to(self.store) { Ok(Io(self)) } else { Err(Error::WrongSession) }
     }
 }
 
 impl Io<'_> {
+    #[inline]
+    pub(super) fn party_identity(&self) -> u64 {
+        self.0.store.identity
+    }
+
+    pub(super) fn checked_secret(&mut self) -> &mut Secret {
+        &mut self.0.store.checked_secret
+    }
+
     #[inline]
     #[track_caller]
     pub(crate) fn observe(&mut self, event: Event) {

@@ -123,6 +123,10 @@ pub struct Store {
     pub(super) public_keys: BTreeMap<Slot, Public>,
     pub(super) counters: BTreeMap<Slot, u64>,
     pub(super) tables: BTreeMap<Slot, BTreeMap<Vec<u8>, Dynamic>>,
+    /// The test that a table's first entry failed. No def of such a party runs.
+    pub(super) bad_entry: Option<&'static str>,
+    /// The digest of the last Diffie-Hellman secret that was an argument, and right.
+    pub(super) checked_secret: Secret,
 }
 
 impl Store {
@@ -137,6 +141,8 @@ impl Store {
             public_keys: BTreeMap::new(),
             counters: BTreeMap::new(),
             tables: BTreeMap::new(),
+            bad_entry: None,
+            checked_secret: Secret::default(),
         }
     }
 

@@ -52,7 +52,8 @@ impl Interface {
 
     /// `name[own][sessions][peers](x: T) -> R;`, or for the host `name(x: T) -> R = slot;`.
     fn read_function(&mut self, at: &Ident, rest: &[TokenTree], types: &Types) -> Checked {
-        let end = rest.iter().position(|token| is_punct(token, ';')).unwrap_or(rest.len());
+        let is_end = |token: &TokenTree| is_punct(token, ';') || token.to_string() == "where";
+        let end = rest.iter().position(is_end).unwrap_or(rest.len());
         match &rest[..end] {
             [
                 TokenTree::Ident(name),
@@ -92,8 +93,16 @@ impl Interface {
     }
 }
 
+/// A stamp is the entry point's own business: the def behind it takes and gives the value inside.
 fn read_type(tokens: &[TokenTree], types: &Types) -> Checked<Type> {
-    types.read(&syn::parse2(tokens.iter().cloned().collect())?)
+    let words: Vec<_> = tokens.iter().map(TokenTree::to_string).collect();
+    let plain = match words.windows(5).position(|five| five == ["owl_runtime", ":", ":", "Proved", "<"]) {
+        Some(at) if words.len() > at + 5 && words[words.len() - 1] == ">" => {
+            [&tokens[..at], &tokens[at + 5..tokens.len() - 1]].concat()
+        }
+        _ => tokens.to_vec(),
+    };
+    types.read(&syn::parse2(plain.into_iter().collect())?)
 }
 
 fn read_params(list: &proc_macro2::Group, types: &Types) -> Checked<Vec<Type>> {

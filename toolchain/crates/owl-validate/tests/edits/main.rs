@@ -28,7 +28,7 @@ fn original() -> Files {
     let own = [
         ("Cargo.toml", MANIFEST),
         ("Cargo.lock", &lock),
-        (LIBRARY, "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::*;"),
+        (LIBRARY, "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::root::*;"),
         (SPEC, include_str!("spec.rs.txt")),
         (CODE, include_str!("code.rs.txt")),
     ];

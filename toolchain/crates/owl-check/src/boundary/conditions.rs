@@ -1,0 +1,115 @@
+//! What a crate must enforce, in the form in which the compiler gets it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use owl_resolve::ir::{Builtin, Indices, LengthConstant, MemberId, Var};
+
+/// The checker's report of assumptions and holes is true of a crate that enforces all of this.
+#[derive(Clone, Debug, Default)]
+pub struct Boundary {
+    /// By def with a body.
+    pub entries: BTreeMap<MemberId, EntryPoint>,
+    /// By table: what each first entry must pass, as its one argument.
+    pub first_entries: BTreeMap<MemberId, Test>,
+    /// By def with no body: what the host's answer must pass, as one more argument after the def's own.
+    pub answers: BTreeMap<MemberId, Test>,
+    /// The structs that an application can pass to a def only if it got them from one.
+    pub proved_structs: BTreeSet<MemberId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct EntryPoint {
+    /// False if only other defs can meet its signature. An application must then be unable to call it.
+    pub is_open: bool,
+    pub tests: Vec<Test>,
+    pub needs: Vec<Need>,
+    /// The stamp for its result. `None` if no def takes any of it back.
+    pub gives: Option<Vec<Offer>>,
+    /// How many `Option`s lie around what gets the stamp.
+    pub options: usize,
+}
+
+/// An argument must be a result of the same party, with these claims in its stamp.
+#[derive(Clone, Debug)]
+pub struct Need {
+    /// By its position among the declared ones.
+    pub parameter: usize,
+    pub text: String,
+    pub claims: Vec<Claim>,
+}
+
+/// What a result's type says of one part of it.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    /// Each step as in [`Operand::Part`].
+    pub path: Vec<usize>,
+    pub claims: Vec<Claim>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// What is asked, for an error message.
+    pub text: String,
+    pub condition: Operand,
+}
+
+/// One part of a type that no test can establish.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Claim {
+    /// Equal for parts that differ only in their indices.
+    pub id: usize,
+    /// The def's index in each place, or `None` for one that the type binds with `exists`.
+    pub indices: Vec<Option<Var>>,
+}
+
+/// A value that a crate can compute before the def runs. A condition is a Boolean value.
+#[derive(Clone, Debug)]
+pub enum Operand {
+    /// By its position among the declared parameters.
+    Argument(usize),
+    /// A field, by its position among the declared ones; or the payload of the case with this tag, counted from 0.
+    Part(Box<Operand>, usize),
+    IsCase(Box<Operand>, usize),
+    /// True unless the value has that case and the condition is false.
+    InCase(Box<Operand>, usize, Box<Operand>),
+    Bytes(Vec<u8>),
+    Bool(bool),
+    Int(u64),
+    Size(LengthConstant),
+    /// A name that the party's defs read.
+    Name(Key),
+    /// A public key that they read.
+    PublicKey(Key),
+    /// Only those that `Operands::computed` lists. `Eq` also stands for equality in a proposition.
+    Apply(Builtin, Vec<Operand>),
+    /// Whether the third is the Diffie-Hellman secret of an element and a key.
+    IsShared(Box<[Operand; 3]>),
+    All(Vec<Operand>),
+    Any(Vec<Operand>),
+}
+
+/// A base name, at indices of the def.
+#[derive(Clone, Debug)]
+pub struct Key {
+    pub id: MemberId,
+    pub indices: Indices,
+}
+
+impl Operand {
+    pub(super) fn equals(self, other: Self) -> Self {
+        Self::Apply(Builtin::Eq, vec![self, other])
+    }
+
+    pub(super) fn negated(self) -> Self {
+        Self::Apply(Builtin::Not, vec![self])
+    }
+
+    pub(super) fn all(mut conditions: Vec<Self>) -> Self {
+        if conditions.len() == 1 { conditions.remove(0) } else { Self::All(conditions) }
+    }
+
+    pub(super) fn is_integer(&self) -> bool {
+        use Builtin::{CipherLen, Length, Mult, PkCipherLen, Plus};
+        matches!(self, Self::Int(_) | Self::Size(_) | Self::Apply(Length | Plus | Mult | CipherLen | PkCipherLen, _))
+    }
+}
