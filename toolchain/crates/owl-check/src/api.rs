@@ -157,6 +157,10 @@ pub struct Secrecy {
     pub public: BTreeSet<NodeId>,
     /// Not proved public in at least one case.
     pub secret: BTreeSet<NodeId>,
+    /// Its length is not proved public in at least one case.
+    pub secret_length: BTreeSet<NodeId>,
+    /// In at least one case it is neither a ghost nor plain data with the label `ghost`.
+    pub real: BTreeSet<NodeId>,
     pub matches: BTreeSet<(NodeId, Match)>,
 }
 

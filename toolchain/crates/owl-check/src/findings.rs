@@ -73,6 +73,8 @@ pub enum Record {
     Secrecy {
         node: u32,
         is_public: bool,
+        has_public_length: bool,
+        is_ghost: bool,
     },
     Match {
         node: u32,
@@ -141,7 +143,8 @@ impl Checker<'_> {
     pub fn record_secrecy(&mut self, node: NodeId, ty: Term) {
         if self.job.options.record_secrecy && matches!(self.mode, Mode::Run(_)) {
             let is_public = self.is_public_in_every_case(ty);
-            self.findings.records.push(Record::Secrecy { node: node.0, is_public });
+            let (has_public_length, is_ghost) = (is_public || self.has_public_length(ty), self.is_ghost(ty));
+            self.findings.records.push(Record::Secrecy { node: node.0, is_public, has_public_length, is_ghost });
         }
     }
 }

@@ -27,8 +27,11 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
         for record in proof.findings.records {
             match record {
                 Record::Trusted { node, trust, message } => outcome.assumptions.push(trust.at(span(node), message)),
-                Record::Secrecy { node, is_public: true } => drop(secrecy.public.insert(NodeId(node))),
-                Record::Secrecy { node, is_public: false } => drop(secrecy.secret.insert(NodeId(node))),
+                Record::Secrecy { node, is_public, has_public_length, is_ghost } => {
+                    if is_public { &mut secrecy.public } else { &mut secrecy.secret }.insert(NodeId(node));
+                    secrecy.secret_length.extend((!has_public_length).then_some(NodeId(node)));
+                    secrecy.real.extend((!is_ghost).then_some(NodeId(node)));
+                }
                 Record::Match { node, basis } => drop(secrecy.matches.insert((NodeId(node), basis))),
                 Record::CounterUse { node, key, selection } => {
                     let (first, at) = counter_uses.entry(key).or_insert_with(|| (selection.clone(), span(node)));

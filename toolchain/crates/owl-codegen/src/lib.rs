@@ -2,9 +2,11 @@
 
 mod emit;
 mod failures;
+mod limits;
 mod liveness;
 mod optimise;
 
+use owl_diagnostics::Diagnostic;
 use owl_lower::Listing;
 use owl_lower::ir::Unit;
 
@@ -44,15 +46,16 @@ use owl_runtime::danger::prelude::*;
 
 verus! {";
 
-pub fn implementation(unit: &Unit) -> Listing {
+pub fn implementation(unit: &Unit) -> Result<Listing, Box<Diagnostic>> {
     let mut out = Listing::default();
     out.line(HEADER);
     for function in &unit.functions {
         let mut function = optimise::optimised(unit, function);
+        limits::check(&function)?;
         failures::mark(&mut function.body, false);
         emit::function(unit, &function, &mut out);
     }
     out.origin = None;
     out.line("\n} // verus!");
-    out
+    Ok(out)
 }

@@ -1,6 +1,6 @@
 //! What lowering knows about the whole program, and the order in which it takes the defs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use owl_check::Outcome;
 use owl_check::boundary::Boundary;
@@ -10,6 +10,7 @@ use owl_resolve::ir::{Decl, DeclKind, Def, MemberId, Program};
 use crate::body::Body;
 use crate::codec::Key;
 use crate::ir::{Function, FunctionId, Party, TypeId, Unit};
+use crate::limits::TypeSize;
 use crate::{AEAD_NONCE, AEAD_TAG, Evidence, Lowering, Names, Suite, not_supported};
 
 /// The fullest declaration of each member that exists at run time.
@@ -53,6 +54,10 @@ impl<'a> Declarations<'a> {
         &self.program.member(id).path
     }
 
+    fn paths(&self, is_wanted: impl Fn(&DeclKind) -> bool) -> Vec<&'a str> {
+        self.all().into_iter().filter(|(_, decl)| is_wanted(&decl.kind)).map(|(id, _)| self.path(id)).collect()
+    }
+
     pub(crate) fn all(&self) -> Vec<(MemberId, &'a Decl)> {
         self.in_order.iter().map(|id| (*id, self.by_member[id])).collect()
     }
@@ -66,13 +71,21 @@ enum Progress {
 
 pub(crate) struct Context<'a> {
     pub decls: Declarations<'a>,
+    outcome: &'a Outcome,
     pub evidence: &'a Evidence,
     pub boundary: &'a Boundary,
     pub unit: Unit,
     pub types: BTreeMap<MemberId, TypeId>,
+    /// By `TypeId`.
+    pub type_sizes: Vec<TypeSize>,
     pub codecs: HashMap<Key, FunctionId>,
     /// `cipherlen(n) - n`. The language has one such function, so if `aenc` is used its nonce counts for every cipher.
     pub cipher_overhead: u64,
+    /// The namespaces of a party's `Config` and `Host`, before it uses anything.
+    pub config_names: Names,
+    pub host_names: Names,
+    /// The localities, each with a `func` of no definition that it gives secrets to.
+    pub secret_funcs: BTreeSet<(MemberId, MemberId)>,
     defs: BTreeMap<MemberId, Progress>,
 }
 
@@ -83,18 +96,42 @@ impl<'a> Context<'a> {
         let has_nonces = bodies.into_iter().any(crate::body::uses_random_nonces);
         let cipher_overhead = AEAD_TAG + if has_nonces { AEAD_NONCE } else { 0 };
         let (types, functions, slots, parties, tests) = Default::default();
-        let unit = Unit { suite, types, functions, slots, parties, tests, taken: Names::for_items() };
-        let (types, codecs, defs) = Default::default();
-        let (evidence, boundary) = (&outcome.secrecy, &outcome.boundary);
-        Self { decls, evidence, boundary, unit, types, codecs, cipher_overhead, defs }
+        let callable = decls.paths(|kind| matches!(kind, DeclKind::Def(_) | DeclKind::UninterpretedFunc { .. }));
+        let data_types = decls.paths(|kind| matches!(kind, DeclKind::Struct { .. } | DeclKind::Enum { .. }));
+        let taken = Names::for_items().expecting_snake(&callable).expecting_camel(data_types);
+        let held = decls.paths(|kind| matches!(kind, DeclKind::Name { .. } | DeclKind::Table { .. }));
+        let halves = held.iter().map(|path| format!("{path} public"));
+        let config_names = Names::for_members(&["host"]).expecting_snake(&held).expecting_snake(halves);
+        let host_names = Names::for_members(&["host"]).expecting_snake(callable);
+        let unit = Unit { suite, types, functions, slots, parties, tests, taken };
+        let (types, type_sizes, codecs, secret_funcs, defs) = Default::default();
+        Self {
+            decls,
+            outcome,
+            evidence: &outcome.secrecy,
+            boundary: &outcome.boundary,
+            unit,
+            types,
+            type_sizes,
+            codecs,
+            cipher_overhead,
+            config_names,
+            host_names,
+            secret_funcs,
+            defs,
+        }
     }
 
     pub fn lower_all(mut self) -> Result<Unit, Vec<Diagnostic>> {
-        let mut modules = Names::for_members(&[]);
-        let mut defs = Vec::new();
+        let known = self.secret_funcs.len();
+        let localities = self.decls.paths(|kind| matches!(kind, DeclKind::Locality { .. }));
+        let mut modules = Names::for_members(&[]).expecting_snake(localities);
+        let (mut defs, mut problems) = (Vec::new(), Vec::new());
         for (id, decl) in self.decls.all() {
             match &decl.kind {
-                DeclKind::Locality { arity, .. } => self.add_party(id, *arity, &mut modules),
+                DeclKind::Locality { arity, .. } => {
+                    problems.extend(self.add_party(id, *arity, &mut modules).err().map(|problem| *problem));
+                }
                 // A type with no run-time meaning is reported where a def needs it.
                 DeclKind::Struct { .. } | DeclKind::Enum { .. } => drop(self.named_type(id, decl.span)),
                 DeclKind::Def(def) if def.body.is_some() => {
@@ -104,7 +141,6 @@ impl<'a> Context<'a> {
                 _ => {}
             }
         }
-        let mut problems: Vec<Diagnostic> = Vec::new();
         for (id, span) in defs {
             if let Err(problem) = self.def(id, span)
                 && !problems.contains(&problem)
@@ -112,14 +148,21 @@ impl<'a> Context<'a> {
                 problems.push(*problem);
             }
         }
+        // A `func` is one method of the host, so the calls before the first on a secret must be lowered again.
+        if self.secret_funcs.len() > known {
+            let fresh = Self::new(self.decls.program, self.outcome, self.unit.suite);
+            return Self { secret_funcs: self.secret_funcs, ..fresh }.lower_all();
+        }
         if !problems.is_empty() {
             return Err(problems);
         }
         // An entry point has its party's indices in scope beside the def's parameters.
-        let mut taken = self.unit.taken.clone();
+        let held = self.decls.paths(|kind| matches!(kind, DeclKind::Name { .. }));
+        let mut taken = self.unit.taken.clone().expecting_snake(held);
         self.unit.parties.iter().flat_map(|party| &party.indices).for_each(|index| taken.reserve(index));
         for function in &mut self.unit.functions {
-            let mut names = taken.clone();
+            let written = function.locals.iter().filter(|local| local.is_named).map(|local| &local.name);
+            let mut names = taken.clone().expecting_snake(written);
             let (named, unnamed): (Vec<_>, Vec<_>) = function.locals.iter_mut().partition(|local| local.is_named);
             named.into_iter().chain(unnamed).for_each(|local| local.name = names.snake(&local.name));
         }

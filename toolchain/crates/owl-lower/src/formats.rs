@@ -3,7 +3,7 @@
 use owl_diagnostics::Span;
 use owl_resolve::ir::{
     Atomic, AtomicKind, Builtin, Decl, DeclKind, Function, Label, LabelKind, LengthConstant, MemberId, NameBody,
-    NameExpr, NameKind, NameType, NameTypeKind, Type, TypeKind,
+    NameExpr, NameKind, NameType, NameTypeKind, Type, TypeKind, Var,
 };
 
 use crate::context::Context;
@@ -96,7 +96,9 @@ impl<'a> Context<'a> {
                 Format::Bytes { secret: !is_public(content), length: self.static_int(length) }
             }
             TypeKind::Const(bytes) => Format::sized(false, bytes.len() as u64),
-            TypeKind::Option(payload) => self.format(payload)?.option(),
+            TypeKind::Option(payload) => {
+                self.format(payload).and_then(|inner| self.within_limits(inner.option(), ty.span))?
+            }
             TypeKind::Name(name) => self.decls.name_length(name).map_or(Format::SECRET, |length| sized(true, length)),
             TypeKind::Vk(_) => sized(false, LengthConstant::Vk),
             TypeKind::EncPk(_) => sized(false, LengthConstant::PkePk),
@@ -112,10 +114,17 @@ impl<'a> Context<'a> {
     }
 
     /// A string with no length takes that of the other arms, if they have one between them. That fixes the layout.
+    /// Encoders then test it, so a string whose length may be secret takes none.
     fn conditional(&mut self, ty: &'a Type) -> Lowering<Format> {
         let arms = self.decls.arms(ty).into_iter().map(|arm| self.format(arm)).collect::<Lowering<Vec<_>>>()?;
         let joined = arms.iter().fold(Format::Never, |joined, arm| self.join(&joined, arm));
-        let length = arms.iter().find_map(Format::length);
+        let hides_length = |arm: &Type| match &*arm.kind {
+            TypeKind::Data { content, length } => !is_public(length.as_ref().unwrap_or(content)),
+            TypeKind::Sized { content, length } => !is_public(content) && self.static_int(length).is_none(),
+            _ => false,
+        };
+        let length =
+            arms.iter().find_map(Format::length).filter(|_| !self.decls.arms(ty).into_iter().any(hides_length));
         let agrees = |arm: &Format| matches!(arm, Format::Bytes { length: None, .. }) || self.size(arm) == length;
         Ok(match joined {
             Format::Bytes { secret, .. } => {
@@ -215,7 +224,9 @@ impl<'a> Context<'a> {
         if let Some(id) = self.types.get(&member) {
             return Ok(*id);
         }
-        let shape = self.shape(member, self.decl(member, span)?, span)?;
+        let decl = self.decl(member, span)?;
+        let shape = self.shape(member, decl, span)?;
+        self.type_sizes.push(self.checked_size(&shape, decl.span)?);
         let (id, name) = (TypeId(self.unit.types.len()), self.unit.taken.camel(self.decls.path(member)));
         let is_proved = self.boundary.proved_structs.contains(&member);
         self.unit.types.push(TypeDef { member, name, shape, is_proved });
@@ -224,14 +235,15 @@ impl<'a> Context<'a> {
     }
 
     fn shape(&mut self, member: MemberId, decl: &'a Decl, span: Span) -> Lowering<Shape> {
-        let mut names = Names::for_members(&[]);
         match &decl.kind {
             DeclKind::Struct { fields, .. } if fields.len() > MOST_FIELDS => {
                 not_supported(decl.span, format!("a struct of over {MOST_FIELDS} fields cannot be compiled: split it"))
             }
             DeclKind::Struct { fields, .. } => {
+                let name_of = |var: Var| &decl.vars[var.0 as usize].name;
+                let mut names = Names::for_members(&[]).expecting_snake(fields.iter().map(|field| name_of(field.var)));
                 let fields = fields.iter().map(|field| {
-                    let owl_name = decl.vars[field.var.0 as usize].name.clone();
+                    let owl_name = name_of(field.var).clone();
                     Ok(Field { name: names.snake(&owl_name), owl_name, content: self.content(&field.ty)? })
                 });
                 Ok(Shape::Struct(fields.collect::<Lowering<_>>()?))
@@ -240,6 +252,7 @@ impl<'a> Context<'a> {
                 not_supported(decl.span, format!("an enum's tag is one byte, so it can have only {MOST_CASES} cases"))
             }
             DeclKind::Enum { variants, .. } => {
+                let mut names = Names::for_members(&[]).expecting_camel(variants.iter().map(|variant| &variant.name));
                 let mut sorted: Vec<_> = variants.iter().collect();
                 sorted.sort_by_key(|variant| &variant.name);
                 let variants = sorted.into_iter().map(|variant| {

@@ -18,12 +18,21 @@ pub(crate) struct Selection {
 }
 
 impl Context<'_> {
-    pub fn add_party(&mut self, member: MemberId, arity: usize, modules: &mut Names) {
+    pub fn add_party(&mut self, member: MemberId, arity: usize, modules: &mut Names) -> Lowering<()> {
         let slot = self.slot_number(member, SlotKind::Locality);
         let mut fields = Names::for_members(&[]);
         let indices = (0..arity).map(|_| fields.snake("index")).collect();
         let name = modules.snake(self.decls.path(member));
         self.unit.parties.push(Party { member, name, slot, indices, uses: Vec::new(), entries: Vec::new() });
+        // A party's address holds all of its indices.
+        self.require_few_indices(member, arity, self.decls.program.member(member).span)
+    }
+
+    fn require_few_indices(&self, member: MemberId, indices: usize, span: Span) -> Lowering<()> {
+        match indices > MOST_INDICES {
+            true => not_supported(span, format!("`{}` has more than {MOST_INDICES} indices", self.decls.path(member))),
+            false => Ok(()),
+        }
     }
 
     fn slot_number(&mut self, member: MemberId, kind: SlotKind) -> usize {
@@ -44,17 +53,15 @@ impl Context<'_> {
         span: Span,
     ) -> Lowering<Term> {
         let (sessions, peers, path) = (at.sessions.len(), at.peers.len(), self.decls.path(member));
-        if sessions + peers > MOST_INDICES {
-            return not_supported(span, format!("`{path}` has more than {MOST_INDICES} indices"));
-        }
+        self.require_few_indices(member, sessions + peers, span)?;
         let wish = match &kind {
-            SlotKind::PublicKey(_) => format!("{path}_public"),
+            SlotKind::PublicKey(_) => format!("{path} public"),
             _ => path.into(),
         };
+        let mut names = if let SlotKind::Host { .. } = kind { &self.host_names } else { &self.config_names }.clone();
         let slot = self.slot_number(member, kind);
         let party = self.party(user, span)?;
         if party.uses.iter().all(|used| used.slot != slot) {
-            let mut names = Names::for_members(&["host"]);
             party.indices.iter().chain(party.uses.iter().map(|used| &used.name)).for_each(|name| names.reserve(name));
             party.uses.push(SlotUse { slot, name: names.snake(&wish), sessions, peers });
         }

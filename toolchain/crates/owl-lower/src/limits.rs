@@ -1,10 +1,77 @@
-//! Rust's parsers recurse, so a function that nests too deeply would crash the build.
+//! The Rust compiler recurses, so a function or a type that nests too deeply would crash the build.
 
-use crate::ir::{Block, Branch, End, Function, StatementKind, Term};
+use owl_diagnostics::Span;
+
+use crate::context::Context;
+use crate::ir::{Block, Branch, End, Format, Function, Shape, StatementKind, Term};
 use crate::{Lowering, not_supported};
 
 const MOST_EFFECTS_IN_A_ROW: usize = 1000;
 const DEEPEST_CODE: usize = 56;
+/// `rustc` follows a type 128 levels down. The runtime's strings and the application's own types need the rest.
+const DEEPEST_TYPE: usize = 56;
+/// Values live on the stack, of which a thread has 2 MiB.
+const WIDEST_TYPE: usize = 1024;
+/// A type can double at each level, and the compiler walks through all of it.
+const MOST_PARTS: usize = 1 << 16;
+
+#[derive(Clone, Copy)]
+pub(crate) struct TypeSize {
+    depth: usize,
+    /// The most strings and flags that one value holds.
+    width: usize,
+    /// Those of all cases together.
+    parts: usize,
+}
+
+impl TypeSize {
+    const LEAF: Self = Self { depth: 0, width: 1, parts: 1 };
+
+    /// Of a struct, with `add` as `width`, or of an enum, with `max`.
+    fn around(inner: impl Iterator<Item = Self>, width: fn(usize, usize) -> usize) -> Self {
+        inner.fold(Self { depth: 1, width: 0, parts: 0 }, |all, one| Self {
+            depth: all.depth.max(one.depth + 1),
+            width: width(all.width, one.width),
+            parts: all.parts + one.parts.max(1),
+        })
+    }
+
+    fn checked(self, span: Span) -> Lowering<Self> {
+        let excess = match self {
+            _ if self.depth > DEEPEST_TYPE => format!("would nest over {DEEPEST_TYPE} types deep in Rust"),
+            _ if self.width > WIDEST_TYPE => format!("would hold over {WIDEST_TYPE} strings and flags"),
+            _ if self.parts > MOST_PARTS => format!("has over {MOST_PARTS} parts, counting those of every case"),
+            _ => return Ok(self),
+        };
+        not_supported(span, format!("this {excess}: flatten it"))
+    }
+}
+
+impl Context<'_> {
+    fn type_size(&self, format: &Format) -> TypeSize {
+        match format {
+            Format::Named(id) => self.type_sizes[id.0],
+            Format::Option(payload) => TypeSize::around([self.type_size(payload)].into_iter(), usize::max),
+            Format::Pair(parts) => {
+                TypeSize::around(parts.iter().map(|part| self.type_size(part)), usize::saturating_add)
+            }
+            _ => TypeSize::LEAF,
+        }
+    }
+
+    pub fn within_limits(&self, format: Format, span: Span) -> Lowering<Format> {
+        self.type_size(&format).checked(span).map(|_| format)
+    }
+
+    pub fn checked_size(&self, shape: &Shape, span: Span) -> Lowering<TypeSize> {
+        let (contents, width): (Vec<_>, fn(usize, usize) -> usize) = match shape {
+            Shape::Struct(fields) => (fields.iter().map(|field| &field.content).collect(), usize::saturating_add),
+            Shape::Enum(variants) => (variants.iter().map(|variant| &variant.content).collect(), usize::max),
+        };
+        let stored = contents.into_iter().filter_map(|content| content.stored());
+        TypeSize::around(stored.map(|part| self.type_size(part)), width).checked(span)
+    }
+}
 
 /// The most on any one path.
 #[derive(Clone, Copy, Default)]

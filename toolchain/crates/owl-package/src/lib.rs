@@ -41,7 +41,8 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
     let chosen = naming::chosen(manifest).map_err(|problem| vec![*problem])?;
     let (program, sources) = (project.program.as_ref().expect("an accepted project has a program"), &project.sources);
     let unit = owl_lower::lower(program, outcome, manifest.suite())?;
-    let (spec, code) = (owl_spec::specification(&unit, program, sources), owl_codegen::implementation(&unit));
+    let code = owl_codegen::implementation(&unit).map_err(|problem| vec![*problem])?;
+    let spec = owl_spec::specification(&unit, program, sources);
     let plan = planning::plan(&unit, program, sources, manifest, &code).map_err(|problem| vec![*problem])?;
 
     let identity = chosen.unwrap_or_else(|| naming::derived(project, manifest, &unit));

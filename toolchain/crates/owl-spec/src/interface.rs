@@ -110,7 +110,8 @@ impl<'a> Printer<'a> {
 
     /// The methods that add to a keyring, and those that give the public half of a session's own key.
     fn key_methods(&mut self, party: &Party) {
-        let mut names = self.unit.taken.clone();
+        let wishes = party.uses.iter().flat_map(|used| [format!("add {}", used.name), format!("{} public", used.name)]);
+        let mut names = self.unit.taken.clone().expecting_snake(wishes);
         let (mut keyrings, mut ephemerals) = (Vec::new(), Vec::new());
         for used in party.uses.iter().filter(|used| used.sessions + used.peers > 0) {
             let (indices, slot) = (used.sessions + used.peers, &self.unit.slots[used.slot]);

@@ -148,6 +148,25 @@ impl Checker<'_> {
         is_plainly_public || self.with_effort(Effort::Quick, |this| this.in_every_leaf(ty, Self::is_public))
     }
 
+    /// Whether the length is public in every case.
+    pub fn has_public_length(&mut self, ty: Term) -> bool {
+        let is_public = |this: &mut Self, leaf| {
+            let length = this.length_label(leaf);
+            this.flows(length, Term::adv())
+        };
+        let is_plainly_public = self.length_label(ty).flows_to(Term::adv()).is(&Op::True);
+        is_plainly_public || self.with_effort(Effort::Quick, |this| this.in_every_leaf(ty, is_public))
+    }
+
+    /// Whether a value of this type is a ghost, or plain data with the label `ghost`, in every case.
+    pub fn is_ghost(&self, ty: Term) -> bool {
+        match self.scope().head(ty).view() {
+            (Op::If, [_, arms @ ..]) => arms.iter().all(|&arm| self.is_ghost(arm)),
+            (Op::Data | Op::Bool, [label, ..]) => label.atoms().contains(&Op::GhostLabel.leaf()),
+            (op, _) => *op == Op::Ghost,
+        }
+    }
+
     /// The types that a value of this type is directly made of. May add variables to the context.
     pub fn components(&mut self, ty: Term) -> Vec<Term> {
         match (ty.view(), self.scope().variants(ty)) {

@@ -4,18 +4,18 @@ use owl_resolve::ir::{
     Atomic, AtomicKind, Builtin, DeclKind, Function, IndexArg, IndexRole, LengthConstant, MemberId, Type,
 };
 
-use super::{Body, Scope, Value};
+use super::{Body, Bounds, Scope, Value};
 use crate::ir::{Branch, Case, Content, Effect, End, Format, Head, Primitive, Product, Term};
 use crate::{Lowering, not_supported};
 
 /// Macros are written out where they are used, and nested ones can double at each level.
 const MOST_ATOMICS: usize = 200_000;
 
-/// A field or payload, with its declared type.
-type Part<'a> = (Content, &'a Type);
+/// A field or payload, with its declared type and what a message calls it.
+type Part<'a> = (Content, &'a Type, String);
 
-fn int(term: Term) -> Value {
-    Value::new(term, Format::Int)
+fn int(number: u64) -> Value {
+    Value::new(Term::Int(number), Format::Int).within(Bounds::exactly(number))
 }
 
 fn boolean(term: Term) -> Value {
@@ -23,7 +23,7 @@ fn boolean(term: Term) -> Value {
 }
 
 /// Whether two strings are equal: a secret byte if either is secret.
-fn equal(a: Value, b: Value) -> Value {
+pub(super) fn equal(a: Value, b: Value) -> Value {
     match a.is_secret_bytes() || b.is_secret_bytes() {
         true => Value::new(Primitive::SecretEqual.of([a.term, b.term]), Format::sized(true, 1)),
         false => boolean(Primitive::Equal.of([a.term, b.term])),
@@ -39,18 +39,38 @@ impl<'a> Body<'_, 'a> {
                 format!("this def has over {MOST_ATOMICS} terms once its funcs are expanded"),
             );
         }
+        if let Some(evidence) = self.scope.evidence {
+            self.is_reached = evidence.public.contains(&atomic.id) || evidence.secret.contains(&atomic.id);
+        }
         let value = match &atomic.kind {
+            _ if self.is_erased(atomic) => Value::UNIT,
             AtomicKind::Var(var) => self.variable(*var),
             AtomicKind::Unit | AtomicKind::Gkdf(..) => Value::UNIT,
             AtomicKind::Bool(value) => boolean(Term::Bool(*value)),
-            AtomicKind::Int(value) => int(Term::Int(*value)),
+            AtomicKind::Int(value) => int(*value),
             AtomicKind::Bytes(bytes) => Value::literal(bytes.clone()),
-            AtomicKind::Length(constant) => int(Term::Int(self.cx.unit.suite.size(*constant))),
+            AtomicKind::Length(constant) => int(self.cx.unit.suite.size(*constant)),
             AtomicKind::Get(name) => self.get(name, Effect::Name)?,
             AtomicKind::GetVk(name) | AtomicKind::GetEncPk(name) => self.get(name, Effect::PublicKey)?,
             AtomicKind::Apply(function, operands) => self.apply(function, operands)?,
         };
         Ok(self.with_evidence(atomic.id, value))
+    }
+
+    /// Whether it is computed from a ghost, and is ghost itself. Nothing real can depend on it, so it is not computed.
+    fn is_erased(&self, atomic: &Atomic) -> bool {
+        let is_ghost = self.is_reached && self.scope.evidence.is_some_and(|it| !it.real.contains(&atomic.id));
+        is_ghost
+            && match &atomic.kind {
+                AtomicKind::Var(var) => self.variable(*var).format == Format::Unit,
+                AtomicKind::Apply(_, operands) => operands.iter().any(|operand| self.is_erased(operand)),
+                _ => true,
+            }
+    }
+
+    /// An integer inside another value counts as public, so one that tells a secret length goes in as secret bytes.
+    fn storable(&mut self, part: Value) -> Lowering<Value> {
+        if part.format == Format::Int && !part.bounds.is_public { self.bytes(part) } else { Ok(part) }
     }
 
     fn atomics(&mut self, operands: &'a [Atomic]) -> Lowering<Vec<Value>> {
@@ -70,17 +90,24 @@ impl<'a> Body<'_, 'a> {
         match function {
             Function::Builtin(builtin) => self.builtin(*builtin, operands),
             Function::DhCombineOf(_) => self.builtin(Builtin::DhCombine, operands),
-            Function::Some(_) => Ok(self.atomic(&operands[0])?.some()),
+            Function::Some(_) => {
+                let option = self.atomic(&operands[0]).and_then(|payload| self.storable(payload))?.some();
+                Ok(Value { format: self.cx.within_limits(option.format, self.span)?, ..option })
+            }
             Function::None(_) => Ok(Value::none()),
             Function::Uninterpreted(id) => self.uninterpreted(*id, operands),
             Function::Macro(id, indices) => self.expand(*id, indices, operands),
             Function::Construct { ty, .. } => {
                 let format = Format::Named(self.cx.named_type(*ty, self.span)?);
-                let Some((id, _)) = self.cx.fields(&format) else { unreachable!("only a struct has a constructor") };
+                let Some((id, laid_out)) = self.cx.fields(&format) else {
+                    unreachable!("only a struct has a constructor")
+                };
                 let DeclKind::Struct { fields, .. } = &self.cx.decl(*ty, self.span)?.kind else {
                     unreachable!("as above")
                 };
-                let parts = self.cx.contents(&format).into_iter().zip(fields.iter().map(|field| &field.ty)).collect();
+                let parts = laid_out.into_iter().zip(fields);
+                let parts =
+                    parts.map(|(it, field)| (it.content, &field.ty, format!("the field `{}`", it.owl_name))).collect();
                 self.construct(Head::Product(Product::Struct(id)), parts, operands, format)
             }
             Function::Variant { ty, variant, .. } => {
@@ -103,7 +130,8 @@ impl<'a> Body<'_, 'a> {
         };
         let mut cases = self.cx.cases(&format).into_iter().flatten();
         let (case, variant) = cases.find(|(_, case)| case.owl_name == variants[position].name).expect("it is declared");
-        Ok((format, case, variants[position].payload.as_ref().map(|ty| (variant.content, ty))))
+        let what = format!("the payload of `{}`", variant.owl_name);
+        Ok((format, case, variants[position].payload.as_ref().map(|ty| (variant.content, ty, what))))
     }
 
     /// The checker lets a constructor take operands of any type, and then sees only the bytes. So does this.
@@ -115,9 +143,12 @@ impl<'a> Body<'_, 'a> {
         format: Format,
     ) -> Lowering<Value> {
         let mut parts = Vec::new();
-        for ((content, ty), operand) in declared.iter().zip(operands) {
+        for ((content, ty, what), operand) in declared.iter().zip(operands) {
             if !self.cx.decls.is_ghost(ty) {
-                parts.push((content, *ty, self.atomic(operand)?));
+                let part = self.atomic(operand).and_then(|part| self.storable(part))?;
+                let span = if self.scope.evidence.is_some() { operand.span } else { self.span };
+                self.require_room(&part, content, what, span)?;
+                parts.push((content, *ty, part));
             }
         }
         let fits = parts.iter().all(|(content, _, part)| match content {
@@ -215,13 +246,21 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn arithmetic(&mut self, primitive: Primitive, operands: Vec<Value>) -> Lowering<Value> {
+        let bounds = [operands[0].bounds, operands[1].bounds];
         let terms = operands.into_iter().map(|operand| Ok(self.convert(operand, &Format::Int)?.term));
-        Ok(int(primitive.of(terms.collect::<Lowering<Vec<_>>>()?)))
+        let term = primitive.of(terms.collect::<Lowering<Vec<_>>>()?);
+        let operation = if primitive == Primitive::Add { u64::checked_add } else { u64::checked_mul };
+        Ok(Value::new(term, Format::Int).within(self.require_no_overflow(bounds, operation)?))
     }
 
     /// A primitive whose result has a fixed size, and is as secret as its operand.
     fn digest(&mut self, primitive: Primitive, operands: &'a [Atomic], size: LengthConstant) -> Lowering<Value> {
         let [operand] = self.strings(operands)?;
+        match primitive {
+            Primitive::VerifyingKey => self.require_key(&operand, LengthConstant::SigKey)?,
+            Primitive::DhPublic => self.require_key(&operand, LengthConstant::Dh)?,
+            _ => {}
+        }
         let format = Format::sized(operand.is_secret_bytes(), self.cx.unit.suite.size(size));
         Ok(Value::new(primitive.of([operand.term]), format))
     }
@@ -234,7 +273,7 @@ impl<'a> Body<'_, 'a> {
             Builtin::Not => (Primitive::Not, Format::Bool),
             _ => (Primitive::SameInt, Format::Int),
         };
-        if values.iter().all(|value| value.format == format) {
+        if values.iter().all(|value| value.format == format && (format == Format::Bool || value.bounds.is_public)) {
             return Ok(boolean(primitive.of(values.into_iter().map(|value| value.term).collect::<Vec<_>>())));
         }
         let mut strings = values.into_iter().map(|value| self.bytes(value)).collect::<Lowering<Vec<_>>>()?;
@@ -249,21 +288,26 @@ impl<'a> Body<'_, 'a> {
     fn builtin(&mut self, builtin: Builtin, operands: &'a [Atomic]) -> Lowering<Value> {
         match builtin {
             Builtin::BothFacts => Ok(Value::UNIT),
-            Builtin::Zero => Ok(int(Term::Int(0))),
+            Builtin::Zero => Ok(int(0)),
             Builtin::And | Builtin::Not | Builtin::Eq | Builtin::CheckNonce => self.logic(builtin, operands),
             Builtin::Plus => self.atomics(operands).and_then(|values| self.arithmetic(Primitive::Add, values)),
             Builtin::Mult => self.atomics(operands).and_then(|values| self.arithmetic(Primitive::Multiply, values)),
             Builtin::CipherLen | Builtin::PkCipherLen => {
-                let values = vec![self.atomic(&operands[0])?, int(Term::Int(self.cx.overhead(builtin)))];
+                let values = vec![self.atomic(&operands[0])?, int(self.cx.overhead(builtin))];
                 self.arithmetic(Primitive::Add, values)
             }
-            Builtin::Length => self.strings(operands).map(|[string]| int(Primitive::Length.of([string.term]))),
+            Builtin::Length => {
+                let [string] = self.strings(operands)?;
+                let bounds = string.length().measured();
+                Ok(Value::new(Primitive::Length.of([string.term]), Format::Int).within(bounds))
+            }
             Builtin::Concat => self.string_list(operands).map(Value::concat),
             Builtin::Xor => {
                 let [a, b] = self.strings(operands).map(|[a, b]| a.alike(b))?;
                 let length = a.format.length().zip(b.format.length()).map(|(a, b)| a.min(b));
                 let format = Format::Bytes { secret: a.is_secret_bytes(), length };
-                Ok(Value::new(Primitive::Xor.of([a.term, b.term]), format))
+                let bounds = a.length().combined(b.length(), u64::min);
+                Ok(Value::new(Primitive::Xor.of([a.term, b.term]), format).within(bounds))
             }
             Builtin::Crh => self.digest(Primitive::Hash, operands, LengthConstant::Crh),
             Builtin::Vk => self.digest(Primitive::VerifyingKey, operands, LengthConstant::Vk),
@@ -274,6 +318,8 @@ impl<'a> Body<'_, 'a> {
                 let [element, key] = self.strings(operands)?;
                 // An element of small order stops the def, for all to see.
                 let element = self.public(element)?;
+                self.require_key(&element, LengthConstant::Group)?;
+                self.require_key(&key, LengthConstant::Dh)?;
                 let format = Format::sized(true, self.cx.unit.suite.size(LengthConstant::Group));
                 Ok(Value::new(Primitive::DhCombine.of([element.term, key.term]), format))
             }

@@ -2,6 +2,7 @@
 
 use owl_resolve::ir::{Atomic, Def, Indices, MemberId, PropKind, Signature, Var};
 
+use super::atomic::equal;
 use super::{Body, Scope, Value};
 use crate::context::{Context, as_def};
 use crate::interface::Selection;
@@ -91,18 +92,33 @@ impl<'c, 'a> Body<'c, 'a> {
         Ok(self.call_function("returned", function, arguments.into_iter().map(|(_, value)| value.term).collect()))
     }
 
-    /// The host has one function for public operands and one for secret ones.
+    /// The proof takes a `func` to be one function of its operands. So a party's host has one method for it, on secrets
+    /// if any call has one. It is asked twice, which stops a host that counts or draws randomness at its first answer.
     pub(super) fn uninterpreted(&mut self, function: MemberId, operands: &'a [Atomic]) -> Lowering<Value> {
         let strings = self.string_list(operands)?;
-        let format = Format::Bytes { secret: strings.iter().any(Value::is_secret_bytes), length: None };
-        let arguments = strings.into_iter().map(|string| Ok(("input".into(), self.convert(string, &format)?)));
-        let arguments = arguments.collect::<Lowering<_>>()?;
-        self.ask_host(function, arguments, format)
+        let has_secret = strings.iter().any(Value::is_secret_bytes);
+        let usage = (self.locality.expect("only a def has operands"), function);
+        self.cx.secret_funcs.extend(has_secret.then_some(usage));
+        let format = Format::Bytes { secret: self.cx.secret_funcs.contains(&usage), length: None };
+        let mut arguments = Vec::new();
+        for string in strings {
+            let argument = self.convert(string, &format)?;
+            arguments.push(("input".to_owned(), self.settled("input", argument)));
+        }
+        let answer = self.ask_host(function, arguments.clone(), format.clone())?;
+        let again = self.ask_host(function, arguments, format)?;
+        // Of a function this is always true, so it tells nothing.
+        let agrees = self.convert(equal(answer.clone(), again).released_if(true), &Format::Bool)?;
+        self.effect("agrees", Effect::Require, [agrees.term], Format::Unit);
+        // It knows no secret beyond its operands.
+        if has_secret { Ok(answer) } else { self.public(answer.released_if(true)) }
     }
 
     fn ask_host(&mut self, function: MemberId, arguments: Vec<(String, Value)>, result: Format) -> Lowering<Value> {
-        let mut names = Names::for_members(&[]);
+        let mut names = Names::for_members(&[]).expecting_snake(arguments.iter().map(|(name, _)| name));
         let params = arguments.iter().map(|(name, value)| (names.snake(name), value.format.clone())).collect();
+        let in_pair = |rest, (_, value): &(_, Value)| Format::Pair(Box::new([value.format.clone(), rest]));
+        self.cx.within_limits(arguments.iter().rfold(Format::Unit, in_pair), self.span)?;
         let slot = self.slot(function, SlotKind::Host { params, result: result.clone() }, Selection::default())?;
         let terms: Vec<_> = arguments.into_iter().map(|(name, value)| self.settled(&name, value).term).collect();
         let chain =

@@ -2,7 +2,7 @@
 
 use owl_resolve::ir::{Atomic, Expr, ExprKind, Operation};
 
-use super::{Body, Value};
+use super::{Body, Bounds, Value};
 use crate::Lowering;
 use crate::ir::{Arm, Block, Branch, Effect, End, Format, StatementKind};
 
@@ -54,7 +54,13 @@ fn leaves(draft: &Draft) -> Vec<&Value> {
 impl<'a> Body<'_, 'a> {
     /// The format that holds every result of the draft.
     pub(super) fn common_format(&self, draft: &Draft) -> Format {
-        leaves(draft).into_iter().fold(Format::Never, |format, leaf| self.cx.join(&format, &leaf.format))
+        let is_secret_int = |leaf: &&Value| leaf.format == Format::Int && !leaf.bounds.is_public;
+        match leaves(draft).into_iter().fold(Format::Never, |format, leaf| self.cx.join(&format, &leaf.format)) {
+            Format::Bytes { length, .. } if leaves(draft).iter().any(is_secret_int) => {
+                Format::Bytes { secret: true, length }
+            }
+            format => format,
+        }
     }
 
     pub(super) fn close(&mut self, draft: Draft, format: &Format) -> Lowering<End> {
@@ -83,11 +89,13 @@ impl<'a> Body<'_, 'a> {
         }
         let format = self.common_format(&draft);
         let may_release = leaves(&draft).iter().all(|leaf| leaf.may_release);
+        let of_leaf = |leaf: &Value| if format == Format::Int { leaf.bounds } else { self.length_of(leaf) };
+        let bounds = Bounds::UNKNOWN.public_if(leaves(&draft).into_iter().all(|leaf| of_leaf(leaf).is_public));
         let End::Branch(branch) = self.close(draft, &format)? else { unreachable!("closing keeps the shape") };
         let (local, value) = self.local("chosen", format);
         self.span = branch.span;
         self.push(StatementKind::Join(local, branch));
-        Ok(value.released_if(may_release))
+        Ok(value.released_if(may_release).within(bounds))
     }
 
     fn value(&mut self, expr: &'a Expr) -> Lowering<Value> {
@@ -102,9 +110,10 @@ impl<'a> Body<'_, 'a> {
         self.span = expr.span;
         let value = match &*expr.kind {
             ExprKind::Atomic(atomic) => return Ok(End::Return(expr.span, self.atomic(atomic)?)),
-            ExprKind::Let { var, value, body, .. } => {
+            ExprKind::Let { var, annotation, value, body } => {
                 let value = self.value(value)?;
-                self.bind(*var, value);
+                let is_ghost = annotation.as_ref().is_some_and(|ty| self.cx.decls.is_ghost(ty));
+                self.bind(*var, if is_ghost { Value::UNIT } else { value });
                 return self.expr(body);
             }
             ExprKind::Unpack { var, value, body, .. } => {

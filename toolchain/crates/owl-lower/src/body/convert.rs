@@ -2,7 +2,7 @@
 
 use owl_diagnostics::Diagnostic;
 
-use super::Body;
+use super::{Body, Bounds};
 use crate::ir::{Branch, Case, Codec, Content, Effect, End, Format, Head, Primitive, Term};
 use crate::{Lowering, not_supported};
 
@@ -12,13 +12,14 @@ pub(crate) struct Value {
     pub format: Format,
     /// The checker proved it public here, whatever its format.
     pub may_release: bool,
+    pub bounds: Bounds,
 }
 
 impl Value {
     pub const UNIT: Self = Self::new(Term::Unit, Format::Unit);
 
     pub const fn new(term: Term, format: Format) -> Self {
-        Self { term, format, may_release: false }
+        Self { term, format, may_release: false, bounds: Bounds::UNKNOWN }
     }
 
     pub fn literal(bytes: Vec<u8>) -> Self {
@@ -31,11 +32,16 @@ impl Value {
     }
 
     pub fn some(self) -> Self {
-        Self { term: Head::Case(Case::SOME).of([self.term]), format: self.format.option(), ..self }
+        let bounds = Bounds::UNKNOWN.public_if(self.bounds.is_public);
+        Self { term: Head::Case(Case::SOME).of([self.term]), format: self.format.option(), bounds, ..self }
     }
 
     pub fn released_if(self, may_release: bool) -> Self {
         Self { may_release, ..self }
+    }
+
+    pub fn within(self, bounds: Bounds) -> Self {
+        Self { bounds, ..self }
     }
 
     pub fn is_secret_bytes(&self) -> bool {
@@ -64,21 +70,25 @@ impl Value {
     /// Keeps two constants apart.
     pub fn followed_by(self, other: Self) -> Self {
         let length = self.format.length().zip(other.format.length()).and_then(|(a, b)| a.checked_add(b));
+        let bounds = self.length().plus(other.length());
         let [a, b] = self.alike(other);
         let format = Format::Bytes { secret: a.is_secret_bytes(), length };
-        Self::new(Primitive::Concat.of([a.term, b.term]), format)
+        Self::new(Primitive::Concat.of([a.term, b.term]), format).within(bounds)
     }
 }
 
 impl Body<'_, '_> {
     /// The value's encoding, which is secret if any part is.
     pub fn bytes(&mut self, value: Value) -> Lowering<Value> {
-        let may_release = value.may_release;
+        let (may_release, length) = (value.may_release, self.length_of(&value));
         let encoded = match value.format {
             Format::Bytes { .. } => value,
             Format::Unit | Format::Never => Value::literal(Vec::new()),
             Format::Bool => Value::new(Primitive::BoolBytes.of([value.term]), Format::sized(false, 1)),
-            Format::Int => Value::new(Primitive::IntBytes.of([value.term]), Format::sized(false, 8)),
+            Format::Int => {
+                let bytes = Value::new(Primitive::IntBytes.of([value.term]), Format::sized(false, 8));
+                if value.bounds.is_public { bytes } else { bytes.hidden() }
+            }
             Format::Option(_) | Format::Named(_) => {
                 let value = self.settled("record", value);
                 let encode = self.cx.wire_codec(Codec::Encode, &value.format, false, self.span)?;
@@ -87,7 +97,7 @@ impl Body<'_, '_> {
             }
             Format::Pair(_) | Format::Address => return not_supported(self.span, "an endpoint is not data"),
         };
-        Ok(encoded.released_if(may_release))
+        Ok(encoded.released_if(may_release).within(length))
     }
 
     pub fn require_fit(&mut self, value: &Value) -> Lowering<()> {
@@ -103,7 +113,9 @@ impl Body<'_, '_> {
         let format = Format::Bytes { secret: false, length: value.format.length() };
         match value.term {
             _ if !value.is_secret_bytes() => Ok(value),
-            term if value.may_release => Ok(self.effect("released", Effect::Release, [term], format)),
+            term if value.may_release => {
+                Ok(self.effect("released", Effect::Release, [term], format).within(value.bounds))
+            }
             _ => {
                 let message = "this value must be public at run time, and the checker did not prove that it always is";
                 let problem = Diagnostic::undecided("unproved-release", self.span, message);
@@ -142,7 +154,7 @@ impl Body<'_, '_> {
                 return not_supported(self.span, "arithmetic needs integers, and this is a byte string");
             }
         };
-        Ok(Value { term, format: to.clone(), may_release })
+        Ok(Value::new(term, to.clone()).released_if(may_release))
     }
 
     fn convert_option(&mut self, option: Value, from: &Format, to: &Format) -> Lowering<Term> {

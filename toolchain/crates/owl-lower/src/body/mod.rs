@@ -1,6 +1,7 @@
 //! Lowers one function. This file keeps its variables and statements; the others each take a family of constructs.
 
 mod atomic;
+mod bounds;
 mod calls;
 mod control;
 mod convert;
@@ -15,6 +16,7 @@ use owl_check::{Match, Secrecy};
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Decl, MemberId, NodeId, Var};
 
+use bounds::Bounds;
 pub(crate) use control::uses_random_nonces;
 pub(crate) use convert::Value;
 
@@ -47,13 +49,27 @@ pub(crate) struct Body<'c, 'a> {
     fetched: Vec<(Term, Value)>,
     /// Whether this path has been made to stop.
     is_stopped: bool,
+    /// Whether the checker reached the latest operand.
+    is_reached: bool,
     atomics: usize,
 }
 
 impl<'c, 'a> Body<'c, 'a> {
     pub fn for_codec(cx: &'c mut Context<'a>, span: Span) -> Self {
         let (scope, locals, params, statements, fetched) = Default::default();
-        Self { cx, span, locality: None, scope, locals, params, statements, fetched, is_stopped: false, atomics: 0 }
+        Self {
+            cx,
+            span,
+            locality: None,
+            scope,
+            locals,
+            params,
+            statements,
+            fetched,
+            is_stopped: false,
+            is_reached: true,
+            atomics: 0,
+        }
     }
 
     pub fn finish(self, name: String, role: Role, result: Format, end: End) -> Function {
@@ -86,7 +102,7 @@ impl<'c, 'a> Body<'c, 'a> {
         }
         let (local, named) = self.local(hint, value.format);
         self.push(StatementKind::Let(local, value.term));
-        named.released_if(value.may_release)
+        Value { bounds: value.bounds, ..named.released_if(value.may_release) }
     }
 
     fn effect(&mut self, hint: &str, effect: Effect, operands: impl Into<Vec<Term>>, answer: Format) -> Value {
@@ -138,7 +154,8 @@ impl<'c, 'a> Body<'c, 'a> {
         if !is_secret && !evidence.public.contains(&node) && self.cx.is_secret(&value.format) {
             self.stop();
         }
-        value.released_if(!is_secret)
+        let is_public = if value.format == Format::Int { !is_secret } else { !evidence.secret_length.contains(&node) };
+        Value { bounds: value.bounds.public_if(is_public), ..value.released_if(!is_secret) }
     }
 
     /// Ends this path with an error.
@@ -171,7 +188,7 @@ impl<'c, 'a> Body<'c, 'a> {
             Content::Stored(format) => {
                 let (local, value) =
                     self.local(hint, if *format == Format::Never { Format::Unit } else { format.clone() });
-                (Some(local), value)
+                (Some(local), value.within(Bounds::UNKNOWN.public_if(*format == Format::Int)))
             }
         }
     }

@@ -4,7 +4,7 @@
 use owl_diagnostics::Diagnostic;
 use owl_resolve::ir::{Atomic, Counter, Kind, LengthConstant, Operation, Pattern};
 
-use super::{Body, Value};
+use super::{Body, Bounds, Value};
 use crate::ir::{Effect, Format, Primitive, Term};
 use crate::{AEAD_NONCE, AEAD_TAG, Lowering, PKE_COINS};
 
@@ -22,8 +22,8 @@ impl<'a> Body<'_, 'a> {
         let suite = self.cx.unit.suite;
         let secret = |term, size| Value::new(term, Format::sized(true, suite.size(size)));
         Ok(match operation {
-            Operation::AEnc => self.randomised(Primitive::Encrypt, AEAD_NONCE, operands)?,
-            Operation::PkEnc => self.randomised(Primitive::PkEncrypt, PKE_COINS, operands)?,
+            Operation::AEnc => self.randomised(Primitive::Encrypt, LengthConstant::EncKey, AEAD_NONCE, operands)?,
+            Operation::PkEnc => self.randomised(Primitive::PkEncrypt, LengthConstant::PkePk, PKE_COINS, operands)?,
             Operation::AeadEnc { counter, pattern } => self.seal(counter, pattern, operands)?,
             Operation::ADec => {
                 self.strings::<2>(operands).map(|operands| self.open(Effect::Decrypt, terms(operands)))?
@@ -40,15 +40,20 @@ impl<'a> Body<'_, 'a> {
                 }
                 self.open(Effect::Unseal, terms([key, nonce, aad, sealed]))
             }
-            Operation::Mac => secret(Primitive::Mac.of(terms(self.strings::<2>(operands)?)), LengthConstant::MacLen),
-            Operation::Sign => {
-                secret(Primitive::Sign.of(terms(self.strings::<2>(operands)?)), LengthConstant::Signature)
-            }
+            Operation::Mac => secret(
+                Primitive::Mac.of(terms(self.keyed::<2>(LengthConstant::MacKey, operands)?)),
+                LengthConstant::MacLen,
+            ),
+            Operation::Sign => secret(
+                Primitive::Sign.of(terms(self.keyed::<2>(LengthConstant::SigKey, operands)?)),
+                LengthConstant::Signature,
+            ),
             Operation::MacVerify => self.check(Effect::CheckMac, operands)?,
             Operation::Verify => self.check(Effect::CheckSignature, operands)?,
             Operation::Kdf { slice: row, .. } => {
                 let size = |kinds: &[Kind]| kinds.iter().map(|kind| suite.size(kind.length())).sum();
                 let [salt, ikm, info] = terms(self.strings(operands)?);
+                self.require_derivable(size(&row.kinds))?;
                 let whole =
                     Value::new(Primitive::Kdf.of([salt, ikm, info, Term::Int(size(&row.kinds))]), Format::SECRET);
                 let length = row.kinds[row.pick].length();
@@ -63,6 +68,13 @@ impl<'a> Body<'_, 'a> {
         })
     }
 
+    /// The operands, of which the first is a key that the primitive fails without.
+    fn keyed<const N: usize>(&mut self, kind: LengthConstant, operands: &'a [Atomic]) -> Lowering<[Value; N]> {
+        let strings = self.strings(operands)?;
+        self.require_key(&strings[0], kind)?;
+        Ok(strings)
+    }
+
     fn open(&mut self, effect: Effect, operands: impl Into<Vec<Term>>) -> Value {
         self.effect("opened", effect, operands, Format::SECRET.option())
     }
@@ -73,11 +85,19 @@ impl<'a> Body<'_, 'a> {
         Ok(self.effect("checked", effect, terms([key, message, tag]), answer))
     }
 
-    fn randomised(&mut self, primitive: Primitive, coins: u64, operands: &'a [Atomic]) -> Lowering<Value> {
-        let [key, message] = self.strings(operands)?;
+    fn randomised(
+        &mut self,
+        primitive: Primitive,
+        kind: LengthConstant,
+        coins: u64,
+        operands: &'a [Atomic],
+    ) -> Lowering<Value> {
+        let [key, message] = self.keyed(kind, operands)?;
+        let bounds = message.length().plus(Bounds::exactly(coins + AEAD_TAG));
         let length = message.format.length().and_then(|length| length.checked_add(coins + AEAD_TAG));
         let coins = self.effect("coins", Effect::Draw, [Term::Int(coins)], Format::SECRET);
-        Ok(Value::new(primitive.of(terms([key, message, coins])), Format::Bytes { secret: false, length }))
+        Ok(Value::new(primitive.of(terms([key, message, coins])), Format::Bytes { secret: false, length })
+            .within(bounds))
     }
 
     /// The zeros in front of a counter's ciphertext that make it as long as one of `aenc`. They are authenticated.
@@ -86,7 +106,8 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn seal(&mut self, counter: &Counter, pattern: &'a Pattern, operands: &'a [Atomic]) -> Lowering<Value> {
-        let [key, message, mut aad] = self.strings(operands)?;
+        let [key, message, mut aad] = self.keyed(LengthConstant::EncKey, operands)?;
+        let bounds = message.length().plus(Bounds::exactly(AEAD_TAG));
         let count = self.get_counter(counter)?;
         self.inc_counter(counter)?;
         self.bind(pattern.counter, count);
@@ -101,6 +122,6 @@ impl<'a> Body<'_, 'a> {
         let length = message.format.length().and_then(|length| length.checked_add(AEAD_TAG));
         let sealed =
             Value::new(Primitive::Seal.of(terms([key, nonce, aad, message])), Format::Bytes { secret: false, length });
-        Ok(Value::concat(zeros.into_iter().chain([sealed]).collect()))
+        Ok(Value::concat(zeros.into_iter().chain([sealed.within(bounds)]).collect()))
     }
 }
