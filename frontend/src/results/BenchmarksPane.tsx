@@ -91,7 +91,8 @@ export function BenchmarksPane(): ReactNode {
     <div className="sections">
       <div className="row legend muted">
         <span className="row">
-          <span className="bar" /> This run: {bench.suite} suite, {bench.provider === "fast" ? "fast" : "libcrux"} provider
+          <span className="bar" /> This run: {bench.suite} suite, {bench.provider === "fast" ? "fast" : "libcrux"}{" "}
+          provider
         </span>
         {previous && (
           <span className="row">

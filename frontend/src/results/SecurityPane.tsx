@@ -12,12 +12,12 @@ import { useArtifact } from "./artifacts";
 import { fallen, type NameReport } from "./corruption";
 import { Missing } from "./Missing";
 
-function Fate({ name, cause }: { name: NameReport; cause?: string[] }): ReactNode {
+function Fate({ name, cause, assumed }: { name: NameReport; cause?: string[]; assumed: boolean }): ReactNode {
   if (name.always_public) return <span className="public">public</span>;
   if (!cause) {
     return (
-      <span className="row good">
-        <LockKeyhole /> secret
+      <span className={assumed ? "row warn" : "row good"}>
+        <LockKeyhole /> {assumed ? "secret, if the holes hold" : "secret"}
       </span>
     );
   }
@@ -36,7 +36,7 @@ function condition({ always_public, falls_with }: NameReport): string {
 /** Kept outside the table, so that the ticks outlast an edit. */
 const useStolen = create<string[]>(() => []);
 
-function Secrecy({ names }: { names: NameReport[] }): ReactNode {
+function Secrecy({ names, assumed }: { names: NameReport[]; assumed: boolean }): ReactNode {
   const stolen = useStolen().filter((ticked) => names.some(({ name }) => name === ticked));
   const setStolen = (ticked: string[]): void => useStolen.setState(ticked, true);
   const lost = fallen(names, stolen);
@@ -74,7 +74,7 @@ function Secrecy({ names }: { names: NameReport[] }): ReactNode {
               <td className="muted">{name.kind}</td>
               <td className="muted">{condition(name)}</td>
               <td>
-                <Fate name={name} cause={lost.get(name.name)} />
+                <Fate name={name} cause={lost.get(name.name)} assumed={assumed} />
               </td>
             </tr>
           ))}
@@ -87,11 +87,8 @@ function Secrecy({ names }: { names: NameReport[] }): ReactNode {
 function Report({ check }: { check: CheckReport }): ReactNode {
   const proof = proofOn(check.assumptions);
   if (check.verdict !== "accepted" || !check.report || proof === "incomplete" || proof === "empty") {
-    const until = hangsOnHoles(check)
-      ? proof === "empty"
-        ? "there is a def to prove"
-        : "every hole is closed or allowed"
-      : "every problem is mended";
+    const noHoles = proof === "empty" ? "there is a def to prove" : "every hole is closed or allowed";
+    const until = hangsOnHoles(check) ? noHoles : "every problem is mended";
     return (
       <Empty icon={ShieldAlert} title="Nothing is proved yet">
         {`Secrecy is a property of the whole protocol, so this report appears once ${until}.`}
@@ -106,7 +103,7 @@ function Report({ check }: { check: CheckReport }): ReactNode {
           through one.
         </p>
       )}
-      {check.report.names.length > 0 && <Secrecy names={check.report.names} />}
+      {check.report.names.length > 0 && <Secrecy names={check.report.names} assumed={proof === "assuming"} />}
       <section className="stack">
         <div>
           <h3>What each def guarantees</h3>

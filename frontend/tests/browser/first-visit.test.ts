@@ -45,9 +45,7 @@ test("the form writes Owl.toml, and the run obeys it", async ({ ide }) => {
   await ide.dialog.getByLabel("Crate name").fill("my-channel");
   await ide.press("Escape");
   await ide.tab("Owl.toml");
-  expect(await ide.text()).toBe(
-    'entry = "main.owl"\nprovider = "libcrux"\nsuite = "wireguard"\nname = "my-channel"\n',
-  );
+  expect(await ide.text()).toBe('entry = "main.owl"\nprovider = "libcrux"\nsuite = "wireguard"\nname = "my-channel"\n');
   await ide.run();
   await textOf(await ide.tab("Benchmarks")).toContain("wireguard suite, libcrux provider");
   await textOf(await ide.tab("Crate")).toContain("cargo add --path vendor/my-channel");

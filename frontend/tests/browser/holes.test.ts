@@ -15,7 +15,7 @@ test("a hole is undecided in every view, and assumed in every view once it is al
   await textOf(ide.editor.locator(".def-caption")).toMatch(/^proved, assuming a hole/);
   expect(await ide.run()).toMatch(/^Proved and verified, assuming 1 hole\s+Download crate/);
   await countOf(ide.page.getByRole("list", { name: "Stages" }).getByRole("img", { name: "assuming" })).toBe(1);
-  await textOf(await ide.tab("Security")).toContain("only if the allowed holes are true");
+  await textOf(await ide.tab("Security")).toMatch(/only if the allowed holes are true[\s\S]*secret, if the holes hold/);
   await textOf(await ide.tab("Crate")).toContain("only if the allowed holes in its proof are true");
   await textOf((await ide.tab("History")).locator(".outcome")).toMatch(/^proved, assuming holes\nundecided$/i);
 
@@ -44,10 +44,10 @@ test("a hole does not finish a step of the tutorial", async ({ ide }) => {
 });
 
 test("a protocol that deadlocks is rejected, with its line and its diagram", async ({ ide }) => {
-  const party = (name) => `locality ${name}\ndef ${name}_main() @ ${name} : Unit = input m in output m\n`;
-  await ide.setText(party("ann") + party("ben"));
+  const party = (name) => `def ${name}_main() @ ${name} : Unit = input m in output m\n`;
+  await ide.setText(`locality ann\nlocality ben\n${party("ann")}${party("ben")}`);
   expect(await ide.run()).toMatch(/^Rejected\s+The protocol does not work: .*ann waits for ever/);
-  await textOf(ide.problems).toContain("main.owl:2");
+  await textOf(ide.problems).toContain("main.owl:3");
   await textOf(await ide.tab("Diagram")).toContain("did not complete");
   await textOf(await ide.tab("Crate")).toContain("It has no attestation");
 });
