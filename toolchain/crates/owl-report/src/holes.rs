@@ -11,6 +11,8 @@ use crate::hole_names::Namer;
 
 /// Names each hole and decides whether it is allowed. `project` must have loaded without an error.
 pub(crate) fn judge(project: &Project, options: &Options, outcome: &mut Outcome, listener: &dyn Fn(Event)) {
+    outcome.assumptions.extend(impossible_events(project));
+    outcome.assumptions.sort();
     let manifest = &project.manifest;
     let listed: BTreeSet<_> = manifest.holes.iter().flatten().map(|name| name.get_ref()).collect();
     let mut namer = None;
@@ -44,6 +46,12 @@ pub(crate) fn judge(project: &Project, options: &Options, outcome: &mut Outcome,
             listener(Event::Def(def));
         }
     }
+}
+
+/// A claim about an event that no call can make true, such as `!happened(…)`, holds for an empty reason.
+fn impossible_events(project: &Project) -> impl Iterator<Item = Assumption> {
+    let warnings = project.diagnostics.iter().filter(|diagnostic| diagnostic.code == "happened-mismatch");
+    warnings.map(|warning| Assumption::new(warning.span, VACUOUS, AssumptionGroup::Hole, warning.message.clone()))
 }
 
 fn refusal(hole: &Assumption, manifest: &Manifest, options: &Options) -> Diagnostic {

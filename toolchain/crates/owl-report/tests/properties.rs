@@ -193,3 +193,22 @@ fn formatting_copes_with_any_layout() {
     };
     for_all(300, scatter, formats_faithfully);
 }
+
+#[test]
+fn the_fix_of_a_trap_gives_a_text_that_parses() {
+    let mut corpus = small_corpus();
+    corpus.retain(|text| text.contains(';') && ["else", "otherwise", "guard"].iter().any(|word| text.contains(word)));
+    let reindent = |random: &mut Rng| {
+        let text = graft(random, &corpus);
+        text.lines().map(|line| format!("{}{}\n", " ".repeat(4 * random.usize(..3)), line.trim_start())).collect()
+    };
+    for_all(40, reindent, |text| {
+        let traps = parse(FileId(0), text).diagnostics.into_iter().filter(|found| found.code == "syntax-trap");
+        let apply = |trap: Diagnostic| {
+            let (mut fixed, fix) = (text.to_owned(), trap.fix.unwrap());
+            fixed.replace_range(fix.span.start as usize..fix.span.end as usize, &fix.text);
+            assert!(parse(FileId(0), &fixed).diagnostics.iter().all(|left| left.code == "syntax-trap"), "{fixed}");
+        };
+        traps.map(apply).count() > 0
+    });
+}

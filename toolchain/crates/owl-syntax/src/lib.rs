@@ -7,6 +7,7 @@ pub mod limits;
 mod messages;
 mod parser;
 mod recovery;
+mod traps;
 mod tree;
 
 pub use format::format;
@@ -25,5 +26,9 @@ pub struct Parse {
 pub fn parse(file: FileId, text: &str) -> Parse {
     let mut parser = parser::Parser::new(file, text);
     parser.declarations();
-    parser.finish()
+    let mut parse = parser.finish();
+    if parse.diagnostics.is_empty() {
+        parse.diagnostics = traps::find(file, text, &parse.root);
+    }
+    parse
 }

@@ -172,6 +172,13 @@ fn a_proof_that_holds_for_an_empty_reason_is_a_hole() {
 }
 
 #[test]
+fn an_event_that_no_call_makes_true_is_a_hole() {
+    let program = format!("{SAFE}predicate unsent() = !happened(report(0x01))\n");
+    Folder::with(&program).owl("check .").ends(3, "hole: `report` has another number of arguments");
+    allowing(&program).owl("check .").ends(0, "assuming 1 hole (vacuous)");
+}
+
+#[test]
 fn a_mistake_in_the_manifest_stops_a_check() {
     let folder = Folder::with(SAFE);
     for manifest in ["hole = []", "holes = \"all\"", "suite = \"wiregard\"", "entry = \"absent.owl\"", "holes = ["] {

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod check;
+mod defaults;
 mod fmt;
 mod holes;
 mod lsp;

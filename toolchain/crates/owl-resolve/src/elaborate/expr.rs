@@ -1,8 +1,7 @@
 //! Expressions.
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::Span;
 use owl_syntax::{Kind, Node};
-use rustc_hash::FxHashSet;
 
 use super::locals::VarSort;
 use super::member::Form;
@@ -51,27 +50,6 @@ impl Resolver<'_> {
             }
         } else {
             pending.push((span, self.prefix(node)));
-        }
-    }
-
-    /// A multiple `let` runs its last pair first, which few would expect.
-    fn check_let_order(&mut self, node: &Node) {
-        if node.all(Kind::Field).nth(1).is_none() {
-            return;
-        }
-        let is_pure = |value: &Node| value.children.len() == 1 && value.part(0).kind != Kind::Step;
-        let mut matters = node.all(Kind::Expr).filter(|value| !is_pure(value)).count() > 1;
-        let mut bound = FxHashSet::default();
-        for (field, value) in node.all(Kind::Field).rev().zip(node.all(Kind::Expr).rev()) {
-            matters = matters || value.leaves().any(|leaf| leaf.kind == Kind::Ident && bound.contains(self.text(leaf)));
-            bound.insert(self.text(field.part(0)));
-        }
-        if matters {
-            let message = "this `let` runs from right to left, and each variable is in scope in the values before it";
-            self.report(
-                Diagnostic::warning("let-order", self.span(node), message)
-                    .with_help("write one `let` for each variable"),
-            );
         }
     }
 

@@ -9,6 +9,7 @@ mod decl;
 mod def;
 mod expansion;
 mod expr;
+mod let_order;
 mod locals;
 mod matching;
 mod member;

@@ -14,7 +14,9 @@ const INDENT: &str = "    ";
 /// Without a bound, a long chain of `else` lines would grow quadratically.
 const DEEPEST_LEVEL: usize = 32;
 
-/// The formatted text, or the syntax errors. Call it on a stack of [`crate::limits::STACK_BYTES`].
+/// The formatted text, or the syntax errors. A trap is one of those, so new layout never hides it.
+///
+/// Call it on a stack of [`crate::limits::STACK_BYTES`].
 pub fn format(file: FileId, source: &str) -> Result<String, Vec<Diagnostic>> {
     let before = parse(file, source);
     if !before.diagnostics.is_empty() {
@@ -28,9 +30,11 @@ pub fn format(file: FileId, source: &str) -> Result<String, Vec<Diagnostic>> {
     }
     printer.comments(0);
     let text = if printer.text.is_empty() { printer.text } else { printer.text + line_end };
-    let after = parse(file, &text).root;
-    assert!(shape(&before.root, source).eq(shape(&after, &text)), "formatting keeps the syntax tree");
-    Ok(text)
+    let after = parse(file, &text);
+    assert!(shape(&before.root, source).eq(shape(&after.root, &text)), "formatting keeps the syntax tree");
+    // Indentation follows the tree, except past the deepest level and after a comment of several lines. There the
+    // new layout could mislead.
+    Ok(if after.diagnostics.is_empty() { text } else { source.to_owned() })
 }
 
 fn shape<'a>(root: &'a Node, text: &'a str) -> impl Iterator<Item = (Kind, usize, &'a str)> {

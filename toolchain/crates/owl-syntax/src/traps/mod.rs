@@ -1,0 +1,97 @@
+//! Text that the grammar reads in one way and a person in another. A proof of the wrong reading is worthless, so each
+//! is an error, with a fix that spells out what the text seems to say. No program changes its meaning: it is refused.
+
+mod branches;
+mod characters;
+mod layout;
+mod operators;
+
+use owl_diagnostics::{Diagnostic, FileId, Fix, Span};
+
+use crate::{Kind, Node};
+use layout::Layout;
+
+/// A fix holds a copy of the text that it brackets, so the fixes of nested traps would grow quadratically.
+const MOST_REPORTED: usize = 20;
+
+struct Finder<'a> {
+    file: FileId,
+    text: &'a str,
+    layout: Layout<'a>,
+    found: Vec<Diagnostic>,
+}
+
+/// `root` must hold no syntax error.
+pub(crate) fn find(file: FileId, text: &str, root: &Node) -> Vec<Diagnostic> {
+    let mut finder = Finder { file, text, layout: Layout::new(text, root), found: Vec::new() };
+    finder.hidden_characters(root);
+    finder.visit_children(root, &mut Vec::new());
+    finder.found.sort_by_key(|diagnostic| diagnostic.span);
+    finder.found
+}
+
+impl<'a> Finder<'a> {
+    /// `ancestors` has the file first, and the node's parent last.
+    fn visit(&mut self, node: &'a Node, ancestors: &mut Vec<&'a Node>) {
+        let Some(&parent) = ancestors.last().filter(|_| self.has_room()) else { return };
+        match (node.kind, node.lead()) {
+            (Kind::Atomic | Kind::Prop, "!") => self.wide_negation(node),
+            (Kind::Prop, "forall" | "exists" | "let") => self.wide_quantifier(node, parent),
+            (Kind::Comparison, _) => self.conjunction_in_comparison(node),
+            (Kind::Binary, _) if parent.kind != Kind::Binary => self.mixed_operators(node),
+            (Kind::Step, "if" | "parse") => {
+                self.long_last_branch(node, ancestors);
+                self.dangling_otherwise(node, ancestors);
+            }
+            (Kind::Expr, _) => self.long_prefix(node, ancestors),
+            (Kind::Quoted, _) if !matches!(parent.lead(), "include" | "debug") => self.escape(node),
+            _ => {}
+        }
+        self.visit_children(node, ancestors);
+    }
+
+    fn visit_children(&mut self, node: &'a Node, ancestors: &mut Vec<&'a Node>) {
+        ancestors.push(node);
+        node.children.iter().for_each(|child| self.visit(child, ancestors));
+        ancestors.pop();
+    }
+
+    fn has_room(&self) -> bool {
+        self.found.len() < MOST_REPORTED
+    }
+
+    /// `otherwise` says how to keep the grammar's reading.
+    fn report(&mut self, place: Span, message: &str, fix: Fix, otherwise: &str) {
+        if self.found.iter().any(|earlier| earlier.span == place) {
+            return;
+        }
+        let help = format!("{}; or, if it is meant as it is read, {otherwise}", lower_first(&fix.title));
+        self.found
+            .push(Diagnostic { fix: Some(fix), ..Diagnostic::error("syntax-trap", place, message).with_help(help) });
+    }
+
+    fn span(&self, start: u32, end: u32) -> Span {
+        Span { file: self.file, start, end }
+    }
+
+    /// One edit that makes several replacements, which must be in order and apart.
+    fn fix(&self, title: &str, replacements: &[(u32, u32, &str)]) -> Fix {
+        let start = replacements[0].0;
+        let (mut text, mut end) = (String::new(), start);
+        for &(from, to, new) in replacements {
+            text.extend([&self.text[end as usize..from as usize], new]);
+            end = to;
+        }
+        Fix { title: title.into(), span: self.span(start, end), text }
+    }
+
+    fn enclose(&self, title: &str, [open, close]: [&str; 2], start: u32, end: u32) -> Fix {
+        self.fix(title, &[(start, start, open), (end, end, close)])
+    }
+}
+
+const PARENTHESES: [&str; 2] = ["(", ")"];
+
+fn lower_first(sentence: &str) -> String {
+    sentence[..1].to_lowercase() + &sentence[1..]
+}

@@ -1,0 +1,156 @@
+//! Operators that take more, or less, than they seem to.
+
+use super::{Finder, PARENTHESES};
+use crate::{Kind, Node};
+
+/// Loosest first. The connectives never meet the operators on values in one chain.
+const PRECEDENCE: [&str; 9] = ["<==>", "==>", "\\/", "/\\", "+", "&&", "&&&", "++", "*"];
+
+/// How far an operator stands from its operands.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Gap {
+    Touching,
+    Space,
+    LineBreak,
+}
+
+/// An operator with the operands next to it, whatever the grouping.
+struct Link<'a> {
+    left: &'a Node,
+    operator: &'a Node,
+    right: &'a Node,
+    spelling: &'static str,
+    gap: Gap,
+}
+
+impl Link<'_> {
+    fn tightness(&self) -> usize {
+        PRECEDENCE.iter().position(|&own| own == self.spelling).expect("the grammar has these operators")
+    }
+
+    fn is_implication(&self) -> bool {
+        matches!(self.spelling, "==>" | "<==>")
+    }
+}
+
+fn loosest<'l, 'a>(links: &'l [Link<'a>]) -> Option<&'l Link<'a>> {
+    links.iter().min_by_key(|link| link.tightness())
+}
+
+impl<'a> Finder<'a> {
+    /// The operators of `node` that stand in no bracket, from left to right.
+    fn links(&self, node: &'a Node) -> Vec<Link<'a>> {
+        let (mut row, mut waiting) = (Vec::new(), vec![node]);
+        while let Some(next) = waiting.pop() {
+            if next.kind == Kind::Binary { waiting.extend(next.children.iter().rev()) } else { row.push(next) }
+        }
+        let link = |three: &[&'a Node]| {
+            let [left, operator, right] = [three[0], three[1], three[2]];
+            let gap = match right.start - left.end == operator.end - operator.start {
+                true => Gap::Touching,
+                false if self.layout.on_one_line(left.end, right.start) => Gap::Space,
+                false => Gap::LineBreak,
+            };
+            Link { left, operator, right, spelling: operator.token().unwrap_or_default(), gap }
+        };
+        row.windows(3).step_by(2).map(link).collect()
+    }
+
+    /// `!a && b` is `!(a && b)`.
+    pub(super) fn wide_negation(&mut self, negation: &'a Node) {
+        let Some(first) = self.links(negation.part(0)).into_iter().next() else { return };
+        let message = format!("this `!` negates the whole of the `{}`, not only its first operand", first.spelling);
+        let fix = self.enclose("Put the negation in parentheses", PARENTHESES, negation.start, first.left.end);
+        self.report(negation.span(self.file), &message, fix, &format!("write `!(a {} b)`", first.spelling));
+    }
+
+    /// `a == b && c` is `a == (b && c)`.
+    pub(super) fn conjunction_in_comparison(&mut self, comparison: &'a Node) {
+        let links = comparison.parts().flat_map(|side| self.links(side));
+        let ands: Vec<_> = links.filter(|link| link.spelling == "&&").map(|link| link.operator).collect();
+        let Some(first) = ands.first() else { return };
+        let edits: Vec<_> = ands.iter().map(|and| (and.start, and.end, "/\\")).collect();
+        let fix = self.fix("Join the propositions with `/\\`", &edits);
+        let message = "`&&` binds tighter than a comparison, so it is its result that is compared";
+        self.report(first.span(self.file), message, fix, "write `a == (b && c)`");
+    }
+
+    /// Spaces or line breaks that group a chain against its precedence, and `a ++ b + c`, which is `(a ++ b) + c`.
+    pub(super) fn mixed_operators(&mut self, chain: &'a Node) {
+        let links = self.links(chain);
+        let joins_bytes = |link: &Link| matches!(link.spelling, "++" | "&&" | "&&&");
+        let _ = self.misgrouped(&links, joins_bytes, "")
+            || self.misgrouped(&links, |link| link.gap >= Gap::Space, ", though the spaces say otherwise")
+            || self.misgrouped_lines(&links);
+    }
+
+    /// Reports an operator that seems to divide the chain, next to a part with a looser one that does divide it.
+    fn misgrouped(&mut self, links: &[Link], divides: impl Fn(&Link) -> bool, why: &str) -> bool {
+        let parts: Vec<_> = links.split(&divides).map(loosest).collect();
+        let conflict = links.iter().filter(|link| divides(link)).zip(parts.windows(2)).find_map(|(divider, sides)| {
+            let looser = sides.iter().flatten().find(|inner| inner.tightness() < divider.tightness())?;
+            Some((divider, *looser))
+        });
+        conflict.map(|(divider, looser)| self.regroup(links, divides, divider, looser, why)).is_some()
+    }
+
+    /// A long formula must break somewhere, and one implication may have premises or conclusions on several lines.
+    /// What misleads is a `\/` on one line of a conjunction, or an implication on each of two lines.
+    fn misgrouped_lines(&mut self, links: &[Link]) -> bool {
+        let divides = |link: &Link| link.gap == Gap::LineBreak;
+        let parts: Vec<_> = links.split(divides).map(loosest).collect();
+        let mut follows_implication = false;
+        for (divider, sides) in links.iter().filter(|link| divides(link)).zip(parts.windows(2)) {
+            let is_junction = matches!(divider.spelling, "/\\" | "\\/");
+            follows_implication = is_junction && (follows_implication || sides[0].is_some_and(Link::is_implication));
+            let implication = sides[1].filter(|inner| follows_implication && inner.is_implication());
+            let disjunction =
+                sides.iter().flatten().find(|inner| (divider.spelling, inner.spelling) == ("/\\", "\\/")).copied();
+            if let Some(looser) = implication.or(disjunction) {
+                self.regroup(links, divides, divider, looser, ", though the line breaks say otherwise");
+                return true;
+            }
+        }
+        false
+    }
+
+    fn regroup(&mut self, links: &[Link], divides: impl Fn(&Link) -> bool, divider: &Link, looser: &Link, why: &str) {
+        let is_loose = |part: &&[Link]| part.iter().any(|link| link.tightness() < divider.tightness());
+        let brackets = links.split(divides).filter(is_loose).flat_map(|part| {
+            let (start, end) = (part[0].left.start, part[part.len() - 1].right.end);
+            [(start, start, "("), (end, end, ")")]
+        });
+        let fix = self.fix(&format!("Put the `{}` in parentheses", looser.spelling), &brackets.collect::<Vec<_>>());
+        let message = format!("`{}` binds tighter than `{}`{why}", divider.spelling, looser.spelling);
+        let otherwise = format!("put the `{}` in parentheses", divider.spelling);
+        self.report(divider.operator.span(self.file), &message, fix, &otherwise);
+    }
+
+    /// A quantifier takes all the connectives after it, even on a line that is indented as if it had ended.
+    pub(super) fn wide_quantifier(&mut self, quantifier: &'a Node, parent: &Node) {
+        let (body, layout) = (quantifier.last_part(), &self.layout);
+        let own = layout.indentation(quantifier);
+        if layout.leading(body).is_some_and(|first| first <= own) {
+            return;
+        }
+        let links = self.links(body);
+        let is_outdented = |link: &&Link| {
+            [link.operator, link.right]
+                .into_iter()
+                .find_map(|node| layout.leading(node))
+                .is_some_and(|next| next <= own)
+        };
+        let Some(link) = links.iter().find(is_outdented) else { return };
+        let mut binders = quantifier.part(0).descendants().filter(|node| node.kind == Kind::Binder);
+        // A conjunct that does not use the variables means the same inside and outside.
+        let is_harmless = parent.lead() != "!" && loosest(&links).is_some_and(|loosest| loosest.spelling == "/\\");
+        if is_harmless || binders.any(|binder| layout.is_used(binder, link.right.start..body.end)) {
+            return;
+        }
+        let word = quantifier.lead();
+        let fix =
+            self.enclose(&format!("End the `{word}` with parentheses"), PARENTHESES, quantifier.start, link.left.end);
+        let message = format!("what follows is still part of the `{word}`, though the indentation says otherwise");
+        self.report(link.operator.span(self.file), &message, fix, "indent it further");
+    }
+}
