@@ -29,12 +29,14 @@ impl Setting {
     /// Fixed keys, for tests and benchmarks.
     pub fn sample(mode: Mode) -> Self {
         let (psk_id, info) = (b"the first key".to_vec(), b"an application".to_vec());
-        Self { mode, sender_key: [1; 32], recipient_key: [2; 32], psk: [3; 32], psk_id, info }
+        // A key serves in one mode only.
+        let recipient_key = if mode == Mode::Base { [4; 32] } else { [2; 32] };
+        Self { mode, sender_key: [1; 32], recipient_key, psk: [3; 32], psk_id, info }
     }
 }
 
 fn public_half(private: &[u8; 32]) -> Vec<u8> {
-    DhKey::from_bytes(private).and_then(|key| key.public_key()).expect("any 32 bytes are a key").as_public().to_vec()
+    DhKey::from_bytes(private).and_then(|key| key.public_key()).expect("the setting has real keys").as_public().to_vec()
 }
 
 /// A sender and a recipient, each with at most one context. An envelope is `enc` and then the ciphertext.

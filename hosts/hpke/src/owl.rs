@@ -69,16 +69,26 @@ impl Owl {
     /// The senders' ephemeral keys come from `random`.
     pub fn with_random(setting: &Setting, random: impl Random + Clone + Send + 'static) -> Self {
         run(|| {
-            let (sender_key, psk) = (DhKey::from_bytes(&setting.sender_key)?, KdfKey::from_bytes(&setting.psk)?);
-            let recipient_key = DhKey::from_bytes(&setting.recipient_key)?;
-            let base_recipient_key = recipient_key.clone();
+            // The parties of the other mode never run, and get keys that nobody else has.
+            let key_in = |mode, bytes: &[u8]| match setting.mode == mode {
+                true => DhKey::from_bytes(bytes),
+                false => DhKey::generate(&mut OsRandom),
+            };
+            let base_recipient_key = key_in(Mode::Base, &setting.recipient_key)?;
+            let recipient_key = key_in(Mode::AuthPsk, &setting.recipient_key)?;
+            let sender_key = key_in(Mode::AuthPsk, &setting.sender_key)?;
+            let psk = match setting.mode {
+                Mode::Base => KdfKey::generate(&mut OsRandom)?,
+                Mode::AuthPsk => KdfKey::from_bytes(&setting.psk)?,
+            };
+            let sender_public = sender_key.public_key()?.as_public().clone();
             Ok(Self {
                 mode: setting.mode,
                 base_sender: base_sender::Party::with_random(base_sender::Config {}, random.clone()),
                 base_recipient: base_recipient::Party::new(base_recipient::Config { base_recipient_key }),
                 sender: sender::Party::with_random(sender::Config { sender_key, psk: psk.clone() }, random),
                 recipient: recipient::Party::new(recipient::Config { recipient_key, psk }),
-                sender_public: public_half(&setting.sender_key)[..].into(),
+                sender_public,
                 recipient_public: public_half(&setting.recipient_key)[..].into(),
                 psk_id: setting.psk_id[..].into(),
                 info: setting.info[..].into(),

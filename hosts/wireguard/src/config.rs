@@ -46,7 +46,9 @@ impl Section<'_> {
     }
 
     fn key<T>(&mut self, name: &str, make: fn(&[u8]) -> Result<T, Error>) -> Result<Option<T>, String> {
-        self.last(name, "32 bytes in base64", |text| make(&BASE64_STANDARD.decode(text).ok()?).ok())
+        let read = |text: &str| BASE64_STANDARD.decode(text).ok().filter(|bytes| bytes.len() == 32);
+        let key = self.last(name, "32 bytes in base64", |text| read(text).map(|bytes| make(&bytes)))?;
+        key.transpose().map_err(|cause| format!("line {}: the {name} of this {}: {cause}", self.line, self.heading))
     }
 
     fn required_key<T>(&mut self, name: &str, make: fn(&[u8]) -> Result<T, Error>) -> Result<T, String> {
@@ -86,9 +88,11 @@ fn peer(mut section: Section) -> Result<PeerConfig, String> {
     let resolve = |text: &str| text.to_socket_addrs().ok()?.next();
     let seconds = |text: &str| if text == "off" { Some(0) } else { text.parse::<u16>().ok() };
     let keepalive = section.last("PersistentKeepalive", "a number of seconds, or off", seconds)?;
+    // To WireGuard, a pre-shared key of zeros is none.
+    let preshared = |bytes: &[u8]| (bytes != [0; 32]).then(|| KdfKey::from_bytes(bytes)).transpose();
     let peer = PeerConfig {
         public_key: section.required_key("PublicKey", DhPublicKey::from_bytes)?,
-        preshared_key: section.key("PresharedKey", KdfKey::from_bytes)?,
+        preshared_key: section.key("PresharedKey", preshared)?.flatten(),
         allowed_ips: section.networks("AllowedIPs")?,
         endpoint: section.last("Endpoint", "a known host and a port", resolve)?,
         persistent_keepalive: keepalive
@@ -141,12 +145,21 @@ mod tests {
     use super::*;
 
     const KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
+    /// The curve's base point.
+    const PEER: &str = "CQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=";
+    const ZEROS: &str = "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=";
+
+    #[test]
+    fn a_preshared_key_of_zeros_is_none() {
+        let text = format!("[Interface]\nPrivateKey = {KEY}\n[Peer]\nPublicKey = {PEER}\nPresharedKey = {ZEROS}");
+        assert!(text.parse::<Config>().unwrap().peers[0].preshared_key.is_none());
+    }
 
     #[test]
     fn reads_every_setting() {
         let text = format!(
             "# A comment\r\n[Interface]\r\nprivatekey={KEY}\nListenPort = 51820 # usual\nAddress = 10.0.0.1/24\n\n\
-             [Peer]\nPublicKey = {KEY}\nPresharedKey = {KEY}\nAllowedIPs = 10.0.0.2, fd00::/64\n\
+             [Peer]\nPublicKey = {PEER}\nPresharedKey = {KEY}\nAllowedIPs = 10.0.0.2, fd00::/64\n\
              AllowedIPs = 10.1.0.0/16\nEndpoint = [::1]:7\nPersistentKeepalive = 25\n"
         );
         let config: Config = text.parse().unwrap();
@@ -164,6 +177,10 @@ mod tests {
         let own = BASE64_STANDARD.encode(&DhKey::from_bytes(&[1; 32]).unwrap().public_key().unwrap().as_public()[..]);
         for (text, error) in [
             (format!("{start}[Peer]\nPublicKey = {own}"), "line 3: this peer's PublicKey is the interface's own"),
+            (
+                format!("{start}[Peer]\nPublicKey = {ZEROS}"),
+                "line 3: the PublicKey of this [Peer]: these bytes are not the public half of any key",
+            ),
             (String::new(), "there is no [Interface]"),
             ("[Interface]\nPrivateKey = AQE=".into(), "line 2: PrivateKey must be 32 bytes in base64"),
             (format!("{start}DNS = 10.0.0.1"), "line 3: this setting is not supported in [Interface]"),

@@ -1,5 +1,4 @@
-//! The only calls of the compiled defs. They keep the two promises that the proof asks of a host: each handshake has
-//! a new `Session`, and keys never leave the session that made them.
+//! The only calls of the compiled defs. Each handshake has a new `Session`, which stays with the keys that it made.
 
 use std::io;
 
@@ -53,9 +52,11 @@ impl Noise {
         let with_psk = psk.is_some();
         // The configuration has a place for a key even when the defs are told not to read it.
         let psk = psk.map_or_else(|| KdfKey::generate(&mut OsRandom), |psk| Ok(psk.clone()))?;
+        // WireGuard has one static key for both roles, where the proof has two names.
+        let responder_static = own.danger_alias();
         Ok(Self {
             initiator: initiator::Party::new(initiator::Config { initiator_static: own.clone(), psk: psk.clone() }),
-            responder: responder::Party::new(responder::Config { responder_static: own.clone(), psk }),
+            responder: responder::Party::new(responder::Config { responder_static, psk }),
             own_public: own.public_key()?.as_public().clone(),
             peer_public: peer.as_public().clone(),
             static_dh: own.shared_secret(peer)?,

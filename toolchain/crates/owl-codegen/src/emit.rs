@@ -27,7 +27,7 @@ fn effect_takes(effect: Effect, position: usize) -> bool {
     use Effect::*;
     match effect {
         Draw | Name | PublicKey | Counter | Increment | Host | Require | Accept | Release => true,
-        Lookup | Write => position == 0,
+        CountForKey | Lookup | Write => position == 0,
         Receive | Send | Decrypt | Unseal | PkDecrypt | CheckMac | CheckSignature => false,
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
 
-use owl_runtime::danger::{Check, Context, Dynamic, Event, Protocol, Store, expose};
+use owl_runtime::danger::{Check, Context, Dynamic, Event, Protocol, Store, expose, rehearse};
 use owl_runtime::{Address, Error, Network, OsRandom, Public, Random, Secret, Session, Slot};
 
 use crate::plan::{HoldingKind, Plan, Recipe};
@@ -186,8 +186,9 @@ impl Actor<'_> {
             observer: if is_observed { Some(&mut observer) } else { None },
         };
         let start = Instant::now();
-        let result =
-            context.into_io().and_then(|mut io| cast.protocol.defs[self.party][call.def].1(&mut io, &arguments));
+        let def = cast.protocol.defs[self.party][call.def].1;
+        // The same seeded keys serve every run, and each must count from zero.
+        let result = rehearse(|| def(&mut context.into_io()?, &arguments));
         Attempt { time: start.elapsed(), result, sent: script.sent, seen }
     }
 }

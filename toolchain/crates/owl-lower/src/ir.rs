@@ -129,7 +129,8 @@ operators! {
     /// The nodes of a tree. Those from `Release` on make something public.
     Effect {
         Receive = "receive", Send = "send", Draw = "draw", Name = "name", PublicKey = "public_key",
-        Counter = "counter", Increment = "increment", Lookup = "lookup", Write = "write", Host = "host",
+        Counter = "counter", Increment = "increment", CountForKey = "count_for_key",
+        Lookup = "lookup", Write = "write", Host = "host",
         Require = "require", Accept = "accept", Release = "release", Decrypt = "decrypt", Unseal = "unseal",
         PkDecrypt = "pk_decrypt", CheckMac = "check_mac", CheckSignature = "check_signature",
     }

@@ -13,6 +13,7 @@ pub mod ir;
 mod limits;
 mod listing;
 mod names;
+mod scopes;
 mod suite;
 
 use std::collections::BTreeMap;
@@ -24,6 +25,7 @@ use owl_resolve::ir::{MemberId, Program};
 pub use context::Declarations;
 pub use listing::Listing;
 pub use names::{Names, is_keyword};
+pub use scopes::{Scope, scopes};
 pub use suite::*;
 
 /// What the checker recorded of each def with a body.

@@ -4,7 +4,7 @@
 #[cfg(verus_keep_ghost)]
 use crate::model::*;
 #[cfg(not(verus_keep_ghost))]
-use crate::native::{crypto, io::Check, text::Inspect};
+use crate::native::{crypto, io::Check, limits, text::Inspect};
 use crate::*;
 use vstd::prelude::*;
 
@@ -77,12 +77,12 @@ impl<'a> Io<'a> {
         ensures advances(*old(self), *final(self), r),
     { native!(self.read_public_key(slot)) }
 
-    /// How often the counter has been incremented.
+    /// The count. It starts at 0, and skips ahead over counts that other parties have had for the same keys.
     #[inline(always)]
     pub fn counter(&mut self, slot: Slot) -> (r: Result<u64, Error>)
         requires expects(*old(self), counter(slot.val())),
         ensures advances(*old(self), *final(self), r),
-    { native!(self.find_counter(slot).map(|count| *count)) }
+    { native!(self.read_counter(slot)) }
 
     /// Adds one to a counter, or fails.
     #[inline(always)]
@@ -90,6 +90,14 @@ impl<'a> Io<'a> {
         requires expects(*old(self), increment(slot.val())),
         ensures advances(*old(self), *final(self), r),
     { native!(self.step_counter(slot)) }
+
+    /// A count that `key` has never had, after which the counter is one higher. If the counter has been read since the
+    /// last such count, this is the counter's value or an error.
+    #[inline(always)]
+    pub fn count_for_key(&mut self, slot: Slot, key: &impl Text) -> (r: Result<u64, Error>)
+        requires expects(*old(self), count_for_key(slot.val(), key.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.take_count(slot, key.buffer())) }
 
     /// The table's latest entry for the key, if any.
     pub fn lookup<T: Data + Reflect>(&mut self, slot: Slot, key: &Public) -> (r: Result<Option<T>, Error>)
@@ -143,7 +151,10 @@ impl<'a> Io<'a> {
     ) -> (r: Result<Option<Secret>, Error>)
         requires expects(*old(self), decrypt(algorithm, key.val(), ciphertext.val())),
         ensures advances(*old(self), *final(self), r),
-    { native!(self.checked(Check::Decryption, crypto::decrypt(algorithm, key, ciphertext.bytes()))) }
+    { native!({
+        let open = || crypto::decrypt(algorithm, key, ciphertext.bytes());
+        self.checked(Check::Decryption, limits::decrypt(algorithm, key.buffer(), ciphertext.buffer().len(), open)?)
+    }) }
 
     /// Release: whether it decrypts. The answer undoes `seal`.
     #[track_caller]
@@ -158,8 +169,9 @@ impl<'a> Io<'a> {
         requires expects(*old(self), unseal(algorithm, key.val(), nonce.val(), aad.val(), ciphertext.val())),
         ensures advances(*old(self), *final(self), r),
     { native!({
-        let message = crypto::open(algorithm, key, nonce.bytes(), aad.bytes(), ciphertext.bytes());
-        self.checked(Check::Decryption, message)
+        let length = aad.buffer().len() + ciphertext.buffer().len();
+        let open = || crypto::open(algorithm, key, nonce.bytes(), aad.bytes(), ciphertext.bytes());
+        self.checked(Check::Decryption, limits::decrypt(algorithm, key.buffer(), length, open)?)
     }) }
 
     /// As [`Self::decrypt`]. The message may take over the ciphertext's buffer.
@@ -173,7 +185,11 @@ impl<'a> Io<'a> {
     ) -> (r: Result<Option<Secret>, Error>)
         requires expects(*old(self), decrypt(algorithm, key.val(), ciphertext.val())),
         ensures advances(*old(self), *final(self), r),
-    { native!(self.checked(Check::Decryption, crypto::decrypt_in_place(algorithm, key, ciphertext))) }
+    { native!({
+        let length = ciphertext.buffer().len();
+        let open = || crypto::decrypt_in_place(algorithm, key, ciphertext);
+        self.checked(Check::Decryption, limits::decrypt(algorithm, key.buffer(), length, open)?)
+    }) }
 
     /// As [`Self::unseal`]. The message may take over the ciphertext's buffer.
     #[inline]
@@ -189,8 +205,9 @@ impl<'a> Io<'a> {
         requires expects(*old(self), unseal(algorithm, key.val(), nonce.val(), aad.val(), ciphertext.val())),
         ensures advances(*old(self), *final(self), r),
     { native!({
-        let message = crypto::open_in_place(algorithm, key, nonce.bytes(), aad.bytes(), ciphertext);
-        self.checked(Check::Decryption, message)
+        let length = aad.buffer().len() + ciphertext.buffer().len();
+        let open = || crypto::open_in_place(algorithm, key, nonce.bytes(), aad.bytes(), ciphertext);
+        self.checked(Check::Decryption, limits::decrypt(algorithm, key.buffer(), length, open)?)
     }) }
 
     /// Release: whether it decrypts. The answer undoes `pk_encrypt`.
@@ -198,7 +215,7 @@ impl<'a> Io<'a> {
     pub fn pk_decrypt(&mut self, key: &impl Text, ciphertext: &impl Text) -> (r: Result<Option<Secret>, Error>)
         requires expects(*old(self), pk_decrypt(key.val(), ciphertext.val())),
         ensures advances(*old(self), *final(self), r),
-    { native!(self.checked(Check::Decryption, crypto::hpke::open(key, b"", b"", ciphertext.bytes()))) }
+    { native!(self.checked(Check::Decryption, crypto::hpke::open(key, b"", b"", ciphertext.bytes())?)) }
 
     /// Release: whether the tag is right. If so, the answer holds the message.
     #[track_caller]

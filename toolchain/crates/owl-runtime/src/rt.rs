@@ -3,7 +3,7 @@
 #[cfg(verus_keep_ghost)]
 use crate::model;
 #[cfg(not(verus_keep_ghost))]
-use crate::native::{crypto, text, text::Inspect};
+use crate::native::{crypto, origin::derived, text, text::Inspect};
 use crate::*;
 use vstd::prelude::*;
 
@@ -133,13 +133,16 @@ pub fn split<T: Text>(x: T, n: u64) -> (r: Option<(T, T)>)
 #[inline]
 pub fn hash<T: Text>(algorithm: Hash, x: &T) -> (r: Result<T, Error>)
     ensures r is Ok ==> r->Ok_0.val() == model::hash(algorithm, x.val()),
-{ native!(crypto::hash(algorithm, x.bytes())) }
+{ native!(Ok(derived(crypto::hash(algorithm, x.bytes())?, &[x.buffer()]))) }
 
 /// `n` bytes of HKDF (RFC 5869).
 #[inline]
 pub fn kdf(algorithm: Hash, salt: &impl Text, ikm: &impl Text, info: &impl Text, n: u64) -> (r: Result<Secret, Error>)
     ensures r is Ok ==> r->Ok_0.val() == model::kdf(algorithm, salt.val(), ikm.val(), info.val(), n.val()),
-{ native!(crypto::kdf(algorithm, salt.bytes(), ikm.bytes(), info.bytes(), n)) }
+{ native!({
+    let output = crypto::kdf(algorithm, salt.bytes(), ikm.bytes(), info.bytes(), n)?;
+    Ok(derived(output, &[salt.buffer(), ikm.buffer(), info.buffer()]))
+}) }
 
 /// A tag may reveal its message, so it is secret until released.
 #[inline]

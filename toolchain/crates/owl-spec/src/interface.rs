@@ -1,8 +1,8 @@
 //! The table from which the runtime expands each party's configuration and entry points.
 
 use owl_diagnostics::{Span, count};
-use owl_lower::Declarations;
 use owl_lower::ir::{Entry, Format, KeyKind, Local, Party, Role, Shape, SlotKind, SlotUse, TypeId};
+use owl_lower::{Declarations, Scope};
 use owl_resolve::ir::{DeclKind, MemberId, Signature};
 
 use crate::{Printer, escaped, guards};
@@ -40,11 +40,12 @@ impl<'a> Printer<'a> {
         let proved = self.unit.types.iter().filter(|ty| ty.is_proved).map(|ty| &*ty.name);
         self.out.line(format!("proved [{}]", proved.collect::<Vec<_>>().join(", ")));
         self.out.open("slots {");
-        for slot in &self.unit.slots {
-            let scope = match slot.kind {
-                SlotKind::Name { length, is_fresh: true, .. } => format!("Fresh({length})"),
-                SlotKind::Counter { in_session: true } => "Session".into(),
-                _ => "Party".into(),
+        for (slot, scope) in self.unit.slots.iter().zip(owl_lower::scopes(self.unit, self.program)) {
+            let scope = match scope {
+                Scope::Name(sessions, ties) => format!("Name({sessions}, &{ties:?})"),
+                Scope::Counter(anchors) => format!("Counter(&{anchors:?})"),
+                Scope::Session(anchors) => format!("Session(&{anchors:?})"),
+                Scope::Party | Scope::Fresh(_) => format!("{scope:?}"),
             };
             self.out.line(format!("{:?}: {scope},", slot.path));
         }

@@ -103,6 +103,7 @@ pub const EFFECTS: &[Operation] = &[
     fallible("public_key", &[Slot], Public),
     fallible("counter", &[Slot], Int),
     fallible("increment", &[Slot], Unit),
+    fallible("count_for_key", &[Slot, Text], Int),
     fallible("lookup", &[Slot, Public], Any),
     fallible("write", &[Slot, Public, Any], Unit),
     fallible("host", &[Slot, Any], Any),

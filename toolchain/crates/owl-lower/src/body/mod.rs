@@ -7,6 +7,7 @@ mod control;
 mod convert;
 mod guards;
 mod matching;
+mod nonces;
 mod operations;
 mod state;
 
@@ -47,6 +48,8 @@ pub(crate) struct Body<'c, 'a> {
     statements: Vec<Statement>,
     /// The slots read on this path. A name or public key never changes, so once is enough.
     fetched: Vec<(Term, Value)>,
+    /// The terms behind the locals that `settled` made.
+    definitions: BTreeMap<usize, Term>,
     /// Whether this path has been made to stop.
     is_stopped: bool,
     /// Whether the checker reached the latest operand.
@@ -56,7 +59,7 @@ pub(crate) struct Body<'c, 'a> {
 
 impl<'c, 'a> Body<'c, 'a> {
     pub fn for_codec(cx: &'c mut Context<'a>, span: Span) -> Self {
-        let (scope, locals, params, statements, fetched) = Default::default();
+        let (scope, locals, params, statements, fetched, definitions) = Default::default();
         Self {
             cx,
             span,
@@ -66,6 +69,7 @@ impl<'c, 'a> Body<'c, 'a> {
             params,
             statements,
             fetched,
+            definitions,
             is_stopped: false,
             is_reached: true,
             atomics: 0,
@@ -101,6 +105,7 @@ impl<'c, 'a> Body<'c, 'a> {
             return value;
         }
         let (local, named) = self.local(hint, value.format);
+        self.definitions.insert(local.0, value.term.clone());
         self.push(StatementKind::Let(local, value.term));
         Value { bounds: value.bounds, ..named.released_if(value.may_release) }
     }

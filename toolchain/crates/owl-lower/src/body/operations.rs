@@ -38,7 +38,9 @@ impl<'a> Body<'_, 'a> {
                     aad = Value::concat(vec![slice(&padded, 0, self.padding()), aad]);
                     sealed = slice(&padded, self.padding(), u64::MAX);
                 }
-                self.open(Effect::Unseal, terms([key, nonce, aad, sealed]))
+                self.with_one_spelling(&key.term.clone(), nonce, |body, nonce| {
+                    body.open(Effect::Unseal, terms([key, nonce, aad, sealed]))
+                })?
             }
             Operation::Mac => secret(
                 Primitive::Mac.of(terms(self.keyed::<2>(LengthConstant::MacKey, operands)?)),
@@ -108,8 +110,8 @@ impl<'a> Body<'_, 'a> {
     fn seal(&mut self, counter: &Counter, pattern: &'a Pattern, operands: &'a [Atomic]) -> Lowering<Value> {
         let [key, message, mut aad] = self.keyed(LengthConstant::EncKey, operands)?;
         let bounds = message.length().plus(Bounds::exactly(AEAD_TAG));
-        let count = self.get_counter(counter)?;
-        self.inc_counter(counter)?;
+        let key = self.settled("key", key);
+        let count = self.count_for_key(counter, &key)?;
         self.bind(pattern.counter, count);
         let nonce = self.atomic(&pattern.nonce).and_then(|nonce| self.bytes(nonce))?;
         if nonce.format.length().is_none_or(|length| length > AEAD_NONCE) {

@@ -101,9 +101,19 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn get_counter(&mut self, counter: &Counter) -> Lowering<Value> {
         let slot = self.counter_slot(counter)?;
-        let count = self.effect("count", Effect::Counter, [slot], Format::Int);
+        Ok(self.count(Effect::Counter, vec![slot]))
+    }
+
+    /// The count for one encryption, which also moves the counter on.
+    pub(super) fn count_for_key(&mut self, counter: &Counter, key: &Value) -> Lowering<Value> {
+        let slot = self.counter_slot(counter)?;
+        Ok(self.count(Effect::CountForKey, vec![slot, key.term.clone()]))
+    }
+
+    fn count(&mut self, effect: Effect, operands: Vec<Term>) -> Value {
+        let count = self.effect("count", effect, operands, Format::Int);
         let format = Format::sized(false, self.cx.unit.suite.size(LengthConstant::Counter));
-        Ok(Value::new(Primitive::CounterBytes.of([count.term]), format))
+        Value::new(Primitive::CounterBytes.of([count.term]), format)
     }
 
     pub(super) fn inc_counter(&mut self, counter: &Counter) -> Lowering<Value> {

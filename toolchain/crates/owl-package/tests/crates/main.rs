@@ -7,6 +7,7 @@ mod conformance;
 mod failures;
 mod honest_runs;
 mod interface;
+mod keys;
 mod limits;
 mod linking;
 mod names;

@@ -28,6 +28,7 @@ pub enum Effect {
     PublicKey(Value),
     Counter(Value),
     Increment(Value),
+    CountForKey(Value, Value),
     Lookup(Value, Value),
     Write(Value, Value, Value),
     Host(Value, Value),
@@ -60,6 +61,8 @@ pub open spec fn public_key(slot: Value) -> Effect { Effect::PublicKey(slot) }
 pub open spec fn counter(slot: Value) -> Effect { Effect::Counter(slot) }
 
 pub open spec fn increment(slot: Value) -> Effect { Effect::Increment(slot) }
+
+pub open spec fn count_for_key(slot: Value, key: Value) -> Effect { Effect::CountForKey(slot, key) }
 
 pub open spec fn lookup(slot: Value, key: Value) -> Effect { Effect::Lookup(slot, key) }
 

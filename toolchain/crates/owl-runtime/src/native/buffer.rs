@@ -12,6 +12,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::crypto::Prepared;
+use super::origin::Source;
 
 const INLINE: usize = size_of::<u128>();
 /// A string up to this long is never a view of a longer one. So it is wiped as soon as it is dropped, and what is derived
@@ -46,6 +47,8 @@ struct Block {
     secret_end: usize,
     /// What the provider has derived from the key that this block holds.
     prepared: OnceLock<Box<Prepared>>,
+    /// Where the secret in exactly this range came from.
+    source: Option<(Range<usize>, Source)>,
 }
 
 impl Block {
@@ -63,7 +66,7 @@ impl Block {
 
     #[cold]
     fn allocate(size: usize) -> Arc<Self> {
-        Arc::new(Self { bytes: vec![0; size].into(), secret_end: 0, prepared: OnceLock::new() })
+        Arc::new(Self { bytes: vec![0; size].into(), secret_end: 0, prepared: OnceLock::new(), source: None })
     }
 
     fn recycle(mut block: Arc<Self>) {
@@ -109,9 +112,10 @@ impl Block {
 
     #[inline]
     fn forget(&mut self) {
-        if self.prepared.get_mut().is_some() {
+        if self.prepared.get_mut().is_some() || self.source.is_some() {
             std::hint::cold_path();
             self.prepared.take();
+            self.source = None;
         }
     }
 }
@@ -189,6 +193,25 @@ impl Buffer {
     pub(crate) fn prepared(&self) -> Option<&Prepared> {
         let block = self.block.as_ref().filter(|_| self.length <= LONGEST_KEY)?;
         Some(block.prepared.get_or_init(Box::default))
+    }
+
+    /// Where this secret came from. A part of it, or an edit, has no known source.
+    #[inline]
+    pub(crate) fn source(&self) -> &Source {
+        match self.block.as_ref().and_then(|block| block.source.as_ref()) {
+            Some((range, source)) if *range == (self.start..self.start + self.length) => source,
+            _ => &Source::Unknown,
+        }
+    }
+
+    /// It takes effect on a secret that has a block to itself.
+    pub(crate) fn set_source(&mut self, source: Source) {
+        let range = self.start..self.start + self.length;
+        if let Some(block) = self.block.as_mut().and_then(Arc::get_mut) {
+            block.forget();
+            block.secret_end = block.secret_end.max(range.end);
+            block.source = Some((range, source));
+        }
     }
 
     #[inline]

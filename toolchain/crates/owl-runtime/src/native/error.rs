@@ -1,5 +1,7 @@
 use std::{fmt, io};
 
+use super::Limit;
+
 /// Why a def stopped early. It has then performed a prefix of its effects. A forged or malformed message is not an
 /// error: the def's own result reports that.
 #[derive(Debug)]
@@ -33,6 +35,17 @@ pub enum Error {
     WeakElement,
     /// A counter, an integer or a message has grown too large.
     Overflow,
+    /// A key is unfit for its name, for this reason.
+    BadKey(String),
+    /// The use of a long-term key could not be written to the [ledger](super::ledger), so the key was not used.
+    Ledger(io::Error),
+    /// The def read a count, and then came to a key that another party has had it for. The counter has moved on, so the
+    /// def can be called again.
+    CountTaken,
+    /// A key has reached one of its cipher's limits.
+    KeyExhausted(Limit),
+    /// A generated key or a session was inherited through `fork`, and the parent may still use it.
+    Forked,
 }
 
 impl fmt::Display for Error {
@@ -52,6 +65,23 @@ impl fmt::Display for Error {
             Self::Length => f.write_str("a key, nonce or group element has the wrong length"),
             Self::WeakElement => f.write_str("a Diffie-Hellman element has small order"),
             Self::Overflow => f.write_str("a counter, an integer or a message is too large"),
+            Self::BadKey(reason) => f.write_str(reason),
+            Self::Ledger(cause) => write!(
+                f,
+                "a key's use cannot be recorded: {cause}. The ledger must be a writable folder that outlasts this \
+                 process: name one in OWL_LEDGER, or call `runtime::ledger::install`. If a ledger is lost, replace \
+                 its keys"
+            ),
+            Self::CountTaken => f.write_str("another party has had this count for this key; call the def again"),
+            Self::KeyExhausted(limit) => f.write_str(match limit {
+                Limit::RandomNonces => "this key has had as many random nonces as is safe; replace it",
+                Limit::Blocks => "this key has encrypted as much as is safe; replace it",
+                Limit::Forgeries => "this key has met as many forged messages as is safe; replace it",
+            }),
+            Self::Forked => f.write_str(
+                "a generated key or a session was inherited through `fork`; make it after forking, or load the key \
+                 with `from_bytes`",
+            ),
         }
     }
 }

@@ -15,7 +15,7 @@ macro_rules! danger_interface {
     (
         types { $($keyword:ident $type:ident $shape:tt)* }
         proved [$($proved:ident),*]
-        slots { $($slot_name:literal: $scope:ident $(($size:literal))?,)* }
+        slots { $($slot_name:literal: $scope:ident $(($($detail:tt)*))?,)* }
         parties { $($(#[$doc:meta])* $party:ident = $id:literal $body:tt)* }
     ) => {
         /// The names at the root of the crate.
@@ -32,7 +32,7 @@ macro_rules! danger_interface {
 
             $($crate::danger_reflect!($keyword $type $shape);)*
 
-            const SLOTS: &[SlotInfo] = &[$(SlotInfo($slot_name, Scope::$scope $(($size))?),)*];
+            const SLOTS: &[SlotInfo] = &[$(SlotInfo($slot_name, Scope::$scope $(($($detail)*))?),)*];
 
             #[doc(hidden)]
             pub const PROTOCOL: Protocol = Protocol { slots: SLOTS, defs: &[$($party::DEFS,)*] };
@@ -180,8 +180,8 @@ macro_rules! danger_party {
 
         #[allow(clippy::too_many_arguments, clippy::wrong_self_convention, clippy::should_implement_trait)]
         impl Party {
-            /// A party that draws on the operating system's randomness. Its counters start at zero, so a key that
-            /// encrypts under a counter must never be given to a second party of this locality.
+            /// A party that draws on the operating system's randomness. If a key is unfit for its name, as when two
+            /// names have one key, each def fails with `Error::BadKey`.
             pub fn new(config: Config) -> Self {
                 Self::with_random(config, $crate::OsRandom)
             }
@@ -189,7 +189,7 @@ macro_rules! danger_party {
             /// As [`Self::new`], with another generator.
             #[allow(unused_mut, unused_variables)]
             pub fn with_random(mut config: Config, random: impl $crate::Random + Send + 'static) -> Self {
-                let mut store = $crate::danger::Store::new(super::SLOTS);
+                let mut store = $crate::danger::Store::new(super::SLOTS).of_party($id, &[$(config.$index),*]);
                 $($($crate::danger_entry!(@ $entry_test).admit_entries(&config.$field, &mut store);)?)*
                 $($crate::danger::Install::install(config.$field, $crate::Slot::new($field_slot), &mut store);)*
                 let host = move |slot: $crate::Slot, mut chain: &$crate::danger::Dynamic| {

@@ -2,9 +2,11 @@
 
 use std::panic::Location;
 
+use super::buffer::Buffer;
+use super::counter::Count;
 use super::random::draw;
 use super::reflect::Dynamic;
-use super::store::{Scope, Store};
+use super::store::{Anchors, Scope, Store};
 use super::text::Inspect;
 use crate::{Address, Error, Network, Public, Random, Reflect, Secret, Session, Slot, Text};
 
@@ -47,6 +49,9 @@ pub trait Sessions {
 
     /// Whether they all belong to this party.
     fn belong_to(&self, store: &Store) -> bool;
+
+    /// Whether one of them has this [`Session::identity`].
+    fn include(&self, identity: u64) -> bool;
 }
 
 #[inline(always)]
@@ -65,6 +70,10 @@ impl Sessions for &mut [&mut Session] {
     #[inline]
     fn belong_to(&self, store: &Store) -> bool {
         self.iter().all(|session| session.owner == store.identity)
+    }
+
+    fn include(&self, identity: u64) -> bool {
+        self.iter().any(|session| session.identity() == identity)
     }
 }
 
@@ -94,6 +103,7 @@ impl<'a> Context<'a> {
         if let Some(asked) = self.store.bad_entry {
             return Err(Error::Argument(asked));
         }
+        self.store.check_keys()?;
         if self.sessions.belong_to(self.store) { Ok(Io(self)) } else { Err(Error::WrongSession) }
     }
 }
@@ -177,23 +187,46 @@ impl Io<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn find_counter(&mut self, slot: Slot) -> Result<&mut u64, Error> {
-        match self.scope(slot) {
-            Scope::Session => Ok(session_of(self.0.sessions, slot)?.counter(slot)),
-            Scope::Party | Scope::Fresh(_) => Ok(self.party_counter(slot)),
-        }
+    fn find_counter(&mut self, slot: Slot) -> Result<(&mut Count, Anchors<'_>), Error> {
+        let (scope, store) = (self.scope(slot), &mut *self.0.store);
+        let (count, ids) = match scope {
+            Scope::Session(ids) => (session_of(self.0.sessions, slot)?.counter(slot), ids),
+            Scope::Counter(ids) => (store.counters.entry(slot).or_default(), ids),
+            Scope::Party | Scope::Name(..) | Scope::Fresh(_) => (store.counters.entry(slot).or_default(), &[][..]),
+        };
+        Ok((count, Anchors { slots: store.slots, names: &store.names, ids }))
     }
 
-    fn party_counter(&mut self, slot: Slot) -> &mut u64 {
-        self.0.store.counters.entry(slot).or_default()
+    #[inline(always)]
+    pub(crate) fn read_counter(&mut self, slot: Slot) -> Result<u64, Error> {
+        let (count, anchors) = self.find_counter(slot)?;
+        count.read((!anchors.ids.is_empty()).then_some(|| anchors.sequences(slot)))
     }
 
     #[inline(always)]
     pub(crate) fn step_counter(&mut self, slot: Slot) -> Result<(), Error> {
-        let count = self.find_counter(slot)?;
-        let Some(next) = count.checked_add(1) else { return Err(Error::Overflow) };
-        *count = next;
-        Ok(())
+        self.find_counter(slot)?.0.step().map(drop)
+    }
+
+    #[inline(always)]
+    pub(crate) fn take_count(&mut self, slot: Slot, key: &Buffer) -> Result<u64, Error> {
+        match self.find_counter(slot)?.0.take(key) {
+            Some(count) => count,
+            None => self.claim_count(slot, key),
+        }
+    }
+
+    /// A key that comes from one session's names is never used with the counter of a session that it has no part in.
+    #[cold]
+    fn claim_count(&mut self, slot: Slot, key: &Buffer) -> Result<u64, Error> {
+        if let (Scope::Session(_), Some(origin)) = (self.scope(slot), key.source().origin())
+            && origin.is_session
+            && !self.0.sessions.include(origin.serial)
+        {
+            return Err(Error::WrongSession);
+        }
+        let (count, anchors) = self.find_counter(slot)?;
+        count.claim_and_take(key, &anchors.sequences(slot))
     }
 
     pub(crate) fn read_entry<T: Reflect>(&mut self, slot: Slot, key: &[u8]) -> Result<Option<T>, Error> {

@@ -3,10 +3,16 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
+use subtle::ConstantTimeEq;
+
 use super::crypto;
+use super::origin::{Origin, Source, serial};
 use super::store::{Install, Slot, Store};
 use super::text::Inspect;
-use crate::{Error, Public, Random, Reflect, Secret};
+use crate::{Error, Group, Public, Random, Reflect, Secret};
+
+/// A shorter name may be zero, or equal to another, by chance.
+const SHORTEST_UNIQUE: usize = 8;
 
 /// The kinds of name, as types that have no values.
 pub mod kind {
@@ -32,9 +38,53 @@ pub mod kind {
     }
 }
 
+/// One of the types in [`kind`].
+#[allow(private_bounds, reason = "the kinds are fixed")]
+pub trait Kind: Halves {}
+
+impl<K: Halves> Kind for K {}
+
+trait Halves {
+    /// The public half, for the kinds whose halves a configuration may hold.
+    fn half_of(_: &Secret) -> Option<Public> {
+        None
+    }
+
+    /// Whether a private key can have this half. Every X25519 key's is in the subgroup, whatever a suite lets peers send.
+    fn is_half(bytes: &[u8; 32]) -> bool {
+        *crypto::is_group_element::<Public>(Group::PrimeOrder, bytes) == [1]
+    }
+}
+
+impl Halves for kind::Nonce {}
+impl Halves for kind::Enc {}
+impl Halves for kind::Mac {}
+impl Halves for kind::Kdf {}
+impl Halves for kind::Dh {}
+
+impl Halves for kind::Sig {
+    fn half_of(key: &Secret) -> Option<Public> {
+        crypto::verifying_key(key).ok()
+    }
+
+    fn is_half(bytes: &[u8; 32]) -> bool {
+        crypto::is_verifying_key(bytes)
+    }
+}
+
+impl Halves for kind::Pke {
+    fn half_of(key: &Secret) -> Option<Public> {
+        crypto::dh_public(key).ok()
+    }
+}
+
 /// The value of a name of kind `K`, which has `N` bytes.
 #[derive(Clone, Debug)]
-pub struct Key<K, const N: usize>(Secret, PhantomData<K>);
+pub struct Key<K, const N: usize> {
+    value: Secret,
+    is_alias: bool,
+    kind: PhantomData<K>,
+}
 
 /// The public half of a key of kind `K`.
 #[derive(Clone, Debug)]
@@ -63,55 +113,73 @@ pub type EncryptionKey = PublicKey<kind::Pke>;
 
 impl<K, const N: usize> Key<K, N> {
     pub(super) fn of(value: Secret) -> Self {
-        Self(value, PhantomData)
+        Self { value, is_alias: false, kind: PhantomData }
     }
 
-    /// A fresh key.
+    fn checked(mut value: Secret, source: Source) -> Result<Self, Error> {
+        if N >= SHORTEST_UNIQUE && bool::from(value.bytes().ct_eq(&[0; N])) {
+            return Err(Error::BadKey("a key is all zeros; it must be generated at random".into()));
+        }
+        value.0.set_source(source);
+        Ok(Self::of(value))
+    }
+
+    /// A fresh key. Its use is counted in memory, until its bytes are taken out.
     pub fn generate(random: &mut impl Random) -> Result<Self, Error> {
-        Secret::written(N, |bytes| random.fill(bytes)).map(Self::of)
+        let source = if random.never_repeats() { Source::Fresh(Origin::new(serial(), false)) } else { Source::Loaded };
+        Self::checked(Secret::written(N, |bytes| random.fill(bytes))?, source)
     }
 
-    /// A stored key. The proof holds only if it was generated at random, and serves as no other name.
+    /// A stored key, which must have been generated at random. Its use is counted in the [ledger](super::ledger).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.len() == N { Ok(Self::of(bytes.into())) } else { Err(Error::Length) }
+        if bytes.len() == N { Self::checked(bytes.into(), Source::Loaded) } else { Err(Error::Length) }
+    }
+
+    /// The same key, to serve as a second name. The proof does not cover that. It is for protocols that insist, as
+    /// WireGuard does on one static key for both roles.
+    pub fn danger_alias(&self) -> Self {
+        Self { is_alias: true, ..Self::of(self.value.clone()) }
     }
 
     /// The key as an argument for a def.
     pub fn as_secret(&self) -> &Secret {
-        &self.0
+        &self.value
     }
 }
 
 impl DhKey {
     /// Its public half.
     pub fn public_key(&self) -> Result<DhPublicKey, Error> {
-        Ok(PublicKey(crypto::dh_public(&self.0)?, PhantomData))
+        Ok(PublicKey(crypto::dh_public(&self.value)?, PhantomData))
     }
 
     /// The secret shared with the owner of `peer`, for a def that takes it ready-made.
     pub fn shared_secret(&self, peer: &DhPublicKey) -> Result<Secret, Error> {
-        crypto::dh_combine(&peer.0, &self.0)
+        crypto::dh_combine(&peer.0, &self.value)
     }
 }
 
 impl SigningKey {
     /// Its public half.
     pub fn public_key(&self) -> Result<VerifyingKey, Error> {
-        Ok(PublicKey(crypto::verifying_key(&self.0)?, PhantomData))
+        Ok(PublicKey(crypto::verifying_key(&self.value)?, PhantomData))
     }
 }
 
 impl DecryptionKey {
     /// Its public half.
     pub fn public_key(&self) -> Result<EncryptionKey, Error> {
-        Ok(PublicKey(crypto::dh_public(&self.0)?, PhantomData))
+        Ok(PublicKey(crypto::dh_public(&self.value)?, PhantomData))
     }
 }
 
-impl<K> PublicKey<K> {
-    /// A peer's key. That it is the peer's must be known from elsewhere.
+impl<K: Kind> PublicKey<K> {
+    /// A peer's key. That it is the peer's must be known from elsewhere. A weak or misencoded key is refused.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.len() == 32 { Ok(Self(bytes.into(), PhantomData)) } else { Err(Error::Length) }
+        if !K::is_half(bytes.try_into().map_err(|_| Error::Length)?) {
+            return Err(Error::BadKey("these bytes are not the public half of any key".into()));
+        }
+        Ok(Self(bytes.into(), PhantomData))
     }
 
     /// The key as bytes, or as an argument for a def.
@@ -126,15 +194,22 @@ pub type Keyring<K, const N: usize> = BTreeMap<[u64; N], K>;
 /// The entries that a table starts with.
 pub type Table<T> = BTreeMap<Vec<u8>, T>;
 
-impl<K, const N: usize> Install for Key<K, N> {
+impl<K: Kind, const N: usize> Install for Key<K, N> {
     fn install(self, slot: Slot, store: &mut Store) {
-        store.set_name(slot, self.0);
+        let Self { value, is_alias, .. } = self;
+        let is_exempt = is_alias || N < SHORTEST_UNIQUE;
+        if is_exempt || store.admits(slot, Some(crypto::key_fingerprint(value.bytes())), K::half_of(&value).as_deref())
+        {
+            store.set_name(slot, value);
+        }
     }
 }
 
 impl<K> Install for PublicKey<K> {
     fn install(self, slot: Slot, store: &mut Store) {
-        store.set_public_key(slot, self.0);
+        if store.admits(slot, None, Some(&self.0)) {
+            store.set_public_key(slot, self.0);
+        }
     }
 }
 

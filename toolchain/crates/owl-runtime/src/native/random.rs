@@ -6,6 +6,12 @@ use crate::{Error, Secret};
 pub trait Random {
     /// Fills `bytes` with fresh, uniformly random bytes.
     fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error>;
+
+    /// Whether no restart can make it give the same bytes again. Unless it says so, a key that it generates is treated
+    /// as a loaded one, whose use is kept in the [ledger](super::ledger).
+    fn never_repeats(&self) -> bool {
+        false
+    }
 }
 
 /// The operating system's generator.
@@ -15,6 +21,10 @@ pub struct OsRandom;
 impl Random for OsRandom {
     fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error> {
         getrandom::fill(bytes).map_err(|_| Error::Random)
+    }
+
+    fn never_repeats(&self) -> bool {
+        true
     }
 }
 

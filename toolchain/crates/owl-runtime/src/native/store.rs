@@ -2,15 +2,23 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 
+use super::counter::{Count, Sequence};
+use super::crypto::{fingerprint, key_fingerprint};
 use super::keys::Key;
+use super::ledger::Fingerprint;
+use super::origin::{Origin, serial, with_origin};
 use super::random::draw;
 use super::reflect::Dynamic;
+use super::roster::{Role, Roster};
+use super::text::Inspect;
 use crate::{Error, Public, Random, Secret};
 
 /// The compiler refuses a declaration with more.
 const MOST_INDICES: usize = 6;
+/// Of a keyring whose keys share one counter, so many anchor it.
+const MOST_ANCHORS: usize = 4;
 
 /// A name, counter, table, host function or party, at some indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,8 +63,13 @@ impl Slot {
 pub enum Scope {
     /// The party.
     Party,
-    /// A counter of the session that is its first index.
-    Session,
+    /// A name or public key of the party, with this many session indices. Each row is a locality, a place among the
+    /// name's party indices, and which of the locality's own indices stands there. A slot leaves those indices out.
+    Name(usize, &'static [[usize; 3]]),
+    /// A counter of the party, with the names that its keys may be or come from.
+    Counter(&'static [usize]),
+    /// The same, for a counter of the session that is its first index.
+    Session(&'static [usize]),
     /// A name of that session, of this many bytes, drawn when first used.
     Fresh(u64),
 }
@@ -70,9 +83,12 @@ pub struct SlotInfo(pub &'static str, pub Scope);
 pub struct Session {
     pub(super) owner: u64,
     number: u64,
+    identity: u64,
+    /// Made with the first name.
+    origin: Option<Arc<Origin>>,
     /// A session has a handful of slots, so lists are quicker than maps.
     names: Vec<(Slot, Secret)>,
-    counters: Vec<(Slot, u64)>,
+    counters: Vec<(Slot, Count)>,
 }
 
 impl Session {
@@ -82,15 +98,22 @@ impl Session {
         self.number
     }
 
+    /// A number that no other session of this process has.
+    #[inline]
+    pub fn identity(&self) -> u64 {
+        self.identity
+    }
+
     pub(super) fn name(&mut self, slot: Slot, length: u64, random: &mut dyn Random) -> Result<Secret, Error> {
         if let Some((_, value)) = self.names.iter().find(|(held, _)| *held == slot) {
             return Ok(value.clone());
         }
-        Ok(self.names.push_mut((slot, draw(random, length)?)).1.clone())
+        let origin = self.origin.get_or_insert_with(|| Origin::new(self.identity, true)).clone();
+        Ok(self.names.push_mut((slot, with_origin(draw(random, length)?, Some(origin)))).1.clone())
     }
 
     #[inline(always)]
-    pub(super) fn counter(&mut self, slot: Slot) -> &mut u64 {
+    pub(super) fn counter(&mut self, slot: Slot) -> &mut Count {
         // Index by index, since their number is known where this is inlined.
         let is_it = |held: &Slot| {
             (held.id, held.count) == (slot.id, slot.count)
@@ -103,8 +126,8 @@ impl Session {
     }
 
     #[cold]
-    fn new_counter(&mut self, slot: Slot) -> &mut u64 {
-        &mut self.counters.push_mut((slot, 0)).1
+    fn new_counter(&mut self, slot: Slot) -> &mut Count {
+        &mut self.counters.push_mut((slot, Count::default())).1
     }
 }
 
@@ -118,10 +141,15 @@ impl fmt::Debug for Session {
 pub struct Store {
     pub(super) slots: &'static [SlotInfo],
     pub(super) identity: u64,
+    /// The slot of its locality, and its own indices.
+    party: (usize, Vec<u64>),
+    roster: Roster,
+    /// Why a key was left out. The party then runs no def.
+    bad_key: Option<String>,
     next_session: u64,
     pub(super) names: BTreeMap<Slot, Secret>,
     pub(super) public_keys: BTreeMap<Slot, Public>,
-    pub(super) counters: BTreeMap<Slot, u64>,
+    pub(super) counters: BTreeMap<Slot, Count>,
     pub(super) tables: BTreeMap<Slot, BTreeMap<Vec<u8>, Dynamic>>,
     /// The test that a table's first entry failed. No def of such a party runs.
     pub(super) bad_entry: Option<&'static str>,
@@ -132,10 +160,12 @@ pub struct Store {
 impl Store {
     /// With no keys, and every counter at zero.
     pub fn new(slots: &'static [SlotInfo]) -> Self {
-        static STORES: AtomicU64 = AtomicU64::new(0);
         Self {
             slots,
-            identity: STORES.fetch_add(1, Ordering::Relaxed),
+            identity: serial(),
+            party: Default::default(),
+            roster: Roster::default(),
+            bad_key: None,
             next_session: 0,
             names: BTreeMap::new(),
             public_keys: BTreeMap::new(),
@@ -146,12 +176,44 @@ impl Store {
         }
     }
 
-    /// Sets the value of a name.
+    /// Says whose it is: the party of this locality that has these indices.
+    pub fn of_party(self, locality: usize, indices: &[u64]) -> Self {
+        Self { party: (locality, indices.into()), ..self }
+    }
+
+    fn role(&self, slot: Slot) -> Role {
+        let ((locality, own), info) = (&self.party, self.slots.get(slot.id()));
+        let (sessions, ties) = match info {
+            Some(SlotInfo(_, Scope::Name(sessions, ties))) => (*sessions, *ties),
+            _ => (0, &[][..]),
+        };
+        let (sessions, peers) = slot.indices().split_at(sessions.min(slot.indices().len()));
+        let mut parties = peers.to_vec();
+        for [_, place, index] in ties.iter().filter(|[holder, ..]| holder == locality) {
+            parties.insert(parties.len().min(*place), own.get(*index).copied().unwrap_or_default());
+        }
+        Role { name: info.map_or("", |info| info.0), locality: *locality, sessions: sessions.into(), parties }
+    }
+
+    /// Whether a slot may have this value and this public half. If not, the reason is kept.
+    pub(super) fn admits(&mut self, slot: Slot, value: Option<Fingerprint>, half: Option<&[u8]>) -> bool {
+        let Err(reason) = self.roster.enter(self.role(slot), value, half) else { return true };
+        self.bad_key.get_or_insert(reason);
+        false
+    }
+
+    /// Fails if the configuration had a key that is unfit for its name.
+    #[inline]
+    pub fn check_keys(&self) -> Result<(), Error> {
+        self.bad_key.as_ref().map_or(Ok(()), |reason| Err(Error::BadKey(reason.clone())))
+    }
+
+    /// Sets the value of a name, with no check.
     pub fn set_name(&mut self, slot: Slot, value: Secret) {
         self.names.insert(slot, value);
     }
 
-    /// Sets a public key.
+    /// Sets a public key, with no check.
     pub fn set_public_key(&mut self, slot: Slot, value: Public) {
         self.public_keys.insert(slot, value);
     }
@@ -161,8 +223,9 @@ impl Store {
         if self.names.contains_key(&slot) || self.public_keys.contains_key(&slot) {
             return Err(Error::AlreadySet);
         }
+        self.check_keys()?;
         key.install(slot, self);
-        Ok(())
+        self.bad_key.take().map_or(Ok(()), |reason| Err(Error::BadKey(reason)))
     }
 
     /// A name of one of this party's sessions, drawn now if no def has used it yet.
@@ -190,7 +253,36 @@ impl Store {
             return Err(Error::WrongSession);
         }
         self.next_session = number.checked_add(1).ok_or(Error::Overflow)?;
-        Ok(Session { owner: self.identity, number, names: Vec::new(), counters: Vec::new() })
+        let (origin, names, counters) = Default::default();
+        Ok(Session { owner: self.identity, number, identity: serial(), origin, names, counters })
+    }
+}
+
+/// The configured names that a counter's keys may be, or come from.
+pub(super) struct Anchors<'a> {
+    pub slots: &'static [SlotInfo],
+    pub names: &'a BTreeMap<Slot, Secret>,
+    pub ids: &'static [usize],
+}
+
+impl Anchors<'_> {
+    /// One for each value whose indices begin as the counter's do. The value stands for the indices that it has, so
+    /// sessions and peers can be numbered anew.
+    #[cold]
+    pub fn sequences(&self, counter: Slot) -> Vec<Sequence> {
+        let mut sequences = Vec::new();
+        for id in self.ids {
+            let Some((first, _)) = self.names.range(Slot::new(*id as u64)..).next() else { continue };
+            let (shared, others) = counter.indices().split_at(counter.count.min(first.count) as usize);
+            let lowest = shared.iter().copied().fold(Slot::new(*id as u64), Slot::at);
+            let values = self.names.range(Slot { count: first.count, ..lowest }..).take(MOST_ANCHORS);
+            for (_, anchor) in values.take_while(|(slot, _)| slot.id() == *id && slot.indices().starts_with(shared)) {
+                let label = format!("{} {others:?}", self.slots[counter.id()].0);
+                let name = fingerprint("sequence", &[&key_fingerprint(anchor.bytes()), label.as_bytes()]);
+                sequences.push(Sequence { name, source: anchor.0.source().clone() });
+            }
+        }
+        sequences
     }
 }
 

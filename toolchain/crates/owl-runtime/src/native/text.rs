@@ -6,6 +6,7 @@ use std::ops::Deref;
 use subtle::ConstantTimeEq;
 
 use super::buffer::Buffer;
+use super::origin;
 use crate::{Counter, Data};
 
 /// Bytes that the adversary may know. Cloning does not copy a long string.
@@ -181,13 +182,14 @@ pub(crate) fn secret_equal(a: &[u8], b: &[u8]) -> Secret {
 #[inline(always)]
 pub(crate) fn concat<T: Text>(a: T, b: &T) -> T {
     #[inline(never)]
-    fn appended<T: Text>(mut a: T, b: &[u8]) -> T {
-        a.grow(b.len()).copy_from_slice(b);
-        a
+    fn appended<T: Text>(mut a: T, b: &T) -> T {
+        let origin = if T::IS_SECRET { origin::latest(&[a.buffer(), b.buffer()]) } else { None };
+        a.grow(b.buffer().len()).copy_from_slice(b.bytes());
+        origin::with_origin(a, origin)
     }
     match a.buffer().joined_inline(b.buffer(), T::IS_SECRET) {
         Some(joined) => T::new(joined),
-        None => appended(a, b.bytes()),
+        None => appended(a, b),
     }
 }
 
@@ -202,7 +204,9 @@ pub(crate) fn xor<T: Text>(a: &T, b: &T) -> T {
 
 pub(crate) fn slice<T: Text>(x: &T, from: u64, count: u64) -> T {
     let clamp = |offset: u64| offset.min(x.buffer().len() as u64) as usize;
-    T::new(x.buffer().part(clamp(from)..clamp(from.saturating_add(count)), T::IS_SECRET))
+    let part = T::new(x.buffer().part(clamp(from)..clamp(from.saturating_add(count)), T::IS_SECRET));
+    // The only slices that become keys are those of a KDF's output, each of which depends on all its inputs.
+    origin::derived(part, &[x.buffer()])
 }
 
 #[inline(always)]

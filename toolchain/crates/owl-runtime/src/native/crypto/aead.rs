@@ -1,6 +1,7 @@
 //! Authenticated encryption, with as little copying as the provider allows.
 
 use super::{Inspect, NONCE, TAG, bounded, exactly, provider, timed};
+use crate::native::limits;
 use crate::native::text::split;
 use crate::{Aead, Error, Public, Secret, Text};
 
@@ -27,6 +28,7 @@ pub(crate) fn seal_after(
 ) -> Result<Public, Error> {
     bounded(&[aad, message])?;
     let nonce = padded(nonce)?;
+    limits::encrypt(algorithm, key.buffer(), aad.len(), message.len())?;
     let Some((ciphertext, tag)) = prefix.grow(message.len() + TAG).split_last_chunk_mut() else {
         return Err(Error::Length);
     };
@@ -83,6 +85,7 @@ pub(crate) fn encrypt_after(
     message: &[u8],
     coins: &[u8],
 ) -> Result<Public, Error> {
+    limits::draw_nonce(algorithm, key.buffer())?;
     prefix.grow(NONCE).copy_from_slice(exactly::<NONCE>(coins)?);
     seal_after(prefix, algorithm, key, coins, b"", message)
 }

@@ -1,6 +1,6 @@
 //! The `fast` provider: AWS-LC, and `blake2s_simd` for the one primitive that it lacks.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use aws_lc_rs::aead::{self, Aad, LessSafeKey, Nonce, UnboundKey};
 use aws_lc_rs::agreement::{self, PrivateKey, X25519};
@@ -9,12 +9,14 @@ use aws_lc_rs::signature::{self, ED25519, Ed25519KeyPair, KeyPair};
 use aws_lc_rs::{digest, hkdf, hmac};
 
 use super::{NONCE, TAG, exactly};
+use crate::native::account::Account;
 use crate::native::buffer::Buffer;
 use crate::{Aead, Error, Hash};
 
 /// What is derived from a key once. AWS-LC computes the public key whenever it reads a private one.
 #[derive(Default)]
 pub(crate) struct Prepared {
+    pub(crate) account: OnceLock<Arc<Account>>,
     x25519: OnceLock<Option<PrivateKey>>,
     ed25519: OnceLock<Option<Ed25519KeyPair>>,
     /// By algorithm.

@@ -2,6 +2,7 @@
 //! A ciphertext is the ephemeral public key and then the AEAD's output.
 
 use super::{Inspect, dh_combine, dh_public, kdf, mac};
+use crate::native::limits;
 use crate::{Aead, Error, Hash, Mac, Public, Secret, Text};
 
 const KEM: &[u8] = b"HPKE-v1KEM\x00\x20";
@@ -35,9 +36,12 @@ pub(crate) fn seal(recipient: &[u8], coins: &Secret, info: &[u8], aad: &[u8], me
     super::seal_after(ephemeral, Aead::ChaCha20Poly1305, &key, nonce.bytes(), aad, message)
 }
 
-pub(crate) fn open(key: &impl Text, info: &[u8], aad: &[u8], ciphertext: &[u8]) -> Option<Secret> {
-    let (ephemeral, sealed) = ciphertext.split_at_checked(32)?;
-    let recipient: Public = dh_public(key).ok()?;
-    let [key, nonce] = schedule(&dh_combine(ephemeral, key).ok()?, ephemeral, &recipient, info).ok()?;
-    super::open(Aead::ChaCha20Poly1305, &key, nonce.bytes(), aad, sealed)
+/// A sender's key serves once, so only a forger, who may send one ephemeral key again and again, can reach a limit.
+pub(crate) fn open(key: &impl Text, info: &[u8], aad: &[u8], ciphertext: &[u8]) -> Result<Option<Secret>, Error> {
+    let Some((ephemeral, sealed)) = ciphertext.split_at_checked(32) else { return Ok(None) };
+    let derive = || schedule(&dh_combine(ephemeral, key)?, ephemeral, &dh_public::<Public>(key)?, info);
+    let Ok([key, nonce]) = derive() else { return Ok(None) };
+    limits::decrypt(Aead::ChaCha20Poly1305, key.buffer(), aad.len() + sealed.len(), || {
+        super::open(Aead::ChaCha20Poly1305, &key, nonce.bytes(), aad, sealed)
+    })
 }

@@ -1,18 +1,22 @@
 //! The default provider.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use libcrux_aes::{AesGcm128Key, AesGcm128Tag, AesGcm256Key, AesGcm256Tag};
 use libcrux_blake2::Blake2sBuilder;
 use libcrux_chacha20poly1305 as chacha;
 
 use super::{NONCE, TAG, exactly, verdict};
+use crate::native::account::Account;
 use crate::native::buffer::Buffer;
 use crate::{Aead, Error, Hash};
 
-/// What is derived from a private key once: its X25519 public key.
+/// What is derived from a key once.
 #[derive(Default)]
-pub(crate) struct Prepared(OnceLock<[u8; 32]>);
+pub(crate) struct Prepared {
+    pub(crate) account: OnceLock<Arc<Account>>,
+    x25519_public: OnceLock<[u8; 32]>,
+}
 
 fn refused<E>(_: E) -> Error {
     Error::Length
@@ -67,7 +71,7 @@ pub(super) fn verify(key: &[u8; 32], message: &[u8], signature: &[u8; 64]) -> bo
 }
 
 pub(super) fn x25519_base(key: &[u8; 32], prepared: &Prepared) -> Result<[u8; 32], Error> {
-    Ok(*prepared.0.get_or_init(|| {
+    Ok(*prepared.x25519_public.get_or_init(|| {
         let mut public = [0; 32];
         libcrux_curve25519::secret_to_public(&mut public, key);
         public

@@ -11,11 +11,13 @@ mod provider;
 
 use subtle::ConstantTimeEq;
 
-use super::audit::verdict;
+use super::audit::{released, verdict};
+use super::ledger::Fingerprint;
+use super::origin::derived;
 use super::text::Inspect;
 use crate::{Error, Hash, Mac, Secret, Text};
 pub(crate) use aead::{decrypt, decrypt_in_place, encrypt_after, open, open_in_place, seal_after};
-pub(crate) use group::is_group_element;
+pub(crate) use group::{is_group_element, is_verifying_key};
 use meter::timed;
 pub(crate) use provider::Prepared;
 
@@ -26,7 +28,7 @@ fn exactly<const N: usize>(bytes: &[u8]) -> Result<&[u8; N], Error> {
     bytes.try_into().map_err(|_| Error::Length)
 }
 
-/// Providers count in 32 bits, and some abort beyond that.
+/// Providers count in 32 bits, and some abort beyond that. It is also well within each cipher's longest message.
 #[inline]
 fn bounded(inputs: &[&[u8]]) -> Result<(), Error> {
     if inputs.iter().all(|input| input.len() < 1 << 31) { Ok(()) } else { Err(Error::Overflow) }
@@ -93,7 +95,27 @@ pub(crate) fn dh_public<T: Text>(key: &impl Text) -> Result<T, Error> {
 
 pub(crate) fn dh_combine(element: &[u8], key: &impl Text) -> Result<Secret, Error> {
     let element = exactly(element)?;
-    Secret::written(32, |shared| with_key(key, |key, prepared| provider::x25519(key, prepared, element, shared)))
+    let combine = |shared: &mut [u8]| with_key(key, |key, prepared| provider::x25519(key, prepared, element, shared));
+    Ok(derived(Secret::written(32, combine)?, &[key.buffer()]))
+}
+
+/// A SHA-256 digest that no protocol computes. Of `parts`, only the last may vary in length.
+pub(crate) fn fingerprint(purpose: &str, parts: &[&[u8]]) -> Fingerprint {
+    let mut message = Secret::default();
+    for part in [b"owl runtime: ", purpose.as_bytes(), b"\0"].iter().chain(parts) {
+        message.grow(part.len()).copy_from_slice(part);
+    }
+    let mut digest = Fingerprint::default();
+    provider::hash(Hash::Sha256, message.bytes(), &mut digest).expect("SHA-256 takes any message");
+    digest
+}
+
+/// It is one-way, so it may steer a look-up, and be stored.
+pub(crate) fn key_fingerprint(key: &[u8]) -> Fingerprint {
+    let digest = fingerprint("key", &[key]);
+    released(&digest);
+    // Read it back from the memory that the auditor saw.
+    *std::hint::black_box(&digest)
 }
 
 #[cfg(test)]

@@ -194,7 +194,7 @@ fn hpke_rfc_9180() {
     let sealed = "1afa08d3dec047a643885163f1180476fa7ddb54c6a8029ea33f95796bf2ac4a
                   1c5250d8034ec2b784ba2cfd69dbdb8af406cfe3ff938e131f0def8c8b60b4db21993c62ce81883d2dd1b51a28";
     gives(hpke::seal(&dh_public::<Public>(&key).unwrap(), &coins, info, aad, message), sealed);
-    assert_eq!(hpke::open(&key, info, aad, &hex(sealed)).unwrap().bytes(), message);
+    assert_eq!(hpke::open(&key, info, aad, &hex(sealed)).unwrap().unwrap().bytes(), message);
 }
 
 #[test]
@@ -215,7 +215,7 @@ fn no_length_of_any_operand_aborts_or_is_taken_for_authentic() {
         for algorithm in [Hash::Sha256, Hash::Sha512, Hash::Blake2s] {
             assert_eq!(kdf(algorithm, a, b, b, 100).unwrap().len(), 100);
         }
-        assert!(!check_signature(a, b, b) && hpke::open(key, b"", b"", b).is_none());
+        assert!(!check_signature(a, b, b) && hpke::open(key, b"", b"", b).unwrap().is_none());
         assert_eq!(sign(key, b).is_ok(), a.len() == 32);
         assert_eq!(dh_combine(b, key).is_ok(), a.len() == 32 && b.len() == 32);
     }
