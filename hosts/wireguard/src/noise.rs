@@ -112,3 +112,31 @@ impl Noise {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn handshake(ours: &mut Noise, theirs: &mut Noise) -> (Session, InitiatorKeys) {
+        let (initiation, message) = ours.initiate([1; 4], [0; 12]).unwrap();
+        let greeting = theirs.read_initiation(&message).unwrap().unwrap();
+        let (_, response) = theirs.respond(&greeting, [2; 4]).unwrap();
+        match ours.finish(&mut Some(initiation), &response).unwrap() {
+            Some(Keys::Initiator(session, keys)) => (session, keys),
+            _ => panic!("the handshake failed"),
+        }
+    }
+
+    #[test]
+    fn transport_keys_seal_only_with_their_own_session_and_party() {
+        let [near, far] = [(); 2].map(|()| DhKey::generate(&mut OsRandom).unwrap());
+        let noise = |own, peer: &DhKey| Noise::new(own, &peer.public_key().unwrap(), None).unwrap();
+        let (mut ours, mut twin, mut theirs) = (noise(&near, &far), noise(&near, &far), noise(&far, &near));
+        let (session, keys) = handshake(&mut ours, &mut theirs);
+        let (later, foreign) = (handshake(&mut ours, &mut theirs).0, handshake(&mut twin, &mut theirs).0);
+        let seal = |noise: &mut Noise, session| noise.seal(&mut Keys::Initiator(session, keys.clone()), &b"hi".into());
+        assert!(matches!(seal(&mut ours, later), Err(Error::WrongSession)));
+        assert!(matches!(seal(&mut twin, foreign), Err(Error::WrongSession)));
+        assert_eq!(seal(&mut ours, session).unwrap()[8..16], [0; 8]);
+    }
+}
