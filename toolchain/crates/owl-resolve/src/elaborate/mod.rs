@@ -55,6 +55,8 @@ struct Resolver<'p> {
     mode: Mode,
     functors: Functors,
     locals: Locals<'p>,
+    /// Each `happened` of a def that had only a header, with its number of arguments.
+    early_events: Vec<(MemberId, usize, Span)>,
 
     diagnostics: Vec<Diagnostic>,
     reported: BTreeSet<(Span, &'static str)>,
@@ -81,6 +83,7 @@ pub(crate) fn run(project: &mut Project, expansion: &Expansion) {
         mode: Mode::default(),
         functors: Functors::default(),
         locals: Locals::default(),
+        early_events: Vec::new(),
         diagnostics: Vec::new(),
         reported: BTreeSet::new(),
         errors: usize::from(expansion.incomplete),
@@ -94,6 +97,7 @@ pub(crate) fn run(project: &mut Project, expansion: &Expansion) {
         resolver.file = file;
         resolver.child_declaration(&project.trees[file.0 as usize], position);
     }
+    resolver.check_early_events();
     resolver.check_expansions();
     resolver.functors.clear_applied(&mut resolver.items);
     let Resolver { members, items, errors, diagnostics, broken_defs, node_spans, symbols, .. } = resolver;

@@ -7,7 +7,9 @@ use super::locals::VarSort;
 use super::member::{Form, counts};
 use super::scope::Namespace;
 use super::{NO_MEMBER, Resolver};
-use crate::ir::{AtomicKind, Label, LabelKind, NameExpr, NameKind, Prop, PropKind, Sort, Type, TypeKind, Var};
+use crate::ir::{
+    AtomicKind, Label, LabelKind, MemberId, NameExpr, NameKind, Prop, PropKind, Sort, Type, TypeKind, Var,
+};
 
 pub(super) fn prop_of(span: Span, kind: PropKind) -> Prop {
     Prop { span, kind: Box::new(kind) }
@@ -196,16 +198,30 @@ impl Resolver<'_> {
         let path = node.part(0);
         let def = self.member(Namespace::Def, path);
         let (indices, args) = (self.indices(node), self.atomics(Some(node.last_part())));
-        let differing = self.facts(def).and_then(|facts| match facts.indices == counts(&indices) {
-            true => (facts.form != Form::Header && facts.params != args.len()).then_some("arguments"),
-            false => Some("indices"),
-        });
-        if let Some(what) = differing {
-            let message =
-                format!("`{}` has another number of {what}, so no call of it makes this true", self.text(path));
-            let warning = Diagnostic::warning("happened-mismatch", self.span(node), message);
-            self.report(warning.with_step(self.members[def.0 as usize].span, "declared here"));
+        match self.facts(def) {
+            Some(facts) if facts.indices != counts(&indices) => self.impossible_event(def, "indices", self.span(node)),
+            Some(facts) if facts.form == Form::Header => self.early_events.push((def, args.len(), self.span(node))),
+            _ => self.check_event_arguments(def, args.len(), self.span(node)),
         }
         PropKind::Happened { def, indices, args }
+    }
+
+    /// Call it once every def has the signature that it will get.
+    pub(super) fn check_early_events(&mut self) {
+        for (def, given, span) in std::mem::take(&mut self.early_events) {
+            self.check_event_arguments(def, given, span);
+        }
+    }
+
+    fn check_event_arguments(&mut self, def: MemberId, given: usize, span: Span) {
+        if self.facts(def).is_some_and(|facts| facts.form != Form::Header && facts.params != given) {
+            self.impossible_event(def, "arguments", span);
+        }
+    }
+
+    fn impossible_event(&mut self, def: MemberId, differing: &str, span: Span) {
+        let member = &self.members[def.0 as usize];
+        let message = format!("`{}` has another number of {differing}, so no call of it makes this true", member.name);
+        self.report(Diagnostic::warning("happened-mismatch", span, message).with_step(member.span, "declared here"));
     }
 }
