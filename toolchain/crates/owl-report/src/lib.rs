@@ -1,5 +1,6 @@
 //! What the command line and the language server share: one outcome for a whole project, and its report.
 
+mod cache_trust;
 mod hole_names;
 pub mod holes;
 pub mod human;
@@ -14,7 +15,11 @@ use owl_resolve::Project;
 /// Checks as much of the project as resolved, under its `Owl.toml`. The diagnostics include the parser's and the
 /// resolver's, and one for each hole that is not allowed.
 pub fn check(project: &Project, options: &Options, listener: &(dyn Fn(Event) + Sync)) -> Outcome {
-    project.diagnostics.iter().for_each(|diagnostic| listener(Event::Diagnostic(diagnostic)));
+    let cache = options.cache.as_ref().filter(|_| project.program.is_some());
+    let objection = cache.and_then(|cache| cache_trust::objection(cache, &project.folder));
+    let options = &Options { cache: cache.filter(|_| objection.is_none()).cloned(), ..options.clone() };
+    let known: Vec<_> = project.diagnostics.iter().cloned().chain(objection).collect();
+    known.iter().for_each(|diagnostic| listener(Event::Diagnostic(diagnostic)));
     // The checker sees a broken def as a bare signature, which would draw warnings and count as an assumption.
     let is_whole = !project.has_errors();
     let pass_on = |event: Event| match event {
@@ -31,7 +36,7 @@ pub fn check(project: &Project, options: &Options, listener: &(dyn Fn(Event) + S
         outcome.defs.extend(broken_defs(project));
         outcome.defs.sort_by_key(|def| def.span);
     }
-    outcome.diagnostics.extend(project.diagnostics.iter().cloned());
+    outcome.diagnostics.extend(known);
     outcome.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     outcome
 }

@@ -74,15 +74,11 @@ fn run_program(code: &str, text: &str, is_wrong: bool) -> Result<(), Failed> {
 
 /// For what no program alone can show. It runs in an empty folder.
 fn run_script(code: &str, script: &str, is_wrong: bool) -> Result<(), Failed> {
-    let folder = tempfile::tempdir()?;
+    let (folder, cache) = (tempfile::tempdir()?, tempfile::tempdir()?);
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths([Path::new(OWL).parent().unwrap().into()].into_iter().chain(env::split_paths(&path)))?;
     let mut shell = Command::new("sh");
-    shell
-        .args(["-ec", script])
-        .current_dir(&folder)
-        .env("PATH", path)
-        .env("OWL_CACHE_DIR", folder.path().join(".cache"));
+    shell.args(["-ec", script]).current_dir(&folder).env("PATH", path).env("OWL_CACHE_DIR", cache.path());
     let output = shell.output()?;
     let printed = String::from_utf8_lossy(&output.stderr);
     let is_drawn = printed.contains(&format!("[{code}]"));

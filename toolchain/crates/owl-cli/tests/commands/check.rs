@@ -60,6 +60,27 @@ fn the_cache_is_used_unless_it_is_turned_off() {
 }
 
 #[test]
+fn a_cache_that_others_could_have_filled_is_not_used() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = Folder::new();
+    folder.write("project/main.owl", SAFE);
+    let is_used = |cache: &str| {
+        let report = Run::of(folder.command("check project --format json").env("OWL_CACHE_DIR", cache)).json();
+        assert_eq!(report["verdict"], "accepted");
+        (report["report"]["defs"][0]["cached"] == true, report["diagnostics"][0]["code"] == "untrusted-cache")
+    };
+    assert_eq!([is_used("proofs"), is_used("proofs")], [(false, false), (true, false)]);
+    fs::set_permissions(folder.path("proofs"), Permissions::from_mode(0o777)).unwrap();
+    assert_eq!(is_used("proofs"), (false, true));
+    fs::set_permissions(folder.path("proofs"), Permissions::from_mode(0o755)).unwrap();
+    fs::rename(folder.path("proofs"), folder.path("project/proofs")).unwrap();
+    symlink("project/proofs", folder.path("link")).unwrap();
+    assert_eq!([is_used("project/proofs"), is_used("link")], [(false, true); 2]);
+}
+
+#[test]
 fn a_partial_check_is_never_an_acceptance() {
     let folder = Folder::with(SAFE);
     for arguments in

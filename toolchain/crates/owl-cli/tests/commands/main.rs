@@ -31,8 +31,8 @@ fn leaky() -> String {
     SAFE.replace("output sealed", "output value")
 }
 
-/// A folder of its own to run `owl` in.
-struct Folder(TempDir);
+/// A folder of its own to run `owl` in, and one for the proof cache.
+struct Folder(TempDir, TempDir);
 
 struct Run {
     status: i32,
@@ -42,7 +42,7 @@ struct Run {
 
 impl Folder {
     fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap())
     }
 
     fn with(main: impl AsRef<[u8]>) -> Self {
@@ -62,7 +62,7 @@ impl Folder {
 
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_owl"));
-        command.args(arguments.split_whitespace()).current_dir(&self.0).env("OWL_CACHE_DIR", self.path(".cache"));
+        command.args(arguments.split_whitespace()).current_dir(&self.0).env("OWL_CACHE_DIR", self.1.path());
         command
     }
 
