@@ -1,6 +1,6 @@
 //! What an acceptance takes on trust, beyond the steps of proofs.
 
-use owl_resolve::ir::{Decl, DeclKind, Def, LengthConstant, MemberId, NameBody, Strictness};
+use owl_resolve::ir::{Decl, DeclKind, Def, MemberId, NameBody, Strictness};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Assumption;
@@ -19,17 +19,17 @@ pub fn of_declarations(reading: &Reading) -> Vec<Assumption> {
     let running = reading.bodies.iter().filter(|body| body.is_concrete);
     let calls: CallGraph = running.map(|body| (body.def.id, callees(body.expr).collect())).collect();
 
-    let mut found = Vec::new();
-    for decl in checker.job.program.concrete_decls() {
+    let (payloads, mut found) = (payload_types(reading), Vec::new());
+    for decl in reading.program.concrete_decls() {
         let trusted = match &decl.kind {
             DeclKind::Def(def) => checker.trusted_of_def(def, &calls).into_iter().collect(),
-            _ => checker.trusted_of(decl),
+            _ => checker.trusted_of(decl, &payloads),
         };
         found.extend(trusted.into_iter().map(|(trust, message)| trust.at(decl.span, message)));
     }
     for &id in &reading.unapplied_functors {
         let message = format!("the functor `{}` is never applied: some modules meet its parameters", checker.path(id));
-        found.push(Trust::Instance.at(checker.job.program.member(id).span, message));
+        found.push(Trust::Instance.at(reading.program.member(id).span, message));
     }
     found
 }
@@ -42,16 +42,32 @@ fn calls_itself(def: MemberId, calls: &CallGraph) -> bool {
     seen.contains(&def)
 }
 
-/// Whether a case of this `dualkdf` table mentions the table's first binder.
-fn tests_the_salt(table: Term) -> bool {
-    table.args()[0].args()[0].args().iter().any(|case| {
-        let (salt, mut found) = (case.binders() as u32 + 2, false);
-        case.args()[0].rewrite(&mut |term, depth| {
-            found |= term.is(&Op::Bound(salt + depth));
-            term.is_closed().then_some(term)
+/// The structs and enums that some key's payload holds, at any depth. Their receiver has only the bytes.
+fn payload_types(reading: &Reading) -> FxHashSet<MemberId> {
+    let scope = reading.checker.scope();
+    let key_type = |decl: &Decl| match scope.get(decl.member()?) {
+        Entry::BaseName { ty, .. } => Some(*ty),
+        Entry::Odh(odh) => Some(odh.table),
+        _ => None,
+    };
+    let mut waiting: Vec<_> = reading.program.concrete_decls().into_iter().filter_map(key_type).collect();
+    let mut found = FxHashSet::default();
+    while let Some(ty) = waiting.pop() {
+        ty.visit(&mut |term| {
+            if let Op::Named(id) = *term.op()
+                && found.insert(id)
+            {
+                match scope.get(id) {
+                    Entry::TypeAlias(definition) => waiting.push(*definition),
+                    Entry::Struct(declared) => waiting.extend(&declared.fields),
+                    Entry::Enum(declared) => waiting.extend(declared.variants.iter().filter_map(|it| it.payload)),
+                    _ => {}
+                }
+            }
+            true
         });
-        found
-    })
+    }
+    found
 }
 
 impl Checker<'_> {
@@ -69,17 +85,17 @@ impl Checker<'_> {
         is_recursive.then(|| (Trust::Recursion, format!("`{name}` is recursive: it ends")))
     }
 
-    fn trusted_of(&self, decl: &Decl) -> Vec<(Trust, String)> {
+    fn trusted_of(&self, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<(Trust, String)> {
         let about = |trust, id: &MemberId, text| vec![(trust, format!("`{}` {text}", self.path(*id)))];
         match &decl.kind {
             DeclKind::Corr { .. } | DeclKind::CorrGroup { .. } => {
                 vec![(Trust::CorruptionRule, "only adversaries that follow this rule matter".to_owned())]
             }
             DeclKind::Struct { id, .. } => match self.scope().get(*id) {
-                Entry::Struct(declared) if self.is_ambiguous(declared) => about(
+                Entry::Struct(declared) if declared.layout.is_ambiguous && payloads.contains(id) => about(
                     Trust::StructEncoding,
                     id,
-                    "has fields whose ends nothing marks: its encoding keeps them apart",
+                    "is a key's payload, and nothing marks where its fields end: the receiver splits it as the sender did",
                 ),
                 _ => Vec::new(),
             },
@@ -114,14 +130,10 @@ impl Checker<'_> {
                     ));
                     return !matches!(term.args()[0].op(), Op::Nonce(_));
                 }
-                Op::DualKdf if tests_the_salt(term) => {
-                    found.push((Trust::SaltLength, format!("the salts that `{name}` tells apart all have one length")));
-                }
-                Op::Nonce(length) if length != LengthConstant::Nonce => {
-                    let trust = if is_short(length) { Trust::ShortValue } else { Trust::NonceLength };
+                Op::Nonce(length) if is_short(length) => {
                     let text =
                         format!("`|{}|` bytes of `{name}` are never guessed, and never collide", length.spelling());
-                    found.push((trust, text));
+                    found.push((Trust::ShortValue, text));
                 }
                 _ => {}
             }

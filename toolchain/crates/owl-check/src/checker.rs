@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use owl_diagnostics::{Diagnostic, Severity, Span};
-use owl_resolve::ir::{BodyId, Decl, NodeId, Program, Sort, Var, VarInfo};
+use owl_resolve::ir::{BodyId, Decl, NodeId, Sort, Var, VarInfo};
 use owl_smt::{Answer, Cache, SolverError};
 use rustc_hash::FxHashMap;
 
 use crate::context::{Binding, Context};
-use crate::env::{Env, Moment, Scope};
+use crate::env::{Env, Moment, Reads, Scope};
 use crate::explain::{Mismatch, Origins};
 use crate::findings::Findings;
 use crate::logic::{Effort, Memory, Prover};
@@ -22,9 +22,8 @@ const FUEL: u64 = 20_000_000;
 
 pub type Checked<T> = Result<T, Box<Diagnostic>>;
 
-/// What all the tasks of one check share.
+/// What all the tasks of one check share. The program is not here: rules read it through a [`Scope`].
 pub struct Job<'p> {
-    pub program: &'p Program,
     pub options: &'p Options,
     pub listener: &'p (dyn Fn(Event) + Sync),
     pub cache: Option<Cache>,
@@ -58,7 +57,8 @@ pub struct Value {
 
 pub struct Checker<'p> {
     pub job: &'p Job<'p>,
-    pub env: Arc<Env>,
+    pub env: Arc<Env<'p>>,
+    pub reads: Reads,
     pub moment: Moment,
     /// The module of the declaration being checked, its variables, and what they stand for.
     pub body: BodyId,
@@ -84,6 +84,10 @@ pub struct Checker<'p> {
     /// Whether a first try, or a try with the whole budget, ran out of it.
     pub was_cut_short: bool,
     pub ran_out: bool,
+    /// Whether any try with the whole budget ran out. A rule may then have taken a weaker type, so no error is certain.
+    pub is_in_doubt: bool,
+    /// Whether the solver is told that different elements have different powers, though the suite's group may differ.
+    pub idealises_group: bool,
     pub fault: Option<Fault>,
     fuel: u64,
 
@@ -121,10 +125,11 @@ impl Merge for () {
 type Rule<'a, 'p, A, R> = &'a mut dyn FnMut(&mut Checker<'p>, A) -> Checked<R>;
 
 impl<'p> Checker<'p> {
-    pub fn new(job: &'p Job<'p>, env: Arc<Env>) -> Self {
+    pub fn new(job: &'p Job<'p>, env: Arc<Env<'p>>) -> Self {
         Self {
             job,
             env,
+            reads: Reads::default(),
             moment: 0,
             body: BodyId::default(),
             vars: &[],
@@ -143,6 +148,8 @@ impl<'p> Checker<'p> {
             retried: FxHashMap::default(),
             was_cut_short: false,
             ran_out: false,
+            is_in_doubt: false,
+            idealises_group: false,
             fault: None,
             fuel: FUEL,
             labels: FxHashMap::default(),
@@ -162,6 +169,7 @@ impl<'p> Checker<'p> {
             memory: self.memory.clone(),
             origins: self.origins.clone(),
             env: Arc::clone(&self.env),
+            reads: self.reads.clone(),
             prover: None,
             retried: FxHashMap::default(),
             was_cut_short: false,
@@ -174,11 +182,16 @@ impl<'p> Checker<'p> {
         }
     }
 
-    /// Starts on a declaration. Nothing learnt under other axioms is kept.
+    /// Starts on a declaration.
     pub fn enter(&mut self, decl: &'p Decl, body: BodyId, moment: Moment) {
         (self.vars, self.statement, self.body, self.moment) = (&decl.vars, decl.span, body, moment);
         self.locals = vec![None; decl.vars.len()];
-        (self.context, self.memory, self.origins, self.retried, self.labels) = Default::default();
+        self.forget();
+    }
+
+    /// Nothing learnt under other axioms is kept.
+    pub fn forget(&mut self) {
+        (self.context, self.memory, self.origins, self.retried, self.labels, self.is_in_doubt) = Default::default();
     }
 
     /// Takes what was found. After a fault, no error can be believed.
@@ -197,12 +210,12 @@ impl<'p> Checker<'p> {
         result
     }
 
-    pub fn scope(&self) -> Scope<'_> {
-        Scope { env: &self.env, moment: self.moment }
+    pub fn scope(&self) -> Scope<'_, 'p> {
+        Scope::new(&self.env, self.moment, &self.reads)
     }
 
     pub fn show(&self, term: Term) -> String {
-        Printer::new(self.job.program, self.scope(), &self.context).show(term)
+        Printer::new(self.scope(), &self.context).show(term)
     }
 
     pub fn spend(&mut self, steps: u64) -> Checked<()> {
@@ -271,7 +284,15 @@ impl<'p> Checker<'p> {
         result
     }
 
-    pub fn blame_budget(&self, error: &mut Diagnostic) {
+    /// Reports a diagnostic. An error counts as undecided if a limit of the solver may have caused it.
+    pub fn report(&mut self, mut diagnostic: Diagnostic) {
+        if self.is_in_doubt {
+            self.blame_budget(&mut diagnostic);
+        }
+        self.findings.report(diagnostic);
+    }
+
+    fn blame_budget(&self, error: &mut Diagnostic) {
         if error.severity == Severity::Error {
             let unproved =
                 std::mem::replace(&mut error.message, "the solver's budget ran out on a needed proof".into());

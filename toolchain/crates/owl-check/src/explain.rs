@@ -4,6 +4,7 @@ use owl_diagnostics::{Diagnostic, Fix, Span, Step};
 
 use crate::checker::{Checked, Checker, Value};
 use crate::logic::Effort;
+use crate::rules::layouts::Split;
 use crate::term::{Op, Term};
 
 /// A variable, or a use of `get`, with the values that it was computed from.
@@ -93,6 +94,9 @@ impl Checker<'_> {
         let secret = atoms.into_iter().find(|&atom| !self.flows(atom, Term::adv())).unwrap_or_else(Term::adv);
         let reason = match secret.view() {
             (Op::LabelOf, &[name]) => format!("it depends on `{}`", self.show(name)),
+            (Op::GhostLabel, _) if self.is_ambiguous_in_memory(value.ty) => {
+                "its bytes do not determine its fields, which the program speaks of".to_owned()
+            }
             (Op::GhostLabel, _) => "it is a ghost value, which exists only in the proof".to_owned(),
             _ => format!("it has the label `{}`", self.show(secret)),
         };
@@ -107,6 +111,11 @@ impl Checker<'_> {
             self.suggest_split(&mut error, name);
         }
         error
+    }
+
+    fn is_ambiguous_in_memory(&self, ty: Term) -> bool {
+        let declared = self.scope().as_struct(self.scope().head(ty));
+        declared.is_some_and(|(_, it)| it.layout.is_ambiguous && it.layout.split == Split::Hidden)
     }
 
     /// From where the secret enters to the last variable that carries it.

@@ -132,7 +132,7 @@ fn premises(reading: &Reading, label: Term) -> Vec<Vec<Holding>> {
 pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
     let checker = &reading.checker;
     let mut names = BTreeMap::new();
-    for decl in checker.job.program.concrete_decls() {
+    for decl in reading.program.concrete_decls() {
         let DeclKind::Name { id, indices, .. } = &decl.kind else { continue };
         let kind = match checker.scope().get(*id) {
             Entry::BaseName { ty, .. } => ty.args()[0].keyword(),

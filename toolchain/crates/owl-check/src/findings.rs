@@ -1,7 +1,9 @@
 //! What checking a def leaves behind.
 
+use std::collections::BTreeSet;
+
 use owl_diagnostics::{Diagnostic, Span};
-use owl_resolve::ir::{MemberId, NodeId};
+use owl_resolve::ir::NodeId;
 use serde::{Deserialize, Serialize};
 
 use crate::checker::{Checker, Mode};
@@ -26,7 +28,6 @@ pub enum Trust {
     Instance,
     TableEntries,
     UninterpretedFunc,
-    NonceLength,
     DerivedKeyCounter,
     SaltLength,
     StructEncoding,
@@ -45,18 +46,17 @@ impl Trust {
             Self::UncheckedEntry => ("unchecked-entry", Hole),
             Self::SecretVerification => ("secret-verification", Hole),
             Self::ShortValue => ("short-value", Hole),
-            Self::ChosenWitness => ("chosen-witness", Model),
+            Self::ChosenWitness => ("chosen-witness", Hole),
             Self::CorruptionRule => ("corruption-rule", Model),
             Self::EntryArguments => ("entry-arguments", Model),
             Self::PublicOutput => ("public-output", Model),
             Self::Instance => ("instance-exists", Model),
             Self::TableEntries => ("table-entries", Model),
             Self::UninterpretedFunc => ("uninterpreted-func", Model),
-            Self::NonceLength => ("nonce-length", Model),
-            Self::DerivedKeyCounter => ("derived-key-counter", Model),
-            Self::GroupEncoding => ("group-encoding", Model),
-            Self::SaltLength => ("salt-length", Model),
-            Self::StructEncoding => ("struct-encoding", Model),
+            Self::DerivedKeyCounter => ("derived-key-counter", Hole),
+            Self::GroupEncoding => ("group-encoding", Hole),
+            Self::SaltLength => ("salt-length", Hole),
+            Self::StructEncoding => ("struct-encoding", Hole),
         };
         Assumption::new(span, kind, group, message)
     }
@@ -85,6 +85,12 @@ pub enum Record {
         node: u32,
         key: u32,
         selection: Vec<usize>,
+    },
+    /// For each index of the counter, the routes by which the derived key determines it.
+    DerivedKeyUse {
+        node: u32,
+        counter: u32,
+        routes: Vec<BTreeSet<String>>,
     },
 }
 
@@ -128,10 +134,6 @@ impl Checker<'_> {
     /// Records an assumption of the current expression.
     pub fn trust(&mut self, trust: Trust, message: impl Into<String>) {
         self.findings.records.push(Record::Trusted { node: self.node.0, trust, message: message.into() });
-    }
-
-    pub fn record_counter_use(&mut self, key: MemberId, selection: Vec<usize>) {
-        self.findings.records.push(Record::CounterUse { node: self.node.0, key: key.0, selection });
     }
 
     pub fn record_match(&mut self, node: NodeId, basis: Match) {

@@ -11,6 +11,7 @@ mod exposure;
 mod findings;
 mod inspect;
 mod logic;
+mod memo;
 mod outcome;
 mod reading;
 mod rules;
@@ -22,7 +23,6 @@ mod walk;
 pub use api::*;
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 use std::time::Duration;
 
 use owl_diagnostics::Verdict;
@@ -30,7 +30,7 @@ use owl_resolve::ir::Program;
 use owl_smt::Cache;
 use rayon::prelude::*;
 
-use checker::{Checker, Job};
+use checker::Job;
 use reading::{Body, Reading};
 use schedule::{Proof, Scheduler};
 
@@ -40,32 +40,31 @@ pub const DEFAULT_BUDGET: u64 = 20_000_000;
 /// Checks a program that resolved without errors.
 pub fn check(program: &Program, options: &Options, listener: &(dyn Fn(Event) + Sync)) -> Outcome {
     let cache = options.cache.as_ref().and_then(|folder| Cache::open(folder, &options.solvers));
-    let job = Job { program, options, listener, cache };
+    let job = Job { options, listener, cache };
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0));
     let threads = threads.stack_size(owl_syntax::limits::STACK_BYTES).build().expect("threads can be started");
-    threads.install(|| run(&job))
+    threads.install(|| run(&job, program))
 }
 
-fn run<'p>(job: &'p Job<'p>) -> Outcome {
-    let mut reading = Reading::of(job);
+fn run<'p>(job: &'p Job<'p>, program: &'p Program) -> Outcome {
+    let mut reading = Reading::of(job, program);
     let diagnostics = reading.take_diagnostics();
     diagnostics.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
-    let waiting: Vec<_> = reading.bodies.iter().map(|body| announce(job, &reading, body)).collect();
     let scheduler = Scheduler::new(&reading);
+    let waiting: Vec<_> = reading.bodies.iter().map(|body| announce(job, &scheduler, body)).collect();
 
     // The heaviest go first, so that no core is left alone with one at the end.
     let mut order: Vec<_> = reading.bodies.iter().zip(waiting).enumerate().collect();
     order.sort_by_cached_key(|(_, (body, _))| Reverse(walk::weight(body.expr)));
-    let prove = |(position, (body, report))| (position, prove(job, &scheduler, body, report));
+    let prove = |(position, (body, report))| (position, prove(job, program, &scheduler, body, report));
     let mut proofs: Vec<_> = order.into_iter().par_bridge().map(prove).collect();
     proofs.sort_by_key(|(position, _)| *position);
 
     outcome::assemble(&reading, diagnostics, proofs.into_iter().map(|(_, proof)| proof).collect())
 }
 
-fn announce<'p>(job: &'p Job<'p>, reading: &Reading<'p>, body: &Body<'p>) -> DefReport {
-    let mut checker = Checker::new(job, Arc::clone(&reading.checker.env));
-    checker.enter(body.decl, body.module, body.moment);
+fn announce<'p>(job: &'p Job<'p>, scheduler: &Scheduler<'p>, body: &Body<'p>) -> DefReport {
+    let mut checker = scheduler.checker(body);
     let head = body.is_checkable.then(|| checker.trusting(|this| this.head(body.def)).ok().flatten()).flatten();
     let report = DefReport {
         id: body.def.id,
@@ -80,8 +79,14 @@ fn announce<'p>(job: &'p Job<'p>, reading: &Reading<'p>, body: &Body<'p>) -> Def
     report
 }
 
-fn prove<'p>(job: &Job, scheduler: &Scheduler<'p>, body: &Body<'p>, mut report: DefReport) -> (DefReport, Proof) {
-    let (options, member) = (job.options, job.program.member(body.def.id));
+fn prove<'p>(
+    job: &Job,
+    program: &Program,
+    scheduler: &Scheduler<'p>,
+    body: &Body<'p>,
+    mut report: DefReport,
+) -> (DefReport, Proof) {
+    let (options, member) = (job.options, program.member(body.def.id));
     let is_wanted = options.only_def.as_ref().is_none_or(|name| *name == member.path || *name == member.name)
         && options.inspect.is_none_or(|place| inspect::covers(body.decl.span, place));
     let mut proof = Proof::default();

@@ -6,11 +6,11 @@ use owl_diagnostics::{Diagnostic, Span};
 use owl_resolve::ir::{MemberId, NodeId};
 
 use crate::checker::Job;
-use crate::findings::Record;
+use crate::findings::{Record, Trust};
 use crate::reading::Reading;
 use crate::schedule::Proof;
 use crate::walk::descendants;
-use crate::{DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, boundary, exposure, vacuity};
+use crate::{Assumption, DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, boundary, exposure, vacuity};
 
 /// `diagnostics` are those of the declarations. `proofs` has one element for each of the reading's bodies.
 pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(DefReport, Proof)>) -> Outcome {
@@ -19,7 +19,7 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
     let (boundary, mut assumptions) = boundary::survey(reading);
     assumptions.extend(assumptions::of_declarations(reading));
     let mut outcome = Outcome { diagnostics, names, assumptions, boundary, ..Outcome::default() };
-    let mut counter_uses = BTreeMap::new();
+    let (mut counter_uses, mut derived_key_uses) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
     for (body, (mut report, proof)) in reading.bodies.iter().zip(proofs) {
         let spans: BTreeMap<_, _> = descendants(body.expr).map(|expr| (expr.id.0, expr.span)).collect();
         let span = |node| spans.get(&node).copied().unwrap_or(body.decl.span);
@@ -33,10 +33,13 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
                     secrecy.real.extend((!is_ghost).then_some(NodeId(node)));
                 }
                 Record::Match { node, basis } => drop(secrecy.matches.insert((NodeId(node), basis))),
+                Record::DerivedKeyUse { node, counter, routes } => {
+                    derived_key_uses.entry(MemberId(counter)).or_default().push((span(node), routes));
+                }
                 Record::CounterUse { node, key, selection } => {
                     let (first, at) = counter_uses.entry(key).or_insert_with(|| (selection.clone(), span(node)));
                     if *first != selection {
-                        late.push(second_counter(job, MemberId(key), span(node), *at));
+                        late.push(second_counter(reading, MemberId(key), span(node), *at));
                         report.status = DefStatus::Failed;
                         (job.listener)(Event::Def(&report));
                     }
@@ -51,6 +54,9 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
         outcome.views.extend(proof.findings.views);
         outcome.defs.push(report);
     }
+    for (&counter, uses) in &derived_key_uses {
+        outcome.assumptions.extend(unbound_counters(reading, counter, uses));
+    }
     late.extend(partial_check(job, &outcome));
     late.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
     outcome.diagnostics.extend(late);
@@ -64,10 +70,27 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
     outcome
 }
 
-fn second_counter(job: &Job, key: MemberId, span: Span, first: Span) -> Diagnostic {
-    let message = format!("`{}` is used with two counters, each starting at 0", job.program.member(key).path);
+fn second_counter(reading: &Reading, key: MemberId, span: Span, first: Span) -> Diagnostic {
+    let message = format!("`{}` is used with two counters, each starting at 0", reading.checker.path(key));
     let error = Diagnostic::error("nonce-reuse", span, message).with_step(first, "the other use");
     error.with_help("give the counter the same indices of the key at every use")
+}
+
+/// A hole for each use of a derived key that may meet two instances of the counter. See `rules/counters.rs`.
+fn unbound_counters(reading: &Reading, counter: MemberId, uses: &[(Span, Vec<BTreeSet<String>>)]) -> Vec<Assumption> {
+    let (lost, found): (Vec<_>, Vec<_>) = uses.iter().partition(|(_, routes)| routes.iter().any(BTreeSet::is_empty));
+    let agree = found.first().is_none_or(|(_, first)| {
+        let is_shared = |position: usize, route| found.iter().all(|(_, routes)| routes[position].contains(route));
+        first.iter().enumerate().all(|(position, routes)| routes.iter().any(|route| is_shared(position, route)))
+    });
+    let hole = |span: Span, reason: &str| {
+        let counter = reading.checker.path(counter);
+        let message = format!("this derived key meets only one instance of the counter `{counter}`, though {reason}");
+        Trust::DerivedKeyCounter.at(span, message)
+    };
+    let lost = lost.iter().map(|it| hole(it.0, "it is not known to be derived from a name with the counter's indices"));
+    let apart = found.iter().filter(|_| !agree).map(|it| hole(it.0, "the counter's keys are derived in several ways"));
+    lost.chain(apart).collect()
 }
 
 /// Why the options keep the check from being a proof, if they do.

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use owl_diagnostics::{Diagnostic, Span};
-use owl_resolve::ir::{BodyId, Decl, DeclKind, Def, Expr, Indices, Item, MemberId, NameBody};
-use owl_smt::{Fingerprint, Key};
-use rustc_hash::{FxHashMap, FxHashSet};
+use owl_resolve::ir::{BodyId, Decl, DeclKind, Def, Expr, Indices, Item, MemberId, NameBody, Program};
+use rustc_hash::FxHashSet;
 
-use crate::checker::{Checker, Job};
-use crate::env::{Env, Moment};
+use crate::checker::{Checked, Checker, Job};
+use crate::env::{Env, Moment, Outlook, Reads};
+use crate::memo::{Memo, Part};
+use crate::rules::declarations::Declared;
 use crate::rules::protection::Protection;
 use crate::term::Term;
 
@@ -24,11 +25,10 @@ pub struct Body<'p> {
     pub is_concrete: bool,
     /// False if it rests on a declaration that has an error.
     pub is_checkable: bool,
-    /// Of every declaration before it that is not a def.
-    pub surroundings: Key,
 }
 
 pub struct Reading<'p> {
+    pub program: &'p Program,
     /// Sees every declaration.
     pub checker: Checker<'p>,
     pub bodies: Vec<Body<'p>>,
@@ -36,11 +36,8 @@ pub struct Reading<'p> {
     /// Of the running program: whoever has the first label has the second.
     pub corruptions: Vec<(Term, Term, Span)>,
     pub unapplied_functors: Vec<MemberId>,
-    /// Of each def, without its body.
-    pub interfaces: FxHashMap<MemberId, Key>,
     broken: FxHashSet<MemberId>,
     protectors: Vec<(MemberId, Span)>,
-    surroundings: Fingerprint,
 }
 
 /// The member that a declaration declares, with its indices if they come in two kinds.
@@ -64,81 +61,65 @@ fn subject(decl: &Decl) -> Option<(MemberId, Option<&Indices>)> {
     }
 }
 
-fn interface(def: &Def) -> Key {
-    Fingerprint::of(&(def.id, &def.indices, &def.locality, &def.signature))
+fn survey(items: &[Item], module: BodyId, outlook: &mut Outlook) {
+    for item in items {
+        match item {
+            Item::Decl(decl) => survey_declaration(decl, module, outlook),
+            Item::Module { body, items } => survey(items, *body, outlook),
+            Item::Hypothetical { items, .. } => survey(items, module, outlook),
+        }
+    }
 }
 
-/// What must be known of the whole program before its first declaration is read.
-#[derive(Default)]
-struct Survey {
-    env: Env,
-    /// Of the facts that `env` takes from later declarations.
-    foresight: Fingerprint,
-    /// Of everything but the bodies of defs.
-    interface: Fingerprint,
+fn survey_declaration(decl: &Decl, module: BodyId, outlook: &mut Outlook) {
+    if let Some((id, Some(indices))) = subject(decl) {
+        outlook.arities.insert(id, (indices.sessions.len(), indices.parties.len()));
+    }
+    match &decl.kind {
+        DeclKind::Odh { .. } => *outlook.odh_totals.entry(module).or_default() += 1,
+        DeclKind::Name { id, body: NameBody::Abbreviation { .. }, .. } => drop(outlook.abbreviated.insert(*id)),
+        _ => {}
+    }
 }
 
-impl Survey {
-    fn add(&mut self, items: &[Item], module: BodyId) {
-        for item in items {
-            self.interface.add(&std::mem::discriminant(item));
-            match item {
-                Item::Decl(decl) => self.add_declaration(decl, module),
-                Item::Module { body, items } => self.add(items, *body),
-                Item::Hypothetical { items, .. } => self.add(items, module),
-            }
-        }
-        self.interface.add(&(items.len(), module));
+/// What the declaration adds. Its side conditions are proved, or else remembered, or else reported.
+fn check_declaration<'p>(checker: &mut Checker<'p>, decl: &'p Decl) -> Checked<Declared> {
+    let read = |checker: &mut Checker<'p>| checker.scoped(|this| this.declaration(decl));
+    let memo = Memo::of(checker.job, decl, checker.body, checker.budget);
+    if memo.as_ref().is_some_and(|memo| memo.recall(Part::Declaration, checker.scope()).is_some()) {
+        return checker.trusting(read);
     }
-
-    fn add_declaration(&mut self, decl: &Decl, module: BodyId) {
-        if let Some((id, Some(indices))) = subject(decl) {
-            self.env.arities.insert(id, (indices.sessions.len(), indices.parties.len()));
-        }
-        match &decl.kind {
-            DeclKind::Def(def) => return self.interface.add(&(interface(def), def.body.is_some())),
-            DeclKind::Odh { .. } => {
-                *self.env.odh_totals.entry(module).or_default() += 1;
-                self.foresight.add(&(true, module));
-            }
-            DeclKind::Name { id, body: NameBody::Abbreviation { .. }, .. } => {
-                self.env.abbreviated.insert(*id);
-                self.foresight.add(&(false, id));
-            }
-            _ => {}
-        }
-        self.interface.add(decl);
+    checker.reads = memo.as_ref().map_or_else(Reads::default, |_| Reads::recording());
+    let result = checker.insist(read);
+    let questions = std::mem::take(&mut checker.reads).questions();
+    // One that needed no solver is as quick to check as to look up.
+    if let Some(memo) = memo.filter(|_| result.is_ok() && checker.fault.is_none() && !checker.memory.is_empty()) {
+        memo.keep(Part::Declaration, checker.scope(), questions, Vec::new());
     }
+    result.or_else(|error| {
+        checker.report(*error);
+        // With its side conditions taken on trust, later declarations can still be checked.
+        checker.trusting(read)
+    })
 }
 
 impl<'p> Reading<'p> {
-    pub fn of(job: &'p Job<'p>) -> Self {
-        let mut survey = Survey::default();
-        survey.add(&job.program.items, BodyId::default());
-        let key = survey.interface.key();
+    pub fn of(job: &'p Job<'p>, program: &'p Program) -> Self {
+        let mut outlook = Outlook::default();
+        survey(&program.items, BodyId::default(), &mut outlook);
         let mut reading = Self {
-            checker: Checker::new(job, Arc::new(survey.env)),
+            program,
+            checker: Checker::new(job, Arc::new(Env::new(program, outlook))),
             bodies: Vec::new(),
             protection: Protection::default(),
             corruptions: Vec::new(),
             unapplied_functors: Vec::new(),
-            interfaces: FxHashMap::default(),
             broken: FxHashSet::default(),
             protectors: Vec::new(),
-            surroundings: survey.foresight,
         };
-        reading.checker.is_trusting |= job.cache.as_ref().is_some_and(|cache| cache.get::<()>(&key).is_some());
-        reading.read(&job.program.items, BodyId::default(), true);
+        reading.read(&program.items, BodyId::default(), true);
         reading.find_key_cycle();
-        let checker = &mut reading.checker;
-        checker.prover = None;
-        if let Some(cache) = &job.cache
-            && !checker.is_trusting
-            && checker.fault.is_none()
-            && checker.findings.diagnostics.is_empty()
-        {
-            cache.put(&key, &());
-        }
+        reading.checker.prover = None;
         reading
     }
 
@@ -150,11 +131,9 @@ impl<'p> Reading<'p> {
                 Item::Module { body, items } => self.read(items, *body, is_concrete),
                 Item::Hypothetical { unapplied_functor, items } => {
                     self.unapplied_functors.extend(unapplied_functor.filter(|_| is_concrete));
-                    let axioms = self.checker.env.axioms.len();
-                    self.surroundings.add(&"suppose");
+                    let since = self.checker.moment + 1;
                     self.read(items, module, false);
-                    self.surroundings.add(&"withdraw");
-                    Arc::make_mut(&mut self.checker.env).withdraw_axioms(axioms, self.checker.moment + 1);
+                    Arc::make_mut(&mut self.checker.env).withdraw_axioms(since, self.checker.moment + 1);
                 }
             }
         }
@@ -167,17 +146,12 @@ impl<'p> Reading<'p> {
         checker.enter(decl, module, checker.moment + 1);
         let mut declared = None;
         if self.broken.is_empty() || !decl.mentions().iter().any(|id| self.broken.contains(id)) {
-            let read = |checker: &mut Checker<'p>| checker.scoped(|this| this.declaration(decl));
-            let result = checker.insist(read).or_else(|error| {
-                checker.findings.report(*error);
-                // With its side conditions taken on trust, later declarations can still be checked.
-                checker.trusting(read)
-            });
-            declared = result.ok();
+            declared = check_declaration(checker, decl).ok();
         }
         if let DeclKind::Def(def) = &decl.kind {
-            self.interfaces.insert(def.id, interface(def));
-            Arc::make_mut(&mut checker.env).has_bodies |= def.body.is_some();
+            if def.body.is_some() {
+                Arc::make_mut(&mut checker.env).add_body(checker.moment);
+            }
             self.bodies.extend(def.body.as_ref().map(|expr| Body {
                 decl,
                 def,
@@ -187,10 +161,7 @@ impl<'p> Reading<'p> {
                 budget: checker.budget,
                 is_concrete,
                 is_checkable: declared.is_some(),
-                surroundings: self.surroundings.key(),
             }));
-        } else {
-            self.surroundings.add(&(decl, module, id.map(|id| checker.path(id))));
         }
         let Some(declared) = declared else { return self.broken.extend(id) };
         if is_concrete {
@@ -201,13 +172,14 @@ impl<'p> Reading<'p> {
     }
 
     fn find_key_cycle(&mut self) {
+        self.checker.forget();
         self.checker.moment += 1;
         // An error points to a completion, so that comes first. The second round knows all the derived keys.
         for &(id, span) in self.protectors.iter().rev().cycle().take(2 * self.protectors.len()) {
             self.checker.add_protection(&mut self.protection, id, span);
         }
         if let Some(error) = self.checker.key_cycle(&self.protection) {
-            self.checker.findings.report(error);
+            self.checker.report(error);
         }
     }
 

@@ -7,19 +7,19 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use owl_diagnostics::{Diagnostic, Severity};
-use owl_resolve::ir::{Expr, MemberId};
-use owl_smt::{Fingerprint, Key};
+use owl_resolve::ir::{Expr, Program};
+use owl_resolve::suite::Group;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use crate::checker::{Checked, Checker, Job, Mode};
-use crate::env::Env;
-use crate::findings::Findings;
+use crate::env::{Env, Reads, Scope};
+use crate::findings::{Findings, Record, Trust};
 use crate::inspect::expression_at;
 use crate::logic::Effort;
+use crate::memo::{Memo, Part};
 use crate::reading::{Body, Reading};
 use crate::term::{Op, Term};
-use crate::walk::{callees, weight};
+use crate::walk::weight;
 
 /// A branch gets a task of its own if it has this weight, and lies under fewer than this many such branches.
 const FORK_WEIGHT: u64 = 400;
@@ -61,84 +61,114 @@ impl<'p> Task<'p> {
         checker
     }
 
+    /// A test that ran out of its small budget may have led a rule to a weaker type, and so to an error, here or in a
+    /// branch that was left to another task.
     fn run(self) -> Proof {
         let start = Instant::now();
-        let mut checker = self.attempt(Effort::Quick);
-        // A test that ran out of its small budget may have led a rule to a weaker type, and so to the error.
-        if checker.was_cut_short && checker.fault.is_none() && checker.findings.has_errors() {
-            checker = self.attempt(Effort::Patient);
+        let checker = self.attempt(Effort::Quick);
+        let may_do_better = checker.was_cut_short && checker.fault.is_none();
+        if !(may_do_better && checker.findings.has_errors()) {
+            let proof = finish(checker, start);
+            if !(may_do_better && proof.findings.has_errors()) {
+                return proof;
+            }
         }
-        let mut proof = Proof { findings: checker.conclusion(), time: start.elapsed(), is_cached: false };
-        for branch in checker.deferred.into_par_iter().with_max_len(1).map(Task::run).collect::<Vec<_>>() {
-            proof.findings.absorb(branch.findings);
-            proof.time += branch.time;
-        }
-        proof
+        finish(self.attempt(Effort::Patient), start)
     }
+}
+
+/// Runs the branches that the checker deferred.
+fn finish(mut checker: Checker, start: Instant) -> Proof {
+    let mut proof = Proof { findings: checker.conclusion(), time: start.elapsed(), is_cached: false };
+    for branch in checker.deferred.into_par_iter().with_max_len(1).map(Task::run).collect::<Vec<_>>() {
+        proof.findings.absorb(branch.findings);
+        proof.time += branch.time;
+    }
+    proof
 }
 
 /// Proves defs, or recalls their proofs.
 pub struct Scheduler<'p> {
     job: &'p Job<'p>,
-    env: Arc<Env>,
-    interfaces: FxHashMap<MemberId, Key>,
+    program: &'p Program,
+    env: Arc<Env<'p>>,
 }
 
 impl<'p> Scheduler<'p> {
     pub fn new(reading: &Reading<'p>) -> Self {
-        Self { job: reading.checker.job, env: Arc::clone(&reading.checker.env), interfaces: reading.interfaces.clone() }
+        Self { job: reading.checker.job, program: reading.program, env: Arc::clone(&reading.checker.env) }
     }
 
-    /// A proof rests on the def, the declarations before it, and the signatures of the defs that it calls.
-    fn key(&self, body: &Body, with_secrecy: bool) -> Key {
-        let called: Vec<_> = callees(body.expr).map(|id| self.interfaces.get(&id)).collect();
-        Fingerprint::of(&(body.surroundings, body.decl, body.module, called, with_secrecy))
+    /// A checker at the start of the def.
+    pub fn checker(&self, body: &Body<'p>) -> Checker<'p> {
+        let mut checker = Checker::new(self.job, Arc::clone(&self.env));
+        checker.enter(body.decl, body.module, body.moment);
+        checker.budget = body.budget;
+        checker
     }
 
     pub fn prove(&self, body: &Body<'p>) -> Proof {
-        let options = self.job.options;
-        let Some(cache) = self.job.cache.as_ref().filter(|_| !options.lax && options.inspect.is_none()) else {
-            return self.prove_afresh(body);
+        let Some(memo) = Memo::of(self.job, body.decl, body.module, body.budget) else {
+            return self.prove_for_group(body, &Reads::default());
         };
-        let key = self.key(body, options.record_secrecy);
-        if let Some(records) = cache.get(&key).or_else(|| cache.get(&self.key(body, true))) {
-            return Proof {
-                findings: Findings { records, ..Findings::default() },
-                is_cached: true,
-                ..Proof::default()
-            };
+        let (unrecorded, reads) = (Reads::default(), Reads::recording());
+        let scope = Scope::new(&self.env, body.moment, &unrecorded);
+        let part = if self.job.options.record_secrecy { Part::BodyWithSecrecy } else { Part::Body };
+        if let Some(records) = memo.recall(part, scope).or_else(|| memo.recall(Part::BodyWithSecrecy, scope)) {
+            let findings = Findings { records, ..Findings::default() };
+            return Proof { findings, is_cached: true, ..Proof::default() };
         }
-        let mut proof = self.prove_afresh(body);
+        let mut proof = self.prove_for_group(body, &reads);
         let findings = &mut proof.findings;
         findings.records.sort();
         findings.records.dedup();
         if findings.diagnostics.is_empty() && !findings.has_printed {
-            cache.put(&key, &findings.records);
+            memo.keep(part, scope, reads.questions(), findings.records.clone());
         }
         proof
     }
 
-    fn prove_afresh(&self, body: &Body<'p>) -> Proof {
-        let mut checker = Checker::new(self.job, Arc::clone(&self.env));
-        checker.enter(body.decl, body.module, body.moment);
-        checker.budget = body.budget;
+    /// A def that fails for X25519 as it is, but holds in a group of prime order, has the hole `group-encoding`.
+    fn prove_for_group(&self, body: &Body<'p>, reads: &Reads) -> Proof {
+        let real = self.prove_afresh(body, reads, false);
+        let Some(error) = real.findings.first_error() else { return real };
+        if Scope::new(&self.env, body.moment, reads).suite().group == Group::PrimeOrder {
+            return real;
+        }
+        let mut ideal = self.prove_afresh(body, reads, true);
+        ideal.time += real.time;
+        if !ideal.findings.has_errors() {
+            let node = expression_at(body.expr, (error.span.file, error.span.start)).unwrap_or(body.expr.id).0;
+            let message = "no other public key gives the same Diffie-Hellman secret as an honest one, though in the \
+                           group `x25519` several do";
+            ideal.findings.records.push(Record::Trusted { node, trust: Trust::GroupEncoding, message: message.into() });
+        }
+        ideal
+    }
+
+    fn prove_afresh(&self, body: &Body<'p>, reads: &Reads, idealises_group: bool) -> Proof {
+        let mut checker = self.checker(body);
+        (checker.reads, checker.idealises_group) = (reads.clone(), idealises_group);
         let head = match checker.trusting(|this| this.head(body.def)) {
             Ok(head) => head.expect("a def with a body has a signature"),
             Err(error) => {
-                checker.findings.report(*error);
+                checker.report(*error);
                 return Proof { findings: checker.conclusion(), ..Proof::default() };
             }
         };
-        checker.context.assume(head.requires);
+        // The call is itself an event, and others may come between the caller's proof and the body.
+        let written = body.def.signature.as_ref().map_or(body.decl.span, |signature| signature.requires.span);
+        let requires = checker.keep_stable_part(head.requires, written);
+        checker.context.assume(requires);
         if checker.context.top() != 0 && checker.is_unreachable() {
             let message = "no arguments meet this signature, so the body is proved vacuously";
-            let span = self.job.program.member(body.def.id).span;
+            let span = self.program.member(body.def.id).span;
             let place = if span.file == body.decl.span.file && span.start >= body.decl.span.start {
                 span
             } else {
                 body.decl.span
             };
-            checker.findings.report(Diagnostic::warning("vacuous", place, message));
+            checker.report(Diagnostic::warning("vacuous", place, message));
         }
         checker.context.assume(Op::Happened(body.def.id).of(&[Op::List.of(&head.indices), Op::List.of(&head.params)]));
         checker.mode = Mode::Run(head.locality);
@@ -152,7 +182,11 @@ impl<'p> Scheduler<'p> {
 }
 
 impl Findings {
+    fn first_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|diagnostic| diagnostic.severity != Severity::Warning)
+    }
+
     pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity != Severity::Warning)
+        self.first_error().is_some()
     }
 }

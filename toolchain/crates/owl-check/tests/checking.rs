@@ -76,8 +76,12 @@ fn the_cache_spares_exactly_the_defs_that_an_edit_cannot_affect() {
     assert_eq!(cached(THREE_DEFS), [false; 3]);
     assert_eq!(cached(&format!("// moved\n\n{THREE_DEFS}")), [true; 3]);
     assert_eq!(cached(&THREE_DEFS.replace("aenc(get(key), get(note))", "0x01")), [false, true, true]);
-    assert_eq!(cached(&THREE_DEFS.replace("Data<adv> =", "Data<adv /\\ adv> =")), [false, false, true]);
-    assert_eq!(cached(&format!("corr [note] ==> [key]\n{THREE_DEFS}")), [false; 3]);
+    assert_eq!(cached(&THREE_DEFS.replace("Data<adv> =", "Data<adv> |cipherlen(|nonce|)| =")), [false, false, true]);
+    assert_eq!(cached(THREE_DEFS), [true, false, true]);
+    // Only a proof that asked for the axioms about a name depends on a new one.
+    let publish = "def publish() @ alice requires corr(key) : Unit = output get(note)";
+    assert_eq!(cached(&format!("{THREE_DEFS}{publish}")), [true, true, true, false]);
+    assert_eq!(cached(&format!("corr [note] ==> [key]\n{THREE_DEFS}{publish}")), [true, true, true, false]);
 }
 
 #[test]
@@ -107,7 +111,7 @@ fn a_remembered_proof_does_not_outlive_what_it_rests_on() {
 fn a_remembered_proof_keeps_its_assumptions_at_their_new_places() {
     let cache = tempfile::tempdir().unwrap();
     let options = Options { cache: Some(cache.path().into()), ..Options::default() };
-    let source = "def hope() @ alice : Unit = admit";
+    let source = "def hope() @ alice : Unit = output 0x00; admit";
     let [first, second] = [source, &format!("   {source}")].map(|source| check(source, &options));
     assert!(second.defs[0].cached);
     assert_eq!(second.assumptions[0].kind, "admit");
@@ -222,4 +226,43 @@ fn errors_after_a_failed_binding_are_reported_unless_they_only_echo_it() {
             call needs(0x00);
             assert False";
     assert_eq!(codes(&check(source, &Options::default())), ["wrong-payload", "leak", "type-mismatch"]);
+}
+
+#[test]
+fn a_call_is_proved_again_when_its_callee_moves_to_a_module_with_another_meaning_of_in_odh() {
+    let cache = tempfile::tempdir().unwrap();
+    let options = Options { cache: Some(cache.path().into()), ..Options::default() };
+    let module = "module Keys = { name a : DH\nname b : DH\nodh both : a, b -> { s n. True -> strict nonce }";
+    let callee = |path| {
+        format!("def show() @ alice requires !in_odh(0x, dh_combine(dhpk(get({path}a)), get({path}b)), 0x) : Unit = ()")
+    };
+    let outside = format!("{module} }}\n{}\ndef main() @ alice : Unit = call show()", callee("Keys."));
+    let inside = format!("{module}\n{} }}\ndef main() @ alice : Unit = call Keys.show()", callee(""));
+    assert_eq!(check(&outside, &options).verdict(), Verdict::Accepted);
+    assert!(codes(&check(&inside, &options)).contains(&"unmet-requires"));
+}
+
+#[test]
+fn no_budget_rejects_a_secure_program() {
+    let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../examples");
+    for example in ["signed-diffie-hellman", "ssh-key-exchange", "hash-lock"] {
+        owl_resolve::on_large_stack(|| {
+            let project = owl_resolve::load(&owl_resolve::Disk, &examples.join(example), None);
+            let verdicts = [1, 100, 1_000, 5_000, 1_000_000].map(|budget| {
+                let options = Options { budget: Some(budget), ..Options::default() };
+                owl_check::check(project.program.as_ref().unwrap(), &options, &|_| {}).verdict()
+            });
+            assert!(!verdicts.contains(&Verdict::Rejected), "{example}: {verdicts:?}");
+            assert_eq!((verdicts[0], verdicts[4]), (Verdict::Undecided, Verdict::Accepted), "{example}");
+        });
+    }
+}
+
+#[test]
+fn only_a_tag_or_a_counter_is_too_short_for_a_name() {
+    use owl_resolve::ir::LengthConstant::{self, Counter, Tag};
+    use owl_resolve::suite::{Aead, Mac, Suite};
+    let smallest = Suite { aead: Aead::Aes128Gcm, mac: Mac::Blake2s128, ..Suite::DEFAULT };
+    let short: Vec<_> = LengthConstant::ALL.iter().map(|it| it.0).filter(|&it| smallest.size(it) < 16).collect();
+    assert_eq!(short, [Tag, Counter]);
 }

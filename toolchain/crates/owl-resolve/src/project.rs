@@ -102,6 +102,9 @@ fn try_load(files: &dyn Files, target: &Path, root: Option<&Path>) -> Result<Pro
     if let Some(manifest) = own_manifest.or_else(|| ManifestFile::read(files, &folder)) {
         project.add_manifest(files, manifest, &entry);
     }
+    if let Some(program) = &mut project.program {
+        program.suite = project.manifest.suite();
+    }
     project.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     Ok(project)
 }

@@ -1,4 +1,4 @@
-//! The proof cache: one file for each finished proof, named by a SHA-256 of all that the proof rests on.
+//! The proof cache: one file for each finished proof, named by a SHA-256 of what was proved and of the tools.
 
 use std::hash::{Hash, Hasher};
 use std::io;
@@ -26,6 +26,11 @@ impl Fingerprint {
 
     pub fn add(&mut self, part: &impl Hash) {
         part.hash(self);
+    }
+
+    /// For a part whose `Hash` is too weak to rest a proof on.
+    pub fn add_serialized(&mut self, part: &impl Serialize) {
+        self.add(&serde_json::to_vec(part).expect("it has no map with compound keys"));
     }
 
     pub fn key(&self) -> Key {

@@ -5,8 +5,8 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
-/// Quantifiers are instantiated by trigger alone, so that a false goal ends quickly. `max_instances` and the memory
-/// cap bound the work of `push`, during which Z3 suspends its resource limit.
+/// Quantifiers are instantiated by trigger alone, so that a false goal ends quickly. [`MOST_INSTANCES`] and the
+/// memory cap bound the work of `push`, during which Z3 suspends its resource limit.
 const SETTINGS: &str = "(set-option :error-behavior immediate-exit)
 (set-option :global-declarations true)
 (set-option :auto_config false)
@@ -17,9 +17,9 @@ const SETTINGS: &str = "(set-option :error-behavior immediate-exit)
 (set-option :smt.arith.solver 2)
 (set-option :smt.arith.nl false)
 (set-option :smt.qi.eager_threshold 100)
-(set-option :smt.qi.max_instances 200000)
 (set-option :memory_max_size 1500)
 ";
+const MOST_INSTANCES: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -27,6 +27,7 @@ pub enum Answer {
     Unsatisfiable,
     /// The search ended without a contradiction.
     Open,
+    /// The search met a limit: the budget, the memory cap, or the number or depth of instances.
     OutOfBudget,
 }
 
@@ -45,6 +46,10 @@ impl From<io::Error> for SolverError {
     }
 }
 
+fn settings() -> String {
+    format!("{SETTINGS}(set-option :smt.qi.max_instances {MOST_INSTANCES})\n")
+}
+
 #[derive(Debug)]
 pub struct Solver {
     process: Child,
@@ -53,6 +58,8 @@ pub struct Solver {
     /// Commands wait here until an answer is needed.
     pending: String,
     broken: bool,
+    /// How many instances of quantifiers it had made when it was last asked.
+    instances: u64,
 }
 
 impl Solver {
@@ -66,7 +73,7 @@ impl Solver {
             .map_err(|error| SolverError(format!("cannot start Z3 as `{}`: {error}", program.display())))?;
         let input = process.stdin.take().expect("stdin is piped");
         let output = BufReader::new(process.stdout.take().expect("stdout is piped"));
-        Ok(Self { process, input, output, pending: SETTINGS.to_owned(), broken: false })
+        Ok(Self { process, input, output, pending: settings(), broken: false, instances: 0 })
     }
 
     /// Queues commands that print nothing.
@@ -102,8 +109,27 @@ impl Solver {
         Ok(match verdict.as_str() {
             "unsat" => Answer::Unsatisfiable,
             "unknown" if !reason.contains("incomplete") => Answer::OutOfBudget,
+            "unknown" if self.has_left_instances_out()? => Answer::OutOfBudget,
             _ => Answer::Open,
         })
+    }
+
+    /// Z3 gives the reason "incomplete" also when it stopped making instances. Only its statistics tell.
+    fn has_left_instances_out(&mut self) -> Result<bool, SolverError> {
+        self.input.write_all(b"(get-info :all-statistics)\n")?;
+        let mut statistics = self.line()?;
+        if !statistics.starts_with("(:") {
+            return Err(SolverError(format!("Z3 answered `{statistics}`")));
+        }
+        while !statistics.ends_with(')') {
+            statistics += &self.line()?;
+        }
+        let count = |name: &str| {
+            let mut words = statistics.trim_matches(['(', ')']).split_whitespace();
+            words.find(|word| *word == name).and_then(|_| words.next()?.parse::<u64>().ok()).unwrap_or(0)
+        };
+        let before = std::mem::replace(&mut self.instances, count(":quant-instantiations"));
+        Ok(count(":missed-quant-instantiations") > 0 || self.instances.saturating_sub(before) >= MOST_INSTANCES)
     }
 
     fn line(&mut self) -> io::Result<String> {
@@ -116,7 +142,7 @@ impl Solver {
 
     /// Forgets everything, so that the next user's answers do not depend on this one's. False if the process is lost.
     pub(crate) fn recycle(&mut self) -> bool {
-        self.pending = format!("(reset){SETTINGS}");
+        (self.pending, self.instances) = (format!("(reset){}", settings()), 0);
         !self.broken
     }
 }

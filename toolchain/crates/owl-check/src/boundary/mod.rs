@@ -47,7 +47,7 @@ pub(crate) fn survey(reading: &Reading) -> (Boundary, Vec<Assumption>) {
     let bodies = reading.bodies.iter().filter(|body| body.is_concrete).collect();
     let mut survey = Survey { reading, bodies, boundary: Boundary::default(), assumptions: Vec::new() };
     survey.entry_points();
-    for decl in reading.checker.job.program.concrete_decls() {
+    for decl in reading.program.concrete_decls() {
         match &decl.kind {
             DeclKind::Table { id, .. } => survey.table(decl, *id),
             DeclKind::Def(def) if !survey.boundary.entries.contains_key(&def.id) => {

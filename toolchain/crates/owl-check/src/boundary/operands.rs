@@ -1,7 +1,7 @@
 //! Which values and propositions a crate can compute before a def runs.
 
 use owl_diagnostics::Span;
-use owl_resolve::ir::{Builtin, Indices, Program, Var};
+use owl_resolve::ir::{Builtin, Indices, Var};
 
 use super::conditions::{Key, Operand};
 use super::holdings::Holdings;
@@ -15,8 +15,7 @@ const MOST_STEPS: usize = 100_000;
 
 /// What is at hand at one entry point.
 pub struct Operands<'a> {
-    pub program: &'a Program,
-    pub scope: Scope<'a>,
+    pub scope: Scope<'a, 'a>,
     /// Whoever has the first label has the second.
     pub corruptions: &'a [(Term, Term, Span)],
     pub context: Context<'a>,
@@ -31,13 +30,13 @@ pub struct Operands<'a> {
 
 impl<'a> Operands<'a> {
     pub fn new(reading: &'a Reading) -> Self {
-        let (program, scope) = (reading.checker.job.program, reading.checker.scope());
+        let scope = reading.checker.scope();
         let (context, indices, values) = Default::default();
-        Self { program, scope, corruptions: &reading.corruptions, context, indices, values, party: None, steps: 0 }
+        Self { scope, corruptions: &reading.corruptions, context, indices, values, party: None, steps: 0 }
     }
 
     pub fn show(&self, term: Term) -> String {
-        Printer::new(self.program, self.scope, &self.context).show(term)
+        Printer::new(self.scope, &self.context).show(term)
     }
 
     /// `None` once the signature has proved too large. What is left of it then counts as not checked.

@@ -3,16 +3,19 @@
 use std::fmt::Write;
 
 use owl_resolve::ir::{Builtin, LengthConstant, MemberId, Slice, Sort};
+use owl_resolve::suite::Group;
 use rustc_hash::FxHashSet;
 
 use super::encode::{Encoder, size};
-use super::selection::{COMMON_NAME, Distant};
+use super::selection::Distant;
 use crate::env::Entry;
 use crate::rules::lemmas::is_short;
 use crate::term::{Func, Op, Term};
 
 const FEW_PIECES: usize = 16;
 const MOST_PIECES: usize = 64;
+/// HMAC pads a salt of up to this many bytes with zeros, under each hash that a suite can have.
+const SHORTEST_BLOCK: usize = 64;
 
 /// The sorts and fixed symbols, and what is known of the sizes.
 pub fn signature() -> String {
@@ -51,7 +54,7 @@ pub enum Theory {
 }
 
 impl Theory {
-    fn axioms(self) -> &'static str {
+    fn axioms(self, group: Group) -> &'static str {
         match self {
             Self::Booleans => include_str!("theories/booleans.smt2"),
             Self::Concatenation => include_str!("theories/concatenation.smt2"),
@@ -59,7 +62,12 @@ impl Theory {
             Self::Hash => include_str!("theories/hash.smt2"),
             Self::Tags => include_str!("theories/tags.smt2"),
             Self::Names => include_str!("theories/names.smt2"),
-            Self::Groups => include_str!("theories/groups.smt2"),
+            Self::Groups => match group {
+                Group::PrimeOrder => {
+                    concat!(include_str!("theories/groups.smt2"), include_str!("theories/prime_order.smt2"))
+                }
+                Group::X25519 => concat!(include_str!("theories/groups.smt2"), include_str!("theories/x25519.smt2")),
+            },
             Self::Order => include_str!("theories/order.smt2"),
             Self::Top => include_str!("theories/top.smt2"),
         }
@@ -86,6 +94,7 @@ impl Theory {
 /// Writes the assertions that a term needs and the solver lacks.
 pub struct Loader<'a> {
     pub encoder: Encoder<'a>,
+    pub group: Group,
     pub loaded: &'a mut FxHashSet<Topic>,
     /// What this loader adds to `loaded`.
     pub added: &'a mut Vec<Topic>,
@@ -125,9 +134,10 @@ impl Loader<'_> {
     /// The declared axioms about a name or type; for `None`, those about none.
     pub fn load_axioms(&mut self, subject: Option<MemberId>) {
         let scope = self.encoder.scope;
-        let is_selective = self.distant.is_some() && scope.env.is_common(subject, COMMON_NAME);
+        // A common name does not bring in the axioms that a less common one would.
+        let is_selective = self.distant.is_some() && scope.is_common(subject);
         for axiom in scope.axioms_about(subject) {
-            if is_selective && axiom.subjects.iter().any(|&other| !scope.env.is_common(other, COMMON_NAME)) {
+            if is_selective && axiom.subjects.iter().any(|&other| !scope.is_common(other)) {
                 *self.has_left_out = true;
             } else if self.is_new(Topic::Axiom(axiom.prop)) {
                 self.give(axiom.prop);
@@ -142,7 +152,7 @@ impl Loader<'_> {
         }
         for &theory in Theory::behind(term) {
             if self.is_new(Topic::Theory(theory)) {
-                self.assertions.push_str(theory.axioms());
+                self.assertions.push_str(theory.axioms(self.group));
             }
         }
         self.load_symbol(term);
@@ -186,12 +196,9 @@ impl Loader<'_> {
             (Op::Gkdf(slice), _) => self.kdf(slice),
             (&Op::Predicate(id), &[indices, args]) => self.predicate(id, indices.args().len(), args.args().len()),
             (&Op::InOdh(body), _) => {
-                let env = self.encoder.scope.env;
-                let uses = env.odh.get(&body).map_or(&[][..], Vec::as_slice);
+                let (uses, total) = self.encoder.scope.odh(body);
                 // Nothing is known of it until the last `odh` of its body, so its meaning never changes.
-                let is_ready = |id| !matches!(self.encoder.scope.get(id), Entry::Absent);
-                if uses.len() == env.odh_totals.get(&body).copied().unwrap_or(0) && uses.iter().all(|u| is_ready(u.id))
-                {
+                if uses.len() == total {
                     let meaning = Term::any(uses.iter().map(|declared| declared.prop.args()[0]));
                     self.define(&[Sort::Bytes; 3], Op::InOdh(body).of(&bound(3)), meaning);
                 }
@@ -200,6 +207,11 @@ impl Loader<'_> {
                 let (text, number) = (self.encoder.value(term), self.encoder.number(term));
                 let facts = format!("(constant {text}) (= (len {text}) {}) (= (literal {text}) {number})", bytes.len());
                 let _ = writeln!(self.assertions, "(assert (and {facts}))");
+                if bytes.len() <= SHORTEST_BLOCK {
+                    let unpadded = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+                    let block = self.encoder.number(Op::Bytes(unpadded.into()).leaf());
+                    let _ = writeln!(self.assertions, "(assert (= (salt-block {text}) {block}))");
+                }
             }
             (&Op::Apply(func), _) => self.assert(Op::Constant.of(&[Term::call(func, &[], &[])])),
             _ => {}
@@ -227,7 +239,7 @@ impl Loader<'_> {
         self.closed(&vec![Sort::Index; arity], |this| {
             let name = this.encoder.name(Op::Declared(id).of(&bound(arity)));
             let mut facts = "true".to_owned();
-            if !scope.env.abbreviated.contains(&id) {
+            if !scope.is_abbreviated(id) {
                 let _ = write!(facts, " (= (declaration {name}) {})", id.0);
                 for position in 0..arity {
                     let index = this.encoder.symbol(&format!("index{position}"), "N", "I", std::slice::from_ref(&name));

@@ -22,7 +22,7 @@ pub struct Symbols {
 
 pub struct Encoder<'a> {
     pub symbols: &'a mut Symbols,
-    pub scope: Scope<'a>,
+    pub scope: Scope<'a, 'a>,
     /// The sorts of the quantified variables, outermost first.
     pub binders: Vec<Sort>,
 }
@@ -237,6 +237,11 @@ impl Encoder<'_> {
                 apply("=", &this.each(sides, Self::integer))
             }
             (Op::Equal, sides) => this.values("same", sides),
+            // Padding and hashing keep apart the salts of one length.
+            (Op::SameSalt, &[left, right]) => {
+                let (a, b) = (this.value(left), this.value(right));
+                format!("(and (= (salt-block {a}) (salt-block {b})) (=> (= (len {a}) (len {b})) (same {a} {b})))")
+            }
             (Op::SameIndex, sides) => this.values("=", sides),
             (Op::Flows, &[atom, target]) if target.is(&Op::Adv) => format!("(public {})", this.label(atom)),
             (Op::Flows, labels) => apply("flows", &this.each(labels, Self::label)),

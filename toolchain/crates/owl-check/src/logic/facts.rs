@@ -3,6 +3,7 @@
 use owl_resolve::ir::{Builtin, MemberId};
 
 use crate::checker::Checker;
+use crate::rules::layouts::Split;
 use crate::term::{Func, Op, Term};
 
 impl Checker<'_> {
@@ -49,6 +50,9 @@ impl Checker<'_> {
             });
         }
         let Some((id, _)) = self.scope().as_struct(ty) else { return Op::True.leaf() };
+        if self.scope().split(ty) == Some(Split::Unknown) {
+            return Op::True.leaf();
+        }
         let fields = self.fields_of(id, ty.args(), value);
         let real = fields.iter().filter(|(_, ty)| !self.scope().head(*ty).is(&Op::Ghost));
         let length = value.length().equals(Term::sum(real.map(|(field, _)| field.length())));

@@ -1,5 +1,7 @@
 //! Keeps one solver's assertion stack in step with the typing context.
 
+use owl_resolve::ir::Builtin;
+use owl_resolve::suite::Group;
 use owl_smt::{Answer, Lease, Pool, SolverError};
 use rustc_hash::FxHashSet;
 
@@ -8,7 +10,7 @@ use super::encode::{Encoder, Symbols};
 use super::selection::Distant;
 use crate::context::Context;
 use crate::env::{Moment, Scope};
-use crate::term::Term;
+use crate::term::{Op, Term};
 
 /// One `push` of the solver.
 struct Frame {
@@ -19,6 +21,7 @@ struct Frame {
 
 pub struct Prover<'a> {
     solver: Lease<'a>,
+    group: Group,
     symbols: Symbols,
     loaded: FxHashSet<Topic>,
     frames: Vec<Frame>,
@@ -32,12 +35,13 @@ pub struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(pool: &'a Pool, is_selective: bool) -> Result<Self, SolverError> {
+    pub fn new(pool: &'a Pool, group: Group, is_selective: bool) -> Result<Self, SolverError> {
         let mut solver = pool.lease()?;
         solver.send(&signature());
         let (symbols, loaded) = Default::default();
         Ok(Self {
             solver,
+            group,
             symbols,
             loaded,
             frames: Vec::new(),
@@ -54,12 +58,14 @@ impl<'a> Prover<'a> {
         self.tell(scope, |loader| loader.load(goal));
         self.push();
         self.tell(scope, |loader| loader.assert(goal.negated()));
-        if !self.loaded.contains(&Topic::LongConcatenation) {
+        let reassociates = !self.loaded.contains(&Topic::LongConcatenation);
+        if reassociates {
             self.solver.send("(assert reassociate)");
         }
         let answer = self.solver.check(budget)?;
         self.pop();
-        Ok(if answer == Answer::Open && self.has_left_out { Answer::OutOfBudget } else { answer })
+        let was_limited = self.has_left_out || (!reassociates && goal.contains(compares_concatenations));
+        Ok(if answer == Answer::Open && was_limited { Answer::OutOfBudget } else { answer })
     }
 
     fn follow(&mut self, scope: Scope, context: &Context) {
@@ -105,6 +111,7 @@ impl<'a> Prover<'a> {
     fn tell(&mut self, scope: Scope, work: impl FnOnce(&mut Loader)) {
         let mut loader = Loader {
             encoder: Encoder { symbols: &mut self.symbols, scope, binders: Vec::new() },
+            group: self.group,
             loaded: &mut self.loaded,
             added: &mut self.frames.last_mut().expect("the empty context has a frame").topics,
             assertions: String::new(),
@@ -131,4 +138,8 @@ impl<'a> Prover<'a> {
             self.loaded.remove(&topic);
         }
     }
+}
+
+fn compares_concatenations(prop: Term) -> bool {
+    prop.is(&Op::Equal) && prop.args().iter().all(|side| side.builtin(Builtin::Concat).is_some())
 }

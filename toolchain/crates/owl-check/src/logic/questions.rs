@@ -1,5 +1,6 @@
 //! The questions that typing rules ask. "No" always means "not proved", which is safe.
 
+use owl_resolve::suite::Group;
 use owl_smt::Answer;
 
 use super::Prover;
@@ -58,13 +59,9 @@ impl Checker<'_> {
         if self.spend(10).is_err() {
             return false;
         }
-        let has_failed = self.memory.has_failed(&self.context, goal);
         let attempt = (goal, self.context.top());
-        let mut answer = Answer::Open;
-        if !has_failed {
-            answer = self.ask_solver(goal, false);
-            self.was_cut_short |= answer == Answer::OutOfBudget;
-        }
+        let mut answer = self.memory.failure(&self.context, goal).unwrap_or_else(|| self.ask_solver(goal, false));
+        self.was_cut_short |= answer == Answer::OutOfBudget;
         let deserves_retry = match self.effort {
             Effort::Quick => false,
             Effort::Patient => answer == Answer::OutOfBudget,
@@ -74,17 +71,19 @@ impl Checker<'_> {
             answer = self.retried.get(&attempt).copied().unwrap_or_else(|| self.ask_solver(goal, true));
             self.retried.insert(attempt, answer);
             self.ran_out |= answer == Answer::OutOfBudget;
+            self.is_in_doubt |= answer == Answer::OutOfBudget;
         }
-        self.memory.record(&self.context, goal, answer == Answer::Unsatisfiable);
+        self.memory.record(&self.context, goal, answer);
         answer == Answer::Unsatisfiable
     }
 
     fn ask_solver(&mut self, goal: Term, afresh: bool) -> Answer {
-        let scope = Scope { env: &self.env, moment: self.moment };
+        let scope = Scope::new(&self.env, self.moment, &self.reads);
         let budget = if afresh { self.budget } else { self.budget / FIRST_TRY };
+        let group = if self.idealises_group { Group::PrimeOrder } else { scope.suite().group };
         let kept = if afresh { None } else { self.prover.take() };
         let answer = kept
-            .map_or_else(|| Prover::new(&self.job.options.solvers, !afresh && self.is_selective), Ok)
+            .map_or_else(|| Prover::new(&self.job.options.solvers, group, !afresh && self.is_selective), Ok)
             .and_then(|mut prover| {
                 let answer = prover.ask(scope, &self.context, goal, budget)?;
                 if !afresh {

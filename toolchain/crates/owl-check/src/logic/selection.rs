@@ -13,8 +13,6 @@ const LONG: usize = 192;
 const WINDOW: usize = 16;
 /// How many distant facts about one variable are given.
 const PER_VARIABLE: usize = 32;
-/// A name with more axioms than this does not bring in those that a less common name would.
-pub const COMMON_NAME: usize = 32;
 
 /// The facts before the window.
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! Answers that need no solver: from the form of a goal, from facts that are held, and from earlier answers.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use owl_smt::Answer;
+use rustc_hash::FxHashMap;
 
 use crate::context::Context;
 use crate::term::{Op, Term};
@@ -10,25 +11,30 @@ pub struct Memory {
     /// For each proved goal, the contexts in which it was.
     proved: FxHashMap<Term, Vec<usize>>,
     /// Goals that were not, each with the last fact that could have helped.
-    unproved: FxHashSet<(Term, usize)>,
+    unproved: FxHashMap<(Term, usize), Answer>,
 }
 
 /// How many of a goal's latest proofs are tried.
 const RECENT: usize = 8;
 
 impl Memory {
-    pub fn record(&mut self, context: &Context, goal: Term, is_proved: bool) {
-        if is_proved {
+    pub fn record(&mut self, context: &Context, goal: Term, answer: Answer) {
+        if answer == Answer::Unsatisfiable {
             for part in goal.conjuncts() {
                 self.proved.entry(part).or_default().push(context.top());
             }
         } else {
-            self.unproved.insert((goal, context.fact(context.top()).informative));
+            self.unproved.insert((goal, context.fact(context.top()).informative), answer);
         }
     }
 
-    pub fn has_failed(&self, context: &Context, goal: Term) -> bool {
-        self.unproved.contains(&(goal, context.fact(context.top()).informative))
+    /// Whether the solver has been asked nothing.
+    pub fn is_empty(&self) -> bool {
+        self.proved.is_empty() && self.unproved.is_empty()
+    }
+
+    pub fn failure(&self, context: &Context, goal: Term) -> Option<Answer> {
+        self.unproved.get(&(goal, context.fact(context.top()).informative)).copied()
     }
 
     fn knows(&self, context: &Context, prop: Term) -> bool {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use owl_resolve::ir::{Builtin, Kind, LengthConstant, MemberId, Program, Slice};
+use owl_resolve::suite::Group;
 use owl_smt::Answer;
 
 use super::Prover;
 use crate::Options;
 use crate::checker::{Checker, Job};
-use crate::env::{Entry, Env};
+use crate::env::{Entry, Env, Outlook};
 use crate::term::{Op, Term, VarKind};
 
 const NAMES: u32 = 4;
@@ -24,8 +25,8 @@ struct Trial<'p> {
 /// Each seed gets an empty context, with four `DH` names and a few variables.
 fn trials(seeds: u64, mut trial: impl FnMut(&mut Trial)) {
     let (program, options) = (Program::default(), Options::default());
-    let job = Job { program: &program, options: &options, listener: &|_| {}, cache: None };
-    let mut env = Env::default();
+    let job = Job { options: &options, listener: &|_| {}, cache: None };
+    let mut env = Env::new(&program, Outlook::default());
     for id in 0..NAMES {
         env.declare(
             MemberId(id),
@@ -37,7 +38,11 @@ fn trials(seeds: u64, mut trial: impl FnMut(&mut Trial)) {
     for seed in 0..seeds {
         let mut checker = Checker::new(&job, Arc::clone(&env));
         checker.fresh_ghosts::<3>();
-        trial(&mut Trial { checker, judge: Prover::new(&options.solvers, false).unwrap(), rng: Rng::with_seed(seed) });
+        trial(&mut Trial {
+            checker,
+            judge: Prover::new(&options.solvers, Group::PrimeOrder, false).unwrap(),
+            rng: Rng::with_seed(seed),
+        });
     }
 }
 

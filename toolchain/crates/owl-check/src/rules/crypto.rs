@@ -135,7 +135,7 @@ impl<'p> Checker<'p> {
         let vouched = name.corrupt().negated().implies(condition.apply(&[data.term, name.value()]));
         let data_type = Term::public_data().such_that(|_| vouched);
         if has_pattern && self.is_subtype(data.term, data.ty, data_type) {
-            return self.require_one_counter(name, &indices, span).map(|()| result);
+            return self.require_one_counter(name, own, &indices, span).map(|()| result);
         }
         self.fall_back(args, result).or_else(|error| {
             self.require_public(data, "associated data")?;
@@ -143,24 +143,6 @@ impl<'p> Checker<'p> {
             let message = format!("this nonce does not follow the pattern of `{}`", self.show(name));
             Err(if has_pattern { error } else { self.error("nonce-reuse", span, message) })
         })
-    }
-
-    /// Each instance of a counter starts at 0, so a key must determine which one it is used with.
-    fn require_one_counter(&mut self, key: Term, counter_indices: &[Term], span: Span) -> Checked<()> {
-        match key.view() {
-            _ if counter_indices.is_empty() => {}
-            (&Op::Declared(id), own) => {
-                let selection = counter_indices.iter().map(|index| own.iter().position(|own| own == index)).collect();
-                let Some(selection) = selection else {
-                    let message = format!("`{}` may be used with many counters, each starting at 0", self.show(key));
-                    let error = self.error("nonce-reuse", span, message);
-                    return Err(Box::new(error.with_help("give the key every index that its counter has")));
-                };
-                self.record_counter_use(id, selection);
-            }
-            _ => self.trust(Trust::DerivedKeyCounter, "this derived key is used with one instance of its counter only"),
-        }
-        Ok(())
     }
 
     /// `st_aead_dec`

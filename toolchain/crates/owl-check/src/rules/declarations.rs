@@ -72,7 +72,7 @@ impl<'p> Checker<'p> {
                 let what = format!("`{}` stands for an abstract type, so it", self.path(*id));
                 self.require_public_length(Op::Named(*id).leaf(), &what, span).map(|()| Declared::default())?
             }
-            DeclKind::Struct { indices, fields, .. } => self.struct_declaration(indices, fields)?,
+            DeclKind::Struct { id, indices, fields } => self.struct_declaration(*id, indices, fields)?,
             DeclKind::Enum { indices, variants, .. } => self.enum_declaration(indices, variants)?,
             DeclKind::Macro { indices, params, body, .. } => {
                 let binders = [self.bind_indices(indices), self.bind_ghosts(params, Sort::Bytes)].concat();
@@ -93,7 +93,7 @@ impl<'p> Checker<'p> {
             env.declare(id, from, entry);
         }
         declared.axioms.into_iter().for_each(|axiom| env.add_axiom(from, axiom));
-        env.odh.entry(self.body).or_default().extend(declared.odh_use);
+        declared.odh_use.into_iter().for_each(|odh| env.add_odh(self.body, from, odh));
     }
 
     fn bind_ghosts(&mut self, vars: &[Var], sort: Sort) -> Vec<Term> {
@@ -126,7 +126,7 @@ impl<'p> Checker<'p> {
                 let binders = [indices.clone(), self.bind_ghosts(params, Sort::Bytes)].concat();
                 let target = self.name(target)?;
                 // A def could have given that name to any bytes that equal it, whatever its name type turns out to be.
-                if is_completion && target.is_derived() && self.env.has_bodies {
+                if is_completion && target.is_derived() && self.scope().has_bodies() {
                     let message =
                         format!("`{}` cannot turn out to be a derived name once a def has a body", self.path(id));
                     return Err(self.error("completion-mismatch", span, message));
@@ -184,31 +184,34 @@ impl<'p> Checker<'p> {
         Ok(declared)
     }
 
-    fn struct_declaration(&mut self, indices: &[Var], fields: &'p [ir::Field]) -> Checked<Declared> {
+    fn struct_declaration(&mut self, id: MemberId, indices: &[Var], written: &'p [ir::Field]) -> Checked<Declared> {
         let mut known = self.bind_ghosts(indices, Sort::Index);
-        let mut declared = Struct { field_names: Vec::new(), fields: Vec::new() };
-        for field in fields {
+        let (mut field_names, mut fields, mut opened) = (Vec::new(), Vec::new(), Vec::new());
+        for field in written {
             let ty = self.ty(&field.ty)?;
             self.scoped(|this| this.require_storable(ty, field.ty.span))?;
-            declared.field_names.push(self.vars[field.var.0 as usize].name.clone());
-            declared.fields.push(ty.bind(&known));
-            known.push(self.bind(field.var, ty));
+            field_names.push(self.vars[field.var.0 as usize].name.clone());
+            fields.push(ty.bind(&known));
+            let value = self.bind(field.var, ty);
+            known.push(value);
+            opened.push((value, ty));
         }
-        Ok(Entry::Struct(declared).into())
+        Ok(Entry::Struct(Struct { field_names, fields, layout: self.struct_layout(id, &opened) }).into())
     }
 
     fn enum_declaration(&mut self, indices: &[Var], written: &'p [ir::Variant]) -> Checked<Declared> {
         let indices = self.bind_ghosts(indices, Sort::Index);
-        let mut variants = Vec::new();
+        let (mut variants, mut payloads) = (Vec::new(), Vec::new());
         for variant in written {
             let payload = variant.payload.as_ref().map(|ty| self.ty(ty)).transpose()?;
+            payloads.push(payload);
             variants.push(Variant {
                 name: variant.name.clone(),
                 tag: written.iter().filter(|other| other.name < variant.name).count(),
                 payload: payload.map(|ty| ty.bind(&indices)),
             });
         }
-        Ok(Entry::Enum(Enum { variants }).into())
+        Ok(Entry::Enum(Enum { variants, size: self.tagged_size(&payloads, &[]) }).into())
     }
 
     fn odh(
@@ -249,7 +252,7 @@ impl<'p> Checker<'p> {
             let message = "two instances of this `odh` may share their secret, giving it two tables".to_owned();
             this.error("overlapping-cases", span, message)
         })?;
-        for earlier in self.env.odh.get(&self.body).cloned().unwrap_or_default() {
+        for earlier in self.scope().odh(self.body).0 {
             let Entry::Odh(theirs) = *self.scope().get(earlier.id) else { continue };
             let others = self.fresh_indices(theirs.names.binders());
             self.require(is_same(values(theirs, &others)).negated(), |this| {

@@ -52,7 +52,7 @@ impl<'p> Checker<'p> {
     pub fn recover<T>(&mut self, result: Checked<T>, instead: T) -> T {
         result.unwrap_or_else(|error| {
             if !self.origins.has_read_spoilt() {
-                self.findings.report(*error);
+                self.report(*error);
             }
             instead
         })

@@ -6,6 +6,7 @@
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Atomic, AtomicKind, Builtin, LengthConstant, MemberId};
 
+use super::layouts::Split;
 use super::phrases::Callee;
 use crate::checker::{Checked, Checker, Mode, Value};
 use crate::env::Entry;
@@ -23,7 +24,7 @@ fn test(label: Term, fact: Term) -> Term {
 impl<'p> Checker<'p> {
     pub fn application(&mut self, func: Func, params: &[Term], args: &[Value], span: Span) -> Checked<Value> {
         let term = Term::call(func, params, &args.iter().map(|arg| arg.term).collect::<Vec<_>>());
-        let erased = self.without_ghost_fields(func, params, args);
+        let erased = self.as_bytes(func, params, args);
         let mut has_real_blob = false;
         let ty = self.open_all(args, &mut |this, args| {
             let (ty, is_real_blob) = this.applied(func, params, args, span)?;
@@ -31,8 +32,8 @@ impl<'p> Checker<'p> {
             Ok(ty)
         })?;
         let Some(erased) = erased.filter(|_| has_real_blob) else { return Ok(Value { term, ty, span, origin: None }) };
-        // Running code can compare this blob, and two with the same bytes may have been given different ghosts. So it is
-        // not the term that was written, from which a projection would recover them.
+        // Running code can compare this blob, and two with the same bytes may have been given different arguments. So it
+        // is not the term that was written, from which the logic would recover them.
         let ty = self.open_all(args, &mut |this, args| {
             let (ty, is_real_blob) = this.applied(func, params, args, span)?;
             Ok(ty.such_that(|value| value.equals(if is_real_blob { erased } else { term })))
@@ -53,14 +54,22 @@ impl<'p> Checker<'p> {
         Ok((ty.unwrap_or(fallback), ty.is_none() && !label.atoms().contains(&Op::GhostLabel.leaf())))
     }
 
-    /// What running code makes of a struct that has ghost fields: the same, whatever is given for those.
-    fn without_ghost_fields(&self, func: Func, params: &[Term], args: &[Value]) -> Option<Term> {
-        let (Func::Construct(id), Mode::Run(_)) = (func, self.mode) else { return None };
-        let Entry::Struct(declared) = self.scope().get(id) else { return None };
-        let is_ghost = |field: &Term| self.scope().head(field.args()[0]).is(&Op::Ghost);
-        let kept = |(field, arg): (&Term, &Value)| if is_ghost(field) { Op::UnitValue.leaf() } else { arg.term };
-        let parts = declared.fields.iter().zip(args).map(kept);
-        declared.fields.iter().any(is_ghost).then(|| Term::call(func, params, &parts.collect::<Vec<_>>()))
+    /// What running code makes of a constructor whose value is more than its bytes: a struct is its real arguments end
+    /// to end, and a variant whose payload may be ghost has its tag and nothing known after that.
+    fn as_bytes(&mut self, func: Func, params: &[Term], args: &[Value]) -> Option<Term> {
+        match (func, self.mode) {
+            (Func::Construct(id), Mode::Run(_)) if self.scope().split(Op::Named(id).leaf())? == Split::Hidden => {
+                let parts = self.field_types(id, params, args).into_iter().zip(args);
+                let real = parts.filter(|&(ty, _)| !self.scope().head(ty).is(&Op::Ghost)).map(|(_, arg)| arg.term);
+                let joined = real.reduce(|left, right| Term::call_builtin(Builtin::Concat, &[left, right]));
+                Some(joined.unwrap_or_else(|| Op::UnitValue.leaf()))
+            }
+            (Func::Variant(id, variant), Mode::Run(_)) => {
+                let payload = self.scope().variants(Op::Named(id).of(params))?[variant].payload?;
+                self.has_ghost_label(payload).then(|| Term::call(func, params, &self.fresh_ghosts::<1>()))
+            }
+            _ => None,
+        }
     }
 
     pub fn cover_all(&mut self, values: &[Value]) -> Term {
@@ -90,7 +99,10 @@ impl<'p> Checker<'p> {
     fn builtin(&mut self, builtin: Builtin, names: &[Term], args: &[Value], label: Term) -> Checked<Option<Term>> {
         Ok(Some(match (builtin, args) {
             (Builtin::Length, &[value]) => Term::data(self.length_label(value.ty)),
-            (Builtin::Eq, &[left, right]) => test(label, left.term.equals(right.term)),
+            (Builtin::Eq, &[left, right]) => {
+                let is_public = self.compares_powers(left, right)? || self.compares_powers(right, left)?;
+                test(if is_public { Term::adv() } else { label }, left.term.equals(right.term))
+            }
             (Builtin::And | Builtin::Not, _) => {
                 for &arg in args {
                     self.require_subtype(arg, boolean(label), "the operand of a Boolean operator")?;
@@ -137,6 +149,36 @@ impl<'p> Checker<'p> {
             let secret = Op::SharedSecret.of(&[theirs, ours]);
             Term::conditional(theirs.corrupt(), known, Term::conditional(ours.corrupt(), known, secret))
         }))
+    }
+
+    /// Whether these are `h^y` and `g^y`, for one name `y` and public group elements `h` and `g`. They are then equal
+    /// exactly if `h` and `g` stand for the same point, which the adversary can work out without `y`.
+    fn compares_powers(&mut self, left: Value, right: Value) -> Checked<bool> {
+        let Some(&[base, exponent]) = left.term.builtin(Builtin::DhCombine) else { return Ok(false) };
+        let key = self.spoken(exponent, left.span)?.ty;
+        if self.public_key(Builtin::DhPk, key).is_none() || !self.is_public_element(base, left.span)? {
+            return Ok(false);
+        }
+        let mut bases = Vec::new();
+        for clue in [right.term, right.ty] {
+            clue.visit(&mut |term| {
+                let public = |key: Term| Term::call_builtin(Builtin::DhPk, &[key]);
+                match (term.view(), term.builtin(Builtin::DhCombine)) {
+                    _ if !term.is_closed() => {}
+                    ((Op::SharedSecret, names), _) => bases.extend(names.iter().map(|name| public(name.value()))),
+                    (_, Some(&[base, key])) => bases.extend([base, public(key)]),
+                    _ => {}
+                }
+                true
+            });
+        }
+        for base in bases {
+            let power = Term::call_builtin(Builtin::DhCombine, &[base, exponent]);
+            if self.proves(right.term.equals(power)) && self.is_public_element(base, right.span)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Nobody guesses a nonce: whoever presents it knew it. So the test reveals no more than the guess does.
@@ -205,7 +247,11 @@ impl<'p> Checker<'p> {
         }
         let real = args.iter().zip(&types).filter(|(_, ty)| !self.scope().head(**ty).is(&Op::Ghost));
         let length = Term::sum(real.map(|(arg, _)| arg.term.length()));
-        Ok(Some(Op::Named(id).of(indices).of_length(length).such_that(|value| {
+        let ty = Op::Named(id).of(indices);
+        if self.scope().split(ty) == Some(Split::Unknown) {
+            return Ok(Some(ty.of_length(length)));
+        }
+        Ok(Some(ty.of_length(length).such_that(|value| {
             let field = |position| Term::call(Func::Project(id, position), indices, &[value]);
             Term::all(args.iter().enumerate().map(|(position, arg)| arg.term.equals(field(position))))
         })))

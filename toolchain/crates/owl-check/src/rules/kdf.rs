@@ -6,7 +6,6 @@ use owl_resolve::ir::{Builtin, Selector, Slice, Strictness};
 use super::name_types::{Case, cases_of};
 use crate::checker::{Checked, Checker, Mode, Value};
 use crate::env::Entry;
-use crate::findings::Trust;
 use crate::term::{Op, Term};
 
 /// One call, with its inputs opened.
@@ -24,6 +23,7 @@ struct Call<'a> {
 /// The case of an `odh` declaration that a selector names.
 struct OdhCase {
     names: [Term; 2],
+    table: Term,
     case: Case,
 }
 
@@ -112,17 +112,18 @@ impl Checker<'_> {
         self.proves(Term::call_builtin(Builtin::IsGroupElem, &[value]).is_true())
     }
 
+    pub fn is_public_element(&mut self, value: Term, span: Span) -> Checked<bool> {
+        let ty = self.spoken(value, span)?.ty;
+        Ok((ty.core().is(&Op::DhPk) || self.is_group_element(value)) && self.in_every_leaf(ty, Self::is_public))
+    }
+
     /// The exponent, if this is a public group element raised to a name of this module, whose `odh`s are all known.
     fn local_exponent(&mut self, piece: Value) -> Checked<Option<Term>> {
         if let Some(&[base, exponent]) = piece.term.builtin(Builtin::DhCombine) {
-            let (base, exponent) = (self.spoken(base, piece.span)?, self.spoken(exponent, piece.span)?);
+            let exponent = self.spoken(exponent, piece.span)?;
             match self.as_name(exponent)? {
                 Some((_, ty)) if !ty.is(&Op::Dh) => return Ok(None),
-                Some((name, _))
-                    if self.is_local(name)
-                        && (base.ty.core().is(&Op::DhPk) || self.is_group_element(base.term))
-                        && self.is_public_in_every_case(base.ty) =>
-                {
+                Some((name, _)) if self.is_local(name) && self.is_public_element(base, piece.span)? => {
                     return Ok(Some(name));
                 }
                 _ => {}
@@ -137,7 +138,8 @@ impl Checker<'_> {
         let Entry::Odh(odh) = *self.scope().get(*id) else { unreachable!("the resolver checks kinds") };
         let indices = self.indices(indices, call.span)?;
         let names = [0, 1].map(|half| odh.names.apply(&indices).args()[half]);
-        let cases = cases_of(odh.table.apply(&indices), call.inputs[0], call.inputs[2], names[0].shared_with(names[1]));
+        let table = odh.table.apply(&indices);
+        let cases = cases_of(table, call.inputs[0], call.inputs[2], names[0].shared_with(names[1]));
         let Some(&case) = cases.get(selector.case) else {
             return Err(self.error(
                 "kdf-selector",
@@ -145,7 +147,7 @@ impl Checker<'_> {
                 format!("`{}` has no case {}", self.path(*id), selector.case),
             ));
         };
-        Ok(Some(OdhCase { names, case: self.select(case, selector, call)? }))
+        Ok(Some(OdhCase { names, table, case: self.select(case, selector, call)? }))
     }
 
     /// The call must cut the output as the case does, or a public slice could overlap a secret one.
@@ -179,6 +181,7 @@ impl Checker<'_> {
             for odh in &call.odh {
                 let is_secret = odh.names.iter().all(|name| self.proves(name.corrupt().negated()));
                 if is_secret && self.proves(odh.is_secret_of(piece)) && self.proves(odh.case.condition) {
+                    self.account_for_named_salt(odh.table, piece.term, call.inputs[0], call.inputs[2]);
                     own.push(hit(&odh.case, call));
                 }
             }
@@ -215,6 +218,9 @@ impl Checker<'_> {
             if let Some(&case) = cases_of(table, other, call.inputs[2], key.term).get(selector.case) {
                 let case = self.select(case, selector, call)?;
                 if !self.settle_corruption(name, key)? && self.proves(case.condition) {
+                    if *kind == Op::DualKdf {
+                        self.account_for_named_salt(table, key.term, call.inputs[0], call.inputs[2]);
+                    }
                     hits.push(hit(&case, call));
                 }
             }
@@ -238,11 +244,8 @@ impl Checker<'_> {
             return Ok(true);
         }
         let is_unclaimed = self.proves(is_claimed.negated());
-        if is_unclaimed && !piece.ty.core().is(&Op::SharedSecret) && self.env.odh_totals.contains_key(&self.body) {
-            self.trust(
-                Trust::GroupEncoding,
-                "no other public key gives the same Diffie-Hellman secret as an honest one",
-            );
+        if is_unclaimed {
+            self.account_for_unclaimed_salt(piece.term, call.inputs[0], call.inputs[2]);
         }
         Ok(is_unclaimed)
     }

@@ -4,8 +4,8 @@ use owl_diagnostics::Span;
 use owl_resolve::ir::Builtin;
 use rustc_hash::FxHashMap;
 
+use super::layouts::Split;
 use crate::checker::{Checked, Checker};
-use crate::env::{Entry, Struct};
 use crate::logic::Effort;
 use crate::term::{Func, Op, Term};
 
@@ -17,6 +17,10 @@ impl Checker<'_> {
     /// The covering label of the parts that exist at run time.
     pub fn real_cover(&mut self, ty: Term) -> Term {
         Term::join(self.cover(ty).atoms().into_iter().filter(|atom| !atom.is(&Op::GhostLabel)))
+    }
+
+    pub fn has_ghost_label(&mut self, ty: Term) -> bool {
+        self.cover(ty).atoms().contains(&Op::GhostLabel.leaf())
     }
 
     pub fn length_label(&mut self, ty: Term) -> Term {
@@ -73,7 +77,8 @@ impl Checker<'_> {
             let fields = this.arbitrary_fields(ty);
             let (cover, length) = this.join_labels(fields.iter().map(|field| field.1), true);
             let close = |label: Term| fields.iter().rev().fold(label, |label, field| label.over_all(field.0));
-            (close(cover), close(length))
+            let hidden = this.scope().split(ty).filter(|&split| split == Split::Hidden).map(|_| Op::GhostLabel.leaf());
+            (Term::join(hidden.into_iter().chain([close(cover)])), close(length))
         });
         self.labels.insert(ty, labels);
         labels
@@ -198,42 +203,6 @@ impl Checker<'_> {
             return Ok(());
         }
         self.require_public_length(head, "a struct's field", span)
-    }
-
-    /// Whether different values of a struct may be the same bytes: nothing marks where some field ends, and what
-    /// follows it varies in size.
-    pub fn is_ambiguous(&self, declared: &Struct) -> bool {
-        let fields = declared.fields.iter().map(|field| field.args()[0]);
-        let mut later = fields.skip_while(|&field| self.is_delimited(field, false, 0)).skip(1);
-        later.any(|field| !self.is_delimited(field, true, 0))
-    }
-
-    /// With `is_constant`, by a size that no tag or earlier field decides. Errs towards "no" for deep types.
-    fn is_delimited(&self, ty: Term, is_constant: bool, depth: usize) -> bool {
-        let all =
-            |parts: &[Term]| depth < 8 && parts.iter().all(|&part| self.is_delimited(part, is_constant, depth + 1));
-        let own = Op::Bound(0).leaf();
-        let is_settled = |length: Term| !is_constant || !length.contains(|part| matches!(part.op(), Op::Bound(_)));
-        let is_size = |length: Term| !length.contains(|part| part == own) && is_settled(length);
-        let fixes_length = |fact: Term| match fact.view() {
-            (Op::Equal, &[a, b]) => (a == own.length() && is_size(b)) || (b == own.length() && is_size(a)),
-            _ => false,
-        };
-        match self.scope().expand(ty).view() {
-            (Op::Refined, &[base, fact]) => fact.args()[0].conjuncts().into_iter().any(fixes_length) || all(&[base]),
-            (Op::Sized, &[_, length]) => is_settled(length),
-            (Op::If, [_, parts @ ..]) | (Op::Option, parts) => !is_constant && all(parts),
-            (Op::Packed | Op::Bind(_), parts) => all(parts),
-            (&Op::Named(id), _) => match self.scope().get(id) {
-                Entry::Struct(inner) => all(&inner.fields),
-                Entry::Enum(inner) => {
-                    let payloads: Vec<_> = inner.variants.iter().filter_map(|variant| variant.payload).collect();
-                    payloads.is_empty() || (!is_constant && all(&payloads))
-                }
-                _ => false,
-            },
-            (op, _) => *op != Op::Data,
-        }
     }
 
     /// Fit for cryptography: no label `top` or `ghost`, nothing admitted, and no `Ghost` outside a struct.

@@ -9,7 +9,7 @@ use crate::env::Entry;
 use crate::findings::Trust;
 use crate::term::{Op, Term, VarKind};
 
-/// Too short to be unguessable in any suite.
+/// Too short to be unguessable. Every other length that a name can have is 16 bytes or more, in every suite.
 pub fn is_short(length: LengthConstant) -> bool {
     matches!(length, LengthConstant::Tag | LengthConstant::Counter)
 }
@@ -49,7 +49,7 @@ impl<'p> Checker<'p> {
             }
             term.has_values()
         });
-        types.into_iter().any(|ty| self.cover(ty).atoms().contains(&Op::GhostLabel.leaf()))
+        types.into_iter().any(|ty| self.has_ghost_label(ty))
     }
 
     /// Follows two terms together while their shapes agree: equal hashes, or equal KDF outputs, have equal inputs.
@@ -73,14 +73,15 @@ impl<'p> Checker<'p> {
                     if is_short(ours.kinds[ours.pick].length()) {
                         self.trust(Trust::ShortValue, "a slice of under 16 bytes is taken to have no collisions");
                     }
-                    if left.args()[0] != right.args()[0] {
-                        self.trust(Trust::SaltLength, "the salts compared here have the same length");
-                    }
                     (left.args(), right.args())
                 }
                 _ => continue,
             };
-            fact = fact.and(left.equals(right).implies(Term::all_equal(lefts, rights)));
+            let inputs_agree = match is_hash {
+                true => Term::all_equal(lefts, rights),
+                false => self.equal_salts(lefts[0], rights[0]).and(Term::all_equal(&lefts[1..], &rights[1..])),
+            };
+            fact = fact.and(left.equals(right).implies(inputs_agree));
             pairs.extend(lefts.iter().copied().zip(rights.iter().copied()).take(2));
         }
         fact
@@ -130,7 +131,7 @@ impl<'p> Checker<'p> {
             })?;
             let power = Term::call_builtin(Builtin::DhCombine, &[base.term, exponent.value()]);
             let mut fact = Op::True.leaf();
-            for declared in this.env.odh.get(&this.body).cloned().unwrap_or_default() {
+            for declared in this.scope().odh(this.body).0 {
                 let Entry::Odh(odh) = *this.scope().get(declared.id) else { continue };
                 let indices = this.fresh_indices(odh.names.binders());
                 let names = odh.names.apply(&indices).args();

@@ -3,6 +3,7 @@
 use owl_diagnostics::{Diagnostic, Fix, Span};
 use owl_resolve::ir::{Arm, Atomic, Builtin, Expr, LengthConstant, NodeId, Type, Var};
 
+use super::layouts::Split;
 use crate::Match;
 use crate::checker::{Checked, Checker, Value};
 use crate::env::Variant;
@@ -68,7 +69,10 @@ impl<'p> Checker<'p> {
         let types = self.insist(|this| {
             let (value, target) = (this.operand(subject)?, this.ty(ty)?);
             let Some((id, _)) = this.scope().as_struct(target) else { unreachable!("`parse` names a struct") };
-            let declared = this.fields_of(id, target.args(), value.term);
+            // The fields of the value in memory, which are not always a function of its bytes.
+            let is_split = this.scope().split(target) != Some(Split::Unknown);
+            let whole = if is_split { value.term } else { this.fresh_value(Op::Ghost.leaf()) };
+            let declared = this.fields_of(id, target.args(), whole);
             this.open(value.ty, &mut |this, leaf| {
                 if this.is_subtype(value.term, leaf, target) {
                     return Ok(declared.iter().map(|&(field, ty)| ty.such_that(|x| x.equals(field))).collect());

@@ -1,13 +1,17 @@
 //! The typing rules, one family to a file.
 
 mod control;
+mod counters;
 mod crypto;
 pub mod declarations;
 mod effects;
+mod events;
 mod expressions;
 mod functions;
 mod kdf;
+mod key_cycles;
 mod labels;
+pub mod layouts;
 pub mod lemmas;
 mod matching;
 pub mod name_types;
@@ -17,5 +21,6 @@ mod operands;
 mod phrases;
 mod proof_steps;
 pub mod protection;
+mod salts;
 mod scope_exit;
 mod subtyping;

@@ -45,7 +45,8 @@ impl<'p> Checker<'p> {
             NameTypeKind::Aead { payload, aad, key, condition, counter, pattern } => {
                 let condition = self.scoped(|this| {
                     let binders = [aad, key].map(|&var| this.bind_ghost(var, Sort::Bytes));
-                    this.prop(condition).map(|condition| condition.bind(&binders))
+                    let kept = this.prop(condition)?;
+                    this.require_stable(kept, condition.span).map(|()| kept.bind(&binders))
                 })?;
                 Op::Aead(*counter).of(&[self.hidden_payload(payload)?, condition, self.injective_pattern(pattern)?])
             }
@@ -127,6 +128,7 @@ impl<'p> Checker<'p> {
     fn table_case(&mut self, case: &'p KdfCase) -> Checked<(Term, Term)> {
         let indices: Vec<_> = case.indices.iter().map(|&var| self.bind_ghost(var, Sort::Index)).collect();
         let condition = self.prop(&case.condition)?;
+        self.require_fixed_case(condition, case.condition.span)?;
         let mut parts = vec![condition];
         for (strictness, output) in &case.row {
             let ty = self.uniform_name_type(output)?;

@@ -44,7 +44,7 @@ impl<'p> Checker<'p> {
                 }
             }
         }
-        let wanted = self.env.arities.get(&id).copied().unwrap_or_default();
+        let wanted = self.scope().arity(id).unwrap_or_default();
         if wanted != (sessions.len(), parties.len()) {
             let name = self.path(id);
             let message = format!("`{name}` takes {} session and {} party indices", wanted.0, wanted.1);
@@ -70,7 +70,7 @@ impl<'p> Checker<'p> {
     }
 
     pub fn path(&self, id: MemberId) -> &'p str {
-        &self.job.program.member(id).path
+        self.scope().path(id)
     }
 
     pub fn locality(&self, locality: &Locality) -> Checked<Term> {
@@ -178,6 +178,6 @@ impl<'p> Checker<'p> {
 
     /// Whether this name is declared in the module being checked.
     pub fn is_local(&self, name: Term) -> bool {
-        matches!(self.scope().follow(name).op(), Op::Declared(id) if self.job.program.member(*id).body == self.body)
+        matches!(self.scope().follow(name).op(), Op::Declared(id) if self.scope().home(*id) == self.body)
     }
 }

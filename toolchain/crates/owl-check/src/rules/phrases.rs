@@ -72,11 +72,14 @@ impl<'p> Checker<'p> {
                 let base = self.ty(base)?;
                 base.refined(self.scoped(|this| {
                     let value = this.bind(*var, base);
-                    this.prop(fact).map(|fact| fact.bind(&[value]))
+                    let kept = this.prop(fact)?;
+                    this.require_stable(kept, fact.span).map(|()| kept.bind(&[value]))
                 })?)
             }
             TypeKind::If(condition, then, otherwise) => {
-                Op::If.of(&[self.prop(condition)?, self.ty(then)?, self.ty(otherwise)?])
+                let test = self.prop(condition)?;
+                self.require_timeless(test, condition.span)?;
+                Op::If.of(&[test, self.ty(then)?, self.ty(otherwise)?])
             }
             TypeKind::Exists(var, inner) => {
                 Op::Packed.of(&[self.under(*var, Sort::Index, |this, index| Ok(this.ty(inner)?.bind(&[index])))?])

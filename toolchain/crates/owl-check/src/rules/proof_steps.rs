@@ -6,6 +6,7 @@ use owl_resolve::ir::{Atomic, Expr, ExprKind, Prop, Sort, Var};
 use crate::checker::{Checked, Checker, Mode, Value};
 use crate::findings::Trust;
 use crate::term::{Op, Term};
+use crate::walk::has_effects;
 
 impl<'p> Checker<'p> {
     pub fn proof_step(&mut self, expr: &'p Expr, expected: Option<Term>) -> Checked<Term> {
@@ -15,7 +16,7 @@ impl<'p> Checker<'p> {
                 let prop = self.well_formed(prop)?;
                 let proved = self.insist(|this| this.require_fact(prop, "unproved-assertion", "this asserts", span));
                 self.recover(proved, ());
-                prop.lemma()
+                self.stable_part(prop).lemma()
             }
             ExprKind::Assume(prop) => self.assume(prop, span)?.lemma(),
             ExprKind::Admit => {
@@ -37,8 +38,13 @@ impl<'p> Checker<'p> {
     fn step_with_body(&mut self, expr: &'p Expr, expected: Option<Term>) -> Checked<Term> {
         match &*expr.kind {
             ExprKind::Split { on, only, when, body } => {
-                let on = Some(self.well_formed(on)?);
-                self.case_split(on, *only, when.as_ref(), body, expected)
+                let prop = self.well_formed(on)?;
+                // One side would hold a fact that an effect can undo, or give a type that depends on the time.
+                let is_sound = self.is_timeless(prop) || (expected.is_some() && !has_effects(body));
+                if !is_sound {
+                    self.warn_of_unstable_fact(prop, on.span);
+                }
+                self.case_split(is_sound.then_some(prop), *only, when.as_ref(), body, expected)
             }
             ExprKind::SplitOnNameOf { value, when, body } => {
                 let on = self.spoken_type(value)?.named_by(&Op::Name).map(Term::corrupt);
@@ -56,7 +62,8 @@ impl<'p> Checker<'p> {
                 let witness = this.bind_ghost(*var, *sort);
                 let prop = this.well_formed(such_that)?;
                 if this.proves(prop.for_some(&[witness])) {
-                    this.context.assume(prop);
+                    let kept = this.keep_stable_part(prop, such_that.span);
+                    this.context.assume(kept);
                 }
                 this.block(body, expected)
             }),
@@ -104,7 +111,7 @@ impl<'p> Checker<'p> {
             let message = "this assumption contradicts what is known, so everything after it is proved vacuously";
             self.findings.report(Diagnostic { case: self.case(), ..Diagnostic::warning("vacuous", span, message) });
         }
-        Ok(prop)
+        Ok(self.keep_stable_part(prop, span))
     }
 
     /// Only limits and seeds may be set. A limit can raise the budget, but never lowers it: it was tuned for another
@@ -171,7 +178,7 @@ impl<'p> Checker<'p> {
             this.context.assume(given);
             let ty = this.in_mode(mode, |this| this.block(body, None))?;
             let fact = this.stated_fact(Value { term: Op::UnitValue.leaf(), ty, span: body.span, origin: None })?;
-            Ok(given.implies(fact).for_all(&[variable]))
+            Ok(this.keep_stable_part(given.implies(fact).for_all(&[variable]), body.span))
         })
     }
 }

@@ -1,8 +1,8 @@
-//! Which keys protect which names. The cryptographic assumptions say nothing of a key that protects itself.
+//! Which keys protect which names, at any indices.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::Span;
 use owl_resolve::ir::{MemberId, Strictness};
 use rustc_hash::FxHashSet;
 
@@ -52,11 +52,25 @@ impl Protection {
         })
     }
 
-    /// One cycle, as its edges in order.
-    fn cycle(&self) -> Option<Vec<(&Secret, &Secret, Edge)>> {
+    /// What is left when every secret that nothing protects, or that protects nothing, is taken away in turn.
+    pub fn cyclic_part(&self) -> BTreeSet<&Secret> {
+        let mut left: BTreeSet<_> = self.edges.keys().collect();
+        loop {
+            let links = left.iter().flat_map(|&from| self.edges[from].keys().map(move |to| (from, to)));
+            let (sources, targets): (BTreeSet<_>, BTreeSet<_>) = links.filter(|(_, to)| left.contains(to)).unzip();
+            let rest = &sources & &targets;
+            if rest == left {
+                return left;
+            }
+            left = rest;
+        }
+    }
+
+    /// One cycle among the chosen secrets, as its edges in order.
+    pub fn cycle(&self, is_chosen: impl Fn(&Secret) -> bool) -> Option<Vec<(&Secret, &Secret, Edge)>> {
         let mut done = BTreeSet::new();
-        let targets = |secret| self.edges.get(secret).into_iter().flatten();
-        for start in self.edges.keys() {
+        let targets = |secret| self.edges.get(secret).into_iter().flatten().filter(|(to, _)| is_chosen(to));
+        for start in self.edges.keys().filter(|start| is_chosen(start)) {
             let (mut stack, mut open) = (vec![(start, targets(start))], BTreeSet::from([start]));
             while let Some((secret, rest)) = stack.last_mut() {
                 match rest.next() {
@@ -176,19 +190,5 @@ impl Checker<'_> {
             waiting.extend(parts.iter().map(|&part| (part, picks.clone())));
         }
         (known, unknown)
-    }
-
-    pub fn key_cycle(&self, graph: &Protection) -> Option<Diagnostic> {
-        let cycle = graph.cycle()?;
-        let show = |secret: &Secret| match secret.picks[..] {
-            [] => format!("`{}`", self.path(secret.root)),
-            _ => format!("a key derived from `{}`", self.path(secret.root)),
-        };
-        let (first, _, last) = *cycle.iter().max_by_key(|(from, _, edge)| (edge.span, from.picks.is_empty()))?;
-        let error = Diagnostic::error("key-cycle", last.span, format!("{} is among what it protects", show(first)));
-        let error = error.with_help("no cryptographic assumption covers a key cycle; use another key for one link");
-        Some(cycle.into_iter().fold(error, |error, (from, to, edge)| {
-            error.with_step(edge.span, format!("{} protects {}", show(from), show(to)))
-        }))
     }
 }

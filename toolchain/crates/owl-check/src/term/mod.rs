@@ -12,10 +12,12 @@ pub use print::Printer;
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use owl_resolve::ir::{BodyId, Builtin, LengthConstant, MemberId, Slice, Sort, Strictness};
+use owl_smt::{Fingerprint, Key};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Serialize, Serializer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum VarKind {
@@ -93,6 +95,8 @@ pub enum Op {
     Implies,
     Equal,
     SameIndex,
+    /// two values that HKDF may take for one salt
+    SameSalt,
     /// atom, label
     Flows,
     Forall(Sort),
@@ -170,6 +174,8 @@ struct Node {
     depth: u32,
     size: u32,
     has_values: bool,
+    /// A SHA-256 of the structure, made when it is first needed.
+    digest: OnceLock<Box<Key>>,
 }
 
 #[derive(Clone, Copy)]
@@ -201,6 +207,7 @@ impl Term {
             depth: most(|node| node.depth) + 1,
             size: if is_shared { 1 } else { args.iter().fold(1, |sum: u32, arg| sum.saturating_add(arg.0.size)) },
             has_values: matches!(op, Op::Free(_, VarKind::Value)) || args.iter().any(|arg| arg.0.has_values),
+            digest: OnceLock::new(),
             args: args.into(),
             op,
             hash,
@@ -250,6 +257,13 @@ impl Term {
     pub fn is_too_large(self) -> bool {
         self.0.depth > 100_000 || self.0.size > 1_000_000
     }
+
+    fn digest(self) -> &'static Key {
+        self.0.digest.get_or_init(|| {
+            let args: Vec<_> = self.args().iter().map(|arg| arg.digest()).collect();
+            Box::new(Fingerprint::of(&(self.op(), args)))
+        })
+    }
 }
 
 impl PartialEq for Term {
@@ -263,6 +277,13 @@ impl Eq for Term {}
 impl Hash for Term {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(self.0.hash);
+    }
+}
+
+/// As its digest, for the proof cache.
+impl Serialize for Term {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.digest().serialize(serializer)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Terms as Owl text, in the user's own names.
 
-use owl_resolve::ir::{Builtin, Kind, LengthConstant, MemberId, Program, Slice, Sort, Strictness};
+use owl_resolve::ir::{Builtin, Kind, LengthConstant, MemberId, Slice, Sort, Strictness};
 
 use super::{Func, KeyKind, Op, Term, VarKind};
 use crate::context::Context;
@@ -10,16 +10,15 @@ use crate::env::{Entry, Scope};
 const ROOM: usize = 150;
 
 pub struct Printer<'a> {
-    program: &'a Program,
-    scope: Scope<'a>,
+    scope: Scope<'a, 'a>,
     context: &'a Context<'a>,
     binders: Vec<String>,
     room: usize,
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(program: &'a Program, scope: Scope<'a>, context: &'a Context<'a>) -> Self {
-        Self { program, scope, context, binders: Vec::new(), room: ROOM }
+    pub fn new(scope: Scope<'a, 'a>, context: &'a Context<'a>) -> Self {
+        Self { scope, context, binders: Vec::new(), room: ROOM }
     }
 
     pub fn show(&mut self, term: Term) -> String {
@@ -32,7 +31,7 @@ impl<'a> Printer<'a> {
     }
 
     fn path(&self, id: MemberId) -> &'a str {
-        &self.program.member(id).path
+        self.scope.path(id)
     }
 
     fn list(&mut self, terms: &[Term], separator: &str) -> String {
@@ -194,6 +193,7 @@ impl<'a> Printer<'a> {
             }
             (Op::InOdh(_), inputs) => self.call("in_odh", inputs),
             (Op::HonestPkEnc, &[name, value]) => format!("honest_pk_enc<{}>({})", self.show(name), self.show(value)),
+            (Op::SameSalt, salts) => self.call("same_salt", salts),
             (Op::Constant, value) => self.call("constant", value),
             (Op::HasTag(tag), &[value]) => format!("tag({}) == {}", self.show(value), tag + 1),
             (Op::Tagged(count), &[value]) => format!("tag({}) <= {count}", self.show(value)),

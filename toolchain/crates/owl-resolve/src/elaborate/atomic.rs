@@ -160,7 +160,10 @@ impl Resolver<'_> {
             Target::Member(id) if self.form(id) == Some(Form::Macro) => (id, None, Function::Macro(id, indices)),
             Target::Member(id) => (id, None, Function::Uninterpreted(id)),
             Target::Constructor(ty) => (ty, None, Function::Construct { ty, indices }),
-            Target::Field(ty, field) => (ty, Some(1), Function::Project { ty, field, indices }),
+            Target::Field(ty, field) => {
+                self.members[ty.0 as usize].is_projected = true;
+                (ty, Some(1), Function::Project { ty, field, indices })
+            }
             Target::Variant { ty, variant, has_payload } => {
                 (ty, Some(has_payload.into()), Function::Variant { ty, variant, indices })
             }

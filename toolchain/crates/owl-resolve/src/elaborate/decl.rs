@@ -79,7 +79,7 @@ impl<'p> Resolver<'p> {
         let (name, body) = (self.text(ident), self.current());
         let prefix = self.body(body).prefix.len();
         let path = if self.spend(prefix, ident) { format!("{}{name}", self.body(body).prefix) } else { name.into() };
-        self.members.push(Member { name: name.into(), path, body, span: self.span(ident), doc });
+        self.members.push(Member { name: name.into(), path, body, span: self.span(ident), doc, is_projected: false });
         self.facts.push(facts);
         MemberId(self.members.len() as u32 - 1)
     }

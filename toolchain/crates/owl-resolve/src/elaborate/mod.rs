@@ -101,7 +101,7 @@ pub(crate) fn run(project: &mut Project, expansion: &Expansion) {
     resolver.check_expansions();
     resolver.functors.clear_applied(&mut resolver.items);
     let Resolver { members, items, errors, diagnostics, broken_defs, node_spans, symbols, .. } = resolver;
-    project.program = (errors == 0).then_some(Program { members, items });
+    project.program = (errors == 0).then_some(Program { members, items, ..Program::default() });
     project.diagnostics.extend(diagnostics);
     (project.broken_defs, project.node_spans, project.symbols) = (broken_defs, node_spans, symbols);
 }

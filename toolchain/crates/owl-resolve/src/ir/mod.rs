@@ -19,6 +19,8 @@ pub use phrase::*;
 
 use owl_diagnostics::Span;
 
+use crate::suite::Suite;
+
 /// A member of a module or of the top level. A forward declaration and its completion share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MemberId(pub u32);
@@ -46,12 +48,16 @@ pub struct Member {
     pub span: Span,
     /// The comment directly above its declaration, without the comment marks.
     pub doc: String,
+    /// Whether it is a struct of which the program projects a field.
+    pub is_projected: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     pub members: Vec<Member>,
     pub items: Vec<Item>,
+    /// The algorithms that it runs on, from `Owl.toml`.
+    pub suite: Suite,
 }
 
 #[derive(Clone, Debug)]

@@ -12,8 +12,7 @@
 ; Injectivity, stated through inverses: one instance for each term, not one for each pair of terms.
 (assert (forall ((x B)) (! (=> (scalar x) (= (exponent-of (dhpk x)) x)) :pattern ((dhpk x)))))
 (assert (forall ((x B) (y B))
-  (! (=> (and (= (elem x) tt) (scalar y)) (and (= (logarithm (pow x y) x) y) (= (root (pow x y) y) x)))
-     :pattern ((pow x y)))))
+  (! (=> (and (= (elem x) tt) (scalar y)) (= (logarithm (pow x y) x) y)) :pattern ((pow x y)))))
 (assert (forall ((n N) (m N) (p N) (q N))
   (! (=> (and (dh-name n) (dh-name m) (dh-name p) (dh-name q)
               (same (pow (dhpk (val n)) (val m)) (pow (dhpk (val p)) (val q))))

@@ -22,6 +22,8 @@
 (declare-fun cat (B B) B)
 (declare-fun mask (B B) B)
 (declare-fun crh (B) B)
+; Numbers the blocks that HMAC makes of its keys.
+(declare-fun salt-block (B) Int)
 (declare-fun equal (B B) B)
 (declare-fun both (B B) B)
 (declare-fun tagged (Int B) B)
@@ -43,6 +45,8 @@
 (declare-fun exponent-of (B) B)
 (declare-fun logarithm (B B) B)
 (declare-fun root (B B) B)
+(declare-fun point (B) B)
+(declare-fun power (B B) B)
 
 (declare-const bottom L)
 (declare-const adv L)

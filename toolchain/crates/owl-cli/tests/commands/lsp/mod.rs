@@ -1,3 +1,4 @@
+mod cache;
 mod checking;
 mod client;
 mod editing;

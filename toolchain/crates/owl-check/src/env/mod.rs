@@ -1,0 +1,167 @@
+//! What has been declared. It only grows, and is read as it stood at a given moment, so that all defs share one copy.
+
+mod scope;
+
+pub use scope::{Question, Reads, Scope};
+
+use std::ops::Range;
+
+use owl_diagnostics::Span;
+use owl_resolve::ir::{BodyId, MemberId, Program};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use crate::rules::layouts::{Layout, Size};
+use crate::term::{Op, Term};
+
+/// The number of declarations read so far.
+pub type Moment = usize;
+
+/// A term marked "bound" is a `Bind` over the member's indices, and then its value parameters. A locality is written
+/// as `Declared` over its indices.
+#[derive(Clone, Debug, Serialize)]
+pub enum Entry {
+    /// Needs no record, or is not declared yet.
+    Absent,
+    AbstractName,
+    /// Both bound; `holders` is a list of localities.
+    BaseName {
+        ty: Term,
+        holders: Term,
+    },
+    /// A name abbreviation, `nametype`, macro or predicate. Bound.
+    Abbreviation(Term),
+    Odh(Odh),
+    /// Its locality, bound.
+    Counter(Term),
+    Table {
+        ty: Term,
+        locality: Term,
+    },
+    AbstractType,
+    TypeAlias(Term),
+    Struct(Struct),
+    Enum(Enum),
+    Def(Signature),
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Odh {
+    /// A list of the two names, and the table as a `DualKdf`. Both bound.
+    pub names: Term,
+    pub table: Term,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Struct {
+    pub field_names: Vec<String>,
+    /// Each bound over the indices and the earlier fields.
+    pub fields: Vec<Term>,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Enum {
+    pub variants: Vec<Variant>,
+    pub size: Size,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Variant {
+    pub name: String,
+    /// Its place among the names in sorted order, as on the wire.
+    pub tag: usize,
+    /// Bound.
+    pub payload: Option<Term>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Signature {
+    /// Bound over the indices.
+    pub locality: Term,
+    /// Each with its name, and bound over the indices and the earlier parameters.
+    pub params: Vec<(String, Term)>,
+    /// Both bound over the indices and all the parameters.
+    pub requires: Term,
+    pub result: Term,
+}
+
+#[derive(Clone, Debug)]
+pub struct Axiom {
+    pub prop: Term,
+    pub in_force: Range<Moment>,
+    /// The names and types that it mentions, or `None` alone.
+    pub subjects: Vec<Option<MemberId>>,
+}
+
+/// The proposition that `in_odh` stands for in one body, as far as one declaration goes. Bound over its three inputs.
+#[derive(Clone, Copy, Debug)]
+pub struct OdhUse {
+    pub id: MemberId,
+    pub span: Span,
+    pub prop: Term,
+}
+
+/// What must be known of the whole program before its first declaration is read.
+#[derive(Clone, Default)]
+pub struct Outlook {
+    pub arities: FxHashMap<MemberId, (usize, usize)>,
+    pub odh_totals: FxHashMap<BodyId, usize>,
+    pub abbreviated: FxHashSet<MemberId>,
+}
+
+/// Its fields are private, so that every read goes through a [`Scope`].
+#[derive(Clone)]
+pub struct Env<'p> {
+    program: &'p Program,
+    outlook: Outlook,
+    entries: FxHashMap<MemberId, Vec<(Moment, Entry)>>,
+    axioms: Vec<Axiom>,
+    /// The axioms that mention each name or type; under `None`, those that mention none.
+    about: FxHashMap<Option<MemberId>, Vec<usize>>,
+    odh: FxHashMap<BodyId, Vec<(Moment, OdhUse)>>,
+    first_body: Option<Moment>,
+}
+
+impl<'p> Env<'p> {
+    pub fn new(program: &'p Program, outlook: Outlook) -> Self {
+        let (entries, axioms, about, odh) = Default::default();
+        Self { program, outlook, entries, axioms, about, odh, first_body: None }
+    }
+
+    pub fn declare(&mut self, id: MemberId, from: Moment, entry: Entry) {
+        self.entries.entry(id).or_default().push((from, entry));
+    }
+
+    pub fn add_odh(&mut self, body: BodyId, from: Moment, declared: OdhUse) {
+        self.odh.entry(body).or_default().push((from, declared));
+    }
+
+    pub fn add_body(&mut self, moment: Moment) {
+        self.first_body.get_or_insert(moment);
+    }
+
+    pub fn add_axiom(&mut self, from: Moment, prop: Term) {
+        let mut subjects = Vec::new();
+        prop.visit(&mut |term| {
+            if let &(Op::Declared(id) | Op::TypeLabel(id)) = term.op() {
+                subjects.push(Some(id));
+            }
+            true
+        });
+        if subjects.is_empty() {
+            subjects.push(None);
+        }
+        for &subject in &subjects {
+            self.about.entry(subject).or_default().push(self.axioms.len());
+        }
+        self.axioms.push(Axiom { prop, in_force: from..Moment::MAX, subjects });
+    }
+
+    /// Ends the force of the axioms added after the moment `since`.
+    pub fn withdraw_axioms(&mut self, since: Moment, at: Moment) {
+        for axiom in self.axioms.iter_mut().rev().take_while(|axiom| axiom.in_force.start > since) {
+            axiom.in_force.end = axiom.in_force.end.min(at);
+        }
+    }
+}
