@@ -38,7 +38,8 @@ owl_wg *owl_wg_new(const char *config, char *error, size_t error_size);
 /* Wipes the device's keys. NULL is allowed. */
 void owl_wg_free(owl_wg *device);
 
-/* These three return false only for a null pointer, or if randomness failed. Bad input is dropped in silence. */
+/* These three return false for a null pointer, if randomness failed, if a configured key is unfit, or if the session
+ * keys were inherited through fork. Bad input is dropped in silence. */
 bool owl_wg_send_packet(owl_wg *device, const uint8_t *packet, size_t length);
 bool owl_wg_receive_datagram(owl_wg *device, const uint8_t *datagram, size_t length, owl_wg_endpoint from);
 bool owl_wg_tick(owl_wg *device); /* A few times a second. */

@@ -43,7 +43,8 @@ impl Default for Limits {
     }
 }
 
-/// A WireGuard interface. A bad packet or datagram is dropped in silence; an error means that randomness failed.
+/// A WireGuard interface. A bad packet or datagram is dropped in silence. An error is a fault of this machine: randomness
+/// failed, a configured key is unfit, or keys were inherited through `fork`.
 pub struct Device {
     peers: Vec<Peer>,
     /// Longest prefix first, each with its peer's place.
@@ -129,8 +130,10 @@ impl Device {
     ) -> Result<(), Error> {
         // Callers stop at an error, so nothing that a peer can bring about may be one.
         match self.dispatch(datagram, from, now, wire) {
-            Err(Error::Random) => Err(Error::Random),
-            _ => Ok(()),
+            Err(Error::Misfit | Error::Length | Error::WeakElement | Error::Overflow | Error::KeyExhausted(_)) => {
+                Ok(())
+            }
+            outcome => outcome,
         }
     }
 
