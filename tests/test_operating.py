@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import stat
 import subprocess
 
 from alembic.autogenerate import compare_metadata
@@ -61,3 +62,5 @@ def test_a_backup_of_a_running_service_restores_everything(deploy, parts, need, 
         assert (client.artifact(job["id"], "check.json"), list(client.events(job["id"]))) == (report, events)
         assert client.get("/attestation-keys").text == keys
         assert client.run(SEALED + "\n")["status"] == "succeeded"
+    private = [path for name in ("owlery.db*", "artifacts", "signing-key.pem") for path in new.data.glob(name)]
+    assert [path.name for path in private if path.stat().st_mode & stat.S_IRWXO] == []

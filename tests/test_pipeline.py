@@ -30,8 +30,8 @@ def api(local_server):
         yield client
 
 
-def passes_every_stage(client, source):
-    job = client.run(source, "bench")
+def passes_every_stage(client, source, **fields):
+    job = client.run(source, "bench", **fields)
     assert [stage["status"] for stage in job["stages"]] == ["succeeded"] * 5, job
     assert {"crate.tar.gz", "bench.json", "trace.json", "attestation.json"} <= artifact_names(job)
     expected = ["builtin", "verus"] if toolchain.verus() else ["builtin"]
@@ -41,7 +41,8 @@ def passes_every_stage(client, source):
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_conformance_program_passes_every_stage(api, conformance, name):
-    passes_every_stage(api, (conformance / "success" / name).read_text())
+    # mac.owl has a `requires corr(d)`, which no crate can hold its caller to.
+    passes_every_stage(api, (conformance / "success" / name).read_text(), allow_holes=name == "mac.owl")
 
 
 def test_in_the_honest_run_of_dhke_bob_decrypts_what_alice_sent(api, conformance):

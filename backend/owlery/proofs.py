@@ -8,7 +8,14 @@ from owlery.reports import Assumption
 Proof = Literal["complete", "assuming", "incomplete", "empty"]
 
 NOTHING_PROVED = "nothing-proved"
-ONCE_PLAIN_ASSUMPTIONS = ("derived-key-counter", "salt-length", "group-encoding", "struct-encoding")
+ONCE_PLAIN_ASSUMPTIONS = (
+    "derived-key-counter",
+    "salt-length",
+    "group-encoding",
+    "struct-encoding",
+    "chosen-witness",
+    "nonce-length",
+)
 """The first release did not call these holes, though each can hide a leak. Its jobs and attestations list them."""
 _HOLES_NAMED = 3
 

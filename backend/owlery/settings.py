@@ -1,6 +1,7 @@
 """Every setting, read from `OWLERY_*` variables. docs/operating.md describes them."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -78,3 +79,12 @@ class Settings(BaseSettings):
 
     def make_data_dir(self) -> None:
         self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A folder that was there already, such as a restored backup, may be open to the machine's other users.
+        if self.database_url is None:
+            with suppress(FileExistsError):
+                (self.data_dir / "owlery.db").touch(mode=0o600, exist_ok=False)
+        if self.artifacts_url is None:
+            (self.data_dir / "artifacts").mkdir(mode=0o700, exist_ok=True)
+        for path in (*self.data_dir.glob("owlery.db*"), self.data_dir / "artifacts"):
+            with suppress(OSError):
+                path.chmod(path.stat().st_mode & 0o770)
