@@ -122,7 +122,7 @@ impl<'a> Cast<'a> {
 
     /// The party as it starts.
     pub fn actor(&self, party: usize) -> Actor<'_> {
-        let mut store = Store::new(self.protocol.slots);
+        let mut store = Store::new(self.protocol.slots());
         for (holding, (value, key)) in self.plan.parties[party].holdings.iter().zip(&self.holdings[party]) {
             let slot = slot_at_zero(holding.slot, holding.indices);
             match (&holding.kind, value.clone()) {
@@ -186,7 +186,7 @@ impl Actor<'_> {
             observer: if is_observed { Some(&mut observer) } else { None },
         };
         let start = Instant::now();
-        let def = cast.protocol.defs[self.party][call.def].1;
+        let def = cast.protocol.def(self.party, call.def);
         // The same seeded keys serve every run, and each must count from zero.
         let result = rehearse(|| def(&mut context.into_io()?, &arguments));
         Attempt { time: start.elapsed(), result, sent: script.sent, seen }

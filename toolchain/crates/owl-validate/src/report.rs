@@ -1,8 +1,9 @@
 //! Verdicts, and who gave them.
 
-use owl_diagnostics::{Diagnostic, SourceMap, Verdict};
+use owl_diagnostics::{Diagnostic, SourceFile, SourceMap, Span, Verdict};
 use serde_json::{Value, json};
 
+use crate::files::{Files, SPEC};
 use crate::finding::Finding;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +65,19 @@ pub struct Report {
 impl Report {
     pub fn verdict(&self) -> Verdict {
         Verdict::of(&self.diagnostics)
+    }
+
+    /// Rejects the crate unless its specification is `expected`, which a project compiled to. Gives whether it is.
+    pub fn require_specification(&mut self, files: &Files, expected: &str) -> bool {
+        let text = files.text(SPEC).unwrap_or_default();
+        if text != expected {
+            let same = text.bytes().zip(expected.bytes()).take_while(|(own, other)| own == other).count();
+            let at = text.floor_char_boundary(same) as u32;
+            let file = self.sources.add(SourceFile::new(SPEC.into(), SPEC.into(), text.into()));
+            let message = "the project compiles to another specification, from here on";
+            self.diagnostics.push(Diagnostic::error("crate-mismatch", Span { file, start: at, end: at }, message));
+        }
+        text == expected
     }
 
     pub fn has_disagreement(&self) -> bool {

@@ -1,11 +1,12 @@
 //! `owl verify`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use owl_check::Options;
 use owl_diagnostics::{Verdict, count};
 use owl_validate::{Files, Plan, Report, Verus};
 
-use crate::checking;
+use crate::checking::{self, Input};
 use crate::output::{self, Output, Summary};
 use crate::status::Status;
 
@@ -26,6 +27,12 @@ pub struct Args {
     /// Use both verifiers, and accept nothing unless Verus is installed
     #[arg(long, conflicts_with = "with")]
     require_verus: bool,
+    /// Also check this Owl project, and accept the crate only if its src/spec.rs is what the project compiles to
+    #[arg(long, value_name = "FILE|DIR")]
+    against: Option<PathBuf>,
+    /// Let the proof of that project rest on every hole
+    #[arg(long, requires = "against")]
+    allow_holes: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -38,6 +45,10 @@ pub fn run(args: Args) -> Status {
             return Status::Refused;
         }
     };
+    let expected = match args.against.as_ref().map(|project| specification_of(project, &args)).transpose() {
+        Ok(expected) => expected,
+        Err(status) => return status,
+    };
     let plan = match (args.with, Verus::find(checking::cache_folder())) {
         (Some(With::Builtin), _) => Plan::Builtin,
         (Some(With::Verus), Some(verus)) => Plan::Verus(verus),
@@ -45,15 +56,33 @@ pub fn run(args: Args) -> Status {
         (None, None) if !args.require_verus => Plan::Builtin,
         (_, None) => Plan::VerusIsMissing,
     };
-    let report = owl_validate::verify(&files, &plan);
+    let mut report = owl_validate::verify(&files, &plan);
+    let is_compiled = expected.map(|expected| report.require_specification(&files, &expected));
+    let mut fields = report.json();
+    fields["specification_is_compiled"] = is_compiled.into();
     args.output.finish(
         &report.diagnostics,
         &report.sources,
-        Summary { text: summary(&report), fields: report.json(), sarif_warnings: Vec::new() },
+        Summary { text: summary(&report, is_compiled), fields, sarif_warnings: Vec::new() },
     )
 }
 
-fn summary(report: &Report) -> String {
+/// What the project compiles to. If it does not compile, the reason has been printed.
+fn specification_of(project: &Path, args: &Args) -> Result<String, Status> {
+    let input = Input { target: project.into(), allow_holes: args.allow_holes, ..Input::default() };
+    let checked = checking::check(&input, &Options { record_secrecy: true, ..input.options() }, &args.output);
+    if checked.status() != Status::Accepted {
+        return Err(args.output.finish_check(&checked));
+    }
+    let mut package = owl_package::compile(&checked.project, &checked.outcome).map_err(|problems| {
+        let text = "The project does not compile, so the crate is not verified.".into();
+        args.output.finish(&problems, &checked.project.sources, Summary { text, ..Summary::of(&checked) })
+    })?;
+    Ok(package.files.remove("src/spec.rs").expect("every crate has a specification"))
+}
+
+/// `is_compiled` says whether the specification is that of the project given, if there is one.
+fn summary(report: &Report, is_compiled: Option<bool>) -> String {
     let lines = report.opinions.iter().map(|opinion| {
         let (title, version, verdict) = (opinion.verifier.title(), &opinion.version, opinion.verdict());
         let proved = opinion.functions.iter().filter(|(_, verdict)| *verdict == Verdict::Accepted).count();
@@ -61,6 +90,10 @@ fn summary(report: &Report) -> String {
         format!("  {title} {version}: {}, {proved} of {all} proved, {:.0} ms", verdict.word(), opinion.milliseconds)
     });
     let headline = match report.verdict() {
+        _ if is_compiled == Some(false) => "Rejected: src/spec.rs is not the project's specification.",
+        Verdict::Accepted if is_compiled == Some(true) => {
+            "Verified: the code does what src/spec.rs says, and that is the project's specification."
+        }
         Verdict::Accepted => "Verified: the code does what src/spec.rs says.",
         Verdict::Rejected if report.has_disagreement() => "Rejected: the two verifiers disagree.",
         Verdict::Rejected if report.opinions.is_empty() => {

@@ -12,6 +12,7 @@ use crate::{Crate, owl, run};
 pub const TESTS: &[(&str, fn())] = &[
     ("the report names its verifier and each function", report),
     ("a failure points at the Rust line and the Owl line", both_lines),
+    ("a crate is held to the project that it is said to come from", against_a_project),
     ("what is not a crate is refused", not_a_crate),
     ("a link in place of a source file is rejected", link),
     ("a missing Verus leaves a demand for it undecided", missing_verus),
@@ -53,6 +54,20 @@ fn sending_twice() -> (Crate, usize) {
 
 fn verdicts(report: &Value) -> Value {
     report["verifiers"].as_array().unwrap().iter().map(|it| json!([it["name"], it["verdict"]])).collect()
+}
+
+fn against_a_project() {
+    let (sensor, folder) = (compiled(SENSOR), tempfile::tempdir().unwrap());
+    let against = |program: &str| {
+        fs::write(folder.path().join("main.owl"), program).unwrap();
+        sensor.verify(&format!("--with builtin --against {}", folder.path().display()))
+    };
+    let (status, report) = against(SENSOR);
+    assert_eq!((status, &report["specification_is_compiled"]), (0, &json!(true)));
+    let (status, report) = against(&SENSOR.replace("output sealed", "output sealed; output sealed"));
+    assert_eq!((status, &report["diagnostics"][0]["file"]), (1, &json!("src/spec.rs")));
+    assert_eq!(against(&SENSOR.replace("output sealed", "output value")).0, 1);
+    assert_eq!(against(&SENSOR.replace("output sealed", "assume corr(reading); output sealed")).0, 3);
 }
 
 fn report() {

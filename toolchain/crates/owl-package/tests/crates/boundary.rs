@@ -1,8 +1,9 @@
 //! What an application can hand to a crate, and what it can reach there.
 
+use owl_needs::needs;
 use owl_validate::Plan;
 
-use crate::support::{Unpacked, compile, fixture, verify};
+use crate::support::{Unpacked, compile, fixture, verify, verus};
 
 /// Each attempt is the body of a function with these parameters, and must draw its error code.
 fn refuses(unpacked: &Unpacked, imports: &str, params: &str, attempts: &[(&str, &str)]) {
@@ -56,6 +57,7 @@ fn every_path_to_a_primitive_or_a_token_goes_through_danger() {
         ("fn open(text: impl owl_runtime::Text) {}", "E0603"),
         ("fn forge(value: impl owl_runtime::Reflect) {}", "E0603"),
         ("owl_runtime::audit::watch(None);", "E0603"),
+        ("let mut all = channel::parties::PROTOCOL; all.defs = &[];", "E0616"),
         ("owl_runtime::interface! {}", "E0433"),
     ];
     refuses(&Unpacked::sharing("channel-paths", &compile(&fixture("channel"))), "", "", &attempts);
@@ -86,4 +88,17 @@ fn entry_points_hold_an_application_to_each_signature() {
     unpacked.copy(&fixture("boundary/entries.rs"), "tests/entries.rs");
     unpacked.cargo("test --locked --test entries");
     unpacked.cargo("clippy --locked");
+}
+
+#[needs(verus)]
+#[test]
+fn verus_accepts_a_crate_with_every_kind_of_entry_point() {
+    verify(&compile(&fixture("boundary")), &Plan::Both(verus()));
+}
+
+#[test]
+fn a_value_that_is_kept_holds_no_key_and_no_large_buffer() {
+    let unpacked = Unpacked::sharing("keepsake", &compile(&fixture("keepsake")));
+    unpacked.copy(&fixture("keepsake/memory.rs"), "tests/memory.rs");
+    unpacked.cargo("test --locked --test memory");
 }

@@ -35,7 +35,7 @@ macro_rules! danger_interface {
             const SLOTS: &[SlotInfo] = &[$(SlotInfo($slot_name, Scope::$scope $(($($detail)*))?),)*];
 
             #[doc(hidden)]
-            pub const PROTOCOL: Protocol = Protocol { slots: SLOTS, defs: &[$($party::DEFS,)*] };
+            pub const PROTOCOL: Protocol = Protocol::new(SLOTS, &[$($party::DEFS,)*]);
 
             $($(#[$doc])* pub mod $party { $crate::danger_party!($id $body); })*
         }
@@ -257,7 +257,7 @@ macro_rules! danger_party {
         }
 
         // For a harness, which needs `danger` for a token. No test stands before these, and inner defs are among them.
-        pub(super) const DEFS: &[(&str, $crate::danger::Entry)] = &[$((stringify!($def), |io, arguments| {
+        pub(super) const DEFS: &[$crate::danger::Entry] = &[$(|io, arguments| {
             let [$($own,)* $($session,)* $($peer,)* $($value,)*] = arguments else { return Err($crate::Error::Misfit) };
             $(let $value: $value_type = $crate::danger::Reflect::from_dynamic($value)?;)*
             let result = crate::code::$def(
@@ -268,7 +268,7 @@ macro_rules! danger_party {
                 $(&$value,)*
             );
             result.map(|result| $crate::danger::Reflect::to_dynamic(&result))
-        }),)*];
+        },)*];
     };
     (@host_call) => {
         dyn FnMut($crate::Slot, &$crate::danger::Dynamic) -> Result<$crate::danger::Dynamic, $crate::Error> + Send

@@ -112,10 +112,25 @@ impl<T: Reflect> Reflect for Option<T> {
 /// Runs a def on its indices and arguments, in the order of `src/code.rs`.
 pub type Entry = fn(&mut Io, &[Dynamic]) -> Result<Dynamic, Error>;
 
-/// A whole generated crate, for a harness.
+/// A whole generated crate, for a harness. A harness hands a token to each def in it, so it cannot be changed.
 pub struct Protocol {
+    slots: &'static [SlotInfo],
+    defs: &'static [&'static [Entry]],
+}
+
+impl Protocol {
+    /// For the interface's table.
+    pub const fn new(slots: &'static [SlotInfo], defs: &'static [&'static [Entry]]) -> Self {
+        Self { slots, defs }
+    }
+
     /// Its slots.
-    pub slots: &'static [SlotInfo],
-    /// Each party's defs, by their Rust names.
-    pub defs: &'static [&'static [(&'static str, Entry)]],
+    pub fn slots(&self) -> &'static [SlotInfo] {
+        self.slots
+    }
+
+    /// A party's def, by their positions.
+    pub fn def(&self, party: usize, def: usize) -> Entry {
+        self.defs[party][def]
+    }
 }

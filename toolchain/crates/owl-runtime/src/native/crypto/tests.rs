@@ -198,8 +198,23 @@ fn hpke_rfc_9180() {
 }
 
 #[test]
+fn no_encoding_of_a_point_or_of_a_scalar_aborts() {
+    let key = &Secret::from(&[9; 32]);
+    let with_top_bit = |point: [u8; 32]| std::array::from_fn(|at| point[at] | if at == 31 { 0x80 } else { 0 });
+    let points = group::SMALL_ORDER.into_iter().flat_map(|point| [point, with_top_bit(point)]);
+    for point in points.chain([[0xff; 32], [2; 32]]) {
+        let is_weak = !passes(&point)[1];
+        assert_eq!(dh_combine(&point, key).is_err(), is_weak);
+        assert_eq!(hpke::seal(&point, key, b"", b"", b"text").is_err(), is_weak);
+        assert!(hpke::open(key, b"", b"", &[point, point].concat()).is_none());
+        assert!(!check_signature(&point, b"text", &[point, [0xff; 32]].concat()));
+        assert!(dh_public::<Secret>(&Secret::from(&point)).is_ok() && sign(&Secret::from(&point), b"").is_ok());
+    }
+}
+
+#[test]
 fn no_length_of_any_operand_aborts_or_is_taken_for_authentic() {
-    let strings = [0, 1, 12, 13, 16, 32, 33, 64, 65, 200].map(|length| vec![9; length]);
+    let strings = [0, 1, 12, 13, 15, 16, 28, 32, 33, 48, 64, 65, 128, 129, 1100].map(|length| vec![9; length]);
     for (a, b) in strings.iter().flat_map(|a| strings.iter().map(move |b| (a, b))) {
         let key = &Secret::from(&a[..]);
         for algorithm in [Aead::ChaCha20Poly1305, Aead::Aes128Gcm, Aead::Aes256Gcm] {
