@@ -4,9 +4,9 @@
 
 use echo::{code, spec};
 use owl_runtime::contract::*;
-use owl_runtime::model::*;
 use owl_runtime::danger::prelude::*;
 use owl_runtime::danger::vstd::prelude::*;
+use owl_runtime::model::*;
 
 verus! {
 

@@ -23,8 +23,8 @@ const HEADER: &str = "\
 #![allow(unused_imports, unused_variables, rustdoc::bare_urls)]
 #![allow(clippy::disallowed_names, clippy::enum_variant_names, clippy::large_enum_variant)]
 
-use owl_runtime::model::*;
 use owl_runtime::danger::prelude::*;
+use owl_runtime::model::*;
 
 verus! {";
 
