@@ -15,6 +15,7 @@ pub enum Scope {
     Counter(Vec<usize>),
     Session(Vec<usize>),
     Fresh(u64),
+    Function,
 }
 
 /// One for each slot.
@@ -36,6 +37,9 @@ pub fn scopes(unit: &Unit, program: &Program) -> Vec<Scope> {
         };
         (0..unit.slots.len()).filter(|place| is_anchor(&unit.slots[*place])).collect()
     };
+    let is_func = |slot: &Slot| {
+        decls.get(slot.member).is_some_and(|decl| matches!(decl.kind, DeclKind::UninterpretedFunc { .. }))
+    };
     let scope = |slot: &Slot| match slot.kind {
         SlotKind::Name { length, is_fresh: true, .. } => Scope::Fresh(length),
         SlotKind::Name { .. } => {
@@ -45,6 +49,7 @@ pub fn scopes(unit: &Unit, program: &Program) -> Vec<Scope> {
         SlotKind::PublicKey(_) => Scope::Name(sessions(slot), Vec::new()),
         SlotKind::Counter { in_session: true } => Scope::Session(anchors(slot.member, true)),
         SlotKind::Counter { in_session: false } => Scope::Counter(anchors(slot.member, false)),
+        SlotKind::Host { .. } if is_func(slot) => Scope::Function,
         SlotKind::Table(_) | SlotKind::Host { .. } | SlotKind::Locality => Scope::Party,
     };
     unit.slots.iter().map(scope).collect()

@@ -45,7 +45,7 @@ impl<'a> Printer<'a> {
                 Scope::Name(sessions, ties) => format!("Name({sessions}, &{ties:?})"),
                 Scope::Counter(anchors) => format!("Counter(&{anchors:?})"),
                 Scope::Session(anchors) => format!("Session(&{anchors:?})"),
-                Scope::Party | Scope::Fresh(_) => format!("{scope:?}"),
+                Scope::Party | Scope::Fresh(_) | Scope::Function => format!("{scope:?}"),
             };
             self.out.line(format!("{:?}: {scope},", slot.path));
         }

@@ -192,7 +192,9 @@ impl Io<'_> {
         let (count, ids) = match scope {
             Scope::Session(ids) => (session_of(self.0.sessions, slot)?.counter(slot), ids),
             Scope::Counter(ids) => (store.counters.entry(slot).or_default(), ids),
-            Scope::Party | Scope::Name(..) | Scope::Fresh(_) => (store.counters.entry(slot).or_default(), &[][..]),
+            Scope::Party | Scope::Name(..) | Scope::Fresh(_) | Scope::Function => {
+                (store.counters.entry(slot).or_default(), &[][..])
+            }
         };
         Ok((count, Anchors { slots: store.slots, names: &store.names, ids }))
     }
@@ -239,6 +241,11 @@ impl Io<'_> {
     }
 
     pub(crate) fn call_host<T: Reflect>(&mut self, slot: Slot, arguments: &impl Reflect) -> Result<T, Error> {
-        T::from_dynamic(&(self.0.host)(slot, &arguments.to_dynamic())?)
+        let arguments = arguments.to_dynamic();
+        let answer = (self.0.host)(slot, &arguments)?;
+        if let Scope::Function = self.scope(slot) {
+            self.0.store.answers.entry(slot).or_default().admit(&arguments, &answer)?;
+        }
+        T::from_dynamic(&answer)
     }
 }

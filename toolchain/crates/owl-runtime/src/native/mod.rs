@@ -1,6 +1,7 @@
 //! What stands behind the contracts.
 
 mod account;
+mod answers;
 pub(crate) mod audit;
 mod buffer;
 mod counter;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use super::answers::Answers;
 use super::counter::{Count, Sequence};
 use super::crypto::{fingerprint, key_fingerprint};
 use super::keys::Key;
@@ -72,6 +73,8 @@ pub enum Scope {
     Session(&'static [usize]),
     /// A name of that session, of this many bytes, drawn when first used.
     Fresh(u64),
+    /// A host function that must give the same answer to the same operands.
+    Function,
 }
 
 /// One row of the interface's list of slots.
@@ -151,6 +154,7 @@ pub struct Store {
     pub(super) public_keys: BTreeMap<Slot, Public>,
     pub(super) counters: BTreeMap<Slot, Count>,
     pub(super) tables: BTreeMap<Slot, BTreeMap<Vec<u8>, Dynamic>>,
+    pub(super) answers: BTreeMap<Slot, Answers>,
     /// The test that a table's first entry failed. No def of such a party runs.
     pub(super) bad_entry: Option<&'static str>,
     /// The digest of the last Diffie-Hellman secret that was an argument, and right.
@@ -171,6 +175,7 @@ impl Store {
             public_keys: BTreeMap::new(),
             counters: BTreeMap::new(),
             tables: BTreeMap::new(),
+            answers: BTreeMap::new(),
             bad_entry: None,
             checked_secret: Secret::default(),
         }

@@ -25,6 +25,16 @@ impl desk::Host for Clerk {
     }
 }
 
+/// `epoch` moves on at every fourth call.
+struct Calendar(u8);
+
+impl desk_alt::Host for Calendar {
+    fn epoch(&mut self) -> Result<Public, Error> {
+        self.0 += 1;
+        Ok((&[(self.0 - 1) / 4]).into())
+    }
+}
+
 fn party(drift: u8) -> (desk::Party, [Nonce; 2]) {
     let pins = [(); 2].map(|()| Nonce::generate(&mut OsRandom).unwrap());
     let [pin_alt, pin] = pins.clone();
@@ -49,7 +59,6 @@ fn each_identifier_is_the_name_that_it_spells() {
     let long = Note { only: b"!".into() };
     assert_eq!(*party.encoded(network, &long, &Mood::CalmAlt).unwrap(), *b"\x01!");
     assert_eq!(*party.encoded(network, &long, &Mood::Calm).unwrap(), *b"\x02!");
-    assert_eq!(*desk_alt::Party::new(desk_alt::Config {}).elsewhere(network).unwrap(), [0]);
 }
 
 #[test]
@@ -64,4 +73,11 @@ fn a_method_that_gives_two_answers_stops_the_def() {
     let ((mut party, _), network) = (party(1), &mut Memory::pair().0);
     assert!(matches!(party.blend_open(network, &b"x".into()), Err(Error::Misfit)));
     assert!(matches!(party.blend_pin(network), Err(Error::Misfit)));
+}
+
+#[test]
+fn a_method_that_changes_its_answer_later_stops_that_def() {
+    let mut party = desk_alt::Party::new(desk_alt::Config { host: Box::new(Calendar(0)) });
+    let answers = [(); 3].map(|()| party.elsewhere(&mut Memory::pair().0).map(|epoch| epoch[0]));
+    assert!(matches!(answers, [Ok(0), Ok(0), Err(Error::Misfit)]), "{answers:?}");
 }
