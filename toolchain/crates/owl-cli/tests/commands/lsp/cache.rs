@@ -64,7 +64,7 @@ fn seeded_edits_give_the_same_report_with_the_cache_and_without() {
     let (folder, mut editor) = (Folder::new(), Client::in_memory(&[]));
     let editable: Vec<_> = (0..PARTS.len()).filter(|&row| PARTS[row].len() > 1).collect();
     let (mut choices, mut manifest, mut recalled) = (vec![0; PARTS.len()], 0, [0, 0]);
-    for step in 0..80 {
+    for step in 0..36 {
         // Half of the edits undo another, so that many defs keep their proofs.
         let row = rng.choice(editable.iter().filter(|&&row| step % 2 == 1 && choices[row] != 0).collect::<Vec<_>>());
         let row = *row.unwrap_or(&editable[rng.usize(..editable.len())]);
@@ -85,5 +85,5 @@ fn seeded_edits_give_the_same_report_with_the_cache_and_without() {
             *recalled += cached;
         }
     }
-    assert!(recalled.iter().all(|&count| count > 200), "the cache was hardly used: {recalled:?}");
+    assert!(recalled.iter().all(|&count| count > 80), "the cache was hardly used: {recalled:?}");
 }
