@@ -14,7 +14,6 @@ ONCE_PLAIN_ASSUMPTIONS = (
     "group-encoding",
     "struct-encoding",
     "chosen-witness",
-    "nonce-length",
 )
 """The first release did not call these holes, though each can hide a leak. Its jobs and attestations list them."""
 _HOLES_NAMED = 3
