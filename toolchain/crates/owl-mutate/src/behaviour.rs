@@ -70,6 +70,11 @@ fn of_statement(statement: &Stmt, sites: &Sites) -> Vec<Edit> {
             edits.push(Edit::harmful("change a counter's step").replace(whole.clone(), ""));
             edits.push(Edit::harmful("change a counter's step").insert(whole.end, text));
         }
+        (Stmt::Local(_), "count_for_key") => {
+            let staying = format!("io.counter({})", sites.text(&effect.args[0]));
+            edits.push(Edit::harmful("change a counter's step").replace(range(effect), staying));
+            edits.push(Edit::harmful("change a counter's step").insert(whole.end, text));
+        }
         (Stmt::Expr(..), _) => {
             let kind = if name == "send" { "skip a message" } else { "drop another effect" };
             edits.push(Edit::harmful(kind).replace(whole.clone(), ""));

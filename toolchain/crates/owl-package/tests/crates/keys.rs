@@ -11,7 +11,7 @@ use std::time::Duration;
 use owl_needs::needs;
 use owl_validate::Plan;
 
-use crate::support::{Unpacked, compile, fixture, succeeded, try_compile_text, verify, verus};
+use crate::support::{Unpacked, compile, conformance, fixture, succeeded, try_compile_text, verify, verus};
 
 static BEACON: LazyLock<Unpacked> = LazyLock::new(|| {
     let unpacked = Unpacked::sharing("beacon", &compile(&fixture("beacon")));
@@ -145,6 +145,14 @@ fn with_a_ledger_that_is_missing_unwritable_or_damaged_nothing_is_sent() {
     }
     fs::remove_dir_all(&ledger).unwrap();
     sends_nothing(&mut loaded(), "owl/ledger");
+}
+
+#[needs(shared)]
+#[test]
+fn a_table_of_seen_counts_stops_a_replay() {
+    let unpacked = Unpacked::sharing("replay", &compile(&conformance("crates/one-count-many-spellings.owl")));
+    unpacked.copy(&fixture("replay.rs"), "tests/replay.rs");
+    unpacked.cargo("test --locked --test replay");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use beacon::parties::{office, post, tower};
 use beacon::runtime::danger::expose;
 use beacon::runtime::keys::{DhPublicKey, EncKey, EncryptionKey, MacKey, SigningKey, VerifyingKey};
 use beacon::runtime::ledger::{self, Entry, Fingerprint, Ledger};
-use beacon::runtime::{Error, Public, Random};
+use beacon::runtime::{Error, Limit, Public, Random, Secret, Session};
 use common::{Queue, generated, generated_config, ground_for, loaded, sent, tower_config};
 
 thread_local! {
@@ -149,11 +149,29 @@ fn a_key_of_one_session_serves_no_other() {
     let (mut own, mut later, mut foreign) =
         (first.session().unwrap(), first.session().unwrap(), second.session().unwrap());
     let key = first.open_line(&mut Queue::default(), &mut own).unwrap();
+    // Past the entry point's tests, as a key from a table or from the host would come.
+    let unchecked = |tower: &mut tower::Party, session: &mut Session| {
+        let number = session.number();
+        sent(|queue, text| tower.danger_lend_io(queue, &mut [session], |io| beacon::code::line(io, number, &key, text)))
+    };
     for _ in 0..2 {
         assert!(sent(|queue, text| first.line(queue, &mut later, &key.clone(), text)).is_err());
         assert!(sent(|queue, text| second.line(queue, &mut foreign, &key, text)).is_err());
-        sent(|queue, text| first.line(queue, &mut own, &key, text)).unwrap();
+        assert!(matches!(unchecked(&mut first, &mut later), Err(Error::WrongSession)));
+        assert!(matches!(unchecked(&mut second, &mut foreign), Err(Error::WrongSession)));
+        unchecked(&mut first, &mut own).unwrap();
     }
+    let rebuilt = Secret::from(expose(&key));
+    assert!(sent(|queue, text| first.line(queue, &mut later, &rebuilt, text)).is_err());
+}
+
+#[test]
+fn a_key_that_earlier_processes_used_up_neither_encrypts_nor_decrypts() {
+    let frame = sent(|queue, text| tower(tower_config(7, 0)).beat(queue, text)).unwrap();
+    ENTRIES.with_borrow_mut(|entries| entries.values_mut().for_each(|entry| entry.fill(0xff)));
+    assert!(matches!(sent(|queue, text| tower(tower_config(7, 0)).beat(queue, text)), Err(Error::Overflow)));
+    let heard = ground_for(&tower_config(7, 0)).hear(&mut Queue(frame.into()));
+    assert!(matches!(heard, Err(Error::KeyExhausted(Limit::Forgeries))));
 }
 
 #[test]

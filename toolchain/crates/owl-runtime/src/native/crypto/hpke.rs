@@ -21,7 +21,7 @@ fn derive(suite: &[u8], salt: &[u8], ikm: [&[u8]; 2], info: [&[u8]; 2], length: 
 }
 
 /// The AEAD's key and nonce.
-fn schedule(dh: &Secret, ephemeral: &[u8], recipient: &[u8], info: &[u8]) -> Result<[Secret; 2], Error> {
+pub(crate) fn schedule(dh: &Secret, ephemeral: &[u8], recipient: &[u8], info: &[u8]) -> Result<[Secret; 2], Error> {
     let keys = joined(&[ephemeral, recipient]);
     let shared = derive(KEM, b"", [b"eae_prk", dh.bytes()], [b"shared_secret", keys.bytes()], 32)?;
     let extract = |label: &[u8], value| mac(Mac::HmacSha256, b"", joined(&[SUITE, label, value]).bytes());

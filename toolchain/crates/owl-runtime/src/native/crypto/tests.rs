@@ -206,7 +206,7 @@ fn no_encoding_of_a_point_or_of_a_scalar_aborts() {
         let is_weak = !passes(&point)[1];
         assert_eq!(dh_combine(&point, key).is_err(), is_weak);
         assert_eq!(hpke::seal(&point, key, b"", b"", b"text").is_err(), is_weak);
-        assert!(hpke::open(key, b"", b"", &[point, point].concat()).is_none());
+        assert!(hpke::open(key, b"", b"", &[point, point].concat()).unwrap().is_none());
         assert!(!check_signature(&point, b"text", &[point, [0xff; 32]].concat()));
         assert!(dh_public::<Secret>(&Secret::from(&point)).is_ok() && sign(&Secret::from(&point), b"").is_ok());
     }

@@ -102,6 +102,21 @@ fn a_key_that_is_derived_for_each_message_is_counted_through_a_flood_of_others()
 }
 
 #[test]
+fn a_forger_who_keeps_one_ephemeral_key_meets_the_limit_of_pkdec() {
+    let (algorithm, limit) = (Aead::ChaCha20Poly1305, Limit::Forgeries);
+    let [private, coins] = [3, 4].map(|byte| Secret::from(&[byte; 32]));
+    let public: Public = crypto::dh_public(&private).unwrap();
+    let seal = |coins| crypto::hpke::seal(&public, coins, b"", b"", b"text").unwrap();
+    let sealed = seal(&coins);
+    let shared = crypto::dh_combine(&public, &coins).unwrap();
+    let [key, _] = crypto::hpke::schedule(&shared, &sealed[..32], &public, b"").unwrap();
+    nearly_spend(&key, algorithm, limit, limit.unrecorded() + 3);
+    decrypt(algorithm, &key.0, limit.unrecorded() as usize * FORGERY_LENGTH, || None).unwrap();
+    assert_eq!(successes(limit, || crypto::hpke::open(&private, b"", b"", &sealed[..sealed.len() - 1])), 3);
+    assert!(crypto::hpke::open(&private, b"", b"", &seal(&Secret::from(&[5; 32]))).unwrap().is_some());
+}
+
+#[test]
 fn a_message_past_the_longest_is_refused() {
     let (key, huge) = (Secret::from(&[7; 32]), vec![0; 1 << 31]);
     let sealed = crypto::seal_after(Public::default(), Aead::ChaCha20Poly1305, &key, b"", b"", &huge);
