@@ -92,13 +92,17 @@ def test_a_downloaded_crate_passes_cargo_test_with_no_warnings(api, tmp_path):
     assert " ... ok" in result.stdout
 
 
+@pytest.mark.skipif(not toolchain.verus(), reason="Verus is not installed")
+def test_a_job_that_requires_verus_gets_its_verdict(api):
+    job = api.run(SEALED, "verify", require_verus=True)
+    assert (job["status"], job["verifiers"][-1]["name"]) == ("succeeded", "verus")
+
+
+@pytest.mark.skipif(bool(toolchain.verus()), reason="Verus is installed")
 def test_verus_is_never_assumed(api):
     job = api.run(SEALED, "verify", require_verus=True)
-    if toolchain.verus():
-        assert (job["status"], job["verifiers"][-1]["name"]) == ("succeeded", "verus")
-    else:
-        assert job["status"] == "undecided"
-        assert "Verus" in job["error"]
+    assert job["status"] == "undecided"
+    assert "Verus" in job["error"]
 
 
 def test_the_ide_and_its_examples_are_served(api):
