@@ -42,7 +42,7 @@ fn main() -> ExitCode {
     }
     for (name, page) in files(&toolchain().join("../docs"), "md") {
         for block in pages::blocks(&page).into_iter().filter(|block| block.language == "owl") {
-            trials.push(Trial::test(format!("docs/{name}:{}", block.line), move || marked::run(&block.text)));
+            trials.push(Trial::test(format!("docs/{name}:{}", block.line), move || marked::run_example(&block.text)));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -55,6 +55,21 @@ fn reported(report: &Value, with_assumptions: bool) -> BTreeMap<Mark, &str> {
 }
 
 pub fn run(text: &str) -> Result<(), Failed> {
+    check(text).map(drop)
+}
+
+/// Readers copy the manual's programs, and check them with no flag. So one that looks accepted marks each of its holes.
+pub fn run_example(text: &str) -> Result<(), Failed> {
+    let (report, marks) = (check(text)?, marks(text));
+    let is_hole = |item: &&Value| item["group"] == "hole" && item["kind"] != "nothing-proved";
+    match report["assumptions"].as_array().into_iter().flatten().find(is_hole) {
+        Some(hole) if marks.is_empty() => Err(format!("line {}: unmarked hole: {}", hole["line"], hole["kind"]).into()),
+        _ => Ok(()),
+    }
+}
+
+/// The report, if it is as the marks say.
+fn check(text: &str) -> Result<Value, Failed> {
     let folder = tempfile::tempdir()?;
     for (name, content) in split(text) {
         let path = folder.path().join(name);
@@ -96,5 +111,5 @@ pub fn run(text: &str) -> Result<(), Failed> {
     if faults.is_empty() && !output.status.code().is_some_and(|status| statuses.contains(&status)) {
         faults.push(format!("the diagnostics are right, but not the {}", output.status));
     }
-    if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
+    if faults.is_empty() { Ok(report) } else { Err(faults.join("\n").into()) }
 }

@@ -69,7 +69,7 @@ fn run_program(code: &str, text: &str, is_wrong: bool) -> Result<(), Failed> {
     if !is_wrong && marks.iter().any(|mark| mark.level == "error" || mark.level == "undecided") {
         return Err("a right example is accepted".into());
     }
-    marked::run(text)
+    marked::run_example(text)
 }
 
 /// For what no program alone can show. It runs in an empty folder.
