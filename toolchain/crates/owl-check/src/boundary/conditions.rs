@@ -108,6 +108,22 @@ impl Operand {
         if conditions.len() == 1 { conditions.remove(0) } else { Self::All(conditions) }
     }
 
+    /// A long disjunction stays flat.
+    pub(super) fn or(self, other: Self) -> Self {
+        let choices = |condition| if let Self::Any(choices) = condition { choices } else { vec![condition] };
+        Self::Any([self, other].into_iter().flat_map(choices).collect())
+    }
+
+    /// How deeply its operations nest.
+    pub(super) fn depth(&self) -> usize {
+        match self {
+            Self::Apply(_, parts) | Self::All(parts) | Self::Any(parts) => {
+                1 + parts.iter().map(Self::depth).max().unwrap_or(0)
+            }
+            _ => 0,
+        }
+    }
+
     pub(super) fn is_integer(&self) -> bool {
         use Builtin::{CipherLen, Length, Mult, PkCipherLen, Plus};
         matches!(self, Self::Int(_) | Self::Size(_) | Self::Apply(Length | Plus | Mult | CipherLen | PkCipherLen, _))

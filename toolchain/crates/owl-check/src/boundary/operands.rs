@@ -12,6 +12,8 @@ use crate::term::{Func, Op, Printer, Term};
 
 /// How many formers are looked at for one signature. Predicates and nested structs can double at each level.
 const MOST_STEPS: usize = 100_000;
+/// The Rust compiler, and the crate, recurse into a test.
+const DEEPEST: usize = 64;
 
 /// What is at hand at one entry point.
 pub struct Operands<'a> {
@@ -149,7 +151,7 @@ impl<'a> Operands<'a> {
             _ => return None,
         };
         let operands = args.iter().map(|&arg| self.value(arg).filter(|it| it.is_integer() == takes_integers));
-        Some(Operand::Apply(builtin, operands.collect::<Option<_>>()?))
+        shallow(Operand::Apply(builtin, operands.collect::<Option<_>>()?))
     }
 
     pub fn equality(&mut self, left: Term, right: Term) -> Option<Operand> {
@@ -166,17 +168,22 @@ impl<'a> Operands<'a> {
 
     pub fn condition(&mut self, prop: Term) -> Option<Operand> {
         self.step()?;
-        Some(match prop.view() {
+        let condition = match prop.view() {
             (Op::True, _) => Operand::Bool(true),
             (Op::False, _) => Operand::Bool(false),
             (Op::Not, &[inner]) => self.condition(inner)?.negated(),
-            (Op::And, &[left, right]) => Operand::All(vec![self.condition(left)?, self.condition(right)?]),
-            (Op::Or, &[left, right]) => Operand::Any(vec![self.condition(left)?, self.condition(right)?]),
-            (Op::Implies, &[left, right]) => {
-                Operand::Any(vec![self.condition(left)?.negated(), self.condition(right)?])
+            (Op::And, _) => {
+                Operand::All(prop.conjuncts().into_iter().map(|it| self.condition(it)).collect::<Option<_>>()?)
             }
+            (Op::Or, &[left, right]) => self.condition(left)?.or(self.condition(right)?),
+            (Op::Implies, &[left, right]) => self.condition(left)?.negated().or(self.condition(right)?),
             (Op::Equal, &[left, right]) => self.equality(left, right)?,
             _ => return self.unfolded(prop).and_then(|body| self.condition(body)),
-        })
+        };
+        shallow(condition)
     }
+}
+
+fn shallow(operand: Operand) -> Option<Operand> {
+    (operand.depth() <= DEEPEST).then_some(operand)
 }

@@ -3,7 +3,7 @@
 use owl_needs::needs;
 use owl_validate::Plan;
 
-use crate::support::{Unpacked, compile, fixture, verify, verus};
+use crate::support::{Unpacked, compile, fixture, try_compile_text, verify, verus};
 
 /// Each attempt is the body of a function with these parameters, and must draw its error code.
 fn refuses(unpacked: &Unpacked, imports: &str, params: &str, attempts: &[(&str, &str)]) {
@@ -88,6 +88,23 @@ fn entry_points_hold_an_application_to_each_signature() {
     unpacked.copy(&fixture("boundary/entries.rs"), "tests/entries.rs");
     unpacked.cargo("test --locked --test entries");
     unpacked.cargo("clippy --locked");
+}
+
+#[test]
+fn a_long_requirement_is_tested_and_one_too_deep_to_compile_keeps_its_def_closed() {
+    let choices = Vec::from_iter((0..500).map(|number| format!("x == 0x{number:04x}"))).join(" \\/ ");
+    let program = format!(
+        "locality a
+        def long(x : Data<adv>) @ a requires {choices} : Unit = ()
+        def deep(x : Data<adv>) @ a requires {0}x{1} == {0}0x00{1} : Unit = ()
+        def both() @ a : Unit = call long(0x0000); call deep(0x00)",
+        "crh(".repeat(100),
+        ")".repeat(100),
+    );
+    let package = try_compile_text(&program, "").unwrap();
+    assert!(["entry fn long[", "inner fn deep["].iter().all(|row| package.files["src/spec.rs"].contains(row)));
+    verify(&package, &Plan::Builtin);
+    Unpacked::sharing("long-requirement", &package).cargo("build --locked");
 }
 
 #[needs(verus)]
