@@ -144,7 +144,7 @@ test("quick fixes add a missing branch and a missing corr_case", async ({ ide })
 
 test("formatting keeps comments", async ({ ide }) => {
   await ide.setText("locality    alice // ours\n");
-  await ide.live("Proved secure");
+  await ide.live("nothing to prove");
   await ide.command("Format the file");
   await textOf(ide.editor).toContain("locality alice // ours");
 });
