@@ -56,7 +56,7 @@ impl Context<'_> {
         }
     }
 
-    /// The proof takes two values with one encoding to be equal. So after a field of no fixed length, none may vary.
+    /// Code compares bytes, and a receiver must split them as the sender did. So after a field of no fixed length, none may vary.
     pub fn require_injective(&self, format: &Format, span: Span) -> Lowering<()> {
         if let Some((id, fields)) = self.fields(format) {
             let mut stored = fields.iter().filter_map(|field| Some((&field.owl_name, field.content.stored()?)));

@@ -22,6 +22,15 @@ fn is_public(label: &Label) -> bool {
     }
 }
 
+/// As the checker sees it, for which a range of public labels is public too. Its layouts rest on the same test.
+fn is_plainly_public(label: &Label) -> bool {
+    match &label.kind {
+        LabelKind::Join(parts) => parts.iter().all(is_plainly_public),
+        LabelKind::Range(_, inner) => is_plainly_public(inner),
+        _ => is_public(label),
+    }
+}
+
 impl<'a> Declarations<'a> {
     /// The type without its refinements, quantifiers and abbreviations.
     pub fn core(&self, ty: &'a Type) -> &'a Type {
@@ -119,7 +128,7 @@ impl<'a> Context<'a> {
         let arms = self.decls.arms(ty).into_iter().map(|arm| self.format(arm)).collect::<Lowering<Vec<_>>>()?;
         let joined = arms.iter().fold(Format::Never, |joined, arm| self.join(&joined, arm));
         let hides_length = |arm: &Type| match &*arm.kind {
-            TypeKind::Data { content, length } => !is_public(length.as_ref().unwrap_or(content)),
+            TypeKind::Data { content, length } => !is_plainly_public(length.as_ref().unwrap_or(content)),
             TypeKind::Sized { content, length } => !is_public(content) && self.static_int(length).is_none(),
             _ => false,
         };

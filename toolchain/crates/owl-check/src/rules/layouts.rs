@@ -133,23 +133,30 @@ impl Checker<'_> {
 
     fn conditional_size(&mut self, ty: Term, known: &[Term]) -> Size {
         let (mut arms, mut is_decided, mut waiting) = (Vec::new(), true, vec![ty]);
+        let mut hides_length = false;
         while let Some(ty) = waiting.pop().filter(|_| self.spend(1).is_ok()) {
             match self.scope().head(ty).view() {
                 (Op::If, &[condition, then, otherwise]) => {
                     is_decided &= depends_only_on(condition, known);
                     waiting.extend([then, otherwise]);
                 }
-                (op, _) => arms.push((op, self.size(ty, known))),
+                (op, parts) => {
+                    hides_length |= *op == Op::Data && !parts[1].flows_to(Term::adv()).is(&Op::True);
+                    arms.push((op, self.size(ty, known)));
+                }
             }
         }
         let sizes: Vec<_> = arms.iter().map(|arm| arm.1).collect();
-        // The compiler gives a `Data` arm the one length of the other arms, and encodes no value that lacks it.
+        // The compiler gives a `Data` arm of plainly public length the one length of the other arms, and encodes no
+        // value that lacks it.
         let is_string =
             |op: &Op| !matches!(op, Op::Unit | Op::Ghost | Op::Bool | Op::Option | Op::Named(_) | Op::Packed);
         let strings: Vec<_> = arms.iter().filter(|(op, _)| **op != Op::Data).collect();
         match (Size::of_choice(&sizes), &strings[..]) {
             (size @ Size::Bytes(_), _) => size,
-            (_, &[&(_, size @ Size::Bytes(_)), ..]) if strings.iter().all(|arm| is_string(arm.0) && arm.1 == size) => {
+            (_, &[&(_, size @ Size::Bytes(_)), ..])
+                if !hides_length && strings.iter().all(|arm| is_string(arm.0) && arm.1 == size) =>
+            {
                 size
             }
             (size, _) if is_decided => size,
