@@ -169,8 +169,9 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
             closure.rules.extend(reading.protection.holdings(key).into_iter().map(|key| (vec![key], target)));
         }
     }
-    if rule_for.contains_key(&Holding::Top) {
-        closure.rules.extend(names.keys().map(|&id| (vec![Holding::Top], Holding::Member(id))));
+    // A rule that concludes `ghost` rules its premise out, so nothing is proved of any name under that premise.
+    for everything in [Holding::Top, Holding::Ghost].into_iter().filter(|holding| rule_for.contains_key(holding)) {
+        closure.rules.extend(names.keys().map(|&id| (vec![everything], Holding::Member(id))));
     }
     closure.saturate();
 

@@ -1,12 +1,11 @@
 //! What checking a def leaves behind.
 
-use std::collections::BTreeSet;
-
 use owl_diagnostics::{Diagnostic, Span};
 use owl_resolve::ir::NodeId;
 use serde::{Deserialize, Serialize};
 
 use crate::checker::{Checker, Mode};
+use crate::rules::counters::Derivation;
 use crate::term::Term;
 use crate::{Assumption, AssumptionGroup, CaseView, Match};
 
@@ -86,11 +85,10 @@ pub enum Record {
         key: u32,
         selection: Vec<usize>,
     },
-    /// For each index of the counter, the routes by which the derived key determines it.
     DerivedKeyUse {
         node: u32,
         counter: u32,
-        routes: Vec<BTreeSet<String>>,
+        derivation: Derivation,
     },
 }
 
@@ -113,7 +111,8 @@ impl Findings {
 
     /// Whether this was already said, perhaps of another case.
     pub fn has(&self, diagnostic: &Diagnostic) -> bool {
-        self.diagnostics.iter().any(|other| (other.span, other.code) == (diagnostic.span, diagnostic.code))
+        let identity = |it: &Diagnostic| (it.span, it.code, it.severity);
+        self.diagnostics.iter().any(|other| identity(other) == identity(diagnostic))
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {

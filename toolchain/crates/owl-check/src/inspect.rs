@@ -33,7 +33,7 @@ impl<'p> Checker<'p> {
         let variables: Vec<_> =
             bindings.iter().map(|binding| self.view(binding.name, binding.span, binding.ty)).collect();
         let props = self.context.spine()[1..].iter().map(|&node| self.context.fact(node).prop);
-        let is_internal = |term: Term| matches!(term.op(), Op::Mention | Op::Tagged(_) | Op::HasTag(_));
+        let is_internal = |term: Term| matches!(term.op(), Op::Mention | Op::Drawn | Op::Tagged(_) | Op::HasTag(_));
         let facts = props.filter(|prop| !prop.contains(is_internal)).map(|prop| self.show(prop)).collect();
         let place = self.job.options.inspect;
         let focus = variables.iter().rfind(|variable| place.is_some_and(|place| covers(variable.span, place))).cloned();

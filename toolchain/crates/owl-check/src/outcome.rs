@@ -8,6 +8,7 @@ use owl_resolve::ir::{MemberId, NodeId};
 use crate::checker::Job;
 use crate::findings::{Record, Trust};
 use crate::reading::Reading;
+use crate::rules::counters::Derivation;
 use crate::schedule::Proof;
 use crate::walk::descendants;
 use crate::{Assumption, DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, boundary, exposure, vacuity};
@@ -33,8 +34,8 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
                     secrecy.real.extend((!is_ghost).then_some(NodeId(node)));
                 }
                 Record::Match { node, basis } => drop(secrecy.matches.insert((NodeId(node), basis))),
-                Record::DerivedKeyUse { node, counter, routes } => {
-                    derived_key_uses.entry(MemberId(counter)).or_default().push((span(node), routes));
+                Record::DerivedKeyUse { node, counter, derivation } => {
+                    derived_key_uses.entry(MemberId(counter)).or_default().push((span(node), derivation));
                 }
                 Record::CounterUse { node, key, selection } => {
                     let (first, at) = counter_uses.entry(key).or_insert_with(|| (selection.clone(), span(node)));
@@ -77,20 +78,21 @@ fn second_counter(reading: &Reading, key: MemberId, span: Span, first: Span) -> 
 }
 
 /// A hole for each use of a derived key that may meet two instances of the counter. See `rules/counters.rs`.
-fn unbound_counters(reading: &Reading, counter: MemberId, uses: &[(Span, Vec<BTreeSet<String>>)]) -> Vec<Assumption> {
-    let (lost, found): (Vec<_>, Vec<_>) = uses.iter().partition(|(_, routes)| routes.iter().any(BTreeSet::is_empty));
-    let agree = found.first().is_none_or(|(_, first)| {
-        let is_shared = |position: usize, route| found.iter().all(|(_, routes)| routes[position].contains(route));
-        first.iter().enumerate().all(|(position, routes)| routes.iter().any(|route| is_shared(position, route)))
-    });
-    let hole = |span: Span, reason: &str| {
+fn unbound_counters(reading: &Reading, counter: MemberId, uses: &[(Span, Derivation)]) -> Vec<Assumption> {
+    let derivations: BTreeSet<_> = uses.iter().map(|it| &it.1).filter(|it| it.determines_counter()).collect();
+    let hole = |(span, derivation): &(Span, Derivation)| {
+        let reason = if !derivation.determines_counter() {
+            "it is not known to be derived from a name with the counter's indices"
+        } else if derivations.iter().any(|other| !derivation.agrees_with(other)) {
+            "another use of the counter derives its key in another way"
+        } else {
+            return None;
+        };
         let counter = reading.checker.path(counter);
         let message = format!("this derived key meets only one instance of the counter `{counter}`, though {reason}");
-        Trust::DerivedKeyCounter.at(span, message)
+        Some(Trust::DerivedKeyCounter.at(*span, message))
     };
-    let lost = lost.iter().map(|it| hole(it.0, "it is not known to be derived from a name with the counter's indices"));
-    let apart = found.iter().filter(|_| !agree).map(|it| hole(it.0, "the counter's keys are derived in several ways"));
-    lost.chain(apart).collect()
+    uses.iter().filter_map(hole).collect()
 }
 
 /// Why the options keep the check from being a proof, if they do.

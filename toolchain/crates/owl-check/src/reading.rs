@@ -118,7 +118,7 @@ impl<'p> Reading<'p> {
             protectors: Vec::new(),
         };
         reading.read(&program.items, BodyId::default(), true);
-        reading.find_key_cycle();
+        reading.find_protection();
         reading.checker.prover = None;
         reading
     }
@@ -171,7 +171,7 @@ impl<'p> Reading<'p> {
         checker.declare(id, declared);
     }
 
-    fn find_key_cycle(&mut self) {
+    fn find_protection(&mut self) {
         self.checker.forget();
         self.checker.moment += 1;
         // An error points to a completion, so that comes first. The second round knows all the derived keys.
@@ -180,6 +180,9 @@ impl<'p> Reading<'p> {
         }
         if let Some(error) = self.checker.key_cycle(&self.protection) {
             self.checker.report(error);
+        }
+        for label in self.corruptions.iter().flat_map(|&(from, to, _)| [from, to]) {
+            self.checker.add_rule_subjects(&mut self.protection, label);
         }
     }
 

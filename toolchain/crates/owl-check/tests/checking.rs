@@ -184,6 +184,13 @@ fn the_report_follows_corruption_through_derived_keys() {
         name dual : dualkdf { x y. True -> public nonce } @ alice
         corr [KDF<nonce; 0; nonce>(get(salt), get(dual), 0x)] ==> [pin]";
     assert_eq!(exposure(beside_a_salt), ["", "always"]);
+    let for_every_material = "name other : kdf { x y. True -> nonce } @ alice
+        corr [x] [key] ==> [KDF<enckey; 0; nonce>(x, get(other), 0x)]";
+    assert_eq!(exposure(for_every_material), ["key", "key"]);
+    let without_a_table = "corr [x] [key] ==> [KDF<nonce || nonce || nonce; 2; nonce>(x, 0x, 0x)]
+        corr [KDF<nonce || nonce || nonce; 2; nonce>(get(note), 0x, 0x)] ==> [pin]";
+    assert_eq!(exposure(without_a_table), ["", "key KDF(note)"]);
+    assert_eq!(exposure("corr [key] ==> ghost"), ["key", "key"]);
 }
 
 #[test]
@@ -240,6 +247,18 @@ fn a_call_is_proved_again_when_its_callee_moves_to_a_module_with_another_meaning
     let inside = format!("{module}\n{} }}\ndef main() @ alice : Unit = call Keys.show()", callee(""));
     assert_eq!(check(&outside, &options).verdict(), Verdict::Accepted);
     assert!(codes(&check(&inside, &options)).contains(&"unmet-requires"));
+}
+
+#[test]
+fn a_remembered_declaration_rests_on_a_tag_that_an_earlier_one_also_used() {
+    let cache = tempfile::tempdir().unwrap();
+    let options = Options { cache: Some(cache.path().into()), ..Options::default() };
+    let source = "enum first { | Middle | Zed }\nenum second { | Dull | Base }
+        name warm : kdf { k n. n == Middle() -> nonce, n == 0x0000 /\\ Dull?(n) /\\ n != Middle() -> nonce } @ alice
+        name root : kdf { k n. n == Middle() -> strict nonce, n == Dull() -> public nonce } @ alice
+        def idle() @ alice : Unit = ()";
+    assert_eq!(check(source, &options).verdict(), Verdict::Accepted);
+    assert_eq!(codes(&check(&source.replace("Zed", "Able"), &options)), ["overlapping-cases"]);
 }
 
 #[test]

@@ -238,7 +238,7 @@ impl Loader<'_> {
         let scope = self.encoder.scope;
         self.closed(&vec![Sort::Index; arity], |this| {
             let name = this.encoder.name(Op::Declared(id).of(&bound(arity)));
-            let mut facts = "true".to_owned();
+            let mut facts = format!("(drawn {name})");
             if !scope.is_abbreviated(id) {
                 let _ = write!(facts, " (= (declaration {name}) {})", id.0);
                 for position in 0..arity {

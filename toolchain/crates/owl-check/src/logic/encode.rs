@@ -15,9 +15,18 @@ pub struct Symbols {
     declared: FxHashSet<String>,
     /// Closed terms that have a name of their own.
     defined: FxHashMap<(Term, &'static str), String>,
+    definitions: usize,
     numbered: FxHashMap<Term, usize>,
     /// Declarations that the solver has yet to see.
     pub pending: String,
+}
+
+impl Symbols {
+    /// A term's text depends on what was read from the scope. Each declaration reads that anew, so that its proof is
+    /// known to rest on it.
+    pub fn forget_definitions(&mut self) {
+        self.defined.clear();
+    }
 }
 
 pub struct Encoder<'a> {
@@ -79,7 +88,8 @@ impl Encoder<'_> {
         let outer = std::mem::take(&mut self.binders);
         let text = encode(self, term);
         self.binders = outer;
-        let name = format!("t{}", self.symbols.defined.len());
+        let name = format!("t{}", self.symbols.definitions);
+        self.symbols.definitions += 1;
         let _ = writeln!(self.symbols.pending, "(define-fun {name} () {sort} {text})");
         self.symbols.defined.insert((term, sort), name.clone());
         name
@@ -250,6 +260,7 @@ impl Encoder<'_> {
             (Op::Predicate(id), &[indices, args]) => this.relation(&format!("predicate{}", id.0), indices, args),
             (Op::InOdh(body), inputs) => this.function(&format!("odh{}", body.0), "Bool", inputs),
             (Op::HonestPkEnc, &[name, value]) => format!("(honest {} {})", this.name(name), this.value(value)),
+            (Op::Drawn, &[name]) => format!("(drawn {})", this.name(name)),
             (Op::Constant, value) => this.values("constant", value),
             (Op::Mention, value) => this.values("mention", value),
             (Op::HasTag(tag), &[value]) => format!("(= (tag {}) {tag})", this.value(value)),

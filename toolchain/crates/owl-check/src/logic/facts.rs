@@ -21,7 +21,7 @@ impl Checker<'_> {
             (Op::Const, &[bytes]) => value.equals(bytes),
             (Op::Name, &[name]) => match self.scope().follow(name).view() {
                 (Op::Derived(slice), [_, inputs @ ..]) => {
-                    value.equals(name.value()).and(value.equals(Term::gkdf(slice, inputs)))
+                    value.equals(name.value()).and(value.equals(Term::gkdf(slice, inputs))).and(Op::Drawn.of(&[name]))
                 }
                 _ => value.equals(name.value()),
             },

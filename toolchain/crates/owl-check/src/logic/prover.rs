@@ -73,7 +73,9 @@ impl<'a> Prover<'a> {
         // A node determines all before it, so the last one that agrees ends the common part.
         let agreed = (0..spine.len().min(self.asserted.len())).rfind(|&depth| spine[depth] == self.asserted[depth]);
         let mut common = agreed.filter(|_| self.moment == scope.moment).map_or(0, |depth| depth + 1);
-        self.moment = scope.moment;
+        if std::mem::replace(&mut self.moment, scope.moment) != scope.moment {
+            self.symbols.forget_definitions();
+        }
         if let Some(distant) = self.distant.as_mut().filter(|distant| common < distant.count || !distant.suits(context))
         {
             (*distant, common) = (Distant::of(context), 0);

@@ -3,13 +3,15 @@
 //! A declared key does so by its own indices. A derived key does so if it is made from a name that has the index: the
 //! KDF and the hash resist collisions, so two equal keys that are made in the same way are made from the same name.
 //! A *route* says in which way, such as "the key material of the salt's derivation is the public key of `e`, whose
-//! first index it is". All uses of a counter with derived keys must share one route to each index of the counter.
+//! first index it is". Any two uses of a counter with derived keys must share a route to each of its indices, unless
+//! some route leads to different constants or names, so that their keys differ.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Builtin, LengthConstant, MemberId};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::layouts::Split;
 use super::lemmas::is_short;
@@ -18,13 +20,40 @@ use crate::findings::Record;
 use crate::term::{Func, Op, Term};
 
 /// How many routes from one value are kept. Sharing can make them exponentially many.
-const MOST_ROUTES: usize = 64;
+const MOST_ROUTES: usize = 256;
 
-/// A way from some bytes to an index that they determine.
+/// A way from some bytes to something that they determine.
 #[derive(Clone)]
 struct Route {
     steps: String,
-    index: Term,
+    end: End,
+}
+
+#[derive(Clone)]
+enum End {
+    Index(Term),
+    /// A literal, or a name's declaration. Values with different marks differ.
+    Mark(String),
+}
+
+/// What one use of a derived key shows of how the key was made.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Derivation {
+    /// The routes to each index of the counter.
+    indices: Vec<BTreeSet<String>>,
+    marks: BTreeMap<String, String>,
+}
+
+impl Derivation {
+    pub fn determines_counter(&self) -> bool {
+        self.indices.iter().all(|routes| !routes.is_empty())
+    }
+
+    /// Whether the two uses have the same instance of the counter whenever they have the same key.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.indices.iter().zip(&other.indices).all(|(ours, theirs)| !ours.is_disjoint(theirs))
+            || self.marks.iter().any(|(steps, ours)| other.marks.get(steps).is_some_and(|theirs| ours != theirs))
+    }
 }
 
 #[derive(Default)]
@@ -82,16 +111,26 @@ impl Checker<'_> {
             _ if self.proves(key.corrupt()) => return Ok(()),
             (_, parts) => {
                 let routes = self.routes_of_inputs(&parts[1..], &mut self.search());
-                let routes = indices.iter().map(|&index| self.routes_to(index, &routes)).collect();
-                Record::DerivedKeyUse { node, counter: counter.0, routes }
+                Record::DerivedKeyUse { node, counter: counter.0, derivation: self.derivation(indices, routes) }
             }
         };
         self.findings.records.push(record);
         Ok(())
     }
 
-    fn routes_to(&mut self, index: Term, routes: &[Route]) -> BTreeSet<String> {
-        routes.iter().filter(|route| self.proves(route.index.equals(index))).map(|route| route.steps.clone()).collect()
+    fn derivation(&mut self, indices: &[Term], routes: Vec<Route>) -> Derivation {
+        let mut derivation = Derivation { indices: vec![BTreeSet::new(); indices.len()], marks: BTreeMap::new() };
+        for Route { steps, end } in routes {
+            match end {
+                End::Mark(mark) => drop(derivation.marks.insert(steps, mark)),
+                End::Index(found) => {
+                    for (&index, routes) in indices.iter().zip(&mut derivation.indices) {
+                        routes.extend(self.proves(found.equals(index)).then(|| steps.clone()));
+                    }
+                }
+            }
+        }
+        derivation
     }
 
     fn search(&self) -> Search {
@@ -133,7 +172,12 @@ impl Checker<'_> {
             return Vec::new();
         }
         match form.view() {
-            (Op::Get, &[name]) => self.routes_of_name("name", name),
+            (Op::Bytes(bytes), _) => vec![Route { steps: String::new(), end: End::Mark(format!("{bytes:02x?}")) }],
+            (Op::Get, &[name]) => {
+                let mark = self.random_name(name).map(|(id, _)| End::Mark(format!("name {}", id.0)));
+                let marked = mark.map(|end| Route { steps: String::new(), end });
+                marked.into_iter().chain(self.routes_of_name("name", name)).collect()
+            }
             (Op::Gkdf(slice), inputs) if !is_short(slice.kinds[slice.pick].length()) => {
                 self.routes_of_inputs(inputs, search)
             }
@@ -201,11 +245,16 @@ impl Checker<'_> {
             .find(|&name| self.scope().name_type(name).is_some_and(|ty| ty.is(&Op::Dh)))
     }
 
+    /// The declaration and indices of a name that is too long to collide.
+    fn random_name(&self, name: Term) -> Option<(MemberId, &'static [Term])> {
+        let (&Op::Declared(id), indices) = self.scope().follow(name).view() else { return None };
+        (!is_short(self.scope().name_type(name)?.name_length())).then_some((id, indices))
+    }
+
     fn routes_of_name(&self, step: &str, name: Term) -> Vec<Route> {
-        let name = self.scope().follow(name);
-        let (Op::Declared(id), Some(ty)) = (name.op(), self.scope().name_type(name)) else { return Vec::new() };
-        let route = |(position, &index)| Route { steps: format!("{step} {} {position}", id.0), index };
-        name.args().iter().enumerate().filter(|_| !is_short(ty.name_length())).map(route).collect()
+        let Some((id, indices)) = self.random_name(name) else { return Vec::new() };
+        let route = |(position, &index)| Route { steps: format!("{step} {} {position}", id.0), end: End::Index(index) };
+        indices.iter().enumerate().map(route).collect()
     }
 
     /// The value's length in the program's suite, if it is proved to have one.

@@ -66,7 +66,8 @@ impl<'p> Checker<'p> {
             }
             (Func::Variant(id, variant), Mode::Run(_)) => {
                 let payload = self.scope().variants(Op::Named(id).of(params))?[variant].payload?;
-                self.has_ghost_label(payload).then(|| Term::call(func, params, &self.fresh_ghosts::<1>()))
+                let may_be_erased = self.length_label(payload).atoms().contains(&Op::GhostLabel.leaf());
+                may_be_erased.then(|| Term::call(func, params, &self.fresh_ghosts::<1>()))
             }
             _ => None,
         }
@@ -100,7 +101,7 @@ impl<'p> Checker<'p> {
         Ok(Some(match (builtin, args) {
             (Builtin::Length, &[value]) => Term::data(self.length_label(value.ty)),
             (Builtin::Eq, &[left, right]) => {
-                let is_public = self.compares_powers(left, right)? || self.compares_powers(right, left)?;
+                let is_public = self.compares_powers(left, right)?;
                 test(if is_public { Term::adv() } else { label }, left.term.equals(right.term))
             }
             (Builtin::And | Builtin::Not, _) => {
@@ -154,31 +155,23 @@ impl<'p> Checker<'p> {
     /// Whether these are `h^y` and `g^y`, for one name `y` and public group elements `h` and `g`. They are then equal
     /// exactly if `h` and `g` stand for the same point, which the adversary can work out without `y`.
     fn compares_powers(&mut self, left: Value, right: Value) -> Checked<bool> {
-        let Some(&[base, exponent]) = left.term.builtin(Builtin::DhCombine) else { return Ok(false) };
-        let key = self.spoken(exponent, left.span)?.ty;
-        if self.public_key(Builtin::DhPk, key).is_none() || !self.is_public_element(base, left.span)? {
-            return Ok(false);
+        let exponents = self.exponents(left)?;
+        Ok(!exponents.is_empty() && self.exponents(right)?.iter().any(|name| exponents.contains(name)))
+    }
+
+    /// The names `y` for which this is a public group element raised to `y`. That goes by its form or its type. A proof
+    /// that it equals such a power would not do: a secret could have chosen which one.
+    pub fn exponents(&mut self, value: Value) -> Checked<Vec<Term>> {
+        if value.ty.core().is(&Op::SharedSecret) {
+            return Ok(value.ty.core().args().to_vec());
         }
-        let mut bases = Vec::new();
-        for clue in [right.term, right.ty] {
-            clue.visit(&mut |term| {
-                let public = |key: Term| Term::call_builtin(Builtin::DhPk, &[key]);
-                match (term.view(), term.builtin(Builtin::DhCombine)) {
-                    _ if !term.is_closed() => {}
-                    ((Op::SharedSecret, names), _) => bases.extend(names.iter().map(|name| public(name.value()))),
-                    (_, Some(&[base, key])) => bases.extend([base, public(key)]),
-                    _ => {}
-                }
-                true
-            });
-        }
-        for base in bases {
-            let power = Term::call_builtin(Builtin::DhCombine, &[base, exponent]);
-            if self.proves(right.term.equals(power)) && self.is_public_element(base, right.span)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let Some(&[base, exponent]) = value.term.builtin(Builtin::DhCombine) else { return Ok(Vec::new()) };
+        let key = self.spoken(exponent, value.span)?.ty;
+        let name = self.public_key(Builtin::DhPk, key).filter(|_| !self.has_ghost_label(value.ty));
+        Ok(match name {
+            Some(public) if self.is_public_element(base, value.span)? => public.args().to_vec(),
+            _ => Vec::new(),
+        })
     }
 
     /// Nobody guesses a nonce: whoever presents it knew it. So the test reveals no more than the guess does.

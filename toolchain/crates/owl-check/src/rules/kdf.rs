@@ -180,7 +180,12 @@ impl Checker<'_> {
             let mut own = self.key_hits(piece, &Op::DualKdf, call.ikm_selectors, call)?;
             for odh in &call.odh {
                 let is_secret = odh.names.iter().all(|name| self.proves(name.corrupt().negated()));
-                if is_secret && self.proves(odh.is_secret_of(piece)) && self.proves(odh.case.condition) {
+                // The piece's form matters too: if a secret chose which `odh` it belongs to, the output would show that.
+                if is_secret
+                    && self.proves(odh.is_secret_of(piece))
+                    && self.proves(odh.case.condition)
+                    && !self.exponents(piece)?.is_empty()
+                {
                     self.account_for_named_salt(odh.table, piece.term, call.inputs[0], call.inputs[2]);
                     own.push(hit(&odh.case, call));
                 }

@@ -35,6 +35,8 @@ impl Checker<'_> {
         }
         let ty = self.scope().expand(ty);
         match ty.view() {
+            // The compiler erases such a value, so running code cannot know even its length.
+            (Op::Data | Op::Sized | Op::Bool, [content, ..]) if content.atoms().contains(&ghost) => (*content, ghost),
             (Op::Data, &[content, length]) => (content, length),
             (Op::Sized, &[content, length]) => {
                 let length = self.label_of_value(length);

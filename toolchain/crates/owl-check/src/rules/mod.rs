@@ -1,7 +1,7 @@
 //! The typing rules, one family to a file.
 
 mod control;
-mod counters;
+pub mod counters;
 mod crypto;
 pub mod declarations;
 mod effects;

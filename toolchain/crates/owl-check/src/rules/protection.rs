@@ -123,7 +123,7 @@ impl Checker<'_> {
         let own = self.sources(key).0;
         if let Some(payload) = ty.payload() {
             let cover = self.cover(payload);
-            graph.connect(&own, &self.secrets_in(graph, cover), Edge { span, exposes: true });
+            graph.connect(&own, &self.secrets(graph, cover, true), Edge { span, exposes: true });
         } else if matches!(ty.op(), Op::Kdf | Op::DualKdf) && self.spend(100).is_ok() {
             let [other, info] = self.fresh_ghosts();
             let inputs = if ty.is(&Op::Kdf) { [key, other, info] } else { [other, key, info] };
@@ -148,13 +148,22 @@ impl Checker<'_> {
         }
     }
 
-    /// The secrets that a label or a value is made of. What is derived from unknown bytes may be any derived key.
-    pub fn secrets_in(&self, graph: &Protection, term: Term) -> Vec<Secret> {
+    /// Lets the graph know the derived names that a corruption rule speaks of, though no table may give them.
+    pub fn add_rule_subjects(&self, graph: &mut Protection, label: Term) {
+        graph.derived.extend(self.sources(label).0.into_iter().filter(|secret| !secret.picks.is_empty()));
+    }
+
+    /// The secrets that a label is made of. What is derived from unknown bytes may be any derived key.
+    pub fn secrets_in(&self, graph: &Protection, label: Term) -> Vec<Secret> {
+        self.secrets(graph, label, false)
+    }
+
+    /// In a table, a free variable beside a KDF key is the other input of that key's own table.
+    fn secrets(&self, graph: &Protection, term: Term, is_in_table: bool) -> Vec<Secret> {
         let mut found = BTreeSet::new();
         for atom in term.atoms() {
             let (known, unknown) = self.sources(atom);
-            // A free variable beside a KDF key is the other input of that key's own table.
-            let has_table = known.iter().any(|secret| graph.derived.contains(secret));
+            let has_table = is_in_table && known.iter().any(|secret| graph.derived.contains(secret));
             for (_, pick) in unknown.into_iter().filter(|&(is_bound, _)| is_bound || !has_table) {
                 found.extend(graph.derived.iter().filter(|secret| secret.picks.last() == Some(&pick)).cloned());
             }

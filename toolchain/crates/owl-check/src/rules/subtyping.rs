@@ -2,7 +2,7 @@
 
 use owl_diagnostics::{Diagnostic, Span};
 
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Checker, Value};
 use crate::logic::Effort;
 use crate::term::{Op, Term};
 
@@ -75,7 +75,15 @@ impl Checker<'_> {
             (_, (Op::Name, &[name])) if name.is_derived() => {
                 self.same_derived_name(have, name).map(|same| same.and(owed))
             }
-            (_, (Op::Const | Op::Name | Op::Vk | Op::EncPk | Op::DhPk | Op::SharedSecret, _)) => {
+            (_, (Op::SharedSecret, halves)) => {
+                // This type is public once either half is corrupt, so the value may hold no more than either gives away.
+                let found = Value { term: value, ty: have, span: self.statement, origin: None };
+                let goal = self.facts(want, value).and(owed);
+                return self.discharge(have, want, Some(goal))
+                    && (self.exponents(found).is_ok_and(|names| names.iter().any(|name| halves.contains(name)))
+                        || halves.iter().all(|half| self.flows_for_subtyping(have, want, half.label().joined(adv))));
+            }
+            (_, (Op::Const | Op::Name | Op::Vk | Op::EncPk | Op::DhPk, _)) => {
                 // Equality alone would let a secret that is known to be one of two constants pass as a constant.
                 let label = self.cover(want).joined(adv);
                 return self.entails_then_flows(value, have, want, owed, label);

@@ -12,7 +12,7 @@ pub use print::Printer;
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use owl_resolve::ir::{BodyId, Builtin, LengthConstant, MemberId, Slice, Sort, Strictness};
 use owl_smt::{Fingerprint, Key};
@@ -108,6 +108,8 @@ pub enum Op {
     /// name, ciphertext
     HonestPkEnc,
     Constant,
+    /// name: it is random, as a derived name is once a secret key has made it
+    Drawn,
     /// value: it starts with the tag of this number
     HasTag(usize),
     /// value: it starts with one of this many tags
@@ -174,8 +176,6 @@ struct Node {
     depth: u32,
     size: u32,
     has_values: bool,
-    /// A SHA-256 of the structure, made when it is first needed.
-    digest: OnceLock<Box<Key>>,
 }
 
 #[derive(Clone, Copy)]
@@ -207,7 +207,6 @@ impl Term {
             depth: most(|node| node.depth) + 1,
             size: if is_shared { 1 } else { args.iter().fold(1, |sum: u32, arg| sum.saturating_add(arg.0.size)) },
             has_values: matches!(op, Op::Free(_, VarKind::Value)) || args.iter().any(|arg| arg.0.has_values),
-            digest: OnceLock::new(),
             args: args.into(),
             op,
             hash,
@@ -258,11 +257,13 @@ impl Term {
         self.0.depth > 100_000 || self.0.size > 1_000_000
     }
 
-    fn digest(self) -> &'static Key {
-        self.0.digest.get_or_init(|| {
-            let args: Vec<_> = self.args().iter().map(|arg| arg.digest()).collect();
-            Box::new(Fingerprint::of(&(self.op(), args)))
-        })
+    /// A SHA-256 of the structure.
+    fn digest(self, known: &mut FxHashMap<Term, Key>) -> Key {
+        if let Some(&digest) = known.get(&self) {
+            return digest;
+        }
+        let args: Vec<_> = self.args().iter().map(|arg| arg.digest(known)).collect();
+        *known.entry(self).or_insert(Fingerprint::of(&(self.op(), args)))
     }
 }
 
@@ -283,7 +284,9 @@ impl Hash for Term {
 /// As its digest, for the proof cache.
 impl Serialize for Term {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.digest().serialize(serializer)
+        static DIGESTS: LazyLock<Mutex<FxHashMap<Term, Key>>> = LazyLock::new(Mutex::default);
+        let digest = self.digest(&mut DIGESTS.lock().expect("hashing does not panic"));
+        digest.serialize(serializer)
     }
 }
 

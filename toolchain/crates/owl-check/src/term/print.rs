@@ -194,6 +194,7 @@ impl<'a> Printer<'a> {
             (Op::InOdh(_), inputs) => self.call("in_odh", inputs),
             (Op::HonestPkEnc, &[name, value]) => format!("honest_pk_enc<{}>({})", self.show(name), self.show(value)),
             (Op::SameSalt, salts) => self.call("same_salt", salts),
+            (Op::Drawn, name) => self.call("random", name),
             (Op::Constant, value) => self.call("constant", value),
             (Op::HasTag(tag), &[value]) => format!("tag({}) == {}", self.show(value), tag + 1),
             (Op::Tagged(count), &[value]) => format!("tag({}) <= {count}", self.show(value)),

@@ -1,2 +1,4 @@
-; A value determines its name, and is no constant.
-(assert (forall ((n N)) (! (and (= (name-of (val n)) n) (not (constant (val n))) (not (shared (val n)))) :pattern ((val n)))))
+; A value determines its name. That of a name that is drawn at random is no constant, and no Diffie-Hellman secret.
+(assert (forall ((n N))
+  (! (and (= (name-of (val n)) n) (=> (drawn n) (and (not (constant (val n))) (not (shared (val n))))))
+     :pattern ((val n)))))

@@ -32,6 +32,7 @@
 (declare-fun test (Int B) B)
 
 (declare-fun val (N) B)
+(declare-fun drawn (N) Bool)
 (declare-fun name-of (B) N)
 (declare-fun declaration (N) Int)
 (declare-fun honest (N B) Bool)
