@@ -76,6 +76,8 @@ pub enum Operand {
     Bool(bool),
     Int(u64),
     Size(LengthConstant),
+    /// The number of one of the def's indices.
+    Index(Var),
     /// A name that the party's defs read.
     Name(Key),
     /// A public key that they read.

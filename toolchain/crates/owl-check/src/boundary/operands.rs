@@ -81,10 +81,13 @@ impl<'a> Operands<'a> {
         holders.apply(indices).args().contains(&party)
     }
 
+    fn index(&self, index: Term) -> Option<Var> {
+        self.indices.iter().find(|(own, _)| *own == index).map(|(_, var)| *var)
+    }
+
     fn key(&self, name: Term) -> Option<Key> {
         let (&Op::Declared(id), indices) = name.view() else { return None };
-        let variable = |index: &Term| self.indices.iter().find(|(own, _)| own == index).map(|(_, var)| *var);
-        let mut sessions: Vec<Var> = indices.iter().map(variable).collect::<Option<_>>()?;
+        let mut sessions: Vec<Var> = indices.iter().map(|&index| self.index(index)).collect::<Option<_>>()?;
         let parties = sessions.split_off(self.scope.sessions(id).min(indices.len()));
         Some(Key { id, indices: Indices { sessions, parties } })
     }
@@ -178,6 +181,10 @@ impl<'a> Operands<'a> {
             (Op::Or, &[left, right]) => self.condition(left)?.or(self.condition(right)?),
             (Op::Implies, &[left, right]) => self.condition(left)?.negated().or(self.condition(right)?),
             (Op::Equal, &[left, right]) => self.equality(left, right)?,
+            // Sessions and parties are numbered apart, so only two of one kind can be compared.
+            (Op::SameIndex, &[left, right]) if left.var_kind() == right.var_kind() => {
+                Operand::Index(self.index(left)?).equals(Operand::Index(self.index(right)?))
+            }
             _ => return self.unfolded(prop).and_then(|body| self.condition(body)),
         };
         shallow(condition)

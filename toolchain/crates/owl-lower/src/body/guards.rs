@@ -174,6 +174,10 @@ impl<'a> Body<'_, 'a> {
             Operand::Bool(value) => bytes(&[u8::from(*value)]),
             Operand::Int(value) => int(*value),
             Operand::Size(constant) => int(self.cx.unit.suite.size(*constant)),
+            Operand::Index(var) => match self.variable(*var).term {
+                Term::Local(position) => node("Index", [number(position.0)]),
+                _ => unreachable!("the def's indices are its first locals"),
+            },
             Operand::Name(key) => self.own_key(key, Effect::Name, "Name")?,
             Operand::PublicKey(key) => self.own_key(key, Effect::PublicKey, "PublicKey")?,
             Operand::IsShared(operands) => node("IsShared", self.operands(&operands[..], arguments)?),

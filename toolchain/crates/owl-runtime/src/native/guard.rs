@@ -74,6 +74,8 @@ pub enum Operand {
     InCase(Inner, usize, Inner),
     Bytes(&'static [u8]),
     Int(u64),
+    /// The def's index in this position.
+    Index(usize),
     /// A slot, at the def's indices in these positions.
     Name(u64, &'static [usize]),
     PublicKey(u64, &'static [usize]),
@@ -177,6 +179,7 @@ impl<'c, 'i> Call<'c, 'i> {
             }
             Bytes(bytes) => bytes.into(),
             Int(value) => integer(value),
+            Index(position) => integer(*self.indices.get(position).ok_or(Error::Misfit)?),
             Name(id, at) => self.slot(id, at).and_then(|slot| self.io()?.read_name(slot))?,
             PublicKey(id, at) => self.slot(id, at).and_then(|slot| self.io()?.read_public_key(slot))?.into(),
             Length(string) => integer(self.value(string)?.len() as u64),

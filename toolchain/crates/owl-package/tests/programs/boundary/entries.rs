@@ -65,6 +65,15 @@ fn fields_cases_and_a_requirement_are_tested() {
 }
 
 #[test]
+fn indices_are_compared() {
+    let (mut party, (mut near, _far)) = (Party::new(config()), Memory::pair());
+    let (mut first, mut second) = (party.session().unwrap(), party.session().unwrap());
+    party.two_sessions(&mut near, &mut first, &mut second).unwrap();
+    party.two_peers(&mut near, 1, 2).unwrap();
+    refused(party.two_peers(&mut near, 2, 2), "must hold");
+}
+
+#[test]
 fn keys_are_compared_with_the_partys_own() {
     let (config, (mut near, _far)) = (config(), Memory::pair());
     let (pin, own, signer) = (config.pin.clone(), config.own.clone(), config.signer_public.clone());
