@@ -3,7 +3,7 @@ import { Ide, launchChromium, openIde, talkative } from "../tests/support/ide.js
 import { Server } from "../tests/support/server.js";
 
 const MODERN = ["hpke", "wireguard", "x3dh"];
-const ACCEPTED = /Proved secure|Accepted/;
+const ACCEPTED = /Proved/;
 const LOG_LINES = 10_000;
 
 const median = (values) => values.toSorted((left, right) => left - right)[values.length >> 1];

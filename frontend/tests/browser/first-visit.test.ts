@@ -24,6 +24,8 @@ test("each tutorial step starts rejected and ends proved, and the last yields a 
   await ide.button("Tutorial").click();
   await tutorial.waitFor();
   await ide.setText("locality alice\nname token : nonce @ alice\n");
+  await textOf(tutorial).toContain("no def left to prove");
+  await ide.setText("locality alice\nname token : nonce @ alice\ndef send() @ alice : Unit = output 0x00\n");
   await textOf(tutorial).toContain("no longer does what it was meant to");
   await ide.button("Start over").click();
   for (const step of STEPS) {

@@ -26,7 +26,7 @@ test("work done while the server restarts is checked and saved once it is back",
   await ide.button("Run").click();
   await textOf(ide.verdict).toMatch(/Could not run\s+The server cannot be reached/);
   await server.start();
-  await ide.live("Proved secure");
+  await ide.live("nothing to prove");
   await ide.saved();
 
   const other = await visit(server.url);
