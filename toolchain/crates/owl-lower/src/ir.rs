@@ -235,6 +235,15 @@ pub struct Arm<Leaf = Term> {
 }
 
 impl Term {
+    /// The position of the slot that this term selects from.
+    pub(crate) fn slot_number(&self) -> Option<usize> {
+        match self {
+            Self::Int(number) => Some(*number as usize),
+            Self::Compound(_, operands) => operands.first()?.slot_number(),
+            _ => None,
+        }
+    }
+
     /// Calls `visit` on this term and on every term inside it.
     pub fn each(&self, visit: &mut impl FnMut(&Term)) {
         visit(self);

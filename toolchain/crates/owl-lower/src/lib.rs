@@ -14,6 +14,7 @@ mod limits;
 mod listing;
 mod names;
 mod scopes;
+mod serials;
 mod suite;
 
 use std::collections::BTreeMap;

@@ -6,6 +6,7 @@ use owl_resolve::ir::{DeclKind, Indices, Locality, MemberId, NameBody, NameKind,
 
 use crate::Declarations;
 use crate::ir::{KeyKind, Slot, SlotKind, Unit};
+use crate::serials::Serials;
 
 /// The runtime's type of the same name, which says what each case means.
 #[derive(Debug, PartialEq, Eq)]
@@ -20,39 +21,44 @@ pub enum Scope {
 
 /// One for each slot.
 pub fn scopes(unit: &Unit, program: &Program) -> Vec<Scope> {
-    let (decls, sources) = (Declarations::new(program), Sources::new(program));
+    let (decls, sources, serials) = (Declarations::new(program), Sources::new(program), Serials::new(unit));
     let declared = |slot: &Slot| match &decls.get(slot.member)?.kind {
         DeclKind::Name { indices, body: NameBody::Base { localities, .. }, .. } => Some((indices, localities)),
         _ => None,
     };
     let sessions = |slot: &Slot| declared(slot).map_or(0, |(indices, _)| indices.sessions.len());
     // The keys of a session's counter tell sessions apart, so one that outlasts the process needs a name of that session.
-    let anchors = |counter: MemberId, in_session: bool| {
-        let sources = sources.of(counter);
-        let is_anchor = |slot: &Slot| {
-            use KeyKind::{Dh, Enc, Kdf, Pke};
-            matches!(slot.kind, SlotKind::Name { key: Enc | Kdf | Dh | Pke, is_fresh: false, .. })
-                && sources.contains(&slot.member)
-                && (!in_session || sessions(slot) > 0)
+    let anchors = |counter: usize, in_session: bool| {
+        use KeyKind::{Dh, Enc, Kdf, Mac, Pke, Sig};
+        let configured = |kinds: &'static [KeyKind]| {
+            (0..unit.slots.len()).filter(move |place| {
+                let slot = &unit.slots[*place];
+                matches!(slot.kind, SlotKind::Name { key, is_fresh: false, .. } if kinds.contains(&key))
+                    && (!in_session || sessions(slot) > 0)
+            })
         };
-        (0..unit.slots.len()).filter(|place| is_anchor(&unit.slots[*place])).collect()
+        let sources = sources.of(unit.slots[counter].member);
+        if sources.is_empty() {
+            return serials.vouching(counter, configured(&[Enc, Mac, Sig]));
+        }
+        configured(&[Enc, Kdf, Dh, Pke]).filter(|place| sources.contains(&unit.slots[*place].member)).collect()
     };
     let is_func = |slot: &Slot| {
         decls.get(slot.member).is_some_and(|decl| matches!(decl.kind, DeclKind::UninterpretedFunc { .. }))
     };
-    let scope = |slot: &Slot| match slot.kind {
+    let scope = |(place, slot): (usize, &Slot)| match slot.kind {
         SlotKind::Name { length, is_fresh: true, .. } => Scope::Fresh(length),
         SlotKind::Name { .. } => {
             let ties = declared(slot).map(|(indices, holders)| ties(unit, indices, holders));
             Scope::Name(sessions(slot), ties.unwrap_or_default())
         }
         SlotKind::PublicKey(_) => Scope::Name(sessions(slot), Vec::new()),
-        SlotKind::Counter { in_session: true } => Scope::Session(anchors(slot.member, true)),
-        SlotKind::Counter { in_session: false } => Scope::Counter(anchors(slot.member, false)),
+        SlotKind::Counter { in_session: true } => Scope::Session(anchors(place, true)),
+        SlotKind::Counter { in_session: false } => Scope::Counter(anchors(place, false)),
         SlotKind::Host { .. } if is_func(slot) => Scope::Function,
         SlotKind::Table(_) | SlotKind::Host { .. } | SlotKind::Locality => Scope::Party,
     };
-    unit.slots.iter().map(scope).collect()
+    unit.slots.iter().enumerate().map(scope).collect()
 }
 
 /// The indices that `Body::selection` leaves out of a name's slot, for each locality.

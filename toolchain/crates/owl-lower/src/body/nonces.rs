@@ -79,7 +79,7 @@ impl<'a> Body<'_, 'a> {
     /// every key of the program.
     fn pattern_length(&self, key: &Term) -> Lowering<u64> {
         let mut lengths = Lengths::new();
-        let slot = self.fetched.iter().find(|(_, value)| value.term == *key).and_then(|(slot, _)| slot_number(slot));
+        let slot = self.fetched.iter().find(|(_, value)| value.term == *key).and_then(|(slot, _)| slot.slot_number());
         let decls = slot.and_then(|slot| self.cx.decls.get(self.cx.unit.slots[slot].member));
         for decl in decls.map_or_else(|| self.cx.decls.program.concrete_decls(), |decl| vec![decl]) {
             match &decl.kind {
@@ -101,14 +101,6 @@ impl<'a> Body<'_, 'a> {
                 ))
             }
         }
-    }
-}
-
-fn slot_number(slot: &Term) -> Option<usize> {
-    match slot {
-        Term::Int(number) => Some(*number as usize),
-        Term::Compound(_, operands) => slot_number(operands.first()?),
-        _ => None,
     }
 }
 

@@ -99,6 +99,22 @@ fn a_forked_child_takes_new_counts_or_stops() {
 }
 
 #[test]
+fn a_forked_child_does_not_draw_what_its_parent_will() {
+    let (home, mut seen) = (tempfile::tempdir().unwrap(), Ciphertexts::default());
+    seen.run(&mut sender("fork-drawing", home.path()));
+    assert_eq!(seen.0.len(), 2);
+    seen.run(&mut sender("fork-seeded", home.path()));
+    assert_eq!(seen.0.len(), 3);
+}
+
+#[test]
+fn serial_numbers_and_keys_that_are_handed_over_outlast_a_party() {
+    let unpacked = Unpacked::sharing("office", &compile(&fixture("office")));
+    unpacked.copy(&fixture("office/lives.rs"), "tests/lives.rs");
+    unpacked.cargo("test --locked --test lives");
+}
+
+#[test]
 fn generated_keys_need_no_ledger_until_they_are_saved() {
     let (home, mut seen) = (tempfile::tempdir().unwrap(), Ciphertexts::default());
     seen.run(&mut sender("generated", home.path()));

@@ -44,7 +44,7 @@ pub enum Error {
     CountTaken,
     /// A key has reached one of its cipher's limits.
     KeyExhausted(Limit),
-    /// A generated key or a session was inherited through `fork`, and the parent may still use it.
+    /// A generated key, a session or a generator was inherited through `fork`, and the parent may still use it.
     Forked,
 }
 
@@ -79,8 +79,8 @@ impl fmt::Display for Error {
                 Limit::Forgeries => "this key has met as many forged messages as is safe; replace it",
             }),
             Self::Forked => f.write_str(
-                "a generated key or a session was inherited through `fork`; make it after forking, or load the key \
-                 with `from_bytes`",
+                "a generated key, a session or a generator was inherited through `fork`; make it after forking, or \
+                 load the key with `from_bytes`",
             ),
         }
     }

@@ -206,7 +206,8 @@ macro_rules! danger_party {
                     })*)?
                     Err($crate::Error::Misfit)
                 };
-                Self { store, random: Box::new(random), host: Box::new(host), $($index: config.$index,)* }
+                let random = Box::new($crate::danger::Unforked::new(random));
+                Self { store, random, host: Box::new(host), $($index: config.$index,)* }
             }
 
             /// Starts a session. They are numbered from zero.

@@ -221,11 +221,16 @@ impl Io<'_> {
     /// A key that comes from one session's names is never used with the counter of a session that it has no part in.
     #[cold]
     fn claim_count(&mut self, slot: Slot, key: &Buffer) -> Result<u64, Error> {
-        if let (Scope::Session(_), Some(origin)) = (self.scope(slot), key.source().origin())
-            && origin.is_session
-            && !self.0.sessions.include(origin.serial)
-        {
-            return Err(Error::WrongSession);
+        if let Some(origin) = key.source().origin() {
+            let is_for_session = matches!(self.scope(slot), Scope::Session(_));
+            if is_for_session && origin.party.is_some() && !self.0.sessions.include(origin.serial) {
+                return Err(Error::WrongSession);
+            }
+            // The application brought this key, and may bring a copy that has lost its origin in a message. No anchor
+            // need tie the two together, so they must meet in the ledger.
+            if !self.0.store.owns(origin) {
+                origin.make_durable()?;
+            }
         }
         let (count, anchors) = self.find_counter(slot)?;
         count.claim_and_take(key, &anchors.sequences(slot))

@@ -126,7 +126,7 @@ impl<K, const N: usize> Key<K, N> {
 
     /// A fresh key. Its use is counted in memory, until its bytes are taken out.
     pub fn generate(random: &mut impl Random) -> Result<Self, Error> {
-        let source = if random.never_repeats() { Source::Fresh(Origin::new(serial(), false)) } else { Source::Loaded };
+        let source = if random.never_repeats() { Source::Fresh(Origin::new(serial(), None)) } else { Source::Loaded };
         Self::checked(Secret::written(N, |bytes| random.fill(bytes))?, source)
     }
 

@@ -40,6 +40,7 @@ pub(crate) mod danger {
     pub use super::audit::{Auditor, watch};
     pub use super::crypto::meter;
     pub use super::io::{Check, Context, Event, HostCall, Io, Sessions};
+    pub use super::random::Unforked;
     pub use super::reflect::{Dynamic, Entry, Protocol, Reflect};
     pub use super::store::{Install, Scope, SlotInfo, Store};
 

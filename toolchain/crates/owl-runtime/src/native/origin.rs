@@ -22,20 +22,16 @@ pub(super) fn serial() -> u64 {
 /// Randomness that this process drew: one generated key, or all the names of one session.
 pub(crate) struct Origin {
     pub(super) serial: u64,
-    pub(super) is_session: bool,
+    /// The party whose session it is.
+    pub(super) party: Option<u64>,
     generation: u64,
     /// `None` once they have moved to the ledger.
     records: Mutex<Option<BTreeMap<Fingerprint, Record>>>,
 }
 
 impl Origin {
-    pub(super) fn new(serial: u64, is_session: bool) -> Arc<Self> {
-        Arc::new(Self {
-            serial,
-            is_session,
-            generation: fork::generation(),
-            records: Mutex::new(Some(BTreeMap::new())),
-        })
+    pub(super) fn new(serial: u64, party: Option<u64>) -> Arc<Self> {
+        Arc::new(Self { serial, party, generation: fork::generation(), records: Mutex::new(Some(BTreeMap::new())) })
     }
 
     /// Moves its records to the ledger, where all later ones go too.
@@ -94,7 +90,7 @@ impl Source {
 #[inline]
 pub(crate) fn latest(inputs: &[&Buffer]) -> Option<Arc<Origin>> {
     let origins = inputs.iter().filter_map(|input| input.source().origin());
-    origins.max_by_key(|origin| (origin.is_session, origin.serial)).cloned()
+    origins.max_by_key(|origin| (origin.party.is_some(), origin.serial)).cloned()
 }
 
 /// Gives a newly made string its origin. A public one gets none, since anyone could send it back.

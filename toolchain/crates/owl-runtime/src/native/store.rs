@@ -1,6 +1,6 @@
 //! Where names, counters and tables are kept.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -67,7 +67,7 @@ pub enum Scope {
     /// A name or public key of the party, with this many session indices. Each row is a locality, a place among the
     /// name's party indices, and which of the locality's own indices stands there. A slot leaves those indices out.
     Name(usize, &'static [[usize; 3]]),
-    /// A counter of the party, with the names that its keys may be or come from.
+    /// A counter of the party, with the names that its keys may be or come from, or else that vouch for its counts.
     Counter(&'static [usize]),
     /// The same, for a counter of the session that is its first index.
     Session(&'static [usize]),
@@ -111,7 +111,7 @@ impl Session {
         if let Some((_, value)) = self.names.iter().find(|(held, _)| *held == slot) {
             return Ok(value.clone());
         }
-        let origin = self.origin.get_or_insert_with(|| Origin::new(self.identity, true)).clone();
+        let origin = self.origin.get_or_insert_with(|| Origin::new(self.identity, Some(self.owner))).clone();
         Ok(self.names.push_mut((slot, with_origin(draw(random, length)?, Some(origin)))).1.clone())
     }
 
@@ -151,6 +151,8 @@ pub struct Store {
     bad_key: Option<String>,
     next_session: u64,
     pub(super) names: BTreeMap<Slot, Secret>,
+    /// The origins of those that were generated.
+    origins: BTreeSet<u64>,
     pub(super) public_keys: BTreeMap<Slot, Public>,
     pub(super) counters: BTreeMap<Slot, Count>,
     pub(super) tables: BTreeMap<Slot, BTreeMap<Vec<u8>, Dynamic>>,
@@ -172,6 +174,7 @@ impl Store {
             bad_key: None,
             next_session: 0,
             names: BTreeMap::new(),
+            origins: BTreeSet::new(),
             public_keys: BTreeMap::new(),
             counters: BTreeMap::new(),
             tables: BTreeMap::new(),
@@ -215,7 +218,13 @@ impl Store {
 
     /// Sets the value of a name, with no check.
     pub fn set_name(&mut self, slot: Slot, value: Secret) {
+        self.origins.extend(value.0.source().origin().map(|origin| origin.serial));
         self.names.insert(slot, value);
+    }
+
+    /// Whether that is the origin of one of its names, or of one of its sessions.
+    pub(super) fn owns(&self, origin: &Origin) -> bool {
+        origin.party == Some(self.identity) || self.origins.contains(&origin.serial)
     }
 
     /// Sets a public key, with no check.

@@ -5,7 +5,7 @@ mod common;
 
 use beacon::parties::tower;
 use beacon::runtime::danger::try_expose;
-use beacon::runtime::{Error, Public};
+use beacon::runtime::{Error, OsRandom, Public, Random};
 use common::{generated_config, sent, tower_config};
 
 unsafe extern "C" {
@@ -37,13 +37,38 @@ fn forking(config: tower::Config) -> Result<(), Error> {
     let mut tower = tower::Party::new(config);
     let mut session = tower.session()?;
     round(&mut tower, &mut session)?;
+    go_on_twice();
+    round(&mut tower, &mut session)
+}
+
+/// First as the child, and then as the parent.
+fn go_on_twice() {
     // SAFETY: this program has one thread, and `wait` takes a null pointer.
     unsafe {
         if fork() != 0 {
             wait(std::ptr::null_mut());
         }
     }
-    round(&mut tower, &mut session)
+}
+
+/// Its state is in the process, as that of any seeded generator is.
+struct Seeded(u8);
+
+impl Random for Seeded {
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error> {
+        self.0 += 1;
+        bytes.fill(self.0);
+        Ok(())
+    }
+}
+
+/// Parent and child both encrypt under a key that a new session draws.
+fn drawing(random: impl Random + Send + 'static) -> Result<(), Error> {
+    let mut tower = tower::Party::with_random(generated_config(), random);
+    go_on_twice();
+    let session = &mut tower.session()?;
+    let key = tower.open_line(&mut common::Queue::default(), session)?;
+    sent(|queue, text| tower.line(queue, session, &key, text)).map(show)
 }
 
 /// Uses a generated key, and only then saves it.
@@ -63,6 +88,8 @@ fn main() {
         Some("forever") => (0..).try_for_each(|life| rounds(tower_config(1, life), 2)),
         Some("fork-loaded") => forking(tower_config(1, 0)),
         Some("fork-generated") => forking(generated_config()),
+        Some("fork-seeded") => drawing(Seeded(0)),
+        Some("fork-drawing") => drawing(OsRandom),
         Some("save") => saving(),
         other => panic!("no such mode: {other:?}"),
     };
