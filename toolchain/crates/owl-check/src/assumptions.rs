@@ -137,7 +137,7 @@ impl Checker<'_> {
                 }
                 _ => {}
             }
-            matches!(term.op(), Op::Bind(_) | Op::Kdf | Op::DualKdf | Op::List | Op::Case | Op::Output(_))
+            term.is_part_of_table()
         });
         found
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checker::{Checker, Mode};
 use crate::rules::counters::Derivation;
+use crate::rules::salts::Salt;
 use crate::term::Term;
 use crate::{Assumption, AssumptionGroup, CaseView, Match};
 
@@ -84,6 +85,12 @@ pub enum Record {
         node: u32,
         key: u32,
         selection: Vec<usize>,
+    },
+    /// `table` is the key or `odh` whose table names the call. All derived keys count as one.
+    SaltUse {
+        node: u32,
+        table: Option<u32>,
+        salt: Salt,
     },
     DerivedKeyUse {
         node: u32,

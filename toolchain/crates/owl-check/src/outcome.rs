@@ -9,6 +9,7 @@ use crate::checker::Job;
 use crate::findings::{Record, Trust};
 use crate::reading::Reading;
 use crate::rules::counters::Derivation;
+use crate::rules::salts::Salt;
 use crate::schedule::Proof;
 use crate::walk::descendants;
 use crate::{Assumption, DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, boundary, exposure, vacuity};
@@ -21,6 +22,7 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
     assumptions.extend(assumptions::of_declarations(reading));
     let mut outcome = Outcome { diagnostics, names, assumptions, boundary, ..Outcome::default() };
     let (mut counter_uses, mut derived_key_uses) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut salt_uses = BTreeMap::<_, Vec<_>>::new();
     for (body, (mut report, proof)) in reading.bodies.iter().zip(proofs) {
         let spans: BTreeMap<_, _> = descendants(body.expr).map(|expr| (expr.id.0, expr.span)).collect();
         let span = |node| spans.get(&node).copied().unwrap_or(body.decl.span);
@@ -34,6 +36,7 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
                     secrecy.real.extend((!is_ghost).then_some(NodeId(node)));
                 }
                 Record::Match { node, basis } => drop(secrecy.matches.insert((NodeId(node), basis))),
+                Record::SaltUse { node, table, salt } => salt_uses.entry(table).or_default().push((span(node), salt)),
                 Record::DerivedKeyUse { node, counter, derivation } => {
                     derived_key_uses.entry(MemberId(counter)).or_default().push((span(node), derivation));
                 }
@@ -58,6 +61,7 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
     for (&counter, uses) in &derived_key_uses {
         outcome.assumptions.extend(unbound_counters(reading, counter, uses));
     }
+    outcome.assumptions.extend(salt_uses.values().flat_map(|uses| confusable_salts(uses)));
     late.extend(partial_check(job, &outcome));
     late.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
     outcome.diagnostics.extend(late);
@@ -93,6 +97,14 @@ fn unbound_counters(reading: &Reading, counter: MemberId, uses: &[(Span, Derivat
         Some(Trust::DerivedKeyCounter.at(*span, message))
     };
     uses.iter().filter_map(hole).collect()
+}
+
+/// A hole for each call of one table whose salt HKDF may take for another that the table meets. See `rules/salts.rs`.
+fn confusable_salts(uses: &[(Span, Salt)]) -> Vec<Assumption> {
+    let salts: BTreeSet<_> = uses.iter().map(|it| &it.1).collect();
+    let confusable = uses.iter().filter(|(_, salt)| salts.iter().any(|other| !salt.stays_apart_from(other)));
+    let message = "no other salt that this key meets is this one, padded with zeros or hashed";
+    confusable.map(|(span, _)| Trust::SaltLength.at(*span, message.to_owned())).collect()
 }
 
 /// Why the options keep the check from being a proof, if they do.

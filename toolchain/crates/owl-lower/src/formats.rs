@@ -313,22 +313,28 @@ impl<'a> Context<'a> {
     }
 
     fn static_int(&self, length: &Atomic) -> Option<u64> {
+        self.static_int_given(length, &[])
+    }
+
+    /// `params` are those of the macro whose body this is, as far as they are constants.
+    fn static_int_given(&self, length: &Atomic, params: &[(Var, u64)]) -> Option<u64> {
+        let int = |operand| self.static_int_given(operand, params);
         match &length.kind {
             AtomicKind::Int(value) => Some(*value),
             AtomicKind::Length(constant) => Some(self.unit.suite.size(*constant)),
+            AtomicKind::Var(var) => params.iter().find(|(own, _)| own == var).map(|(_, value)| *value),
             AtomicKind::Apply(Function::Builtin(function), operands) => match (function, &operands[..]) {
                 (Builtin::Zero, []) => Some(0),
-                (Builtin::Plus, [a, b]) => self.static_int(a)?.checked_add(self.static_int(b)?),
-                (Builtin::Mult, [a, b]) => self.static_int(a)?.checked_mul(self.static_int(b)?),
-                (Builtin::CipherLen | Builtin::PkCipherLen, [n]) => {
-                    self.static_int(n)?.checked_add(self.overhead(*function))
-                }
+                (Builtin::Plus, [a, b]) => int(a)?.checked_add(int(b)?),
+                (Builtin::Mult, [a, b]) => int(a)?.checked_mul(int(b)?),
+                (Builtin::CipherLen | Builtin::PkCipherLen, [n]) => int(n)?.checked_add(self.overhead(*function)),
                 _ => None,
             },
-            AtomicKind::Apply(Function::Macro(id, _), _) => match &self.decls.get(*id)?.kind {
-                DeclKind::Macro { body, .. } => self.static_int(body),
-                _ => None,
-            },
+            AtomicKind::Apply(Function::Macro(id, _), operands) => {
+                let DeclKind::Macro { params, body, .. } = &self.decls.get(*id)?.kind else { return None };
+                let given = params.iter().zip(operands).filter_map(|(&param, operand)| Some((param, int(operand)?)));
+                self.static_int_given(body, &given.collect::<Vec<_>>())
+            }
             _ => None,
         }
     }

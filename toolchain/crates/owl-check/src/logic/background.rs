@@ -10,12 +10,11 @@ use super::encode::{Encoder, size};
 use super::selection::Distant;
 use crate::env::Entry;
 use crate::rules::lemmas::is_short;
+use crate::rules::salts::{SHORTEST_BLOCK, unpadded};
 use crate::term::{Func, Op, Term};
 
 const FEW_PIECES: usize = 16;
 const MOST_PIECES: usize = 64;
-/// HMAC pads a salt of up to this many bytes with zeros, under each hash that a suite can have.
-const SHORTEST_BLOCK: usize = 64;
 
 /// The sorts and fixed symbols, and what is known of the sizes.
 pub fn signature() -> String {
@@ -208,8 +207,7 @@ impl Loader<'_> {
                 let facts = format!("(constant {text}) (= (len {text}) {}) (= (literal {text}) {number})", bytes.len());
                 let _ = writeln!(self.assertions, "(assert (and {facts}))");
                 if bytes.len() <= SHORTEST_BLOCK {
-                    let unpadded = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
-                    let block = self.encoder.number(Op::Bytes(unpadded.into()).leaf());
+                    let block = self.encoder.number(Op::Bytes(unpadded(bytes).into()).leaf());
                     let _ = writeln!(self.assertions, "(assert (= (salt-block {text}) {block}))");
                 }
             }
@@ -238,9 +236,9 @@ impl Loader<'_> {
         let scope = self.encoder.scope;
         self.closed(&vec![Sort::Index; arity], |this| {
             let name = this.encoder.name(Op::Declared(id).of(&bound(arity)));
-            let mut facts = format!("(drawn {name})");
+            let mut facts = "true".to_owned();
             if !scope.is_abbreviated(id) {
-                let _ = write!(facts, " (= (declaration {name}) {})", id.0);
+                let _ = write!(facts, " (drawn {name}) (= (declaration {name}) {})", id.0);
                 for position in 0..arity {
                     let index = this.encoder.symbol(&format!("index{position}"), "N", "I", std::slice::from_ref(&name));
                     let _ = write!(facts, " (= {index} q{position})");

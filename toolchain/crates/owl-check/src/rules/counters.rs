@@ -258,6 +258,10 @@ impl Checker<'_> {
     }
 
     /// The value's length in the program's suite, if it is proved to have one.
+    pub fn proved_size(&mut self, value: Term) -> Option<u64> {
+        self.value_size(value, &self.search())
+    }
+
     fn value_size(&mut self, value: Term, search: &Search) -> Option<u64> {
         let suite = self.scope().suite();
         let usual = [LengthConstant::KdfKey, LengthConstant::Group, LengthConstant::Crh].map(|it| suite.size(it));

@@ -1,7 +1,7 @@
 //! Key derivation. Every secret among the inputs must be a key whose table says what the output is.
 
 use owl_diagnostics::{Diagnostic, Span, count};
-use owl_resolve::ir::{Builtin, Selector, Slice, Strictness};
+use owl_resolve::ir::{Builtin, MemberId, Selector, Slice, Strictness};
 
 use super::name_types::{Case, cases_of};
 use crate::checker::{Checked, Checker, Mode, Value};
@@ -22,6 +22,7 @@ struct Call<'a> {
 
 /// The case of an `odh` declaration that a selector names.
 struct OdhCase {
+    id: MemberId,
     names: [Term; 2],
     table: Term,
     case: Case,
@@ -147,7 +148,7 @@ impl Checker<'_> {
                 format!("`{}` has no case {}", self.path(*id), selector.case),
             ));
         };
-        Ok(Some(OdhCase { names, table, case: self.select(case, selector, call)? }))
+        Ok(Some(OdhCase { id: *id, names, table, case: self.select(case, selector, call)? }))
     }
 
     /// The call must cut the output as the case does, or a public slice could overlap a secret one.
@@ -186,7 +187,7 @@ impl Checker<'_> {
                     && self.proves(odh.case.condition)
                     && !self.exponents(piece)?.is_empty()
                 {
-                    self.account_for_named_salt(odh.table, piece.term, call.inputs[0], call.inputs[2]);
+                    self.account_for_named_salt(Some(odh.id), odh.table, piece.term, call.inputs);
                     own.push(hit(&odh.case, call));
                 }
             }
@@ -224,7 +225,8 @@ impl Checker<'_> {
                 let case = self.select(case, selector, call)?;
                 if !self.settle_corruption(name, key)? && self.proves(case.condition) {
                     if *kind == Op::DualKdf {
-                        self.account_for_named_salt(table, key.term, call.inputs[0], call.inputs[2]);
+                        let owner = if let &Op::Declared(id) = name.op() { Some(id) } else { None };
+                        self.account_for_named_salt(owner, table, key.term, call.inputs);
                     }
                     hits.push(hit(&case, call));
                 }

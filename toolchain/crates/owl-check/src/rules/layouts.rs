@@ -133,7 +133,7 @@ impl Checker<'_> {
 
     fn conditional_size(&mut self, ty: Term, known: &[Term]) -> Size {
         let (mut arms, mut is_decided, mut waiting) = (Vec::new(), true, vec![ty]);
-        let mut hides_length = false;
+        let (mut sizes, mut hides_length) = (Vec::new(), false);
         while let Some(ty) = waiting.pop().filter(|_| self.spend(1).is_ok()) {
             match self.scope().head(ty).view() {
                 (Op::If, &[condition, then, otherwise]) => {
@@ -142,11 +142,13 @@ impl Checker<'_> {
                 }
                 (op, parts) => {
                     hides_length |= *op == Op::Data && !parts[1].flows_to(Term::adv()).is(&Op::True);
-                    arms.push((op, self.size(ty, known)));
+                    // The compiler reads no refinement.
+                    let head = self.scope().head(ty);
+                    arms.push((op, self.size(head, known)));
+                    sizes.push(self.size(ty, known));
                 }
             }
         }
-        let sizes: Vec<_> = arms.iter().map(|arm| arm.1).collect();
         // The compiler gives a `Data` arm of plainly public length the one length of the other arms, and encodes no
         // value that lacks it.
         let is_string =

@@ -21,6 +21,6 @@ mod operands;
 mod phrases;
 mod proof_steps;
 pub mod protection;
-mod salts;
+pub mod salts;
 mod scope_exit;
 mod subtyping;

@@ -83,6 +83,11 @@ impl Term {
         }
     }
 
+    /// Whether it is a KDF table, or one of the formers between a table and the name types of its outputs.
+    pub fn is_part_of_table(self) -> bool {
+        matches!(self.op(), Op::Bind(_) | Op::Kdf | Op::DualKdf | Op::List | Op::Case | Op::Output(_))
+    }
+
     /// What a key of this name type protects.
     pub fn payload(self) -> Option<Term> {
         matches!(self.op(), Op::Key(_) | Op::Aead(_)).then(|| self.args()[0])

@@ -52,6 +52,15 @@ fn what_would_fail_on_every_run_is_an_error() {
 }
 
 #[test]
+fn a_length_from_a_macro_with_parameters_is_fixed() {
+    let source = "locality a
+        func twice(n) = n + n
+        struct pair { head : if False then Data<adv> |twice(1)| else Data<adv>, rest : Data<adv> }
+        def send() @ a : Unit = output pair(0x01, 0x0203)";
+    refuses(source, "", "always-fails 4: the field `head` must have 2 bytes");
+}
+
+#[test]
 fn the_suite_decides_what_fits() {
     let row = ["kdfkey"; 256].join(" || ");
     for (body, failing, working) in [
