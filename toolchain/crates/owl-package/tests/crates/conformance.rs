@@ -81,8 +81,8 @@ fn every_program_is_validated_is_clean_under_clippy_and_survives_fuzzing() {
     assert!(complaints.is_empty(), "{complaints}");
 }
 
-#[test]
 #[needs(shared)]
+#[test]
 fn programs_whose_crates_would_do_the_wrong_thing_are_refused_with_the_cause() {
     for (path, cause) in [
         ("defaults/length-never-fits.owl", "always-fails 5: the field `size` must have 2 bytes"),
@@ -94,8 +94,8 @@ fn programs_whose_crates_would_do_the_wrong_thing_are_refused_with_the_cause() {
     }
 }
 
-#[test]
 #[needs(shared)]
+#[test]
 fn ghosts_look_alikes_and_funcs_get_the_right_crates() {
     let file = |program: &str, path: &str| {
         let package = compile(&conformance(&format!("crates/{program}.owl")));

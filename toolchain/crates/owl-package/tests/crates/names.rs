@@ -16,8 +16,8 @@ fn look_alikes_keep_their_meanings_and_a_func_is_one_function() {
     unpacked.cargo("test --locked --test meanings");
 }
 
-#[test]
 #[needs(verus)]
+#[test]
 fn verus_accepts_look_alikes_and_a_func_on_secrets() {
     verify(&compile(&fixture("look-alikes")), &Plan::Verus(verus()));
 }
