@@ -83,7 +83,7 @@ fn second_counter(reading: &Reading, key: MemberId, span: Span, first: Span) -> 
 
 /// A hole for each use of a derived key that may meet two instances of the counter. See `rules/counters.rs`.
 fn unbound_counters(reading: &Reading, counter: MemberId, uses: &[(Span, Derivation)]) -> Vec<Assumption> {
-    let derivations: BTreeSet<_> = uses.iter().map(|it| &it.1).filter(|it| it.determines_counter()).collect();
+    let derivations: BTreeSet<_> = uses.iter().map(|it| &it.1).collect();
     let hole = |(span, derivation): &(Span, Derivation)| {
         let reason = if !derivation.determines_counter() {
             "it is not known to be derived from a name with the counter's indices"

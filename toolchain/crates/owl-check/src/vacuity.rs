@@ -4,6 +4,7 @@ use owl_diagnostics::{Span, Verdict};
 use owl_resolve::ir::ExprKind;
 
 use crate::reading::{Body, Reading};
+use crate::walk::descendants;
 use crate::{Assumption, AssumptionGroup, NOTHING_PROVED, Outcome, VACUOUS};
 
 /// One hole for each `vacuous` warning, and one more if the program as a whole proves nothing.
@@ -38,6 +39,6 @@ fn why_nothing_is_proved(reading: &Reading, vacuous: &[Span]) -> Option<&'static
 /// Whether the body is only `admit`, or the signature or the first statement is contradictory.
 fn is_empty_proof(body: &Body, vacuous: &[Span]) -> bool {
     let (whole, code) = (body.decl.span, body.expr.span);
-    matches!(*body.expr.kind, ExprKind::Admit)
+    descendants(body.expr).all(|expr| matches!(*expr.kind, ExprKind::Admit | ExprKind::Block(_)))
         || vacuous.iter().any(|place| place.file == whole.file && (whole.start..=code.start).contains(&place.start))
 }

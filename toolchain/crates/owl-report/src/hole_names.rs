@@ -1,9 +1,10 @@
 //! The name by which `Owl.toml` allows a hole: `KIND:DECLARATION:DIGEST`.
 //!
-//! What a hole assumes depends on the code that leads up to it, and on what the words in that code mean. So the digest
-//! covers the tokens of its declaration up to the hole's end, and those of every declaration that this one uses,
-//! directly or not; of another def, only the signature. It covers no layout, comment, file name or order of
-//! declarations. A hole in a functor has one name for all applications, and the digest covers each of them.
+//! What a hole assumes depends on the code around it, and on what the words in that code mean. So the digest covers the
+//! tokens of its declaration and of every declaration that this one uses, directly or not, with the member that each
+//! word stands for. It covers the suite and every `odh`, which a proof reads without naming them. Of another def it
+//! covers only the signature, unless the hole is that a recursion ends. It covers no layout, comment, file name or order
+//! of declarations. A hole in a functor has one name for all applications, and the digest covers each of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -42,12 +43,13 @@ impl<'p> Namer<'p> {
     pub fn name(&self, kind: &str, hole: Span) -> Option<String> {
         let owners: Vec<_> = self.declarations.iter().copied().filter(|decl| contains(decl.span, hole)).collect();
         let first = owners.iter().min_by_key(|decl| self.path(decl))?;
-        let (whole, in_body) = (first.span, body_of(first).is_some_and(|body| contains(body, hole)));
-        let before = self.spelling(Span { end: hole.start, ..whole });
-        let from = self.spelling(Span { start: hole.start, end: if in_body { hole.end } else { whole.end }, ..whole });
+        let before = self.spelling(Span { end: hole.start, ..first.span });
+        let from = self.spelling(Span { start: hole.start, ..first.span });
 
         let mut digest = Sha256::new();
-        let used = self.used_by(&owners);
+        let mut used = self.used_by(&owners, kind == "recursion");
+        used.extend(owners.iter().map(|decl| self.meaning(decl, &decl.mentions())));
+        used.insert(serde_json::json!(self.program.suite).to_string());
         for part in [kind, &before, &from].into_iter().chain(used.iter().map(String::as_str)) {
             digest.update((part.len() as u64).to_le_bytes());
             digest.update(part);
@@ -59,24 +61,34 @@ impl<'p> Namer<'p> {
         })
     }
 
-    /// The path and the tokens of each declaration that `owners` declare or use.
-    fn used_by(&self, owners: &[&Decl]) -> BTreeSet<String> {
-        let mut waiting: Vec<_> = owners.iter().flat_map(|decl| decl.mentions()).collect();
+    /// The meaning and the tokens of each declaration that `owners` declare or use.
+    fn used_by(&self, owners: &[&Decl], with_bodies: bool) -> BTreeSet<String> {
+        let odh = self.declarations.iter().filter(|decl| matches!(decl.kind, DeclKind::Odh { .. }));
+        let mut waiting: Vec<_> = owners.iter().chain(odh).flat_map(|decl| decl.mentions()).collect();
         let (mut seen, mut used) = (BTreeSet::new(), BTreeSet::new());
         while let Some(id) = waiting.pop() {
             if !seen.insert(id) {
                 continue;
             }
             for decl in self.by_member.get(&id).into_iter().flatten() {
-                waiting.extend(match &decl.kind {
-                    DeclKind::Def(def) => def.signature.iter().flat_map(Signature::mentions).collect(),
-                    _ => decl.mentions(),
-                });
-                let end = body_of(decl).map_or(decl.span.end, |body| body.start);
-                used.insert(format!("{}\n{}", self.path(decl), self.spelling(Span { end, ..decl.span })));
+                let (mentions, end) = match &decl.kind {
+                    DeclKind::Def(def) if !with_bodies => {
+                        let end = body_of(decl).map_or(decl.span.end, |body| body.start);
+                        (def.signature.iter().flat_map(Signature::mentions).collect(), end)
+                    }
+                    _ => (decl.mentions(), decl.span.end),
+                };
+                used.insert(self.meaning(decl, &mentions) + &self.spelling(Span { end, ..decl.span }));
+                waiting.extend(mentions);
             }
         }
         used
+    }
+
+    /// The declaration's path, and then that of each member that it mentions, in order.
+    fn meaning(&self, decl: &Decl, mentions: &[MemberId]) -> String {
+        let paths = mentions.iter().map(|&id| self.program.member(id).path.as_str());
+        std::iter::once(self.path(decl)).chain(paths).flat_map(|path| [path, "\n"]).collect()
     }
 
     fn path(&self, decl: &Decl) -> &'p str {

@@ -73,7 +73,7 @@ fn a_name_survives_moving_and_reformatting() {
     let (head, sell) = HOLED.split_once("def sell").unwrap();
     let (shared, other) = head.split_once("def other").unwrap();
     folder.write("lib/shared.owl", format!("{shared}name spare : nonce @ kiosk\n"));
-    let sell = sell.replace("\n    ", " /* why */ ").replace(" : ", ":").replace("output code", "output 0x00");
+    let sell = sell.replace("\n    ", " /* why */ ").replace(" : ", ":");
     folder.write("main.owl", format!("include \"lib/shared.owl\"\r\n\r\ndef sell{sell}\ndef other{other}"));
     folder.owl("check .").ends(0, "assuming 1 hole (assume).");
 }
@@ -82,7 +82,7 @@ fn a_name_survives_moving_and_reformatting() {
 fn a_new_or_changed_hole_needs_a_new_name() {
     let folder = allowing(HOLED);
     for (old, new, allowed) in [
-        ("assume fits[code];", "assume fits[code]; assume fits[code];", &[true, false][..]),
+        ("assume fits[code];", "assume fits[code]; assume fits[code];", &[false, false][..]),
         ("assume fits[code];", "assume fits[code ++ code];", &[false]),
         ("assume fits[code];", "let code = code ++ code in assume fits[code];", &[false]),
         ("assume fits[code];\n    if flag then output code", "if flag then { assume fits[code]; () }", &[false]),
@@ -91,7 +91,7 @@ fn a_new_or_changed_hole_needs_a_new_name() {
     ] {
         folder.write("main.owl", HOLED.replace(old, new));
         assert_eq!(holes(&folder, "").iter().map(|hole| hole["allowed"] == true).collect::<Vec<_>>(), allowed, "{new}");
-        folder.owl("check .").ends(3, if allowed[0] { "undecided[hole]" } else { "warning[unused-hole]" });
+        folder.owl("check .").ends(3, "warning[unused-hole]");
     }
 }
 
@@ -109,6 +109,54 @@ module First = Till(Spare)
         folder.write("main.owl", changed);
         folder.owl("check .").ends(3, "undecided[hole]");
     }
+}
+
+#[test]
+fn an_edit_that_gives_a_hole_another_meaning_needs_a_new_name() {
+    let head = "locality kiosk\nname pin : nonce @ kiosk\nname own : DH @ kiosk\nname peer : DH\n";
+    for (program, old, new) in [
+        (
+            "def f() @ kiosk : Unit = { let todo = admit in output 0x00 }",
+            "output 0x00",
+            "let x : Data<adv> = todo in ()",
+        ),
+        (
+            "def f() @ kiosk : Unit = { pcase #[assume true] corr(pin) in output 0x00 }",
+            "output 0x00",
+            "output get(pin)",
+        ),
+        (
+            "def f(again : Bool<adv>) @ kiosk : Unit
+             def f(again : Bool<adv>) @ kiosk : Unit = if again then call f(false) else ()",
+            "call f(false)",
+            "call f(true)",
+        ),
+        (
+            "module type Held = { name n : nonce @ kiosk }
+             module Show(Shown : Held, Kept : Held) = {
+                 def f() @ kiosk : Name(Kept.n) = assume corr(Shown.n); get(Kept.n)
+             }
+             module Serial = { name n : nonce @ kiosk }
+             module Code = { name n : nonce @ kiosk }
+             module Both = Show(Serial, Code)",
+            "Show(Serial, Code)",
+            "Show(Code, Serial)",
+        ),
+        (
+            "odh link : own, peer -> { s n. n == 0x01 -> strict nonce }
+             def f(x : Data<adv>) @ kiosk : Unit = assume !in_odh(0x, x, 0x02)",
+            "n == 0x01",
+            "n == 0x02",
+        ),
+    ] {
+        let folder = allowing(&format!("{head}{program}"));
+        folder.write("main.owl", format!("{head}{}", program.replace(old, new)));
+        folder.owl("check .").ends(3, "undecided[hole]");
+    }
+    let folder = allowing(HOLED);
+    let manifest = std::fs::read_to_string(folder.path("Owl.toml")).unwrap();
+    folder.write("Owl.toml", format!("suite = \"hpke\"\n{manifest}"));
+    folder.owl("check .").ends(3, "undecided[hole]");
 }
 
 #[test]
@@ -142,6 +190,7 @@ fn a_program_that_proves_nothing_is_never_called_proved() {
         "def show() @ kiosk requires False : Unit = output get(pin)",
         "def show() @ kiosk : Unit = assume False; output get(pin)",
         "def show() @ kiosk : Unit = admit",
+        "def show() @ kiosk : Unit = { admit }",
         "corr adv ==> ghost\ndef show() @ kiosk : Unit = output get(pin)",
     ];
     let programs = declarations.map(|rest| format!("{head}{rest}\n"));
