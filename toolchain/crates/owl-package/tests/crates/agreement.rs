@@ -33,11 +33,11 @@ fn values_built_from_ill_typed_parts_are_the_bytes_that_the_checker_sees() {
 fn a_format_that_a_decoder_cannot_check_is_refused() {
     let reading = |field| {
         format!(
-            "{PRELUDE} func twice(n) = n + n\nstruct t {{ x : {field} }}
+            "{PRELUDE} func width arity 0\nstruct t {{ x : {field} }}
             def f() @ a : Unit = input m in parse m as t(x) in output x otherwise ()"
         )
     };
-    for field in ["Bool<[s]>", "Option Const(0x07)", "Data<adv> |twice(2)|"] {
+    for field in ["Bool<[s]>", "Option Const(0x07)", "Data<adv> |width()|"] {
         refuses(&reading(field), "", "not-supported 2: untrusted bytes are decoded as this");
     }
 }
