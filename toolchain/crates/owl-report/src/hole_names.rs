@@ -2,12 +2,13 @@
 //!
 //! What a hole assumes depends on the code around it, and on what the words in that code mean. So the digest covers the
 //! tokens of its declaration and of every declaration that this one uses, directly or not, with the member that each
-//! word stands for. It covers the suite and every `odh`, which a proof reads without naming them. Of another def it
+//! word stands for. It covers the suite, every `odh` and every corruption rule, which a proof reads without naming them. Of another def it
 //! covers only the signature, unless the hole is that a recursion ends. It covers no layout, comment, file name or order
 //! of declarations. A hole in a functor has one name for all applications, and the digest covers each of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use owl_check::Assumption;
 use owl_diagnostics::Span;
 use owl_resolve::Project;
 use owl_resolve::ir::{Decl, DeclKind, Item, MemberId, Program, Signature};
@@ -40,7 +41,8 @@ impl<'p> Namer<'p> {
     }
 
     /// A hole that lies in no declaration has no name.
-    pub fn name(&self, kind: &str, hole: Span) -> Option<String> {
+    pub fn name(&self, assumption: &Assumption) -> Option<String> {
+        let (kind, hole) = (assumption.kind, assumption.span);
         let owners: Vec<_> = self.declarations.iter().copied().filter(|decl| contains(decl.span, hole)).collect();
         let first = owners.iter().min_by_key(|decl| self.path(decl))?;
         let before = self.spelling(Span { end: hole.start, ..first.span });
@@ -50,6 +52,8 @@ impl<'p> Namer<'p> {
         let mut used = self.used_by(&owners, kind == "recursion");
         used.extend(owners.iter().map(|decl| self.meaning(decl, &decl.mentions())));
         used.insert(serde_json::json!(self.program.suite).to_string());
+        // What a crate cannot check of a signature depends on the other defs too, and only the message lists it.
+        used.extend((kind == "unchecked-entry").then(|| assumption.message.clone()));
         for part in [kind, &before, &from].into_iter().chain(used.iter().map(String::as_str)) {
             digest.update((part.len() as u64).to_le_bytes());
             digest.update(part);
@@ -63,9 +67,13 @@ impl<'p> Namer<'p> {
 
     /// The meaning and the tokens of each declaration that `owners` declare or use.
     fn used_by(&self, owners: &[&Decl], with_bodies: bool) -> BTreeSet<String> {
-        let odh = self.declarations.iter().filter(|decl| matches!(decl.kind, DeclKind::Odh { .. }));
-        let mut waiting: Vec<_> = owners.iter().chain(odh).flat_map(|decl| decl.mentions()).collect();
-        let (mut seen, mut used) = (BTreeSet::new(), BTreeSet::new());
+        use DeclKind::{Corr, CorrGroup, Odh};
+        let ambient =
+            self.declarations.iter().filter(|decl| matches!(decl.kind, Odh { .. } | Corr { .. } | CorrGroup { .. }));
+        let mut waiting: Vec<_> = owners.iter().chain(ambient.clone()).flat_map(|decl| decl.mentions()).collect();
+        let mut used: BTreeSet<_> =
+            ambient.map(|decl| self.meaning(decl, &decl.mentions()) + &self.spelling(decl.span)).collect();
+        let mut seen = BTreeSet::new();
         while let Some(id) = waiting.pop() {
             if !seen.insert(id) {
                 continue;

@@ -18,7 +18,7 @@ pub(crate) fn judge(project: &Project, options: &Options, outcome: &mut Outcome,
     let mut namer = None;
     for hole in outcome.assumptions.iter_mut().filter(|assumption| assumption.group == AssumptionGroup::Hole) {
         if hole.kind != NOTHING_PROVED && !manifest.is_for_another_entry {
-            hole.name = namer.get_or_insert_with(|| Namer::new(project)).name(hole.kind, hole.span);
+            hole.name = namer.get_or_insert_with(|| Namer::new(project)).name(hole);
         }
         let is_listed = hole.name.as_ref().is_some_and(|name| listed.contains(name));
         hole.allowed = (options.allow_holes || is_listed) && !options.deny_assumptions;

@@ -13,8 +13,14 @@ pub struct Claims(FxHashMap<Term, usize>);
 
 impl Claims {
     /// `None` if the layer speaks of another value too, of which a stamp knows nothing.
-    pub fn of(&mut self, operands: &Operands, value: Term, layer: Layer) -> Option<Claim> {
-        let (Layer::Base(term) | Layer::Fact(term)) = layer;
+    pub fn of(&mut self, operands: &Operands, value: Term, base: Layer, layer: Layer) -> Option<Claim> {
+        let term = match (base, layer) {
+            // A fact about a value that is more than its bytes, such as a ghost, says nothing of those bytes.
+            (Layer::Base(ty), Layer::Fact(fact)) if fact.mentions(value) && !operands.is_only_bytes(ty) => {
+                Op::List.of(&[ty, fact])
+            }
+            (_, Layer::Base(term) | Layer::Fact(term)) => term,
+        };
         if term.contains(|part| part != value && part.var_kind() == Some(VarKind::Value)) {
             return None;
         }

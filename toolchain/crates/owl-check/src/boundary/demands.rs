@@ -103,7 +103,14 @@ impl Operands<'_> {
         }
         let (place, _) = self.place(value)?;
         Some(match ty.view() {
-            (Op::Data, &[label, _]) => self.of_label(value, label),
+            (Op::Data, &[label, length]) => {
+                let mut demand = self.of_label(value, label);
+                if length != label && !self.is_public_type(ty) {
+                    let (value, length) = (self.show(value), self.show(length));
+                    demand.facts.push(format!("the length of `{value}` is no more secret than `{length}`"));
+                }
+                demand
+            }
             (Op::Bool, &[label]) => {
                 let mut demand = self.of_label(value, label);
                 // A secret Boolean is a byte, which could be any.
@@ -184,12 +191,12 @@ impl Operands<'_> {
     /// Arms of other shapes have no common layout at run time. Which names are stolen is not known there at all, so a
     /// type that depends on it is met only if its arms differ in nothing but their labels.
     fn of_conditional(&mut self, value: Term, ty: Term, condition: Term, arms: [Term; 2]) -> Option<Demand> {
+        let clause = format!("`{}` holds nothing more secret than `{}` allows", self.show(value), self.show(ty));
         let Some(condition) = self.condition(condition).filter(|_| self.is_string(ty)) else {
-            let is_plain = arms.iter().all(|&arm| self.scope.expand(arm).is(&Op::Data));
-            let clause = format!("`{}` holds nothing more secret than `{}` allows", self.show(value), self.show(ty));
-            return is_plain.then(|| Demand::fact(clause));
+            return arms.iter().all(|&arm| self.scope.expand(arm).is(&Op::Data)).then(|| Demand::fact(clause));
         };
-        let mut demand = Demand::default();
+        // If one arm is secret the value comes as a `Secret`, and nothing shows that it is public in another.
+        let mut demand = if self.is_public_type(ty) { Demand::default() } else { Demand::fact(clause) };
         for (arm, is_other) in arms.into_iter().zip([condition.clone().negated(), condition]) {
             demand.add(self.of_type(value, arm).within(|test| Operand::Any(vec![is_other, test])));
         }
@@ -247,7 +254,7 @@ impl Operands<'_> {
     }
 
     /// Whether a rule `corr adv ==> [n]` covers the name at all indices, so that `corr(n)` asks nothing.
-    fn is_given_up(&self, name: Term) -> bool {
+    pub fn is_given_up(&self, name: Term) -> bool {
         let covers = |atom: Term| {
             atom.named_by(&Op::LabelOf).filter(|own| own.op() == name.op()).is_some_and(|own| {
                 own.args().iter().enumerate().all(|(position, index)| !own.args()[..position].contains(index))

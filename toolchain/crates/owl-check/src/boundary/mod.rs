@@ -17,6 +17,7 @@ mod conditions;
 mod demands;
 mod holdings;
 mod operands;
+mod publicity;
 mod signatures;
 
 pub use conditions::{Boundary, Claim, EntryPoint, Key, Need, Offer, Operand, Test};
@@ -80,9 +81,11 @@ impl Parameter {
         let among = |test: &dyn Fn(&Demand) -> bool| -> Vec<usize> {
             (0..self.layers.len()).filter(|&layer| test(&self.layers[layer].0)).collect()
         };
-        let is_sound = |layers: &[usize]| {
-            layers.iter().filter_map(|&layer| self.layers[layer].1.as_ref()).filter(|it| it.has_bound_index()).count()
-                < 2
+        // A stamp does not show at which index of an `exists` its claim holds, so nothing else may ask of that index.
+        let has_bound_index = |layer: &usize| self.layers[*layer].1.as_ref().is_none_or(Claim::has_bound_index);
+        let is_sound = |stamped: &[usize]| {
+            !stamped.iter().any(has_bound_index)
+                || among(&|it| !it.is_empty()).iter().filter(|it| has_bound_index(it)).count() < 2
         };
         for needed in [among(&|it| !it.unmet.is_empty() || it.is_learnt), among(&|it| !it.unmet.is_empty())] {
             let sources: Vec<_> = offers.iter().filter(|offer| needed.iter().all(|&it| meets(offer, it))).collect();
@@ -222,9 +225,8 @@ impl Survey<'_, '_> {
 
     fn report(&mut self, decl: &Decl, trust: Trust, when: &str, rest: Demand) {
         self.assumptions.extend(rest.facts.iter().map(|fact| trust.at(decl.span, format!("{when}, {fact}"))));
-        if let [first, others @ ..] = &rest.unmet[..] {
-            let more = if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
-            let message = format!("{when}, nothing checks that {first}{more}");
+        if !rest.unmet.is_empty() {
+            let message = format!("{when}, nothing checks that {}", rest.unmet.join(", or that "));
             self.assumptions.push(Trust::UncheckedEntry.at(decl.span, message));
         }
     }

@@ -8,7 +8,7 @@ use super::holdings::Holdings;
 use crate::context::Context;
 use crate::env::{Entry, Scope};
 use crate::reading::Reading;
-use crate::term::{Func, Op, Printer, Term};
+use crate::term::{Func, KeyKind, Op, Printer, Term};
 
 /// How many formers are looked at for one signature. Predicates and nested structs can double at each level.
 const MOST_STEPS: usize = 100_000;
@@ -62,6 +62,15 @@ impl<'a> Operands<'a> {
         }
     }
 
+    /// Whether it is such a string or Boolean, and no ghost.
+    pub fn is_only_bytes(&self, ty: Term) -> bool {
+        match self.shape(ty).view() {
+            (Op::If, &[_, then, otherwise]) => self.is_only_bytes(then) && self.is_only_bytes(otherwise),
+            (Op::Data | Op::Sized | Op::Bool, [label, ..]) => !label.atoms().contains(&Op::GhostLabel.leaf()),
+            _ => self.is_string(ty),
+        }
+    }
+
     /// An argument, or a field of one, with a type of which only the shape is to be used.
     pub fn place(&self, value: Term) -> Option<(Operand, Term)> {
         if let (&Op::Apply(Func::Project(id, field)), &[_, whole]) = value.view() {
@@ -101,6 +110,13 @@ impl<'a> Operands<'a> {
     /// `half` computes it from the private key.
     pub fn public_key(&self, name: Term, half: Builtin) -> Option<Operand> {
         let name = self.scope.follow(name);
+        let is_of_this_kind = matches!(
+            (half, self.scope.name_type(name)?.op()),
+            (Builtin::DhPk, Op::Dh) | (Builtin::Vk, Op::Key(KeyKind::Sig)) | (Builtin::EncPk, Op::Key(KeyKind::Pke))
+        );
+        if !is_of_this_kind {
+            return None;
+        }
         let derived = self.own_name(name).map(|key| Operand::Apply(half, vec![key]));
         let configured = || {
             let holdings = self.party?.1;
@@ -180,7 +196,7 @@ impl<'a> Operands<'a> {
             }
             (Op::Or, &[left, right]) => self.condition(left)?.or(self.condition(right)?),
             (Op::Implies, &[left, right]) => self.condition(left)?.negated().or(self.condition(right)?),
-            (Op::Equal, &[left, right]) => self.equality(left, right)?,
+            (Op::Equal, &[left, right]) => self.equality(left, right).filter(|_| self.may_compare(left, right))?,
             // Sessions and parties are numbered apart, so only two of one kind can be compared.
             (Op::SameIndex, &[left, right]) if left.var_kind() == right.var_kind() => {
                 Operand::Index(self.index(left)?).equals(Operand::Index(self.index(right)?))

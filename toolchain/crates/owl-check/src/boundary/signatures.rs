@@ -99,7 +99,7 @@ impl<'a> Operands<'a> {
 
     fn offer(&mut self, value: Term, layers: &[Layer], path: Vec<usize>, claims: &mut Claims, found: &mut Vec<Offer>) {
         let (Layer::Base(base), Some(())) = (layers[0], self.step()) else { return };
-        let own = layers.iter().filter_map(|&layer| claims.of(self, value, layer)).collect();
+        let own = layers.iter().filter_map(|&layer| claims.of(self, value, layers[0], layer)).collect();
         found.push(Offer { path: path.clone(), claims: own });
         let mut offer_part = |this: &mut Self, position, ty| {
             let part = this.context.add_variable("", VarKind::Value, ty);
@@ -120,7 +120,9 @@ impl<'a> Operands<'a> {
 
     fn of_parameter(&mut self, value: Term, ty: Term, claims: &mut Claims) -> Parameter {
         let (layers, exists) = (self.layers(value, ty), self.place(value).is_some());
-        let asked = layers.iter().map(|&it| (self.of_layer(value, it), claims.of(self, value, it).filter(|_| exists)));
+        let asked = layers
+            .iter()
+            .map(|&it| (self.of_layer(value, it), claims.of(self, value, layers[0], it).filter(|_| exists)));
         let asked = asked.collect();
         let text = format!("`{}` must have the type `{}`", self.show(value), self.show(ty));
         Parameter { text, layers: asked, of_struct: self.struct_of(layers[0]) }

@@ -148,6 +148,18 @@ fn an_edit_that_gives_a_hole_another_meaning_needs_a_new_name() {
             "n == 0x01",
             "n == 0x02",
         ),
+        (
+            "corr [own] ==> [pin]\ndef f() @ kiosk : Unit = pcase #[assume true] sec(pin) in output 0x00",
+            "corr [own]",
+            "corr adv",
+        ),
+        (
+            "def seen() @ kiosk : Unit = ()
+             def f(x : Data<adv>) @ kiosk requires happened(seen()) /\\ x == get(pin) : Unit = ()
+             def reads() @ kiosk : Name(pin) = get(pin)",
+            "def reads() @ kiosk : Name(pin) = get(pin)",
+            "",
+        ),
     ] {
         let folder = allowing(&format!("{head}{program}"));
         folder.write("main.owl", format!("{head}{}", program.replace(old, new)));
