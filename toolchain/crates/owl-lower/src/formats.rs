@@ -14,20 +14,13 @@ const MOST_CASES: usize = 255;
 /// A struct's value nests one level for each field, and at about 300 `verus!` overflows the Rust compiler's stack.
 const MOST_FIELDS: usize = 255;
 
+/// Must agree with the checker, whose layouts and tests of arguments rest on the same question.
 fn is_public(label: &Label) -> bool {
     match &label.kind {
         LabelKind::Static | LabelKind::Adv => true,
         LabelKind::Join(parts) => parts.iter().all(is_public),
+        LabelKind::Range(_, inner) => is_public(inner),
         _ => false,
-    }
-}
-
-/// As the checker sees it, for which a range of public labels is public too. Its layouts rest on the same test.
-fn is_plainly_public(label: &Label) -> bool {
-    match &label.kind {
-        LabelKind::Join(parts) => parts.iter().all(is_plainly_public),
-        LabelKind::Range(_, inner) => is_plainly_public(inner),
-        _ => is_public(label),
     }
 }
 
@@ -128,7 +121,7 @@ impl<'a> Context<'a> {
         let arms = self.decls.arms(ty).into_iter().map(|arm| self.format(arm)).collect::<Lowering<Vec<_>>>()?;
         let joined = arms.iter().fold(Format::Never, |joined, arm| self.join(&joined, arm));
         let hides_length = |arm: &Type| match &*arm.kind {
-            TypeKind::Data { content, length } => !is_plainly_public(length.as_ref().unwrap_or(content)),
+            TypeKind::Data { content, length } => !is_public(length.as_ref().unwrap_or(content)),
             TypeKind::Sized { content, length } => !is_public(content) && self.static_int(length).is_none(),
             _ => false,
         };

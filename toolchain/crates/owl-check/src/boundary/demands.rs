@@ -101,7 +101,7 @@ impl Operands<'_> {
         if matches!(ty.op(), Op::Unit | Op::Ghost) {
             return Some(Demand::default());
         }
-        let (place, _) = self.place(value)?;
+        let (place, whole_type) = self.place(value)?;
         Some(match ty.view() {
             (Op::Data, &[label, length]) => {
                 let mut demand = self.of_label(value, label);
@@ -113,8 +113,8 @@ impl Operands<'_> {
             }
             (Op::Bool, &[label]) => {
                 let mut demand = self.of_label(value, label);
-                // A secret Boolean is a byte, which could be any.
-                if !label.atoms().iter().all(|atom| atom.is(&Op::Adv)) {
+                // A secret Boolean, or one arm of a conditional type, is bytes, which could be any.
+                if !(self.shape(whole_type).is(&Op::Bool) && self.is_public_type(ty)) {
                     demand
                         .tests
                         .push(Operand::Any([false, true].map(|it| place.clone().equals(Operand::Bool(it))).into()));
@@ -122,7 +122,8 @@ impl Operands<'_> {
                 demand
             }
             (Op::Sized, &[label, length]) => {
-                Demand { tests: vec![self.equality(value.length(), length)?], ..self.of_label(value, label) }
+                let test = self.equality(value.length(), length).filter(|_| self.is_public(length))?;
+                Demand { tests: vec![test], ..self.of_label(value, label) }
             }
             (Op::Const, &[bytes]) => Demand::test(place.equals(self.value(bytes)?)),
             (Op::Name, &[name]) => self.of_name(value, place, self.scope.follow(name))?,
@@ -196,7 +197,7 @@ impl Operands<'_> {
             return arms.iter().all(|&arm| self.scope.expand(arm).is(&Op::Data)).then(|| Demand::fact(clause));
         };
         // If one arm is secret the value comes as a `Secret`, and nothing shows that it is public in another.
-        let mut demand = if self.is_public_type(ty) { Demand::default() } else { Demand::fact(clause) };
+        let mut demand = if self.comes_as_public(ty) { Demand::default() } else { Demand::fact(clause) };
         for (arm, is_other) in arms.into_iter().zip([condition.clone().negated(), condition]) {
             demand.add(self.of_type(value, arm).within(|test| Operand::Any(vec![is_other, test])));
         }

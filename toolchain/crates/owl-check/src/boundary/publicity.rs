@@ -10,12 +10,12 @@ fn is_public_label(label: Term) -> bool {
 }
 
 impl Operands<'_> {
-    /// Both sides are public; or one is a whole name, as in `checknonce`. Both must be values that a crate can compute.
+    /// Each side is public or a whole name, as in `checknonce`. Both must be values that a crate can compute.
     pub fn may_compare(&self, left: Term, right: Term) -> bool {
-        left.is(&Op::Get) || right.is(&Op::Get) || (self.is_public(left) && self.is_public(right))
+        [left, right].into_iter().all(|side| side.is(&Op::Get) || self.is_public(side))
     }
 
-    fn is_public(&self, value: Term) -> bool {
+    pub fn is_public(&self, value: Term) -> bool {
         use Builtin::{DhPk, IsNone, IsSome, Length};
         match (value.view(), self.place(value)) {
             (_, Some((_, ty))) => self.is_public_type(ty),
@@ -30,7 +30,12 @@ impl Operands<'_> {
     fn has_public_length(&self, value: Term) -> bool {
         match (value.builtin(Builtin::Concat), self.place(value)) {
             (Some(halves), _) => halves.iter().all(|&half| self.has_public_length(half)),
-            (_, Some((_, ty))) => self.every_arm(ty, &|arm| !arm.is(&Op::Data) || is_public_label(arm.args()[1])),
+            (_, Some((_, ty))) => self.every_arm(ty, &|arm| match arm.view() {
+                (Op::Data, &[_, length]) => is_public_label(length),
+                // A length that rests on another secret argument leaves this one's type unmet.
+                (Op::Sized, &[_, length]) => !length.contains(|part| part.is(&Op::Get)),
+                _ => true,
+            }),
             _ => value.is(&Op::Get) || self.is_public(value),
         }
     }
@@ -42,6 +47,11 @@ impl Operands<'_> {
             (Op::Name, &[name]) => self.is_given_up(name),
             (op, _) => matches!(op, Op::Const | Op::Vk | Op::EncPk | Op::DhPk),
         })
+    }
+
+    /// A name comes as a `Secret`, even if the adversary has it.
+    pub fn comes_as_public(&self, ty: Term) -> bool {
+        self.is_public_type(ty) && self.every_arm(ty, &|arm| !arm.is(&Op::Name))
     }
 
     fn every_arm(&self, ty: Term, test: &dyn Fn(Term) -> bool) -> bool {

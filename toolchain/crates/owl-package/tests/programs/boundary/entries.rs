@@ -65,6 +65,14 @@ fn fields_cases_and_a_requirement_are_tested() {
 }
 
 #[test]
+fn bytes_that_stand_for_a_boolean_are_tested() {
+    let (mut party, (mut near, _far)) = (Party::new(config()), Memory::pair());
+    party.flagged(&mut near, &true, &(&[1]).into()).unwrap();
+    party.flagged(&mut near, &false, &(&[2]).into()).unwrap();
+    refused(party.flagged(&mut near, &true, &(&[2]).into()), "`flag`");
+}
+
+#[test]
 fn indices_are_compared() {
     let (mut party, (mut near, _far)) = (Party::new(config()), Memory::pair());
     let (mut first, mut second) = (party.session().unwrap(), party.session().unwrap());
