@@ -19,8 +19,9 @@ test("a hole is undecided in every view, and assumed in every view once it is al
   await textOf(await ide.tab("Crate")).toContain("only if the allowed holes in its proof are true");
   await textOf((await ide.tab("History")).locator(".outcome")).toMatch(/^proved, assuming holes\nundecided$/i);
 
+  // An edit to the def renames its holes, so the allowed one is open again too.
   await ide.replace("output get(pin)", "assume corr(pin); output get(pin)");
-  await ide.live("Undecided: the proof has 1 hole");
+  await ide.live("Undecided: the proof has 2 holes");
 });
 
 test("a project with no def is not proved", async ({ ide }) => {
