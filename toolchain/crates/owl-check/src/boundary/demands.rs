@@ -105,7 +105,7 @@ impl Operands<'_> {
         Some(match ty.view() {
             (Op::Data, &[label, length]) => {
                 let mut demand = self.of_label(value, label);
-                if length != label && !self.is_public_type(ty) {
+                if length != label && !(self.is_public_type(ty) && length.is(&Op::Adv)) {
                     let (value, length) = (self.show(value), self.show(length));
                     demand.facts.push(format!("the length of `{value}` is no more secret than `{length}`"));
                 }
@@ -254,7 +254,7 @@ impl Operands<'_> {
         Some(name).filter(|&name| !self.scope.follow(name).is_derived())
     }
 
-    /// Whether a rule `corr adv ==> [n]` covers the name at all indices, so that `corr(n)` asks nothing.
+    /// Whether a rule `corr adv ==> [n]` covers this base name at all indices, so that `corr(n)` asks nothing.
     pub fn is_given_up(&self, name: Term) -> bool {
         let covers = |atom: Term| {
             atom.named_by(&Op::LabelOf).filter(|own| own.op() == name.op()).is_some_and(|own| {
@@ -262,7 +262,7 @@ impl Operands<'_> {
             })
         };
         let mut rules = self.corruptions.iter().filter(|(from, ..)| from.atoms().iter().all(|atom| atom.is(&Op::Adv)));
-        rules.any(|(_, to, _)| to.atoms().into_iter().any(covers))
+        !self.scope.follow(name).is_derived() && rules.any(|(_, to, _)| to.atoms().into_iter().any(covers))
     }
 
     /// Stealing less never falsifies such a proposition, so it cannot excuse a leak as `corr(k)` can.
