@@ -45,7 +45,9 @@ def main() -> None:
     if not PROGRAMS.is_dir():
         print(f"Skipped: {PROGRAMS} is not there.")
         return
-    under("slowest of toy_examples", max(map(seconds, (PROGRAMS / "success/toy_examples").glob("*.owl"))), 1)
+    # One of them has no crate, since its third message can never be encoded.
+    toys = (path for path in (PROGRAMS / "success/toy_examples").glob("*.owl") if path.stem != "otwayrees-indexed")
+    under("slowest of toy_examples", max(map(seconds, toys)), 1)
     under("WireGuard", seconds(WIREGUARD), 5)
     time_verus()
 
