@@ -50,7 +50,7 @@ pub(crate) fn survey(reading: &Reading) -> (Boundary, Vec<Assumption>) {
     survey.entry_points();
     for decl in reading.program.concrete_decls() {
         match &decl.kind {
-            DeclKind::Table { id, .. } => survey.table(decl, *id),
+            DeclKind::Table { id, locality, .. } => survey.table(decl, *id, locality.id),
             DeclKind::Def(def) if !survey.boundary.entries.contains_key(&def.id) => {
                 // What cannot be tested is part of the hole that a def with no body is.
                 let mut operands = Operands::new(reading);
@@ -105,6 +105,14 @@ impl Parameter {
 }
 
 impl Survey<'_, '_> {
+    fn holdings(&self, locality: MemberId) -> Holdings {
+        let mut holdings = Holdings::default();
+        for body in self.bodies.iter().filter(|body| body.def.locality.id == locality) {
+            holdings.add(self.reading.checker.scope(), body.expr);
+        }
+        holdings
+    }
+
     fn entry_points(&mut self) {
         let (mut called, mut by_locality) = (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
         for &body in &self.bodies {
@@ -114,9 +122,8 @@ impl Survey<'_, '_> {
         let mut localities = Vec::from_iter(by_locality);
         localities.sort_by_key(|(id, _)| *id);
         let (mut claims, mut results) = (Claims::default(), Vec::new());
-        for (_, bodies) in localities {
-            let mut holdings = Holdings::default();
-            bodies.iter().for_each(|body| holdings.add(self.reading.checker.scope(), body.expr));
+        for (locality, bodies) in localities {
+            let holdings = self.holdings(locality);
             let defs = bodies.into_iter().filter(|body| body.is_checkable).filter_map(|body| {
                 let mut operands = Operands::new(self.reading);
                 let signature = operands.open(body.decl, body.def)?;
@@ -205,11 +212,16 @@ impl Survey<'_, '_> {
 
     /// A table that the program fills itself is like a def that other defs call: if the application cannot be held to
     /// its type, it must start empty.
-    fn table(&mut self, decl: &Decl, id: MemberId) {
+    fn table(&mut self, decl: &Decl, id: MemberId, owner: MemberId) {
+        let holdings = self.holdings(owner);
         let mut operands = Operands::new(self.reading);
-        let &Entry::Table { ty, .. } = operands.scope.get(id) else { return };
+        let &Entry::Table { ty, locality } = operands.scope.get(id) else { return };
         let (name, entry) = (self.reading.checker.path(id), operands.argument("the entry", 0, ty));
         let mut demand = operands.of_type(entry, ty);
+        // What the party's own keys would show is no fact beyond code, yet this test cannot read them.
+        operands.party = Some((locality, &holdings));
+        let beyond_code = operands.of_type(entry, ty).facts;
+        demand.unmet.extend(demand.facts.extract_if(.., |fact| !beyond_code.contains(fact)));
         let mut steps = self.bodies.iter().flat_map(|body| descendants(body.expr));
         let test = if !demand.unmet.is_empty()
             && steps.any(|step| matches!(*step.kind, ExprKind::Write { table, .. } if table == id))

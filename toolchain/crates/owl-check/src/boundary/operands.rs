@@ -25,7 +25,7 @@ pub struct Operands<'a> {
     pub indices: Vec<(Term, Var)>,
     /// The variables that have a value at run time: each with its place and its type.
     pub values: Vec<(Term, Operand, Term)>,
-    /// The locality, and what its parties have. Nothing is read for a table's first entries or a host's answer.
+    /// The locality, and what its parties have. No key is read to test a table's first entries or a host's answer.
     pub party: Option<(Term, &'a Holdings)>,
     steps: usize,
 }

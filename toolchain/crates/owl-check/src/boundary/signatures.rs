@@ -74,8 +74,9 @@ impl<'a> Operands<'a> {
         value
     }
 
-    /// What can be tested of a host function's answer.
+    /// What can be tested of a host function's answer. That test sees no indices.
     pub fn of_answer(&mut self, signature: &Opened) -> Option<Test> {
+        self.indices.clear();
         let answer = self.argument("the answer", signature.params.len(), signature.result);
         let text = format!("the answer must have the type `{}`", self.show(signature.result));
         Test::of(text, self.of_type(answer, signature.result).tests)

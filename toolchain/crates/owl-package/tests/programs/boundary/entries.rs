@@ -8,6 +8,10 @@ use boundary::{Header, Order, Ticket};
 struct Parrot;
 
 impl Host for Parrot {
+    fn rank(&mut self, _: u64, _: u64) -> Result<Public, Error> {
+        Ok((&[1]).into())
+    }
+
     fn echo(&mut self, text: Public) -> Result<Public, Error> {
         Ok(if *text == *b"lie" { b"eil".into() } else { text })
     }
@@ -70,6 +74,13 @@ fn bytes_that_stand_for_a_boolean_are_tested() {
     party.flagged(&mut near, &true, &(&[1]).into()).unwrap();
     party.flagged(&mut near, &false, &(&[2]).into()).unwrap();
     refused(party.flagged(&mut near, &true, &(&[2]).into()), "`flag`");
+}
+
+#[test]
+fn an_answer_whose_type_compares_indices_is_taken() {
+    let (mut party, (mut near, _far)) = (Party::new(config()), Memory::pair());
+    let mut session = party.session().unwrap();
+    assert_eq!(*party.ask_rank(&mut near, &mut session).unwrap(), [1]);
 }
 
 #[test]
