@@ -4,8 +4,8 @@ import { Group, Panel, Separator, useDefaultLayout, usePanelRef } from "react-re
 import { Editor } from "../editor/Editor";
 import { monaco } from "../editor/monaco";
 import { Inspector } from "../inspector/Inspector";
-import { importFiles } from "../projects/actions";
 import { useWorkspace } from "../projects/store";
+import { importFiles } from "../projects/transfer";
 import { Results } from "../results/Results";
 import { TutorialCard } from "../tutorial/TutorialCard";
 import { DialogHost } from "../ui/Dialog";

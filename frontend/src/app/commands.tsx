@@ -1,10 +1,11 @@
 import { runEditorAction, useCursor } from "../editor/cursor";
 import { GalleryDialog } from "../gallery/GalleryDialog";
 import { GuideDialog } from "../guide/GuideDialog";
-import { deleteFile, exportZip, newFile, pickFiles, renameFile, renameProject } from "../projects/actions";
+import { deleteFile, newFile, renameFile, renameProject } from "../projects/actions";
 import { createBlankProject } from "../projects/navigation";
 import { ProjectsDialog } from "../projects/ProjectsDialog";
 import { ShareDialog } from "../projects/ShareDialog";
+import { exportZip, pickFiles } from "../projects/transfer";
 import { cancelRun, startRun } from "../run/store";
 import { SettingsDialog } from "../settings/SettingsDialog";
 import { resumeTutorial } from "../tutorial/TutorialCard";

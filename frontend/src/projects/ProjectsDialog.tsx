@@ -6,10 +6,11 @@ import { closeDialog, Dialog } from "../ui/Dialog";
 import { moment } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { useLoaded } from "../ui/useLoaded";
-import { exportZip, pickFiles, renameProject } from "./actions";
+import { renameProject } from "./actions";
 import { createBlankProject, deleteProject, openProject } from "./navigation";
 import { storedProjects } from "./storage";
 import { currentProject } from "./store";
+import { exportZip, pickFiles } from "./transfer";
 
 function closing(action: () => unknown): () => unknown {
   return () => {
