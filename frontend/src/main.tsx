@@ -14,7 +14,8 @@ import { followAddress } from "./projects/navigation";
 import { followOtherTabs } from "./projects/store";
 import { startSync } from "./projects/sync";
 import { followProjectRuns } from "./run/store";
-import { messageOf, reportError } from "./ui/toasts";
+import { messageOf } from "./ui/failures";
+import { reportError } from "./ui/toasts";
 
 // Models come first: the other subscribers to the project expect them to exist.
 mirrorFilesInModels();

@@ -1,4 +1,5 @@
 import createClient from "openapi-fetch";
+import { Refusal } from "../ui/failures";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
@@ -9,7 +10,7 @@ export type CheckReport = Schemas["CheckReport"];
 
 export const api = createClient<paths>();
 
-export class ApiError extends Error {
+export class ApiError extends Refusal {
   /** The HTTP status, or 0 if the server did not answer. */
   readonly status: number;
 

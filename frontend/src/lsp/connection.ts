@@ -1,3 +1,5 @@
+import { Refusal } from "../ui/failures";
+
 interface Incoming {
   id?: number | string;
   method?: string;
@@ -26,7 +28,7 @@ export class Connection {
       }
       const waiting = this.#waiting.get(id);
       this.#waiting.delete(id);
-      if (error && !OVERTAKEN.includes(error.code)) waiting?.reject(new Error(error.message));
+      if (error && !OVERTAKEN.includes(error.code)) waiting?.reject(new Refusal(error.message));
       else waiting?.resolve(result ?? null);
     });
     socket.addEventListener("close", () => {

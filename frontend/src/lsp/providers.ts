@@ -2,7 +2,7 @@
 import type * as lsp from "vscode-languageserver-types";
 import { monaco } from "../editor/monaco";
 import { currentProject } from "../projects/store";
-import { messageOf } from "../ui/toasts";
+import { messageOf } from "../ui/failures";
 import * as convert from "./convert";
 import { resultFor, useLive } from "./live";
 import { SECRECY_LEGEND, secrecyTokens } from "./secrecyTokens";

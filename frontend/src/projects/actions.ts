@@ -1,11 +1,12 @@
 // What the user can do to the open project and its files.
 import { ask } from "../ui/ask";
+import { Refusal } from "../ui/failures";
 import { checkFiles, entryOf, type Files, MANIFEST } from "./files";
 import { withSetting } from "./manifest";
 import { change, currentProject, useWorkspace, writeFile } from "./store";
 
 function withFile(files: Files, path: string, text: string): Files {
-  if (Object.hasOwn(files, path)) throw new Error(`"${path}" exists already.`);
+  if (Object.hasOwn(files, path)) throw new Refusal(`"${path}" exists already.`);
   const extended = { ...files, [path]: text };
   checkFiles(extended);
   return extended;
@@ -48,7 +49,7 @@ export function deleteFile(): void {
     action: "Delete",
     submit() {
       const { [path]: _, ...files } = currentProject().files;
-      if (Object.keys(files).length === 0) throw new Error("A project needs at least one file.");
+      if (Object.keys(files).length === 0) throw new Refusal("A project needs at least one file.");
       change({ files });
     },
   });

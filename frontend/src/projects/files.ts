@@ -1,4 +1,5 @@
 import { parse } from "smol-toml";
+import { Refusal } from "../ui/failures";
 
 export type Files = Record<string, string>;
 
@@ -40,14 +41,14 @@ export function entryOf(files: Files): string {
 
 export function checkPath(path: string): void {
   if (/[\\\p{Cc}]/u.test(path) || path.split("/").some((part) => ["", ".", ".."].includes(part))) {
-    throw new Error(`"${path}" is not a path inside the project. Write it like lib/keys.owl.`);
+    throw new Refusal(`"${path}" is not a path inside the project. Write it like lib/keys.owl.`);
   }
-  if (!isProjectFile(path)) throw new Error(`"${path}" must end in .owl, .toml or .md.`);
+  if (!isProjectFile(path)) throw new Refusal(`"${path}" must end in .owl, .toml or .md.`);
 }
 
 export function checkLimits(count: number, size: number): void {
-  if (count > MAX_FILES) throw new Error(`A project holds at most ${MAX_FILES} files.`);
-  if (size > MAX_BYTES) throw new Error("A project holds at most 4 MiB in all.");
+  if (count > MAX_FILES) throw new Refusal(`A project holds at most ${MAX_FILES} files.`);
+  if (size > MAX_BYTES) throw new Refusal("A project holds at most 4 MiB in all.");
 }
 
 export function checkFiles(files: Files): void {

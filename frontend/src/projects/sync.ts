@@ -2,7 +2,8 @@
 import { create } from "zustand";
 import { backoffMs } from "../api/backoff";
 import { ApiError, api, call, hasStatus, type Schemas } from "../api/client";
-import { messageOf, reportError } from "../ui/toasts";
+import { messageOf } from "../ui/failures";
+import { reportError } from "../ui/toasts";
 import { sameFiles } from "./files";
 import { type Project, storedProjects } from "./storage";
 import { currentProject, findProject, keep, overflow, useWorkspace } from "./store";

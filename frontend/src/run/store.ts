@@ -3,8 +3,8 @@ import { backoffMs } from "../api/backoff";
 import { ApiError, api, call, type Job } from "../api/client";
 import { entryOf, type Files, sameFiles, submitted } from "../projects/files";
 import { change, currentProject, findProject, keep, useFiles, useWorkspace } from "../projects/store";
+import { messageOf } from "../ui/failures";
 import { slug } from "../ui/format";
-import { messageOf } from "../ui/toasts";
 import { applyEvents, isFinal, type JobEvent, type Run, rewound } from "./events";
 
 /** Events are shown in batches, so that a flood of them costs a few renders. */

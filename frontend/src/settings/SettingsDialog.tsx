@@ -4,8 +4,8 @@ import { MANIFEST } from "../projects/files";
 import { choiceIn, withSetting } from "../projects/manifest";
 import { useFiles, writeFile } from "../projects/store";
 import { Dialog } from "../ui/Dialog";
+import { messageOf } from "../ui/failures";
 import { Snippet } from "../ui/Snippet";
-import { messageOf } from "../ui/toasts";
 import "./settings.css";
 
 // The first choice of each is the default.
@@ -88,7 +88,7 @@ export function SettingsDialog(): ReactNode {
       </>
     );
   } catch (error) {
-    form = <p className="bad">Mend Owl.toml in the editor first. {messageOf(error).split("\n")[0]}</p>;
+    form = <p className="bad">{messageOf(error)}</p>;
   }
   return (
     <Dialog title="Suite and provider" width={640}>

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { closeDialog, Dialog, openDialog } from "./Dialog";
-import { messageOf } from "./toasts";
+import { messageOf } from "./failures";
 
 interface Question {
   title: string;

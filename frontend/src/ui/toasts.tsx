@@ -1,6 +1,7 @@
 import { CircleAlert, Info, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { create } from "zustand";
+import { messageOf } from "./failures";
 import { IconButton } from "./IconButton";
 
 const NOTICE_MS = 6000;
@@ -15,8 +16,6 @@ function show(text: string, error: boolean): void {
   dismiss(text);
   useToasts.setState(({ toasts }) => ({ toasts: [...toasts.slice(-3), { text, error }] }));
 }
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export function notify(text: string): void {
   show(text, false);

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState } from "react";
-import { messageOf } from "./toasts";
+import { messageOf } from "./failures";
 
 export interface Loaded<Value> {
   value?: Value;
