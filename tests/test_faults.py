@@ -78,7 +78,10 @@ def test_a_job_is_cancelled(server, client, gate, stage):
     job = assert_ends_cleanly(server, client, job_id, seen, "cancelled")
     assert not any(map(is_alive, sandboxed))
     assert job["stages"][STAGES.index(stage)]["status"] == "cancelled"
-    assert ("crate.tar.gz" in artifact_names(job)) == (stage == "bench")
+    assert ("trace.json" in artifact_names(job)) == (stage == "bench")
+    for name in ("crate.tar.gz", "attestation.json"):
+        assert name not in artifact_names(job)
+        assert client.get(f"/jobs/{job_id}/artifacts/{name}").status_code == 404
 
 
 def test_a_build_does_not_delay_a_check(client, gate):

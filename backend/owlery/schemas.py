@@ -48,6 +48,8 @@ class JobRequest(Sources):
     """End as undecided unless Verus itself gives the verify stage's verdict."""
     allow_holes: StrictBool = False
     """Allow every hole in the proof, and not only those that Owl.toml names."""
+    fresh: StrictBool = False
+    """Run again, even if an equal request has been decided. One that is in flight is still shared."""
     name: Title | None = None
     """What the project's folder is called. It names the crate, unless Owl.toml or the entry file does."""
     project: Id | None = None

@@ -94,6 +94,7 @@ async def submit_archive(
     through: StageName = "bench",
     require_verus: bool = False,
     allow_holes: bool = False,
+    fresh: bool = False,
     name: Title | None = None,
     project: Id | None = None,
     wait: Wait = 0,
@@ -106,6 +107,7 @@ async def submit_archive(
         through=through,
         require_verus=require_verus,
         allow_holes=allow_holes,
+        fresh=fresh,
         name=name or sources.project_name(upload.folder),
         project=project,
     )

@@ -77,6 +77,7 @@ def run(
     allow_holes: Annotated[
         bool, typer.Option("--allow-holes", help="Allow every hole, named in Owl.toml or not.")
     ] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Run again what the server has run before.")] = False,
     sarif: Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write diagnostics.")] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write test results.")] = None,
     name: Annotated[str | None, typer.Option("--project", metavar="ID", help="For its history and badge.")] = None,
@@ -90,7 +91,7 @@ def run(
     outputs = command.Outputs(out, sarif, junit)
     outputs.clear()
     root, request = command.read_request(
-        project, through=through, require_verus=require_verus, allow_holes=allow_holes, project=name
+        project, through=through, require_verus=require_verus, allow_holes=allow_holes, fresh=fresh, project=name
     )
     with command.connect(_settings(), server, token) as service:
         status = command.run(service, root, request, outputs, verbose=verbose)

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from owlery.proofs import in_words
 from owlery.reports import Diagnostic
-from owlery.schemas import DefEvent, Event, Job, Stage
+from owlery.schemas import ACTIVE, DefEvent, Event, Job, Stage
 
 _COLOURS = {"succeeded": "green", "rejected": "red", "failed": "red", "error": "red"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -49,6 +49,11 @@ class Display:
 
     def _print(self, text: str, style: str = "") -> None:
         self._console.print(Text(printable(text), style))
+
+    def introduce(self, job: Job) -> None:
+        if job.status not in ACTIVE:
+            ran = f"{job.created_at:%Y-%m-%d %H:%M %Z}"
+            self._print(f"The server ran these sources on {ran}. This replays that job; --fresh runs it again.", "dim")
 
     def show(self, event: Event) -> None:
         if event.type == "stage":

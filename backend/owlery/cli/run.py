@@ -70,6 +70,7 @@ def follow(service: JobService, root: Path, request: JobRequest, *, verbose: boo
     job = service.submit(request)
     try:
         with Display(root, request.files, verbose=verbose) as display:
+            display.introduce(job)
             for event in service.events(job.id):
                 display.show(event)
     except BaseException:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import (
+    Boolean,
     ColumnElement,
     Connection,
     RowMapping,
@@ -46,14 +47,16 @@ def _latest(condition: ColumnElement[bool]) -> Select[Any]:
     return equal.order_by(jobs.c.seq.desc()).limit(1)
 
 
-_REUSABLE = _latest(or_(_IN_FLIGHT, _DECIDED))
+_REPLAYABLE = and_(_DECIDED, bindparam("may_replay", type_=Boolean))
+_REUSABLE = _latest(or_(_IN_FLIGHT, _REPLAYABLE))
 """The same request in flight, or decided by the toolchain that the workers have now."""
-_REUSABLE_BY_STRANGERS = _latest(_DECIDED)
+_REUSABLE_BY_STRANGERS = _latest(_REPLAYABLE)
 """Anonymous callers are one owner, so a job's id is all that sets its caller apart. Nobody else gets it in flight."""
 _QUEUE = select(
     func.count(), func.min(jobs.c.turn), func.max(case((jobs.c.owner == bindparam("owner"), jobs.c.turn)))
 ).where(jobs.c.status == "queued", jobs.c.queue == bindparam("queue"))
 _INSERT = insert(jobs).returning(jobs)
+_SHIPPED = ("crate.tar.gz", "attestation.json")
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,10 @@ class Submission:
 
 
 def _view(row: RowMapping) -> Job:
-    return Job.model_validate({**row, **row["progress"]})
+    job = Job.model_validate({**row, **row["progress"]})
+    if job.status == "cancelled":  # It may have been stopped after its build.
+        job.artifacts = [artifact for artifact in job.artifacts if artifact.name not in _SHIPPED]
+    return job
 
 
 def _owned(connection: Connection, owner: str, job_id: str, *, lock: bool = False) -> RowMapping:
@@ -95,7 +101,8 @@ def submit(
                 _count_submissions(connection, keyed, +1)
             return Submission(_view(keyed), repeat=True)
         reusable = _REUSABLE_BY_STRANGERS if is_stranger else _REUSABLE
-        earlier = connection.execute(reusable, {"request_hash": request_hash}).mappings().first()
+        wanted = {"request_hash": request_hash, "may_replay": not request.fresh}
+        earlier = connection.execute(reusable, wanted).mappings().first()
         row, waiting = (earlier, 0) if earlier else _create(connection, settings, owner, request, program, request_hash)
         if earlier:
             _count_submissions(connection, earlier, +1)

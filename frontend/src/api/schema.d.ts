@@ -864,6 +864,12 @@ export interface components {
              */
             allow_holes?: boolean;
             /**
+             * Fresh
+             * @description Run again, even if an equal request has been decided. One that is in flight is still shared.
+             * @default false
+             */
+            fresh?: boolean;
+            /**
              * Name
              * @description What the project's folder is called. It names the crate, unless Owl.toml or the entry file does.
              */
@@ -1352,6 +1358,7 @@ export interface operations {
                 through?: "check" | "compile" | "verify" | "build" | "bench";
                 require_verus?: boolean;
                 allow_holes?: boolean;
+                fresh?: boolean;
                 name?: string | null;
                 project?: string | null;
                 /** @description Hold the answer until the job ends, for at most so many seconds. */
