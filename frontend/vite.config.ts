@@ -3,8 +3,14 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   plugins: [react()],
-  // Inlined fonts would need a looser content security policy.
-  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 4500, reportCompressedSize: false },
+  build: {
+    // Inlined fonts would need a looser content security policy.
+    assetsInlineLimit: 0,
+    // Vite never asks again for a style sheet that failed to load, so a retried part would come without its styles.
+    cssCodeSplit: false,
+    chunkSizeWarningLimit: 4000,
+    reportCompressedSize: false,
+  },
   server: { fs: { allow: [".", "../docs"] }, proxy: { "/api": { target: "http://127.0.0.1:8000", ws: true } } },
   test: {
     projects: [

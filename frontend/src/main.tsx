@@ -6,9 +6,7 @@ import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { bindShortcuts } from "./app/commands";
 import { loadSession, signIn, useSession } from "./app/session";
-import { annotateModels } from "./editor/annotations";
 import { collectFindings } from "./editor/findings";
-import { mirrorFilesInModels } from "./editor/models";
 import { startLanguageServer } from "./lsp/session";
 import { followAddress } from "./projects/navigation";
 import { followOtherTabs } from "./projects/store";
@@ -17,10 +15,7 @@ import { followProjectRuns } from "./run/store";
 import { messageOf } from "./ui/failures";
 import { reportError } from "./ui/toasts";
 
-// Models come first: the other subscribers to the project expect them to exist.
-mirrorFilesInModels();
 collectFindings();
-annotateModels();
 followProjectRuns();
 followOtherTabs();
 startSync();

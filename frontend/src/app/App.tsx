@@ -2,12 +2,12 @@ import { CircleAlert, FileDown, LoaderCircle } from "lucide-react";
 import { type DragEvent, type ReactNode, useEffect, useLayoutEffect, useState } from "react";
 import { Group, Panel, Separator, useDefaultLayout, usePanelRef } from "react-resizable-panels";
 import { Editor } from "../editor/Editor";
-import { monaco } from "../editor/monaco";
 import { Inspector } from "../inspector/Inspector";
 import { useWorkspace } from "../projects/store";
 import { importFiles } from "../projects/transfer";
 import { Results } from "../results/Results";
 import { TutorialCard } from "../tutorial/TutorialCard";
+import { Contained } from "../ui/Contained";
 import { DialogHost } from "../ui/Dialog";
 import { Empty } from "../ui/Empty";
 import { reportError, Toasts } from "../ui/toasts";
@@ -33,19 +33,27 @@ function Panes(): ReactNode {
       <Panel id="source" panelRef={source} defaultSize="55%" minSize={300}>
         <Group orientation="vertical" defaultLayout={rows.defaultLayout} onLayoutChanged={rows.onLayoutChanged}>
           <Panel id="editor" minSize={120}>
-            <Editor />
+            <Contained>
+              <Editor />
+            </Contained>
           </Panel>
           <Separator className="separator" aria-label="Resize the editor's height" />
           <Panel id="inspector" defaultSize="28%" minSize={38}>
-            <Inspector />
+            <Contained>
+              <Inspector />
+            </Contained>
           </Panel>
         </Group>
       </Panel>
       <Separator className="separator" aria-label="Resize the editor's width" />
       <Panel id="results" minSize={400}>
         <div className="stack side">
-          <TutorialCard />
-          <Results />
+          <Contained>
+            <TutorialCard />
+          </Contained>
+          <Contained>
+            <Results />
+          </Contained>
         </div>
       </Panel>
     </Group>
@@ -75,11 +83,15 @@ function Workbench(): ReactNode {
       onDropCapture={drop}
       onDragLeaveCapture={() => setDropping(false)}
     >
-      <Header />
+      <Contained>
+        <Header />
+      </Contained>
       <main>
         <Panes />
       </main>
-      <StatusBar />
+      <Contained>
+        <StatusBar />
+      </Contained>
       {dropping && (
         <div className="drop-zone">
           <Empty icon={FileDown} title="Drop Owl files to add them, or a zip to open it" />
@@ -94,7 +106,6 @@ export function App({ failure }: { failure?: string }): ReactNode {
   const ready = useWorkspace((state) => state.project.id !== "");
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
-    monaco.editor.setTheme(theme);
   }, [theme]);
   return (
     <>

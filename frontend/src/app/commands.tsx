@@ -1,4 +1,4 @@
-import { runEditorAction, useCursor } from "../editor/cursor";
+import { focusEditor, runEditorAction } from "../editor/cursor";
 import { GalleryDialog } from "../gallery/GalleryDialog";
 import { GuideDialog } from "../guide/GuideDialog";
 import { deleteFile, newFile, renameFile, renameProject } from "../projects/actions";
@@ -50,7 +50,7 @@ const COMMANDS: Command[] = [
   { title: "Rename file", run: renameFile },
   { title: "Delete file", run: deleteFile },
   { title: "Switch between light and dark", run: toggleTheme },
-  { title: "Focus the editor", keys: "Alt 0", run: () => useCursor.getState().editor?.focus() },
+  { title: "Focus the editor", keys: "Alt 0", run: focusEditor },
   ...RESULT_TABS.map((result, index) => ({
     title: `Show ${result}`,
     keys: `Alt ${index + 1}`,

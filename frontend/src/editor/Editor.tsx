@@ -1,82 +1,41 @@
-import { type ReactNode, useEffect, useRef } from "react";
-import { useView } from "../app/view";
+import { type ReactNode, useEffect, useState } from "react";
 import { useWorkspace } from "../projects/store";
-import { point, useLinking } from "../results/linking";
-import { reveal, useCursor } from "./cursor";
+import { useCursor } from "./cursor";
 import { FileTabs } from "./FileTabs";
-import { light, onPointing } from "./lighting";
-import { modelOf, pathOf } from "./models";
-import { monaco, sharedOptions } from "./monaco";
+import { engine } from "./loadEngine";
+import { PlainEditor } from "./PlainEditor";
 import { Unreached } from "./Unreached";
 import "./editor.css";
 
-function mount(element: HTMLElement): () => void {
-  const editor = monaco.editor.create(element, {
-    ...sharedOptions,
-    model: null,
-    ariaLabel: "Owl source. Press Control M, then Tab, to leave the editor.",
-    glyphMargin: true,
-    lineDecorationsWidth: 8,
-    wordBasedSuggestions: "off",
-    wordWrap: "on",
-    wrappingIndent: "indent",
-    acceptSuggestionOnEnter: "off",
-    "semanticHighlighting.enabled": true,
-  });
-  const viewStates = new WeakMap<monaco.editor.ITextModel, monaco.editor.ICodeEditorViewState | null>();
-  function trackCursor(): void {
-    const position = editor.getPosition();
-    if (position) useCursor.setState({ line: position.lineNumber, column: position.column });
-  }
-  function showCurrentFile(): void {
-    const shown = editor.getModel();
-    const wanted = modelOf(useWorkspace.getState().path);
-    if (shown === wanted) return;
-    if (shown) viewStates.set(shown, editor.saveViewState());
-    editor.setModel(wanted);
-    if (wanted) editor.restoreViewState(viewStates.get(wanted) ?? null);
-    trackCursor();
-  }
-  const opener = monaco.editor.registerEditorOpener({
-    openCodeEditor(_source, uri, target) {
-      const start = monaco.Range.isIRange(target) ? monaco.Range.getStartPosition(target) : target;
-      reveal({ file: pathOf(uri), line: start?.lineNumber ?? 1, column: start?.column });
-      return true;
-    },
-  });
-  editor.onDidChangeCursorPosition(trackCursor);
-  onPointing(editor, (line) => point({ pane: "owl", file: useWorkspace.getState().path, line }));
-  const unsubscribe = useWorkspace.subscribe(showCurrentFile);
-  showCurrentFile();
-  useCursor.setState({ editor });
-  editor.focus();
-  return () => {
-    unsubscribe();
-    opener.dispose();
-    editor.dispose();
-  };
+/** False until the browser has drawn the component once. */
+function usePainted(): boolean {
+  const [painted, setPainted] = useState(false);
+  useEffect(() => void requestAnimationFrame(() => setTimeout(() => setPainted(true))), []);
+  return painted;
 }
 
 export function Editor(): ReactNode {
-  const element = useRef<HTMLDivElement>(null);
-  const editor = useCursor((state) => state.editor);
   const path = useWorkspace((state) => state.path);
-  const { lit, fresh, pointed } = useLinking();
-  useEffect(() => (element.current ? mount(element.current) : undefined), []);
-  const narrow = useView((view) => view.result === "Code");
-  useEffect(
-    () => editor?.updateOptions({ wordWrap: narrow ? "off" : "on", fontSize: narrow ? 12 : 13 }),
-    [editor, narrow],
-  );
-  useEffect(() => {
-    const lines = lit.filter(({ file }) => fresh && file === path).map(({ line }) => line);
-    return editor && light(editor, lines, pointed !== "owl");
-  }, [editor, lit, fresh, pointed, path]);
+  const mounted = useCursor((state) => state.editor !== undefined);
+  const { value, error, retry } = engine.useLoaded(usePainted());
+  // To replace the text area in the middle of a composed character would drop the character.
+  const [composing, setComposing] = useState(false);
   return (
     <section className="card" aria-label="Editor">
       <FileTabs />
       <Unreached path={path} />
-      <div ref={element} className="code" />
+      {error && (
+        <p className="unreached" role="alert">
+          The full editor could not be downloaded. You can still edit and run.{" "}
+          <button type="button" className="link" onClick={retry}>
+            Try again
+          </button>
+        </p>
+      )}
+      <div className="editors">
+        {value && !composing && <value.SourceEditor />}
+        {!mounted && <PlainEditor onComposing={setComposing} />}
+      </div>
     </section>
   );
 }

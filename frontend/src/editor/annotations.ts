@@ -1,8 +1,9 @@
 // Draws the findings in the editor: markers for diagnostics, and the gutter for defs.
 import type { Assumption, Diagnostic } from "../api/client";
+import { useWorkspace } from "../projects/store";
 import type { DefState } from "../run/events";
 import { milliseconds } from "../ui/format";
-import { useFindings } from "./findings";
+import { type Findings, useFindings } from "./findings";
 import { pathOf, projectModels, uriOf } from "./models";
 import { monaco } from "./monaco";
 
@@ -79,18 +80,27 @@ function drawGutter(model: Model, defs: DefState[], holes: Assumption[], stale: 
   drawn.set(model, model.deltaDecorations(old, decorations));
 }
 
-export function annotateModels(): void {
-  useFindings.subscribe(({ diagnostics, defs, defsStale, holes }, before) => {
-    for (const model of projectModels()) {
-      if (diagnostics !== before.diagnostics) {
-        monaco.editor.setModelMarkers(
-          model,
-          "owl",
-          diagnostics.filter(({ file }) => file === pathOf(model.uri)).map(markerOf),
-        );
-      }
-      if (defs !== before.defs || defsStale !== before.defsStale || holes !== before.holes)
-        drawGutter(model, defs, holes, defsStale);
+function annotate({ diagnostics, defs, defsStale, holes }: Findings, before?: Findings): void {
+  for (const model of projectModels()) {
+    if (diagnostics !== before?.diagnostics) {
+      monaco.editor.setModelMarkers(
+        model,
+        "owl",
+        diagnostics.filter(({ file }) => file === pathOf(model.uri)).map(markerOf),
+      );
     }
+    if (defs !== before?.defs || defsStale !== before.defsStale || holes !== before.holes)
+      drawGutter(model, defs, holes, defsStale);
+  }
+}
+
+export function annotateModels(): void {
+  annotate(useFindings.getState());
+  useFindings.subscribe(annotate);
+  // The findings hear of new text before the models do, so those of that very text are drawn again.
+  useWorkspace.subscribe(({ project }, before) => {
+    const findings = useFindings.getState();
+    if (project.files !== before.project.files && !(findings.diagnosticsStale && findings.defsStale))
+      annotate(findings);
   });
 }

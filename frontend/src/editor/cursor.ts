@@ -1,6 +1,8 @@
+import { flushSync } from "react-dom";
 import { create } from "zustand";
 import { showFile } from "../projects/store";
 import type { monaco } from "./monaco";
+import { moveCursor } from "./textArea";
 
 /** Lines and columns count from 1. */
 export interface Location {
@@ -9,17 +11,28 @@ export interface Location {
   column?: number | null;
 }
 
-export const useCursor = create<{ editor?: monaco.editor.IStandaloneCodeEditor; line: number; column: number }>(() => ({
-  line: 1,
-  column: 1,
-}));
+interface Cursor {
+  editor?: monaco.editor.IStandaloneCodeEditor;
+  /** What stands in for `editor` until Monaco has arrived. */
+  plain?: HTMLTextAreaElement;
+  line: number;
+  column: number;
+}
+
+export const useCursor = create<Cursor>(() => ({ line: 1, column: 1 }));
+
+export function focusEditor(): void {
+  const { editor, plain } = useCursor.getState();
+  (editor ?? plain)?.focus();
+}
 
 export function reveal({ file, line, column }: Location): void {
-  showFile(file);
-  const { editor } = useCursor.getState();
+  flushSync(() => showFile(file));
+  const { editor, plain } = useCursor.getState();
+  if (plain) moveCursor(plain, line, column ?? 1);
   editor?.setPosition({ lineNumber: line, column: column ?? 1 });
   editor?.revealLineInCenterIfOutsideViewport(line);
-  editor?.focus();
+  focusEditor();
 }
 
 export function runEditorAction(id: string): void {

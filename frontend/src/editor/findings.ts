@@ -8,7 +8,7 @@ import type { DefState } from "../run/events";
 import { useRun } from "../run/store";
 import { holesIn } from "../run/wording";
 
-interface Findings {
+export interface Findings {
   diagnostics: Diagnostic[];
   /** Whether they are of older text. */
   diagnosticsStale: boolean;

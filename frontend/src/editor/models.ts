@@ -1,13 +1,11 @@
 // One Monaco model for each file of the open project, kept equal to the store in both directions.
+import { documentUri, pathOfUri } from "../lsp/uris";
 import type { Files } from "../projects/files";
 import { useWorkspace, writeFile } from "../projects/store";
 import { monaco, plainBrackets } from "./monaco";
 
-export const ROOT = "file:///project";
-
-export const uriOf = (path: string): monaco.Uri => monaco.Uri.file(`/project/${path}`);
-export const pathOf = (uri: monaco.Uri | string): string =>
-  monaco.Uri.parse(uri.toString()).path.slice("/project/".length);
+export const uriOf = (path: string): monaco.Uri => monaco.Uri.parse(documentUri(path));
+export const pathOf = (uri: monaco.Uri | string): string => pathOfUri(uri.toString());
 export const modelOf = (path: string): monaco.editor.ITextModel | null => monaco.editor.getModel(uriOf(path));
 export const projectModels = (): monaco.editor.ITextModel[] =>
   monaco.editor.getModels().filter(({ uri }) => uri.scheme === "file");
@@ -61,6 +59,7 @@ function mirror(files: Files): void {
 }
 
 export function mirrorFilesInModels(): void {
+  mirror(useWorkspace.getState().project.files);
   useWorkspace.subscribe(({ project }, before) => {
     if (project.id !== before.project.id) mirror({});
     if (project.files !== before.project.files) mirror(project.files);

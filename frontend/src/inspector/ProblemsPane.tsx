@@ -1,10 +1,9 @@
 import { CircleCheck, CircleDashed, WandSparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, call, type Diagnostic } from "../api/client";
-import { rangeOf } from "../editor/annotations";
 import { reveal } from "../editor/cursor";
 import { useFindings } from "../editor/findings";
-import { modelOf } from "../editor/models";
+import { engine } from "../editor/loadEngine";
 import { Place } from "../editor/Place";
 import { Dialog, openDialog } from "../ui/Dialog";
 import { Empty, Pending } from "../ui/Empty";
@@ -24,14 +23,6 @@ function Explanation({ code }: { code: string }): ReactNode {
       </div>
     </Dialog>
   );
-}
-
-function applyFix(fix: NonNullable<Diagnostic["fix"]>): void {
-  const model = modelOf(fix.file);
-  model?.pushStackElement();
-  model?.pushEditOperations(null, [{ range: rangeOf(fix), text: fix.text }], () => null);
-  model?.pushStackElement();
-  reveal(fix);
 }
 
 function Problem({ diagnostic, stale }: { diagnostic: Diagnostic; stale: boolean }): ReactNode {
@@ -72,7 +63,7 @@ function Problem({ diagnostic, stale }: { diagnostic: Diagnostic; stale: boolean
         )}
         <p className="row remedies">
           {fix && !stale && (
-            <button type="button" className="row link" onClick={() => applyFix(fix)}>
+            <button type="button" className="row link" onClick={async () => (await engine.load()).applyFix(fix)}>
               <WandSparkles /> <Message text={fix.title} />
             </button>
           )}

@@ -3,10 +3,12 @@ import type { CheckReport, Diagnostic } from "../api/client";
 import { type Files, sameFiles, submitted } from "../projects/files";
 import { useFiles } from "../projects/store";
 import type { DefState } from "../run/events";
+import type { Capabilities } from "./capabilities";
 
 /** What the language server has said, and of which text. */
 export interface Live {
   online: boolean;
+  capabilities?: Capabilities;
   /** Why it is not online. */
   absence: string;
   /** The Owl files that the entry does not include, of which the verdict says nothing. */

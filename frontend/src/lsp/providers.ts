@@ -3,25 +3,13 @@ import type * as lsp from "vscode-languageserver-types";
 import { monaco } from "../editor/monaco";
 import { currentProject } from "../projects/store";
 import { messageOf } from "../ui/failures";
+import type { Capabilities } from "./capabilities";
 import * as convert from "./convert";
 import { resultFor, useLive } from "./live";
 import { SECRECY_LEGEND, secrecyTokens } from "./secrecyTokens";
+import { request } from "./session";
 
 type Request = <Result>(method: string, params: unknown) => Promise<Result | null>;
-
-export interface Capabilities {
-  completionProvider?: { triggerCharacters?: string[] };
-  signatureHelpProvider?: { triggerCharacters?: string[] };
-  semanticTokensProvider?: { legend: lsp.SemanticTokensLegend };
-}
-
-export const CLIENT_CAPABILITIES = {
-  textDocument: {
-    hover: { contentFormat: ["markdown"] },
-    completion: { completionItem: { snippetSupport: true } },
-    documentSymbol: { hierarchicalDocumentSymbolSupport: true },
-  },
-};
 
 const { languages } = monaco;
 const nothingToFree = { dispose(): void {} };
@@ -143,6 +131,15 @@ function editing(request: Request): monaco.IDisposable[] {
   ];
 }
 
-export function registerProviders(capabilities: Capabilities, request: Request): monaco.IDisposable[] {
-  return [...navigation(request), ...information(capabilities, request), ...editing(request)];
+/** Offers the features for as long as a server is connected. */
+export function provideLanguageFeatures(): void {
+  let providers: monaco.IDisposable[] = [];
+  function offer(capabilities?: Capabilities): void {
+    for (const provider of providers) provider.dispose();
+    providers = capabilities
+      ? [...navigation(request), ...information(capabilities, request), ...editing(request)]
+      : [];
+  }
+  offer(useLive.getState().capabilities);
+  useLive.subscribe(({ capabilities }, before) => capabilities !== before.capabilities && offer(capabilities));
 }

@@ -1,13 +1,13 @@
 // Keeps one language server connected, and its documents equal to the project's files.
 import { backoffMs } from "../api/backoff";
 import type { CheckReport, Diagnostic } from "../api/client";
-import { pathOf, ROOT, uriOf } from "../editor/models";
 import { type Files, MANIFEST, submitted } from "../projects/files";
 import { currentProject, useWorkspace } from "../projects/store";
 import type { DefState } from "../run/events";
+import { type Capabilities, CLIENT_CAPABILITIES } from "./capabilities";
 import { Connection } from "./connection";
 import { useLive } from "./live";
-import { type Capabilities, CLIENT_CAPABILITIES, registerProviders } from "./providers";
+import { documentUri, pathOfUri, ROOT } from "./uris";
 
 const DEBOUNCE_MS = 150;
 const STOPPED = 1011;
@@ -42,7 +42,7 @@ function flush(): void {
   for (const path of new Set([...Object.keys(sent), ...Object.keys(files)])) {
     const text = files[path];
     if (text === sent[path]) continue;
-    const uri = uriOf(path).toString();
+    const uri = documentUri(path);
     const version = nextVersion++;
     if (text === undefined) {
       delete versions[path];
@@ -76,7 +76,7 @@ function receive(method: string, params: unknown): void {
   if (method !== "owl/progress" && method !== "owl/checked") return;
   const news = params as News;
   if (!isLatest(news.versions)) return;
-  const reached = news.files.map(pathOf);
+  const reached = news.files.map(pathOfUri);
   const unreached = Object.keys(sent).filter((path) => path !== MANIFEST && !reached.includes(path));
   if (method === "owl/progress") {
     useLive.setState({ unreached, progress: { files: sent, defs: news.defs } });
@@ -98,7 +98,6 @@ function connect(): void {
   asleep = false;
   const socket = new WebSocket("/api/v1/lsp");
   const opened = new Connection(socket, receive);
-  let providers: { dispose(): void }[] = [];
   socket.addEventListener("open", async () => {
     const params = { processId: null, rootUri: ROOT, capabilities: CLIENT_CAPABILITIES };
     const reply = await opened.request<{ capabilities: Capabilities }>("initialize", params);
@@ -106,12 +105,10 @@ function connect(): void {
     opened.notify("initialized", {});
     [connection, sent, versions] = [opened, {}, {}];
     flush();
-    providers = registerProviders(reply.capabilities, request);
-    useLive.setState({ online: true });
+    useLive.setState({ online: true, capabilities: reply.capabilities });
   });
   socket.addEventListener("close", ({ code, reason }) => {
     connection = undefined;
-    for (const provider of providers) provider.dispose();
     asleep = code === IDLE;
     const reasons: Record<number, string> = {
       [STOPPED]: `Live check: ${reason} Reconnecting…`,
@@ -119,7 +116,7 @@ function connect(): void {
       [IDLE]: "Resting until you return",
       [CROWDED]: "The server is busy; trying again",
     };
-    useLive.setState({ online: false, absence: reasons[code] ?? "Reconnecting…" });
+    useLive.setState({ online: false, capabilities: undefined, absence: reasons[code] ?? "Reconnecting…" });
     if (code !== IDLE && code !== SIGN_IN) setTimeout(connect, backoffMs(failures++));
   });
 }

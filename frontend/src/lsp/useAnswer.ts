@@ -1,8 +1,8 @@
 import { useEffect, useState } from "react";
-import { uriOf } from "../editor/models";
 import { useWorkspace } from "../projects/store";
 import { useLive, useLiveResult } from "./live";
 import { request } from "./session";
+import { documentUri } from "./uris";
 
 const SETTLE_MS = 60;
 
@@ -20,7 +20,7 @@ export function useAnswer<Answer>(method: string, line?: number, column?: number
     let wanted = true;
     const position = line && column ? { line: line - 1, character: column - 1 } : undefined;
     const timer = setTimeout(async () => {
-      const value = await request<Answer>(method, { textDocument: { uri: uriOf(path).toString() }, position });
+      const value = await request<Answer>(method, { textDocument: { uri: documentUri(path) }, position });
       if (wanted) setAnswer({ path, value });
     }, SETTLE_MS);
     return () => {

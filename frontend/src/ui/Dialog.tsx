@@ -1,15 +1,24 @@
 import { X } from "lucide-react";
 import { type CSSProperties, type ReactNode, useLayoutEffect, useRef } from "react";
 import { create } from "zustand";
+import { Contained } from "./Contained";
 import { IconButton } from "./IconButton";
 
-const useDialog = create<{ shown: ReactNode }>(() => ({ shown: null }));
+const useDialog = create<{ shown: ReactNode; opened: number }>(() => ({ shown: null, opened: 0 }));
 
-export const openDialog = (shown: ReactNode): void => useDialog.setState({ shown });
+export const openDialog = (shown: ReactNode): void =>
+  useDialog.setState(({ opened }) => ({ shown, opened: opened + 1 }));
 export const closeDialog = (): void => useDialog.setState({ shown: null });
 
 export function DialogHost(): ReactNode {
-  return useDialog((state) => state.shown);
+  const { shown, opened } = useDialog();
+  return (
+    shown && (
+      <Contained key={opened} frame={(message) => <Dialog title="Something went wrong">{message}</Dialog>}>
+        {shown}
+      </Contained>
+    )
+  );
 }
 
 /** A modal dialog. Focus starts on the element marked `data-autofocus`, and returns on closing. */

@@ -1,14 +1,12 @@
-import { lazy, type ReactNode, Suspense } from "react";
-import { Loading } from "./Empty";
+import type { ReactNode } from "react";
+import { lazyComponent } from "./onDemand";
 
-const Markdown = lazy(() => import("./Markdown"));
+const Markdown = lazyComponent(async () => (await import("./Markdown")).default);
 
 export function Prose({ text }: { text: string }): ReactNode {
   return (
     <div className="prose">
-      <Suspense fallback={<Loading />}>
-        <Markdown text={text} />
-      </Suspense>
+      <Markdown text={text} />
     </div>
   );
 }

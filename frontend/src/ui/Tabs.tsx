@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useId } from "react";
+import { Contained } from "./Contained";
 
 interface ListProps<Name extends string> {
   label: string;
@@ -48,7 +49,7 @@ export function Tabs<Name extends string>({ children, ...list }: ListProps<Name>
       <TabList {...list} controls={id} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the panel scrolls, so the keyboard must reach it */}
       <div key={list.selected} id={id} className="tab-panel" role="tabpanel" aria-label={list.selected} tabIndex={0}>
-        {children}
+        <Contained>{children}</Contained>
       </div>
     </>
   );

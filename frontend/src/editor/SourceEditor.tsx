@@ -1,0 +1,83 @@
+import { type ReactNode, useEffect, useRef } from "react";
+import { useView } from "../app/view";
+import { useWorkspace } from "../projects/store";
+import { point, useLinking } from "../results/linking";
+import { reveal, useCursor } from "./cursor";
+import { light, onPointing } from "./lighting";
+import { modelOf, pathOf } from "./models";
+import { monaco, sharedOptions } from "./monaco";
+import { selectionIn } from "./textArea";
+
+/** Goes on from where the user is in the plain editor. */
+function takeOver(editor: monaco.editor.IStandaloneCodeEditor, plain: HTMLTextAreaElement): void {
+  editor.setSelection(selectionIn(plain));
+  editor.setScrollTop(plain.scrollTop, monaco.editor.ScrollType.Immediate);
+  if (document.activeElement === plain) editor.focus();
+}
+
+function mount(element: HTMLElement): () => void {
+  const editor = monaco.editor.create(element, {
+    ...sharedOptions,
+    model: null,
+    ariaLabel: "Owl source. Press Control M, then Tab, to leave the editor.",
+    glyphMargin: true,
+    lineDecorationsWidth: 8,
+    wordBasedSuggestions: "off",
+    wordWrap: "on",
+    wrappingIndent: "indent",
+    acceptSuggestionOnEnter: "off",
+    "semanticHighlighting.enabled": true,
+  });
+  const viewStates = new WeakMap<monaco.editor.ITextModel, monaco.editor.ICodeEditorViewState | null>();
+  function trackCursor(): void {
+    const position = editor.getPosition();
+    if (position) useCursor.setState({ line: position.lineNumber, column: position.column });
+  }
+  function showCurrentFile(): void {
+    const shown = editor.getModel();
+    const wanted = modelOf(useWorkspace.getState().path);
+    if (shown === wanted) return;
+    if (shown) viewStates.set(shown, editor.saveViewState());
+    editor.setModel(wanted);
+    if (wanted) editor.restoreViewState(viewStates.get(wanted) ?? null);
+    trackCursor();
+  }
+  const opener = monaco.editor.registerEditorOpener({
+    openCodeEditor(_source, uri, target) {
+      const start = monaco.Range.isIRange(target) ? monaco.Range.getStartPosition(target) : target;
+      reveal({ file: pathOf(uri), line: start?.lineNumber ?? 1, column: start?.column });
+      return true;
+    },
+  });
+  editor.onDidChangeCursorPosition(trackCursor);
+  onPointing(editor, (line) => point({ pane: "owl", file: useWorkspace.getState().path, line }));
+  const unsubscribe = useWorkspace.subscribe(showCurrentFile);
+  showCurrentFile();
+  const { plain } = useCursor.getState();
+  if (plain) takeOver(editor, plain);
+  useCursor.setState({ editor });
+  return () => {
+    useCursor.setState({ editor: undefined });
+    unsubscribe();
+    opener.dispose();
+    editor.dispose();
+  };
+}
+
+export function SourceEditor(): ReactNode {
+  const element = useRef<HTMLDivElement>(null);
+  const editor = useCursor((state) => state.editor);
+  const path = useWorkspace((state) => state.path);
+  const { lit, fresh, pointed } = useLinking();
+  useEffect(() => (element.current ? mount(element.current) : undefined), []);
+  const narrow = useView((view) => view.result === "Code");
+  useEffect(
+    () => editor?.updateOptions({ wordWrap: narrow ? "off" : "on", fontSize: narrow ? 12 : 13 }),
+    [editor, narrow],
+  );
+  useEffect(() => {
+    const lines = lit.filter(({ file }) => fresh && file === path).map(({ line }) => line);
+    return editor && light(editor, lines, pointed !== "owl");
+  }, [editor, lit, fresh, pointed, path]);
+  return <div ref={element} className="code" />;
+}
