@@ -1,5 +1,6 @@
 // The IDE's speed figures, in Chromium against a real server. Prints: name, value, target, met or short.
-import { Ide, launchChromium, openIde, talkative } from "../tests/support/ide.js";
+import { launchBrowser } from "../tests/support/browsers.js";
+import { Ide, openIde, talkative } from "../tests/support/ide.js";
 import { Server } from "../tests/support/server.js";
 
 const MODERN = ["hpke", "wireguard", "x3dh"];
@@ -100,7 +101,7 @@ async function longestStall(ide) {
 
 const server = await new Server().start();
 const examples = await (await fetch(`${server.url}/api/v1/examples`)).json();
-const browser = await launchChromium();
+const browser = await launchBrowser();
 async function inNewTab(measure) {
   const ide = await openIde(browser, server.url);
   return measure(ide).finally(() => ide.page.context().close());

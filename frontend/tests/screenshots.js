@@ -1,6 +1,7 @@
 // Saves a picture of every view in both themes: npm run screenshots -- FOLDER [WIDTH]
 import { join } from "node:path";
-import { launchChromium, openIde } from "./support/ide.js";
+import { launchBrowser } from "./support/browsers.js";
+import { openIde } from "./support/ide.js";
 import { Server } from "./support/server.js";
 import { everyView } from "./support/views.js";
 
@@ -8,7 +9,7 @@ const [folder, width = "1360"] = process.argv.slice(2);
 if (!folder) throw new Error("Name a folder for the pictures.");
 
 const server = await new Server().start();
-const browser = await launchChromium();
+const browser = await launchBrowser();
 try {
   for (const colorScheme of ["light", "dark"]) {
     const ide = await openIde(browser, server.url, { colorScheme, viewport: { width: Number(width), height: 820 } });

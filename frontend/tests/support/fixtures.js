@@ -1,5 +1,6 @@
 import { test as base, expect, inject } from "vitest";
-import { launchChromium, openIde } from "./ide.js";
+import { launchBrowser } from "./browsers.js";
+import { openIde } from "./ide.js";
 
 /** The server is shared, and a project left on it, such as a solved tutorial step, would reach the next test. */
 async function deleteProjects(url) {
@@ -11,7 +12,7 @@ export const test = base.extend({
   browser: [
     // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
     async ({}, use) => {
-      const browser = await launchChromium();
+      const browser = await launchBrowser();
       await use(browser);
       await browser.close();
     },

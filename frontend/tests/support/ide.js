@@ -1,7 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
+import { BROWSER, permissions } from "./browsers.js";
 import { CHECKOUT } from "./server.js";
 
 const STEP_TIMEOUT_MS = 60_000;
@@ -30,11 +29,6 @@ def present() @ card : Unit =
 export function talkative(lines) {
   const body = (def) => Array.from({ length: lines / 10 }, (_, line) => `debug "line ${def}.${line}"`).join(";\n");
   return `locality a\n${Array.from({ length: 10 }, (_, def) => `def f${def}() @ a : Unit =\n${body(def)}\n`).join("")}`;
-}
-
-export function launchChromium() {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
 /** The IDE in one tab, driven as a user would drive it. */
@@ -167,9 +161,24 @@ export class Ide {
   }
 }
 
-export async function openIde(browser, url, options = {}) {
-  const permissions = ["clipboard-read", "clipboard-write"];
+/** Runs in the page. Firefox does not tell its driver of a breach, so the page does. */
+function logBreaches() {
+  addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI }) =>
+    console.error(`Content Security Policy: ${effectiveDirective} refused ${blockedURI}`),
+  );
+}
+
+/** A blank tab in a browser profile of its own. */
+export async function newIde(browser, url, options = {}) {
   const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, permissions, ...options });
   context.setDefaultTimeout(STEP_TIMEOUT_MS);
-  return new Ide(await context.newPage(), url).open();
+  await context.addInitScript(logBreaches);
+  return new Ide(await context.newPage(), url);
+}
+
+export async function openIde(browser, url, options = {}) {
+  const ide = await (await newIde(browser, url, options)).open();
+  // Firefox's driver cannot set the system's theme.
+  if (BROWSER === "firefox" && options.colorScheme === "dark") await ide.command("Switch between light and dark");
+  return ide;
 }
