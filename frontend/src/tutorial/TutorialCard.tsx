@@ -1,14 +1,12 @@
 import { ArrowRight, Check, CircleCheck } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import type { CheckReport } from "../api/client";
 import { useView } from "../app/view";
-import { useLiveResult } from "../lsp/live";
 import { createProject, openProject } from "../projects/navigation";
 import { useWorkspace, writeFile } from "../projects/store";
 import { startRun } from "../run/store";
-import { hangsOnHoles, holesIn, proofOn } from "../run/wording";
 import { Message } from "../ui/Prose";
-import { keepsItsPurpose, STEPS, type Step, solved } from "./steps";
+import { STEPS, type Step, solved } from "./steps";
+import { useJudgement } from "./useJudgement";
 import "./tutorial.css";
 
 const SOURCE = "main.owl";
@@ -32,23 +30,10 @@ export function resumeTutorial(): Promise<void> {
   );
 }
 
-/** Why a program with no error does not finish the step, if it does not. */
-function objection(step: Step, source: string, { assumptions, report }: CheckReport): string | undefined {
-  if (proofOn(assumptions) === "empty") return "There is no def left to prove.";
-  if (holesIn(assumptions).length > 0) return "It passes only because of a hole in the proof.";
-  if (report?.names.find(({ name }) => name === step.secret)?.always_public !== false)
-    return `It is accepted, but \`${step.secret}\` is no longer a secret.`;
-  return keepsItsPurpose(step, source) ? undefined : "It is accepted, but no longer does what it was meant to.";
-}
-
 function Lesson({ step, index }: { step: Step; index: number }): ReactNode {
-  const source = useWorkspace((state) => state.project.files[SOURCE] ?? "");
   const finishedSteps = useView((view) => view.finishedSteps);
-  const result = useLiveResult();
-  const accepted = result?.verdict === "accepted";
-  const hasNoError = result && (accepted || hangsOnHoles(result));
-  const shortfall = hasNoError ? objection(step, source, result) : undefined;
-  const done = accepted && !shortfall;
+  const judgement = useJudgement(step.goal);
+  const done = judgement?.passed === true;
   const isLast = index === STEPS.length - 1;
   useEffect(() => {
     if (done) useView.setState((view) => ({ finishedSteps: [...new Set([...view.finishedSteps, index])] }));
@@ -80,7 +65,7 @@ function Lesson({ step, index }: { step: Step; index: number }): ReactNode {
       <div className="row">
         <p className={done ? "row grow good" : "grow warn"} role="status">
           {done && <CircleCheck />}
-          <Message text={done ? "Proved. Well done." : (shortfall ?? "")} />
+          <Message text={judgement?.passed ? "Proved. Well done." : (judgement?.objection ?? "")} />
         </p>
         <button type="button" className="button quiet" onClick={() => writeFile(SOURCE, step.start)}>
           Start over

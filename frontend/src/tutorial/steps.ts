@@ -1,3 +1,5 @@
+import * as goals from "./goals";
+import type { Goal } from "./judge";
 import formats from "./programs/formats.owl?raw";
 import keyExchange from "./programs/key-exchange.owl?raw";
 import keyTypes from "./programs/key-types.owl?raw";
@@ -13,10 +15,7 @@ export interface Step {
   start: string;
   /** The replacements that mend it. */
   solution: [from: string, to: string][];
-  /** What an accepted program must still do, so that deleting the problem does not count. */
-  keeps: RegExp[];
-  /** A name that must not be given away. */
-  secret: string;
+  goal: Goal;
 }
 
 export const STEPS: Step[] = [
@@ -27,21 +26,19 @@ export const STEPS: Step[] = [
     task: "Encrypt the token first: `aenc(get(k), get(token))`.",
     start: leak,
     solution: [["= get(token)", "= aenc(get(k), get(token))"]],
-    keeps: [/\baenc\b/, /get\(token\)/, /\boutput\b/],
-    secret: "token",
+    goal: goals.tokenArrives,
   },
   {
     title: "Keys have types",
     lesson:
       "`enckey Name(token)` lets `k` encrypt the token and nothing else. That is how a receiver knows what it has decrypted. Alice now sends her PIN under the same key.",
-    task: "Declare a second key, of type `enckey Name(pin)`, and encrypt the PIN with it.",
+    task: "Give Alice and Bob a second key, of type `enckey Name(pin)`, and encrypt the PIN with it.",
     start: keyTypes,
     solution: [
       ["@ alice, bob\n", "@ alice, bob\nname k_pin : enckey Name(pin) @ alice, bob\n"],
       ["get(k), get(pin)", "get(k_pin), get(pin)"],
     ],
-    keeps: [/get\(token\)/, /get\(pin\)/, /\boutput\b[\s\S]+\boutput\b/],
-    secret: "pin",
+    goal: goals.tokenAndPinArrive,
   },
   {
     title: "Keys get stolen",
@@ -50,8 +47,7 @@ export const STEPS: Step[] = [
     task: "Promise the token only while `k` is secret: `Option (sec(k)? Name(token))`.",
     start: stolenKeys,
     solution: [["Option Name(token)", "Option (sec(k)? Name(token))"]],
-    keeps: [/\badec\b/, /sec\(k\)/],
-    secret: "token",
+    goal: goals.bobReturnsTheToken,
   },
   {
     title: "Never trust the wire",
@@ -60,8 +56,7 @@ export const STEPS: Step[] = [
     task: "After the last brace, add `otherwise None()`.",
     start: formats,
     solution: [["sealed)\n    }\n", "sealed)\n    }\n    otherwise None()\n"]],
-    keeps: [/\bparse\b/, /\badec\b/],
-    secret: "token",
+    goal: goals.bobParsesTheToken,
   },
   {
     title: "Whose share is this?",
@@ -70,8 +65,7 @@ export const STEPS: Step[] = [
     task: "Replace `Some(share)` with `vrfy(get_vk(bob_id), share, signed)`.",
     start: signatures,
     solution: [["Some(share)", "vrfy(get_vk(bob_id), share, signed)"]],
-    keeps: [/\bvrfy\b/, /sec\(bob_id\)/],
-    secret: "y",
+    goal: goals.aliceReturnsBobsShare,
   },
   {
     title: "An authenticated key exchange",
@@ -80,16 +74,10 @@ export const STEPS: Step[] = [
     task: "Make Alice verify Bob's signature, as he verifies hers. Then press Run, and download your crate.",
     start: keyExchange,
     solution: [["case Some(share)", "case vrfy(get_vk(bob_id), share, signed)"]],
-    keeps: [/vrfy\(\s*get_vk\(bob_id\)/, /get\(letter\)/, /\boutput sealed\b/],
-    secret: "letter",
+    goal: goals.bobReturnsTheLetter,
   },
 ];
 
 export function solved(step: Step): string {
   return step.solution.reduce((text, [from, to]) => text.replace(from, to), step.start);
-}
-
-export function keepsItsPurpose(step: Step, source: string): boolean {
-  const code = source.replace(/\/\/.*|\/\*[\s\S]*?\*\//g, "");
-  return step.keeps.every((pattern) => pattern.test(code));
 }

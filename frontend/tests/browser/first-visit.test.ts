@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { STEPS } from "../../src/tutorial/steps";
+import { STEPS, solved } from "../../src/tutorial/steps";
 import { countOf, test, textOf } from "../support/fixtures.js";
 import { example } from "../support/ide.js";
 
@@ -25,8 +25,10 @@ test("each tutorial step starts rejected and ends proved, and the last yields a 
   await tutorial.waitFor();
   await ide.setText("locality alice\nname token : nonce @ alice\n");
   await textOf(tutorial).toContain("no def left to prove");
-  await ide.setText("locality alice\nname token : nonce @ alice\ndef send() @ alice : Unit = output 0x00\n");
-  await textOf(tutorial).toContain("no longer does what it was meant to");
+  await ide.setText(solved(STEPS[0]).replace("output message", "output 0x00"));
+  await textOf(tutorial).toContain("token is never sent to bob");
+  await ide.setText(solved(STEPS[0]).replaceAll("token", "ticket").replaceAll("get(", "get( "));
+  await textOf(tutorial).toContain("Well done");
   await ide.button("Start over").click();
   for (const step of STEPS) {
     await tutorial.getByRole("heading", { name: step.title }).waitFor();

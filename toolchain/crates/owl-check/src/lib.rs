@@ -21,6 +21,7 @@ mod vacuity;
 mod walk;
 
 pub use api::*;
+pub use walk::callees;
 
 use std::cmp::Reverse;
 use std::time::Duration;

@@ -37,6 +37,7 @@ pub struct Params {
     pub position: Position,
     pub range: Range,
     pub new_name: String,
+    pub declarations: String,
     pub context: Value,
 }
 

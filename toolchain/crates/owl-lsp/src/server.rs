@@ -212,8 +212,7 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
             let (id, method, cancel) = (pending.id.clone(), pending.method.clone(), Arc::clone(&pending.cancel));
             let (snapshot, events) = (Arc::clone(&self.snapshot), self.events.clone());
             self.spawn(move || {
-                let query = Query::new(&snapshot, &params);
-                let answer = query.and_then(|query| features::answer_with_checker(&method, query, cancel));
+                let answer = features::answer_with_checker(&method, &snapshot, &params, cancel);
                 drop(events.send(Event::Answered(id, Ok(answer.unwrap_or_default()))));
             });
         }

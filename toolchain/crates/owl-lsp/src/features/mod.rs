@@ -8,6 +8,7 @@ mod navigation;
 mod outline;
 mod rename;
 mod signature;
+mod trial;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -26,6 +27,8 @@ use crate::workspace::{Snapshot, Unit, file_in};
 pub const COLOURS: &str = "textDocument/semanticTokens/full";
 const HOVER: &str = "textDocument/hover";
 const CONTEXT: &str = "owl/context";
+const TRIAL: &str = "owl/trial";
+const REHEARSAL: &str = "owl/rehearsal";
 
 pub fn capabilities() -> Value {
     const WHOLE_TEXT: u8 = 1;
@@ -95,15 +98,23 @@ pub fn answer(method: &str, query: Option<Query>, params: &Params, progress: &Pr
 }
 
 pub fn needs_checker(method: &str) -> bool {
-    [HOVER, CONTEXT, COLOURS].contains(&method)
+    [HOVER, CONTEXT, COLOURS, TRIAL, REHEARSAL].contains(&method)
 }
 
-pub fn answer_with_checker(method: &str, query: Query, cancel: Arc<AtomicBool>) -> Option<Value> {
-    let options = Options { cancel, ..query.snapshot.options() };
+pub fn answer_with_checker(
+    method: &str,
+    snapshot: &Snapshot,
+    params: &Params,
+    cancel: Arc<AtomicBool>,
+) -> Option<Value> {
+    let options = Options { cancel, ..snapshot.options() };
+    let query = Query::new(snapshot, params);
     match method {
-        HOVER => inspection::hover(query, options),
-        CONTEXT => inspection::context(query, options),
-        _ => colours::tokens(query, options),
+        HOVER => inspection::hover(query?, options),
+        CONTEXT => inspection::context(query?, options),
+        TRIAL => trial::trial(snapshot, &params.declarations, options),
+        REHEARSAL => trial::rehearsal(snapshot),
+        _ => colours::tokens(query?, options),
     }
 }
 

@@ -2,6 +2,7 @@ mod cache;
 mod checking;
 mod client;
 mod editing;
+mod trials;
 
 use serde_json::Value;
 
