@@ -33,6 +33,8 @@ enum Command {
     Compile(commands::compile::Args),
     /// Prove that a compiled crate does what its specification says
     Verify(commands::verify::Args),
+    /// Have Verus verify the runtime that all crates share, so that no `owl verify` has to
+    Prepare(commands::prepare::Args),
     /// Say what a diagnostic means, with a wrong and a right example
     Explain(commands::explain::Args),
     /// Lay out source files
@@ -46,6 +48,7 @@ fn dispatch(cli: Cli) -> Status {
         Some(Command::Check(args)) => commands::check::run(args),
         Some(Command::Compile(args)) => commands::compile::run(args),
         Some(Command::Verify(args)) => commands::verify::run(args),
+        Some(Command::Prepare(args)) => commands::prepare::run(args),
         Some(Command::Explain(args)) => commands::explain::run(args),
         Some(Command::Fmt(args)) => commands::fmt::run(args),
         Some(Command::Lsp(args)) => commands::lsp::run(args),

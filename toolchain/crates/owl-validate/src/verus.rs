@@ -1,6 +1,7 @@
 //! Runs Verus on a private copy of the crate's three source files, against the runtime that this toolchain ships.
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -27,6 +28,8 @@ pub struct Verus {
     pub program: PathBuf,
     /// Where the exported runtime is kept between runs.
     pub cache: Option<PathBuf>,
+    /// How many solvers may run at once. Without it, Verus goes by the machine.
+    pub threads: Option<NonZeroUsize>,
 }
 
 impl Verus {
@@ -38,25 +41,36 @@ impl Verus {
         let path = env::var_os("PATH").unwrap_or_default();
         let folders = data.map(|data| data.join("owlery/verus")).into_iter().chain(env::split_paths(&path));
         let installed = folders.map(|folder| folder.join("verus")).find(|program| program.is_file());
-        Some(Self { program: std::path::absolute(variable("OWL_VERUS").or(installed)?).ok()?, cache })
+        Some(Self { program: std::path::absolute(variable("OWL_VERUS").or(installed)?).ok()?, cache, threads: None })
+    }
+
+    /// Verifies the runtime alone, unless the cache has it. The error says why there is no result.
+    pub fn prepare(&self) -> Result<(), String> {
+        self.with_runtime(|_, _| Ok(()))
     }
 
     pub(crate) fn verify(&self, files: &Files, library: &Library) -> Result<Opinion, Finding> {
+        self.with_runtime(|runtime, scratch| self.try_verify(files, library, runtime, scratch))
+            .map_err(Finding::undecided)
+    }
+
+    /// Gives `work` the exported runtime's folder and a scratch folder, if this is the right release.
+    fn with_runtime<T>(&self, work: impl FnOnce(&Path, &Path) -> io::Result<T>) -> Result<T, String> {
         let program = self.program.display();
-        let failed = |error| Finding::undecided(format!("Verus (`{program}`) did not run: {error}"));
+        let failed = |error| format!("Verus (`{program}`) did not run: {error}");
         let scratch = tempfile::tempdir().map_err(failed)?;
         let version = self.version(scratch.path()).map_err(failed)?;
         if version != RELEASE {
-            return Err(Finding::undecided(format!(
+            return Err(format!(
                 "Verus (`{program}`) is version {version:?}, and only {RELEASE} may verify a crate: run `owlery \
                  toolchain install verus`, or name that version in OWL_VERUS"
-            )));
+            ));
         }
-        self.try_verify(files, library, scratch.path()).map_err(failed)
+        let runtime = self.exported_runtime(self.cache.as_deref().unwrap_or(scratch.path())).map_err(failed)?;
+        work(&runtime, scratch.path()).map_err(failed)
     }
 
-    fn try_verify(&self, files: &Files, library: &Library, scratch: &Path) -> io::Result<Opinion> {
-        let runtime = self.exported_runtime(self.cache.as_deref().unwrap_or(scratch))?;
+    fn try_verify(&self, files: &Files, library: &Library, runtime: &Path, scratch: &Path) -> io::Result<Opinion> {
         write_all(scratch, SOURCES.map(|path| (path, files.text(path).unwrap_or_default())))?;
         let of_runtime = |file| OsString::from_iter(["owl_runtime=".as_ref(), runtime.join(file).as_os_str()]);
         let mut command = self.on_crate(scratch, LIBRARY, "protocol");
@@ -91,6 +105,7 @@ impl Verus {
     fn on_crate(&self, folder: &Path, root: &str, name: &str) -> Command {
         let mut command = self.command(folder);
         command.args([root, "--crate-type=lib", "--crate-name", name, "--edition=2024", "--error-format=json"]);
+        command.args(self.threads.map(|threads| format!("--num-threads={threads}")));
         command
     }
 
@@ -125,7 +140,9 @@ impl Verus {
 
 fn complaint(output: &Output) -> io::Error {
     let printed = String::from_utf8_lossy(&output.stderr);
-    io::Error::other(format!("{}; {}", output.status, printed.lines().next().unwrap_or("it printed no report")))
+    let first = printed.lines().find(|line| !line.trim().is_empty()).unwrap_or("it printed no report");
+    let reason = serde_json::from_str(first).map_or(first.to_owned(), |it: Message| it.message);
+    io::Error::other(format!("{}; {reason}", output.status))
 }
 
 /// A diagnostic in rustc's JSON.

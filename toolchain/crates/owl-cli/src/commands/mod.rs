@@ -4,4 +4,5 @@ pub mod compile;
 pub mod explain;
 pub mod fmt;
 pub mod lsp;
+pub mod prepare;
 pub mod verify;

@@ -1,5 +1,6 @@
 //! `owl verify`.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use owl_check::Options;
@@ -33,6 +34,9 @@ pub struct Args {
     /// Let the proof of that project rest on every hole
     #[arg(long, requires = "against")]
     allow_holes: bool,
+    /// How many cores to use [default: all]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
     #[command(flatten)]
     output: Output,
 }
@@ -49,7 +53,8 @@ pub fn run(args: Args) -> Status {
         Ok(expected) => expected,
         Err(status) => return status,
     };
-    let plan = match (args.with, Verus::find(checking::cache_folder())) {
+    let verus = Verus::find(checking::cache_folder()).map(|verus| Verus { threads: args.threads, ..verus });
+    let plan = match (args.with, verus) {
         (Some(With::Builtin), _) => Plan::Builtin,
         (Some(With::Verus), Some(verus)) => Plan::Verus(verus),
         (None, Some(verus)) => Plan::Both(verus),
@@ -69,7 +74,8 @@ pub fn run(args: Args) -> Status {
 
 /// What the project compiles to. If it does not compile, the reason has been printed.
 fn specification_of(project: &Path, args: &Args) -> Result<String, Status> {
-    let input = Input { target: project.into(), allow_holes: args.allow_holes, ..Input::default() };
+    let input =
+        Input { target: project.into(), allow_holes: args.allow_holes, threads: args.threads, ..Input::default() };
     let checked = checking::check(&input, &Options { record_secrecy: true, ..input.options() }, &args.output);
     if checked.status() != Status::Accepted {
         return Err(args.output.finish_check(&checked));
