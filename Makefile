@@ -100,7 +100,7 @@ $(SERVERS)/bin/weed:
 	else echo "Without micromamba, the tests that need SeaweedFS or actionlint are skipped unless those are on PATH."; fi
 
 test-tools: .venv/installed $(SERVERS)/bin/weed
-	@scripts/need-packages redis-server:redis-server pg_ctl:postgresql nginx:nginx-light curl:curl sqlite3:sqlite3 openssl:openssl
+	@scripts/need-packages redis-server:redis-server pg_ctl:postgresql pgbouncer:pgbouncer nginx:nginx-light curl:curl sqlite3:sqlite3 openssl:openssl
 
 # PATH was set before test-tools could install PostgreSQL.
 test-service: setup test-tools ## The service, embedded and on Redis, PostgreSQL and S3

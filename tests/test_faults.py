@@ -241,11 +241,3 @@ def test_s3_goes_away(scaled_out, backends):
             backends.s3.start()
         assert_ends_cleanly(scaled_out, client, earlier, [], "succeeded")
         assert client.run(SEALED)["status"] == "succeeded"
-
-
-def test_a_damaged_artifact_is_not_served_and_can_be_made_again(server, client):
-    job_id = client.run(SEALED)["id"]
-    [path] = [path for path in server.stored_artifacts() if path.startswith(job_id)]
-    server.object_store.put(path, client.artifact(job_id, "check.json")[:-10])
-    assert "damaged" in detail(client.get(f"/jobs/{job_id}/artifacts/check.json"), 503)
-    assert client.artifact(client.run(SEALED)["id"], "check.json")

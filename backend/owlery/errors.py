@@ -20,6 +20,12 @@ class Conflict(Refusal):
     status = 409
 
 
+class Lost(Refusal):
+    """It was stored, and asking again will not bring it back."""
+
+    status = 410
+
+
 class TooLarge(Refusal):
     status = 413
 
@@ -41,6 +47,15 @@ class Unavailable(Refusal):
 
     status = 503
     retry_after = 5
+
+
+class StoreFault(Unavailable):
+    """The database, the artifact store or a folder is away, full or read-only. It may mend with no restart."""
+
+    @property
+    def for_operators(self) -> str:
+        """With the driver's own words, which may name hosts and paths."""
+        return f"{self} ({' '.join(str(self.__cause__).split())})" if self.__cause__ else str(self)
 
 
 class MissingTool(Unavailable):

@@ -9,6 +9,7 @@ import kombu
 from celery import Celery
 from kombu.transport import sqlalchemy as sql_transport
 from sqlalchemy import Engine, text
+from sqlalchemy.exc import OperationalError
 
 from owlery import tls
 from owlery.schemas import StageName
@@ -41,8 +42,11 @@ class _SqliteChannel(sql_transport.Channel):
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         engine, _ = self._open()
-        with engine.begin() as connection:
-            payload = connection.scalar(self._TAKE, {"queue": queue})
+        try:
+            with engine.begin() as connection:
+                payload = connection.scalar(self._TAKE, {"queue": queue})
+        except OperationalError:
+            raise Empty from None  # The message stays until the disk takes writes again.
         if payload is None:
             raise Empty
         return json.loads(payload)

@@ -163,7 +163,7 @@ class S3(Backend):
         return httpx.put(f"{self._url('filer')}/buckets/owlery/ready", content=b"yes", timeout=60).is_success
 
     def client_variables(self):
-        return {**self._credentials, "AWS_ENDPOINT": self._url("s3"), "AWS_ALLOW_HTTP": "true"}
+        return {**self._credentials, "AWS_ENDPOINT": self._url("s3")}
 
     def store(self, url):
         credentials = {name.lower(): value for name, value in self._credentials.items()}

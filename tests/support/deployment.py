@@ -92,9 +92,9 @@ class Deployment:
         )
         return self.processes[-1]
 
-    def start_api(self, port=None, workers=False):
+    def start_api(self, port=None, workers=False, prefix=()):
         options = ["--port", str(port or self.port), "--workers" if workers else "--no-workers"]
-        return self._spawn(["serve", *options], "Owlery is at")
+        return self._spawn(["serve", *options], "Owlery is at", prefix)
 
     def start_workers(self, *prefix):
         return self._spawn(["worker"], "Workers are ready", prefix)

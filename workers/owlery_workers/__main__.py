@@ -9,9 +9,8 @@ import time
 from contextlib import suppress
 from typing import cast
 
-from sqlalchemy.exc import DBAPIError
-
 from owlery import logs, queues, toolchain
+from owlery.errors import StoreFault
 from owlery.settings import Settings
 from owlery.store import attempts, fleet
 from owlery.store.artifacts import ArtifactStore
@@ -36,17 +35,18 @@ class Worker:
             with self._busy:
                 try:
                     attempt = attempts.claim(self._database, queue, toolchain.fingerprint(self._settings))
-                except DBAPIError as error:
-                    log.warning("Cannot reach the database: %s", error.orig)
-                    return
-                if attempt is None:
-                    return
-                pipeline.run(attempt, self._settings, self._artifacts, self._interrupt)
+                    if attempt is None:
+                        return
+                    pipeline.run(attempt, self._settings, self._artifacts, self._interrupt)
+                except StoreFault as fault:
+                    log.warning("%s", fault.for_operators)
+                    return  # Housekeeping queues the job again, and wakes a worker.
 
     def tidy_for_ever(self) -> None:
         while True:
-            scratch.sweep(self._settings.scratch)
-            with suppress(DBAPIError):
+            with suppress(OSError):
+                scratch.sweep(self._settings.scratch)
+            with suppress(StoreFault):
                 fleet.announce_toolchain(self._database, toolchain.fingerprint(self._settings))
             with suppress(OSError):
                 (self._settings.data_dir / "worker-alive").touch()  # For a container's health check.

@@ -5,14 +5,14 @@ import threading
 import time
 
 from owlery import logs
-from owlery.errors import MissingTool, Unavailable
+from owlery.errors import MissingTool, StoreFault, Unavailable
 from owlery.schemas import FinalStatus, Stage, StageEvent
 from owlery.settings import Settings
 from owlery.store.artifacts import ArtifactStore
 from owlery.store.attempts import Attempt, Superseded
+from owlery_workers import scratch
 from owlery_workers.reporter import Cancelled, Interrupted, Reporter
 from owlery_workers.sandbox import LimitExceeded
-from owlery_workers.scratch import scratch_folder
 from owlery_workers.stages import bench, build, check, compile, verify
 from owlery_workers.stages.context import Context, Products, Stopped
 
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def run(attempt: Attempt, settings: Settings, artifacts: ArtifactStore, interrupt: threading.Event) -> None:
+    """Raises a `StoreFault` if the database would not record the end."""
     token = logs.current_job.set(attempt.job_id)
     reporter = Reporter(attempt, settings, interrupt)
     try:
@@ -51,9 +52,9 @@ def _run_stages(
         _announce(reporter, stage, status="running")
         try:
             reporter.raise_if_stopped()
-            with scratch_folder(settings.scratch) as scratch:
-                context = Context(stage.name, attempt, settings, artifacts, reporter, products, scratch)
-                status, detail = "succeeded", _STAGES[stage.name](context)
+            with scratch.scratch_folder(settings.scratch) as folder:
+                context = Context(stage.name, attempt, settings, artifacts, reporter, products, folder)
+                status, detail = "succeeded", _run_stage(context)
         except (Interrupted, Superseded):
             raise
         except Exception as error:
@@ -63,6 +64,15 @@ def _run_stages(
             return ending.status, None if ending.status == "rejected" and stage.name != "build" else ending.reason
         _announce(reporter, stage, status=status, detail=detail, ms=_ms_since(started))
     return "succeeded", None
+
+
+def _run_stage(context: Context) -> str:
+    try:
+        return _STAGES[context.stage](context)
+    except Stopped as ending:
+        if ending.status != "rejected":
+            scratch.probe(context.settings.scratch)  # A tool that could not write blames something else.
+        raise
 
 
 def _ms_since(started: float) -> int:
@@ -85,6 +95,9 @@ def _ending(error: Exception, stage: Stage) -> Stopped:
             return Stopped("undecided", f"The {stage.name} stage was stopped. {error}")
         case MissingTool():
             return Stopped("undecided", str(error))
+        case StoreFault():
+            log.error("%s", error.for_operators)
+            return Stopped("failed", str(error))
         case Unavailable():
             return Stopped("failed", str(error))
     log.error("The %s stage failed", stage.name, exc_info=error)

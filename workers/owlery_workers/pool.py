@@ -14,7 +14,7 @@ from owlery.settings import Settings
 from owlery.store import fleet
 from owlery.store.database import Database
 from owlery_workers import sandbox
-from owlery_workers.scratch import scratch_folder
+from owlery_workers.scratch import scratch_folder, sweep
 
 _GIVE_BACK_SECONDS = 10
 
@@ -27,6 +27,7 @@ class Pool:
         counts: dict[Queue, int] = {"check": settings.check_slots, "build": settings.build_slots}
         self._queues = [queue for queue, count in counts.items() for _ in range(count)]
         if self._queues:
+            sweep(settings.scratch)  # What a killed worker left may be what fills the disk.
             with scratch_folder(settings.scratch) as scratch:
                 sandbox.probe(scratch, settings)
             create_embedded(settings)

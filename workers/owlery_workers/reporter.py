@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from sqlalchemy.exc import DBAPIError
-
+from owlery.errors import StoreFault
 from owlery.schemas import Event, FinalStatus, LogEvent, Progress, StageName
 from owlery.settings import Settings
 from owlery.store.attempts import Attempt, Superseded
@@ -33,6 +32,7 @@ class Reporter:
         self._attempt, self._settings, self._interrupt = attempt, settings, interrupt
         self._unsent: list[Event] = []
         self._stop: Exception | None = None
+        self._give_up_at: float | None = None
 
     def emit(self, event: Event) -> None:
         self._unsent.append(event)
@@ -64,15 +64,19 @@ class Reporter:
 
     def _persist(self, write: Callable[[], None]) -> None:
         """Rides out a restart of the database. After a longer silence the job is due to go to another worker."""
-        deadline = time.monotonic() + self._settings.silence_seconds
         while True:
             try:
-                return write()
-            except DBAPIError as error:
-                log.warning("Cannot write to the database: %s", error.orig)
-                if time.monotonic() > deadline:
-                    raise Superseded from error
+                write()
+            except StoreFault as fault:
+                if self._give_up_at is None:
+                    log.warning("%s Trying again.", fault.for_operators)
+                    self._give_up_at = time.monotonic() + self._settings.silence_seconds
+                elif time.monotonic() > self._give_up_at:
+                    raise
                 time.sleep(0.5)
+            else:
+                self._give_up_at = None
+                return
 
     @contextmanager
     def heartbeat(self) -> Iterator[None]:
@@ -87,7 +91,7 @@ class Reporter:
         beaten = time.monotonic()
         while not done.wait(_CANCEL_POLL_SECONDS):
             try:
-                with suppress(DBAPIError):
+                with suppress(StoreFault):
                     if self._attempt.is_cancelled():
                         self._stop = Cancelled()
                     if time.monotonic() - beaten > self._settings.silence_seconds / 8:

@@ -9,7 +9,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from owlery import disks
+
 _PREFIX = "scratch-"
+_WHAT = "the scratch folder"
 # Cargo tells changed sources by their times, and the prebuilt runtime must look unchanged.
 _FIXED_TIME = 1_000_000_000
 
@@ -25,15 +28,26 @@ def locked(path: Path, operation: int = fcntl.LOCK_EX) -> Iterator[None]:
         os.close(descriptor)
 
 
+def require_room(parent: Path) -> None:
+    disks.require_room(parent, _WHAT)
+
+
+def probe(parent: Path) -> None:
+    disks.probe(parent, _WHAT)
+
+
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with locked(parent):  # Keeps `sweep` away until the new folder has its own lock.
+    require_room(parent)
+    with disks.writing(_WHAT), locked(parent):  # Keeps `sweep` away until the new folder has its own lock.
         folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
         in_use = os.open(folder, os.O_RDONLY)
         fcntl.flock(in_use, fcntl.LOCK_EX)
     try:
         yield folder
+    except OSError:
+        probe(parent)
+        raise
     finally:
         shutil.rmtree(folder, ignore_errors=True)
         os.close(in_use)

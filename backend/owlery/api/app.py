@@ -9,7 +9,7 @@ from typing import Any
 from fastapi import FastAPI
 from pydantic.json_schema import models_json_schema
 
-from owlery import VERSION, queues
+from owlery import VERSION
 from owlery.api import access, health, jobs, library, lsp, pages, problems, projects
 from owlery.api.guard import Guard
 from owlery.api.service import Service
@@ -69,7 +69,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         housekeeping.reap(database, settings)
         for (queue, status), count in housekeeping.active_counts(database).items():
             if status == "queued" and count:
-                queues.wake(service.celery, queue)
+                service.intake.wake(queue)
 
     tasks = [
         asyncio.create_task(service.watch.run()),
@@ -81,6 +81,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     yield
     for task in tasks:
         task.cancel()
+    service.intake.close()
 
 
 async def _every(seconds: float, chore: Callable[[], None]) -> None:

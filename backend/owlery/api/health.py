@@ -13,6 +13,7 @@ from owlery.api.service import TheService
 from owlery.errors import NotFound
 from owlery.schemas import Health
 from owlery.store import housekeeping
+from owlery_workers import scratch
 
 router = APIRouter(tags=["Operations"])
 
@@ -30,8 +31,10 @@ async def get_health() -> Health:
 
 @router.get("/readyz")
 def get_readiness(service: TheService) -> Health:
-    """The database answers. Without the queue or the artifact store, jobs are still accepted and read."""
-    housekeeping.active_counts(service.database)
+    """The database and this process's folders take writes. Without the queue or S3, jobs are still read."""
+    service.database.probe()
+    service.artifacts.probe_disk()
+    scratch.probe(service.settings.scratch)
     return Health(version=VERSION)
 
 

@@ -3,18 +3,21 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from sse_starlette import EventSourceResponse
 from starlette.concurrency import run_in_threadpool
 
-from owlery import archives, queues, sources
+from owlery import archives, sources
 from owlery.api.access import NamedOwner, Owner
 from owlery.api.service import Service, TheService
-from owlery.errors import NotFound, Unavailable
+from owlery.errors import Lost, NotFound
 from owlery.schemas import ACTIVE, Id, Job, JobPage, JobRequest, Sources, StageName, Title
 from owlery.store import jobs
+from owlery.store.streams import Cursor, Page
+from owlery.store.submissions import Order
 from owlery_workers import shape
 
 router = APIRouter(tags=["Jobs"])
@@ -33,8 +36,6 @@ Withdrawn = Annotated[
         description="The Idempotency-Key of your submission. The job then goes on if another submission waits for it.",
     ),
 ]
-_BACKLOG = 16
-"""With so many jobs waiting no worker is idle, and each goes on until its queue is empty, so none needs waking."""
 _LAST_EVENT = 2**31 - 1
 _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _ARCHIVE_BODY = {"requestBody": {"required": True, "description": "A zip, tar or tar.gz file.", "content": _BINARY}}
@@ -48,12 +49,10 @@ async def _wait(service: Service, owner: str, job: Job, seconds: float) -> Job:
     return await run_in_threadpool(jobs.get, service.database, owner, job.id)
 
 
-def _accept(service: Service, owner: str, request: JobRequest, key: str | None) -> jobs.Submission:
-    shape.refuse_past_limits(sources.program(request.files, request.entry), service.settings)
-    submission = jobs.submit(service.database, service.settings, owner, request, key)
-    if not submission.repeat and submission.waiting_before < _BACKLOG:
-        queues.wake(service.celery, queues.queue_for(request.through))
-    return submission
+def _read(service: Service, request: JobRequest) -> sources.Program:
+    program = sources.program(request.files, request.entry)
+    shape.refuse_past_limits(program, service.settings)
+    return program
 
 
 @router.post("/jobs", status_code=202, responses={200: {"model": Job, "description": "A repeat: the earlier job."}})
@@ -66,7 +65,8 @@ async def submit_job(
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Queues a job. A request that is in flight, or that this toolchain has decided before, gets that same job."""
-    submission = await run_in_threadpool(_accept, service, owner, body, idempotency_key)
+    program = await run_in_threadpool(_read, service, body)
+    submission = await service.intake.submit(Order(owner, body, program, idempotency_key))
     response.status_code = 200 if submission.repeat else 202
     response.headers["Location"] = f"/api/v1/jobs/{submission.job.id}"
     return await _wait(service, owner, submission.job, wait)
@@ -163,23 +163,27 @@ def cancel_job(id: Id, owner: Owner, service: TheService, submission: Withdrawn 
     responses={200: {"content": {"text/event-stream": {"schema": {"$ref": "#/components/schemas/JobEvent"}}}}},
 )
 async def stream_events(
-    job: OwnJob,
+    id: Id,
+    owner: Owner,
     service: TheService,
     after: Annotated[int, Query(ge=0, le=_LAST_EVENT, description="For clients that cannot set Last-Event-ID.")] = 0,
     last_event_id: Annotated[int, Header(ge=0, le=_LAST_EVENT)] = 0,
 ) -> Response:
     """Server-sent events, numbered from 1. The stream ends when the job does."""
-    return EventSourceResponse(_events(service, job.id, max(after, last_event_id)), send_timeout=60)
+    cursor = Cursor(owner, id, max(after, last_event_id))
+    return EventSourceResponse(_events(service, cursor, await service.events.ask(cursor)), send_timeout=60)
 
 
-async def _events(service: Service, job_id: str, sent: int) -> AsyncIterator[bytes]:
-    while True:
-        if batch := await run_in_threadpool(jobs.events_after, service.database, job_id, sent):
-            sent = batch[-1][0]
-            yield "".join(f"id: {number}\ndata: {data}\n\n" for number, data in batch).encode()
-        position = await service.watch.until_event(job_id, sent)
-        if position.last_event <= sent:
-            return
+async def _events(service: Service, cursor: Cursor, page: Page) -> AsyncIterator[bytes]:
+    with suppress(NotFound):  # The job may be deleted meanwhile.
+        while True:
+            if page:
+                cursor = replace(cursor, after=page[-1][0])
+                yield "".join(f"id: {number}\ndata: {data}\n\n" for number, data in page).encode()
+            position = await service.watch.until_event(cursor.job_id, cursor.after)
+            if position.last_event <= cursor.after:
+                return
+            page = await service.events.ask(cursor)
 
 
 @router.get(
@@ -194,8 +198,8 @@ def get_artifact(name: Id, job: OwnJob, service: TheService) -> Response:
         raise NotFound(f"The job has no artifact {name!r}: it is {'expired' if job.expired else job.status}.")
     try:
         data = service.artifacts.get(job.id, artifact)
-    except Unavailable:
-        jobs.stop_reusing(service.database, job.id)  # Or a lost artifact could never be made again.
+    except Lost:
+        jobs.stop_reusing(service.database, job.id)
         raise
     headers = {"Content-Disposition": f'attachment; filename="{artifact.name}"', "ETag": f'"{artifact.sha256}"'}
     return Response(data, headers=headers, media_type=artifact.media_type)

@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 
-from owlery.errors import Refusal, Unavailable
+from owlery.errors import Refusal, StoreFault, Unavailable
 from owlery.schemas import Problem
 
 MEDIA_TYPE = "application/problem+json"
@@ -64,11 +64,15 @@ def install(app: FastAPI) -> None:
             return problem(422, "The body's JSON is nested too deeply.")
         return problem(error.status_code, f"{error.detail.rstrip('.')}.", error.headers)
 
-    @app.exception_handler(exc.OperationalError)
+    @app.exception_handler(StoreFault)
+    async def store_failed(_: Request, fault: StoreFault) -> Response:
+        log.error("%s", fault.for_operators)
+        return refusal_response(fault)
+
     @app.exception_handler(exc.TimeoutError)
-    async def database_away(_: Request, error: exc.SQLAlchemyError) -> Response:
-        log.error("Cannot reach the database: %s", getattr(error, "orig", error))
-        return refusal_response(Unavailable("The database cannot be reached."))
+    async def database_busy(_: Request, error: exc.TimeoutError) -> Response:
+        log.error("No connection to the database came free: %s", error)
+        return refusal_response(Unavailable("The database is too busy."))
 
     @app.exception_handler(Exception)
     async def unexpected(_: Request, __: Exception) -> Response:

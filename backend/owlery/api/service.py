@@ -1,14 +1,17 @@
 """What one API process holds, and how routes get at it."""
 
 from collections import Counter
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
+from owlery.api.batches import Batches
+from owlery.api.intake import Intake
 from owlery.api.watch import JobWatch
-from owlery.queues import celery_app
 from owlery.settings import Settings
+from owlery.store import streams
 from owlery.store.artifacts import ArtifactStore
 from owlery.store.database import open_database
 
@@ -20,7 +23,8 @@ class Service:
         """Every caller is the machine's own user, and needs no token."""
         self.database = open_database(settings)
         self.artifacts = ArtifactStore(settings)
-        self.celery = celery_app(settings)
+        self.intake = Intake(settings, self.database, self.artifacts)
+        self.events: Batches[streams.Cursor, streams.Page] = Batches(partial(streams.pages, self.database))
         self.watch = JobWatch(self.database)
         self.language_servers: Counter[str] = Counter()
 

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.concurrency import run_in_threadpool
 
-from owlery.store import jobs
+from owlery.errors import StoreFault
+from owlery.store import streams
 from owlery.store.database import Database
 
 _POLL_SECONDS = 0.02
@@ -18,21 +19,21 @@ log = logging.getLogger(__name__)
 class JobWatch:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._waiting: dict[asyncio.Future[jobs.Position], tuple[str, Callable[[jobs.Position], bool]]] = {}
+        self._waiting: dict[asyncio.Future[streams.Position], tuple[str, Callable[[streams.Position], bool]]] = {}
         self._someone_waits = asyncio.Event()
 
     def __len__(self) -> int:
         return len(self._waiting)
 
-    async def until_event(self, job_id: str, after: int) -> jobs.Position:
+    async def until_event(self, job_id: str, after: int) -> streams.Position:
         """Returns when the job has an event past `after`, or has ended."""
         return await self._until(job_id, lambda position: position.last_event > after or not position.active)
 
     async def until_end(self, job_id: str) -> None:
         await self._until(job_id, lambda position: not position.active)
 
-    async def _until(self, job_id: str, reached: Callable[[jobs.Position], bool]) -> jobs.Position:
-        future: asyncio.Future[jobs.Position] = asyncio.get_running_loop().create_future()
+    async def _until(self, job_id: str, reached: Callable[[streams.Position], bool]) -> streams.Position:
+        future: asyncio.Future[streams.Position] = asyncio.get_running_loop().create_future()
         self._waiting[future] = (job_id, reached)
         self._someone_waits.set()
         try:
@@ -48,10 +49,10 @@ class JobWatch:
             waiting = dict(self._waiting)
             try:
                 positions = await run_in_threadpool(
-                    jobs.positions, self._database, {job for job, _ in waiting.values()}
+                    streams.positions, self._database, {job for job, _ in waiting.values()}
                 )
-            except SQLAlchemyError as error:
-                log.warning("Cannot reach the database: %s", getattr(error, "orig", error))
+            except (StoreFault, SQLAlchemyError) as error:
+                log.warning("Cannot follow the jobs: %s", error)
                 await asyncio.sleep(1)
                 continue
             for future, (job_id, reached) in waiting.items():

@@ -11,7 +11,7 @@ import typer
 from pydantic import ValidationError
 
 from owlery import VERSION
-from owlery.errors import Refusal
+from owlery.errors import Refusal, StoreFault
 from owlery.schemas import StageName
 from owlery.settings import Settings
 
@@ -198,7 +198,7 @@ def main() -> None:
         # Typer and Rich answer a closed pipe with 1, which would read as "rejected".
         sys.exit(128 + signal.SIGPIPE if isinstance(leaving.__context__, BrokenPipeError) else leaving.code)
     except Refusal as refusal:
-        print(f"owlery: {refusal}", file=sys.stderr)
+        print(f"owlery: {refusal.for_operators if isinstance(refusal, StoreFault) else refusal}", file=sys.stderr)
         sys.exit(USAGE if refusal.retry_after is None else UNDECIDED)
     except ValidationError as error:
         for problem in error.errors():

@@ -9,7 +9,7 @@ from sqlalchemy import make_url
 
 from owlery import queues, toolchain
 from owlery.cli.verus import RELEASE, require_release
-from owlery.errors import Invalid, Unavailable
+from owlery.errors import Invalid, StoreFault, Unavailable
 from owlery.settings import Settings
 from owlery.store.artifacts import ArtifactStore
 from owlery.store.database import Database
@@ -101,6 +101,8 @@ def examine(settings: Settings) -> bool:
             state, finding = "ok", probe(settings)
         except _Unusable as error:
             state, finding, healthy = "wrong", str(error), False
+        except StoreFault as fault:
+            state, finding, healthy = "missing", fault.for_operators, False
         except Exception as error:
             state, finding = "missing" if name in _NEEDED else "optional", str(error).splitlines()[0]
             healthy &= name not in _NEEDED

@@ -4,13 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from owlery import sources
+from owlery.errors import Refusal
 from owlery.queues import queue_for
 from owlery.schemas import Artifact, Event, Job, JobEvent, JobRequest
 from owlery.settings import Settings
-from owlery.store import attempts, jobs
+from owlery.store import attempts, jobs, streams, submissions
 from owlery.store.artifacts import ArtifactStore
 from owlery.store.database import open_database
 from owlery.store.owners import LOCAL
@@ -31,26 +33,32 @@ class LocalService:
             log.warning("There is no sandbox on this system: stages run with your own rights.")
 
     def submit(self, request: JobRequest) -> Job:
-        shape.refuse_past_limits(sources.program(request.files, request.entry), self._settings)
-        job = jobs.submit(self._database, self._settings, LOCAL, request).job
+        program = sources.program(request.files, request.entry)
+        shape.refuse_past_limits(program, self._settings)
+        [outcome] = submissions.submit_all(self._database, self._settings, [submissions.Order(LOCAL, request, program)])
+        if isinstance(outcome, Refusal):
+            raise outcome
         attempt = attempts.claim(self._database, queue_for(request.through), toolchain="this run's alone")
-        arguments = (attempt, self._settings, self._artifacts, self._interrupt)
-        self._worker = threading.Thread(target=pipeline.run, args=arguments)
-        self._worker.start()
-        return job
+        assert attempt
+        self._work = ThreadPoolExecutor(1).submit(
+            pipeline.run, attempt, self._settings, self._artifacts, self._interrupt
+        )
+        return outcome.job
 
     def events(self, job_id: str) -> Iterator[Event]:
         seen = 0
         while True:
-            working = self._worker.is_alive()
-            batch = jobs.events_after(self._database, job_id, seen)
+            working = not self._work.done()
+            [batch] = streams.pages(self._database, [streams.Cursor(LOCAL, job_id, seen)])
+            if isinstance(batch, Refusal):
+                raise batch
             yield from (JobEvent.model_validate_json(data).root for _, data in batch)
             if batch:
                 seen = batch[-1][0]
             elif working:
                 time.sleep(0.02)
             else:
-                return
+                return self._work.result()  # Raises what kept the worker from ending the job.
 
     def job(self, job_id: str) -> Job:
         return jobs.get(self._database, LOCAL, job_id)
@@ -60,4 +68,4 @@ class LocalService:
 
     def abandon(self, job_id: str) -> None:
         self._interrupt.set()
-        self._worker.join()
+        wait([self._work])

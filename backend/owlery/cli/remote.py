@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 from pydantic import ValidationError
 
-from owlery.errors import Invalid, Unavailable
+from owlery.errors import Invalid, Lost, Unavailable
 from owlery.schemas import ACTIVE, Artifact, Event, Job, JobEvent, JobRequest
 
 _PATIENCE_SECONDS = 120
@@ -41,7 +41,8 @@ class RemoteService:
                     return response
                 trouble = _detail(response)
                 if response.status_code not in _WORTH_RETRYING:
-                    raise (Unavailable if response.is_server_error else Invalid)(trouble)
+                    is_servers_fault = response.is_server_error or response.status_code == Lost.status
+                    raise (Unavailable if is_servers_fault else Invalid)(trouble)
                 with suppress(KeyError, ValueError):
                     pause = int(response.headers["retry-after"])
             except httpx.TransportError as error:

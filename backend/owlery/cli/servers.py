@@ -1,5 +1,6 @@
 """`owlery serve` and `owlery worker`."""
 
+import gc
 import logging
 import signal
 import socket
@@ -25,6 +26,7 @@ class _Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
+        gc.freeze()  # A full collection would go through every imported module's objects, while all requests wait.
         print(f"Owlery is at {self.address}", flush=True)
 
 

@@ -413,7 +413,7 @@ export interface paths {
         };
         /**
          * Get Readiness
-         * @description The database answers. Without the queue or the artifact store, jobs are still accepted and read.
+         * @description The database and this process's folders take writes. Without the queue or S3, jobs are still read.
          */
         get: operations["get_readiness"];
         put?: never;
