@@ -64,6 +64,20 @@ def test_a_job_and_its_crates_tests_agree(api, tmp_path, files, status, blamed):
         assert "the_honest_run_completes ... FAILED" in result.stdout
 
 
+def test_a_trace_holds_every_scenario_and_calls_a_party_with_no_step_idle(api):
+    files = with_scenarios(PASSWORD, right="0x2a", wrong="0x2b")
+    files["Owl.toml"] += "[[scenario]]\nname = 'nobody home'\nsteps = ['knock(0x2a)']\n"
+    trace = json.loads(api.artifact(api.run(files, "build", name="honest")["id"], "trace.json"))
+    assert [
+        (played["scenario"], {party["name"]: party["outcome"] for party in played["parties"]})
+        for played in (trace, *trace["other_scenarios"])
+    ] == [
+        ("wrong", {"guest": "completed", "door": "failed"}),
+        ("right", {"guest": "completed", "door": "completed"}),
+        ("nobody home", {"guest": "completed", "door": "idle"}),
+    ]
+
+
 def test_a_deadlock_fails_a_run_and_its_report(api, tmp_path):
     (tmp_path / "main.owl").write_text(DEADLOCK)
     result = owlery("run", "main.owl", "--server", api.url, "--junit", "junit", cwd=tmp_path)

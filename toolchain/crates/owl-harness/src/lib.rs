@@ -57,10 +57,14 @@ impl Harness {
         self.play(scenario, |run| run.story())
     }
 
-    /// Plays every scenario, and judges the first of those that end worst.
+    /// Plays every scenario, and judges the first of those that end worst. Its trace holds the others' too.
     pub fn judge(&self) -> Judgement {
-        let judgements = (0..self.plan.scenarios.len()).map(|scenario| self.play(scenario, |run| run.judge()));
-        judgements.min_by_key(|judgement| Reverse(judgement.verdict)).expect("a plan has a scenario")
+        let scenarios = 0..self.plan.scenarios.len();
+        let mut judgements = Vec::from_iter(scenarios.clone().map(|scenario| self.play(scenario, |run| run.judge())));
+        let worst = scenarios.min_by_key(|scenario| Reverse(judgements[*scenario].verdict));
+        let mut judgement = judgements.remove(worst.expect("a plan has a scenario"));
+        judgement.trace["other_scenarios"] = judgements.into_iter().map(|other| other.trace).collect();
+        judgement
     }
 
     /// The time of each step that completes.

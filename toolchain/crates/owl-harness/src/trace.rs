@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::actor::Seen;
-use crate::honest::{Message, Outcome, Run};
+use crate::honest::{Message, Run};
 use crate::plan::{Layout, Site};
 use crate::values::{Namer, hex};
 
@@ -71,10 +71,11 @@ impl Run<'_> {
     pub fn trace(&self) -> Value {
         let namer = Namer::new(self.cast.plan, self.cast.payload);
         let parties = self.cast.plan.parties.iter().zip(&self.orders).map(|(party, order)| {
-            let worst = order.iter().map(|step| self.outcome(*step)).find(|outcome| outcome.reason().is_some());
+            let outcomes = || order.iter().map(|step| self.outcome(*step));
+            let ending = outcomes().find(|outcome| outcome.reason().is_some()).or_else(|| outcomes().next());
             json!({
                 "name": party.name,
-                "outcome": worst.unwrap_or(Outcome::Completed).word(),
+                "outcome": ending.map_or("idle", |outcome| outcome.word()),
                 "steps": order.iter().map(|step| self.step(*step, &namer)).collect::<Vec<_>>(),
             })
         });
