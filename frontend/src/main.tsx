@@ -11,12 +11,14 @@ import { startLanguageServer } from "./lsp/session";
 import { followAddress } from "./projects/navigation";
 import { followOtherTabs } from "./projects/store";
 import { startSync } from "./projects/sync";
+import { trackShown } from "./run/shown";
 import { followProjectRuns } from "./run/store";
 import { messageOf } from "./ui/failures";
 import { reportError } from "./ui/toasts";
 
 collectFindings();
 followProjectRuns();
+trackShown();
 followOtherTabs();
 startSync();
 startLanguageServer();

@@ -1,11 +1,12 @@
 import { CircleAlert, FileDown, LoaderCircle } from "lucide-react";
 import { type DragEvent, type ReactNode, useEffect, useLayoutEffect, useState } from "react";
 import { Group, Panel, Separator, useDefaultLayout, usePanelRef } from "react-resizable-panels";
-import { Editor } from "../editor/Editor";
 import { Inspector } from "../inspector/Inspector";
 import { useWorkspace } from "../projects/store";
 import { importFiles } from "../projects/transfer";
 import { Results } from "../results/Results";
+import { ShownText } from "../run/ShownText";
+import { useShown } from "../run/shown";
 import { TutorialCard } from "../tutorial/TutorialCard";
 import { Contained } from "../ui/Contained";
 import { DialogHost } from "../ui/Dialog";
@@ -20,6 +21,7 @@ function Panes(): ReactNode {
   const columns = useDefaultLayout({ id: "owlery.columns", onlySaveAfterUserInteractions: true });
   const rows = useDefaultLayout({ id: "owlery.rows", onlySaveAfterUserInteractions: true });
   const source = usePanelRef();
+  const editable = useShown((shown) => shown.editable);
   const threeAbreast = useView((view) => view.result === "Code");
   useEffect(() => {
     const panel = source.current;
@@ -34,7 +36,7 @@ function Panes(): ReactNode {
         <Group orientation="vertical" defaultLayout={rows.defaultLayout} onLayoutChanged={rows.onLayoutChanged}>
           <Panel id="editor" minSize={120}>
             <Contained>
-              <Editor />
+              <ShownText />
             </Contained>
           </Panel>
           <Separator className="separator" aria-label="Resize the editor's height" />
@@ -48,9 +50,7 @@ function Panes(): ReactNode {
       <Separator className="separator" aria-label="Resize the editor's width" />
       <Panel id="results" minSize={400}>
         <div className="stack side">
-          <Contained>
-            <TutorialCard />
-          </Contained>
+          <Contained>{editable && <TutorialCard />}</Contained>
           <Contained>
             <Results />
           </Contained>

@@ -5,15 +5,13 @@ import {
   LibraryBig,
   Link2,
   Moon,
-  Play,
   Search,
   SlidersHorizontal,
-  Square,
   Sun,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useWorkspace } from "../projects/store";
-import { cancelRun, isBusy, startRun, useRun } from "../run/store";
+import { RunButton } from "../run/RunButton";
 import { resumeTutorial } from "../tutorial/TutorialCard";
 import { IconButton } from "../ui/IconButton";
 import { showGallery, showGuide, showKeys, showPalette, showProjects, showSettings, showShare } from "./commands";
@@ -40,17 +38,6 @@ function Account(): ReactNode {
   );
 }
 
-function RunButton(): ReactNode {
-  const busy = useRun(isBusy);
-  return (
-    <button type="button" className={busy ? "button run" : "button run primary"} onClick={busy ? cancelRun : startRun}>
-      {busy ? <Square /> : <Play fill="currentColor" />}
-      {busy ? "Cancel" : "Run"}
-      {!busy && <kbd aria-hidden>{showKeys("Mod ↵")}</kbd>}
-    </button>
-  );
-}
-
 export function Header(): ReactNode {
   const name = useWorkspace((state) => state.project.name);
   const dark = useView(themeOf) === "dark";
@@ -72,7 +59,7 @@ export function Header(): ReactNode {
       <Account />
       <IconButton icon={Search} label={`Commands (${showKeys("Mod K")})`} onClick={showPalette} />
       <IconButton icon={dark ? Sun : Moon} label={dark ? "Light theme" : "Dark theme"} onClick={toggleTheme} />
-      <RunButton />
+      <RunButton keys={showKeys("Mod ↵")} />
     </header>
   );
 }

@@ -4,6 +4,8 @@ import { useCursor } from "../editor/cursor";
 import { useLive, useLiveResult } from "../lsp/live";
 import { useWorkspace } from "../projects/store";
 import { useSync } from "../projects/sync";
+import { usePicked } from "../run/picked";
+import { useShown } from "../run/shown";
 import { claimOfCheck } from "../run/wording";
 import { counted } from "../ui/format";
 import { StatusIcon } from "../ui/StatusIcon";
@@ -12,6 +14,8 @@ function Proof(): ReactNode {
   const online = useLive((live) => live.online);
   const absence = useLive((live) => live.absence);
   const result = useLiveResult();
+  const editable = useShown((shown) => shown.editable);
+  if (!editable) return "An earlier run's text is on show";
   if (!online)
     return (
       <>
@@ -60,7 +64,8 @@ function Saving(): ReactNode {
 }
 
 export function StatusBar(): ReactNode {
-  const { line, column } = useCursor();
+  const inEditor = useCursor();
+  const { line, column } = usePicked((picked) => picked.cursor) ?? inEditor;
   return (
     <footer className="status-bar row muted">
       <output className="row" aria-label="Live check" aria-live="off">

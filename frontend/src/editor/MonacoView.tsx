@@ -4,8 +4,9 @@ import { monaco, plainBrackets, sharedOptions } from "./monaco";
 
 interface Props {
   label: string;
-  /** Its extension chooses the colours. */
+  /** Its extension chooses the colours, unless `language` does. */
   path: string;
+  language?: string;
   text: string;
   lit?: number[];
   /** Whether to scroll the lit lines into view. */
@@ -13,11 +14,14 @@ interface Props {
   /** Whether text arrives at the end, and the view should keep up with it. */
   growing?: boolean;
   onPoint?: (line: number) => void;
+  /** Called once the editor holds the text. */
+  onReady?: (editor: monaco.editor.IStandaloneCodeEditor) => void;
 }
 
 let views = 0;
 
-export function MonacoView({ label, path, text, lit, follow = false, growing, onPoint }: Props): ReactNode {
+export function MonacoView(props: Props): ReactNode {
+  const { label, path, language, text, lit, follow = false, growing, onPoint, onReady } = props;
   const element = useRef<HTMLDivElement>(null);
   const [editor, setEditor] = useState<monaco.editor.IStandaloneCodeEditor>();
   const pointed = useEffectEvent((line: number) => onPoint?.(line));
@@ -26,7 +30,7 @@ export function MonacoView({ label, path, text, lit, follow = false, growing, on
     if (!element.current) return;
     const model = monaco.editor.createModel(
       "",
-      undefined,
+      language,
       monaco.Uri.from({ scheme: "view", path: `/${views++}/${path}` }),
     );
     model.updateOptions({ ...plainBrackets, tabSize: 2 });
@@ -51,7 +55,7 @@ export function MonacoView({ label, path, text, lit, follow = false, growing, on
       created.dispose();
       model.dispose();
     };
-  }, [label, path, growing]);
+  }, [label, path, language, growing]);
 
   useEffect(() => {
     const model = editor?.getModel();
@@ -64,6 +68,7 @@ export function MonacoView({ label, path, text, lit, follow = false, growing, on
     if (growing && atEnd) editor.setScrollTop(editor.getScrollHeight());
   }, [editor, text, growing]);
 
+  useEffect(() => editor && onReady?.(editor), [editor, onReady]);
   useEffect(() => editor && light(editor, lit ?? [], follow), [editor, lit, follow]);
 
   return <div ref={element} className="code" />;

@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { useView } from "../app/view";
 import { useWorkspace } from "../projects/store";
 import { point, useLinking } from "../results/linking";
+import { useShown } from "../run/shown";
 import { reveal, useCursor } from "./cursor";
 import { light, onPointing } from "./lighting";
 import { modelOf, pathOf } from "./models";
@@ -68,7 +69,8 @@ export function SourceEditor(): ReactNode {
   const element = useRef<HTMLDivElement>(null);
   const editor = useCursor((state) => state.editor);
   const path = useWorkspace((state) => state.path);
-  const { lit, fresh, pointed } = useLinking();
+  const { lit, pointed } = useLinking();
+  const isOnShow = useShown((shown) => shown.editable);
   useEffect(() => (element.current ? mount(element.current) : undefined), []);
   const narrow = useView((view) => view.result === "Code");
   useEffect(
@@ -76,8 +78,8 @@ export function SourceEditor(): ReactNode {
     [editor, narrow],
   );
   useEffect(() => {
-    const lines = lit.filter(({ file }) => fresh && file === path).map(({ line }) => line);
+    const lines = lit.filter(({ file }) => isOnShow && file === path).map(({ line }) => line);
     return editor && light(editor, lines, pointed !== "owl");
-  }, [editor, lit, fresh, pointed, path]);
+  }, [editor, lit, isOnShow, pointed, path]);
   return <div ref={element} className="code" />;
 }

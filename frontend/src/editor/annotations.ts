@@ -14,7 +14,7 @@ export function rangeOf({ line, column, end_line, end_column }: Span): monaco.Ra
   return new monaco.Range(line, column, end_line ?? line, end_column ?? column);
 }
 
-function markerOf(diagnostic: Diagnostic): monaco.editor.IMarkerData {
+export function markerOf(diagnostic: Diagnostic): monaco.editor.IMarkerData {
   const { code, severity, message, help, steps } = diagnostic;
   return {
     ...rangeOf(diagnostic),

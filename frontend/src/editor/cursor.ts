@@ -1,6 +1,7 @@
 import { flushSync } from "react-dom";
 import { create } from "zustand";
 import { showFile } from "../projects/store";
+import { showEditor } from "../run/shown";
 import type { monaco } from "./monaco";
 import { moveCursor } from "./textArea";
 
@@ -22,6 +23,7 @@ interface Cursor {
 export const useCursor = create<Cursor>(() => ({ line: 1, column: 1 }));
 
 export function focusEditor(): void {
+  showEditor();
   const { editor, plain } = useCursor.getState();
   (editor ?? plain)?.focus();
 }
@@ -36,7 +38,6 @@ export function reveal({ file, line, column }: Location): void {
 }
 
 export function runEditorAction(id: string): void {
-  const { editor } = useCursor.getState();
-  editor?.focus();
-  editor?.trigger("palette", id, undefined);
+  focusEditor();
+  useCursor.getState().editor?.trigger("palette", id, undefined);
 }

@@ -7,6 +7,7 @@ import { monaco } from "./monaco";
 
 export { applyFix } from "./fixes";
 export { MonacoView } from "./MonacoView";
+export { SourceCopy } from "./SourceCopy";
 export { SourceEditor } from "./SourceEditor";
 
 const followTheme = (): void => monaco.editor.setTheme(themeOf(useView.getState()));

@@ -1,11 +1,11 @@
-// Joins what the language server and the latest run have found into what the editor shows.
+// Joins what the language server and the run on show have found into what the editor shows.
 import { create } from "zustand";
 import type { Assumption, Diagnostic } from "../api/client";
 import { useLive } from "../lsp/live";
 import { type Files, sameFiles, submitted } from "../projects/files";
 import { currentProject, useWorkspace } from "../projects/store";
 import type { DefState } from "../run/events";
-import { useRun } from "../run/store";
+import { useShown } from "../run/shown";
 import { holesIn } from "../run/wording";
 
 export interface Findings {
@@ -35,7 +35,7 @@ function update(): void {
   const current = <Source extends { files: Files }>(source?: Source): Source | undefined =>
     source && sameFiles(source.files, files) ? source : undefined;
   const live = useLive.getState();
-  const { run } = useRun.getState();
+  const { run } = useShown.getState();
   const ran = current(
     run && { files: run.sources, defs: run.defs, found: run.job.diagnostics, assumptions: run.job.assumptions },
   );
@@ -56,7 +56,7 @@ function update(): void {
 
 export function collectFindings(): void {
   useLive.subscribe(update);
-  useRun.subscribe(update);
+  useShown.subscribe(update);
   useWorkspace.subscribe(({ project }, before) => {
     if (project.id !== before.project.id) useFindings.setState(NONE);
     if (project.files !== before.project.files) update();

@@ -1,15 +1,14 @@
 import { CircleCheck, CircleDashed, WandSparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, call, type Diagnostic } from "../api/client";
-import { reveal } from "../editor/cursor";
-import { useFindings } from "../editor/findings";
 import { engine } from "../editor/loadEngine";
-import { Place } from "../editor/Place";
+import { goTo, Place } from "../editor/Place";
 import { Dialog, openDialog } from "../ui/Dialog";
 import { Empty, Pending } from "../ui/Empty";
 import { Message, Prose } from "../ui/Prose";
 import { StatusIcon } from "../ui/StatusIcon";
 import { useLoaded } from "../ui/useLoaded";
+import { useProblems } from "./useProblems";
 
 function Explanation({ code }: { code: string }): ReactNode {
   const explanation = useLoaded(code, () =>
@@ -25,7 +24,7 @@ function Explanation({ code }: { code: string }): ReactNode {
   );
 }
 
-function Problem({ diagnostic, stale }: { diagnostic: Diagnostic; stale: boolean }): ReactNode {
+function Problem({ diagnostic, fixable }: { diagnostic: Diagnostic; fixable: boolean }): ReactNode {
   const { code, severity, message, steps = [], notes = [], help, fix } = diagnostic;
   return (
     <li className="problem">
@@ -46,7 +45,7 @@ function Problem({ diagnostic, stale }: { diagnostic: Diagnostic; stale: boolean
           <ol className="steps" aria-label="Steps">
             {steps.map((step) => (
               <li key={JSON.stringify(step)}>
-                <button type="button" className="row" onClick={() => reveal(step)}>
+                <button type="button" className="row" onClick={() => goTo(step)}>
                   <Message text={step.message} />
                   <span className="place">
                     {step.file}:{step.line}
@@ -62,7 +61,7 @@ function Problem({ diagnostic, stale }: { diagnostic: Diagnostic; stale: boolean
           </p>
         )}
         <p className="row remedies">
-          {fix && !stale && (
+          {fix && fixable && (
             <button type="button" className="row link" onClick={async () => (await engine.load()).applyFix(fix)}>
               <WandSparkles /> <Message text={fix.title} />
             </button>
@@ -77,8 +76,7 @@ function Problem({ diagnostic, stale }: { diagnostic: Diagnostic; stale: boolean
 }
 
 export function ProblemsPane(): ReactNode {
-  const diagnostics = useFindings((findings) => findings.diagnostics);
-  const stale = useFindings((findings) => findings.diagnosticsStale);
+  const { diagnostics, stale, fixable } = useProblems();
   if (diagnostics.length === 0)
     return stale ? (
       <Empty icon={CircleDashed} title="This text is not checked yet" />
@@ -88,7 +86,7 @@ export function ProblemsPane(): ReactNode {
   return (
     <ul aria-label="Problems" aria-busy={stale}>
       {diagnostics.map((diagnostic) => (
-        <Problem key={JSON.stringify(diagnostic)} diagnostic={diagnostic} stale={stale} />
+        <Problem key={JSON.stringify(diagnostic)} diagnostic={diagnostic} fixable={fixable} />
       ))}
     </ul>
   );

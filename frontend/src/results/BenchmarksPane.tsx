@@ -1,9 +1,10 @@
-import { ChartBar } from "lucide-react";
+import { ChartBar, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Job } from "../api/client";
 import { currentProject } from "../projects/store";
 import { fetchHistory } from "../run/history";
-import { useRun } from "../run/store";
+import type { Shown } from "../run/shown";
+import { runAfresh } from "../run/store";
 import { bytes, moment, nanoseconds } from "../ui/format";
 import { useLoaded } from "../ui/useLoaded";
 import { type Bench, fetchArtifact, useArtifact } from "./artifacts";
@@ -74,19 +75,21 @@ function throughputBars(rows: Bench["throughput"], previous?: Bench): Bar[] {
 async function previousBench(job?: Job): Promise<{ bench: Bench; at: string } | undefined> {
   if (!job) return undefined;
   const history = await fetchHistory(currentProject().id);
-  const older = history.slice(history.findIndex(({ id }) => id === job.id) + 1);
+  const position = history.findIndex(({ id }) => id === job.id);
+  const older = position < 0 ? [] : history.slice(position + 1);
   const previous = older.find(
     ({ status, through, expired }) => status === "succeeded" && through === "bench" && !expired,
   );
   return previous && { bench: await fetchArtifact(previous.id, "bench.json"), at: previous.created_at };
 }
 
-export function BenchmarksPane(): ReactNode {
-  const artifact = useArtifact("bench.json");
-  const job = useRun((state) => state.run?.job);
+export function BenchmarksPane({ run, editable }: Shown): ReactNode {
+  const artifact = useArtifact(run, "bench.json");
+  const job = run?.job;
   const previous = useLoaded(job?.id ?? "", () => previousBench(job)).value;
   const bench = artifact.value;
-  if (!bench) return <Missing artifact={artifact} icon={ChartBar} what="how fast each def is" stage="bench" />;
+  if (!bench)
+    return <Missing run={run} artifact={artifact} icon={ChartBar} what="how fast each def is" stage="bench" />;
   return (
     <div className="sections">
       <div className="row legend muted">
@@ -98,6 +101,11 @@ export function BenchmarksPane(): ReactNode {
           <span className="row">
             <span className="bar previous" /> Previous run, {moment(previous.at)}
           </span>
+        )}
+        {editable && (
+          <button type="button" className="button" onClick={runAfresh}>
+            <RotateCw /> Measure again
+          </button>
         )}
       </div>
       {bench.defs.length > 0 && (

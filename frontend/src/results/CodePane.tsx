@@ -4,7 +4,8 @@ import { Group, Panel, Separator } from "react-resizable-panels";
 import { CodeView } from "../editor/CodeView";
 import { useCursor } from "../editor/cursor";
 import { useWorkspace } from "../projects/store";
-import { useRun, useStale } from "../run/store";
+import { usePicked } from "../run/picked";
+import { type Shown, useShown } from "../run/shown";
 import { type LineMap, useArtifact } from "./artifacts";
 import { entriesAt, point, useLinking } from "./linking";
 import { Missing } from "./Missing";
@@ -44,23 +45,32 @@ function Generated({ pane, files }: { pane: keyof typeof PANES; files: { path: s
 
 /** The line of the cursor, or else of the first def. */
 function firstLit(map: LineMap): LineMap["entries"] {
-  const cursor = { file: useWorkspace.getState().path, line: useCursor.getState().line };
-  const defs = useRun.getState().run?.defs.toSorted((left, right) => left.line - right.line) ?? [];
+  const { editable, run } = useShown.getState();
+  const picked = usePicked.getState();
+  const cursor = editable
+    ? { file: useWorkspace.getState().path, line: useCursor.getState().line }
+    : { file: picked.file ?? run.job.entry, line: picked.cursor?.line ?? 1 };
+  const defs = run?.defs.toSorted((left, right) => left.line - right.line) ?? [];
   const lit = [cursor, ...defs].map(({ file, line }) => entriesAt(map, { pane: "owl", file, line }));
   return lit.find((entries) => entries.length > 0) ?? [];
 }
 
-export function CodePane(): ReactNode {
-  const crate = useArtifact("crate-files.json");
-  const map = useArtifact("owl-map.json").value;
-  const fresh = !useStale();
+export function CodePane({ run }: Shown): ReactNode {
+  const crate = useArtifact(run, "crate-files.json");
+  const map = useArtifact(run, "owl-map.json").value;
   useEffect(() => {
-    useLinking.setState({ map, fresh, pointed: undefined, lit: map ? firstLit(map) : [] });
+    useLinking.setState({ map, pointed: undefined, lit: map ? firstLit(map) : [] });
     return () => useLinking.setState({ map: undefined, lit: [] });
-  }, [map, fresh]);
+  }, [map]);
   if (!crate.value)
     return (
-      <Missing artifact={crate} icon={Columns3} what="the specification and the Rust beside your Owl" stage="compile" />
+      <Missing
+        run={run}
+        artifact={crate}
+        icon={Columns3}
+        what="the specification and the Rust beside your Owl"
+        stage="compile"
+      />
     );
   return (
     <Group>

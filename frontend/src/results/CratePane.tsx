@@ -4,7 +4,7 @@ import { parse } from "smol-toml";
 import { artifactUrl, type Job, type Schemas } from "../api/client";
 import { useSession } from "../app/session";
 import { CodeView } from "../editor/CodeView";
-import { useRun } from "../run/store";
+import type { Shown } from "../run/shown";
 import { proofOn } from "../run/wording";
 import { bytes } from "../ui/format";
 import { Message } from "../ui/Prose";
@@ -110,14 +110,15 @@ function ordered(files: CrateFile[]): CrateFile[] {
   return files.toSorted((left, right) => carried(left) - carried(right));
 }
 
-export function CratePane(): ReactNode {
-  const crate = useArtifact("crate-files.json");
-  const job = useRun((state) => state.run?.job);
+export function CratePane({ run }: Shown): ReactNode {
+  const crate = useArtifact(run, "crate-files.json");
+  const job = run?.job;
   const [path, setPath] = useState<string>();
   const built = job?.artifacts.some(({ name }) => name === "crate.tar.gz") ?? false;
   if (!job || !built || !crate.value) {
     return (
       <Missing
+        run={run}
         artifact={{ ...crate, exists: built }}
         icon={Package}
         what="the crate, and how to use it"

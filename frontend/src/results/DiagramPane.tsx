@@ -1,12 +1,14 @@
 import { ArrowRightLeft, Download } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Place } from "../editor/Place";
-import { bytes } from "../ui/format";
+import type { Shown } from "../run/shown";
+import { bytes, slug } from "../ui/format";
 import { StatusIcon } from "../ui/StatusIcon";
 import { saveFile } from "../ui/saveFile";
 import { type Trace, type TraceMessage, useArtifact } from "./artifacts";
 import { Missing } from "./Missing";
-import { SequenceDiagram } from "./SequenceDiagram";
+import { SequenceDiagram, svgOf } from "./SequenceDiagram";
+import { sequenceOf } from "./sequence";
 
 function MessageDetail({ message }: { message: TraceMessage }): ReactNode {
   const fields = message.fields.length > 0 ? message.fields : [{ name: "bytes", offset: 0, length: message.length }];
@@ -43,6 +45,7 @@ function MessageDetail({ message }: { message: TraceMessage }): ReactNode {
 }
 
 function Outcomes({ trace }: { trace: Trace }): ReactNode {
+  const idle = trace.parties.filter(({ steps }) => steps.length === 0);
   return (
     <section className="stack">
       <h3>How each party ended</h3>
@@ -71,45 +74,80 @@ function Outcomes({ trace }: { trace: Trace }): ReactNode {
               </tr>
             )),
           )}
+          {idle.map(({ name }) => (
+            <tr key={name}>
+              <th scope="row">
+                <span className="row">
+                  <StatusIcon status="skipped" /> {name}
+                </span>
+              </th>
+              <td colSpan={2} className="muted">
+                ran nothing
+              </td>
+            </tr>
+          ))}
         </tbody>
       </table>
     </section>
   );
 }
 
-export function DiagramPane(): ReactNode {
-  const artifact = useArtifact("trace.json");
-  const [index, setIndex] = useState(0);
-  const picture = useRef<SVGSVGElement>(null);
-  const trace = artifact.value;
-  if (!trace)
-    return <Missing artifact={artifact} icon={ArrowRightLeft} what="the messages of an honest run" stage="build" />;
-  const selected = trace.messages[index];
-  function exportSvg(): void {
-    if (picture.current)
-      saveFile("honest-run.svg", new XMLSerializer().serializeToString(picture.current), "image/svg+xml");
-  }
+function Scenario({ trace }: { trace: Trace }): ReactNode {
+  const [row, select] = useState(0);
+  const sequence = sequenceOf(trace);
+  const selected = trace.messages[row];
+  const title = trace.scenario === "honest run" ? "The honest run" : `The scenario “${trace.scenario}”`;
+  const exportSvg = (): void => saveFile(`${slug(trace.scenario)}.svg`, svgOf(sequence), "image/svg+xml");
   return (
-    <div className="sections">
+    <>
       <section className="stack">
         <div className="row">
           <div className="grow">
-            <h3>{trace.completed ? "The honest run" : "The honest run did not complete"}</h3>
+            <h3>{trace.completed ? title : `${title} did not complete`}</h3>
             <p className="muted">The built crate's own messages, with throw-away keys.</p>
           </div>
           <button type="button" className="button" onClick={exportSvg}>
             <Download /> Export SVG
           </button>
         </div>
-        <SequenceDiagram
-          ref={picture}
-          trace={trace}
-          selected={selected}
-          onSelect={(message) => setIndex(trace.messages.indexOf(message))}
-        />
+        <SequenceDiagram sequence={sequence} selection={{ row, select }} />
       </section>
       {selected && <MessageDetail message={selected} />}
       <Outcomes trace={trace} />
+    </>
+  );
+}
+
+export function DiagramPane({ run }: Shown): ReactNode {
+  const artifact = useArtifact(run, "trace.json");
+  const [chosen, choose] = useState(0);
+  const first = artifact.value;
+  if (!first)
+    return (
+      <Missing run={run} artifact={artifact} icon={ArrowRightLeft} what="the messages of an honest run" stage="build" />
+    );
+  const traces = [first, ...(first.other_scenarios ?? [])];
+  return (
+    <div className="sections">
+      {traces.length > 1 && (
+        <fieldset className="row scenarios" aria-label="Scenarios">
+          {traces.map(({ scenario, completed }, index) => (
+            <button
+              key={index}
+              type="button"
+              className="button"
+              aria-pressed={index === chosen}
+              onClick={() => choose(index)}
+            >
+              <StatusIcon status={completed ? "completed" : "failed"} />{" "}
+              <span className="clip" title={scenario}>
+                {scenario}
+              </span>
+            </button>
+          ))}
+        </fieldset>
+      )}
+      <Scenario key={chosen} trace={traces[chosen] ?? first} />
     </div>
   );
 }

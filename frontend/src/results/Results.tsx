@@ -3,6 +3,7 @@ import { RESULT_TABS, useView } from "../app/view";
 import { HistoryPane } from "../run/HistoryPane";
 import { LogPane } from "../run/LogPane";
 import { Stages } from "../run/Stages";
+import { type Shown, useShown } from "../run/shown";
 import { Verdict } from "../run/Verdict";
 import { Tabs } from "../ui/Tabs";
 import { BenchmarksPane } from "./BenchmarksPane";
@@ -13,7 +14,7 @@ import { SecurityPane } from "./SecurityPane";
 import "../run/run.css";
 import "./results.css";
 
-const PANES: Record<(typeof RESULT_TABS)[number], ComponentType> = {
+const PANES: Record<(typeof RESULT_TABS)[number], ComponentType<Shown>> = {
   Security: SecurityPane,
   Diagram: DiagramPane,
   Code: CodePane,
@@ -25,13 +26,15 @@ const PANES: Record<(typeof RESULT_TABS)[number], ComponentType> = {
 
 export function Results(): ReactNode {
   const selected = useView((view) => view.result);
+  const shown = useShown();
   const Pane = PANES[selected];
   return (
     <section className="card" aria-label="Results">
-      <Verdict />
-      <Stages />
+      <Verdict shown={shown} />
+      <Stages run={shown.run} />
       <Tabs label="Results" names={RESULT_TABS} selected={selected} onSelect={(result) => useView.setState({ result })}>
-        <Pane />
+        {/* What was selected in one run's pane means nothing in another's. History is of them all. */}
+        <Pane key={selected === "History" ? selected : shown.run?.job.id} {...shown} />
       </Tabs>
     </section>
   );

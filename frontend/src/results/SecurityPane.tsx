@@ -1,10 +1,9 @@
 import { LoaderCircle, LockKeyhole, LockKeyholeOpen, ShieldAlert, ShieldQuestion } from "lucide-react";
 import type { ReactNode } from "react";
-import { create } from "zustand";
 import type { CheckReport } from "../api/client";
 import { Place } from "../editor/Place";
-import { useLive, useLiveResult } from "../lsp/live";
-import { useRun, useStale } from "../run/store";
+import { useLive } from "../lsp/live";
+import { type Shown, useStolen } from "../run/shown";
 import { hangsOnHoles, proofOn } from "../run/wording";
 import { Empty } from "../ui/Empty";
 import { listed } from "../ui/format";
@@ -33,12 +32,9 @@ function condition({ always_public, falls_with }: NameReport): string {
   return listed(["itself", ...falls_with.map((set) => set.join(" + "))], "disjunction");
 }
 
-/** Kept outside the table, so that the ticks outlast an edit. */
-const useStolen = create<string[]>(() => []);
-
 function Secrecy({ names, assumed }: { names: NameReport[]; assumed: boolean }): ReactNode {
-  const stolen = useStolen().filter((ticked) => names.some(({ name }) => name === ticked));
-  const setStolen = (ticked: string[]): void => useStolen.setState(ticked, true);
+  const [ticked, setStolen] = useStolen();
+  const stolen = ticked.filter((tick) => names.some(({ name }) => name === tick));
   const lost = fallen(names, stolen);
   const toggle = (name: string): void =>
     setStolen(stolen.includes(name) ? stolen.filter((other) => other !== name) : [...stolen, name]);
@@ -96,7 +92,7 @@ function Report({ check }: { check: CheckReport }): ReactNode {
     );
   }
   return (
-    <div className="sections">
+    <div className="sections security">
       {proof === "assuming" && (
         <p className="caution">
           <strong>All of this holds only if the allowed holes are true.</strong> A name that is shown as secret may leak
@@ -109,7 +105,7 @@ function Report({ check }: { check: CheckReport }): ReactNode {
           <h3>What each def guarantees</h3>
           <p className="muted">It leaks nothing secret, and its result has this type, whatever the adversary does.</p>
         </div>
-        <table className="table">
+        <table className="table guarantees">
           <tbody>
             {check.report.defs.map((def) => (
               <tr key={`${def.file} ${def.line} ${def.name}`}>
@@ -130,17 +126,13 @@ function Report({ check }: { check: CheckReport }): ReactNode {
   );
 }
 
-/** The report on the editor's text: the run's while that is fresh, and otherwise the language server's. */
-export function SecurityPane(): ReactNode {
-  const ran = useArtifact("check.json");
-  const stale = useStale();
-  const online = useLive((live) => live.online);
-  const result = useLiveResult();
-  const job = useRun((state) => state.run?.job);
+export function SecurityPane({ run, live, editable }: Shown): ReactNode {
+  const ran = useArtifact(run, "check.json");
+  const online = useLive((state) => state.online);
   // A stored job may have been given holes by an upgrade, which leaves its artifacts as they were.
-  if (ran.value && !(stale && online))
-    return <Report check={job?.proof ? { ...ran.value, assumptions: job.assumptions } : ran.value} />;
-  if (result) return <Report check={result} />;
-  if (online) return <Empty icon={LoaderCircle} title="Proving…" />;
-  return <Missing artifact={ran} icon={ShieldQuestion} what="which names stay secret" stage="check" />;
+  if (ran.value)
+    return <Report check={run?.job.proof ? { ...ran.value, assumptions: run.job.assumptions } : ran.value} />;
+  if (live) return <Report check={live} />;
+  if (editable && online) return <Empty icon={LoaderCircle} title="Proving…" />;
+  return <Missing run={run} artifact={ran} icon={ShieldQuestion} what="which names stay secret" stage="check" />;
 }

@@ -1,5 +1,5 @@
 import { api, type CheckReport, call, type Schemas } from "../api/client";
-import { useRun } from "../run/store";
+import type { Run } from "../run/events";
 import { type Loaded, useLoaded } from "../ui/useLoaded";
 
 // The service passes the compiler's three files through untouched, so OpenAPI does not describe them.
@@ -23,6 +23,7 @@ export interface TraceMessage {
 }
 
 export interface Trace {
+  scenario: string;
   completed: boolean;
   parties: {
     name: string;
@@ -52,7 +53,8 @@ interface Artifacts {
   "check.json": CheckReport;
   "crate-files.json": Schemas["CrateFiles"];
   "owl-map.json": LineMap;
-  "trace.json": Trace;
+  /** Older jobs kept one scenario only. */
+  "trace.json": Trace & { other_scenarios?: Trace[] };
   "bench.json": Bench;
 }
 
@@ -61,11 +63,12 @@ export async function fetchArtifact<Name extends keyof Artifacts>(job: string, n
   return (await call(api.GET("/api/v1/jobs/{id}/artifacts/{name}", { params }))) as Artifacts[Name];
 }
 
-/** An artifact of the run on show. `exists` is false until its stage has left it. */
+/** An artifact of a run. `exists` is false until its stage has left it. */
 export function useArtifact<Name extends keyof Artifacts>(
+  run: Run | undefined,
   name: Name,
 ): Loaded<Artifacts[Name] | undefined> & { exists: boolean } {
-  const job = useRun(({ run }) => (run?.job.artifacts.some((artifact) => artifact.name === name) ? run.job.id : ""));
+  const job = run?.job.artifacts.some((artifact) => artifact.name === name) ? run.job.id : "";
   return {
     ...useLoaded(`${job} ${name}`, async () => (job ? fetchArtifact(job, name) : undefined)),
     exists: job !== "",

@@ -6,13 +6,11 @@ export type Pointer = { pane: "owl"; file: string; line: number } | { pane: "spe
 interface Linking {
   /** Set while the generated code is on show. */
   map?: LineMap;
-  /** Whether the editor still holds the text that the map describes. */
-  fresh: boolean;
   pointed?: Pointer["pane"];
   lit: LineMap["entries"];
 }
 
-export const useLinking = create<Linking>(() => ({ fresh: false, lit: [] }));
+export const useLinking = create<Linking>(() => ({ lit: [] }));
 
 export function entriesAt({ entries }: LineMap, pointer: Pointer): LineMap["entries"] {
   return entries.filter((entry) =>
@@ -24,8 +22,8 @@ export function entriesAt({ entries }: LineMap, pointer: Pointer): LineMap["entr
 
 /** A line with no counterpart leaves the last match lit, so that the pointer can travel to another pane. */
 export function point(pointer: Pointer): void {
-  const { map, fresh, lit, pointed } = useLinking.getState();
-  if (!map || (pointer.pane === "owl" && !fresh)) return;
+  const { map, lit, pointed } = useLinking.getState();
+  if (!map) return;
   const matching = entriesAt(map, pointer);
   const unchanged =
     pointed === pointer.pane && matching.length === lit.length && matching.every((entry) => lit.includes(entry));

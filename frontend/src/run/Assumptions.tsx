@@ -8,6 +8,7 @@ import { currentProject, writeFile } from "../projects/store";
 import { openDialog } from "../ui/Dialog";
 import { Message } from "../ui/Prose";
 import { notify, reportError } from "../ui/toasts";
+import type { Shown } from "./shown";
 import { holesIn } from "./wording";
 
 /** The source from where the assumption starts to the end of that line. */
@@ -24,7 +25,7 @@ function allow(name: string): void {
   }
 }
 
-function Entry({ alike, files }: { alike: Assumption[]; files: Files }): ReactNode {
+function Entry({ alike, shown }: { alike: Assumption[]; shown: Shown }): ReactNode {
   const [first] = alike;
   if (!first) return null;
   const { group, message, name, allowed } = first;
@@ -41,11 +42,11 @@ function Entry({ alike, files }: { alike: Assumption[]; files: Files }): ReactNo
         </span>
         {alike.map((assumption) => (
           <Place key={JSON.stringify(assumption)} at={assumption}>
-            <code className="clip">{quoted(assumption, files)}</code>
+            <code className="clip">{quoted(assumption, shown.files)}</code>
           </Place>
         ))}
       </span>
-      {name && !allowed && (
+      {name && !allowed && shown.editable && (
         <button type="button" className="button" onClick={() => allow(name)}>
           Allow in {MANIFEST}
         </button>
@@ -54,8 +55,8 @@ function Entry({ alike, files }: { alike: Assumption[]; files: Files }): ReactNo
   );
 }
 
-/** What an acceptance of `files` takes on trust, holes first. Places that assume the same thing share an entry. */
-export function Assumptions({ assumptions, files }: { assumptions: Assumption[]; files: Files }): ReactNode {
+/** What an acceptance of the text on show takes on trust, holes first. Places that assume the same thing share an entry. */
+export function Assumptions({ assumptions, shown }: { assumptions: Assumption[]; shown: Shown }): ReactNode {
   if (assumptions.length === 0) {
     return (
       <p className="assumptions muted">
@@ -72,7 +73,7 @@ export function Assumptions({ assumptions, files }: { assumptions: Assumption[];
   return (
     <ul className="assumptions" aria-label="Assumptions">
       {[...entries].map(([key, alike]) => (
-        <Entry key={key} alike={alike} files={files} />
+        <Entry key={key} alike={alike} shown={shown} />
       ))}
     </ul>
   );

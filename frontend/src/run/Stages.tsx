@@ -2,8 +2,7 @@ import type { ReactNode } from "react";
 import type { Job, Schemas } from "../api/client";
 import { milliseconds } from "../ui/format";
 import { StatusIcon } from "../ui/StatusIcon";
-import type { DefState } from "./events";
-import { useRun } from "./store";
+import type { DefState, Run } from "./events";
 import { proofOn } from "./wording";
 
 type Stage = Schemas["Stage"];
@@ -30,9 +29,8 @@ function look({ name, status }: Stage, { assumptions }: Job): string {
   return { complete: status, assuming: "assuming", incomplete: "undecided", empty: "undecided" }[proofOn(assumptions)];
 }
 
-export function Stages(): ReactNode {
-  const job = useRun((state) => state.run?.job);
-  const defs = useRun((state) => state.run?.defs);
+export function Stages({ run }: { run?: Run }): ReactNode {
+  const { job, defs = [] } = run ?? {};
   return (
     <ol className="stages" aria-label="Stages">
       {Object.entries(PURPOSES).map(([name, purpose]) => {
@@ -43,7 +41,7 @@ export function Stages(): ReactNode {
               <StatusIcon status={job && stage ? look(stage, job) : "pending"} />
               {name}
             </span>
-            <span className="keys clip">{progress(stage, defs ?? [])}</span>
+            <span className="keys clip">{progress(stage, defs)}</span>
           </li>
         );
       })}

@@ -1,12 +1,16 @@
 import { Download, Shield, ShieldAlert, ShieldCheck, ShieldX } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Assumption, artifactUrl, type Job } from "../api/client";
-import { useLive, useLiveResult } from "../lsp/live";
-import { useFiles } from "../projects/store";
+import { type Assumption, artifactUrl, type Diagnostic, type Job } from "../api/client";
+import { useView } from "../app/view";
+import { goTo } from "../editor/Place";
+import { useLive } from "../lsp/live";
 import { listed } from "../ui/format";
 import { Message } from "../ui/Prose";
 import { Assumptions } from "./Assumptions";
-import { useRun, useStale } from "./store";
+import { activeJob } from "./machine";
+import { CancelButton, RunNotices } from "./RunNotices";
+import type { Shown } from "./shown";
+import { useLatest } from "./store";
 import { type Claim, claimOfCheck, claimOfJob, hangsOnHoles, proofOn } from "./wording";
 
 const SHIELDS = { good: ShieldCheck, warn: ShieldAlert, bad: ShieldX, muted: Shield };
@@ -33,21 +37,37 @@ function DownloadCrate({ job }: { job: Job }): ReactNode {
   );
 }
 
-/** `job` is the run of the editor's text, if there is one. */
-function useClaim(job?: Job): { claim: Claim; assumptions?: Assumption[] } {
-  const error = useRun((state) => state.error);
-  const reconnecting = useRun((state) => state.reconnecting);
-  const online = useLive((state) => state.online);
-  const result = useLiveResult();
-  if (error) return { claim: { tone: "bad", headline: "Could not run", detail: error } };
-  if (reconnecting) return { claim: RECONNECTING };
-  const judged = job ?? result;
+interface Judgement {
+  claim: Claim;
+  /** What the claim rests on, if it is one of security. */
+  assumptions?: Assumption[];
+  /** The first thing to mend. A hole has its own line among the assumptions. */
+  error?: Diagnostic;
+}
+
+function judgementOf({ run, live }: Shown, online: boolean): Judgement {
+  if (run?.reconnecting) return { claim: RECONNECTING };
+  const judged = run?.job ?? live;
   if (!judged) return { claim: online ? PROVING : UNCHECKED };
   const [claim, outcome] =
     "status" in judged ? [claimOfJob(judged), judged.status] : [claimOfCheck(judged), judged.verdict];
   const restsOnThem = outcome === "succeeded" || outcome === "accepted" || hangsOnHoles(judged);
-  const isListed = restsOnThem && proofOn(judged.assumptions) !== "empty";
-  return { claim, assumptions: isListed ? judged.assumptions : undefined };
+  if (restsOnThem)
+    return { claim, assumptions: proofOn(judged.assumptions) === "empty" ? undefined : judged.assumptions };
+  const errors = judged.diagnostics.filter(({ severity }) => severity === "error");
+  return { claim, error: errors.find(({ undecided }) => !undecided) ?? errors[0] };
+}
+
+function ErrorLink({ error }: { error: Diagnostic }): ReactNode {
+  function show(): void {
+    useView.setState({ inspector: "Problems" });
+    goTo(error);
+  }
+  return (
+    <button type="button" className="link" title={error.message} onClick={show}>
+      Go to the error at {error.file}:{error.line}
+    </button>
+  );
 }
 
 function UncheckedFiles(): ReactNode {
@@ -60,25 +80,14 @@ function UncheckedFiles(): ReactNode {
   );
 }
 
-function StaleRun({ job }: { job: Job }): ReactNode {
-  const { tone, headline } = claimOfJob(job);
-  return (
-    <div className="row stale-run">
-      <span className="badge warn">Stale</span>
-      <p className="grow muted">
-        The run below is of older text: {tone === "good" ? job.status : headline.toLowerCase()}.
-      </p>
-      <DownloadCrate job={job} />
-    </div>
+export function Verdict({ shown }: { shown: Shown }): ReactNode {
+  const job = shown.run?.job;
+  const online = useLive((live) => live.online);
+  // An active run that is not on show has its Cancel in its own notice.
+  const canCancel = useLatest((latest) =>
+    latest.run && activeJob(latest) ? latest.job === job?.id : !!latest.sending && !latest.failure,
   );
-}
-
-/** The headline is always about the text in the editor, so an old success never stands over a broken protocol. */
-export function Verdict(): ReactNode {
-  const job = useRun((state) => state.run?.job);
-  const stale = useStale();
-  const files = useFiles();
-  const { claim, assumptions } = useClaim(stale ? undefined : job);
+  const { claim, assumptions, error } = judgementOf(shown, online);
   const Icon = SHIELDS[claim.tone];
   return (
     <section aria-label="Verdict">
@@ -88,15 +97,16 @@ export function Verdict(): ReactNode {
           <h2 className="grow" aria-live="polite">
             {claim.headline}
           </h2>
-          {job && !stale && <DownloadCrate job={job} />}
+          {job && <DownloadCrate job={job} />}
+          {canCancel && <CancelButton />}
         </div>
         <p className="muted">
-          <Message text={claim.detail} />
+          <Message text={claim.detail} /> {error && <ErrorLink error={error} />}
         </p>
-        {assumptions && <Assumptions assumptions={assumptions} files={files} />}
-        {assumptions && <UncheckedFiles />}
+        {assumptions && <Assumptions assumptions={assumptions} shown={shown} />}
+        {assumptions && shown.editable && <UncheckedFiles />}
       </div>
-      {job && stale && <StaleRun job={job} />}
+      <RunNotices shown={shown} />
     </section>
   );
 }

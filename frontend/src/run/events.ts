@@ -16,14 +16,23 @@ export interface Run {
   sources: Files;
   defs: DefState[];
   log: LogLine[];
+  /** Whether Run was answered with a job that had ended already. */
+  replayed?: boolean;
+  /** Whether its stream has broken off. */
+  reconnecting?: boolean;
 }
 
 export const isFinal = (status: Job["status"]): boolean => status !== "queued" && status !== "running";
 
 /** The job as it was before its first event. */
-export function rewound(job: Job): Job {
+function rewound(job: Job): Job {
   const stages = job.stages.map((stage) => ({ ...stage, status: "pending" as const, ms: null, detail: null }));
   return { ...job, status: "queued", stages, diagnostics: [], artifacts: [] };
+}
+
+/** A run whose events are yet to be read. */
+export function runOf(job: Job, sources: Files): Run {
+  return { job: isFinal(job.status) ? job : rewound(job), sources, defs: [], log: [] };
 }
 
 function advance(job: Job, event: JobEvent): Job {

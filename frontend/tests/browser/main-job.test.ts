@@ -24,7 +24,7 @@ test("break the example, see the marker, mend it, run, and download the crate", 
 
   await ide.replace(LEAK, SEND);
   await countOf(ide.markers).toBe(0);
-  await textOf(ide.verdict).toMatch(/^Proved secure\n[\s\S]*Stale\s+The run below is of older text: rejected/);
+  await textOf(ide.verdict).toMatch(/^Proved secure\n[\s\S]*Stale\s+The last run was of older text: rejected/);
   expect(await ide.run()).toMatch(/Proved secure and verified[\s\S]*built-in validator/);
   expect(await stageStatuses(ide)).toEqual(Array(5).fill("succeeded"));
 

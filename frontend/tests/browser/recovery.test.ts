@@ -27,6 +27,7 @@ test("work done while the server restarts is checked and saved once it is back",
   await textOf(ide.verdict).toMatch(/Could not run\s+The server cannot be reached/);
   await server.start();
   await ide.live("nothing to prove");
+  await textOf(ide.verdict).not.toContain("Could not run");
   await ide.saved();
 
   const other = await visit(server.url);
