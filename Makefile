@@ -113,7 +113,7 @@ test-hosts: owl host-tools ## HPKE and WireGuard against other implementations; 
 	hosts/run test $(PROVIDER)
 
 test-ide: setup ## The IDE, in Chromium against a real server
-	@scripts/need-packages chromium:chromium ps:procps
+	@scripts/need-packages chromium:chromium ps:procps rsvg-convert:librsvg2-bin
 	cd frontend && npm test && npm run test:browser
 
 test-crates: owl ## Clippy and fuzzing on every conformance program's crate, both providers, and Valgrind
@@ -141,5 +141,5 @@ test-compose: setup test-tools .venv/compose/bin/docker-compose ## Build the ima
 	PATH="$(CURDIR)/.venv/compose/bin:$$PATH" tests/compose/run
 
 bench: setup host-tools ## Measure; ONLY=toolchain|protocols|ide|service for one group
-	@scripts/need-packages chromium:chromium ps:procps
+	@scripts/need-packages chromium:chromium ps:procps rsvg-convert:librsvg2-bin
 	@benchmarks/run $(ONLY)
