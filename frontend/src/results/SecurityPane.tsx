@@ -11,6 +11,10 @@ import { useArtifact } from "./artifacts";
 import { fallen, type NameReport } from "./corruption";
 import { Missing } from "./Missing";
 
+/** In a narrow column, a long name breaks between its words. */
+const breakable = (text: string): ReactNode[] =>
+  text.split(/(?<=_)/).flatMap((word, index) => (index ? [<wbr key={index} />, word] : word));
+
 function Fate({ name, cause, assumed }: { name: NameReport; cause?: string[]; assumed: boolean }): ReactNode {
   if (name.always_public) return <span className="public">public</span>;
   if (!cause) {
@@ -22,7 +26,7 @@ function Fate({ name, cause, assumed }: { name: NameReport; cause?: string[]; as
   }
   return (
     <span className="row bad">
-      <LockKeyholeOpen /> {cause.length > 0 ? `falls with ${listed(cause)}` : "stolen"}
+      <LockKeyholeOpen /> <span>{breakable(cause.length > 0 ? `falls with ${listed(cause)}` : "stolen")}</span>
     </span>
   );
 }
@@ -60,15 +64,16 @@ function Secrecy({ names, assumed }: { names: NameReport[]; assumed: boolean }):
                 <label className="row">
                   <input
                     type="checkbox"
+                    aria-label={name.name}
                     disabled={name.always_public}
                     checked={stolen.includes(name.name)}
                     onChange={() => toggle(name.name)}
                   />
-                  <code>{name.name}</code>
+                  <code>{breakable(name.name)}</code>
                 </label>
               </th>
-              <td className="muted">{name.kind}</td>
-              <td className="muted">{condition(name)}</td>
+              <td className="muted">{breakable(name.kind)}</td>
+              <td className="muted">{breakable(condition(name))}</td>
               <td>
                 <Fate name={name} cause={lost.get(name.name)} assumed={assumed} />
               </td>
@@ -111,7 +116,7 @@ function Report({ check }: { check: CheckReport }): ReactNode {
               <tr key={`${def.file} ${def.line} ${def.name}`}>
                 <th scope="row">
                   <Place at={def}>
-                    <code>{def.name}</code>
+                    <code>{breakable(def.name)}</code>
                   </Place>
                 </th>
                 <td>

@@ -67,7 +67,7 @@ function OnShow({ run, editable, isLatest }: { run: Run; editable: boolean; isLa
     );
   if (!run.replayed) return null;
   return (
-    <Notice title="Replayed" text={`This text was run on ${at}. These are that run's results and figures.`}>
+    <Notice title="Replayed" text={`This text was run on ${at}, and nothing ran now.`}>
       <Action onClick={runAfresh}>
         <RotateCw /> Run it again
       </Action>

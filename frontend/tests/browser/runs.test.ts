@@ -58,7 +58,8 @@ test("an old run shows its own text, report, errors and diagram, and the editor'
   await ide.setText(BROKEN);
   expect(await ide.run()).toContain("Rejected");
   await ide.setText(LEAKY);
-  await ide.drop({ "Owl.toml": SCENARIOS });
+  await ide.page.getByRole("tab", { name: "Owl.toml" }).click();
+  await ide.setText(SCENARIOS);
   await ide.page.getByRole("tab", { name: "main.owl" }).click();
   expect(await ide.run()).toContain("Download crate");
   await ide.setText(SILENT);
