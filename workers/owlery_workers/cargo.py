@@ -1,22 +1,19 @@
 """Offline builds of generated crates. What all crates depend on is downloaded and compiled once, and then shared."""
 
-import fcntl
 import hashlib
 import json
 import os
 import re
 import shutil
 import subprocess
-import time
 import tomllib
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from owlery import toolchain
 from owlery.errors import Unavailable
 from owlery_workers.sandbox import Sandbox
-from owlery_workers.scratch import locked, scratch_folder, write_files
+from owlery_workers.scratch import scratch_folder, write_files
 from owlery_workers.stages.context import Context, Stopped
 
 _STAND_IN = "owlery-prebuilt"
@@ -84,7 +81,7 @@ def _prepared(context: Context, skeleton: Mapping[str, bytes]) -> Path:
         return done
     context.log("Preparing the runtime's dependencies. This takes a few minutes, once.")
     (home / "target").mkdir(parents=True, exist_ok=True)
-    with _exclusive(context, home), scratch_folder(context.settings.scratch) as scratch:
+    with context.exclusive(home), scratch_folder(context.settings.scratch) as scratch:
         if not done.exists():
             write_files(scratch, skeleton)
             _download(context, scratch, home)
@@ -105,19 +102,6 @@ def _move_ours(home: Path, folder: Path) -> Path:
         (folder / path.parent.name).mkdir(parents=True, exist_ok=True)
         shutil.move(path, folder / path.parent.name)
     return folder
-
-
-@contextmanager
-def _exclusive(context: Context, folder: Path) -> Iterator[None]:
-    with ExitStack() as held:
-        while True:
-            context.reporter.tick()
-            try:
-                held.enter_context(locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB))
-                break
-            except BlockingIOError:
-                time.sleep(0.2)
-        yield
 
 
 def _download(context: Context, skeleton: Path, home: Path) -> None:
@@ -161,6 +145,7 @@ def _cargo_build(context: Context, folder: Path, home: Path, *, prebuilding: boo
         variables={"RUSTC": str(rust.rustc), "CARGO_TARGET_DIR": str(home / "target") if prebuilding else "target"},
     )
     command = [str(rust.cargo), "build", "--release", "--offline", "--locked", "--example", "run"]
+    command += [f"--jobs={context.limits.cores}"]
     command += ["--config", 'source.crates-io.replace-with="vendored"']
     command += ["--config", f"source.vendored.directory={json.dumps(str(home / 'vendor'), ensure_ascii=False)}"]
     if box.run(command, context.log, context.reporter.tick).status != 0:

@@ -28,6 +28,8 @@ _SYSTEM = (
 _TICK_SECONDS = 0.05
 _MEASURE_SECONDS = 0.25
 _TMP_BYTES = 256 * MIB
+# What one compiler or one solver needs, with the programs that it starts.
+_MIB_PER_CORE, _PROCESSES_PER_CORE = 1024, 8
 _KERNEL_LIMITS: dict[int, str] = {
     signal.SIGKILL: "memory or processor time",
     signal.SIGXCPU: "processor time",
@@ -55,6 +57,12 @@ class Limits:
     disk_mib: int
     output_mib: int
 
+    @property
+    def cores(self) -> int:
+        """How many a tool may keep busy. Left alone it would take the whole machine, and pass these limits."""
+        machine = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        return max(1, min(machine, self.memory_mib // _MIB_PER_CORE, self.processes // _PROCESSES_PER_CORE))
+
     @staticmethod
     def for_stages(settings: Settings) -> "Limits":
         return Limits(**{name: getattr(settings, f"stage_{name}") for name in Limits.__dataclass_fields__})
@@ -79,7 +87,8 @@ class Sandbox:
     @property
     def environment(self) -> dict[str, str]:
         home = "/tmp" if SUPPORTED else str(self.scratch)
-        return {"PATH": "/usr/bin:/bin", "HOME": home, "LANG": "C.UTF-8", **self.variables}
+        threads = {"RAYON_NUM_THREADS": str(self.limits.cores)}  # The checker's, in every command of `owl`.
+        return {"PATH": "/usr/bin:/bin", "HOME": home, "LANG": "C.UTF-8", **threads, **self.variables}
 
     def wrap(self, command: Sequence[str | Path]) -> list[str]:
         if not SUPPORTED:

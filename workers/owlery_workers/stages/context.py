@@ -1,7 +1,10 @@
 """What a stage is given, and how it calls `owl`."""
 
+import fcntl
 import json
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -16,7 +19,7 @@ from owlery.store.artifacts import ArtifactStore
 from owlery.store.attempts import Attempt
 from owlery_workers.reporter import Reporter
 from owlery_workers.sandbox import Limits, Sandbox
-from owlery_workers.scratch import write_files
+from owlery_workers.scratch import locked, write_files
 
 AnyReport = TypeVar("AnyReport", bound=Report)
 
@@ -64,6 +67,19 @@ class Context:
     def log(self, line: str) -> None:
         self._last_line = line
         self.reporter.log(self.stage, line)
+
+    @contextmanager
+    def exclusive(self, folder: Path) -> Iterator[None]:
+        """Waits its turn at a folder that workers share, and can be cancelled meanwhile."""
+        with ExitStack() as held:
+            while True:
+                self.reporter.tick()
+                try:
+                    held.enter_context(locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB))
+                    break
+                except BlockingIOError:
+                    time.sleep(0.2)
+            yield
 
     def publish(self, name: str, data: bytes) -> None:
         artifact = self.artifacts.put(self.job.job_id, self.stage, name, data)
