@@ -41,6 +41,7 @@ class Settings(BaseSettings):
     verus_mounts: str = ""
 
     access: Literal["auto", "token", "anonymous"] = "auto"
+    token_over_http: bool = False
     log_format: Literal["text", "json"] = "text"
 
     owner_jobs_per_minute: PositiveInt = 120

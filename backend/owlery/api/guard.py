@@ -1,7 +1,5 @@
 """What holds for every request: who may send it, how large it may be, and the headers of its answer."""
 
-import ipaddress
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -9,6 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from owlery import sources
+from owlery.addresses import is_loopback
 from owlery.api.problems import problem
 from owlery.settings import MIB
 
@@ -25,12 +24,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache, private",
 }
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    return False
 
 
 def is_proxied(headers: Headers) -> bool:

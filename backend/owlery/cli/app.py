@@ -134,11 +134,21 @@ def list_tokens(data: Data = None) -> None:
 
 
 @token_app.command("revoke")
-def revoke_token(token_id: Annotated[str, typer.Argument(metavar="ID")], data: Data = None) -> None:
+def revoke_token(
+    token_id: Annotated[str | None, typer.Argument(metavar="ID")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every owner's tokens, as after a restore.")] = False,
+    data: Data = None,
+) -> None:
     """Make a token useless from now on."""
     from owlery.store import database, owners
 
-    owners.revoke_token(database.open_database(_settings(data)), token_id)
+    if every == (token_id is not None):
+        raise typer.BadParameter("Give either a token's ID or --all.")
+    opened = database.open_database(_settings(data))
+    if token_id is None:
+        owners.revoke_all_tokens(opened)
+    else:
+        owners.revoke_token(opened, token_id)
 
 
 @toolchain_app.command()

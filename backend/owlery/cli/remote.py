@@ -11,6 +11,7 @@ from typing import Any
 import httpx
 from pydantic import ValidationError
 
+from owlery.addresses import is_loopback
 from owlery.errors import Invalid, Lost, Unavailable
 from owlery.schemas import ACTIVE, Artifact, Event, Job, JobEvent, JobRequest
 
@@ -20,13 +21,25 @@ _WORTH_RETRYING = (429, 502, 503, 504)
 
 
 class RemoteService:
-    def __init__(self, url: str, token: str | None) -> None:
+    def __init__(self, url: str, token: str | None, *, token_over_http: bool = False) -> None:
         if not url.startswith(("http://", "https://")):
             raise Invalid(f"The server's address must begin with http:// or https://, and {url!r} does not.")
         self._url = url.rstrip("/")
+        try:
+            address = httpx.URL(self._url)
+        except httpx.InvalidURL as error:
+            raise Invalid(f"The server's address {url!r} is malformed: {error}.") from None
+        is_plain = address.scheme == "http"
+        is_near = is_plain and is_loopback(address.host)
+        if token and is_plain and not is_near and not token_over_http:
+            raise Invalid(
+                f"Anyone on the way to {self._url} could read the token. Use https://, or on a network that you trust,"
+                " set OWLERY_TOKEN_OVER_HTTP=true."
+            )
         headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
         # The server pings every 15 s, so a longer silence is a dead connection.
-        self._client = httpx.Client(base_url=f"{self._url}/api/v1", headers=headers, timeout=45)
+        # A proxy named in the environment would carry a request for loopback over the network.
+        self._client = httpx.Client(base_url=f"{self._url}/api/v1", headers=headers, timeout=45, trust_env=not is_near)
         self._patience = _FIRST_CONTACT_SECONDS
         self._submission = ""
 

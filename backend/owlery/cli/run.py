@@ -58,7 +58,7 @@ def connect(settings: Settings, server: str | None = None, token: str | None = N
     if server is not None:
         from owlery.cli.remote import RemoteService
 
-        yield RemoteService(server, token)
+        yield RemoteService(server, token, token_over_http=settings.token_over_http)
     else:
         from owlery.cli.local import LocalService
 

@@ -11,6 +11,7 @@ from contextlib import ExitStack, suppress
 import uvicorn
 
 from owlery import logs
+from owlery.addresses import is_loopback
 from owlery.errors import Invalid
 from owlery.settings import MIB, Settings
 from owlery.sources import MAX_BYTES
@@ -44,7 +45,6 @@ def _interrupt_on_signals() -> None:
 
 def serve(settings: Settings, host: str, port: int, *, with_workers: bool) -> None:
     from owlery.api.app import create_app
-    from owlery.api.guard import is_loopback
     from owlery.api.service import Service
 
     logs.configure(settings)

@@ -97,3 +97,8 @@ def revoke_token(database: Database, token_id: str) -> None:
             update(tokens).where(tokens.c.id == token_id).values(revoked_at=time.time())
         ).rowcount:
             raise NotFound(f"There is no token {token_id!r}. `owlery token list` shows the ids.")
+
+
+def revoke_all_tokens(database: Database) -> None:
+    with database.write() as connection:
+        connection.execute(update(tokens).where(tokens.c.revoked_at.is_(None)).values(revoked_at=time.time()))
