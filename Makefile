@@ -13,6 +13,8 @@ export OWL_Z3 := $(BIN)/z3
 # These ship inside generated crates, and so stand outside the workspace.
 SHIPPED_CRATES := toolchain/crates/owl-runtime toolchain/crates/owl-harness
 IDE_SOURCES := $(shell find frontend -name node_modules -prune -o -name dist -prune -o -type f -print)
+# The Guide is built from these.
+IDE_SOURCES += README.md CHANGELOG.md $(shell find docs integrations examples toolchain/crates/owl-cli/explain)
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:

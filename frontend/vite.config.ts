@@ -11,7 +11,12 @@ export default defineConfig({
     chunkSizeWarningLimit: 4000,
     reportCompressedSize: false,
   },
-  server: { fs: { allow: [".", "../docs"] }, proxy: { "/api": { target: "http://127.0.0.1:8000", ws: true } } },
+  server: {
+    fs: {
+      allow: [".", "../README.md", "../CHANGELOG.md", "../docs", "../examples", "../integrations", "../toolchain"],
+    },
+    proxy: { "/api": { target: "http://127.0.0.1:8000", ws: true } },
+  },
   test: {
     projects: [
       { test: { name: "unit", include: ["src/**/*.test.ts"] } },

@@ -7,6 +7,7 @@ import { App } from "./app/App";
 import { bindShortcuts } from "./app/commands";
 import { loadSession, signIn, useSession } from "./app/session";
 import { collectFindings } from "./editor/findings";
+import { followGuideLink } from "./guide/showGuide";
 import { startLanguageServer } from "./lsp/session";
 import { followAddress } from "./projects/navigation";
 import { followOtherTabs } from "./projects/store";
@@ -23,6 +24,7 @@ followOtherTabs();
 startSync();
 startLanguageServer();
 bindShortcuts();
+followGuideLink();
 
 addEventListener("hashchange", followAddress);
 // Actions leave their failures to this one place. Monaco rejects with "Canceled" as a matter of course.

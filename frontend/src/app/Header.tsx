@@ -10,11 +10,12 @@ import {
   Sun,
 } from "lucide-react";
 import type { ReactNode } from "react";
+import { showGuide } from "../guide/showGuide";
 import { useWorkspace } from "../projects/store";
 import { RunButton } from "../run/RunButton";
 import { resumeTutorial } from "../tutorial/TutorialCard";
 import { IconButton } from "../ui/IconButton";
-import { showGallery, showGuide, showKeys, showPalette, showProjects, showSettings, showShare } from "./commands";
+import { showGallery, showKeys, showPalette, showProjects, showSettings, showShare } from "./commands";
 import logo from "./logo.svg";
 import { signIn, signOut, useSession } from "./session";
 import { themeOf, toggleTheme, useView } from "./view";

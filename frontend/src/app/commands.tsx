@@ -1,6 +1,6 @@
 import { focusEditor, runEditorAction } from "../editor/cursor";
 import { GalleryDialog } from "../gallery/GalleryDialog";
-import { GuideDialog } from "../guide/GuideDialog";
+import { showGuide } from "../guide/showGuide";
 import { deleteFile, newFile, renameFile, renameProject } from "../projects/actions";
 import { createBlankProject } from "../projects/navigation";
 import { ProjectsDialog } from "../projects/ProjectsDialog";
@@ -26,7 +26,6 @@ const IS_MAC = navigator.platform.startsWith("Mac");
 export const showKeys = (keys: string): string => keys.replace("Mod", IS_MAC ? "⌘" : "Ctrl");
 
 export const showGallery = (): void => openDialog(<GalleryDialog />);
-export const showGuide = (): void => openDialog(<GuideDialog />);
 export const showProjects = (): void => openDialog(<ProjectsDialog />);
 export const showShare = (): void => openDialog(<ShareDialog />);
 export const showSettings = (): void => openDialog(<SettingsDialog />);

@@ -5,6 +5,7 @@ import { FileTabs } from "./FileTabs";
 import { engine } from "./loadEngine";
 import { PlainEditor } from "./PlainEditor";
 import { Unreached } from "./Unreached";
+import { WithPreview } from "./WithPreview";
 import "./editor.css";
 
 /** False until the browser has drawn the component once. */
@@ -32,10 +33,10 @@ export function Editor(): ReactNode {
           </button>
         </p>
       )}
-      <div className="editors">
+      <WithPreview>
         {value && !composing && <value.SourceEditor />}
         {!mounted && <PlainEditor onComposing={setComposing} />}
-      </div>
+      </WithPreview>
     </section>
   );
 }

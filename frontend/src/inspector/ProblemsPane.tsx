@@ -1,28 +1,13 @@
 import { CircleCheck, CircleDashed, WandSparkles } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, call, type Diagnostic } from "../api/client";
+import type { Diagnostic } from "../api/client";
 import { engine } from "../editor/loadEngine";
 import { goTo, Place } from "../editor/Place";
-import { Dialog, openDialog } from "../ui/Dialog";
-import { Empty, Pending } from "../ui/Empty";
-import { Message, Prose } from "../ui/Prose";
+import { explainCode } from "../guide/showGuide";
+import { Empty } from "../ui/Empty";
+import { Message } from "../ui/Prose";
 import { StatusIcon } from "../ui/StatusIcon";
-import { useLoaded } from "../ui/useLoaded";
 import { useProblems } from "./useProblems";
-
-function Explanation({ code }: { code: string }): ReactNode {
-  const explanation = useLoaded(code, () =>
-    call(api.GET("/api/v1/explanations/{code}", { params: { path: { code } } })),
-  );
-  return (
-    <Dialog title={`About ${code}`} width={680}>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the text scrolls, so the keyboard must reach it */}
-      <div className="reading" tabIndex={0} data-autofocus>
-        {explanation.value ? <Prose text={explanation.value.markdown} /> : <Pending loaded={explanation} />}
-      </div>
-    </Dialog>
-  );
-}
 
 function Problem({ diagnostic, fixable }: { diagnostic: Diagnostic; fixable: boolean }): ReactNode {
   const { code, severity, message, steps = [], notes = [], help, fix } = diagnostic;
@@ -66,7 +51,7 @@ function Problem({ diagnostic, fixable }: { diagnostic: Diagnostic; fixable: boo
               <WandSparkles /> <Message text={fix.title} />
             </button>
           )}
-          <button type="button" className="link" onClick={() => openDialog(<Explanation code={code} />)}>
+          <button type="button" className="link" onClick={() => explainCode(code)}>
             Explain {code}
           </button>
         </p>

@@ -1,11 +1,10 @@
 import type { ReactNode } from "react";
 import type { Assumption } from "../api/client";
 import { Place } from "../editor/Place";
-import { GuideDialog } from "../guide/GuideDialog";
+import { showInGuide } from "../guide/showGuide";
 import { type Files, MANIFEST } from "../projects/files";
 import { withHole } from "../projects/manifest";
 import { currentProject, writeFile } from "../projects/store";
-import { openDialog } from "../ui/Dialog";
 import { Message } from "../ui/Prose";
 import { notify, reportError } from "../ui/toasts";
 import type { Shown } from "./shown";
@@ -61,7 +60,7 @@ export function Assumptions({ assumptions, shown }: { assumptions: Assumption[];
     return (
       <p className="assumptions muted">
         Assumes secure primitives and static corruption, as{" "}
-        <button type="button" className="link" onClick={() => openDialog(<GuideDialog start="What a proof means" />)}>
+        <button type="button" className="link" onClick={() => showInGuide({ path: "docs/proofs.md" })}>
           every proof
         </button>{" "}
         does.

@@ -1,15 +1,4 @@
 import type { ReactNode } from "react";
-import { lazyComponent } from "./onDemand";
-
-const Markdown = lazyComponent(async () => (await import("./Markdown")).default);
-
-export function Prose({ text }: { text: string }): ReactNode {
-  return (
-    <div className="prose">
-      <Markdown text={text} />
-    </div>
-  );
-}
 
 /** One line of a message, with its `quoted` parts set as code. Nothing else in it has a meaning. */
 export function Message({ text }: { text: string }): ReactNode {

@@ -3,7 +3,7 @@ import { STEPS, solved } from "../../src/tutorial/steps";
 import { countOf, test, textOf } from "../support/fixtures.js";
 import { example } from "../support/ide.js";
 
-test("the gallery is searchable, and opens an example; the guide is at hand", async ({ ide }) => {
+test("the gallery is searchable, and opens an example", async ({ ide }) => {
   await ide.button("Examples").click();
   await ide
     .button(/^Signed Diffie-Hellman/)
@@ -14,9 +14,6 @@ test("the gallery is searchable, and opens an example; the guide is at hand", as
   await ide.button(/^Hashed receipt/).click();
   await ide.live("Not proved");
   expect(await ide.text()).toBe(example("flawed/hashed-receipt"));
-
-  await ide.button("Guide").click();
-  await textOf(ide.dialog.getByRole("table")).toContain("aenc");
 });
 
 test("each tutorial step starts rejected and ends proved, and the last yields a crate", async ({ ide }) => {

@@ -20,13 +20,17 @@ export async function* everyView(ide) {
     yield await ide.dialog.getAttribute("aria-label");
     await ide.press("Escape");
   }
+  await ide.tab("README.md");
+  await ide.editor.getByRole("heading").first().waitFor();
+  yield "readme";
+  await ide.tab("main.owl");
   await ide.tab("Problems");
   await ide.tab("Security");
   await ide.setText(example("flawed/hashed-receipt"));
   await ide.live("Not proved");
   yield "stale";
   await ide.button(/^Explain/).click();
-  await ide.dialog.locator(".prose p").first().waitFor();
+  await ide.dialog.getByText("The diagnostic code").waitFor();
   yield "explanation";
   await ide.press("Escape");
   await ide.setText(LEAK_UNDER_A_HOLE);
