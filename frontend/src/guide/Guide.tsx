@@ -10,21 +10,22 @@ import { search } from "./search";
 import { guideLink } from "./showGuide";
 import { goBack, goForward, useTrail, type Visit, visit } from "./trail";
 
-const linkTo = (address: Address): Link | undefined => pageAt(address) && guideLink(address);
+const linkTo = (address: Address): Link | undefined => pageAt(address) && guideLink(address, visit);
 
 export const PageText = ({ page }: { page: Page }): ReactNode => (
   <Markdown text={page.markdown} path={page.path} linkTo={linkTo} images={IMAGES} />
 );
 
+function arrive(reader: HTMLElement, { anchor, scrollTop }: Visit): void {
+  reader.focus({ preventScroll: true });
+  reader.scrollTop = scrollTop ?? 0;
+  if (anchor && scrollTop === undefined) showAnchor(reader, anchor);
+}
+
 function Reader({ here, page }: { here: Visit; page?: Page }): ReactNode {
   const element = useRef<HTMLElement>(null);
-  useLayoutEffect(() => {
-    const reader = element.current;
-    if (!reader) return;
-    reader.focus({ preventScroll: true });
-    reader.scrollTop = here.scrollTop ?? 0;
-    if (here.anchor && here.scrollTop === undefined) showAnchor(reader, here.anchor);
-  }, [here]);
+  // A dialog opens after its children's effects, and until then nothing in it can scroll or take the focus.
+  useLayoutEffect(() => queueMicrotask(() => element.current && arrive(element.current, here)), [here]);
   return (
     <article
       ref={element}
@@ -51,7 +52,6 @@ export function Guide(): ReactNode {
   const field = useRef<HTMLInputElement>(null);
   const hits = search(PAGES, query);
   const page = pageAt(here);
-  // Later than the dialog's own choice, which on a second opening comes after this component's effects.
   useLayoutEffect(() => queueMicrotask(() => field.current?.focus()), []);
   function onKeyDown(event: KeyboardEvent): void {
     const isTyping = event.target === field.current;

@@ -4,6 +4,7 @@ import { InnerLink } from "../ui/Markdown";
 import { CONTENTS, type Page } from "./manual";
 import { type Hit, wordsOf } from "./search";
 import { guideLink } from "./showGuide";
+import { visit } from "./trail";
 
 export function Contents({ current }: { current?: Page }): ReactNode {
   return (
@@ -11,7 +12,7 @@ export function Contents({ current }: { current?: Page }): ReactNode {
       <ul>
         {CONTENTS.map((page) => (
           <li key={page.path}>
-            <InnerLink link={guideLink({ path: page.path })} aria-current={page === current && "page"}>
+            <InnerLink link={guideLink({ path: page.path }, visit)} aria-current={page === current && "page"}>
               {page.title}
             </InnerLink>
             {page === current && (
@@ -20,7 +21,7 @@ export function Contents({ current }: { current?: Page }): ReactNode {
                   .filter(({ level }) => level === 2)
                   .map(({ heading, anchor }) => (
                     <li key={anchor}>
-                      <InnerLink link={guideLink({ path: page.path, anchor })}>{heading}</InnerLink>
+                      <InnerLink link={guideLink({ path: page.path, anchor }, visit)}>{heading}</InnerLink>
                     </li>
                   ))}
               </ul>
@@ -47,7 +48,7 @@ export function Hits({ hits, query }: { hits: Hit[]; query: string }): ReactNode
       <ul>
         {hits.map(({ page, section: { heading, anchor }, excerpt }) => (
           <li key={`${page.path}#${anchor}`}>
-            <InnerLink link={guideLink({ path: page.path, anchor })}>
+            <InnerLink link={guideLink({ path: page.path, anchor }, visit)}>
               <small className="muted">{page.code ? `Error code ${page.code}` : page.title}</small>
               <strong>{marked(heading, query)}</strong>
               <small>{marked(excerpt, query)}</small>

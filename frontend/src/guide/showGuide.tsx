@@ -27,9 +27,10 @@ export function showInGuide(address: Address): void {
 
 export const explainCode = (code: string): void => showInGuide({ path: `${CODES_FOLDER}/${code}.md` });
 
-export function guideLink(address: Address): Link {
+/** `go` is `visit` for a link inside the Guide, which is open already. */
+export function guideLink(address: Address, go = showInGuide): Link {
   const query = new URLSearchParams({ guide: address.path, ...(address.anchor && { at: address.anchor }) });
-  return { href: `/?${query}`, follow: () => showInGuide(address) };
+  return { href: `/?${query}`, follow: () => go(address) };
 }
 
 /** Opens the page that the address names, as when a link of the Guide is opened in a new tab. */
