@@ -1,14 +1,16 @@
-"""Projects that arrive as zip or tar files, and archives that are the same bytes for the same files."""
+"""The files of a zip or tar archive, and archives that are the same bytes for the same files."""
 
 import gzip
 import io
 import lzma
+import re
 import tarfile
+import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO
 
 from owlery import sources
@@ -18,6 +20,10 @@ from owlery.settings import MIB
 MAX_UNPACKED_BYTES = 64 * MIB
 MAX_MEMBERS = 10_000
 DAMAGED = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError)
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+
+Member = Callable[[int], bytes]
+"""Unpacks a file, up to so many bytes."""
 
 
 def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
@@ -41,61 +47,73 @@ def _tar(folder: str, files: Mapping[str, bytes]) -> bytes:
 
 def unpack(data: bytes) -> dict[str, bytes]:
     """The files of an archive that `pack` made. In any other, `tar` could find more than these: a link, a twin."""
-    members = {name: content.read() for name, content in _tar_members(data) if content}
-    files = {name.partition("/")[2]: content for name, content in members.items()}
-    folder = next(iter(members), "").partition("/")[0]
+    found = {name: member(MAX_UNPACKED_BYTES) for name, member in _tar_members(data) if member}
+    files = {name.partition("/")[2]: content for name, content in found.items()}
+    folder = next(iter(found), "").partition("/")[0]
     if folder in ("", ".", "..") or _tar(folder, files) != _decompressed(data):
         raise tarfile.TarError("it holds more than one folder of plain files")
     return files
 
 
-@dataclass(frozen=True)
-class Upload:
-    files: dict[str, str]
-    folder: str
-    """The name of the folder that they all sat in, if there was one."""
-
-
-def read_project(data: bytes) -> Upload:
-    """The Owl files of an uploaded archive, without the folder that they all sit in."""
-    files: dict[str, str] = {}
-    size = 0
-    try:
-        for count, (name, content) in enumerate(_zip_members(data) if data[:2] == b"PK" else _tar_members(data)):
+def members(data: bytes) -> dict[str, Member | None]:
+    """An upload's files by their paths, with `None` for a link or a device. No file is unpacked yet."""
+    found: dict[str, Member | None] = {}
+    with _readable():
+        for count, (written, member) in enumerate(_zip_members(data) if data[:2] == b"PK" else _tar_members(data)):
             if count >= MAX_MEMBERS:
                 raise TooLarge(f"The archive has more than the limit of {MAX_MEMBERS} entries.")
-            name = name.removeprefix("./")
-            if not sources.is_source(name):
+            name = re.sub(r"^(\./)+", "", written)
+            try:
+                sources.check_path(name)
+            except Invalid:
+                if sources.is_source(name):
+                    raise
                 continue
-            sources.check_path(name)
-            if any(part.startswith(".") for part in name.split("/")):
-                continue  # Such as the `._main.owl` that macOS adds.
-            if content is None:
-                raise Invalid(f"{name!r} in the archive is a link or a device, not a file.")
-            if name in files:
-                raise Invalid(f"The archive holds {name!r} twice.")
-            raw = content.read(sources.MAX_BYTES + 1)
-            size += len(raw)
-            sources.check_totals(len(files) + 1, size)
-            files[name] = sources.decode(name, raw)
-    except (*DAMAGED, RuntimeError) as error:
-        raise Invalid(f"The upload is not a readable zip, tar or tar.gz archive: {error}.") from None
-    folder = ""
-    while len({PurePosixPath(name).parts[0] for name in files}) == 1 and all("/" in name for name in files):
-        folder = next(iter(files)).partition("/")[0]
-        files = {name.partition("/")[2]: text for name, text in files.items()}
-    return Upload(files, folder)
+            found[name] = _twice(name) if name in found else member
+    return found
 
 
-def _zip_members(data: bytes) -> Iterator[tuple[str, IO[bytes] | None]]:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for member in archive.infolist():
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                # Python unpacks the other methods with no bound on memory.
-                raise Invalid(f"{member.filename!r} in the zip is compressed with a method other than deflate.")
-            is_link = member.external_attr >> 28 == 0xA
-            # Windows PowerShell writes backslashes.
-            yield member.filename.replace("\\", "/"), None if is_link else archive.open(member)
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except (*DAMAGED, RuntimeError):
+        raise Invalid(
+            "The upload is not a readable zip, tar or tar.gz archive. It may be damaged: pack it again."
+        ) from None
+
+
+def _twice(name: str) -> Member:
+    def refuse(_: int) -> bytes:
+        raise Invalid(f"The archive holds {name!r} twice.")
+
+    return refuse
+
+
+def _zip_members(data: bytes) -> Iterator[tuple[str, Member | None]]:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    for member in archive.infolist():
+        is_link = member.external_attr >> 28 == 0xA
+        yield _zip_name(member), None if is_link else partial(_unzip, archive, member)
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):  # Many tools write UTF-8 and leave the flag out.
+            name = name.encode("cp437").decode()
+    # PowerShell writes backslashes, and macOS takes the accents off their letters.
+    return unicodedata.normalize("NFC", name.replace("\\", "/"))
+
+
+def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, most: int) -> bytes:
+    if member.flag_bits & _ENCRYPTED:
+        raise Invalid("The zip has a password. Pack the project again without one.")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # Python unpacks the other methods with no bound on memory.
+        raise Invalid(f"{member.filename!r} in the zip is compressed with a method other than deflate.")
+    with _readable(), archive.open(member) as file:
+        return file.read(most)
 
 
 def _decompressed(data: bytes) -> bytes:
@@ -106,8 +124,14 @@ def _decompressed(data: bytes) -> bytes:
     return data
 
 
-def _tar_members(data: bytes) -> Iterator[tuple[str, IO[bytes] | None]]:
+def _tar_members(data: bytes) -> Iterator[tuple[str, Member | None]]:
     with tarfile.open(fileobj=io.BytesIO(_decompressed(data)), mode="r:") as archive:
         for member in archive:
             if not member.isdir():
-                yield member.name, archive.extractfile(member) if member.isreg() else None
+                file = archive.extractfile(member) if member.isreg() else None
+                yield member.name, partial(_untar, file) if file else None
+
+
+def _untar(file: IO[bytes], most: int) -> bytes:
+    with _readable():
+        return file.read(most)

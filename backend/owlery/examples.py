@@ -4,15 +4,22 @@ from pathlib import Path
 
 from owlery import sources
 from owlery.schemas import Example
+from owlery.settings import Settings
+from owlery_workers import reader
 
 
-def read_examples(root: Path) -> list[Example]:
+def read_examples(settings: Settings) -> list[Example]:
     patterns = (f"*/{sources.MANIFEST}", f"flawed/*/{sources.MANIFEST}")
-    return [_read(root, manifest.parent) for pattern in patterns for manifest in sorted(root.glob(pattern))]
+    return [
+        _read(settings, found.parent) for pattern in patterns for found in sorted(settings.examples_dir.glob(pattern))
+    ]
 
 
-def _read(root: Path, folder: Path) -> Example:
-    program = sources.read_folder(folder)
+def _read(settings: Settings, folder: Path) -> Example:
+    root = settings.examples_dir
+    paths = (path for path in folder.rglob("*") if sources.is_source(path.name))
+    files = {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+    program = reader.program(settings, files, None)
     readme = (folder / "README.md").read_text(encoding="utf-8")
     heading, _, body = readme.strip().partition("\n")
     return Example(

@@ -33,7 +33,14 @@ class Sources(Model):
     files: dict[str, str]
     """Text by relative path: at most 200 files, and 4 MiB in all."""
     entry: str | None = None
-    """Without it: the `entry` of Owl.toml, else main.owl, else the only .owl file."""
+    """Without it: the `entry` of Owl.toml, else main.owl, else an only .owl file."""
+
+
+class Unpacked(Sources):
+    folder: str
+    """Where in the archive the files' paths start."""
+    left_out: dict[str, str] = {}
+    """Files that the program does not use and that cannot be kept, each with the reason."""
 
 
 class JobRequest(Sources):

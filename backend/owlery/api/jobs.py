@@ -10,15 +10,15 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from sse_starlette import EventSourceResponse
 from starlette.concurrency import run_in_threadpool
 
-from owlery import archives, sources
+from owlery import sources, uploads
 from owlery.api.access import NamedOwner, Owner
 from owlery.api.service import Service, TheService
 from owlery.errors import Lost, NotFound
-from owlery.schemas import ACTIVE, Id, Job, JobPage, JobRequest, Sources, StageName, Title
+from owlery.schemas import ACTIVE, Id, Job, JobPage, JobRequest, Sources, StageName, Title, Unpacked
 from owlery.store import jobs
 from owlery.store.streams import Cursor, Page
 from owlery.store.submissions import Order
-from owlery_workers import shape
+from owlery_workers import reader
 
 router = APIRouter(tags=["Jobs"])
 
@@ -36,6 +36,9 @@ Withdrawn = Annotated[
         description="The Idempotency-Key of your submission. The job then goes on if another submission waits for it.",
     ),
 ]
+Start = Annotated[
+    str | None, Query(description="Give only what `owl` reads from this file or folder of the archive. Empty: the top.")
+]
 _LAST_EVENT = 2**31 - 1
 _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _ARCHIVE_BODY = {"requestBody": {"required": True, "description": "A zip, tar or tar.gz file.", "content": _BINARY}}
@@ -49,12 +52,6 @@ async def _wait(service: Service, owner: str, job: Job, seconds: float) -> Job:
     return await run_in_threadpool(jobs.get, service.database, owner, job.id)
 
 
-def _read(service: Service, request: JobRequest) -> sources.Program:
-    program = sources.program(request.files, request.entry)
-    shape.refuse_past_limits(program, service.settings)
-    return program
-
-
 @router.post("/jobs", status_code=202, responses={200: {"model": Job, "description": "A repeat: the earlier job."}})
 async def submit_job(
     body: JobRequest,
@@ -65,18 +62,18 @@ async def submit_job(
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Queues a job. A request that is in flight, or that this toolchain has decided before, gets that same job."""
-    program = await run_in_threadpool(_read, service, body)
+    program = await run_in_threadpool(reader.program, service.settings, body.files, body.entry)
     submission = await service.intake.submit(Order(owner, body, program, idempotency_key))
     response.status_code = 200 if submission.repeat else 202
     response.headers["Location"] = f"/api/v1/jobs/{submission.job.id}"
     return await _wait(service, owner, submission.job, wait)
 
 
-async def _upload(request: Request, _: Owner) -> archives.Upload:
-    return await run_in_threadpool(archives.read_project, await request.body())
+async def _upload(request: Request, _: Owner, service: TheService) -> uploads.Upload:
+    return await run_in_threadpool(uploads.Upload, service.settings, await request.body())
 
 
-Upload = Annotated[archives.Upload, Depends(_upload)]
+Upload = Annotated[uploads.Upload, Depends(_upload)]
 
 
 @router.post(
@@ -100,24 +97,25 @@ async def submit_archive(
     wait: Wait = 0,
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
-    """Queues a job for the Owl files of an archive."""
+    """Queues a job for the program in an archive."""
+    program = await run_in_threadpool(upload.program, entry)
     body = JobRequest(
-        files=upload.files,
-        entry=entry,
+        files=program.files,
+        entry=program.entry,
         through=through,
         require_verus=require_verus,
         allow_holes=allow_holes,
         fresh=fresh,
-        name=name or sources.project_name(upload.folder),
+        name=name or sources.project_name(program.folder.rpartition("/")[2]),
         project=project,
     )
     return await submit_job(body, response, owner, service, wait, idempotency_key)
 
 
 @router.post("/archives", openapi_extra=_ARCHIVE_BODY)
-async def unpack_archive(upload: Upload) -> Sources:
-    """Gives the Owl files of an archive, and stores nothing."""
-    return Sources(files=upload.files)
+def unpack_archive(upload: Upload, start: Start = None) -> Unpacked:
+    """Gives the project in an archive, and stores nothing."""
+    return upload.project() if start is None else upload.program_at(start)
 
 
 @router.get("/jobs")

@@ -20,7 +20,7 @@ router = APIRouter(tags=["Library"])
 @router.get("/examples")
 def list_examples(service: TheService) -> list[Example]:
     """The example protocols with their files, the flawed ones last."""
-    return read_examples(service.settings.examples_dir)
+    return read_examples(service.settings)
 
 
 @router.get("/explanations/{code}")

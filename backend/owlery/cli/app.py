@@ -90,10 +90,16 @@ def run(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     outputs = command.Outputs(out, sarif, junit)
     outputs.clear()
-    root, request = command.read_request(
-        project, through=through, require_verus=require_verus, allow_holes=allow_holes, fresh=fresh, project=name
-    )
     with command.connect(_settings(), server, token) as service:
+        root, request = command.read_request(
+            service,
+            project,
+            through=through,
+            require_verus=require_verus,
+            allow_holes=allow_holes,
+            fresh=fresh,
+            project=name,
+        )
         status = command.run(service, root, request, outputs, verbose=verbose)
     raise typer.Exit(status)
 

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from owlery import sources
 from owlery.errors import Refusal
 from owlery.queues import queue_for
-from owlery.schemas import Artifact, Event, Job, JobEvent, JobRequest
+from owlery.schemas import Artifact, Event, Job, JobEvent, JobRequest, Unpacked
 from owlery.settings import Settings
 from owlery.store import attempts, jobs, streams, submissions
 from owlery.store.artifacts import ArtifactStore
 from owlery.store.database import open_database
 from owlery.store.owners import LOCAL
-from owlery_workers import pipeline, sandbox, shape
+from owlery.uploads import Upload
+from owlery_workers import pipeline, reader, sandbox
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +32,11 @@ class LocalService:
         if not sandbox.SUPPORTED:
             log.warning("There is no sandbox on this system: stages run with your own rights.")
 
+    def unpack(self, archive: bytes, start: str) -> Unpacked:
+        return Upload(self._settings, archive).program_at(start)
+
     def submit(self, request: JobRequest) -> Job:
-        program = sources.program(request.files, request.entry)
-        shape.refuse_past_limits(program, self._settings)
+        program = reader.program(self._settings, request.files, request.entry)
         [outcome] = submissions.submit_all(self._database, self._settings, [submissions.Order(LOCAL, request, program)])
         if isinstance(outcome, Refusal):
             raise outcome

@@ -6,18 +6,20 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from owlery.addresses import is_loopback
 from owlery.errors import Invalid, Lost, Unavailable
-from owlery.schemas import ACTIVE, Artifact, Event, Job, JobEvent, JobRequest
+from owlery.schemas import ACTIVE, Artifact, Event, Job, JobEvent, JobRequest, Unpacked
 
 _PATIENCE_SECONDS = 120
 _FIRST_CONTACT_SECONDS = 5
 _WORTH_RETRYING = (429, 502, 503, 504)
+
+Answer = TypeVar("Answer", bound=BaseModel)
 
 
 class RemoteService:
@@ -67,14 +69,21 @@ class RemoteService:
             time.sleep(pause)
         raise Unavailable(trouble)
 
+    def _post(self, shape: type[Answer], path: str, **options: Any) -> Answer:
+        try:
+            return shape.model_validate_json(self._request("POST", path, **options).content)
+        except ValidationError:
+            raise Invalid(
+                f"{self._url} gave a strange answer. Is it an Owlery server, as new as this client?"
+            ) from None
+
+    def unpack(self, archive: bytes, start: str) -> Unpacked:
+        return self._post(Unpacked, "/archives", content=archive, params={"start": start})
+
     def submit(self, request: JobRequest) -> Job:
         self._submission = secrets.token_hex(16)
         headers = {"Idempotency-Key": self._submission}
-        response = self._request("POST", "/jobs", json=request.model_dump(), headers=headers)
-        try:
-            return Job.model_validate_json(response.content)
-        except ValidationError:
-            raise Invalid(f"{self._url} did not answer with a job. Is it an Owlery server's address?") from None
+        return self._post(Job, "/jobs", json=request.model_dump(), headers=headers)
 
     def events(self, job_id: str) -> Iterator[Event]:
         seen = coming = "0"

@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from owlery import sources
-from owlery.cli import ci_reports
+from owlery.cli import ci_reports, parcel
 from owlery.cli.progress import Display
 from owlery.errors import Unavailable
-from owlery.schemas import Artifact, Event, Job, JobRequest
+from owlery.schemas import Artifact, Event, Job, JobRequest, Unpacked
 from owlery.settings import Settings
 
 EXIT_STATUS = {"succeeded": 0, "rejected": 1}
+_BAD_INPUT = ("bad-manifest", "encoding", "limit", "include-outside-project")
+"""These say nothing against the protocol."""
 _EVERY_ARTIFACT = (
     *("check.json", "spec.rs", "owl-map.json", "crate-files.json", "verify.json"),
     *("trace.json", "sources.tar.gz", "attestation.json", "crate.tar.gz", "bench.json"),
@@ -25,6 +27,7 @@ _SMALLEST_PROTOCOL = "locality alice\ndef main() @ alice : Unit = ()\n"
 
 
 class JobService(Protocol):
+    def unpack(self, archive: bytes, start: str) -> Unpacked: ...
     def submit(self, request: JobRequest) -> Job: ...
     def events(self, job_id: str) -> Iterator[Event]: ...
     def job(self, job_id: str) -> Job: ...
@@ -46,11 +49,13 @@ class Outputs:
                 path.unlink()
 
 
-def read_request(path: Path, **options: Any) -> tuple[Path, JobRequest]:
+def read_request(service: JobService, path: Path, **options: Any) -> tuple[Path, JobRequest]:
     """The project's folder as seen from here, and the request."""
-    root, program = (path, sources.read_folder(path)) if path.is_dir() else sources.read_entry(path)
-    name = sources.project_name(root.resolve().name)
-    return Path(os.path.relpath(root)), JobRequest(files=program.files, entry=program.entry, name=name, **options)
+    packed = parcel.pack(path)
+    program = service.unpack(packed.archive, packed.start)
+    root = packed.base / program.folder
+    request = JobRequest(files=program.files, entry=program.entry, name=sources.project_name(root.name), **options)
+    return Path(os.path.relpath(root)), request
 
 
 @contextmanager
@@ -89,7 +94,8 @@ def run(service: JobService, root: Path, request: JobRequest, outputs: Outputs, 
     if outputs.artifacts:
         _save_artifacts(service, job, outputs.artifacts)
         print(f"Saved in {outputs.artifacts}: {', '.join(artifact.name for artifact in job.artifacts) or 'nothing'}")
-    return EXIT_STATUS.get(job.status, 3)
+    is_bad_input = job.status == "rejected" and any(found.code in _BAD_INPUT for found in job.diagnostics)
+    return 2 if is_bad_input else EXIT_STATUS.get(job.status, 3)
 
 
 def _save_artifacts(service: JobService, job: Job, folder: Path) -> None:

@@ -39,7 +39,7 @@ export interface paths {
         put?: never;
         /**
          * Submit Archive
-         * @description Queues a job for the Owl files of an archive.
+         * @description Queues a job for the program in an archive.
          */
         post: operations["submit_archive"];
         delete?: never;
@@ -59,7 +59,7 @@ export interface paths {
         put?: never;
         /**
          * Unpack Archive
-         * @description Gives the Owl files of an archive, and stores nothing.
+         * @description Gives the project in an archive, and stores nothing.
          */
         post: operations["unpack_archive"];
         delete?: never;
@@ -841,7 +841,7 @@ export interface components {
             };
             /**
              * Entry
-             * @description Without it: the `entry` of Owl.toml, else main.owl, else the only .owl file.
+             * @description Without it: the `entry` of Owl.toml, else main.owl, else an only .owl file.
              */
             entry?: string | null;
             /**
@@ -1005,7 +1005,7 @@ export interface components {
             };
             /**
              * Entry
-             * @description Without it: the `entry` of Owl.toml, else main.owl, else the only .owl file.
+             * @description Without it: the `entry` of Owl.toml, else main.owl, else an only .owl file.
              */
             entry: string | null;
             /** Id */
@@ -1045,7 +1045,7 @@ export interface components {
             };
             /**
              * Entry
-             * @description Without it: the `entry` of Owl.toml, else main.owl, else the only .owl file.
+             * @description Without it: the `entry` of Owl.toml, else main.owl, else an only .owl file.
              */
             entry?: string | null;
             /** Name */
@@ -1090,7 +1090,7 @@ export interface components {
             };
             /**
              * Entry
-             * @description Without it: the `entry` of Owl.toml, else main.owl, else the only .owl file.
+             * @description Without it: the `entry` of Owl.toml, else main.owl, else an only .owl file.
              */
             entry: string | null;
             /** Name */
@@ -1119,7 +1119,7 @@ export interface components {
             };
             /**
              * Entry
-             * @description Without it: the `entry` of Owl.toml, else main.owl, else the only .owl file.
+             * @description Without it: the `entry` of Owl.toml, else main.owl, else an only .owl file.
              */
             entry?: string | null;
             /** Name */
@@ -1136,7 +1136,7 @@ export interface components {
             };
             /**
              * Entry
-             * @description Without it: the `entry` of Owl.toml, else main.owl, else the only .owl file.
+             * @description Without it: the `entry` of Owl.toml, else main.owl, else an only .owl file.
              */
             entry: string | null;
         };
@@ -1203,6 +1203,34 @@ export interface components {
             end_column: number;
             /** Message */
             message: string;
+        };
+        /** Unpacked */
+        Unpacked: {
+            /**
+             * Files
+             * @description Text by relative path: at most 200 files, and 4 MiB in all.
+             */
+            files: {
+                [key: string]: string;
+            };
+            /**
+             * Entry
+             * @description Without it: the `entry` of Owl.toml, else main.owl, else an only .owl file.
+             */
+            entry: string | null;
+            /**
+             * Folder
+             * @description Where in the archive the files' paths start.
+             */
+            folder: string;
+            /**
+             * Left Out
+             * @description Files that the program does not use and that cannot be kept, each with the reason.
+             * @default {}
+             */
+            left_out: {
+                [key: string]: string;
+            };
         };
         /** Verifier */
         Verifier: {
@@ -1418,7 +1446,10 @@ export interface operations {
     };
     unpack_archive: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Give only what `owl` reads from this file or folder of the archive. Empty: the top. */
+                start?: string | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -1436,7 +1467,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Sources"];
+                    "application/json": components["schemas"]["Unpacked"];
                 };
             };
             /** @description A part of the service is away. Try again after `Retry-After`. */

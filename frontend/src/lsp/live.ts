@@ -11,6 +11,8 @@ export interface Live {
   capabilities?: Capabilities;
   /** Why it is not online. */
   absence: string;
+  /** The file that the check starts from, if the project tells which. */
+  entry?: string;
   /** The Owl files that the entry does not include, of which the verdict says nothing. */
   unreached: string[];
   progress?: { files: Files; defs: DefState[] };

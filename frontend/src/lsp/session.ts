@@ -1,7 +1,7 @@
 // Keeps one language server connected, and its documents equal to the project's files.
 import { backoffMs } from "../api/backoff";
 import type { CheckReport, Diagnostic } from "../api/client";
-import { type Files, MANIFEST, submitted } from "../projects/files";
+import { type Files, submitted } from "../projects/files";
 import { currentProject, useWorkspace } from "../projects/store";
 import type { DefState } from "../run/events";
 import { type Capabilities, CLIENT_CAPABILITIES } from "./capabilities";
@@ -20,6 +20,7 @@ type Versions = Record<string, number>;
 /** `owl/progress` has `defs` and `diagnostics`, and `owl/checked` has `result`. */
 interface News {
   versions: Versions;
+  entry: string | null;
   files: string[];
   defs: DefState[];
   diagnostics?: Diagnostic[];
@@ -77,9 +78,10 @@ function receive(method: string, params: unknown): void {
   const news = params as News;
   if (!isLatest(news.versions)) return;
   const reached = news.files.map(pathOfUri);
-  const unreached = Object.keys(sent).filter((path) => path !== MANIFEST && !reached.includes(path));
+  const entry = news.entry === null ? undefined : pathOfUri(news.entry);
+  const unreached = Object.keys(sent).filter((path) => !reached.includes(path));
   if (method === "owl/progress") {
-    useLive.setState({ unreached, progress: { files: sent, defs: news.defs } });
+    useLive.setState({ entry, unreached, progress: { files: sent, defs: news.defs } });
     // Until the check ends, finding nothing says nothing: the older problems stay, marked stale.
     if (news.diagnostics?.length) useLive.setState({ diagnostics: { files: sent, found: news.diagnostics } });
     return;
@@ -87,6 +89,7 @@ function receive(method: string, params: unknown): void {
   const { result } = news;
   failures = 0;
   useLive.setState({
+    entry,
     unreached,
     checked: { files: sent, result },
     diagnostics: { files: sent, found: result.diagnostics },

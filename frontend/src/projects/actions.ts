@@ -1,7 +1,8 @@
 // What the user can do to the open project and its files.
+import { useLive } from "../lsp/live";
 import { ask } from "../ui/ask";
 import { Refusal } from "../ui/failures";
-import { checkFiles, entryOf, type Files, MANIFEST } from "./files";
+import { checkFiles, type Files, MANIFEST } from "./files";
 import { withSetting } from "./manifest";
 import { change, currentProject, useWorkspace, writeFile } from "./store";
 
@@ -33,7 +34,7 @@ export function renameFile(): void {
       const target = withExtension(name);
       const { [path]: text = "", ...others } = currentProject().files;
       const files = withFile(others, target, text);
-      if (path === entryOf(currentProject().files) && target !== path) {
+      if (path === useLive.getState().entry && target !== path) {
         files[MANIFEST] = withSetting(files[MANIFEST] ?? "", "entry", target);
       }
       change({ files }, target);

@@ -1,19 +1,11 @@
-import { strToU8, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
-import { unzipFiles, zipFiles } from "./archive";
-import { checkPath, entryOf, MAX_BYTES, mergeFiles, sameFiles, submitted } from "./files";
+import { checkPath, mergeFiles, sameFiles, submitted } from "./files";
 import { choiceIn, withHole } from "./manifest";
 import { decodeProject, encodeProject } from "./storage";
 
 describe("files", () => {
-  test.each(["../a.owl", "/a.owl", "a//b.owl", "a\\b.owl", "./a.owl", "a\n.owl", "a.rs"])("%j is refused", (path) => {
+  test.each(["../a.owl", "/a.owl", "a//b.owl", "a\\b.owl", "./a.owl", "a\n.owl"])("%j is refused", (path) => {
     expect(() => checkPath(path)).toThrow(path);
-  });
-
-  test("the entry is the manifest's, else main.owl, else the only source", () => {
-    expect(entryOf({ "Owl.toml": 'entry = "b.owl"', "main.owl": "", "b.owl": "" })).toBe("b.owl");
-    expect(entryOf({ "Owl.toml": "entry = ", "a.owl": "", "main.owl": "" })).toBe("main.owl");
-    expect(entryOf({ "A.md": "", "z.owl": "" })).toBe("z.owl");
   });
 
   test("merging never overwrites", () => {
@@ -26,21 +18,10 @@ describe("files", () => {
     expect(sameFiles(submitted({ "a.owl": "", "README.md": "new" }), { "a.owl": "" })).toBe(true);
     expect(sameFiles(submitted({ "a.owl": "", "Owl.toml": "" }), { "a.owl": "" })).toBe(false);
   });
-});
 
-describe("zip", () => {
-  test("a project survives the round trip", () => {
-    const files = { "main.owl": "// é\r\n", "lib/keys.owl": "", "Owl.toml": "" };
-    expect(unzipFiles(zipFiles("project", files))).toEqual(files);
-  });
-
-  test.each([
-    [{ "../main.owl": strToU8("") }, "not a path inside"],
-    [{ "main.owl": new Uint8Array(MAX_BYTES + 1) }, "4 MiB"],
-    [{ "main.owl": new Uint8Array([0xff]) }, "not UTF-8"],
-    [{ "photo.png": strToU8("") }, "no .owl file"],
-  ])("a bad archive is refused by its cause (%#)", (entries, cause) => {
-    expect(() => unzipFiles(zipSync(entries))).toThrow(cause);
+  test("a check is given whatever it might read", () => {
+    const read = { "a.owl": 'include "lib/k.inc"', "lib/k.inc": "", "sub/owl.toml": "" };
+    expect(submitted({ ...read, "notes.txt": "", "README.md": 'See "notes.txt"' })).toEqual(read);
   });
 });
 

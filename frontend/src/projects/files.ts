@@ -1,4 +1,3 @@
-import { parse } from "smol-toml";
 import { Refusal } from "../ui/failures";
 
 export type Files = Record<string, string>;
@@ -7,16 +6,19 @@ export const MANIFEST = "Owl.toml";
 export const MAX_FILES = 200;
 export const MAX_BYTES = 4 * 1024 * 1024;
 
-export const isProjectFile = (path: string): boolean => /\.(owli?|toml|md)$/.test(path);
-
 export function sameFiles(left: Files, right: Files): boolean {
   const paths = Object.keys(left);
   return paths.length === Object.keys(right).length && paths.every((path) => left[path] === right[path]);
 }
 
-/** The files that a check reads. Editing any other leaves its results fresh. */
+/** The files that a check may read; `owl` chooses among them. Editing any other leaves its results fresh. */
 export function submitted(files: Files): Files {
-  return Object.fromEntries(Object.entries(files).filter(([path]) => /\.owli?$|^Owl\.toml$/.test(path)));
+  const isOwl = (path: string): boolean => /\.owli?$|(^|\/)owl\.toml(\.txt)?$/i.test(path);
+  const isQuoted = (path: string): boolean =>
+    Object.entries(files).some(
+      ([other, text]) => !other.endsWith(".md") && text.includes(`${path.split("/").at(-1)}"`),
+    );
+  return Object.fromEntries(Object.entries(files).filter(([path]) => isOwl(path) || isQuoted(path)));
 }
 
 /** Owl sources first, led by the usual entry. */
@@ -25,25 +27,10 @@ export function orderedPaths(files: Files): string[] {
   return Object.keys(files).sort((left, right) => rank(left) - rank(right) || left.localeCompare(right));
 }
 
-function declaredEntry(files: Files): unknown {
-  try {
-    return parse(files[MANIFEST] ?? "").entry;
-  } catch {
-    // The checker reports a broken manifest, with its line.
-    return undefined;
-  }
-}
-
-export function entryOf(files: Files): string {
-  const declared = declaredEntry(files);
-  return typeof declared === "string" ? declared : (orderedPaths(files)[0] ?? "main.owl");
-}
-
 export function checkPath(path: string): void {
   if (/[\\\p{Cc}]/u.test(path) || path.split("/").some((part) => ["", ".", ".."].includes(part))) {
     throw new Refusal(`"${path}" is not a path inside the project. Write it like lib/keys.owl.`);
   }
-  if (!isProjectFile(path)) throw new Refusal(`"${path}" must end in .owl, .toml or .md.`);
 }
 
 export function checkLimits(count: number, size: number): void {

@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { entryOf, type Files } from "./files";
+import { type Files, orderedPaths } from "./files";
 import { decodeProject, type Project, readProject, storageKey, writeProject } from "./storage";
 
 interface Workspace {
@@ -24,9 +24,7 @@ export const findProject = (id: string): Project | undefined =>
   id === currentProject().id ? currentProject() : (overflow.get(id) ?? readProject(id));
 
 function show(project: Project, wanted: string): void {
-  const path = [wanted, entryOf(project.files), ...Object.keys(project.files)].find((path) =>
-    Object.hasOwn(project.files, path),
-  );
+  const path = [wanted, ...orderedPaths(project.files)].find((path) => Object.hasOwn(project.files, path));
   useWorkspace.setState({ project, path: path ?? "", stored: !overflow.has(project.id) });
 }
 

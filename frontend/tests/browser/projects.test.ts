@@ -26,7 +26,7 @@ test("files are created, renamed and deleted, and a bad name is refused", async 
 
 test("a file that the entry does not include says so, and can become the entry", async ({ ide }) => {
   await ide.drop({ "flawed.owl": example("flawed/hashed-receipt") });
-  await textOf(ide.editor).toContain("This file is not checked: main.owl does not include it.");
+  await textOf(ide.editor).toContain("This file is not checked: main.owl does not use it.");
   await ide.button("Make it the entry").click();
   await ide.markers.first().waitFor();
   await textOf(ide.editor).not.toContain("This file is not checked");
@@ -42,7 +42,7 @@ test("a project exports as a zip, which can be dropped back in", async ({ ide })
   await ide.press("Escape");
 
   await ide.drop({ "broken.zip": "text" });
-  await ide.page.getByText("That file is not a zip.").waitFor();
+  await ide.page.getByText(/not a readable zip/).waitFor();
   await ide.drop({ "returned.zip": content });
   await ide.button("Projects: returned").waitFor();
   await countOf(fileTabs(ide)).toBe(4);

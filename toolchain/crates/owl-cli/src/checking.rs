@@ -69,7 +69,11 @@ pub struct Checked {
 
 impl Checked {
     pub fn status(&self) -> Status {
-        if self.project.is_refused() { Status::Refused } else { self.outcome.verdict().into() }
+        if self.outcome.diagnostics.iter().any(owl_resolve::is_refusal) {
+            Status::Refused
+        } else {
+            self.outcome.verdict().into()
+        }
     }
 }
 

@@ -39,6 +39,9 @@ enum Command {
     Explain(commands::explain::Args),
     /// Lay out source files
     Fmt(commands::fmt::Args),
+    /// Tell the service which files make up each project that it is given
+    #[command(hide = true)]
+    Files(commands::files::Args),
     /// Serve an editor over the Language Server Protocol, on standard input and output
     Lsp(commands::lsp::Args),
 }
@@ -51,6 +54,7 @@ fn dispatch(cli: Cli) -> Status {
         Some(Command::Prepare(args)) => commands::prepare::run(args),
         Some(Command::Explain(args)) => commands::explain::run(args),
         Some(Command::Fmt(args)) => commands::fmt::run(args),
+        Some(Command::Files(args)) => commands::files::run(args),
         Some(Command::Lsp(args)) => commands::lsp::run(args),
         None => commands::classic::run(cli.classic),
     }

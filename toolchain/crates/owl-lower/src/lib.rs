@@ -13,6 +13,7 @@ pub mod ir;
 mod limits;
 mod listing;
 mod names;
+mod outline;
 mod scopes;
 mod serials;
 mod suite;
@@ -26,6 +27,7 @@ use owl_resolve::ir::{MemberId, Program};
 pub use context::Declarations;
 pub use listing::Listing;
 pub use names::{Names, is_keyword};
+pub use outline::{DefOutline, Outline, outline};
 pub use scopes::{Scope, scopes};
 pub use suite::*;
 

@@ -7,6 +7,7 @@ mod features;
 mod progress;
 mod protocol;
 mod server;
+mod uri;
 mod workspace;
 
 pub use server::serve;

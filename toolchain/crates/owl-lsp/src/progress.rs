@@ -94,7 +94,8 @@ impl Progress {
         let (sources, workspace) = (&first.project.sources, &snapshot.workspace);
         let subject = || {
             let files: Value = sources.files().map(|(_, file)| workspace.uri(&file.path)).collect();
-            json!({"versions": workspace.versions(), "files": files})
+            let entry = first.project.entry.as_ref().map(|entry| workspace.uri(entry));
+            json!({"versions": workspace.versions(), "entry": entry, "files": files})
         };
         if let Some(outcome @ Outcome { diagnostics, .. }) = first.outcome.get().filter(|_| untold.outcome) {
             let mut params = subject();

@@ -1,14 +1,11 @@
-//! Between the protocol's URIs and positions, and paths and byte offsets. Its columns count UTF-16 units.
-
-use std::path::{Path, PathBuf};
+//! Between the protocol's positions and byte offsets. Its columns count UTF-16 units.
 
 use lsp_server::{ErrorCode, ResponseError};
 use owl_diagnostics::{SourceFile, Span};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+pub use crate::uri::{path_of, uri_of};
 
 pub type Answer = Result<Value, ResponseError>;
 
@@ -47,18 +44,6 @@ pub struct DocumentParams {
     pub uri: String,
     pub version: i64,
     pub text: String,
-}
-
-/// A document that was never saved has another scheme, and gets a path that is on no disk.
-pub fn path_of(uri: &str) -> PathBuf {
-    match uri.strip_prefix("file://") {
-        Some(path) => percent_decode_str(path).decode_utf8_lossy().as_ref().into(),
-        None => Path::new("/unsaved").join(utf8_percent_encode(uri, NON_ALPHANUMERIC).to_string()),
-    }
-}
-
-pub fn uri_of(path: &Path) -> String {
-    format!("file://{}", utf8_percent_encode(&path.to_string_lossy(), NOT_IN_PATHS))
 }
 
 /// A position past the end of its line, or of the file, stands for that end.

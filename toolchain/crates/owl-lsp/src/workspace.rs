@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 
 use owl_check::{Options, Outcome};
 use owl_diagnostics::{FileId, Span};
-use owl_resolve::{Files, Overlay, Project, declares_entry};
+use owl_resolve::manifest::MANIFEST;
+use owl_resolve::{Files, Overlay, Project, is_project};
 use serde_json::{Value, json};
 
 use crate::protocol;
@@ -57,26 +58,22 @@ impl Workspace {
         owl_resolve::load(&self.texts, target, self.memory_root.as_deref())
     }
 
-    /// What the folder's `Owl.toml` names, or else its `main.owl`.
-    fn target_in(&self, folder: &Path) -> Option<PathBuf> {
-        let main = folder.join("main.owl");
-        if declares_entry(&self.texts, folder) { Some(folder.into()) } else { self.texts.identify(&main).ok() }
-    }
-
     fn projects(&self) -> Vec<Project> {
-        let mut projects = Vec::new();
-        if let Some(root) = &self.memory_root {
-            let first = || self.documents.keys().find(|path| has_extension(path, &["owl"])).cloned();
-            projects.push(self.load(&self.target_in(root).or_else(first).unwrap_or_else(|| root.clone())));
-        }
+        let mut projects = Vec::from_iter(self.memory_root.iter().map(|root| self.load(root)));
         let fixed = projects.len();
-        for path in self.documents.keys().filter(|path| !has_extension(path, &["toml"])) {
-            if projects.iter().any(|project| file_in(project, path).is_some()) {
+        for path in self.documents.keys() {
+            let is_manifest = path.ends_with(MANIFEST) && self.memory_root.is_none();
+            let is_held = projects.iter().any(|project| file_in(project, path).is_some());
+            if is_held || has_extension(path, &["toml"]) && !is_manifest {
                 continue;
             }
-            let nearest = path.ancestors().skip(1).find_map(|folder| self.target_in(folder));
-            let whole = nearest.filter(|_| self.memory_root.is_none()).map(|target| self.load(&target));
-            let project = whole.filter(|whole| file_in(whole, path).is_some()).unwrap_or_else(|| self.load(path));
+            let nearest = path.ancestors().skip(1).find(|folder| is_project(&self.texts, folder));
+            let whole = nearest.filter(|_| self.memory_root.is_none()).map(|folder| self.load(folder));
+            let project = match whole.filter(|whole| file_in(whole, path).is_some()) {
+                Some(whole) => whole,
+                None if is_manifest => continue,
+                None => self.load(path),
+            };
             // A file that another includes is checked as part of that one.
             let is_included = |other: &mut Project| file_in(&project, &other.sources.file(FileId(0)).path).is_some();
             projects.extract_if(fixed.., is_included).for_each(drop);

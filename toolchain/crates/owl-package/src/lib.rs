@@ -15,11 +15,9 @@ use include_dir::{Dir, include_dir};
 use owl_check::Outcome;
 use owl_diagnostics::{Diagnostic, SourceMap};
 use owl_lower::Listing;
-use owl_resolve::Project;
+use owl_resolve::{LINE_MAP, Project};
 use serde_json::{Value, json};
 
-/// By this file a folder is known to be a generated crate.
-pub const LINE_MAP: &str = "owl-map.json";
 /// The folders of a crate that hold nothing of a user's.
 pub const OWN_FOLDERS: [&str; 2] = ["runtime", "harness"];
 
@@ -76,6 +74,15 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
         "primitives": primitives,
     });
     Ok(Crate { name, files, settings })
+}
+
+/// What [`compile`] would find wrong with `Owl.toml`. The checker must have accepted the program's declarations.
+pub fn manifest_mistakes(project: &Project) -> Vec<Diagnostic> {
+    let mut mistakes = Vec::from_iter(naming::chosen(&project.manifest).err().map(|mistake| *mistake));
+    if let Some(program) = project.program.as_ref().filter(|_| project.manifest.are_scenarios_for_this_entry) {
+        mistakes.extend(planning::mistakes(program, &project.sources, &project.manifest));
+    }
+    mistakes
 }
 
 fn embed(folder: &Dir, prefix: &str, files: &mut BTreeMap<String, String>) {

@@ -9,11 +9,11 @@ pub mod json;
 use std::time::Duration;
 
 use owl_check::{DefReport, DefStatus, Event, Options, Outcome};
-use owl_diagnostics::Severity;
+use owl_diagnostics::{Severity, Verdict};
 use owl_resolve::Project;
 
 /// Checks as much of the project as resolved, under its `Owl.toml`. The diagnostics include the parser's and the
-/// resolver's, and one for each hole that is not allowed.
+/// resolver's, one for each hole that is not allowed, and one for each scenario that does not fit the program.
 pub fn check(project: &Project, options: &Options, listener: &(dyn Fn(Event) + Sync)) -> Outcome {
     let cache = options.cache.as_ref().filter(|_| project.program.is_some());
     let objection = cache.and_then(|cache| cache_trust::objection(cache, &project.folder));
@@ -29,7 +29,11 @@ pub fn check(project: &Project, options: &Options, listener: &(dyn Fn(Event) + S
     let checked = project.program.as_ref().map(|program| owl_check::check(program, options, &pass_on));
     let mut outcome = checked.unwrap_or_default();
     if is_whole {
+        let is_well_typed = outcome.verdict() == Verdict::Accepted;
+        let mistakes = if is_well_typed { owl_package::manifest_mistakes(project) } else { Vec::new() };
         holes::judge(project, options, &mut outcome, listener);
+        mistakes.iter().for_each(|mistake| listener(Event::Diagnostic(mistake)));
+        outcome.diagnostics.extend(mistakes);
     } else {
         outcome.assumptions.clear();
         outcome.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Warning);

@@ -1,11 +1,12 @@
 //! Where source text comes from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 pub(crate) const PROJECT_FILES: usize = 200;
 pub(crate) const PROJECT_BYTES: usize = 4 << 20;
+const NOT_A_FILE: &str = "it is not a regular file";
 
 pub trait Files: Sync {
     /// The one absolute path under which an existing file or folder is known.
@@ -29,7 +30,7 @@ impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         // Opening a pipe or a device could block for ever.
         if !path.metadata()?.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
+            return Err(io::Error::other(NOT_A_FILE));
         }
         let mut bytes = Vec::new();
         std::fs::File::open(path)?.take(PROJECT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
@@ -41,26 +42,53 @@ impl Files for Disk {
     }
 }
 
+/// Files in memory, by absolute path. A folder exists if it holds one.
+#[derive(Clone, Copy, Debug)]
+pub struct Memory<'a>(pub &'a BTreeMap<PathBuf, String>);
+
+impl Memory<'_> {
+    fn at_or_below(&self, path: &Path) -> impl Iterator<Item = &PathBuf> {
+        self.0.range(path.to_owned()..).map(|(file, _)| file).take_while(move |file| file.starts_with(path))
+    }
+}
+
+impl Files for Memory<'_> {
+    fn identify(&self, path: &Path) -> io::Result<PathBuf> {
+        let plain = without_dots(path);
+        let exists = plain.has_root() && self.at_or_below(&plain).next().is_some();
+        if exists { Ok(plain) } else { Err(io::ErrorKind::NotFound.into()) }
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.identify(path)?;
+        self.0.get(path).map(|text| text.clone().into_bytes()).ok_or_else(|| io::Error::other(NOT_A_FILE))
+    }
+
+    fn list(&self, path: &Path) -> Option<Vec<PathBuf>> {
+        let child = |file: &PathBuf| Some(path.join(file.strip_prefix(path).ok()?.iter().next()?));
+        let mut children: Vec<_> = self.at_or_below(path).filter_map(child).collect();
+        children.dedup();
+        (!children.is_empty()).then_some(children)
+    }
+}
+
 /// Documents in memory, by absolute path, in front of the disk.
 #[derive(Clone, Debug, Default)]
 pub struct Overlay(pub BTreeMap<PathBuf, String>);
 
 impl Files for Overlay {
     fn identify(&self, path: &Path) -> io::Result<PathBuf> {
-        let plain = without_dots(path);
-        if self.0.keys().any(|document| document.starts_with(&plain)) { Ok(plain) } else { Disk.identify(path) }
+        Memory(&self.0).identify(path).or_else(|_| Disk.identify(path))
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.0.get(path).map_or_else(|| Disk.read(path), |text| Ok(text.clone().into_bytes()))
+        Memory(&self.0).read(path).or_else(|_| Disk.read(path))
     }
 
     fn list(&self, path: &Path) -> Option<Vec<PathBuf>> {
-        let mut found: Vec<_> = self.0.keys().filter(|document| document.parent() == Some(path)).cloned().collect();
-        let on_disk = Disk.list(path);
-        let exists = on_disk.is_some() || !found.is_empty();
-        found.extend(on_disk.into_iter().flatten().filter(|file| !self.0.contains_key(file)));
-        exists.then_some(found)
+        let listings = [Memory(&self.0).list(path), Disk.list(path)];
+        let exists = listings.iter().any(Option::is_some);
+        exists.then(|| BTreeSet::from_iter(listings.into_iter().flatten().flatten()).into_iter().collect())
     }
 }
 
@@ -75,6 +103,12 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
         }
     }
     plain
+}
+
+/// How `path` is named from `folder`.
+pub(crate) fn relative(path: &Path, folder: &Path) -> String {
+    let found = folder.ancestors().enumerate().find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
+    found.map_or_else(|| path.display().to_string(), |(up, rest)| format!("{}{}", "../".repeat(up), rest.display()))
 }
 
 /// Why a file cannot be had, without the operating system's number.

@@ -7,7 +7,7 @@ use owl_diagnostics::{Diagnostic, FileId, SourceFile, Span, closest};
 use owl_syntax::limits;
 
 use crate::Project;
-use crate::files::{Files, PROJECT_BYTES, PROJECT_FILES, cause, decode, without_dots};
+use crate::files::{Files, PROJECT_BYTES, PROJECT_FILES, cause, decode, relative, without_dots};
 
 pub(crate) const ENCODING: &str = "encoding";
 pub(crate) const UNREADABLE: &str = "unreadable-input";
@@ -124,7 +124,8 @@ impl<'f> Loader<'f> {
         }
     }
 
-    /// Looks beside the entry file first, and then beside the including file.
+    /// Looks beside the entry file first, and then beside the including file. A file is known by the way that led to
+    /// it, whatever links lie on that way, so a copy of the project without the links is read alike.
     fn find(&self, written: &str, quoted: Span) -> Result<PathBuf, Box<Diagnostic>> {
         let outside = || {
             let message = format!("cannot include `{written}`: it lies outside the project");
@@ -139,13 +140,13 @@ impl<'f> Loader<'f> {
         let mut failure = None;
         for candidate in [self.entry_folder.join(written), own_folder.join(written)] {
             // Judged by its spelling first, so that the answer tells nothing of what exists outside.
-            let candidate = if self.confined { without_dots(&candidate) } else { candidate };
+            let candidate = without_dots(&candidate);
             if escapes(&candidate) {
                 continue;
             }
             match self.files.identify(&candidate) {
-                Ok(path) if escapes(&path) => return Err(outside()),
-                Ok(path) => return Ok(path),
+                Ok(real) if escapes(&real) => return Err(outside()),
+                Ok(_) => return Ok(candidate),
                 Err(error) => failure = Some((candidate, error)),
             }
         }
@@ -171,9 +172,4 @@ impl<'f> Loader<'f> {
 
 fn missing(written: &str, quoted: Span, error: &io::Error) -> Box<Diagnostic> {
     Box::new(Diagnostic::error("missing-include", quoted, format!("cannot include `{written}`: {}", cause(error))))
-}
-
-fn relative(path: &Path, folder: &Path) -> String {
-    let found = folder.ancestors().enumerate().find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
-    found.map_or_else(|| path.display().to_string(), |(up, rest)| format!("{}{}", "../".repeat(up), rest.display()))
 }

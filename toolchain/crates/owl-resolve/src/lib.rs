@@ -4,13 +4,15 @@ mod elaborate;
 mod files;
 mod includes;
 pub mod ir;
+mod layout;
 pub mod manifest;
 mod project;
 pub mod suite;
 mod symbols;
 
 pub use elaborate::{BUILTINS, BuiltinFunction, OPERATIONS, Primitive};
-pub use files::{Disk, Files, Overlay, read_text};
+pub use files::{Disk, Files, Memory, Overlay, read_text};
+pub use layout::{LINE_MAP, is_project, visible};
 pub use owl_syntax::limits::on_large_stack;
-pub use project::{Project, declares_entry, load};
+pub use project::{Project, is_refusal, load, read};
 pub use symbols::{Reference, Symbol, SymbolKind, Symbols};

@@ -10,7 +10,8 @@ use serde::de::{IntoDeserializer, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Spanned;
 
-use crate::files::{Files, read_text, without_dots};
+use crate::files::{Files, cause, read_text, relative, without_dots};
+use crate::layout;
 use crate::suite::{Aead, Counter, Group, Hash, Mac, Suite};
 
 pub const MANIFEST: &str = "Owl.toml";
@@ -87,6 +88,9 @@ pub struct Manifest {
     /// Whether it names another entry file than the one that was loaded. Only its suite and provider then apply.
     #[serde(skip)]
     pub is_for_another_entry: bool,
+    /// Whether it has scenarios or stand-ins, and its folder, taken as a project, starts at the file that was loaded.
+    #[serde(skip)]
+    pub are_scenarios_for_this_entry: bool,
     entry: Option<Spanned<PathBuf>>,
     /// The names of the holes that the proof may rest on.
     pub holes: Option<Vec<Text>>,
@@ -110,46 +114,75 @@ pub(crate) struct ManifestFile {
 }
 
 impl ManifestFile {
-    pub fn read(files: &dyn Files, folder: &Path) -> Option<Self> {
-        let path = folder.join(MANIFEST);
-        files.identify(&path).ok()?;
-        Some(match read_text(files, &path) {
+    /// The folder's own. A file that is nearly so named is a broken manifest: to ignore it would check something else.
+    pub fn find(files: &dyn Files, folder: &Path) -> Option<Self> {
+        let proper = folder.join(MANIFEST);
+        let mut found = files.list(folder).unwrap_or_else(|| vec![proper.clone()]);
+        found.retain(|path| is_meant_as_manifest(path) && files.identify(path).is_ok());
+        let path = found.into_iter().min_by_key(|path| (*path != proper, path.clone()))?;
+        let (text, parsed) = match read_text(files, &path) {
+            Ok(text) if path != proper => {
+                let name = path.file_name().unwrap_or_default().display();
+                (text, Err((0..0, format!("`{name}` is not read under that name: rename it to `{MANIFEST}`"))))
+            }
             Ok(text) => {
                 let fault = |error: toml::de::Error| (error.span().unwrap_or_default(), error.message().to_owned());
-                Self { path, parsed: toml::from_str(&text).map_err(fault), text }
+                let parsed = toml::from_str(&text).map_err(fault);
+                (text, parsed)
             }
-            Err(cause) => {
-                Self { path, text: String::new(), parsed: Err((0..0, format!("cannot read {MANIFEST}: {cause}"))) }
-            }
-        })
+            Err(cause) => (String::new(), Err((0..0, format!("cannot read {MANIFEST}: {cause}")))),
+        };
+        Some(Self { path, text, parsed })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
     }
 
     /// The entry file that it names.
     pub fn entry(&self, files: &dyn Files) -> Result<Option<PathBuf>, Fault> {
         let Some(written) = &self.parsed.as_ref().map_err(Clone::clone)?.entry else { return Ok(None) };
-        let (folder, entry) = (self.path.parent().unwrap_or(&self.path), written.get_ref());
-        if entry.has_root() || !without_dots(&folder.join(entry)).starts_with(folder) {
-            return Err((written.span(), "the entry file lies outside the project's folder".into()));
-        }
-        files.identify(&folder.join(entry)).map(Some).map_err(|error| {
-            let cause = crate::files::cause(&error);
-            (written.span(), format!("cannot read the entry file `{}`: {cause}", entry.display()))
-        })
+        let (name, entry) = (written.get_ref().display(), without_dots(&self.folder().join(written.get_ref())));
+        let fault = match files.identify(&entry) {
+            _ if written.get_ref().has_root() || !entry.starts_with(self.folder()) => {
+                "the entry file lies outside the project's folder".into()
+            }
+            Err(error) => format!("cannot read the entry file `{name}`: {}", cause(&error)),
+            Ok(_) if files.list(&entry).is_some() => format!("the entry `{name}` is a folder, not a file"),
+            Ok(_) => return Ok(Some(entry)),
+        };
+        Err((written.span(), fault))
     }
 
-    /// Adds it to `sources`, and gives what it says of the program that starts at `entry`.
-    pub fn join(self, files: &dyn Files, sources: &mut SourceMap, entry: &Path) -> Result<Manifest, Box<Diagnostic>> {
+    /// Adds it to `sources`, named from `folder`, and gives what it says of the program that starts at `entry`.
+    pub fn join(
+        self,
+        files: &dyn Files,
+        sources: &mut SourceMap,
+        folder: &Path,
+        entry: Option<&Path>,
+    ) -> Result<Manifest, Box<Diagnostic>> {
         let own_entry = self.entry(files);
-        let file = sources.add(SourceFile::new(MANIFEST.into(), self.path, self.text));
+        let starts_there =
+            |home: &Path| layout::start(files, home, Some(home)).is_ok_and(|it| it.entry.as_deref() == entry);
+        let has_scenarios = self.parsed.as_ref().is_ok_and(Manifest::has_scenarios);
+        let are_scenarios_for_this_entry = has_scenarios && starts_there(self.folder());
+        let file = sources.add(SourceFile::new(relative(&self.path, folder), self.path, self.text));
         let empty = Manifest { file, ..Manifest::default() };
         let error = |(place, message): Fault| empty.error(place, message);
         let (own_entry, parsed) = (own_entry.map_err(error)?, self.parsed.map_err(error)?);
         // The name, holes, stand-ins and scenarios speak of the manifest's own entry file.
-        Ok(match own_entry.is_some_and(|own| own != entry) {
+        Ok(match own_entry.is_some_and(|own| Some(&*own) != entry) {
             true => Manifest { is_for_another_entry: true, provider: parsed.provider, suite: parsed.suite, ..empty },
-            false => Manifest { file, ..parsed },
+            false => Manifest { file, are_scenarios_for_this_entry, ..parsed },
         })
     }
+}
+
+/// In any case of letters, and with the `.txt` that Notepad adds.
+fn is_meant_as_manifest(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name.eq_ignore_ascii_case(MANIFEST) || name.eq_ignore_ascii_case("Owl.toml.txt")
 }
 
 impl Manifest {
@@ -159,6 +192,10 @@ impl Manifest {
 
     pub fn error(&self, place: Range<usize>, message: impl Into<String>) -> Box<Diagnostic> {
         Box::new(Diagnostic::error(BAD_MANIFEST, self.span(place), message))
+    }
+
+    fn has_scenarios(&self) -> bool {
+        !(self.scenario.is_empty() && self.host.is_empty() && self.tables.is_empty())
     }
 
     fn base(&self) -> (&'static str, Suite) {

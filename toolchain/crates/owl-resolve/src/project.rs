@@ -6,16 +6,19 @@ use std::path::{Path, PathBuf};
 use owl_diagnostics::{Diagnostic, FileId, Severity, SourceFile, SourceMap, Span};
 use owl_syntax::{Node, limits};
 
-use crate::files::{Files, cause};
-use crate::includes::{ENCODING, Loader, UNREADABLE};
+use crate::files::Files;
+use crate::includes::{ENCODING, Expansion, Loader, UNREADABLE};
 use crate::ir::{MemberId, Program};
-use crate::manifest::{BAD_MANIFEST, MANIFEST, Manifest, ManifestFile};
+use crate::layout::{self, Start};
+use crate::manifest::{BAD_MANIFEST, Manifest, ManifestFile};
 use crate::{Symbols, elaborate};
 
 #[derive(Debug, Default)]
 pub struct Project {
-    /// Where `Owl.toml` is, if there is one. File names are relative to it.
+    /// The root if one was given, else the folder of `Owl.toml` or of the entry file. File names are relative to it.
     pub folder: PathBuf,
+    /// `None` if it cannot be told, which a diagnostic explains.
+    pub entry: Option<PathBuf>,
     /// The entry file comes first, and `Owl.toml` last.
     pub sources: SourceMap,
     /// The defaults, if there is no `Owl.toml` or it has an error.
@@ -39,91 +42,88 @@ impl Project {
 
     /// Whether the input is unreadable or past a limit, rather than a wrong program.
     pub fn is_refused(&self) -> bool {
-        let refusals = [limits::CODE, ENCODING, UNREADABLE, BAD_MANIFEST];
-        self.diagnostics.iter().any(|diagnostic| refusals.contains(&diagnostic.code))
+        self.diagnostics.iter().any(is_refusal)
     }
 
     pub fn tree(&self, file: FileId) -> Option<&Node> {
         self.trees.get(file.0 as usize)
     }
 
-    fn unreadable(path: &Path, message: String) -> Self {
+    fn unreadable(path: &Path, root: Option<&Path>, message: String) -> Self {
+        let name = root.and_then(|root| path.strip_prefix(root).ok()).unwrap_or(path);
+        let name = if name.as_os_str().is_empty() { ".".into() } else { name.display().to_string() };
         let mut project = Self::default();
-        project.sources.add(SourceFile::new(path.display().to_string(), path.into(), String::new()));
+        project.sources.add(SourceFile::new(name, path.into(), String::new()));
         project.diagnostics.push(Diagnostic::error(UNREADABLE, Span::default(), message));
         project
     }
 
-    fn add_manifest(&mut self, files: &dyn Files, manifest: ManifestFile, entry: &Path) {
-        match manifest.join(files, &mut self.sources, entry) {
+    fn add_manifest(&mut self, files: &dyn Files, manifest: Option<ManifestFile>) {
+        let Some(manifest) = manifest else { return };
+        match manifest.join(files, &mut self.sources, &self.folder, self.entry.as_deref()) {
             Ok(manifest) => self.manifest = manifest,
             Err(error) => self.diagnostics.push(*error),
         }
     }
 }
 
+/// Whether it says that the input is unreadable or past a limit, rather than a wrong program.
+pub fn is_refusal(diagnostic: &Diagnostic) -> bool {
+    [limits::CODE, ENCODING, UNREADABLE, BAD_MANIFEST].contains(&diagnostic.code)
+}
+
 /// Loads the project at `target`, a file or a folder. `root` names the project's folder and confines includes to it.
 ///
 /// Whatever goes wrong is a diagnostic. Call it, and drop the result, inside [`crate::on_large_stack`].
 pub fn load(files: &dyn Files, target: &Path, root: Option<&Path>) -> Project {
-    try_load(files, target, root).unwrap_or_else(|message| Project::unreadable(target, message))
+    open(files, target, root, |project, expansion| {
+        if !project.is_refused() {
+            elaborate::run(project, expansion);
+        }
+        let is_whole = project.program.is_some() && project.broken_defs.is_empty();
+        assert!(is_whole || project.has_errors(), "whatever is kept from the checker has an error");
+    })
 }
 
-fn try_load(files: &dyn Files, target: &Path, root: Option<&Path>) -> Result<Project, String> {
-    let cannot_read = |path: &Path, error| format!("cannot read `{}`: {}", path.display(), cause(&error));
-    let identify = |path: &Path| files.identify(path).map_err(|error| cannot_read(path, error));
-    let path = identify(target)?;
-    let listing = files.list(&path);
-    let home = if listing.is_some() { &path } else { path.parent().unwrap_or(&path) };
-    let folder = root.map_or(Ok(home.into()), identify)?;
-    let own_manifest = listing.as_ref().and_then(|_| ManifestFile::read(files, home));
-    let entry = match (&listing, own_manifest.as_ref().map_or(Ok(None), |manifest| manifest.entry(files))) {
-        (None, _) => path.clone(),
-        (Some(_), Ok(Some(declared))) => declared,
-        (Some(listing), Ok(None)) => identify(&path.join(usual_entry(listing)?))?,
+/// As [`load`], but it stops once the files are found and parsed, and so gives no program.
+pub fn read(files: &dyn Files, target: &Path, root: Option<&Path>) -> Project {
+    open(files, target, root, |_, _| {})
+}
+
+type Resolve = fn(&mut Project, &Expansion);
+
+fn open(files: &dyn Files, target: &Path, root: Option<&Path>, resolve: Resolve) -> Project {
+    try_open(files, target, root, resolve).unwrap_or_else(|message| Project::unreadable(target, root, message))
+}
+
+fn try_open(files: &dyn Files, target: &Path, root: Option<&Path>, resolve: Resolve) -> Result<Project, String> {
+    let path = layout::absolute(files, target)?;
+    let root = root.map(|root| layout::absolute(files, root)).transpose()?;
+    let Start { entry, manifest, rivals } = layout::start(files, &path, root.as_deref())?;
+    let home = manifest.as_ref().map(ManifestFile::folder).or_else(|| entry.as_ref()?.parent()).unwrap_or(&path);
+    let folder = root.clone().unwrap_or_else(|| home.into());
+    let Some(entry) = entry else {
         // The entry is never guessed, so the manifest's error is all that there is to report.
-        (Some(_), Err(_)) => {
-            let mut project = Project { folder, ..Project::default() };
-            own_manifest.into_iter().for_each(|manifest| project.add_manifest(files, manifest, &path));
-            return Ok(project);
-        }
+        let mut project = Project { folder, ..Project::default() };
+        project.add_manifest(files, manifest);
+        return Ok(project);
     };
-    if root.is_some() && !entry.starts_with(&folder) {
+    if root.is_some() && !files.identify(&entry).is_ok_and(|real| real.starts_with(&folder)) {
         return Err(format!("`{}` lies outside the project's folder", target.display()));
     }
     let mut loader = Loader::new(files, &folder, &entry, root.is_some());
-    loader.load_entry(&entry).map_err(|error| cannot_read(target, error))?;
+    loader.load_entry(&entry).map_err(|error| layout::cannot_read(target, &error))?;
     let (mut project, expansion) = loader.finish();
-    if !project.is_refused() {
-        elaborate::run(&mut project, &expansion);
+    let is_read = |rival: &PathBuf| project.sources.files().any(|(_, file)| file.path == *rival);
+    if !project.is_refused() && !rivals.iter().all(is_read) {
+        return Err(layout::no_entry(&path, &rivals));
     }
-    let is_whole = project.program.is_some() && project.broken_defs.is_empty();
-    assert!(is_whole || project.has_errors(), "whatever is kept from the checker has an error");
-    if let Some(manifest) = own_manifest.or_else(|| ManifestFile::read(files, &folder)) {
-        project.add_manifest(files, manifest, &entry);
-    }
+    resolve(&mut project, &expansion);
+    project.entry = Some(entry);
+    project.add_manifest(files, manifest);
     if let Some(program) = &mut project.program {
         program.suite = project.manifest.suite();
     }
     project.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     Ok(project)
-}
-
-/// Whether the folder's `Owl.toml` settles what loading it gives: it names an entry file, or it is broken.
-pub fn declares_entry(files: &dyn Files, folder: &Path) -> bool {
-    ManifestFile::read(files, folder).is_some_and(|manifest| !matches!(manifest.entry(files), Ok(None)))
-}
-
-fn usual_entry(listing: &[PathBuf]) -> Result<PathBuf, String> {
-    let programs = listing.iter().filter(|path| path.extension().is_some_and(|extension| extension == "owl"));
-    let names: Vec<_> = programs.filter_map(|path| path.file_name()).collect();
-    match names[..] {
-        [] => Err("the folder holds no .owl file".into()),
-        [only] => Ok(only.into()),
-        _ if names.contains(&"main.owl".as_ref()) => Ok("main.owl".into()),
-        _ => Err(format!(
-            "the folder holds {} .owl files and no main.owl: name one, or put `entry = \"FILE\"` in {MANIFEST}",
-            names.len()
-        )),
-    }
 }

@@ -5,8 +5,8 @@ use std::{fs, io};
 
 use owl_check::Options;
 use owl_diagnostics::Verdict;
-use owl_package::{Crate, LINE_MAP, OWN_FOLDERS};
-use owl_resolve::manifest::BAD_MANIFEST;
+use owl_package::{Crate, OWN_FOLDERS};
+use owl_resolve::{LINE_MAP, is_refusal};
 
 use crate::checking::{self, Input};
 use crate::output::{self, Output, Summary};
@@ -51,7 +51,7 @@ pub fn run(Args { input, output, out }: Args) -> Status {
         }
     }
     let status = output.finish(&diagnostics, &checked.project.sources, summary);
-    if diagnostics.iter().any(|problem| problem.code == BAD_MANIFEST) { Status::Refused } else { status }
+    if diagnostics.iter().any(is_refusal) { Status::Refused } else { status }
 }
 
 fn check_destination(out: &Path) -> io::Result<()> {

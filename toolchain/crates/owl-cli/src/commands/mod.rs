@@ -2,6 +2,7 @@ pub mod check;
 pub mod classic;
 pub mod compile;
 pub mod explain;
+pub mod files;
 pub mod fmt;
 pub mod lsp;
 pub mod prepare;

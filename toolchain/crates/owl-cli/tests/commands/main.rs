@@ -6,6 +6,7 @@ mod defaults;
 mod fmt;
 mod holes;
 mod lsp;
+mod projects;
 
 use std::fs;
 use std::path::PathBuf;

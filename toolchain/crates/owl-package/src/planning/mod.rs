@@ -3,18 +3,20 @@
 mod recipes;
 mod sites;
 mod syntax;
+mod written;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-use owl_diagnostics::{Diagnostic, SourceMap, closest, count};
+use owl_diagnostics::{Diagnostic, SourceMap};
 use owl_lower::ir::{Entry, Format, Function, Party, Role, SlotKind, StatementKind, Unit};
 use owl_lower::{Declarations, Listing};
-use owl_resolve::ir::{DeclKind, MemberId, Program, Signature, Type};
+use owl_resolve::ir::{DeclKind, MemberId, Program, Signature};
 
 use crate::plan::{self, Holding, HoldingKind, Plan, Recipe, Scenario, Step};
-use owl_resolve::manifest::{self, Manifest, Text};
+use owl_resolve::manifest::Manifest;
 use recipes::{public_half, unwrapped};
-use syntax::Expr;
+use written::Offer;
+pub use written::mistakes;
 
 type Planning<T> = Result<T, Box<Diagnostic>>;
 
@@ -27,13 +29,10 @@ struct Planner<'a> {
 
 /// A def, with its place in the interface.
 struct Callable<'a> {
-    party: usize,
-    position: usize,
+    offer: Offer<'a>,
     entry: &'a Entry,
     function: &'a Function,
-    path: &'a str,
     indices: usize,
-    params: Vec<(&'a Type, &'a Format)>,
 }
 
 pub fn plan(
@@ -46,7 +45,8 @@ pub fn plan(
     let planner = Planner { unit, declarations: Declarations::new(program), sources, manifest };
     planner.check_subjects()?;
     let defs = planner.callables();
-    let written = manifest.scenario.iter().map(|scenario| planner.written_scenario(scenario, &defs));
+    let offers = defs.iter().map(|def| &def.offer);
+    let written = manifest.scenario.iter().map(|scenario| planner.written_scenario(scenario, offers.clone()));
     let mut scenarios = written.collect::<Planning<Vec<_>>>()?;
     if scenarios.is_empty() {
         scenarios.push(planner.guessed_scenario(&defs));
@@ -61,11 +61,6 @@ pub fn plan(
     })
 }
 
-fn unknown<'n>(what: &str, name: &str, known: impl Iterator<Item = &'n str>) -> String {
-    let hint = closest(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-    format!("the program runs no {what} `{name}`{hint}")
-}
-
 impl<'a> Planner<'a> {
     fn signature(&self, member: MemberId) -> Option<&'a Signature> {
         if let DeclKind::Def(def) = &self.declarations.get(member)?.kind { def.signature.as_ref() } else { None }
@@ -77,60 +72,12 @@ impl<'a> Planner<'a> {
             for (position, entry) in entries.iter().enumerate() {
                 let function = &self.unit.functions[entry.function.0];
                 let Role::Def { member, indices } = function.role else { unreachable!("an entry is a def") };
-                let types =
-                    self.signature(member).into_iter().flat_map(|signature| &signature.params).map(|param| &param.ty);
                 let formats = function.params[indices..].iter().map(|param| function.format_of(*param));
-                let params = types.filter(|ty| !self.declarations.is_ghost(ty)).zip(formats).collect();
-                defs.push(Callable {
-                    party,
-                    position,
-                    entry,
-                    function,
-                    path: self.declarations.path(member),
-                    indices,
-                    params,
-                });
+                let offer = self.offer((party, position), member, formats, Some(&function.result));
+                defs.push(Callable { offer, entry, function, indices });
             }
         }
         defs
-    }
-
-    /// A stand-in or an entry for something that is not there is a slip.
-    fn check_subjects(&self) -> Planning<()> {
-        let hosts = self.manifest.host.iter().map(|(name, value)| ("host function", name, value.span()));
-        for (what, name, place) in
-            hosts.chain(self.manifest.tables.iter().map(|(name, rows)| ("table", name, rows.span())))
-        {
-            let slots = self.unit.slots.iter().filter(|slot| match slot.kind {
-                SlotKind::Host { .. } => what != "table",
-                SlotKind::Table(_) => what == "table",
-                _ => false,
-            });
-            if slots.clone().all(|slot| slot.path != *name) {
-                return Err(self.manifest.error(place, unknown(what, name, slots.map(|slot| &*slot.path))));
-            }
-        }
-        Ok(())
-    }
-
-    fn value(&self, text: &Text, ty: Option<&'a Type>, format: &Format) -> Planning<Recipe> {
-        let recipe = syntax::expression(text.get_ref()).and_then(|expr| self.written(&expr, ty, format, &[]));
-        recipe.map_err(|message| self.manifest.error(text.span(), message))
-    }
-
-    fn hosts(&self) -> Planning<BTreeMap<usize, Recipe>> {
-        let mut hosts = BTreeMap::new();
-        for (number, slot) in self.unit.slots.iter().enumerate() {
-            let SlotKind::Host { result, .. } = &slot.kind else { continue };
-            let ty = self.signature(slot.member).map(|signature| &signature.result);
-            let recipe = match self.manifest.host.get(&slot.path) {
-                Some(text) => self.value(text, ty, result)?,
-                None if ty.is_some() => self.made_up(ty, result),
-                None => Recipe::Digest,
-            };
-            hosts.insert(number, recipe);
-        }
-        Ok(hosts)
     }
 
     fn party(&self, position: usize, party: &Party, defs: &[Callable<'a>]) -> Planning<plan::Party> {
@@ -143,53 +90,21 @@ impl<'a> Planner<'a> {
             match (&slot.kind, self.declared_name(slot.member)) {
                 (SlotKind::Name { .. }, Some(name)) => hold(HoldingKind::Name, name),
                 (SlotKind::PublicKey(kind), Some(name)) => hold(HoldingKind::PublicKey, public_half(*kind, name)),
-                (SlotKind::Table(format), _) => {
-                    let ty = match self.declarations.get(slot.member).map(|decl| &decl.kind) {
-                        Some(DeclKind::Table { ty, .. }) => Some(ty),
-                        _ => None,
-                    };
-                    for [key, value] in self.manifest.tables.get(&slot.path).into_iter().flat_map(|rows| rows.get_ref())
-                    {
-                        hold(
-                            HoldingKind::Entry(self.value(key, None, &Format::PUBLIC)?),
-                            self.value(value, ty, format)?,
-                        );
-                    }
+                (SlotKind::Table(_), _) => {
+                    self.rows(slot)?.into_iter().for_each(|(key, value)| hold(HoldingKind::Entry(key), value));
                 }
                 _ => {}
             }
         }
-        let defs = defs.iter().filter(|def| def.party == position).map(|def| plan::Def {
-            site: self.site(def.path, def.function.span),
+        let defs = defs.iter().filter(|def| def.offer.party == position).map(|def| plan::Def {
+            site: self.site(def.offer.path, def.function.span),
             indices: def.indices,
-            arguments: def.params.iter().map(|(ty, format)| self.made_up(Some(ty), format)).collect(),
+            arguments: def.offer.params.iter().map(|(ty, format)| self.made_up(Some(ty), format)).collect(),
         });
         let name = self.declarations.path(party.member).into();
         let has_tables = party.uses.iter().any(|used| matches!(self.unit.slots[used.slot].kind, SlotKind::Table(_)));
         let arity = party.indices.len();
         Ok(plan::Party { name, slot: party.slot, arity, holdings, has_tables, defs: defs.collect() })
-    }
-
-    fn written_scenario(&self, scenario: &manifest::Scenario, defs: &[Callable<'a>]) -> Planning<Scenario> {
-        let (mut steps, mut variables) = (Vec::new(), Vec::new());
-        for text in &scenario.steps {
-            let fail = |message| self.manifest.error(text.span(), message);
-            let (variable, Expr::Call(path, operands)) = syntax::step(text.get_ref()).map_err(fail)? else {
-                return Err(fail("a step is a call of a def, as in `result = f(x)`".into()));
-            };
-            let found = defs.iter().find(|def| def.path == path);
-            let def = found.ok_or_else(|| fail(unknown("def", &path, defs.iter().map(|def| def.path))))?;
-            if operands.len() != def.params.len() {
-                return Err(fail(format!("`{path}` takes {}, without ghosts", count(def.params.len(), "argument"))));
-            }
-            let arguments = operands.iter().zip(&def.params);
-            let arguments =
-                arguments.map(|(operand, (ty, format))| self.written(operand, Some(ty), format, &variables));
-            let arguments = arguments.collect::<Result<_, _>>().map_err(fail)?;
-            variables.extend(variable.map(|variable| (variable, steps.len(), &def.function.result)));
-            steps.push(Step { party: def.party, def: def.position, arguments });
-        }
-        Ok(Scenario { name: scenario.name.clone(), is_written: true, steps })
     }
 
     /// The defs that no other calls. A struct or enum comes from the party's latest step that gives one.
@@ -204,14 +119,18 @@ impl<'a> Planner<'a> {
         }
         let roots: Vec<_> = defs.iter().filter(|def| !called.contains(&def.entry.function)).collect();
         let steps = roots.iter().enumerate().map(|(step, def)| {
-            let arguments = def.params.iter().map(|(ty, format)| {
-                let earlier = roots[..step].iter().enumerate().rev().filter(|(_, earlier)| earlier.party == def.party);
+            let arguments = def.offer.params.iter().map(|(ty, format)| {
+                let earlier = roots[..step]
+                    .iter()
+                    .enumerate()
+                    .rev()
+                    .filter(|(_, earlier)| earlier.offer.party == def.offer.party);
                 let mut results =
                     earlier.map(|(step, earlier)| unwrapped(Recipe::Result(step), &earlier.function.result, |_| false));
                 let result = results.find(|(_, found)| found == format && matches!(format, Format::Named(_)));
                 result.map_or_else(|| self.made_up(Some(ty), format), |(recipe, _)| recipe)
             });
-            Step { party: def.party, def: def.position, arguments: arguments.collect() }
+            Step { party: def.offer.party, def: def.offer.position, arguments: arguments.collect() }
         });
         Scenario { name: "honest run".into(), is_written: false, steps: steps.collect() }
     }

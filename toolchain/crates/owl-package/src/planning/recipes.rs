@@ -10,8 +10,8 @@ use crate::plan::Recipe;
 /// No made-up string is longer.
 const LONGEST: usize = 1 << 20;
 
-/// The earlier steps' variables: each with its step and the format of its result.
-pub type Variables<'v> = [(&'v str, usize, &'v Format)];
+/// The earlier steps' variables: each with its step and the format of its result, if that is known.
+pub type Variables<'v> = [(&'v str, usize, Option<&'v Format>)];
 
 pub fn public_half(kind: KeyKind, key: Recipe) -> Recipe {
     if kind == KeyKind::Sig { Recipe::VerifyingKey(key.into()) } else { Recipe::DhPublic(key.into()) }
@@ -171,7 +171,8 @@ impl<'a> Planner<'a> {
         let mut path = word.split('.');
         let variable = path.next()?;
         let (_, step, format) = variables.iter().rfind(|(name, ..)| *name == variable)?;
-        let (mut recipe, mut format) = (Recipe::Result(*step), *format);
+        let mut recipe = Recipe::Result(*step);
+        let Some(mut format) = *format else { return Some(Ok(recipe)) };
         for field in path {
             (recipe, format) = unwrapped(recipe, format, |_| false);
             let found = self.constructors(None, format).into_iter().find_map(|constructor| {

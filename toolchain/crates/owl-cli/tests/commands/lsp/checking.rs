@@ -27,11 +27,23 @@ fn diagnostics_come_and_go_with_edits() {
 #[test]
 fn the_entry_follows_the_manifest() {
     let mut client = Client::in_memory(&[("b.owl", SAFE), ("a.owl", &leaky())]);
-    assert_eq!(each(&client.checked()["diagnostics"], "file"), ["a.owl"]);
+    assert_eq!(each(&client.checked()["diagnostics"], "code"), ["unreadable-input"]);
     client.edit("Owl.toml", "entry = \"b.owl\"");
     assert_eq!(client.checked()["verdict"], "accepted");
     client.edit("Owl.toml", "entry = ");
     assert_eq!(each(&client.checked()["diagnostics"], "file"), ["Owl.toml"]);
+}
+
+#[test]
+fn a_scenario_is_checked_while_only_the_manifest_is_open() {
+    let mut client = Client::start(Folder::with(SAFE), "");
+    client.root = client.root.trim_end_matches('/').replace("file://", "file://localhost");
+    client.edit("Owl.toml", "[[scenario]]\nname = 'one'\nsteps = ['reports()']");
+    let published = client.wait_for("textDocument/publishDiagnostics", |params| params["diagnostics"] != json!([]));
+    assert_eq!(
+        (&published["uri"], each(&published["diagnostics"], "code")),
+        (&json!(client.uri("Owl.toml")), vec!["bad-manifest"])
+    );
 }
 
 #[test]
