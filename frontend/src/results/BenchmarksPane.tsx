@@ -7,7 +7,7 @@ import type { Shown } from "../run/shown";
 import { runAfresh } from "../run/store";
 import { bytes, moment, nanoseconds } from "../ui/format";
 import { useLoaded } from "../ui/useLoaded";
-import { type Bench, fetchArtifact, useArtifact } from "./artifacts";
+import { type Bench, fetchArtifact, HONEST_RUN, useArtifact } from "./artifacts";
 import { Missing } from "./Missing";
 
 interface Bar {
@@ -95,7 +95,7 @@ export function BenchmarksPane({ run, editable }: Shown): ReactNode {
       <div className="row legend muted">
         <span className="row">
           <span className="bar" /> This run: {bench.suite} suite, {bench.provider === "fast" ? "fast" : "libcrux"}{" "}
-          provider
+          provider{bench.scenario !== HONEST_RUN && `, scenario “${bench.scenario}”`}
         </span>
         {previous && (
           <span className="row">

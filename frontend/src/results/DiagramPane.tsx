@@ -5,7 +5,7 @@ import type { Shown } from "../run/shown";
 import { bytes, slug } from "../ui/format";
 import { StatusIcon } from "../ui/StatusIcon";
 import { saveFile } from "../ui/saveFile";
-import { type Trace, type TraceMessage, useArtifact } from "./artifacts";
+import { HONEST_RUN, type Trace, type TraceMessage, useArtifact } from "./artifacts";
 import { Missing } from "./Missing";
 import { SequenceDiagram, svgOf } from "./SequenceDiagram";
 import { sequenceOf } from "./sequence";
@@ -96,7 +96,7 @@ function Scenario({ trace }: { trace: Trace }): ReactNode {
   const [row, select] = useState(0);
   const sequence = sequenceOf(trace);
   const selected = trace.messages[row];
-  const title = trace.scenario === "honest run" ? "The honest run" : `The scenario “${trace.scenario}”`;
+  const title = trace.scenario === HONEST_RUN ? "The honest run" : `The scenario “${trace.scenario}”`;
   const exportSvg = (): void => saveFile(`${slug(trace.scenario)}.svg`, svgOf(sequence), "image/svg+xml");
   return (
     <>

@@ -4,6 +4,9 @@ import { type Loaded, useLoaded } from "../ui/useLoaded";
 
 // The service passes the compiler's three files through untouched, so OpenAPI does not describe them.
 
+/** The name of the scenario that the compiler makes up when Owl.toml has none. */
+export const HONEST_RUN = "honest run";
+
 export interface LineMap {
   entries: { file: string; line: number; spec: number[]; rust: number[] }[];
 }
@@ -42,6 +45,7 @@ interface Timing {
 }
 
 export interface Bench {
+  scenario: string;
   suite: string;
   provider: string;
   defs: (Timing & { bytes_sent: number; bytes_received: number; primitive_share: number })[];

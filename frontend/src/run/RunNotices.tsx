@@ -37,9 +37,9 @@ function Action({ onClick, children }: { onClick: () => unknown; children: React
 }
 
 /** It stands apart from Run, so that a second click there cannot land on it. */
-export function CancelButton(): ReactNode {
+export function CancelButton({ cancel = cancelRun }: { cancel?: () => unknown }): ReactNode {
   return (
-    <Action onClick={cancelRun}>
+    <Action onClick={cancel}>
       <Square /> Cancel
     </Action>
   );

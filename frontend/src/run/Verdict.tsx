@@ -7,10 +7,11 @@ import { useLive } from "../lsp/live";
 import { listed } from "../ui/format";
 import { Message } from "../ui/Prose";
 import { Assumptions } from "./Assumptions";
+import { isFinal } from "./events";
 import { activeJob } from "./machine";
 import { CancelButton, RunNotices } from "./RunNotices";
 import type { Shown } from "./shown";
-import { useLatest } from "./store";
+import { cancelJob, useLatest } from "./store";
 import { type Claim, claimOfCheck, claimOfJob, hangsOnHoles, proofOn } from "./wording";
 
 const SHIELDS = { good: ShieldCheck, warn: ShieldAlert, bad: ShieldX, muted: Shield };
@@ -80,13 +81,17 @@ function UncheckedFiles(): ReactNode {
   );
 }
 
+/** For the job on show, or the one that is about to be. An active job that is not on show has its own notice. */
+function Cancel({ job }: { job?: Job }): ReactNode {
+  const latest = useLatest();
+  if (job && !isFinal(job.status))
+    return job.id === latest.job ? <CancelButton /> : <CancelButton cancel={() => cancelJob(job.id)} />;
+  return latest.sending && !latest.failure && !activeJob(latest) && <CancelButton />;
+}
+
 export function Verdict({ shown }: { shown: Shown }): ReactNode {
   const job = shown.run?.job;
   const online = useLive((live) => live.online);
-  // An active run that is not on show has its Cancel in its own notice.
-  const canCancel = useLatest((latest) =>
-    latest.run && activeJob(latest) ? latest.job === job?.id : !!latest.sending && !latest.failure,
-  );
   const { claim, assumptions, error } = judgementOf(shown, online);
   const Icon = SHIELDS[claim.tone];
   return (
@@ -98,7 +103,7 @@ export function Verdict({ shown }: { shown: Shown }): ReactNode {
             {claim.headline}
           </h2>
           {job && <DownloadCrate job={job} />}
-          {canCancel && <CancelButton />}
+          <Cancel job={job} />
         </div>
         <p className="muted">
           <Message text={claim.detail} /> {error && <ErrorLink error={error} />}

@@ -15,7 +15,7 @@ import { dropPick } from "./picked";
 /** For the controls that start and stop runs. A view of results reads `useShown`. */
 export const useLatest = create<State>(() => ({}));
 
-async function cancelJob(id: string): Promise<void> {
+export async function cancelJob(id: string): Promise<void> {
   await call(api.POST("/api/v1/jobs/{id}/cancel", jobParams(id))).catch((error) => {
     if (!hasStatus(error, 404)) throw error;
   });

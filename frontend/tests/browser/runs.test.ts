@@ -140,6 +140,16 @@ test("Run starts one job, replaces the one under way, leads to its error, and ow
   await expect.poll(statuses).toEqual(["cancelled", "rejected", "rejected"]);
   await textOf(ide.verdict).not.toContain("Replayed");
 
+  // A pipeline's job is in the history too, and can be stopped from there.
+  const project = ide.page.url().match(/[\w-]+$/)[0];
+  const body = JSON.stringify({ files: { "main.owl": ENDLESS }, project });
+  const headers = { "Content-Type": "application/json" };
+  started.push((await fetch(`${ide.url}/api/v1/jobs`, { method: "POST", headers, body })).headers.get("Location"));
+  await pick(ide, /queued|running/);
+  await ide.button("Cancel").click();
+  await textOf(await ide.tab("Crate")).toContain("This run was cancelled");
+  expect((await statuses()).at(-1)).toBe("cancelled");
+
   await ide.setText(`def deep() @ here : Unit = ${"(".repeat(300)}`);
   await ide.button("Run").click();
   await textOf(ide.verdict).toContain("Could not run");

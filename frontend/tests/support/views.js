@@ -29,6 +29,10 @@ export async function* everyView(ide) {
   await ide.setText(example("flawed/hashed-receipt"));
   await ide.live("Not proved");
   yield "stale";
+  await ide.button("Show it").click();
+  await ide.page.getByRole("region", { name: "Text of the run" }).locator(".view-line").first().waitFor();
+  yield "earlier run";
+  await ide.button("Back to the editor").click();
   await ide.button(/^Explain/).click();
   await ide.dialog.getByText("The diagnostic code").waitFor();
   yield "explanation";
