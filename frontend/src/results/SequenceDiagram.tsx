@@ -100,16 +100,11 @@ interface Props {
   selection?: { row: number; select: (row: number) => void };
 }
 
-function pressable(
-  { from, to, label, note }: Arrow,
-  row: number,
-  selection: Props["selection"],
-): SVGProps<SVGGElement> {
+function pressable({ from, to }: Arrow, row: number, selection: Props["selection"]): SVGProps<SVGGElement> {
   if (!selection) return {};
   return {
     role: "button",
     tabIndex: 0,
-    "aria-label": `${label}, ${note}`,
     "aria-description": `From ${from} to ${to}`,
     "aria-pressed": row === selection.row,
     onClick: () => selection.select(row),
