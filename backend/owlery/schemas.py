@@ -27,6 +27,9 @@ class Problem(Model):
     title: str
     status: int
     detail: str
+    """The cause, for whoever wrote the request. It may name fields, headers and patterns."""
+    message: str
+    """What went wrong and what to do, for the user of a page that sent the request."""
 
 
 class Sources(Model):

@@ -72,7 +72,7 @@ def _objection(headers: Headers, *, loopback_only: bool) -> str | None:
         if loopback_only and is_proxied(headers):
             return "This server asks for no tokens, so it does not answer a proxy. Set OWLERY_ACCESS=token."
         if "origin" in headers and urlsplit(headers["origin"]).netloc.lower() != host:
-            return "Requests from other web origins are refused."
+            return "Requests from other web origins are refused. Open Owlery at its own address."
     except ValueError:
         return "The Host or the Origin is malformed."
     return None

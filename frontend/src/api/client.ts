@@ -1,5 +1,6 @@
 import createClient from "openapi-fetch";
 import { Refusal } from "../ui/failures";
+import { messageIn } from "./problems";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
@@ -32,11 +33,10 @@ export async function call<Body>(
   request: Promise<{ data?: Body; error?: unknown; response: Response }>,
 ): Promise<Body> {
   const { data, error, response } = await request.catch(() => {
-    throw new ApiError(0, "The server cannot be reached.");
+    throw new ApiError(0, "The server cannot be reached. Check your connection.");
   });
   if (response.ok) return data as Body;
-  const detail = (error as { detail?: unknown } | undefined)?.detail;
-  throw new ApiError(response.status, typeof detail === "string" ? detail : `The server answered ${response.status}.`);
+  throw new ApiError(response.status, messageIn(response, error));
 }
 
 export const artifactUrl = (job: string, name: string): string => `/api/v1/jobs/${job}/artifacts/${name}`;

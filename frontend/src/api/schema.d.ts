@@ -991,8 +991,16 @@ export interface components {
             title: string;
             /** Status */
             status: number;
-            /** Detail */
+            /**
+             * Detail
+             * @description The cause, for whoever wrote the request. It may name fields, headers and patterns.
+             */
             detail: string;
+            /**
+             * Message
+             * @description What went wrong and what to do, for the user of a page that sent the request.
+             */
+            message: string;
         };
         /** Project */
         Project: {

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { create } from "zustand";
 import { messageOf } from "./failures";
 import { IconButton } from "./IconButton";
+import { Message } from "./Prose";
 
 const NOTICE_MS = 6000;
 
@@ -32,7 +33,9 @@ export function Toasts(): ReactNode {
       {toasts.map(({ text, error }) => (
         <div key={text} className="row">
           {error ? <CircleAlert className="bad" /> : <Info className="muted" />}
-          <p className="grow">{text}</p>
+          <p className="grow">
+            <Message text={text} />
+          </p>
           <IconButton icon={X} label="Dismiss" onClick={() => dismiss(text)} />
         </div>
       ))}
