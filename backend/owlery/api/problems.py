@@ -38,8 +38,10 @@ class _ProblemResponse(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Not `text/html`, which some HTTP libraries accept by default.
-        is_page = "application/xhtml+xml" in Headers(scope=scope).get("accept", "")
-        await (self._for_people if is_page else super()).__call__(scope, receive, send)
+        if "application/xhtml+xml" in Headers(scope=scope).get("accept", ""):
+            await self._for_people(scope, receive, send)
+        else:
+            await super().__call__(scope, receive, send)
 
 
 def problem(status: int, detail: str, message: str | None = None, headers: Mapping[str, str] | None = None) -> Response:

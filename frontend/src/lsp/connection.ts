@@ -10,6 +10,8 @@ interface Incoming {
 
 /** The codes with which a server drops a request that an edit has overtaken. */
 const OVERTAKEN = [-32800, -32801, -32802];
+/** The code of a refusal in words for the user. The other errors are faults of the page or the server. */
+const REFUSED = -32803;
 
 /** JSON-RPC on one WebSocket, one message to a frame. A request that can no longer be answered gives `null`. */
 export class Connection {
@@ -28,7 +30,8 @@ export class Connection {
       }
       const waiting = this.#waiting.get(id);
       this.#waiting.delete(id);
-      if (error && !OVERTAKEN.includes(error.code)) waiting?.reject(new Refusal(error.message));
+      if (error?.code === REFUSED) waiting?.reject(new Refusal(error.message));
+      else if (error && !OVERTAKEN.includes(error.code)) waiting?.reject(new Error(error.message));
       else waiting?.resolve(result ?? null);
     });
     socket.addEventListener("close", () => {
