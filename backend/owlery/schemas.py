@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import ConfigDict, Field, RootModel, StrictBool, StringConstraints, computed_field
 
+from owlery.lineage import MAX_STRANDS
 from owlery.proofs import Proof, proof_on
 from owlery.reports import Assumption, DefPlace, Diagnostic, Model, Verifier
 
@@ -17,6 +18,8 @@ STAGES: tuple[StageName, ...] = get_args(StageName)
 ACTIVE: tuple[JobStatus, ...] = ("queued", "running")
 
 Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
+Version = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]{1,32}\.[1-9][0-9]{0,14}$")]
+Lineage = Annotated[list[Version], Field(min_length=1, max_length=MAX_STRANDS)]
 Title = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 
 
@@ -108,7 +111,7 @@ class JobSummary(Model):
     error: str | None
     """Why the job is undecided or failed, or how its honest run went wrong."""
     expired: bool
-    """Retention has removed its sources, events and artifacts."""
+    """Retention, or the deletion of its project, has removed its sources, events and artifacts."""
     assumptions: list[Assumption] = []
 
     @computed_field  # type: ignore[prop-decorator]
@@ -199,19 +202,28 @@ class Snapshot(Sources):
 
 
 class ProjectUpdate(Snapshot):
-    revision: Annotated[int, Field(ge=0, lt=2**31, strict=True)]
+    """Has `revision` or `lineage`."""
+
+    revision: Annotated[int, Field(ge=0, lt=2**31, strict=True)] | None = None
     """The revision that this change was made to; 0 for a new project."""
+    lineage: Lineage | None = None
+    """A new version, as `RANDOM.1`, and then the `lineage` that this change was made to."""
 
 
 class ProjectSummary(Model):
     id: str
     name: str
     revision: int
+    """Counts the saves. It goes back when a backup is restored."""
+    version: str
+    """Never repeats."""
+    deleted: bool
     updated_at: datetime
 
 
 class Project(ProjectSummary, Sources):
-    pass
+    lineage: list[str]
+    """Its version, and then those that it grew from."""
 
 
 class Share(Snapshot):

@@ -12,6 +12,7 @@ from owlery.schemas import Session, SignIn
 from owlery.store import owners
 
 COOKIE = "owlery_token"
+EXPECTED_OWNER = "Owlery-Owner"
 _BAD_TOKEN = "The token is unknown or revoked."
 
 router = APIRouter(prefix="/session", tags=["Access"])
@@ -36,10 +37,14 @@ def owner_of(caller: Session) -> str | None:
     return owners.ANONYMOUS if caller.access == "anonymous" else caller.owner
 
 
-async def _owner(caller: Caller) -> str:
-    if owner := owner_of(caller):
-        return owner
-    raise SignInNeeded("This needs a valid token: sign in, or send `Authorization: Bearer TOKEN`.")
+async def _owner(caller: Caller, request: Request) -> str:
+    owner = owner_of(caller)
+    if owner is None:
+        raise SignInNeeded("This needs a valid token: sign in, or send `Authorization: Bearer TOKEN`.")
+    # The tabs of a browser share one cookie, so it may have changed under the tab that sends this.
+    if request.headers.get(EXPECTED_OWNER, owner) != owner:
+        raise SignInNeeded("The account that this page was opened for is no longer signed in. Sign in again.")
+    return owner
 
 
 Owner = Annotated[str, Depends(_owner)]

@@ -1,14 +1,23 @@
 """Saved projects, their badges, and share links."""
 
-from fastapi import APIRouter, Request, Response
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
 
 from owlery.api.access import NamedOwner, Owner
 from owlery.api.service import TheService
+from owlery.errors import Unavailable
 from owlery.proofs import holes_in, proof_on
-from owlery.schemas import Badge, Id, Job, Project, ProjectSummary, ProjectUpdate, Share, Snapshot
-from owlery.store import projects
+from owlery.schemas import Badge, Id, Job, Lineage, Project, ProjectSummary, ProjectUpdate, Share, Snapshot
+from owlery.store import housekeeping, projects
 
 router = APIRouter(tags=["Projects"])
+
+WithDeleted = Annotated[bool, Query(description="Gives deleted projects too, with no name and no files.")]
+Deletion = Annotated[
+    Lineage | None, Query(description="As in a save. The answer is 409 if the project has changed elsewhere.")
+]
 
 _BADGE = """<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="20" role="img" aria-label="owlery: {text}">
 <rect width="50" height="20" fill="#444"/><rect x="50" width="{right}" height="20" fill="{colour}"/>
@@ -18,27 +27,31 @@ _GREEN, _AMBER, _RED, _GREY = "#2a7d3b", "#946200", "#c22f2f", "#6b6b6b"
 
 
 @router.get("/projects")
-def list_projects(owner: NamedOwner, service: TheService) -> list[ProjectSummary]:
+def list_projects(owner: NamedOwner, service: TheService, deleted: WithDeleted = False) -> list[ProjectSummary]:
     """The caller's projects, the last changed first."""
-    return projects.summaries(service.database, owner)
+    return projects.summaries(service.database, owner, with_deleted=deleted)
 
 
 @router.get("/projects/{id}")
-def get_project(id: Id, owner: NamedOwner, service: TheService) -> Project:
+def get_project(id: Id, owner: NamedOwner, service: TheService, deleted: WithDeleted = False) -> Project:
     """A project with its files."""
-    return projects.get(service.database, owner, id)
+    return projects.get(service.database, owner, id, with_deleted=deleted)
 
 
-@router.put("/projects/{id}")
-def save_project(id: Id, body: ProjectUpdate, owner: NamedOwner, service: TheService) -> Project:
-    """Creates or replaces a project. A 409 means that it was saved elsewhere since `revision`."""
-    return projects.save(service.database, service.settings, owner, id, body)
+@router.put("/projects/{id}", responses={201: {"model": Project, "description": "It had been deleted, and is back."}})
+def save_project(id: Id, body: ProjectUpdate, response: Response, owner: NamedOwner, service: TheService) -> Project:
+    """Creates or replaces a project, and gives what is stored. A 409 means that it was changed elsewhere."""
+    saved = projects.save(service.database, service.settings, owner, id, body)
+    response.status_code = 201 if saved.revived else 200
+    return saved.project
 
 
 @router.delete("/projects/{id}", status_code=204)
-def delete_project(id: Id, owner: NamedOwner, service: TheService) -> None:
-    """Deletes a project and its badge. Its shares stay."""
-    projects.remove(service.database, owner, id)
+def delete_project(id: Id, owner: NamedOwner, service: TheService, lineage: Deletion = None) -> None:
+    """Deletes a project, its badge, and its runs' sources and artifacts. Its shares stay."""
+    projects.remove(service.database, owner, id, lineage)
+    with suppress(Unavailable):  # Housekeeping tries again, as it does for a run that has yet to stop.
+        housekeeping.expire_discarded(service.database, service.artifacts, owner)
 
 
 @router.post("/projects/{id}/badge")

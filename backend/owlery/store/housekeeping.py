@@ -3,7 +3,7 @@
 import logging
 import time
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import ColumnElement, and_, delete, func, select, update
 
 from owlery.queues import QUEUES, Queue
 from owlery.schemas import ACTIVE
@@ -15,6 +15,7 @@ from owlery.store.tables import events, idempotency_keys, job_sources, jobs
 
 MAX_ATTEMPTS = 3
 DAY = 86_400
+_DISCARDED = and_(jobs.c.discarded.is_(True), jobs.c.status.not_in(ACTIVE))
 
 log = logging.getLogger(__name__)
 
@@ -44,15 +45,27 @@ def active_counts(database: Database) -> dict[tuple[Queue, str], int]:
 def expire(database: Database, artifacts: ArtifactStore, settings: Settings) -> None:
     """An expired job keeps its verdict and its last event. Projects and shares are never touched."""
     now = time.time()
-    is_old = jobs.c.finished_at < now - settings.retention_days * DAY
+    _expire(database, artifacts, jobs.c.finished_at < now - settings.retention_days * DAY)
+    _expire(database, artifacts, _DISCARDED)
+    with database.write() as connection:
+        connection.execute(delete(idempotency_keys).where(idempotency_keys.c.created_at < now - DAY))
+
+
+def expire_discarded(database: Database, artifacts: ArtifactStore, owner: str) -> None:
+    """The runs of an owner's deleted projects."""
+    _expire(database, artifacts, and_(_DISCARDED, jobs.c.owner == owner))
+
+
+def _expire(database: Database, artifacts: ArtifactStore, is_due: ColumnElement[bool]) -> None:
     with database.read() as connection:
-        old = connection.execute(select(jobs).where(jobs.c.expired.is_(False), is_old).limit(200)).mappings().all()
-    for job in old:
+        due = connection.execute(select(jobs).where(jobs.c.expired.is_(False), is_due).limit(200)).mappings().all()
+    for job in due:
         artifacts.delete_all(job["id"])
+        # Diagnostics quote the sources.
+        removed = ("artifacts", "diagnostics") if job["discarded"] else ("artifacts",)
+        progress = {**job["progress"], **{part: [] for part in removed}}
         with database.write() as connection:
             connection.execute(delete(job_sources).where(job_sources.c.job == job["id"]))
             connection.execute(delete(events).where(events.c.job == job["id"], events.c.id < job["last_event"]))
-            changes = {"expired": True, "stored_bytes": 0, "progress": {**job["progress"], "artifacts": []}}
+            changes = {"expired": True, "stored_bytes": 0, "progress": progress}
             connection.execute(update(jobs).where(jobs.c.id == job["id"]), changes)
-    with database.write() as connection:
-        connection.execute(delete(idempotency_keys).where(idempotency_keys.c.created_at < now - DAY))

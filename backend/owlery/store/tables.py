@@ -64,6 +64,7 @@ jobs = Table(
     Column("toolchain", Text),
     Column("stored_bytes", BigInteger, nullable=False),
     Column("expired", Boolean, nullable=False, default=False),
+    Column("discarded", Boolean, nullable=False, server_default=false()),
     Column("created_at", Double, nullable=False),
     Column("started_at", Double),
     Column("heartbeat_at", Double),
@@ -73,6 +74,7 @@ jobs = Table(
     Index("jobs_by_request", "request_hash", "seq"),
     Index("jobs_by_turn", "status", "queue", "turn", "seq"),
     Index("jobs_by_age", "expired", "finished_at"),
+    Index("jobs_discarded", "discarded", "expired"),
     Index("jobs_for_quota", "owner", "expired", "created_at", "stored_bytes"),
 )
 
@@ -114,6 +116,8 @@ projects = Table(
     Column("id", Text, primary_key=True),
     Column("name", Text, nullable=False),
     Column("revision", Integer, nullable=False),
+    Column("lineage", JSON, nullable=False, server_default="[]"),
+    Column("deleted", Boolean, nullable=False, server_default=false()),
     Column("updated_at", Double, nullable=False),
     Column("stored_bytes", BigInteger, nullable=False),
     Column("entry", Text),
