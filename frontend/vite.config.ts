@@ -19,7 +19,7 @@ export default defineConfig({
   },
   test: {
     projects: [
-      { test: { name: "unit", include: ["src/**/*.test.ts"] } },
+      { test: { name: "unit", include: ["src/**/*.test.ts", "tests/simulation/*.test.ts"] } },
       {
         test: {
           name: "browser",

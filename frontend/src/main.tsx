@@ -5,13 +5,10 @@ import "./ui/controls.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { bindShortcuts } from "./app/commands";
-import { loadSession, signIn, useSession } from "./app/session";
+import { startWorkspace } from "./app/start";
 import { collectFindings } from "./editor/findings";
 import { followGuideLink } from "./guide/showGuide";
 import { startLanguageServer } from "./lsp/session";
-import { followAddress } from "./projects/navigation";
-import { followOtherTabs } from "./projects/store";
-import { startSync } from "./projects/sync";
 import { trackShown } from "./run/shown";
 import { followProjectRuns } from "./run/store";
 import { messageOf } from "./ui/failures";
@@ -20,17 +17,13 @@ import { reportError } from "./ui/toasts";
 collectFindings();
 followProjectRuns();
 trackShown();
-followOtherTabs();
-startSync();
 startLanguageServer();
 bindShortcuts();
 followGuideLink();
 
-addEventListener("hashchange", followAddress);
 // Actions leave their failures to this one place. Monaco rejects with "Canceled" as a matter of course.
 addEventListener("unhandledrejection", ({ reason }) => reason?.name !== "Canceled" && reportError(reason));
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 root.render(<App />);
-followAddress().catch((error) => root.render(<App failure={messageOf(error)} />));
-void loadSession().then(() => useSession.getState().access === "none" && signIn());
+startWorkspace().catch((error) => root.render(<App failure={messageOf(error)} />));

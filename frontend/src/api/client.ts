@@ -11,6 +11,16 @@ export type CheckReport = Schemas["CheckReport"];
 
 export const api = createClient<paths>();
 
+/** Names the owner in each request, so that the server refuses it if the cookie has become another's. */
+export function actFor(owner: string, onReply: (request: Request, response: Response) => unknown): void {
+  api.use({
+    onRequest: ({ request }) => void request.headers.set("Owlery-Owner", owner),
+    onResponse({ request, response, schemaPath }) {
+      if (schemaPath !== "/api/v1/session") onReply(request, response);
+    },
+  });
+}
+
 export class ApiError extends Refusal {
   /** The HTTP status, or 0 if the server did not answer. */
   readonly status: number;

@@ -202,13 +202,13 @@ export interface paths {
         get: operations["get_project"];
         /**
          * Save Project
-         * @description Creates or replaces a project. A 409 means that it was saved elsewhere since `revision`.
+         * @description Creates or replaces a project, and gives what is stored. A 409 means that it was changed elsewhere.
          */
         put: operations["save_project"];
         post?: never;
         /**
          * Delete Project
-         * @description Deletes a project and its badge. Its shares stay.
+         * @description Deletes a project, its badge, and its runs' sources and artifacts. Its shares stay.
          */
         delete: operations["delete_project"];
         options?: never;
@@ -765,7 +765,7 @@ export interface components {
             error: string | null;
             /**
              * Expired
-             * @description Retention has removed its sources, events and artifacts.
+             * @description Retention, or the deletion of its project, has removed its sources, events and artifacts.
              */
             expired: boolean;
             /**
@@ -913,7 +913,7 @@ export interface components {
             error: string | null;
             /**
              * Expired
-             * @description Retention has removed its sources, events and artifacts.
+             * @description Retention, or the deletion of its project, has removed its sources, events and artifacts.
              */
             expired: boolean;
             /**
@@ -1020,13 +1020,28 @@ export interface components {
             id: string;
             /** Name */
             name: string;
-            /** Revision */
+            /**
+             * Revision
+             * @description Counts the saves. It goes back when a backup is restored.
+             */
             revision: number;
+            /**
+             * Version
+             * @description Never repeats.
+             */
+            version: string;
+            /** Deleted */
+            deleted: boolean;
             /**
              * Updated At
              * Format: date-time
              */
             updated_at: string;
+            /**
+             * Lineage
+             * @description Its version, and then those that it grew from.
+             */
+            lineage: string[];
         };
         /** ProjectSummary */
         ProjectSummary: {
@@ -1034,15 +1049,28 @@ export interface components {
             id: string;
             /** Name */
             name: string;
-            /** Revision */
+            /**
+             * Revision
+             * @description Counts the saves. It goes back when a backup is restored.
+             */
             revision: number;
+            /**
+             * Version
+             * @description Never repeats.
+             */
+            version: string;
+            /** Deleted */
+            deleted: boolean;
             /**
              * Updated At
              * Format: date-time
              */
             updated_at: string;
         };
-        /** ProjectUpdate */
+        /**
+         * ProjectUpdate
+         * @description Has `revision` or `lineage`.
+         */
         ProjectUpdate: {
             /**
              * Files
@@ -1062,7 +1090,12 @@ export interface components {
              * Revision
              * @description The revision that this change was made to; 0 for a new project.
              */
-            revision: number;
+            revision?: number | null;
+            /**
+             * Lineage
+             * @description A new version, as `RANDOM.1`, and then the `lineage` that this change was made to.
+             */
+            lineage?: string[] | null;
         };
         /** SecurityReport */
         SecurityReport: {
@@ -1714,7 +1747,10 @@ export interface operations {
     };
     list_projects: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Gives deleted projects too, with no name and no files. */
+                deleted?: boolean;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -1752,7 +1788,10 @@ export interface operations {
     };
     get_project: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Gives deleted projects too, with no name and no files. */
+                deleted?: boolean;
+            };
             header?: never;
             path: {
                 id: string;
@@ -1814,6 +1853,15 @@ export interface operations {
                     "application/json": components["schemas"]["Project"];
                 };
             };
+            /** @description It had been deleted, and is back. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
             /** @description A part of the service is away. Try again after `Retry-After`. */
             503: {
                 headers: {
@@ -1836,7 +1884,10 @@ export interface operations {
     };
     delete_project: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description As in a save. The answer is 409 if the project has changed elsewhere. */
+                lineage?: string[] | null;
+            };
             header?: never;
             path: {
                 id: string;

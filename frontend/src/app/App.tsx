@@ -2,6 +2,7 @@ import { CircleAlert, FileDown, LoaderCircle } from "lucide-react";
 import { type DragEvent, type ReactNode, useEffect, useLayoutEffect, useState } from "react";
 import { Group, Panel, Separator, useDefaultLayout, usePanelRef } from "react-resizable-panels";
 import { Inspector } from "../inspector/Inspector";
+import { paneSizes } from "../projects/notes";
 import { useWorkspace } from "../projects/store";
 import { importFiles } from "../projects/transfer";
 import { Results } from "../results/Results";
@@ -18,8 +19,8 @@ import { themeOf, useView } from "./view";
 import "./app.css";
 
 function Panes(): ReactNode {
-  const columns = useDefaultLayout({ id: "owlery.columns", onlySaveAfterUserInteractions: true });
-  const rows = useDefaultLayout({ id: "owlery.rows", onlySaveAfterUserInteractions: true });
+  const columns = useDefaultLayout({ id: "owlery.columns", storage: paneSizes, onlySaveAfterUserInteractions: true });
+  const rows = useDefaultLayout({ id: "owlery.rows", storage: paneSizes, onlySaveAfterUserInteractions: true });
   const source = usePanelRef();
   const editable = useShown((shown) => shown.editable);
   const threeAbreast = useView((view) => view.result === "Code");

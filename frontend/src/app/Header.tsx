@@ -33,7 +33,12 @@ function Account(): ReactNode {
   if (!access || access === "local") return null;
   const signedIn = access === "token";
   return (
-    <button type="button" className="button quiet" title={owner ?? undefined} onClick={signedIn ? signOut : signIn}>
+    <button
+      type="button"
+      className="button quiet"
+      title={signedIn ? owner : undefined}
+      onClick={signedIn ? signOut : signIn}
+    >
       {signedIn ? "Sign out" : "Sign in"}
     </button>
   );

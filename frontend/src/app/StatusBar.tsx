@@ -1,14 +1,13 @@
-import { CloudCheck, CloudOff, HardDrive, PlugZap, TriangleAlert } from "lucide-react";
+import { PlugZap } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCursor } from "../editor/cursor";
 import { useLive, useLiveResult } from "../lsp/live";
-import { useWorkspace } from "../projects/store";
-import { useSync } from "../projects/sync";
 import { usePicked } from "../run/picked";
 import { useShown } from "../run/shown";
 import { claimOfCheck } from "../run/wording";
 import { counted } from "../ui/format";
 import { StatusIcon } from "../ui/StatusIcon";
+import { SavingStatus } from "./SavingStatus";
 
 function Proof(): ReactNode {
   const online = useLive((live) => live.online);
@@ -39,30 +38,6 @@ function Proof(): ReactNode {
   );
 }
 
-function Saving(): ReactNode {
-  const onServer = useWorkspace(({ project }) => project.revision > 0 && !project.unsent);
-  const stored = useWorkspace((state) => state.stored);
-  const failure = useSync((state) => state.failure);
-  if (onServer)
-    return (
-      <>
-        <CloudCheck /> Saved
-      </>
-    );
-  if (!stored)
-    return (
-      <span className="row bad">
-        <TriangleAlert /> Not saved yet: this browser's storage is full. {failure}
-      </span>
-    );
-  return (
-    <>
-      {failure ? <CloudOff className="warn" /> : <HardDrive />}
-      <span className="clip">Saved in this browser{failure && `. ${failure}`}</span>
-    </>
-  );
-}
-
 export function StatusBar(): ReactNode {
   const inEditor = useCursor();
   const { line, column } = usePicked((picked) => picked.cursor) ?? inEditor;
@@ -79,7 +54,7 @@ export function StatusBar(): ReactNode {
         Line {line}, column {column}
       </span>
       <output className="row" aria-label="Saving" aria-live="off">
-        <Saving />
+        <SavingStatus />
       </output>
     </footer>
   );

@@ -60,8 +60,8 @@ function mirror(files: Files): void {
 
 export function mirrorFilesInModels(): void {
   mirror(useWorkspace.getState().project.files);
-  useWorkspace.subscribe(({ project }, before) => {
-    if (project.id !== before.project.id) mirror({});
-    if (project.files !== before.project.files) mirror(project.files);
+  useWorkspace.subscribe(({ project, visit }, before) => {
+    if (visit !== before.visit) mirror({});
+    if (visit !== before.visit || project.files !== before.project.files) mirror(project.files);
   });
 }

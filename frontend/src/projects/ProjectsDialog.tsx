@@ -1,16 +1,17 @@
 import { Download, FolderOpen, Pencil, Plus, Trash2, Upload } from "lucide-react";
-import type { ReactNode } from "react";
-import { api, call } from "../api/client";
+import { type ReactNode, useState } from "react";
+import { useSession } from "../app/session";
 import { ask } from "../ui/ask";
 import { closeDialog, Dialog } from "../ui/Dialog";
-import { moment } from "../ui/format";
+import { counted, moment } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { useLoaded } from "../ui/useLoaded";
 import { renameProject } from "./actions";
-import { createBlankProject, deleteProject, openProject } from "./navigation";
-import { storedProjects } from "./storage";
+import { createBlankProject, deleteProject, heldProjects, openProject } from "./navigation";
+import { compareWithServer } from "./saving";
 import { currentProject } from "./store";
 import { exportZip, pickFiles } from "./transfer";
+import { claimUnowned, countUnowned } from "./unowned";
 
 function closing(action: () => unknown): () => unknown {
   return () => {
@@ -19,21 +20,27 @@ function closing(action: () => unknown): () => unknown {
   };
 }
 
-function confirmDeletion(id: string, name: string): void {
+function confirmDeletion(id: string, name: string, version?: string): void {
   ask({
     title: `Delete ${name}?`,
-    warning: "It will be gone from this browser and from the server. Links that you have shared keep working.",
+    warning:
+      "It will be gone from this browser and from the server, with its runs' sources and crates. " +
+      "Links that you have shared keep working.",
     action: "Delete",
-    submit: () => deleteProject(id),
+    submit: () => deleteProject(id, version),
   });
 }
 
 export function ProjectsDialog(): ReactNode {
-  const remote = useLoaded("projects", () => call(api.GET("/api/v1/projects")));
-  const local = storedProjects();
-  const elsewhere = (remote.value ?? [])
-    .filter(({ id }) => !local.some((project) => project.id === id))
-    .map(({ id, name, updated_at }) => ({ id, name, updatedAt: Date.parse(updated_at) }));
+  const remote = useLoaded("projects", compareWithServer);
+  const isSignedIn = useSession((session) => session.access === "token");
+  const [unowned, setUnowned] = useState(countUnowned);
+  function claim(): void {
+    claimUnowned();
+    setUnowned(countUnowned());
+  }
+  const local = heldProjects();
+  const elsewhere = (remote.value ?? []).filter(({ id }) => !local.some((project) => project.id === id));
   const projects = [...local, ...elsewhere].sort((left, right) => right.updatedAt - left.updatedAt);
   return (
     <Dialog title="Projects" width={620}>
@@ -61,10 +68,22 @@ export function ProjectsDialog(): ReactNode {
                 <IconButton icon={Download} label="Export as zip" onClick={exportZip} />
               </>
             )}
-            <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => confirmDeletion(id, name)} />
+            <IconButton
+              icon={Trash2}
+              label={`Delete ${name}`}
+              onClick={() => confirmDeletion(id, name, elsewhere.find((project) => project.id === id)?.version)}
+            />
           </li>
         ))}
       </ul>
+      {isSignedIn && unowned > 0 && (
+        <div className="row">
+          <p className="muted grow">This browser also holds {counted(unowned, "project")} of no account.</p>
+          <button type="button" className="button" onClick={claim}>
+            Add to my account
+          </button>
+        </div>
+      )}
       {remote.error && <p className="muted">Only this browser's projects are listed. {remote.error}</p>}
     </Dialog>
   );

@@ -1,12 +1,12 @@
 // The address names what is open: #/p/ID for a project, #/s/ID for a shared snapshot.
-import { api, call, hasStatus, type Schemas } from "../api/client";
+import { api, call, type Schemas } from "../api/client";
 import { notify, reportError } from "../ui/toasts";
-import { type Files, sameFiles } from "./files";
-import { eraseProject, type Project, storedProjects } from "./storage";
-import { currentProject, enter, findProject, overflow } from "./store";
-import { fetchProject, newId, refresh } from "./sync";
+import type { Files } from "./files";
+import { LAST_OPENED, note, noted } from "./notes";
+import { catchUp, eraseProject, findProject, randomName, replica } from "./saving";
+import { currentProject, enter, useWorkspace } from "./store";
+import { fitName, type Snapshot, sameContent } from "./sync/snapshot";
 
-const LAST_OPENED = "owlery.last";
 const FIRST_EXAMPLE = "encrypted-channel";
 const BLANK = `// Declare the parties, then their secrets, then what each of them does.
 locality alice
@@ -16,24 +16,40 @@ def greet() @ alice : Unit =
     output "hello" to endpoint(bob)
 `;
 
-function open(project: Project): void {
-  const address = `#/p/${project.id}`;
+let unreached = "";
+
+/** The link that this page was asked for, and that someone who signs in should get for their own account. */
+export const unreachedAddress = (): string => unreached;
+
+/** This browser's, the last changed first. */
+export const heldProjects = (): Snapshot[] =>
+  replica()
+    .all()
+    .filter(({ deleted }) => !deleted);
+
+function open(snapshot: Snapshot): void {
+  const address = `#/p/${snapshot.id}`;
   const isNewPlace = location.hash.startsWith("#/p/") && location.hash !== address && currentProject().id !== "";
   history[isNewPlace ? "pushState" : "replaceState"](null, "", address);
-  try {
-    localStorage.setItem(LAST_OPENED, project.id);
-  } catch {
-    // With storage full, the address still says what is open.
-  }
-  enter(project);
+  enter(snapshot);
+}
+
+/** The address follows the open text, also when a conflict moves it to a copy. */
+export function followOpenProject(): void {
+  useWorkspace.subscribe(({ project }, before) => {
+    if (project.id === before.project.id) return;
+    history.replaceState(null, "", `#/p/${project.id}`);
+    note(LAST_OPENED, project.id);
+  });
 }
 
 /** A new project goes to the server with its first change. Until then, asking for the same again reuses it. */
 export function createProject(name: string, files: Files, id?: string): void {
-  const untouched = storedProjects().find(
-    (project) => project.revision === 0 && !project.unsent && project.name === name && sameFiles(project.files, files),
+  const content = { name: fitName(name), files };
+  const same = heldProjects().find(
+    (held) => held.untouched && held.id === (id ?? held.id) && sameContent(held, content),
   );
-  open(untouched ?? { id: id ?? newId(), name, files, updatedAt: Date.now(), revision: 0, unsent: false });
+  open(same ?? replica().create(id ?? randomName(), content, { untouched: true }));
 }
 
 export const createBlankProject = (): void => createProject("Untitled protocol", { "main.owl": BLANK });
@@ -44,15 +60,16 @@ export function openExample({ title, readme, files }: Schemas["Example"]): void 
 
 /** False if neither this browser nor the server has it. */
 export async function openProject(id: string): Promise<boolean> {
-  const local = findProject(id);
-  const project = local ?? (await fetchProject(id));
-  if (project) open(project);
-  if (local && local.revision > 0) void refresh(id);
-  return project !== undefined;
+  const found = await findProject(id);
+  if (!found) return false;
+  open(found);
+  void catchUp();
+  return true;
 }
 
 async function openDefault(): Promise<void> {
-  const recent = findProject(localStorage.getItem(LAST_OPENED) ?? "?") ?? storedProjects()[0];
+  const held = heldProjects();
+  const recent = held.find(({ id }) => id === noted(LAST_OPENED)) ?? held[0];
   if (recent && (await openProject(recent.id))) return;
   const examples = await call(api.GET("/api/v1/examples"));
   const example = examples.find(({ id }) => id === FIRST_EXAMPLE);
@@ -60,15 +77,9 @@ async function openDefault(): Promise<void> {
   else createBlankProject();
 }
 
-export async function deleteProject(id: string): Promise<void> {
-  await call(api.DELETE("/api/v1/projects/{id}", { params: { path: { id } } })).catch((error) => {
-    if (!hasStatus(error, 404) && !hasStatus(error, 401)) throw error;
-  });
-  eraseProject(id);
-  overflow.delete(id);
-  if (id !== currentProject().id) return;
-  localStorage.removeItem(LAST_OPENED);
-  await openDefault();
+export async function deleteProject(id: string, version?: string): Promise<void> {
+  await eraseProject(id, version);
+  if (id === currentProject().id) await openDefault();
 }
 
 export async function followAddress(): Promise<void> {
@@ -76,12 +87,14 @@ export async function followAddress(): Promise<void> {
   try {
     if (kind === "s") {
       const share = await call(api.GET("/api/v1/shares/{id}", { params: { path: { id } } }));
+      unreached = location.hash;
       createProject(share.name, share.files);
       return notify("This is your own copy of a shared snapshot. Your edits do not change the link.");
     }
     if (kind === "p" && id !== "") {
       if (await openProject(id)) return;
-      reportError("That project is not in this browser, nor among yours on the server. To pass one on, use Share.");
+      unreached = location.hash;
+      reportError("That project is not among yours. Sign in as its owner, or ask them for a link from Share.");
     }
   } catch (error) {
     reportError(error);

@@ -1,59 +1,81 @@
+// The open project, as the rest of the page sees and changes it.
 import { create } from "zustand";
-import { type Files, orderedPaths } from "./files";
-import { decodeProject, type Project, readProject, storageKey, writeProject } from "./storage";
+import { type Files, orderedPaths, sameFiles } from "./files";
+import { note, noted, runNote, useNotes } from "./notes";
+import { replica, type Standing, useStanding } from "./saving";
+import type { Content, Snapshot } from "./sync/snapshot";
+
+export interface Project extends Content {
+  id: string;
+  /** The run whose results are on show. */
+  job?: string;
+}
 
 interface Workspace {
   project: Project;
   /** The file in the editor. */
   path: string;
-  /** False when this browser's storage has refused the latest change. */
-  stored: boolean;
+  /** Counts the projects that the user has opened. A conflict may move the open text to another id, within one visit. */
+  visit: number;
 }
 
-const NO_PROJECT: Project = { id: "", name: "", files: {}, updatedAt: 0, revision: 0, unsent: false };
-
-export const useWorkspace = create<Workspace>(() => ({ project: NO_PROJECT, path: "", stored: true }));
+export const useWorkspace = create<Workspace>(() => ({ project: { id: "", name: "", files: {} }, path: "", visit: 0 }));
 
 export const currentProject = (): Project => useWorkspace.getState().project;
 export const useFiles = (): Files => useWorkspace((state) => state.project.files);
 
-/** Projects that storage had no room for. They stay here, and go to the server, even when another is opened. */
-export const overflow = new Map<string, Project>();
+/** The visit and the file to show with the next snapshot, so that they all change at once. */
+let next: { visit?: number; path?: string } = {};
 
-export const findProject = (id: string): Project | undefined =>
-  id === currentProject().id ? currentProject() : (overflow.get(id) ?? readProject(id));
-
-function show(project: Project, wanted: string): void {
-  const path = [wanted, ...orderedPaths(project.files)].find((path) => Object.hasOwn(project.files, path));
-  useWorkspace.setState({ project, path: path ?? "", stored: !overflow.has(project.id) });
+function projectOf({ id, name, files }: Snapshot): Project {
+  const old = currentProject();
+  const job = noted(runNote(id));
+  const keepsFiles = old.id === id && sameFiles(old.files, files);
+  return keepsFiles && old.name === name && old.job === job
+    ? old
+    : { id, name, files: keepsFiles ? old.files : files, job };
 }
 
-/** Writes to storage at once, so that no reload can come between a keystroke and its saving. */
-export function keep(project: Project, path = useWorkspace.getState().path): void {
-  if (writeProject(project)) overflow.delete(project.id);
-  else overflow.set(project.id, project);
-  if (project.id === currentProject().id) show(project, path);
+function show({ shown }: Standing): void {
+  if (!shown) return;
+  const before = useWorkspace.getState();
+  const { visit, path: wanted } = { ...before, ...next };
+  next = {};
+  const project = projectOf(shown);
+  const { files } = project;
+  const path = [wanted, ...orderedPaths(files)].find((path) => Object.hasOwn(files, path)) ?? "";
+  if (project !== before.project || path !== before.path || visit !== before.visit) {
+    useWorkspace.setState({ project, path, visit });
+  }
 }
 
-export function enter(project: Project): void {
-  keep(project);
-  show(project, "");
+useStanding.subscribe(show);
+useNotes.subscribe(() => show(useStanding.getState()));
+
+export function enter(snapshot: Snapshot): void {
+  const { project, visit } = useWorkspace.getState();
+  if (snapshot.id !== project.id) next = { visit: visit + 1, path: "" };
+  replica().open(snapshot);
 }
 
-export function change(changes: Partial<Project>, path?: string): void {
-  keep({ ...currentProject(), ...changes, updatedAt: Date.now(), unsent: true }, path);
+export function change(changes: Partial<Content>, path?: string): void {
+  if (path !== undefined) next = { path };
+  replica().edit(changes);
 }
 
 export function writeFile(path: string, text: string): void {
   change({ files: { ...currentProject().files, [path]: text } });
 }
 
-export const showFile = (path: string): void => show(currentProject(), path);
-
-export function followOtherTabs(): void {
-  addEventListener("storage", ({ key }) => {
-    // An event's own value may be older than a keystroke made here since, so read what is stored now.
-    const project = key === storageKey(currentProject().id) && decodeProject(localStorage.getItem(key));
-    if (project) show(project, useWorkspace.getState().path);
-  });
+export function showFile(path: string): void {
+  next = { path };
+  show(useStanding.getState());
 }
+
+/** Sends the open project to the server, though nothing in it has changed. */
+export function keepOnServer(): void {
+  const { shown, place } = useStanding.getState();
+  if (shown?.untouched || place === "deleted") change({});
+}
+
+export const rememberRun = (project: string, job: string): void => note(runNote(project), job);

@@ -3,7 +3,7 @@ import { create } from "zustand";
 import { backoffMs } from "../api/backoff";
 import { ApiError, api, call, hasStatus } from "../api/client";
 import { sameFiles, submitted } from "../projects/files";
-import { change, currentProject, findProject, keep, useWorkspace } from "../projects/store";
+import { currentProject, keepOnServer, rememberRun, useWorkspace } from "../projects/store";
 import { messageOf } from "../ui/failures";
 import { slug } from "../ui/format";
 import { reportError } from "../ui/toasts";
@@ -73,8 +73,7 @@ class Runner {
     if (replacing) await cancelJob(replacing);
     const job = await call(api.POST("/api/v1/jobs", { body }));
     this.send({ type: "accepted", run: { ...runOf(job, body.files), replayed: isFinal(job.status) } });
-    const project = findProject(this.project);
-    if (project) keep({ ...project, job: job.id });
+    rememberRun(this.project, job.id);
   }
 
   private async follow(job: string, known?: Run): Promise<void> {
@@ -94,7 +93,7 @@ let runner: Runner | undefined;
 
 function run(fresh: boolean): void {
   // A project with a run is worth keeping on the server, edited or not.
-  if (currentProject().revision === 0) change({});
+  keepOnServer();
   dropPick();
   const { name, files } = currentProject();
   runner?.send({ type: "run", request: { name, files, fresh } });

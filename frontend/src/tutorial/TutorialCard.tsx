@@ -1,7 +1,7 @@
 import { ArrowRight, Check, CircleCheck } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { useView } from "../app/view";
 import { createProject, openProject } from "../projects/navigation";
+import { note, noted, tickNote, useNotes } from "../projects/notes";
 import { useWorkspace, writeFile } from "../projects/store";
 import { startRun } from "../run/store";
 import { Message } from "../ui/Prose";
@@ -21,22 +21,21 @@ async function openStep(index: number): Promise<void> {
 }
 
 export function resumeTutorial(): Promise<void> {
-  const { finishedSteps } = useView.getState();
   return openStep(
     Math.max(
       0,
-      STEPS.findIndex((_, index) => !finishedSteps.includes(index)),
+      STEPS.findIndex((_, index) => !noted(tickNote(index))),
     ),
   );
 }
 
 function Lesson({ step, index }: { step: Step; index: number }): ReactNode {
-  const finishedSteps = useView((view) => view.finishedSteps);
+  const notes = useNotes();
   const judgement = useJudgement(step.goal);
   const done = judgement?.passed === true;
   const isLast = index === STEPS.length - 1;
   useEffect(() => {
-    if (done) useView.setState((view) => ({ finishedSteps: [...new Set([...view.finishedSteps, index])] }));
+    if (done) note(tickNote(index), "yes");
   }, [done, index]);
   return (
     <section className="card tutorial" aria-label="Tutorial">
@@ -52,7 +51,7 @@ function Lesson({ step, index }: { step: Step; index: number }): ReactNode {
             aria-current={other === index && "step"}
             onClick={() => openStep(other)}
           >
-            {finishedSteps.includes(other) ? <Check className="good" /> : other + 1}
+            {notes[tickNote(other)] ? <Check className="good" /> : other + 1}
           </button>
         ))}
       </div>
