@@ -3,6 +3,7 @@ import { Refusal } from "../ui/failures";
 export type Files = Record<string, string>;
 
 export const MANIFEST = "Owl.toml";
+const MAX_PATH_BYTES = 240;
 export const MAX_FILES = 200;
 export const MAX_BYTES = 4 * 1024 * 1024;
 
@@ -39,7 +40,13 @@ export function checkLimits(count: number, size: number): void {
 }
 
 export function checkFiles(files: Files): void {
-  Object.keys(files).forEach(checkPath);
+  for (const path of Object.keys(files)) {
+    checkPath(path);
+    if (new Blob([path]).size > MAX_PATH_BYTES) throw new Refusal(`A file's name has at most ${MAX_PATH_BYTES} bytes.`);
+    if (Object.keys(files).some((other) => other.startsWith(`${path}/`))) {
+      throw new Refusal(`"${path}" cannot be both a file and a folder. Choose another name.`);
+    }
+  }
   checkLimits(Object.keys(files).length, new Blob(Object.values(files)).size);
 }
 

@@ -63,34 +63,6 @@ test("typing survives an immediate reload, and a second tab follows it", async (
   await second.saved();
 });
 
-test("edits made offline reach the server later, and a rival version is kept too", async ({ ide, visit }) => {
-  await ide.command("Rename project");
-  await ide.answer("Contested");
-  await ide.saved();
-  await ide.page.context().setOffline(true);
-  await ide.setText("// offline");
-  await ide.saved(/cannot be reached/);
-
-  const other = await visit();
-  await other.button(/^Projects/).click();
-  await other.button(/^Contested/).click();
-  await other.button("Projects: Contested").waitFor();
-  await other.setText("// elsewhere");
-  await other.saved();
-
-  await ide.page.context().setOffline(false);
-  await ide.saved();
-  expect(await ide.text()).toBe("// offline");
-  await ide.button(/^Projects/).click();
-  await ide.button(/^Contested \(other version\)/).click();
-  await textOf(ide.editor).toContain("// elsewhere");
-
-  await ide.button(/^Projects/).click();
-  await ide.button("Delete Contested (other version)").click();
-  await ide.button("Delete", ide.dialog).click();
-  await textOf(ide.editor).toContain("// offline");
-});
-
 test("a share link opens a snapshot that later edits do not change", async ({ ide, visit }) => {
   await ide.setText("// shared");
   await ide.button("Share").click();

@@ -45,6 +45,10 @@ export class Server {
     return execFileSync(OWLERY, ["token", "create", owner, "--data", this.data], { encoding: "utf8" }).trim();
   }
 
+  revokeToken(token) {
+    execFileSync(OWLERY, ["token", "revoke", token.split("_")[1], "--data", this.data]);
+  }
+
   /** The ids of the language servers that descend from this server. */
   languageServers() {
     const table = execFileSync("ps", ["-eo", "pid=,ppid=,args="], { encoding: "utf8" }).trim().split("\n");
