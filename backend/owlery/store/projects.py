@@ -19,6 +19,7 @@ from owlery.store.tables import badges, idempotency_keys, job_sources, jobs, pro
 
 _ROW_BYTES = 1024
 """Charged for each row and its file names, so that empty projects are not free."""
+_DELETED: dict[str, Any] = {"name": "", "files": {}, "entry": None, "stored_bytes": 0, "revision": 0, "deleted": True}
 _DELETIONS_KEPT = 500
 
 
@@ -112,8 +113,7 @@ def remove(database: Database, owner: str, project_id: str, deletion: list[str] 
         if old and deletion and not old["deleted"] and not lineage.includes(deletion, old["lineage"]):
             raise Conflict("The project was changed elsewhere, so it was not deleted. Look at it, and delete it again.")
         if old or deletion:
-            empty = {"name": "", "files": {}, "entry": None, "stored_bytes": 0, "revision": 0, "deleted": True}
-            _write(connection, owner, project_id, old, lineage=deletion or lineage.fresh(), **empty)
+            _write(connection, owner, project_id, old, lineage=deletion or lineage.fresh(), **_DELETED)
             _forget_old_deletions(connection, owner)
         connection.execute(delete(badges).filter_by(owner=owner, project=project_id))
         _discard_runs(connection, owner, project_id)
