@@ -30,8 +30,8 @@ test("the entry is not guessed, and mistakes in Owl.toml show while typing", asy
 
   await ide.tab("Owl.toml");
   await ide.setText('entry = "a.owl"\nsuit = "hpke"\n');
-  await textOf(ide.problems).toContain("unknown field `suit`");
+  await textOf(ide.problems).toContain("unknown field suit");
   await ide.setText('entry = "a.owl"\n[[scenario]]\nname = "one"\nsteps = ["renamed()"]\n');
-  await textOf(ide.problems).toContain("no def `renamed`");
+  await textOf(ide.problems).toContain("no def renamed");
   await ide.markers.first().waitFor();
 });
