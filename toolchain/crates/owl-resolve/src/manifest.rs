@@ -126,8 +126,7 @@ impl ManifestFile {
                 (text, Err((0..0, format!("`{name}` is not read under that name: rename it to `{MANIFEST}`"))))
             }
             Ok(text) => {
-                let fault = |error: toml::de::Error| (error.span().unwrap_or_default(), error.message().to_owned());
-                let parsed = toml::from_str(&text).map_err(fault);
+                let parsed = toml::from_str(&text).map_err(|error| fault(&text, &error));
                 (text, parsed)
             }
             Err(cause) => (String::new(), Err((0..0, format!("cannot read {MANIFEST}: {cause}")))),
@@ -177,6 +176,18 @@ impl ManifestFile {
             false => Manifest { file, are_scenarios_for_this_entry, ..parsed },
         })
     }
+}
+
+/// A no-break space or a curly quote, pasted from a page, looks right, so the message names it.
+fn fault(text: &str, error: &toml::de::Error) -> Fault {
+    let place = error.span().unwrap_or_default();
+    let odd =
+        text.get(place.start..).and_then(|rest| rest.chars().next()).filter(|c| !c.is_ascii() && !c.is_alphanumeric());
+    let message = match odd {
+        Some(odd) => format!("TOML does not take U+{:04X} here: type a plain space or quote", odd as u32),
+        None => error.message().to_owned(),
+    };
+    (place, message)
 }
 
 /// In any case of letters, and with the `.txt` that Notepad adds.

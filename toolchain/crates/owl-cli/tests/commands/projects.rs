@@ -9,7 +9,7 @@ struct form { urgent : Bool<adv>, text : Data<adv> }
 table seen : Bool<adv> @ desk
 def clock() @ desk : Data<adv>
 def open() @ desk : form = form(true, 0x00)
-def stamp(given : form) @ desk : Unit = let now = call clock() in let old = lookup seen(now) in output now
+def stamp(given : form) @ desk : Unit = let now = call clock() in let old = lookup(seen, now) in output now
 ";
 
 fn scenario(steps: &str) -> String {
@@ -29,6 +29,8 @@ fn checking_finds_in_the_manifest_what_compiling_would() {
         ("[host]\nclocks = '0x00'".into(), "no host function `clocks`"),
         ("[host]\nclock = '0x0'".into(), "not whole bytes"),
         ("[tables]\nseen = [['0x00', 'maybe']]".into(), "not a `Bool`"),
+        ("name =\u{a0}'desk'".into(), "U+00A0"),
+        ("name = “desk”".into(), "U+201C"),
         ("name = 'std'".into(), "has the name `std`"),
     ];
     for (manifest, words) in mistakes {
