@@ -107,6 +107,14 @@ def test_a_changed_specification_beside_the_archive_fails(download):
     assert (result.returncode, "spec.rs is not the specification" in result.stdout) == (1, True)
 
 
+def test_a_download_checked_out_with_crlf_is_attested_but_not_with_bare_carriage_returns(download):
+    for name in ("spec.rs", "attestation.json", "server.pem"):
+        (download / name).write_text((download / name).read_text(), newline="\r\n")
+    assert verify(download, "--key", "server.pem").returncode == 0
+    (download / "spec.rs").write_text((download / "spec.rs").read_text(), newline="\r")
+    assert verify(download, "--key", "server.pem").returncode == 1
+
+
 def sign_as_a_liar(download, packed, predicate):
     key = Ed25519PrivateKey.generate()
     (download / "crate.tar.gz").write_bytes(packed)

@@ -25,8 +25,9 @@ def verify(
     try:
         predicate = attestation.verify(envelope.read_bytes(), _trusted_keys(settings, key), crate)
         files = _unpack(archive, crate)
-        # A reader audits the copy of the specification that was saved beside the archive.
-        if (spec := archive.with_name("spec.rs")).exists() and spec.read_bytes() != files.get("src/spec.rs"):
+        # A reader audits the copy of the specification that was saved beside the archive. Git may have given it CRLF.
+        spec = archive.with_name("spec.rs")
+        if spec.exists() and spec.read_bytes().replace(b"\r\n", b"\n") != files.get("src/spec.rs"):
             raise Untrusted(f"{spec} is not the specification in the archive.")
         assumptions = _assumptions(predicate)
         _describe(predicate, assumptions)

@@ -1,5 +1,6 @@
 //! `owl verify` on what `owl compile` writes. Tests that need Verus or the conformance programs are ignored without them.
 
+mod checkouts;
 mod command;
 mod edits;
 
@@ -90,7 +91,7 @@ fn main() {
         trials.push(trial(name, can_run, move || command::constants_in_formats(verifier)));
     }
     trials.push(trial("500 seeded edits", true, edits::seeded));
-    trials.extend(command::TESTS.iter().map(|(name, test)| trial(*name, true, *test)));
+    trials.extend(command::TESTS.iter().chain(checkouts::TESTS).map(|(name, test)| trial(*name, true, *test)));
     trials.push(trial("verus: both verifiers run by default", has_verus, command::both_run));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

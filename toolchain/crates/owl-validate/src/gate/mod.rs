@@ -23,7 +23,7 @@ const SHIPPED_SETTINGS: (&str, &str) =
     (".cargo/config.toml", include_str!("../../../owl-package/templates/config.toml.in"));
 
 /// Files that no build reads.
-const INERT: &[&str] = &["README.md", "LICENSE", "owl-map.json", "Owl.toml", ".gitignore", "rustfmt.toml"];
+const INERT: &[&str] = &["README.md", "LICENSE", "owl-map.json", "Owl.toml", "rustfmt.toml"];
 
 /// A crate that has passed the gate.
 pub struct Library {
@@ -44,8 +44,12 @@ pub fn pass(files: &Files) -> Result<Library, Finding> {
 fn check_layout(files: &Files) -> Result<(), Finding> {
     let own = ["Cargo.toml", "Cargo.lock", LIBRARY, SPEC, CODE];
     for path in own.into_iter().chain(SHIPPED.iter().map(|(path, _)| *path)) {
-        if files.text(path).is_none() {
+        let Some(text) = files.text(path) else {
             return Err(Finding::form(path, 0..0, format!("`{path}` is missing, or is not a plain file of text")));
+        };
+        // An editor starts a line there and Rust does not, so a comment could swallow what a reader takes for code.
+        if let Some(at) = text.find('\r') {
+            return Err(Finding::form(path, at..at, "a carriage return with no line feed after it is not allowed"));
         }
     }
     for (path, text) in &files.0 {
