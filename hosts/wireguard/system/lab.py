@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import IO
 
 BUILT = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target")) / "release"
 PORT = 51820
@@ -43,9 +44,9 @@ class Host:
     def run(self, *command: object, text: str | None = None) -> str:
         return run("ip", "netns", "exec", self.name, *command, text=text)
 
-    def start(self, *command: object) -> None:
+    def start(self, *command: object, errors: IO[str] | None = None) -> None:
         arguments = ["ip", "netns", "exec", self.name, *map(str, command)]
-        process = self.cleanup.enter_context(subprocess.Popen(arguments, stdout=subprocess.DEVNULL))
+        process = self.cleanup.enter_context(subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=errors))
         self.cleanup.callback(process.terminate)
 
     def configure(self, peer: "Host", peer_settings: str, own_settings: str = "") -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -82,6 +83,21 @@ def test_forged_and_replayed_packets_never_reach_the_interface(hosts):
     assert pings(go, owl, 20)
     [interface] = json.loads(owl.run("ip", "-json", "-stats", "link", "show", owl.name))
     assert interface["stats64"]["rx"]["packets"] == 20
+
+
+def test_a_file_for_wg_quick_from_windows_works_and_runs_no_command(hosts, tmp_path):
+    owl, go = hosts
+    go.start_wireguard_go(owl, "")
+    own = f"Address = 10.0.0.1/24\nDNS = 10.0.0.2\nTable = 7\nPostUp = touch {tmp_path}/ran"
+    owl.configure(go, go.endpoint(), own)
+    owl.file.write_text(owl.file.read_text(), encoding="utf-8-sig", newline="\r\n")
+    with (tmp_path / "errors").open("w") as errors:
+        owl.start(BUILT / "owl-wg", owl.name, owl.file, errors=errors)
+    wait_for(lambda: "10.0.0.0/24" in owl.run("ip", "route"))
+    assert pings(owl, go, 1)
+    named = re.findall(r"line (\d): (\w+) is not acted on", (tmp_path / "errors").read_text())
+    assert named == [("5", "DNS"), ("6", "Table"), ("7", "PostUp")]
+    assert not (tmp_path / "ran").exists()
 
 
 def test_go_calls_the_c_interface(tmp_path):

@@ -35,8 +35,13 @@ impl Wire for Output<'_> {
 }
 
 fn run(name: &str, path: &str, limits: Limits) -> Result<(), Box<dyn Error>> {
-    let text = std::fs::read_to_string(path).map_err(|cause| format!("{path}: {cause}"))?;
-    let config: Config = text.parse().map_err(|cause| format!("{path}: {cause}"))?;
+    let bytes = std::fs::read(path).map_err(|cause| format!("{path}: {cause}"))?;
+    // Settings are ASCII, and a comment may be in any encoding.
+    let (config, undone) =
+        Config::from_wg_quick(&String::from_utf8_lossy(&bytes)).map_err(|cause| format!("{path}: {cause}"))?;
+    for sentence in undone {
+        eprintln!("owl-wg: warning: {path}: {sentence}");
+    }
     let mut device =
         Device::new(&config, limits).map_err(|cause| format!("{path}: a PublicKey is unusable: {cause}"))?;
     let udp =

@@ -1,5 +1,7 @@
 //! WireGuard's configuration file, as `wg` reads it, with `wg-quick`'s `Address` and `MTU`.
 
+mod wg_quick;
+
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::time::Duration;
 
@@ -35,6 +37,10 @@ struct Section<'a> {
 }
 
 impl Section<'_> {
+    fn is(&self, heading: &str) -> bool {
+        self.heading.eq_ignore_ascii_case(heading)
+    }
+
     /// An error never repeats a value, which may be a key.
     fn all<T>(&mut self, name: &str, wanted: &str, read: impl Fn(&str) -> Option<T>) -> Result<Vec<T>, String> {
         let named = self.settings.extract_if(.., |(_, key, _)| key.eq_ignore_ascii_case(name));
@@ -57,7 +63,7 @@ impl Section<'_> {
 
     fn networks(&mut self, name: &str) -> Result<Vec<IpNet>, String> {
         let network = |text: &str| text.parse().ok().or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from));
-        let list = |text: &str| text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(network).collect();
+        let list = |text: &str| text.split([',', ' ', '\t']).filter(|item| !item.is_empty()).map(network).collect();
         Ok(self.all::<Vec<_>>(name, "a list of addresses, such as 10.0.0.1/24", list)?.concat())
     }
 
@@ -71,7 +77,7 @@ impl Section<'_> {
 
 fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
     let mut sections: Vec<Section> = Vec::new();
-    for (line, text) in (1..).zip(text.lines()) {
+    for (line, text) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         let text = text.split('#').next().unwrap_or_default().trim();
         if text.starts_with('[') {
             sections.push(Section { heading: text, line, settings: Vec::new() });
@@ -106,18 +112,25 @@ fn peer(mut section: Section) -> Result<PeerConfig, String> {
 impl std::str::FromStr for Config {
     type Err = String;
 
+    /// Refuses what a device would not act on. [`Config::from_wg_quick`] lists it.
     fn from_str(text: &str) -> Result<Self, String> {
+        Self::of(sections(text)?)
+    }
+}
+
+impl Config {
+    fn of(sections: Vec<Section>) -> Result<Self, String> {
         let (mut interface, mut peers, mut peer_lines) = (None, Vec::<PeerConfig>::new(), Vec::new());
-        for section in sections(text)? {
+        for section in sections {
             let line = section.line;
-            if section.heading.eq_ignore_ascii_case("[Peer]") {
+            if section.is("[Peer]") {
                 let new = peer(section)?;
                 if peers.iter().any(|old| old.public_key.as_public() == new.public_key.as_public()) {
                     return Err(format!("line {line}: an earlier peer has the same PublicKey"));
                 }
                 peers.push(new);
                 peer_lines.push(line);
-            } else if !section.heading.eq_ignore_ascii_case("[Interface]") || interface.replace(section).is_some() {
+            } else if !section.is("[Interface]") || interface.replace(section).is_some() {
                 return Err(format!("line {line}: expected [Peer], or a single [Interface]"));
             }
         }
@@ -144,9 +157,9 @@ impl std::str::FromStr for Config {
 mod tests {
     use super::*;
 
-    const KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
+    pub const KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
     /// The curve's base point.
-    const PEER: &str = "CQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=";
+    pub const PEER: &str = "CQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=";
     const ZEROS: &str = "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=";
 
     #[test]
