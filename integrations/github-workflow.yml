@@ -3,6 +3,7 @@ name: Protocol
 on: [push, pull_request]
 
 permissions:
+  actions: read # In a private repository, upload-sarif must read the run that it belongs to.
   contents: read
   security-events: write
 

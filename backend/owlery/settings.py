@@ -25,6 +25,10 @@ def _shipped(in_wheel: str, in_checkout: str) -> Path:
     return bundled / in_wheel if bundled.is_dir() else _PACKAGE.parents[1] / in_checkout
 
 
+EXPLANATIONS = _shipped("explain", "toolchain/crates/owl-cli/explain")
+"""The page of each diagnostic code."""
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="OWLERY_", env_ignore_empty=True, hide_input_in_errors=True)
 

@@ -51,3 +51,5 @@ def test_a_pipeline_installs_its_client_and_runs(system, local_server, tmp_path)
         variables = {"OWLERY_SERVER": url, "OWLERY_TOKEN": token, "OWLERY_REPOSITORY": CHECKOUT.as_uri()}
         assert ci.run_gitlab_job(["before_script", "script"], tmp_path, fresh_environment(tmp_path), **variables) == 1
     assert "<failure" in (tmp_path / "owlery-out/junit.xml").read_text()
+    if system == "github":
+        assert "## Wrong" in (tmp_path / "owlery-out/owlery.sarif").read_text(), "the client carries the codes' pages"

@@ -7,12 +7,14 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from owlery import VERSION
+from owlery.cli import sarif_rules
 from owlery.cli.progress import describe, printable
 from owlery.proofs import all_allowed, holes_in, in_words
 from owlery.reports import Assumption, Diagnostic, Span
 from owlery.schemas import DefEvent, Job
 
 Json = dict[str, object]
+_SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _JUNIT_ELEMENTS = {"succeeded": None, "proved": None, "rejected": "failure", "skipped": "skipped"}
 
 
@@ -38,14 +40,16 @@ def _diagnostic(diagnostic: Diagnostic, root: Path) -> Json:
 
 def sarif(job: Job, root: Path) -> bytes:
     results = [_diagnostic(diagnostic, root) for diagnostic in job.diagnostics]
+    pages = {code: sarif_rules.page_of(code) for code in {diagnostic.code for diagnostic in job.diagnostics}}
     for item in job.assumptions:
+        pages[f"assumption/{item.kind}"] = sarif_rules.page_of_assumption(item.group)
         if item.group != "hole":
             results.append(_result(f"assumption/{item.kind}", "note", item.message, item, root))
         elif item.allowed:  # Any other is among the diagnostics, as an error.
             results.append(
                 _result(f"assumption/{item.kind}", "warning", f"An allowed hole: {item.message}", item, root)
             )
-    rules = [{"id": rule} for rule in sorted({str(result["ruleId"]) for result in results})]
+    rules = [sarif_rules.rule(name, pages[name]) for name in sorted({str(result["ruleId"]) for result in results})]
     invocation = {
         "executionSuccessful": job.status in ("succeeded", "rejected"),
         "toolExecutionNotifications": [{"level": "error", "message": {"text": job.error}}] if job.error else [],
@@ -57,7 +61,7 @@ def sarif(job: Job, root: Path) -> bytes:
         "results": results,
         "properties": {"verdict": in_words(job.assumptions) if job.proof else job.status},
     }
-    return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2).encode()
+    return json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2).encode()
 
 
 def junit(job: Job, root: Path, defs: Sequence[DefEvent]) -> bytes:

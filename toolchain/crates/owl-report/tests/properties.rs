@@ -64,7 +64,7 @@ fn load(text: &str) -> Project {
 
 fn render_all(diagnostics: &[Diagnostic], project: &Project) {
     diagnostics.iter().for_each(|diagnostic| drop(render::human(diagnostic, &project.sources, false)));
-    render::sarif(diagnostics, &project.sources, Default::default());
+    render::sarif(diagnostics, &project.sources, &[], Default::default());
 }
 
 /// Cuts, and splices in stray tokens: the result is seldom a program.

@@ -6,7 +6,7 @@ use crate::output::{note, print};
 use crate::status::Status;
 
 /// Each code with its page, in Markdown. A page's first line is its title.
-const PAGES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
+pub const PAGES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,6 +9,7 @@ use owl_report::{holes, human, json};
 use serde_json::Value;
 
 use crate::checking::Checked;
+use crate::commands::explain::PAGES;
 use crate::status::Status;
 
 pub use progress::Progress;
@@ -52,7 +53,7 @@ impl Output {
             Format::Json => print(&render::result(diagnostics, sources, summary.fields).to_string()),
             Format::Sarif => {
                 let results = [diagnostics, &summary.sarif_warnings].concat();
-                print(&render::sarif(&results, sources, summary.fields).to_string());
+                print(&render::sarif(&results, sources, PAGES, summary.fields).to_string());
             }
         }
         Verdict::of(diagnostics).into()

@@ -5,14 +5,17 @@ use serde_json::{Value, json};
 
 use crate::{Diagnostic, Severity, SourceMap, Span, Verdict};
 
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// A SARIF 2.1.0 log of one run. `properties` carries what SARIF has no place for, and gains the verdict.
-pub fn sarif(diagnostics: &[Diagnostic], sources: &SourceMap, mut properties: Value) -> Value {
+/// `pages` has the Markdown that explains each code.
+pub fn sarif(diagnostics: &[Diagnostic], sources: &SourceMap, pages: &[(&str, &str)], mut properties: Value) -> Value {
     properties["verdict"] = Verdict::of(diagnostics).word().into();
     let codes: BTreeSet<_> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
-    let rules = codes.iter().map(|code| json!({"id": code, "help": {"text": format!("Run `owl explain {code}`.")}}));
+    let rules = pages.iter().filter(|(code, _)| codes.contains(code)).map(|(code, page)| rule(code, page));
     json!({
+        "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "owl", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()}},
@@ -20,6 +23,17 @@ pub fn sarif(diagnostics: &[Diagnostic], sources: &SourceMap, mut properties: Va
             "results": diagnostics.iter().map(|diagnostic| result(diagnostic, sources)).collect::<Vec<_>>(),
             "properties": properties,
         }],
+    })
+}
+
+/// A page's first line is its title, and its first paragraph sums it up.
+fn rule(code: &str, page: &str) -> Value {
+    let mut paragraphs = page.split("\n\n").map(|paragraph| Vec::from_iter(paragraph.split_whitespace()).join(" "));
+    json!({
+        "id": code,
+        "shortDescription": {"text": paragraphs.next().unwrap_or_default().trim_start_matches("# ")},
+        "fullDescription": {"text": paragraphs.next()},
+        "help": {"text": page, "markdown": page},
     })
 }
 
