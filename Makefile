@@ -16,10 +16,19 @@ IDE_SOURCES := $(shell find frontend -name node_modules -prune -o -name dist -pr
 # The Guide is built from these.
 IDE_SOURCES += README.md CHANGELOG.md $(shell find docs integrations examples toolchain/crates/owl-cli/explain)
 
+ifeq ($(shell uname),Linux)
+SYSTEM_PACKAGES := /usr/include/stdio.h:libc6-dev bwrap:bubblewrap prlimit:util-linux
+ifneq ($(shell uname -m),x86_64)
+# Z3 4.12.5 has no wheel here, so pip compiles it. Without the flag, GCC 15 refuses templates that Z3 never uses.
+SYSTEM_PACKAGES += c++:g++
+Z3_BUILD := echo "Compiling Z3 if it is not installed, which takes long, once."; CXXFLAGS=-Wno-template-body
+endif
+endif
+
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup run owl wheel lock format test-tools test lint lint-rust lint-python lint-hosts lint-ide host-tools \
-	test-rust test-conformance test-service test-hosts test-ide test-crates test-verus test-mutants test-install test-compose bench
+.PHONY: help system preflight setup run owl wheel lock format test-tools test lint lint-rust lint-python lint-hosts lint-ide host-tools \
+	test-rust test-conformance test-service test-hosts test-ide test-crates test-verus test-mutants test-install test-bare test-compose bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -27,16 +36,24 @@ help:
 run: setup ## Serve the IDE and the API; PORT=N for another port than 8000
 	$(BIN)/owlery serve $(if $(PORT),--port $(PORT))
 
-setup: .venv/prepared frontend/dist/index.html ## Build .venv/bin/owl, .venv/bin/owlery and the IDE
+setup: preflight .venv/prepared frontend/dist/index.html ## Build .venv/bin/owl, .venv/bin/owlery and the IDE
 
-.venv/installed: pyproject.toml constraints.txt
+system:
+	@scripts/need-packages python3:python3 cc:gcc $(SYSTEM_PACKAGES)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Owlery needs Python 3.11 or later: set PYTHON.")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/need-packages $(notdir $(PYTHON))-venv
+
+# What would otherwise fail only after minutes of building.
+preflight: system
+	@scripts/need-compilers
+	@[ "$$(uname)" != Linux ] || $(PYTHON) -I workers/owlery_workers/namespaces.py
+
+.venv/installed: pyproject.toml constraints.txt | system
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	$(Z3_BUILD) $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
 owl: .venv/installed
-	@scripts/need-packages cc:gcc $(if $(filter Linux,$(shell uname)),bwrap:bubblewrap prlimit:util-linux)
 	cargo build --manifest-path toolchain/Cargo.toml --target-dir toolchain/target --release --locked --bin owl
 	install -C toolchain/target/release/owl $(BIN)/owl
 
@@ -77,7 +94,8 @@ lint-python: .venv/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/shellcheck $$(git grep --untracked -lE '^#!/(bin/sh|usr/bin/env bash)' -- ':!*.md')
+	@scripts/need-packages shellcheck:shellcheck
+	shellcheck $$(git grep --untracked -lE '^#!/(bin/sh|usr/bin/env bash)' -- ':!*.md')
 
 lint-hosts: owl host-tools
 	hosts/run lint
@@ -103,6 +121,7 @@ $(SERVERS)/bin/weed:
 
 test-tools: .venv/installed $(SERVERS)/bin/weed
 	@scripts/need-packages redis-server:redis-server pg_ctl:postgresql pgbouncer:pgbouncer nginx:nginx-light curl:curl sqlite3:sqlite3 openssl:openssl
+	@scripts/need-packages shellcheck:shellcheck
 
 # PATH was set before test-tools could install PostgreSQL.
 test-service: setup test-tools ## The service, embedded and on Redis, PostgreSQL and S3
@@ -134,6 +153,10 @@ test-mutants: owl ## 500 edits of generated crates that still build; VERUS_SAMPL
 
 test-install: setup ## Install from a wheel and from git, and run the main job; builds everything afresh
 	$(BIN)/pytest tests/installation
+
+test-bare: .venv/installed ## Run `make run` on a Debian with next to nothing installed; builds everything afresh; needs root
+	@scripts/need-packages debootstrap:debootstrap
+	$(BIN)/pytest tests/bare
 
 .venv/compose/bin/docker-compose:
 	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/compose --channel conda-forge docker-compose

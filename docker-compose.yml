@@ -30,14 +30,13 @@ x-owlery: &owlery
   security_opt:
     - "no-new-privileges:true"
     - seccomp=deploy/seccomp.json
-    - apparmor=unconfined
+    - apparmor=${APPARMOR_PROFILE:-unconfined} # `owlery` on Ubuntu 24.04: see deploy/apparmor/owlery.
     - systempaths=unconfined
   env_file: [{ path: owlery.env, required: false }]
   environment:
     OWLERY_ARTIFACTS_URL: s3://owlery/artifacts
     OWLERY_SIGNING_KEY_FILE: /signing/key.pem
     AWS_ENDPOINT: http://s3:8333
-    AWS_ALLOW_HTTP: "true"
   pids_limit: 4096
   depends_on:
     postgres: { condition: service_healthy }

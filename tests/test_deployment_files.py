@@ -27,7 +27,8 @@ def passes(program, *arguments, **options):
 
 
 def test_the_kubernetes_manifests_fit_the_schemas():
-    manifests = [path for path in (CHECKOUT / "deploy/kubernetes").glob("*.yaml") if path.stem != "kustomization"]
+    not_built_in = ("kustomization", "gateway")
+    manifests = [path for path in (CHECKOUT / "deploy/kubernetes").glob("*.yaml") if path.stem not in not_built_in]
     passes("kubernetes-validate", "--strict", "--kubernetes-version", "1.33", *manifests)
 
 
@@ -143,13 +144,18 @@ def test_no_spelling_of_metrics_passes_the_proxy(deploy, need, request, has_rule
         assert b"owlery_jobs" not in raw_get(HTTPSConnection("127.0.0.1", proxy.port, context=proxy.trust), path), path
 
 
-def test_the_ingress_routes_what_users_need_and_not_the_metrics(local_server):
-    ingress, _ = yaml.safe_load_all((CHECKOUT / "deploy/kubernetes/network.yaml").read_text())
-    [rules] = [rule["http"]["paths"] for rule in ingress["spec"]["rules"]]
+def test_the_gateway_routes_what_users_need_and_not_the_metrics(local_server):
+    _, route, _ = yaml.safe_load_all((CHECKOUT / "deploy/kubernetes/gateway.yaml").read_text())
+    [rule] = route["spec"]["rules"]
+    _, service = yaml.safe_load_all((CHECKOUT / "deploy/kubernetes/api.yaml").read_text())
+    [port] = service["spec"]["ports"]
+    assert rule["backendRefs"] == [{"name": service["metadata"]["name"], "port": port["port"]}]
+    assert (rule["timeouts"], port["appProtocol"]) == ({"request": "0s"}, "kubernetes.io/ws")
 
     def is_routed(path):
         return any(
-            path == rule["path"] if rule["pathType"] == "Exact" else path.startswith(rule["path"]) for rule in rules
+            path == match["value"] or (match["type"] == "PathPrefix" and path.startswith(f"{match['value']}/"))
+            for match in (item["path"] for item in rule["matches"])
         )
 
     routes = httpx.get(f"{local_server.url}/openapi.json").json()["paths"]

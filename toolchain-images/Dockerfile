@@ -15,7 +15,7 @@ COPY toolchain-images/install-packages /usr/local/sbin/
 RUN install-packages bubblewrap ca-certificates curl python3 tini
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 10001 --create-home owlery && install -d -o owlery -m 700 /data /secrets /signing
-ENV LANG=C.UTF-8 OWLERY_DATA_DIR=/data OWLERY_CACHE_DIR=/opt/cache OWLERY_LOG_FORMAT=json XDG_DATA_HOME=/opt/tools
+ENV container=oci LANG=C.UTF-8 OWLERY_DATA_DIR=/data OWLERY_CACHE_DIR=/opt/cache OWLERY_LOG_FORMAT=json XDG_DATA_HOME=/opt/tools
 ENTRYPOINT ["tini", "--"]
 
 FROM base AS stores
@@ -31,12 +31,15 @@ COPY --from=rust /usr/local/cargo /usr/local/cargo
 ENV RUSTUP_HOME=/usr/local/rustup CARGO_HOME=/usr/local/cargo PATH=/usr/local/cargo/bin:$PATH
 
 FROM with-rust AS build
-RUN install-packages python3-venv
+RUN install-packages g++ make python3-venv
+# Z3 4.12.5 has no wheel for Linux on Arm, so there pip compiles it. This comes first so that it is done only once.
+COPY constraints.txt /
+RUN python3 -m venv /opt/owlery && /opt/owlery/bin/pip install --quiet --no-cache-dir --constraint /constraints.txt z3-solver
 COPY --from=node /usr/local/bin/node /usr/local/bin/
 COPY --from=node /usr/local/lib/node_modules /usr/local/lib/node_modules
-RUN ln -s ../lib/node_modules/npm/bin/npm-cli.js /usr/local/bin/npm && python3 -m venv /opt/owlery
+RUN ln -s ../lib/node_modules/npm/bin/npm-cli.js /usr/local/bin/npm
 COPY . /source
-RUN /opt/owlery/bin/pip install --quiet --no-cache-dir --constraint /source/constraints.txt /source && rm -r /source
+RUN /opt/owlery/bin/pip install --quiet --no-cache-dir --constraint /constraints.txt /source && rm -r /source
 
 FROM base AS api
 COPY --from=build /opt/owlery /opt/owlery
@@ -46,11 +49,13 @@ EXPOSE 8000
 CMD ["owlery", "serve", "--host", "0.0.0.0", "--no-workers"]
 
 FROM with-rust AS worker
-COPY --from=build /opt/owlery /opt/owlery
-COPY toolchain-images/owlery /usr/local/bin/
 # VERUS=yes downloads Verus's official release, whose digest is pinned. VERUS_SHA256 replaces that digest.
 ARG VERUS=no
 ARG VERUS_SHA256=
+RUN [ "$VERUS" != yes ] || [ "$(uname -m)" = x86_64 ] \
+    || { echo "Verus has no release for Linux on Arm. Build without VERUS=yes." >&2; exit 1; }
+COPY --from=build /opt/owlery /opt/owlery
+COPY toolchain-images/owlery /usr/local/bin/
 RUN if [ "$VERUS" = yes ]; then rustup toolchain install 1.96.0 --profile minimal --no-self-update \
     && owlery toolchain install verus ${VERUS_SHA256:+--sha256 "$VERUS_SHA256"}; fi
 ARG PROVIDERS="libcrux fast"

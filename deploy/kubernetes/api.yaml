@@ -22,7 +22,7 @@ spec:
           env: [{ name: FORWARDED_ALLOW_IPS, value: "*" }]
           readinessProbe: { httpGet: { path: /readyz, port: http }, periodSeconds: 5, timeoutSeconds: 8 }
           livenessProbe: { httpGet: { path: /healthz, port: http }, initialDelaySeconds: 30, timeoutSeconds: 5 }
-          # The ingress needs a moment to stop sending requests here.
+          # The gateway needs a moment to stop sending requests here.
           lifecycle: { preStop: { exec: { command: [sleep, "5"] } } }
           resources:
             requests: { cpu: 500m, memory: 1Gi }
@@ -48,4 +48,5 @@ metadata:
   name: owlery-api
 spec:
   selector: { app: owlery, part: api }
-  ports: [{ name: http, port: 80, targetPort: http }]
+  # Some gateways pass WebSockets only to a port that is marked so. Plain HTTP passes too.
+  ports: [{ name: http, port: 80, targetPort: http, appProtocol: kubernetes.io/ws }]

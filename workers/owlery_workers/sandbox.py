@@ -16,6 +16,7 @@ import psutil
 
 from owlery.errors import Unavailable
 from owlery.settings import MIB, Settings
+from owlery_workers import namespaces
 from owlery_workers.scratch import disk_usage
 
 SUPPORTED = sys.platform == "linux"
@@ -94,10 +95,9 @@ class Sandbox:
         if not SUPPORTED:
             return [str(word) for word in command]
         if not (bwrap := shutil.which("bwrap")):
-            raise Unavailable("The sandbox is not installed. Install the package `bubblewrap`.")
-        words: list[object] = [bwrap, "--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent"]
-        words += ["--cap-drop", "ALL", "--uid", 1000, "--gid", 1000, "--hostname", "sandbox"]
-        words += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev", "--size", _TMP_BYTES, "--tmpfs", "/tmp"]
+            raise Unavailable(namespaces.NOT_INSTALLED)
+        words: list[object] = [bwrap, *namespaces.ISOLATION]
+        words += ["--remount-ro", "/dev", "--size", _TMP_BYTES, "--tmpfs", "/tmp"]
         for option, paths in (("--ro-bind-try", _SYSTEM), ("--ro-bind", self.read_only), ("--bind", self.writable)):
             words += [word for path in paths for word in (option, path, path)]
         words += ["--bind", self.scratch, "/job", "--chdir", "/job", "--remount-ro", "/", "--"]
@@ -201,7 +201,4 @@ def probe(scratch: Path, settings: Settings) -> None:
     """Raises, with the cause, unless a sandbox starts here."""
     lines: list[str] = []
     if Sandbox(scratch, Limits.for_stages(settings)).run(["true"], lines.append).status != 0:
-        raise Unavailable(
-            f"The sandbox does not start: {' '.join(lines).rstrip('.')}."
-            " It needs bubblewrap 0.8 or later, and leave to make user namespaces (see docs/operating.md)."
-        )
+        raise Unavailable(namespaces.refusal(" ".join(lines)))

@@ -5,8 +5,10 @@ import logging
 import signal
 import socket
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import uvicorn
 
@@ -62,6 +64,9 @@ def serve(settings: Settings, host: str, port: int, *, with_workers: bool) -> No
             log.info("Callers need a token. Make one with `owlery token create OWNER`.")
         if with_workers:
             cleanup.callback(Pool(settings, service.database).stop)
+        else:  # The API reads each submission in a sandbox too.
+            with tempfile.TemporaryDirectory() as folder:
+                sandbox.probe(Path(folder), settings)
         config = uvicorn.Config(
             create_app(service),
             log_config=None,
