@@ -77,7 +77,8 @@ impl Section<'_> {
 
 fn sections(text: &str) -> Result<Vec<Section<'_>>, String> {
     let mut sections: Vec<Section> = Vec::new();
-    for (line, text) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+    for (line, text) in (1..).zip(lines) {
         let text = text.split('#').next().unwrap_or_default().trim();
         if text.starts_with('[') {
             sections.push(Section { heading: text, line, settings: Vec::new() });
@@ -171,7 +172,7 @@ mod tests {
     #[test]
     fn reads_every_setting() {
         let text = format!(
-            "# A comment\r\n[Interface]\r\nprivatekey={KEY}\nListenPort = 51820 # usual\nAddress = 10.0.0.1/24\n\n\
+            "\u{feff}# A comment\r[Interface]\r\nprivatekey={KEY}\nListenPort = 51820 # usual\nAddress = 10.0.0.1/24\n\n\
              [Peer]\nPublicKey = {PEER}\nPresharedKey = {KEY}\nAllowedIPs = 10.0.0.2, fd00::/64\n\
              AllowedIPs = 10.1.0.0/16\nEndpoint = [::1]:7\nPersistentKeepalive = 25\n"
         );
