@@ -53,6 +53,8 @@ def test_a_refusal_of_the_sandbox_names_the_step(tmp_path, monkeypatch, complain
 )
 def test_each_door_names_the_cause_where_user_namespaces_are_off(tmp_path, command):
     """The limit belongs to a namespace of the test's own."""
+    if subprocess.run(["unshare", "--map-root-user", "true"]).returncode:
+        pytest.skip("this machine lets only bubblewrap make user namespaces")
     script = 'echo 0 > /proc/sys/user/max_user_namespaces && exec "$@"'
     result = subprocess.run(
         ["unshare", "--map-root-user", "sh", "-c", script, "sh", *command],
