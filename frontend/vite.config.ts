@@ -1,8 +1,26 @@
+import { basename } from "node:path";
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type Plugin } from "vitest/config";
+
+/** Firefox never repeats an import that has failed, so each one falls back on an address that it has not seen. */
+const repeatableImports: Plugin = {
+  name: "repeatable-imports",
+  generateBundle: {
+    order: "post",
+    handler(_options, bundle) {
+      for (const chunk of Object.values(bundle).filter((file) => file.type === "chunk")) {
+        for (const file of chunk.dynamicImports) {
+          const address = `\`./${basename(file)}\``;
+          const repeated = `import(${address}).catch(()=>import(${address}+"?"+Date.now()))`;
+          chunk.code = chunk.code.replaceAll(`import(${address})`, repeated);
+        }
+      }
+    },
+  },
+};
 
 export default defineConfig({
-  plugins: [react()],
+  plugins: [react(), repeatableImports],
   build: {
     // Inlined fonts would need a looser content security policy.
     assetsInlineLimit: 0,

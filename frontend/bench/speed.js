@@ -1,6 +1,7 @@
 // The IDE's speed figures, in Chromium against a real server. Prints: name, value, target, met or short.
 import { launchBrowser } from "../tests/support/browsers.js";
-import { Ide, openIde, talkative } from "../tests/support/ide.js";
+import { MAX_SCRIPT_BYTES, scriptBeforeFirstPaint, whenShown } from "../tests/support/firstPaint.js";
+import { newIde, openIde, talkative } from "../tests/support/ide.js";
 import { Server } from "../tests/support/server.js";
 
 const MODERN = ["hpke", "wireguard", "x3dh"];
@@ -9,27 +10,16 @@ const LOG_LINES = 10_000;
 
 const median = (values) => values.toSorted((left, right) => left - right)[values.length >> 1];
 
-function report(name, ms, target) {
-  console.log([`ide: ${name}`, `${Math.round(ms)} ms`, `under ${target} ms`, ms < target ? "met" : "short"].join("\t"));
+function report(name, value, target, unit = "ms") {
+  const verdict = value < target ? "met" : "short";
+  console.log([`ide: ${name}`, `${Math.round(value)} ${unit}`, `under ${target} ${unit}`, verdict].join("\t"));
 }
 
-/** Runs in the page: the time, since navigation began, of the first frame that shows `selector`. */
-function whenShown(selector) {
-  window.shown = new Promise((resolve) => {
-    const poll = () => (document.querySelector(selector) ? resolve(performance.now()) : requestAnimationFrame(poll));
-    poll();
-  });
-}
-
-async function firstLoad(browser, url) {
-  const context = await browser.newContext();
-  const ide = new Ide(await context.newPage(), url);
-  await ide.page.addInitScript(whenShown, ".monaco-editor.focused .view-line");
+const timeTo = (selector) => async (ide) => {
+  await ide.page.addInitScript(whenShown, selector);
   await ide.open();
-  const ms = await ide.page.evaluate(() => window.shown);
-  await context.close();
-  return ms;
-}
+  return ide.page.evaluate(() => window.shown);
+};
 
 /** The line on which the signature of the last def that matches `name` ends. */
 function headOfDef(source, name) {
@@ -106,10 +96,22 @@ async function inNewTab(measure) {
   const ide = await openIde(browser, server.url);
   return measure(ide).finally(() => ide.page.context().close());
 }
+async function inFirstLoads(measure) {
+  const values = [];
+  for (let load = 0; load < 5; load += 1) {
+    const ide = await newIde(browser, server.url);
+    values.push(await measure(ide).finally(() => ide.page.context().close()));
+  }
+  return median(values);
+}
 try {
-  const loads = [];
-  for (let load = 0; load < 5; load += 1) loads.push(await firstLoad(browser, server.url));
-  report("first load to a usable editor, median", median(loads), 1500);
+  report("script before the first paint", await inFirstLoads(scriptBeforeFirstPaint), MAX_SCRIPT_BYTES, "bytes");
+  report("first load to text that can be edited, median", await inFirstLoads(timeTo(".plain-editor:focus")), 1500);
+  report(
+    "first load to a usable editor, median",
+    await inFirstLoads(timeTo(".monaco-editor.focused .view-line")),
+    1500,
+  );
   report("debounce to marker, classic examples, median", await inNewTab(classics), 100);
   report("debounce to marker, WireGuard transport def, median", await inNewTab(wireGuard), 2000);
   report("longest frame during 10,000 log lines", await inNewTab(longestStall), 200);

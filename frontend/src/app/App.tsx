@@ -12,6 +12,7 @@ import { TutorialCard } from "../tutorial/TutorialCard";
 import { Contained } from "../ui/Contained";
 import { DialogHost } from "../ui/Dialog";
 import { Empty } from "../ui/Empty";
+import { reloadIfServed } from "../ui/onDemand";
 import { reportError, Toasts } from "../ui/toasts";
 import { Header } from "./Header";
 import { StatusBar } from "./StatusBar";
@@ -115,7 +116,12 @@ export function App({ failure }: { failure?: string }): ReactNode {
       ) : (
         <main className="starting">
           {failure ? (
-            <Empty icon={CircleAlert} title="Owlery could not start">{`${failure} Reload to try again.`}</Empty>
+            <Empty icon={CircleAlert} title="Owlery could not start">
+              {failure}{" "}
+              <button type="button" className="link" onClick={reloadIfServed}>
+                Try again
+              </button>
+            </Empty>
           ) : (
             <Empty icon={LoaderCircle} title="Starting…" />
           )}

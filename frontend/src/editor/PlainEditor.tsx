@@ -11,10 +11,10 @@ export function PlainEditor({ onComposing }: { onComposing: (composing: boolean)
   useLayoutEffect(() => {
     const plain = element.current ?? undefined;
     useCursor.setState({ plain });
-    plain?.setSelectionRange(0, 0);
     plain?.focus();
     return () => useCursor.setState({ plain: undefined });
   }, []);
+  useLayoutEffect(() => element.current?.setSelectionRange(0, 0), [path]);
   // A text area ends every line with LF.
   const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
   return (

@@ -14,6 +14,9 @@ function takeOver(editor: monaco.editor.IStandaloneCodeEditor, plain: HTMLTextAr
   editor.setSelection(selectionIn(plain));
   editor.setScrollTop(plain.scrollTop, monaco.editor.ScrollType.Immediate);
   if (document.activeElement === plain) editor.focus();
+  // A dialog hands the focus back to where it was, and the plain editor will be gone by then.
+  const regainFocus = (): unknown => document.activeElement === document.body && editor.focus();
+  document.querySelector("dialog[open]")?.addEventListener("close", regainFocus);
 }
 
 function mount(element: HTMLElement): () => void {

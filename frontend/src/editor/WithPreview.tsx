@@ -4,7 +4,7 @@ import { useWorkspace } from "../projects/store";
 import { lazyComponent } from "../ui/onDemand";
 import { focusEditor } from "./cursor";
 
-const Readme = lazyComponent(async () => (await import("./Readme")).Readme);
+const Readme = lazyComponent(async () => (await import("../guide/readers")).Readme);
 
 /** Covers the editor with the rendered text of a Markdown file, until the editor gets the focus. */
 export function WithPreview({ children }: { children: ReactNode }): ReactNode {

@@ -23,9 +23,6 @@ import "monaco-editor/features/snippet/register";
 import "monaco-editor/features/toggleTabFocusMode/register";
 import "monaco-editor/features/unicodeHighlighter/register";
 import "monaco-editor/features/wordOperations/register";
-import "monaco-editor/languages/definitions/ini/register";
-import "monaco-editor/languages/definitions/markdown/register";
-import "monaco-editor/languages/definitions/rust/register";
 // The `features` entry points leave these out.
 import "monaco-editor/editor/browser/coreCommands";
 import "monaco-editor/editor/contrib/gotoSymbol/browser/goToCommands";
@@ -33,15 +30,26 @@ import "monaco-editor/editor/contrib/semanticTokens/browser/documentSemanticToke
 import "monaco-editor/editor/contrib/suggest/browser/suggestController";
 import * as monaco from "monaco-editor/editor";
 import EditorWorker from "monaco-editor/editor/editor.worker?worker";
+import * as ini from "monaco-editor/languages/definitions/ini/ini";
+import * as markdown from "monaco-editor/languages/definitions/markdown/markdown";
+import * as rust from "monaco-editor/languages/definitions/rust/rust";
 import { owlConfiguration, owlTokens } from "./owlLanguage";
 import { editorThemes } from "./themes";
 
 Object.assign(self, { MonacoEnvironment: { getWorker: () => new EditorWorker() } });
 
-monaco.languages.register({ id: "owl", extensions: [".owl", ".owli"] });
-monaco.languages.register({ id: "ini", extensions: [".toml", ".lock"] });
-monaco.languages.setMonarchTokensProvider("owl", owlTokens);
-monaco.languages.setLanguageConfiguration("owl", owlConfiguration);
+// Monaco's own registration would download each grammar apart, and never ask again after a failure.
+const LANGUAGES = [
+  { id: "owl", extensions: [".owl", ".owli"], conf: owlConfiguration, language: owlTokens },
+  { id: "ini", extensions: [".toml", ".lock"], ...ini },
+  { id: "markdown", extensions: [".md"], ...markdown },
+  { id: "rust", extensions: [".rs"], ...rust },
+];
+for (const { id, extensions, conf, language } of LANGUAGES) {
+  monaco.languages.register({ id, extensions });
+  monaco.languages.setMonarchTokensProvider(id, language);
+  monaco.languages.setLanguageConfiguration(id, conf);
+}
 monaco.editor.defineTheme("light", editorThemes.light);
 monaco.editor.defineTheme("dark", editorThemes.dark);
 

@@ -8,7 +8,7 @@ import "./guide.css";
 
 export const CODES_FOLDER = "toolchain/crates/owl-cli/explain";
 
-const Guide = lazyComponent(async () => (await import("./Guide")).Guide);
+const Guide = lazyComponent(async () => (await import("./readers")).Guide);
 
 export function showGuide(): void {
   openDialog(

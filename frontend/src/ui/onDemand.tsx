@@ -14,7 +14,7 @@ export interface OnDemand<Value> {
 }
 
 /** A reload with the server away would swap the working IDE for the browser's error page. */
-async function reloadIfServed(): Promise<void> {
+export async function reloadIfServed(): Promise<void> {
   const page = await fetch("/", { cache: "no-store" }).catch(() => undefined);
   if (page?.ok) location.reload();
 }
@@ -38,7 +38,7 @@ export function onDemand<Value>(download: () => Promise<Value>): OnDemand<Value>
     started ??= attempt();
     return started;
   }
-  // A browser may remember a failed import, and an upgrade removes the old files. A new page gets past both.
+  // An upgrade removes the old files, and only a new page knows the new ones.
   const retry = (): void => void load().catch(reloadIfServed);
   return {
     load,

@@ -1,6 +1,6 @@
 import { test as base, expect, inject } from "vitest";
 import { launchBrowser } from "./browsers.js";
-import { openIde } from "./ide.js";
+import { newIde, openIde } from "./ide.js";
 
 /** The server is shared, and a project left on it, such as a solved tutorial step, would reach the next test. */
 async function deleteProjects(url) {
@@ -19,12 +19,15 @@ export const test = base.extend({
     { scope: "file" },
   ],
 
-  /** Opens the IDE as a first-time visitor. The test fails if any page that it opened had a fault. */
+  /**
+   * Opens the IDE as a first-time visitor, or with `blank` only the tab.
+   * The test fails if any page that it opened had a fault.
+   */
   async visit({ browser }, use) {
     const opened = [];
     await deleteProjects(inject("url"));
-    await use(async (url = inject("url"), options = {}) => {
-      opened.push(await openIde(browser, url, options));
+    await use(async (url = inject("url"), { blank, ...options } = {}) => {
+      opened.push(await (blank ? newIde : openIde)(browser, url, options));
       return opened.at(-1);
     });
     for (const { page } of opened) await page.context().close();

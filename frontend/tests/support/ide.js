@@ -1,10 +1,14 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { BROWSER, permissions } from "./browsers.js";
+import { BROWSER, download, newContext } from "./browsers.js";
 import { CHECKOUT } from "./server.js";
 
 const STEP_TIMEOUT_MS = 60_000;
 const RUN_TIMEOUT_MS = 150_000;
+
+/** Monaco cancels as a matter of course, and Firefox reports a failed request as if the page had thrown. */
+const NO_FAULT =
+  /^Canceled$|^Firefox can’t establish a connection|was interrupted while the page was loading|disallowed MIME type/;
 
 export const example = (name) => readFileSync(join(CHECKOUT, "examples", name, "main.owl"), "utf8");
 
@@ -44,7 +48,7 @@ export class Ide {
     this.problems = page.getByRole("list", { name: "Problems" });
     this.dialog = page.locator("dialog");
     this.markers = this.editor.locator(".squiggly-error");
-    page.on("pageerror", (error) => error.message !== "Canceled" && this.faults.push(error.stack));
+    page.on("pageerror", (error) => !NO_FAULT.test(error.message) && this.faults.push(error.stack));
     page.on(
       "console",
       (message) => /Content.Security.Policy/i.test(message.text()) && this.faults.push(message.text()),
@@ -129,9 +133,8 @@ export class Ide {
     await this.editor.dispatchEvent("drop", { dataTransfer });
   }
 
-  async download(control) {
-    const [download] = await Promise.all([this.page.waitForEvent("download"), control.click()]);
-    return { name: download.suggestedFilename(), content: readFileSync(await download.path()) };
+  download(control) {
+    return download(control);
   }
 
   live(pattern) {
@@ -170,7 +173,7 @@ function logBreaches() {
 
 /** A blank tab in a browser profile of its own. */
 export async function newIde(browser, url, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, permissions, ...options });
+  const context = await newContext(browser, { viewport: { width: 1360, height: 860 }, ...options });
   context.setDefaultTimeout(STEP_TIMEOUT_MS);
   await context.addInitScript(logBreaches);
   return new Ide(await context.newPage(), url);
