@@ -27,8 +27,8 @@ endif
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help system preflight setup run owl wheel lock format test-tools test lint lint-rust lint-python lint-hosts lint-ide host-tools \
-	test-rust test-conformance test-service test-hosts test-ide test-crates test-verus test-mutants test-install test-bare test-compose bench
+.PHONY: help system preflight setup run owl wheel lock format test-tools test lint lint-rust lint-python lint-hosts lint-ide host-tools browser-tools \
+	test-rust test-conformance test-service test-hosts test-ide test-firefox test-crates test-verus test-mutants test-install test-bare test-compose bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -133,9 +133,15 @@ host-tools:
 test-hosts: owl host-tools ## HPKE and WireGuard against other implementations; PROVIDER=fast for AWS-LC
 	hosts/run test $(PROVIDER)
 
-test-ide: setup ## The IDE, in Chromium against a real server
-	@scripts/need-packages chromium:chromium ps:procps rsvg-convert:librsvg2-bin
+browser-tools:
+	@scripts/need-packages chromium:chromium firefox-esr:firefox-esr ps:procps rsvg-convert:librsvg2-bin
+
+test-ide: setup browser-tools ## The IDE against a real server: everything in Chromium, and the main flows in Firefox
 	cd frontend && npm test && npm run test:browser
+	cd frontend && TEST_BROWSER=firefox npm run test:browser -- main-job projects language loading
+
+test-firefox: setup browser-tools ## Every browser test in Firefox
+	cd frontend && TEST_BROWSER=firefox npm run test:browser
 
 test-crates: owl ## Clippy and fuzzing on every conformance program's crate, both providers, and Valgrind
 ifeq ($(wildcard $(CONFORMANCE)/run),)

@@ -31,7 +31,10 @@ export function focusEditor(): void {
 export function reveal({ file, line, column }: Location): void {
   flushSync(() => showFile(file));
   const { editor, plain } = useCursor.getState();
-  if (plain) moveCursor(plain, line, column ?? 1);
+  if (plain) {
+    moveCursor(plain, line, column ?? 1);
+    useCursor.setState({ line, column: column ?? 1 });
+  }
   editor?.setPosition({ lineNumber: line, column: column ?? 1 });
   editor?.revealLineInCenterIfOutsideViewport(line);
   focusEditor();
