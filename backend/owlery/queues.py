@@ -29,16 +29,26 @@ def queue_for(through: StageName) -> Queue:
 
 
 class _SqliteChannel(sql_transport.Channel):
-    """Kombu's own keeps every message for ever, and its poll costs too much to repeat often."""
+    """Kombu's own keeps every message for ever, and it costs too much for a burst of jobs or a frequent poll."""
 
     _TAKE = text(
         "DELETE FROM kombu_message WHERE id = (SELECT min(m.id) FROM kombu_message m"
         " JOIN kombu_queue q ON q.id = m.queue_id WHERE q.name = :queue) RETURNING payload"
     )
 
+    _PUT = text(
+        "INSERT INTO kombu_message (visible, version, payload, queue_id)"
+        " SELECT true, 1, :payload, id FROM kombu_queue WHERE name = :queue"
+    )
+
     def _engine_from_config(self) -> Engine:
         assert self.connection.client
         return sqlite_engine(str(self.connection.client.hostname), durable=False)
+
+    def _put(self, queue: str, payload: object, **options: object) -> None:  # type: ignore[override]
+        engine, _ = self._open()
+        with engine.begin() as connection:
+            connection.execute(self._PUT, {"queue": queue, "payload": json.dumps(payload)})
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         engine, _ = self._open()

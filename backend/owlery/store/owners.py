@@ -5,9 +5,8 @@ import re
 import secrets
 import time
 from collections.abc import Sequence
-from typing import Any
 
-from sqlalchemy import Connection, RowMapping, Table, func, insert, select, update
+from sqlalchemy import Connection, RowMapping, Text, and_, bindparam, func, insert, select, update
 
 from owlery.errors import Invalid, NotFound, OverQuota
 from owlery.schemas import ACTIVE
@@ -21,28 +20,36 @@ ANONYMOUS = "anonymous"
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}")
 
+# These run for each request or submission, and building a statement costs more than running it.
+_OWNER = bindparam("owner", type_=Text)
+_LOCK = select(owners).where(owners.c.name == _OWNER).with_for_update(key_share=True)
+_KEPT_JOBS = and_(jobs.c.owner == _OWNER, jobs.c.expired.is_(False))
+_RECENT = select(func.count(), func.min(jobs.c.created_at)).where(_KEPT_JOBS, jobs.c.created_at > bindparam("since"))
+_OWNERS_OF_ACTIVE = select(jobs.c.owner).where(jobs.c.status.in_(ACTIVE))
+_STORED = select(
+    select(func.sum(jobs.c.stored_bytes)).where(_KEPT_JOBS).scalar_subquery(),
+    select(func.sum(projects.c.stored_bytes)).where(projects.c.owner == _OWNER).scalar_subquery(),
+    select(func.sum(shares.c.stored_bytes)).where(shares.c.owner == _OWNER).scalar_subquery(),
+)
+_HOLDER = select(tokens.c.owner).where(tokens.c.sha256 == bindparam("sha256"), tokens.c.revoked_at.is_(None))
+
 
 def lock(connection: Connection, owner: str) -> None:
     """Makes this owner's changes take turns, so that two requests cannot both slip under a limit."""
-    row = select(owners).where(owners.c.name == owner).with_for_update(key_share=True)
-    if connection.scalar(row) is None:
+    if connection.scalar(_LOCK, {"owner": owner}) is None:
         insert_if_absent(connection, owners, name=owner)
-        connection.execute(row)
+        connection.execute(_LOCK, {"owner": owner})
 
 
 def check_job_quota(connection: Connection, settings: Settings, owner: str) -> None:
     if owner == LOCAL:
         return
     now = time.time()
-    count, oldest = connection.execute(
-        select(func.count(), func.min(jobs.c.created_at)).where(
-            jobs.c.owner == owner, jobs.c.expired.is_(False), jobs.c.created_at > now - 60
-        )
-    ).one()
+    count, oldest = connection.execute(_RECENT, {"owner": owner, "since": now - 60}).one()
     if count >= settings.owner_jobs_per_minute:
         message = f"You have reached your limit of {settings.owner_jobs_per_minute} jobs a minute."
         raise OverQuota(message, retry_after=int(oldest + 61 - now))
-    active = connection.scalars(select(jobs.c.owner).where(jobs.c.status.in_(ACTIVE))).all().count(owner)
+    active = connection.scalars(_OWNERS_OF_ACTIVE).all().count(owner)
     if active >= settings.owner_active_jobs:
         message = f"You have reached your limit of {settings.owner_active_jobs} queued and running jobs."
         raise OverQuota(message, retry_after=5)
@@ -51,12 +58,7 @@ def check_job_quota(connection: Connection, settings: Settings, owner: str) -> N
 def check_storage_quota(connection: Connection, settings: Settings, owner: str, more_bytes: int) -> None:
     if owner == LOCAL or more_bytes <= 0:
         return
-
-    def stored(table: Table, *conditions: Any) -> int:
-        total = select(func.sum(table.c.stored_bytes)).where(table.c.owner == owner, *conditions)
-        return int(connection.scalar(total) or 0)
-
-    used = stored(jobs, jobs.c.expired.is_(False)) + stored(projects) + stored(shares)
+    used = sum(int(total or 0) for total in connection.execute(_STORED, {"owner": owner}).one())
     if used + more_bytes > settings.owner_storage_mib * MIB:
         message = f"You have reached your limit of {settings.owner_storage_mib} MiB of storage."
         raise OverQuota(f"{message} Delete a project, or wait for old jobs to expire.", retry_after=3600)
@@ -81,8 +83,7 @@ def create_token(database: Database, owner: str, label: str = "") -> str:
 
 def owner_of(database: Database, token: str) -> str | None:
     with database.read() as connection:
-        query = select(tokens.c.owner).where(tokens.c.sha256 == _hash(token), tokens.c.revoked_at.is_(None))
-        owner: str | None = connection.scalar(query)
+        owner: str | None = connection.scalar(_HOLDER, {"sha256": _hash(token)})
     return owner
 
 

@@ -54,7 +54,8 @@ _QUEUE = select(
     func.count(), func.min(jobs.c.turn), func.max(case((jobs.c.owner == bindparam("owner"), jobs.c.turn)))
 ).where(jobs.c.status == "queued", jobs.c.queue == bindparam("queue"))
 _INSERT = insert(jobs).returning(jobs)
-_INSERT_SOURCES, _INSERT_EVENT = insert(job_sources), insert(events)
+_SEEN = select(jobs.c.request_hash).where(jobs.c.request_hash.in_(bindparam("hashes"))).distinct()
+_QUEUED = StatusEvent(status="queued", attempt=0).model_dump_json()
 
 
 @dataclass(frozen=True)
@@ -85,14 +86,24 @@ class Replay:
 def submit_all(database: Database, settings: Settings, orders: Sequence[Order]) -> list[Submission | Replay | Refusal]:
     """One transaction, and so one wait for the disk, serves them all."""
     outcomes: list[Submission | Replay | Refusal] = []
+    hashes, new_sources = [_hash(order) for order in orders], []
     with database.write() as connection:
         for owner in sorted({order.owner for order in orders}):  # In one order, so that two servers cannot deadlock.
             owners.lock(connection, owner)
-        for order in orders:
+        seen = set(connection.scalars(_SEEN, {"hashes": hashes}))
+        for order, request_hash in zip(orders, hashes, strict=True):
             try:
-                outcomes.append(_submit(connection, settings, order))
+                outcome = _submit(connection, settings, order, request_hash, is_seen=request_hash in seen)
             except (Invalid, OverQuota) as refusal:
                 outcomes.append(refusal)
+                continue
+            outcomes.append(outcome)
+            seen.add(request_hash)
+            if isinstance(outcome, Submission) and not outcome.repeat:
+                new_sources.append({"job": outcome.job.id, "files": order.program.files})
+        if new_sources:
+            connection.execute(insert(job_sources), new_sources)
+            connection.execute(insert(events), [{"job": row["job"], "id": 1, "data": _QUEUED} for row in new_sources])
     return outcomes
 
 
@@ -103,12 +114,13 @@ def _hash(order: Order) -> str:
     return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
 
 
-def _submit(connection: Connection, settings: Settings, order: Order) -> Submission | Replay:
+def _submit(
+    connection: Connection, settings: Settings, order: Order, request_hash: str, *, is_seen: bool
+) -> Submission | Replay:
     """It refuses only before its first write, since the transaction goes on."""
     owner, request, key = order.owner, order.request, order.idempotency_key
     if request.require_verus and request.through in ("check", "compile"):
         raise Invalid(f"Verus is required, but it runs in the verify stage, and this job ends after {request.through}.")
-    request_hash = _hash(order)
     is_stranger = owner == owners.ANONYMOUS
     if is_stranger and key:
         key = f"{request_hash} {key}"  # So that nobody can use up another's key.
@@ -118,7 +130,7 @@ def _submit(connection: Connection, settings: Settings, order: Order) -> Submiss
         return Submission(view(keyed), repeat=True)
     reusable = _REUSABLE_BY_STRANGERS if is_stranger else _REUSABLE
     wanted = {"request_hash": request_hash, "may_replay": not request.fresh}
-    earlier = connection.execute(reusable, wanted).mappings().first()
+    earlier = connection.execute(reusable, wanted).mappings().first() if is_seen else None
     if earlier and earlier["status"] not in ACTIVE and earlier["id"] != order.intact:
         return Replay(view(earlier))
     row, waiting = (earlier, 0) if earlier else _create(connection, settings, order, request_hash)
@@ -143,6 +155,7 @@ def _by_idempotency_key(connection: Connection, owner: str, key: str, request_ha
 
 
 def _create(connection: Connection, settings: Settings, order: Order, request_hash: str) -> tuple[RowMapping, int]:
+    """Only the job's own row. `submit_all` adds the sources and first events of all its jobs together."""
     owner, request, program = order.owner, order.request, order.program
     size = sources.measure(program.files)
     owners.check_job_quota(connection, settings, owner)
@@ -166,11 +179,7 @@ def _create(connection: Connection, settings: Settings, order: Order, request_ha
         "created_at": time.time(),
         "progress": Progress.before(request.through).model_dump(),
     }
-    row = connection.execute(_INSERT, values).mappings().one()
-    connection.execute(_INSERT_SOURCES, {"job": row["id"], "files": program.files})
-    queued = StatusEvent(status="queued", attempt=0).model_dump_json()
-    connection.execute(_INSERT_EVENT, {"job": row["id"], "id": 1, "data": queued})
-    return row, waiting
+    return connection.execute(_INSERT, values).mappings().one(), waiting
 
 
 def _place_in_queue(connection: Connection, owner: str, queue: Queue) -> tuple[int, int]:
