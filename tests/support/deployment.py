@@ -123,11 +123,11 @@ class Deployment:
         return Client(url or self.url, owners.create_token(self.database, f"owner-{secrets.token_hex(4)}"))
 
     def sandboxed(self):
-        """The processes of every sandbox that is running."""
+        """The processes of every sandbox that is running, but for the API's long-lived `owl files`."""
         found = []
         for process in (child for parent in self.processes for child in parent.descendants()):
             with suppress(psutil.Error):
-                if process.name() == "bwrap" and is_alive(process):
+                if process.name() == "bwrap" and is_alive(process) and process.cmdline()[-1:] not in ([], ["files"]):
                     found += [process, *process.children(recursive=True)]
         return found
 
