@@ -47,6 +47,11 @@ pub fn check(program: &Program, options: &Options, listener: &(dyn Fn(Event) + S
     threads.install(|| run(&job, program))
 }
 
+/// Gets solvers ready for a later check with these options. It saves that check time, and changes none of its answers.
+pub fn prepare_solvers(options: &Options, count: usize) {
+    logic::Prover::prepare(&options.solvers, count);
+}
+
 fn run<'p>(job: &'p Job<'p>, program: &'p Program) -> Outcome {
     let mut reading = Reading::of(job, program);
     let diagnostics = reading.take_diagnostics();

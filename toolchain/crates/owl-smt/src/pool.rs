@@ -12,7 +12,15 @@ use crate::{Solver, SolverError};
 pub struct Pool {
     program: PathBuf,
     version: OnceLock<Option<String>>,
-    idle: Mutex<Vec<Solver>>,
+    idle: Mutex<Idle>,
+}
+
+#[derive(Debug, Default)]
+struct Idle {
+    /// Their reset waits for their next use.
+    used: Vec<Solver>,
+    /// Each with what it has been told since its reset.
+    ready: Vec<(Solver, String)>,
 }
 
 impl Default for Pool {
@@ -28,11 +36,36 @@ impl Pool {
         Self { program, version: OnceLock::new(), idle: Mutex::default() }
     }
 
-    /// A solver that knows nothing.
-    pub fn lease(&self) -> Result<Lease<'_>, SolverError> {
-        let idle = self.idle.lock().expect("no panic while the pool is locked").pop();
-        let solver = idle.map_or_else(|| Solver::start(&self.program), Ok)?;
+    /// A solver that knows `opening`, and nothing else.
+    pub fn lease(&self, opening: &str) -> Result<Lease<'_>, SolverError> {
+        let mut idle = self.idle.lock().expect("no panic while the pool is locked");
+        let solver = match idle.ready.pop_if(|(_, known)| known == opening) {
+            Some((solver, _)) => solver,
+            None => {
+                let used = idle.used.pop();
+                drop(idle);
+                self.opened(used, opening)?
+            }
+        };
         Ok(Lease { pool: self, solver: Some(solver) })
+    }
+
+    /// Has `count` solvers work through `opening` ahead of their leases, without waiting for them. Each reads the very
+    /// commands that it would read otherwise, only sooner, so no answer depends on this.
+    pub fn prepare(&self, opening: &str, count: usize) {
+        let mut idle = self.idle.lock().expect("no panic while the pool is locked");
+        while idle.ready.len() < count {
+            // A lease will meet the same failure, and report it.
+            let Ok(mut solver) = self.opened(idle.used.pop(), opening) else { return };
+            let Ok(()) = solver.flush() else { return };
+            idle.ready.push((solver, opening.into()));
+        }
+    }
+
+    fn opened(&self, used: Option<Solver>, opening: &str) -> Result<Solver, SolverError> {
+        let mut solver = used.map_or_else(|| Solver::start(&self.program), Ok)?;
+        solver.send(opening);
+        Ok(solver)
     }
 
     pub fn version(&self) -> Option<String> {
@@ -65,7 +98,7 @@ impl Drop for Lease<'_> {
         if let (Some(mut solver), Ok(mut idle)) = (self.solver.take(), self.pool.idle.lock())
             && solver.recycle()
         {
-            idle.push(solver);
+            idle.used.push(solver);
         }
     }
 }

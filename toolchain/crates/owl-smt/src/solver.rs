@@ -93,11 +93,15 @@ impl Solver {
         answer
     }
 
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
+        self.input.write_all(std::mem::take(&mut self.pending).as_bytes())
+    }
+
     fn exchange(&mut self) -> Result<Answer, SolverError> {
         if self.broken {
             return Err(SolverError("Z3 failed earlier".to_owned()));
         }
-        self.input.write_all(std::mem::take(&mut self.pending).as_bytes())?;
+        self.flush()?;
         let verdict = self.line()?;
         if !matches!(verdict.as_str(), "unsat" | "sat" | "unknown") {
             return Err(SolverError(format!("Z3 answered `{verdict}`")));

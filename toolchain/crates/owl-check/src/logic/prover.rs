@@ -35,9 +35,12 @@ pub struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
+    pub fn prepare(pool: &Pool, count: usize) {
+        pool.prepare(&signature(), count);
+    }
+
     pub fn new(pool: &'a Pool, group: Group, is_selective: bool) -> Result<Self, SolverError> {
-        let mut solver = pool.lease()?;
-        solver.send(&signature());
+        let solver = pool.lease(&signature())?;
         let (symbols, loaded) = Default::default();
         Ok(Self {
             solver,
