@@ -60,7 +60,8 @@ pub struct Checker<'p> {
     pub env: Arc<Env<'p>>,
     pub reads: Reads,
     pub moment: Moment,
-    /// The module of the declaration being checked, its variables, and what they stand for.
+    /// The declaration being checked, its module, its variables, and what they stand for.
+    pub decl: Option<&'p Decl>,
     pub body: BodyId,
     pub vars: &'p [VarInfo],
     pub locals: Vec<Option<Value>>,
@@ -131,6 +132,7 @@ impl<'p> Checker<'p> {
             env,
             reads: Reads::default(),
             moment: 0,
+            decl: None,
             body: BodyId::default(),
             vars: &[],
             locals: Vec::new(),
@@ -185,6 +187,7 @@ impl<'p> Checker<'p> {
     /// Starts on a declaration.
     pub fn enter(&mut self, decl: &'p Decl, body: BodyId, moment: Moment) {
         (self.vars, self.statement, self.body, self.moment) = (&decl.vars, decl.span, body, moment);
+        self.decl = Some(decl);
         self.locals = vec![None; decl.vars.len()];
         self.forget();
     }
@@ -289,7 +292,7 @@ impl<'p> Checker<'p> {
         if self.is_in_doubt {
             self.blame_budget(&mut diagnostic);
         }
-        self.findings.report(diagnostic);
+        self.findings.report_in(self.decl.and_then(|decl| decl.application.as_ref()), diagnostic);
     }
 
     fn blame_budget(&self, error: &mut Diagnostic) {

@@ -5,7 +5,7 @@ use owl_diagnostics::{Diagnostic, Fix, Span, Step};
 use crate::checker::{Checked, Checker, Value};
 use crate::logic::Effort;
 use crate::rules::layouts::Split;
-use crate::term::{Op, Term};
+use crate::term::{Op, Printer, Term};
 
 /// A variable, or a use of `get`, with the values that it was computed from.
 #[derive(Clone)]
@@ -140,7 +140,7 @@ impl Checker<'_> {
     }
 
     /// A name whose corruption these terms turn on, and which the program has not split on.
-    pub fn undecided_name(&mut self, terms: &[Term]) -> Option<String> {
+    pub fn undecided_name(&mut self, terms: &[Term]) -> Option<Term> {
         let mut conditions = Vec::new();
         for term in terms {
             term.visit(&mut |inner| {
@@ -148,20 +148,33 @@ impl Checker<'_> {
                 true
             });
         }
-        let name = self.with_effort(Effort::Quick, |this| {
+        self.with_effort(Effort::Quick, |this| {
             conditions.into_iter().find(|name| this.decide(name.corrupt()).is_none())
-        });
-        name.map(|name| self.show(name))
+        })
     }
 
-    pub fn suggest_split(&self, error: &mut Diagnostic, name: Option<String>) {
-        if let Some(name) = name {
-            let text = format!("corr_case {name} in ");
-            error.help =
-                Some(format!("if this depends on whether `{name}` is corrupt, put `{}` before it", text.trim()));
+    /// `subject` is a name, or a value that is a derived name's.
+    pub fn suggest_split(&self, error: &mut Diagnostic, subject: Option<Term>) {
+        let (Some(subject), Some(decl)) = (subject, self.decl) else { return };
+        let Some(member) = decl.member() else { return };
+        let shown = Printer::new(self.scope(), &self.context).within(member).show(subject);
+        let name = if let Op::Declared(_) = subject.op() { shown } else { format!("nameOf({shown})") };
+        let text = format!("corr_case {name} in ");
+        error.help = Some(format!("if this depends on whether `{name}` is corrupt, put `{}` before it", text.trim()));
+        // A split stands only in a def's body. An application knows a name by a path that its functor cannot spell.
+        if self.statement != decl.span && decl.application.is_none() && self.can_be_written(subject) {
             let span = Span { end: self.statement.start, ..self.statement };
             error.fix = Some(Fix { title: format!("Split on whether `{name}` is corrupt"), span, text });
         }
+    }
+
+    /// Whether the program has a word for each variable in the term.
+    fn can_be_written(&self, term: Term) -> bool {
+        let is_nameless = |part: Term| match *part.op() {
+            Op::Free(level, _) => self.context.variable(level).is_none_or(|variable| variable.name.is_empty()),
+            _ => false,
+        };
+        self.context.alias_of(term).is_some() || !term.contains(is_nameless)
     }
 
     /// The corruption rule that would let a secret be public in this case.
@@ -186,7 +199,7 @@ impl Checker<'_> {
         if let Some(is_corrupt) = self.decide(name.corrupt()) {
             return Ok(is_corrupt);
         }
-        let subject = if name.is_derived() { format!("nameOf({})", self.show(key.term)) } else { self.show(name) };
+        let subject = if name.is_derived() { key.term } else { name };
         let message = format!("this operation needs to know whether its key `{}` is corrupt", self.show(name));
         let mut error = self.error("inconclusive", key.span, message);
         self.suggest_split(&mut error, Some(subject));

@@ -1,7 +1,7 @@
 //! What checking a def leaves behind.
 
-use owl_diagnostics::{Diagnostic, Span};
-use owl_resolve::ir::NodeId;
+use owl_diagnostics::{Diagnostic, Severity, Span};
+use owl_resolve::ir::{Application, NodeId};
 use serde::{Deserialize, Serialize};
 
 use crate::checker::{Checker, Mode};
@@ -107,6 +107,11 @@ pub struct Findings {
     pub has_printed: bool,
 }
 
+/// Two diagnostics that agree in this are about one fault.
+pub fn identity(diagnostic: &Diagnostic) -> (Span, &'static str, Severity) {
+    (diagnostic.span, diagnostic.code, diagnostic.severity)
+}
+
 impl Findings {
     pub fn mark(&self) -> usize {
         self.records.len()
@@ -118,14 +123,21 @@ impl Findings {
 
     /// Whether this was already said, perhaps of another case.
     pub fn has(&self, diagnostic: &Diagnostic) -> bool {
-        let identity = |it: &Diagnostic| (it.span, it.code, it.severity);
         self.diagnostics.iter().any(|other| identity(other) == identity(diagnostic))
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        if !self.has(&diagnostic) {
+        self.report_in(None, diagnostic);
+    }
+
+    /// What was said already gains the application.
+    pub fn report_in(&mut self, application: Option<&Application>, diagnostic: Diagnostic) {
+        let known = self.diagnostics.iter().position(|other| identity(other) == identity(&diagnostic));
+        let position = known.unwrap_or_else(|| {
             self.diagnostics.push(diagnostic);
-        }
+            self.diagnostics.len() - 1
+        });
+        application.inspect(|application| application.name_in(&mut self.diagnostics[position]));
     }
 
     pub fn absorb(&mut self, other: Findings) {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use owl_diagnostics::{Diagnostic, Span};
-use owl_resolve::ir::{MemberId, NodeId};
+use owl_resolve::ir::{Application, MemberId, NodeId};
 
 use crate::checker::Job;
-use crate::findings::{Record, Trust};
+use crate::findings::{Record, Trust, identity};
 use crate::reading::Reading;
 use crate::rules::counters::Derivation;
 use crate::rules::salts::Salt;
@@ -20,13 +20,14 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
     let (names, mut late) = exposure::report(reading);
     let (boundary, mut assumptions) = boundary::survey(reading);
     assumptions.extend(assumptions::of_declarations(reading));
-    let mut outcome = Outcome { diagnostics, names, assumptions, boundary, ..Outcome::default() };
+    let mut found = Vec::from_iter(diagnostics.into_iter().map(|diagnostic| (diagnostic, None)));
+    let mut outcome = Outcome { names, assumptions, boundary, ..Outcome::default() };
     let (mut counter_uses, mut derived_key_uses) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
     let mut salt_uses = BTreeMap::<_, Vec<_>>::new();
     for (body, (mut report, proof)) in reading.bodies.iter().zip(proofs) {
         let spans: BTreeMap<_, _> = descendants(body.expr).map(|expr| (expr.id.0, expr.span)).collect();
         let span = |node| spans.get(&node).copied().unwrap_or(body.decl.span);
-        let mut secrecy = Secrecy::default();
+        let (application, mut secrecy) = (body.decl.application.as_ref(), Secrecy::default());
         for record in proof.findings.records {
             match record {
                 Record::Trusted { node, trust, message } => outcome.assumptions.push(trust.at(span(node), message)),
@@ -43,7 +44,9 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
                 Record::CounterUse { node, key, selection } => {
                     let (first, at) = counter_uses.entry(key).or_insert_with(|| (selection.clone(), span(node)));
                     if *first != selection {
-                        late.push(second_counter(reading, MemberId(key), span(node), *at));
+                        let mut error = second_counter(reading, MemberId(key), span(node), *at);
+                        application.inspect(|application| application.name_in(&mut error));
+                        late.push(error);
                         report.status = DefStatus::Failed;
                         (job.listener)(Event::Def(&report));
                     }
@@ -54,7 +57,7 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
             secrecy.public = &secrecy.public - &secrecy.secret;
             outcome.secrecy.insert(body.def.id, secrecy);
         }
-        outcome.diagnostics.extend(proof.findings.diagnostics);
+        found.extend(proof.findings.diagnostics.into_iter().map(|diagnostic| (diagnostic, application)));
         outcome.views.extend(proof.findings.views);
         outcome.defs.push(report);
     }
@@ -64,15 +67,27 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
     outcome.assumptions.extend(salt_uses.values().flat_map(|uses| confusable_salts(uses)));
     late.extend(partial_check(job, &outcome));
     late.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
-    outcome.diagnostics.extend(late);
-    // A functor's body is checked where it is written and again for each application.
-    let mut seen = BTreeSet::new();
-    outcome.diagnostics.retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.code, diagnostic.severity)));
+    found.extend(late.into_iter().map(|diagnostic| (diagnostic, None)));
+    outcome.diagnostics = each_once(found);
     outcome.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     outcome.assumptions.extend(vacuity::holes(reading, &outcome));
     outcome.assumptions.sort();
     outcome.assumptions.dedup();
     outcome
+}
+
+/// A functor's body is checked where it is written and again for each application. Each of its faults is reported once,
+/// and names the applications that have it.
+fn each_once(found: Vec<(Diagnostic, Option<&Application>)>) -> Vec<Diagnostic> {
+    let (mut kept, mut positions) = (Vec::new(), BTreeMap::new());
+    for (diagnostic, application) in found {
+        let position = *positions.entry(identity(&diagnostic)).or_insert_with(|| {
+            kept.push(diagnostic);
+            kept.len() - 1
+        });
+        application.inspect(|application| application.name_in(&mut kept[position]));
+    }
+    kept
 }
 
 fn second_counter(reading: &Reading, key: MemberId, span: Span, first: Span) -> Diagnostic {

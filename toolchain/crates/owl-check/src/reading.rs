@@ -37,7 +37,7 @@ pub struct Reading<'p> {
     pub corruptions: Vec<(Term, Term, Span)>,
     pub unapplied_functors: Vec<MemberId>,
     broken: FxHashSet<MemberId>,
-    protectors: Vec<(MemberId, Span)>,
+    protectors: Vec<(MemberId, &'p Decl)>,
 }
 
 /// The member that a declaration declares, with its indices if they come in two kinds.
@@ -167,18 +167,21 @@ impl<'p> Reading<'p> {
         if is_concrete {
             self.corruptions.extend(declared.corruptions.iter().map(|&(from, to)| (from, to, decl.span)));
         }
-        self.protectors.extend(id.map(|id| (id, decl.span)));
+        self.protectors.extend(id.map(|id| (id, decl)));
         checker.declare(id, declared);
     }
 
     fn find_protection(&mut self) {
         self.checker.forget();
         self.checker.moment += 1;
+        self.checker.decl = None;
         // An error points to a completion, so that comes first. The second round knows all the derived keys.
-        for &(id, span) in self.protectors.iter().rev().cycle().take(2 * self.protectors.len()) {
-            self.checker.add_protection(&mut self.protection, id, span);
+        for &(id, decl) in self.protectors.iter().rev().cycle().take(2 * self.protectors.len()) {
+            self.checker.add_protection(&mut self.protection, id, decl.span);
         }
-        if let Some(error) = self.checker.key_cycle(&self.protection) {
+        if let Some((mut error, keys)) = self.checker.key_cycle(&self.protection) {
+            let on_cycle = self.protectors.iter().filter(|(id, _)| keys.contains(id));
+            on_cycle.flat_map(|(_, decl)| &decl.application).for_each(|application| application.name_in(&mut error));
             self.checker.report(error);
         }
         for label in self.corruptions.iter().flat_map(|&(from, to, _)| [from, to]) {

@@ -1,4 +1,4 @@
-use crate::Span;
+use crate::{SourceMap, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -39,6 +39,19 @@ pub struct Fix {
     pub title: String,
     pub span: Span,
     pub text: String,
+}
+
+impl Fix {
+    /// The text to write. Statements or arms that are inserted at the start of a line get lines of their own.
+    pub fn laid_out(&self, sources: &SourceMap) -> String {
+        let (_, before) = sources.file(self.span.file).locate(self.span.start);
+        let (separator, line_break) = (format!(" {}", before.trim_start()), format!("\n{before}"));
+        match self.text.strip_suffix(&separator).filter(|_| self.span.start == self.span.end) {
+            Some(statement) if before.trim().is_empty() => format!("{statement}{line_break}"),
+            Some(_) => self.text.replace(&separator, &line_break),
+            None => self.text.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

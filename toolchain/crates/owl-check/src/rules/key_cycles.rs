@@ -8,6 +8,7 @@
 use std::collections::BTreeSet;
 
 use owl_diagnostics::Diagnostic;
+use owl_resolve::ir::MemberId;
 
 use super::protection::{Protection, Secret};
 use crate::checker::Checker;
@@ -26,7 +27,8 @@ struct Chains<'g> {
 }
 
 impl Checker<'_> {
-    pub fn key_cycle(&mut self, graph: &Protection) -> Option<Diagnostic> {
+    /// The error, and the keys on the cycle.
+    pub fn key_cycle(&mut self, graph: &Protection) -> Option<(Diagnostic, BTreeSet<MemberId>)> {
         let cycle = graph.cycle(|_| true)?;
         let chains = Chains { graph, cyclic: graph.cyclic_part() };
         let endless: BTreeSet<_> = chains.cyclic.iter().filter(|key| !self.every_chain_ends(key, &chains)).collect();
@@ -41,9 +43,10 @@ impl Checker<'_> {
         let (first, _, last) = *cycle.iter().max_by_key(|(from, _, edge)| (edge.span, from.picks.is_empty()))?;
         let error = Diagnostic::error("key-cycle", last.span, format!("{} is among what it protects", show(first)));
         let error = error.with_help("no cryptographic assumption covers a key cycle; use another key for one link");
-        Some(cycle.into_iter().fold(error, |error, (from, to, edge)| {
+        let error = cycle.iter().fold(error, |error, (from, to, edge)| {
             error.with_step(edge.span, format!("{} protects {}", show(from), show(to)))
-        }))
+        });
+        Some((error, cycle.iter().map(|(from, ..)| from.root).collect()))
     }
 
     fn every_chain_ends(&mut self, key: &Secret, chains: &Chains) -> bool {

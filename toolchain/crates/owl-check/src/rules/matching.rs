@@ -136,7 +136,7 @@ impl<'p> Checker<'p> {
             self.suggest_split(&mut error, name);
             return Err(error);
         };
-        self.require_all_arms(&variants, arms, span)?;
+        self.require_all_arms(&variants, arms, expected, span)?;
         let payloads = self.insist(|this| {
             this.open(value.ty, &mut |this, leaf| {
                 this.payload_types(node, Value { ty: leaf, ..value }, target, &variants)
@@ -184,7 +184,7 @@ impl<'p> Checker<'p> {
         variants.iter().map(decode).collect()
     }
 
-    fn require_all_arms(&self, variants: &[Variant], arms: &[Arm], span: Span) -> Checked<()> {
+    fn require_all_arms(&self, variants: &[Variant], arms: &[Arm], expected: Term, span: Span) -> Checked<()> {
         for (position, arm) in arms.iter().enumerate() {
             let problem = match variants.iter().find(|variant| variant.name == arm.variant) {
                 None => {
@@ -202,14 +202,36 @@ impl<'p> Checker<'p> {
             };
             return Err(self.error("wrong-arm", arm.span, format!("`{}` {problem}", arm.variant)));
         }
-        let missing = variants.iter().find(|variant| arms.iter().all(|arm| arm.variant != variant.name));
-        let Some(missing) = missing else { return Ok(()) };
-        let mut error = self.error("missing-branch", span, format!("this `case` has no arm for `{}`", missing.name));
-        error.fix = arms.first().map(|first| Fix {
-            title: format!("Add an arm for `{}`", missing.name),
-            span: Span { end: first.span.start, ..first.span },
-            text: format!("{}{} => () | ", missing.name, if missing.payload.is_some() { " _" } else { "" }),
-        });
+        let missing = Vec::from_iter(variants.iter().filter(|it| arms.iter().all(|arm| arm.variant != it.name)));
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let names = Vec::from_iter(missing.iter().map(|variant| format!("`{}`", variant.name))).join(", ");
+        let mut error = self.error("missing-branch", span, format!("this `case` has no arm for {names}"));
+        if let (Some(first), Some(value)) = (arms.first(), self.blank_value(expected)) {
+            let arm = |it: &&Variant| format!("{}{} => {value} | ", it.name, it.payload.map_or("", |_| " _"));
+            error.fix = Some(Fix {
+                title: format!("Add {} for {names}", if missing.len() == 1 { "an arm" } else { "arms" }),
+                span: Span { end: first.span.start, ..first.span },
+                text: missing.iter().map(arm).collect(),
+            });
+        } else {
+            error.help = Some(format!("each variant needs an arm, of the type `{}`", self.show_type(expected)));
+        }
         Err(error)
+    }
+
+    /// The text of a value that says nothing, if one has this type in every case.
+    fn blank_value(&self, ty: Term) -> Option<&'static str> {
+        match self.scope().expand(ty).view() {
+            (Op::Unit | Op::Ghost, _) => Some("()"),
+            (Op::Option, _) => Some("None()"),
+            (Op::Bool, _) => Some("false"),
+            (Op::Data, _) => Some("0x"),
+            (Op::If, &[_, then, otherwise]) => {
+                self.blank_value(then).filter(|&value| Some(value) == self.blank_value(otherwise))
+            }
+            _ => None,
+        }
     }
 }

@@ -4,6 +4,7 @@ mod bad_input;
 mod check;
 mod defaults;
 mod fmt;
+mod functors;
 mod holes;
 mod lsp;
 mod projects;

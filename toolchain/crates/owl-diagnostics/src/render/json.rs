@@ -19,8 +19,10 @@ pub fn result(diagnostics: &[Diagnostic], sources: &SourceMap, mut fields: Value
 
 pub fn json(diagnostic: &Diagnostic, sources: &SourceMap) -> Value {
     let steps = diagnostic.steps.iter().map(|step| placed(json!({"message": step.message}), step.span, sources));
-    let fix =
-        diagnostic.fix.as_ref().map(|fix| placed(json!({"title": fix.title, "text": fix.text}), fix.span, sources));
+    let fix = diagnostic
+        .fix
+        .as_ref()
+        .map(|fix| placed(json!({"title": fix.title, "text": fix.laid_out(sources)}), fix.span, sources));
     let object = json!({
         "code": diagnostic.code,
         "severity": diagnostic.severity.level(),

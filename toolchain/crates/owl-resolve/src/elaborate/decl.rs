@@ -66,7 +66,12 @@ impl<'p> Resolver<'p> {
 
     pub(super) fn emit(&mut self, node: &Node, kind: DeclKind) {
         let vars = std::mem::take(&mut self.locals.vars);
-        self.items.push(Item::Decl(Decl { span: self.span(node), vars, kind }));
+        self.items.push(Item::Decl(Decl {
+            span: self.span(node),
+            vars,
+            kind,
+            application: self.current_application(),
+        }));
     }
 
     pub(super) fn define(&mut self, ident: &Node, kind: SymbolKind, summary: Span, doc: String) {

@@ -52,8 +52,14 @@ impl<'p> Resolver<'p> {
             );
             return false;
         }
-        let obligation =
-            |id| Item::Decl(Decl { span: at, vars: Vec::new(), kind: DeclKind::StandsForAbstractType(id) });
+        let obligation = |id| {
+            Item::Decl(Decl {
+                span: at,
+                vars: Vec::new(),
+                kind: DeclKind::StandsForAbstractType(id),
+                application: None,
+            })
+        };
         let (real, supposed): (Vec<_>, Vec<_>) = links.obligations.into_iter().partition(|&id| id < first_member);
         self.items.extend(real.into_iter().map(obligation));
         if !supposed.is_empty() {

@@ -21,7 +21,7 @@ mod scope;
 
 pub use builtins::{BUILTINS, BuiltinFunction, OPERATIONS, Primitive};
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use owl_diagnostics::{Diagnostic, FileId, Severity, SourceMap, Span};
 use owl_syntax::limits::{self, REPORTED_ERRORS};
@@ -59,7 +59,8 @@ struct Resolver<'p> {
     early_events: Vec<(MemberId, usize, Span)>,
 
     diagnostics: Vec<Diagnostic>,
-    reported: BTreeSet<(Span, &'static str)>,
+    /// Where each is in `diagnostics`.
+    reported: BTreeMap<(Span, &'static str), usize>,
     /// How many errors spoil the program, reported or not. Those in the body of a def are taken off again.
     errors: usize,
     /// Identifiers in declarations that did not parse. That one of them is unknown is not news.
@@ -85,7 +86,7 @@ pub(crate) fn run(project: &mut Project, expansion: &Expansion) {
         locals: Locals::default(),
         early_events: Vec::new(),
         diagnostics: Vec::new(),
-        reported: BTreeSet::new(),
+        reported: BTreeMap::new(),
         errors: usize::from(expansion.incomplete),
         maybe_declared: FxHashSet::default(),
         incomplete: expansion.incomplete,
@@ -124,18 +125,24 @@ impl<'p> Resolver<'p> {
         self.diagnostics.len() >= REPORTED_ERRORS
     }
 
-    /// A functor's body is resolved once for each application, but each of its faults is reported once.
+    /// A functor's body is resolved once for each application, but each of its faults is reported once, and names
+    /// the applications that have it.
     fn report(&mut self, mut diagnostic: Diagnostic) {
         let is_error = diagnostic.severity != Severity::Warning;
         self.errors += usize::from(is_error);
         // Warnings leave room for errors, and a limit is always named.
         let room = if is_error { REPORTED_ERRORS } else { REPORTED_ERRORS / 2 };
         let has_room = self.diagnostics.len() < room || diagnostic.code == limits::CODE;
-        if has_room && self.reported.insert((diagnostic.span, diagnostic.code)) {
-            if let Some(application) = self.mode.copy_for.filter(|&span| span != diagnostic.span) {
-                diagnostic = diagnostic.with_step(application, "with the modules given here");
+        let (identity, application) = ((diagnostic.span, diagnostic.code), self.current_application());
+        if has_room && !self.reported.contains_key(&identity) {
+            if let Some(copy) = self.mode.copy_for.filter(|&span| application.is_none() && span != diagnostic.span) {
+                diagnostic = diagnostic.with_step(copy, "with the modules given here");
             }
+            self.reported.insert(identity, self.diagnostics.len());
             self.diagnostics.push(diagnostic);
+        }
+        if let (Some(application), Some(&position)) = (application, self.reported.get(&identity)) {
+            application.name_in(&mut self.diagnostics[position]);
         }
     }
 

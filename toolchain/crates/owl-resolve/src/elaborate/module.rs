@@ -13,12 +13,14 @@ use super::Resolver;
 use super::member::{Facts, Form};
 use super::scope::{Body, Frame, Namespace, Target};
 use crate::SymbolKind;
-use crate::ir::{BodyId, Item, MemberId};
+use crate::ir::{Application, BodyId, Item, MemberId};
 
 /// The source text that may be resolved a second time, in all.
 const COPIED_BYTES: usize = 8 << 20;
 /// What making a copy costs, over its text.
 const COPY_OVERHEAD: usize = 64;
+/// How much of an application a message quotes.
+const LONGEST_APPLICATION: usize = 120;
 const COPY_DEPTH: usize = limits::BRACKET_DEPTH;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,6 +79,8 @@ pub(super) struct Functor<'p> {
 pub(super) struct Mode {
     /// The use for which text is being resolved again. Module types and functors in it were checked the first time.
     pub copy_for: Option<Span>,
+    /// The outermost application whose functor's body is being resolved.
+    application: Option<Span>,
     /// Defs are wanted without their bodies.
     pub interface_only: bool,
     pub hypothetical: bool,
@@ -345,7 +349,7 @@ impl<'p> Resolver<'p> {
                 Module::Functor(functor) => {
                     let expected = self.parameter_type(&functor, self.span(node));
                     let fits = self.check_match(&argument, &expected, self.span(written));
-                    if fits { self.apply(&functor, argument, path, self.span(node)) } else { Module::Unknown }
+                    if fits { self.apply_as_written(&functor, argument, path, node) } else { Module::Unknown }
                 }
                 Module::Unknown => Module::Unknown,
                 _ => {
@@ -356,6 +360,22 @@ impl<'p> Resolver<'p> {
             };
         }
         module
+    }
+
+    fn apply_as_written(&mut self, functor: &Functor<'p>, argument: Module<'p>, path: &str, node: &Node) -> Module<'p> {
+        let outer = self.mode.application;
+        self.mode.application = outer.or(Some(self.span(node)));
+        let module = self.apply(functor, argument, path, self.span(node));
+        self.mode.application = outer;
+        module
+    }
+
+    pub(super) fn current_application(&self) -> Option<Application> {
+        let span = self.mode.application?;
+        let text = self.sources.text(span);
+        let words = text[..text.floor_char_boundary(LONGEST_APPLICATION)].split_whitespace();
+        let cut = if text.len() > LONGEST_APPLICATION { "…" } else { "" };
+        Some(Application { span, written: Vec::from_iter(words).join(" ") + cut })
     }
 
     /// The type of the functor's next parameter.

@@ -1,6 +1,6 @@
 //! Declarations.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Diagnostic, Span, Step};
 
 use super::{Atomic, Expr, Indices, KdfTable, Label, Locality, MemberId, NameExpr, NameType, Prop, Type, Var};
 
@@ -10,6 +10,26 @@ pub struct Decl {
     /// Every variable that the declaration binds.
     pub vars: Vec<VarInfo>,
     pub kind: DeclKind,
+    /// What made it, if it is a copy from a functor's body.
+    pub application: Option<Application>,
+}
+
+/// A functor with its arguments. Of several within one another, it is the outermost.
+#[derive(Clone, Debug, Hash)]
+pub struct Application {
+    pub span: Span,
+    /// As in `Channel(Keys)`.
+    pub written: String,
+}
+
+impl Application {
+    /// Adds itself to the places of a diagnostic that arose in it.
+    pub fn name_in(&self, diagnostic: &mut Diagnostic) {
+        let step = Step { span: self.span, message: format!("in the application `{}`", self.written) };
+        if diagnostic.span != self.span && diagnostic.steps.last() != Some(&step) {
+            diagnostic.steps.push(step);
+        }
+    }
 }
 
 impl Decl {
