@@ -36,6 +36,14 @@ pub struct Params {
     pub new_name: String,
     pub declarations: String,
     pub context: Value,
+    pub files: Vec<FileRename>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FileRename {
+    pub old_uri: String,
+    pub new_uri: String,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -14,7 +14,7 @@ use owl_check::Options;
 use owl_syntax::limits::STACK_BYTES;
 use serde_json::{Value, json};
 
-use crate::features::{self, Query};
+use crate::features;
 use crate::progress::{self, News, Progress};
 use crate::protocol::{self, Answer, Params, refusal};
 use crate::workspace::{Snapshot, Workspace};
@@ -22,6 +22,10 @@ use crate::workspace::{Snapshot, Workspace};
 /// Messages this close together are handled as one batch: one load, one check, one round of notifications.
 const BATCH: Duration = Duration::from_millis(2);
 const LONGEST_BATCH: Duration = Duration::from_millis(100);
+/// By this time after a check, the client has drawn its result and no longer needs the processor.
+const LULL: Duration = Duration::from_millis(40);
+/// A def with an error takes one solver, and another for each goal that is tried again.
+const READY_SOLVERS: usize = 3;
 
 enum Event {
     /// `None` when the client has closed its end.
@@ -74,7 +78,7 @@ pub fn serve(mut input: impl BufRead + Send + 'static, output: impl Write, cache
 
 impl<'scope, W: Write> Server<'scope, '_, W> {
     fn run(&mut self, inbox: &Receiver<Event>) -> io::Result<()> {
-        while let Ok(first) = inbox.recv() {
+        while let Some(first) = self.next_event(inbox) {
             let deadline = Instant::now() + LONGEST_BATCH;
             let more = iter::from_fn(|| (Instant::now() < deadline).then(|| inbox.recv_timeout(BATCH).ok())?);
             for event in iter::once(first).chain(more) {
@@ -89,6 +93,17 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
             self.start_pending();
         }
         Ok(())
+    }
+
+    /// Uses a lull to get solvers ready, since starting one takes longer than most checks.
+    fn next_event(&self, inbox: &Receiver<Event>) -> Option<Event> {
+        if self.progress.is_finished(&self.snapshot) && self.pending.is_empty() && !self.snapshot.units.is_empty() {
+            match inbox.recv_timeout(LULL) {
+                Ok(event) => return Some(event),
+                Err(_) => owl_check::prepare_solvers(&self.workspace.options, READY_SOLVERS),
+            }
+        }
+        inbox.recv().ok()
     }
 
     /// Whether to go on.
@@ -183,8 +198,7 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
                 }
                 Ok(params) => {
                     self.reload();
-                    let query = Query::new(&self.snapshot, &params);
-                    features::answer(&method, query, &params, &self.progress)
+                    features::answer(&method, &self.snapshot, &params, &self.progress)
                 }
                 Err(error) => Err(refusal(ErrorCode::InvalidParams, error.to_string())),
             },
@@ -194,8 +208,11 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
 
     fn initialize(&mut self, params: &Value) -> Value {
         self.workspace.memory_root = params["rootUri"].as_str().map(protocol::path_of).filter(|root| !root.exists());
+        let client = &params["capabilities"];
+        let operations = client["workspace"]["workspaceEdit"]["resourceOperations"].as_array();
+        self.workspace.client_creates_files = operations.is_some_and(|known| known.contains(&json!("create")));
         json!({
-            "capabilities": features::capabilities(),
+            "capabilities": features::capabilities(client),
             "serverInfo": {"name": "owl", "version": env!("CARGO_PKG_VERSION")},
         })
     }
@@ -213,7 +230,7 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
             let (snapshot, events) = (Arc::clone(&self.snapshot), self.events.clone());
             self.spawn(move || {
                 let answer = features::answer_with_checker(&method, &snapshot, &params, cancel);
-                drop(events.send(Event::Answered(id, Ok(answer.unwrap_or_default()))));
+                drop(events.send(Event::Answered(id, answer)));
             });
         }
     }

@@ -24,6 +24,7 @@ pub struct Workspace {
     /// Each open document's URI, as the client spells it, and its version.
     pub documents: BTreeMap<PathBuf, (String, i64)>,
     pub last_edited: PathBuf,
+    pub client_creates_files: bool,
     /// Every check starts from these, and so shares their solvers.
     pub options: Options,
 }
@@ -83,18 +84,20 @@ impl Workspace {
         projects
     }
 
-    /// Every project that holds `path`, among those of the open documents and of the files beside it.
-    pub fn projects_with(&self, path: &Path) -> Vec<Project> {
+    /// The projects of the open documents, the nearest one above `path`, and those of the files beside it.
+    pub fn projects_near(&self, path: &Path) -> Vec<Project> {
         let mut beside = path.parent().and_then(|folder| self.texts.list(folder)).unwrap_or_default();
         beside.retain(|other| has_extension(other, &["owl", "owli"]));
         beside.sort();
         let mut projects = self.projects();
+        let nearest = path.ancestors().skip(1).find(|folder| is_project(&self.texts, folder));
+        let whole = nearest.filter(|_| self.memory_root.is_none()).map(|folder| self.load(folder));
+        projects.extend(whole.filter(|whole| projects.iter().all(|project| project.entry != whole.entry)));
         for other in beside.iter().take(MOST_NEIGHBOURS) {
             if projects.iter().all(|project| file_in(project, other).is_none()) {
                 projects.push(self.load(other));
             }
         }
-        projects.retain(|project| file_in(project, path).is_some());
         projects
     }
 

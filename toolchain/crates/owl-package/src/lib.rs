@@ -16,6 +16,7 @@ use owl_check::Outcome;
 use owl_diagnostics::{Diagnostic, SourceMap};
 use owl_lower::Listing;
 use owl_resolve::{LINE_MAP, Project};
+pub use planning::{Mention, mentions};
 use serde_json::{Value, json};
 
 /// The folders of a crate that hold nothing of a user's.

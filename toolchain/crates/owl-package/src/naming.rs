@@ -22,13 +22,14 @@ pub fn chosen(manifest: &Manifest) -> Result<Option<Identity>, Box<Diagnostic>> 
     let name = written.get_ref();
     let is_word =
         |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    if !name.split('-').all(is_word) || !name.starts_with(char::is_alphabetic) || name.len() > LONGEST_NAME {
-        let message =
-            format!("a crate's name is up to {LONGEST_NAME} lower-case letters, digits and hyphens, from a letter on");
+    if !name.split(['-', '_']).all(is_word) || !name.starts_with(char::is_alphabetic) || name.len() > LONGEST_NAME {
+        let message = format!(
+            "a crate's name is up to {LONGEST_NAME} lower-case letters, digits, hyphens and underscores, from a letter on"
+        );
         return Err(manifest.error(written.span(), message));
     }
     let mut taken = RESERVED.split(' ').chain(cargo::dependencies());
-    if owl_lower::is_keyword(name) || taken.any(|taken| taken.replace('_', "-") == *name) {
+    if owl_lower::is_keyword(name) || taken.any(|taken| taken.replace('_', "-") == name.replace('_', "-")) {
         return Err(
             manifest.error(written.span(), format!("Rust or one of the crate's dependencies has the name `{name}`"))
         );

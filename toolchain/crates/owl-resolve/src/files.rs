@@ -106,7 +106,7 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
 }
 
 /// How `path` is named from `folder`.
-pub(crate) fn relative(path: &Path, folder: &Path) -> String {
+pub fn relative(path: &Path, folder: &Path) -> String {
     let found = folder.ancestors().enumerate().find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
     found.map_or_else(|| path.display().to_string(), |(up, rest)| format!("{}{}", "../".repeat(up), rest.display()))
 }

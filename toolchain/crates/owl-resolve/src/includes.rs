@@ -138,9 +138,8 @@ impl<'f> Loader<'f> {
         }
         let own_folder = self.project.sources.file(quoted.file).path.parent().unwrap_or(&self.entry_folder);
         let mut failure = None;
-        for candidate in [self.entry_folder.join(written), own_folder.join(written)] {
+        for candidate in include_candidates(&self.entry_folder, own_folder, written) {
             // Judged by its spelling first, so that the answer tells nothing of what exists outside.
-            let candidate = without_dots(&candidate);
             if escapes(&candidate) {
                 continue;
             }
@@ -168,6 +167,11 @@ impl<'f> Loader<'f> {
             self.project.diagnostics.push(Diagnostic::warning("include-cycle", quoted, message).with_note(note));
         }
     }
+}
+
+/// The paths that an `include` tries, in order.
+pub fn include_candidates(entry_folder: &Path, own_folder: &Path, written: &str) -> [PathBuf; 2] {
+    [entry_folder, own_folder].map(|folder| without_dots(&folder.join(written)))
 }
 
 fn missing(written: &str, quoted: Span, error: &io::Error) -> Box<Diagnostic> {

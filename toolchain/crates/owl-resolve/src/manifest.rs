@@ -91,15 +91,15 @@ pub struct Manifest {
     /// Whether it has scenarios or stand-ins, and its folder, taken as a project, starts at the file that was loaded.
     #[serde(skip)]
     pub are_scenarios_for_this_entry: bool,
-    entry: Option<Spanned<PathBuf>>,
+    pub entry: Option<Spanned<PathBuf>>,
     /// The names of the holes that the proof may rest on.
     pub holes: Option<Vec<Text>>,
     pub name: Option<Text>,
     pub provider: Provider,
     #[serde(deserialize_with = "name_or_table")]
     suite: SuiteTable,
-    pub host: BTreeMap<String, Text>,
-    pub tables: BTreeMap<String, Spanned<Vec<[Text; 2]>>>,
+    pub host: BTreeMap<Text, Text>,
+    pub tables: BTreeMap<Text, Spanned<Vec<[Text; 2]>>>,
     pub scenario: Vec<Scenario>,
 }
 

@@ -111,6 +111,9 @@ pub fn complete(query: Query) -> Value {
     const KEYWORD: u8 = 14;
     let (typed, after) = query.source.text.split_at(query.offset as usize);
     let before = typed.trim_end_matches(is_identifier_char);
+    if typed[before.len()..].starts_with(|c: char| c.is_ascii_digit()) {
+        return json!([]);
+    }
     let text = format!("{before}{PLACEHOLDER}{}", after.trim_start_matches(is_identifier_char));
     let tree = owl_syntax::parse(query.file, &text).root;
     let inside = before.len() as u32 + 1;

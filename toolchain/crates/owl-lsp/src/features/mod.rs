@@ -13,9 +13,9 @@ mod trial;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use lsp_server::ErrorCode;
+use lsp_server::{ErrorCode, ResponseError};
 use owl_check::Options;
-use owl_diagnostics::{FileId, SourceFile, Span};
+use owl_diagnostics::{Diagnostic, FileId, SourceFile, Span};
 use owl_resolve::{BUILTINS, OPERATIONS, Primitive, Project};
 use owl_syntax::Node;
 use serde_json::{Value, json};
@@ -26,24 +26,30 @@ use crate::workspace::{Snapshot, Unit, file_in};
 
 pub const COLOURS: &str = "textDocument/semanticTokens/full";
 const HOVER: &str = "textDocument/hover";
+const RENAME: &str = "textDocument/rename";
 const CONTEXT: &str = "owl/context";
 const TRIAL: &str = "owl/trial";
 const REHEARSAL: &str = "owl/rehearsal";
 
-pub fn capabilities() -> Value {
+/// What the server offers a client that has these capabilities.
+pub fn capabilities(client: &Value) -> Value {
     const WHOLE_TEXT: u8 = 1;
+    let prepares_renames = client["textDocument"]["rename"]["prepareSupport"] == true;
+    let moved = [("**/*.{owl,owli}", "file"), ("**", "folder")];
+    let moved = moved.map(|(glob, kind)| json!({"scheme": "file", "pattern": {"glob": glob, "matches": kind}}));
     json!({
         "textDocumentSync": {"openClose": true, "change": WHOLE_TEXT, "save": true},
         "hoverProvider": true,
         "definitionProvider": true,
         "referencesProvider": true,
-        "renameProvider": true,
+        "renameProvider": if prepares_renames { json!({"prepareProvider": true}) } else { json!(true) },
         "documentSymbolProvider": true,
         "documentFormattingProvider": true,
         "codeActionProvider": {"codeActionKinds": ["quickfix"]},
         "completionProvider": {"triggerCharacters": ["."]},
         "signatureHelpProvider": {"triggerCharacters": ["(", "[", ","]},
         "semanticTokensProvider": {"legend": colours::legend(), "full": true},
+        "workspace": {"fileOperations": {"willRename": {"filters": moved}}},
     })
 }
 
@@ -82,40 +88,51 @@ impl<'a> Query<'a> {
     }
 }
 
-pub fn answer(method: &str, query: Option<Query>, params: &Params, progress: &Progress) -> Answer {
+pub fn answer(method: &str, snapshot: &Snapshot, params: &Params, progress: &Progress) -> Answer {
+    if method == "workspace/willRenameFiles" {
+        return Ok(rename::before_moves(&snapshot.workspace, &params.files));
+    }
+    let query = Query::new(snapshot, params);
     let answer = match method.strip_prefix("textDocument/").unwrap_or_default() {
         "definition" => query.map(navigation::definition),
         "references" => query.map(|query| navigation::references(query, params.context["includeDeclaration"] != false)),
-        "rename" => query.map(|query| rename::rename(query, &params.new_name)).transpose()?,
+        "prepareRename" => query.map(rename::prepare).transpose()?,
         "documentSymbol" => query.map(outline::outline),
         "completion" => query.map(completion::complete),
         "signatureHelp" => query.and_then(signature::help),
         "codeAction" => query.map(|query| edits::quick_fixes(query, params.range, progress)),
-        "formatting" => query.and_then(edits::format),
+        "formatting" => query.map(edits::format).transpose()?,
         _ => return Err(refusal(ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
     };
     Ok(answer.unwrap_or_default())
 }
 
 pub fn needs_checker(method: &str) -> bool {
-    [HOVER, CONTEXT, COLOURS, TRIAL, REHEARSAL].contains(&method)
+    [HOVER, CONTEXT, COLOURS, RENAME, TRIAL, REHEARSAL].contains(&method)
 }
 
-pub fn answer_with_checker(
-    method: &str,
-    snapshot: &Snapshot,
-    params: &Params,
-    cancel: Arc<AtomicBool>,
-) -> Option<Value> {
+pub fn answer_with_checker(method: &str, snapshot: &Snapshot, params: &Params, cancel: Arc<AtomicBool>) -> Answer {
     let options = Options { cancel, ..snapshot.options() };
     let query = Query::new(snapshot, params);
-    match method {
-        HOVER => inspection::hover(query?, options),
-        CONTEXT => inspection::context(query?, options),
+    let answer = match method {
+        HOVER => query.and_then(|query| inspection::hover(query, options)),
+        CONTEXT => query.and_then(|query| inspection::context(query, options)),
+        RENAME => query.map(|query| rename::rename(query, &params.new_name, &options)).transpose()?,
         TRIAL => trial::trial(snapshot, &params.declarations, options),
         REHEARSAL => trial::rehearsal(snapshot),
-        _ => colours::tokens(query?, options),
-    }
+        _ => query.and_then(|query| colours::tokens(query, options)),
+    };
+    Ok(answer.unwrap_or_default())
+}
+
+fn refused(message: impl Into<String>) -> ResponseError {
+    refusal(ErrorCode::RequestFailed, message)
+}
+
+/// The refusal of an edit that this error stands in the way of.
+fn mend_first(project: &Project, error: &Diagnostic) -> ResponseError {
+    let kind = if error.code == "syntax" { "syntax error" } else { "error" };
+    refused(format!("Mend the {kind} at {} first.", project.sources.place(error.span)))
 }
 
 fn primitives() -> impl Iterator<Item = &'static Primitive> {

@@ -64,7 +64,8 @@ pub struct Occurrences {
 pub fn occurrences(query: Query) -> Option<Occurrences> {
     let (_, targets) = symbol_at(query)?;
     let home = &query.project.sources.file(targets[0].file).path;
-    let projects = query.snapshot.workspace.projects_with(home);
+    let mut projects = query.snapshot.workspace.projects_near(home);
+    projects.retain(|project| file_in(project, home).is_some());
     let mut places = BTreeMap::new();
     for (position, project) in projects.iter().enumerate() {
         let start = Span { file: file_in(project, home)?, ..targets[0] };

@@ -1,5 +1,6 @@
 //! The harness's plan: each party's keys, the stand-ins for its host, and who runs what.
 
+mod mentions;
 mod recipes;
 mod sites;
 mod syntax;
@@ -13,6 +14,7 @@ use owl_lower::{Declarations, Listing};
 use owl_resolve::ir::{DeclKind, MemberId, Program, Signature};
 
 use crate::plan::{self, Holding, HoldingKind, Plan, Recipe, Scenario, Step};
+pub use mentions::{Mention, mentions};
 use owl_resolve::manifest::Manifest;
 use recipes::{public_half, unwrapped};
 use written::Offer;

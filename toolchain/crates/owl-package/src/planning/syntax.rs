@@ -1,5 +1,7 @@
 //! The little language of scenarios and stand-ins: `keys = initiate(dhpk(server), "hello", state.key)`.
 
+use std::ops::Range;
+
 const DEEPEST: usize = 32;
 
 #[derive(Debug, PartialEq)]
@@ -13,10 +15,43 @@ pub enum Expr {
 
 /// The variable that a step binds, if any, and its call.
 pub fn step(text: &str) -> Result<(Option<&str>, Expr), String> {
-    match text.split_once('=').filter(|(variable, _)| variable.trim().chars().all(is_in_word)) {
-        Some((variable, call)) => Ok((Some(variable.trim()), expression(call)?)),
-        None => Ok((None, expression(text)?)),
+    let (variable, call) = binding(text);
+    Ok((variable, expression(call)?))
+}
+
+/// As [`step`], with the call left as text.
+pub fn binding(text: &str) -> (Option<&str>, &str) {
+    let split = text.split_once('=').filter(|(variable, _)| variable.trim().chars().all(is_in_word));
+    split.map_or((None, text), |(variable, call)| (Some(variable.trim()), call))
+}
+
+pub struct Word<'a> {
+    pub range: Range<usize>,
+    pub is_call: bool,
+    /// The innermost call around it.
+    pub argument_of: Option<&'a str>,
+}
+
+/// The words outside strings, in order. The text need not parse.
+pub fn words(text: &str) -> Vec<Word<'_>> {
+    let (mut words, mut calls, mut latest, mut rest) = (Vec::new(), Vec::new(), "", text);
+    while let Some(first) = rest.chars().next() {
+        let (start, length) = (text.len() - rest.len(), rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()));
+        let word;
+        (word, rest) = rest.split_at(length.max(first.len_utf8()));
+        match first {
+            '"' => rest = rest.split_once('"').map_or("", |(_, after)| after),
+            '(' => calls.push(std::mem::take(&mut latest)),
+            ')' => drop(calls.pop()),
+            _ if length == 0 => {}
+            _ => {
+                let is_call = rest.trim_start().starts_with('(');
+                words.push(Word { range: start..start + length, is_call, argument_of: calls.last().copied() });
+                latest = if is_call { word } else { "" };
+            }
+        }
     }
+    words
 }
 
 pub fn expression(mut text: &str) -> Result<Expr, String> {

@@ -54,9 +54,9 @@ impl<'a> Planner<'a> {
 
     /// A stand-in or an entry for something that is not there is a slip.
     pub(super) fn check_subjects(&self) -> Planning<()> {
-        let hosts = self.manifest.host.iter().map(|(name, value)| ("host function", name, value.span()));
+        let hosts = self.manifest.host.iter().map(|(name, value)| ("host function", name.get_ref(), value.span()));
         for (what, name, place) in
-            hosts.chain(self.manifest.tables.iter().map(|(name, rows)| ("table", name, rows.span())))
+            hosts.chain(self.manifest.tables.iter().map(|(name, rows)| ("table", name.get_ref(), rows.span())))
         {
             let slots = self.unit.slots.iter().filter(|slot| match slot.kind {
                 SlotKind::Host { .. } => what != "table",
@@ -80,7 +80,7 @@ impl<'a> Planner<'a> {
         for (number, slot) in self.unit.slots.iter().enumerate() {
             let SlotKind::Host { result, .. } = &slot.kind else { continue };
             let ty = self.signature(slot.member).map(|signature| &signature.result);
-            let recipe = match self.manifest.host.get(&slot.path) {
+            let recipe = match self.manifest.host.get(&*slot.path) {
                 Some(text) => self.value(text, ty, result)?,
                 None if ty.is_some() => self.made_up(ty, result),
                 None => Recipe::Digest,
@@ -96,7 +96,7 @@ impl<'a> Planner<'a> {
         let (SlotKind::Table(format), Some(DeclKind::Table { ty, .. })) = (&slot.kind, decl) else {
             return Ok(Vec::new());
         };
-        let rows = self.manifest.tables.get(&slot.path).into_iter().flat_map(|rows| rows.get_ref());
+        let rows = self.manifest.tables.get(&*slot.path).into_iter().flat_map(|rows| rows.get_ref());
         rows.map(|[key, value]| Ok((self.value(key, None, &Format::PUBLIC)?, self.value(value, Some(ty), format)?)))
             .collect()
     }

@@ -148,23 +148,6 @@ fn colours_tell_secret_from_public() {
 }
 
 #[test]
-fn quick_fixes_mend_what_they_are_offered_for() {
-    let breaks =
-        [("    corr_case uplink in\n", ""), ("        | None => None()\n", ""), ("get(uplink)", "get(uplonk)")];
-    for (old, new) in breaks {
-        let mut client = Client::in_memory(&[("main.owl", &RECEIVER.replace(old, new))]);
-        let start = json!({"line": client.checked()["diagnostics"][0]["line"].as_u64().unwrap() - 1, "character": 0});
-        let params = json!({"textDocument": {"uri": client.uri("main.owl")}, "range": {"start": start, "end": start}});
-        let actions = client.request("textDocument/codeAction", params).unwrap();
-        client.apply(&actions[0]["edit"]["changes"]);
-        // The new arm's body is the user's to write.
-        client.edit("main.owl", &client.texts["main.owl"].replace("=> ()\n", "=> None()\n"));
-        assert_eq!(client.checked()["verdict"], "accepted", "{}", client.texts["main.owl"]);
-        assert_eq!(client.ask("formatting", "¦"), json!([]));
-    }
-}
-
-#[test]
 fn odd_requests_get_answers() {
     let mut client = Client::in_memory(&[("main.owl", RECEIVER)]);
     assert!(client.request("owl/absent", json!({})).unwrap_err().starts_with("-32601"));
@@ -185,12 +168,12 @@ fn no_request_fails_on_half_typed_text() {
         let line = whole[..cut].iter().filter(|&&c| c == '\n').count() + random.usize(..2);
         let position = json!({"line": line, "character": random.usize(..50)});
         let params = json!({"textDocument": {"uri": client.uri("main.owl")}, "position": position, "newName": "other"});
-        for method in
-            "definition references documentSymbol completion signatureHelp codeAction formatting hover".split(' ')
-        {
+        for method in "definition references documentSymbol completion signatureHelp codeAction hover".split(' ') {
             client.request(&format!("textDocument/{method}"), params.clone()).unwrap();
         }
-        let renamed = client.request("textDocument/rename", params);
-        assert!(renamed.as_ref().err().is_none_or(|error| error.starts_with("-32803")), "{renamed:?}");
+        for method in ["formatting", "prepareRename", "rename"] {
+            let answer = client.request(&format!("textDocument/{method}"), params.clone());
+            assert!(answer.as_ref().err().is_none_or(|error| error.starts_with("-32803")), "{answer:?}");
+        }
     }
 }

@@ -35,7 +35,8 @@ impl Client {
         let root = format!("file://{}", folder.path(root).display());
         let (texts, capabilities, unread) = Default::default();
         let mut client = Self { folder, root, texts, capabilities, server, output, unread, serial: 0 };
-        let reply = client.request("initialize", json!({"rootUri": client.root, "capabilities": {}}));
+        let capabilities = json!({"workspace": {"workspaceEdit": {"resourceOperations": ["create"]}}});
+        let reply = client.request("initialize", json!({"rootUri": client.root, "capabilities": capabilities}));
         client.capabilities = reply.unwrap()["capabilities"].take();
         client.notify("initialized", json!({}));
         client

@@ -159,6 +159,20 @@ fn the_outline_nests_members() {
     assert_eq!(children, ["stamp letter", "Calm Cross", "read"]);
 }
 
+/// Enter takes the best offer unless the word is one itself. So a word that may end a line must be offered, or nothing.
+#[test]
+fn completion_offers_the_word_that_ends_a_line() {
+    let text = format!("{}{SAFE}def blank() @ sensor : Data<adv> = 0x\n", super::RECEIVER.replace("uplink", "link"));
+    let mut client = Client::in_memory(&[]);
+    for typed in text.match_indices('\n').map(|(end, _)| &text[..end]) {
+        let word = &typed[typed.trim_end_matches(char::is_alphanumeric).len()..];
+        client.edit("main.owl", typed);
+        let offered = client.ask("completion", &format!("{typed}¦"));
+        let labels = each(&offered, "label");
+        assert!(word.is_empty() || labels.is_empty() || labels.contains(&word), "{typed}");
+    }
+}
+
 #[test]
 fn formatting_is_one_edit() {
     let mut client = Client::in_memory(&[("main.owl", &SAFE.replace("    ", " "))]);
@@ -166,4 +180,7 @@ fn formatting_is_one_edit() {
     client.apply(&json!({client.uri("main.owl"): edits}));
     assert_eq!(client.texts["main.owl"], SAFE);
     assert_eq!(client.ask("formatting", "¦"), json!([]));
+    client.edit("main.owl", "locality a\nname k nonce");
+    let refusal = client.request("textDocument/formatting", client.place("main.owl", "¦")).unwrap_err();
+    assert!(refusal.ends_with("Mend the syntax error at main.owl:2:8 first."), "{refusal}");
 }

@@ -2,6 +2,8 @@ mod cache;
 mod checking;
 mod client;
 mod editing;
+mod fixes;
+mod renaming;
 mod trials;
 
 use serde_json::Value;
