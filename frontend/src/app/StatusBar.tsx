@@ -1,6 +1,6 @@
 import { PlugZap } from "lucide-react";
 import type { ReactNode } from "react";
-import { useCursor } from "../editor/cursor";
+import { useCursorPlace } from "../editor/cursor";
 import { useLive, useLiveResult } from "../lsp/live";
 import { usePicked } from "../run/picked";
 import { useShown } from "../run/shown";
@@ -39,7 +39,7 @@ function Proof(): ReactNode {
 }
 
 export function StatusBar(): ReactNode {
-  const inEditor = useCursor();
+  const inEditor = useCursorPlace();
   const { line, column } = usePicked((picked) => picked.cursor) ?? inEditor;
   return (
     <footer className="status-bar row muted">

@@ -1,6 +1,7 @@
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { Diagnostic } from "../api/client";
 import { markerOf } from "./annotations";
+import { inCharacters, inUnits, lineOf } from "./columns";
 import type { Location } from "./cursor";
 import { MonacoView } from "./MonacoView";
 import { monaco } from "./monaco";
@@ -21,8 +22,14 @@ interface Props extends ComponentProps<typeof MonacoView> {
 /** One source file that is not the editor's, read-only, with its own diagnostics. */
 export function SourceCopy({ diagnostics, target, onCursor, ...view }: Props): ReactNode {
   const [editor, setEditor] = useState<monaco.editor.IStandaloneCodeEditor>();
-  const { path } = view;
-  const moved = useEffectEvent(({ lineNumber, column }: monaco.IPosition) => onCursor({ line: lineNumber, column }));
+  const { path, text } = view;
+  const moved = useEffectEvent(({ lineNumber, column }: monaco.IPosition) =>
+    onCursor({ line: lineNumber, column: inCharacters(lineOf(text, lineNumber), column) }),
+  );
+  const positionOf = useEffectEvent(({ line, column }: Location) => ({
+    lineNumber: line,
+    column: inUnits(lineOf(text, line), column ?? 1),
+  }));
 
   useEffect(() => {
     moved({ lineNumber: 1, column: 1 });
@@ -34,14 +41,16 @@ export function SourceCopy({ diagnostics, target, onCursor, ...view }: Props): R
     const model = editor?.getModel();
     if (!model) return;
     // A marker's steps would lead into the editor's files.
-    const markers = diagnostics.filter(({ file }) => file === path).map((found) => markerOf({ ...found, steps: [] }));
+    const markers = diagnostics
+      .filter(({ file }) => file === path)
+      .map((found) => markerOf({ ...found, steps: [] }, model));
     monaco.editor.setModelMarkers(model, "owl", markers);
     return () => monaco.editor.setModelMarkers(model, "owl", []);
   }, [editor, diagnostics, path]);
 
   useEffect(() => {
     if (!editor || !target) return;
-    editor.setPosition({ lineNumber: target.line, column: target.column ?? 1 });
+    editor.setPosition(positionOf(target));
     editor.revealLineInCenterIfOutsideViewport(target.line, monaco.editor.ScrollType.Immediate);
     editor.focus();
   }, [editor, target]);

@@ -3,7 +3,7 @@ import { useView } from "../app/view";
 import { useWorkspace } from "../projects/store";
 import { point, useLinking } from "../results/linking";
 import { useShown } from "../run/shown";
-import { reveal, useCursor } from "./cursor";
+import { explainAbsence, revealPosition, useCursor } from "./cursor";
 import { light, onPointing } from "./lighting";
 import { modelOf, pathOf } from "./models";
 import { monaco, sharedOptions } from "./monaco";
@@ -19,6 +19,23 @@ function takeOver(editor: monaco.editor.IStandaloneCodeEditor, plain: HTMLTextAr
   document.querySelector("dialog[open]")?.addEventListener("close", regainFocus);
 }
 
+/** Monaco ignores the keys for rename and format where nothing provides them. */
+function answerIdleKeys(): monaco.IDisposable[] {
+  const { KeyCode, KeyMod } = monaco;
+  const command = "owl.explainAbsence";
+  const formatKeys = navigator.platform.startsWith("Linux")
+    ? KeyMod.CtrlCmd | KeyMod.Shift | KeyCode.KeyI
+    : KeyMod.Shift | KeyMod.Alt | KeyCode.KeyF;
+  const inEditor = "editorTextFocus && !editorReadonly";
+  return [
+    monaco.editor.addCommand({ id: command, run: explainAbsence }),
+    monaco.editor.addKeybindingRules([
+      { command, keybinding: KeyCode.F2, when: `${inEditor} && !editorHasRenameProvider` },
+      { command, keybinding: formatKeys, when: `${inEditor} && !editorHasDocumentFormattingProvider` },
+    ]),
+  ];
+}
+
 function mount(element: HTMLElement): () => void {
   const editor = monaco.editor.create(element, {
     ...sharedOptions,
@@ -29,7 +46,8 @@ function mount(element: HTMLElement): () => void {
     wordBasedSuggestions: "off",
     wordWrap: "on",
     wrappingIndent: "indent",
-    acceptSuggestionOnEnter: "off",
+    // After a word that is already whole, Enter starts a line.
+    acceptSuggestionOnEnter: "smart",
     "semanticHighlighting.enabled": true,
   });
   const viewStates = new WeakMap<monaco.editor.ITextModel, monaco.editor.ICodeEditorViewState | null>();
@@ -49,10 +67,11 @@ function mount(element: HTMLElement): () => void {
   const opener = monaco.editor.registerEditorOpener({
     openCodeEditor(_source, uri, target) {
       const start = monaco.Range.isIRange(target) ? monaco.Range.getStartPosition(target) : target;
-      reveal({ file: pathOf(uri), line: start?.lineNumber ?? 1, column: start?.column });
+      revealPosition(pathOf(uri), start?.lineNumber ?? 1, start?.column ?? 1);
       return true;
     },
   });
+  const idleKeys = answerIdleKeys();
   editor.onDidChangeCursorPosition(trackCursor);
   onPointing(editor, (line) => point({ pane: "owl", file: useWorkspace.getState().path, line }));
   const unsubscribe = useWorkspace.subscribe(showCurrentFile);
@@ -63,7 +82,7 @@ function mount(element: HTMLElement): () => void {
   return () => {
     useCursor.setState({ editor: undefined });
     unsubscribe();
-    opener.dispose();
+    for (const added of [opener, ...idleKeys]) added.dispose();
     editor.dispose();
   };
 }

@@ -3,25 +3,34 @@ import type { Assumption, Diagnostic } from "../api/client";
 import { useWorkspace } from "../projects/store";
 import type { DefState } from "../run/events";
 import { milliseconds } from "../ui/format";
+import { inUnits } from "./columns";
 import { type Findings, useFindings } from "./findings";
-import { pathOf, projectModels, uriOf } from "./models";
+import { modelOf, pathOf, projectModels, uriOf } from "./models";
 import { monaco } from "./monaco";
 
 type Model = monaco.editor.ITextModel;
 type Span = Pick<Diagnostic, "line" | "column" | "end_line" | "end_column">;
 
-export function rangeOf({ line, column, end_line, end_column }: Span): monaco.Range {
-  return new monaco.Range(line, column, end_line ?? line, end_column ?? column);
+export function rangeOf({ line, column, end_line, end_column }: Span, model: Model | null): monaco.Range {
+  const at = (lineNumber: number, characters: number): monaco.IPosition => ({
+    lineNumber,
+    column: inUnits(model && lineNumber <= model.getLineCount() ? model.getLineContent(lineNumber) : "", characters),
+  });
+  return monaco.Range.fromPositions(at(line, column), at(end_line ?? line, end_column ?? column));
 }
 
-export function markerOf(diagnostic: Diagnostic): monaco.editor.IMarkerData {
+export function markerOf(diagnostic: Diagnostic, model: Model): monaco.editor.IMarkerData {
   const { code, severity, message, help, steps } = diagnostic;
   return {
-    ...rangeOf(diagnostic),
+    ...rangeOf(diagnostic, model),
     code,
     severity: severity === "error" ? monaco.MarkerSeverity.Error : monaco.MarkerSeverity.Warning,
     message: [message, diagnostic.case, help].filter(Boolean).join("\n"),
-    relatedInformation: steps?.map((step) => ({ ...rangeOf(step), resource: uriOf(step.file), message: step.message })),
+    relatedInformation: steps?.map((step) => ({
+      ...rangeOf(step, modelOf(step.file)),
+      resource: uriOf(step.file),
+      message: step.message,
+    })),
   };
 }
 
@@ -86,7 +95,7 @@ function annotate({ diagnostics, defs, defsStale, holes }: Findings, before?: Fi
       monaco.editor.setModelMarkers(
         model,
         "owl",
-        diagnostics.filter(({ file }) => file === pathOf(model.uri)).map(markerOf),
+        diagnostics.filter(({ file }) => file === pathOf(model.uri)).map((found) => markerOf(found, model)),
       );
     }
     if (defs !== before?.defs || defsStale !== before.defsStale || holes !== before.holes)

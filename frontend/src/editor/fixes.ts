@@ -1,12 +1,11 @@
 import type { Diagnostic } from "../api/client";
 import { rangeOf } from "./annotations";
 import { reveal } from "./cursor";
+import { editAsOneStep } from "./linkedEdits";
 import { modelOf } from "./models";
 
 export function applyFix(fix: NonNullable<Diagnostic["fix"]>): void {
   const model = modelOf(fix.file);
-  model?.pushStackElement();
-  model?.pushEditOperations(null, [{ range: rangeOf(fix), text: fix.text }], () => null);
-  model?.pushStackElement();
+  if (model) editAsOneStep(model, [{ range: rangeOf(fix, model), text: fix.text }]);
   reveal(fix);
 }

@@ -1,7 +1,7 @@
 import { ListTree } from "lucide-react";
 import type { ReactNode } from "react";
 import type { DocumentSymbol } from "vscode-languageserver-types";
-import { reveal } from "../editor/cursor";
+import { revealPosition } from "../editor/cursor";
 import { useAnswer } from "../lsp/useAnswer";
 import { useWorkspace } from "../projects/store";
 import { Empty } from "../ui/Empty";
@@ -14,7 +14,7 @@ function Symbols({ file, symbols }: { file: string; symbols: DocumentSymbol[] })
           <button
             type="button"
             className="row"
-            onClick={() => reveal({ file, line: start.line + 1, column: start.character + 1 })}
+            onClick={() => revealPosition(file, start.line + 1, start.character + 1)}
           >
             <code>{name}</code>
             <span className="keys grow clip">{detail}</span>

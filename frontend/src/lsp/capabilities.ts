@@ -7,7 +7,9 @@ export interface Capabilities {
 }
 
 export const CLIENT_CAPABILITIES = {
+  workspace: { workspaceEdit: { documentChanges: true, resourceOperations: ["create"] } },
   textDocument: {
+    rename: { prepareSupport: true },
     hover: { contentFormat: ["markdown"] },
     completion: { completionItem: { snippetSupport: true } },
     documentSymbol: { hierarchicalDocumentSymbolSupport: true },

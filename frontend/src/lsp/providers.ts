@@ -2,9 +2,9 @@
 import type * as lsp from "vscode-languageserver-types";
 import { monaco } from "../editor/monaco";
 import { currentProject } from "../projects/store";
-import { messageOf } from "../ui/failures";
 import type { Capabilities } from "./capabilities";
 import * as convert from "./convert";
+import { editing } from "./editing";
 import { resultFor, useLive } from "./live";
 import { SECRECY_LEGEND, secrecyTokens } from "./secrecyTokens";
 import { request } from "./session";
@@ -99,46 +99,12 @@ function information(capabilities: Capabilities, request: Request): monaco.IDisp
   ];
 }
 
-function editing(request: Request): monaco.IDisposable[] {
-  return [
-    languages.registerRenameProvider("owl", {
-      provideRenameEdits: (model, position, newName) =>
-        request<lsp.WorkspaceEdit>("textDocument/rename", { ...convert.placeIn(model, position), newName }).then(
-          convert.workspaceEdit,
-          (error) => ({ edits: [], rejectReason: messageOf(error) }),
-        ),
-    }),
-    languages.registerCodeActionProvider("owl", {
-      async provideCodeActions(model, range) {
-        const params = { ...convert.documentOf(model), range: convert.lspRange(range), context: { diagnostics: [] } };
-        const found = (await request<lsp.CodeAction[]>("textDocument/codeAction", params)) ?? [];
-        const actions = found.map(({ title, kind, isPreferred, edit }) => ({
-          title: title.replaceAll("`", ""),
-          kind,
-          isPreferred,
-          edit: convert.workspaceEdit(edit),
-        }));
-        return { ...nothingToFree, actions };
-      },
-    }),
-    languages.registerDocumentFormattingEditProvider("owl", {
-      async provideDocumentFormattingEdits(model, options) {
-        return (
-          await request<lsp.TextEdit[]>("textDocument/formatting", { ...convert.documentOf(model), options })
-        )?.map(convert.textEdit);
-      },
-    }),
-  ];
-}
-
 /** Offers the features for as long as a server is connected. */
 export function provideLanguageFeatures(): void {
   let providers: monaco.IDisposable[] = [];
   function offer(capabilities?: Capabilities): void {
     for (const provider of providers) provider.dispose();
-    providers = capabilities
-      ? [...navigation(request), ...information(capabilities, request), ...editing(request)]
-      : [];
+    providers = capabilities ? [...navigation(request), ...information(capabilities, request), ...editing()] : [];
   }
   offer(useLive.getState().capabilities);
   useLive.subscribe(({ capabilities }, before) => capabilities !== before.capabilities && offer(capabilities));

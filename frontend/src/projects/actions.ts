@@ -1,5 +1,8 @@
 // What the user can do to the open project and its files.
+import { parse } from "smol-toml";
+import { focusEditor } from "../editor/cursor";
 import { useLive } from "../lsp/live";
+import { readyForRename } from "../lsp/renameFile";
 import { ask } from "../ui/ask";
 import { Refusal } from "../ui/failures";
 import { checkFiles, type Files, MANIFEST } from "./files";
@@ -13,6 +16,19 @@ function withFile(files: Files, path: string, text: string): Files {
   return extended;
 }
 
+function moved(files: Files, path: string, target: string): Files {
+  const { [path]: text = "", ...others } = files;
+  return withFile(others, target, text);
+}
+
+/** A file that is the entry only because it stands alone would cease to be so beside a new one. */
+function withEntryNamed(files: Files): Files {
+  const { entry } = useLive.getState();
+  if (!entry || entry === "main.owl" || entry.includes("/") || !Object.hasOwn(files, entry)) return files;
+  const manifest = files[MANIFEST] ?? "";
+  return "entry" in parse(manifest) ? files : { ...files, [MANIFEST]: withSetting(manifest, "entry", entry) };
+}
+
 const withExtension = (path: string): string => (/\.\w+$/.test(path) ? path : `${path}.owl`);
 
 export function newFile(): void {
@@ -20,7 +36,11 @@ export function newFile(): void {
     title: "New file",
     field: { label: "File name", initial: "" },
     action: "Create",
-    submit: (name) => change({ files: withFile(currentProject().files, withExtension(name), "") }, withExtension(name)),
+    focus: focusEditor,
+    submit(name) {
+      const [{ files }, path] = [currentProject(), withExtension(name)];
+      change({ files: withFile(path.endsWith(".owl") ? withEntryNamed(files) : files, path, "") }, path);
+    },
   });
 }
 
@@ -30,14 +50,13 @@ export function renameFile(): void {
     title: `Rename ${path}`,
     field: { label: "File name", initial: path },
     action: "Rename",
-    submit(name) {
+    focus: focusEditor,
+    async submit(name) {
       const target = withExtension(name);
-      const { [path]: text = "", ...others } = currentProject().files;
-      const files = withFile(others, target, text);
-      if (path === useLive.getState().entry && target !== path) {
-        files[MANIFEST] = withSetting(files[MANIFEST] ?? "", "entry", target);
-      }
-      change({ files }, target);
+      if (target === path) return;
+      // A name that will not do is refused before the language server is asked.
+      moved(currentProject().files, path, target);
+      change({ files: moved(await readyForRename(path, target), path, target) }, target);
     },
   });
 }
@@ -48,6 +67,7 @@ export function deleteFile(): void {
     title: `Delete ${path}?`,
     warning: "Its text will be gone from this project. Earlier runs in History keep their own copy.",
     action: "Delete",
+    focus: focusEditor,
     submit() {
       const { [path]: _, ...files } = currentProject().files;
       if (Object.keys(files).length === 0) throw new Refusal("A project needs at least one file.");

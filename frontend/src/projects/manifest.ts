@@ -18,6 +18,7 @@ interface Edit {
 /** Gives a key a value: by `edit` if that has just this effect, and else by writing the whole file afresh. */
 function withValue(manifest: string, key: string, value: unknown, edit: Edit, table?: string): string {
   const settings = parse(manifest);
+  // A key whose value is undefined is not written.
   Object.assign(table ? (settings[table] ?? {}) : settings, { [key]: value });
   const wanted = stringify(settings);
   const [start, end] = section(manifest, table);
@@ -33,11 +34,25 @@ function withValue(manifest: string, key: string, value: unknown, edit: Edit, ta
   }
 }
 
+/** The pattern of a key that starts a line, with a string as its value. */
+const setting = (key: string): string => String.raw`^[ \t]*${key}[ \t]*=[ \t]*("(?:[^"\\\n]|\\.)*"|'[^'\n]*')`;
+
 /** Sets one key of Owl.toml, keeping comments and layout wherever a change of one line will do. */
 export function withSetting(manifest: string, key: string, value: string, table?: string): string {
   const line = stringify({ [key]: value }).trim();
-  const old = new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*("[^"\\n]*"|'[^'\\n]*')`, "m");
+  const old = new RegExp(setting(key), "m");
   return withValue(manifest, key, value, { old, replacement: line, added: line }, table);
+}
+
+export function withoutSetting(manifest: string, key: string): string {
+  const old = new RegExp(String.raw`${setting(key)}[ \t]*(\r?\n)?`, "m");
+  return withValue(manifest, key, undefined, { old, replacement: "", added: "" });
+}
+
+/** The line of a top-level setting, from 1. */
+export function lineOfSetting(manifest: string, key: string): number | undefined {
+  const found = new RegExp(setting(key), "m").exec(manifest.slice(...section(manifest)));
+  return found ? manifest.slice(0, found.index).split("\n").length : undefined;
 }
 
 /** The names of the holes that the manifest allows. */

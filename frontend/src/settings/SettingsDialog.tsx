@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
 import { parse } from "smol-toml";
+import { useFindings } from "../editor/findings";
 import { MANIFEST } from "../projects/files";
-import { choiceIn, withSetting } from "../projects/manifest";
+import { choiceIn, lineOfSetting, withoutSetting, withSetting } from "../projects/manifest";
 import { useFiles, writeFile } from "../projects/store";
 import { Dialog } from "../ui/Dialog";
 import { messageOf } from "../ui/failures";
+import { Message } from "../ui/Prose";
 import { Snippet } from "../ui/Snippet";
 import "./settings.css";
 
@@ -59,20 +61,32 @@ function Form({ manifest }: { manifest: string }): ReactNode {
   ));
 }
 
+/** Saves just what is typed. Whether Cargo can take it is for `owl` to say. */
 function CrateName({ manifest }: { manifest: string }): ReactNode {
+  const fault = useFindings(({ diagnostics }) =>
+    diagnostics.find(({ file, line }) => file === MANIFEST && line === lineOfSetting(manifest, "name")),
+  );
+  function save(name: string): void {
+    writeFile(MANIFEST, name ? withSetting(manifest, "name", name) : withoutSetting(manifest, "name"));
+  }
   return (
-    <label className="stack">
-      <span className="eyebrow">Crate name</span>
-      <input
-        className="field"
-        pattern="[a-z][a-z0-9\-]*"
-        placeholder="Lower-case letters, digits and hyphens"
-        defaultValue={String(parse(manifest).name ?? "")}
-        onChange={({ target }) =>
-          target.value && target.reportValidity() && writeFile(MANIFEST, withSetting(manifest, "name", target.value))
-        }
-      />
-    </label>
+    <div className="stack">
+      <label className="stack">
+        <span className="eyebrow">Crate name</span>
+        <input
+          className="field"
+          placeholder="Named for the project"
+          spellCheck={false}
+          autoCapitalize="off"
+          aria-invalid={Boolean(fault)}
+          defaultValue={String(parse(manifest).name ?? "")}
+          onChange={({ target }) => save(target.value.trim())}
+        />
+      </label>
+      <p className="bad" role="alert">
+        {fault && <Message text={fault.message} />}
+      </p>
+    </div>
   );
 }
 

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useId } from "react";
+import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import { Contained } from "./Contained";
 
 interface ListProps<Name extends string> {
@@ -10,11 +10,23 @@ interface ListProps<Name extends string> {
   controls?: string;
 }
 
+/** Scrolls the list to one tab, and again whenever the list or a tab changes size. Gives the function that stops. */
+function keepInView(list: HTMLElement, position: number): () => void {
+  const observer = new ResizeObserver(() => {
+    const [room, tab] = [list.getBoundingClientRect(), list.children[position]?.getBoundingClientRect()];
+    if (tab) list.scrollLeft += Math.min(tab.left - room.left, Math.max(0, Math.ceil(tab.right - room.right)));
+  });
+  for (const element of [list, ...list.children]) observer.observe(element);
+  return () => observer.disconnect();
+}
+
 export function TabList<Name extends string>(props: ListProps<Name>): ReactNode {
   const { label, names, selected, onSelect, badge, controls } = props;
+  const list = useRef<HTMLDivElement>(null);
+  const position = names.indexOf(selected);
+  useLayoutEffect(() => (list.current ? keepInView(list.current, position) : undefined), [position]);
   function move(event: KeyboardEvent): void {
-    const at = names.indexOf(selected);
-    const target = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
+    const target = { ArrowLeft: position - 1, ArrowRight: position + 1, Home: 0, End: -1 }[event.key];
     if (target === undefined) return;
     event.preventDefault();
     const index = (target + names.length) % names.length;
@@ -22,7 +34,7 @@ export function TabList<Name extends string>(props: ListProps<Name>): ReactNode 
     event.currentTarget.querySelectorAll("button")[index]?.focus();
   }
   return (
-    <div className="tab-list" role="tablist" aria-label={label} onKeyDown={move}>
+    <div ref={list} className="tab-list" role="tablist" aria-label={label} onKeyDown={move}>
       {names.map((name) => (
         <button
           key={name}

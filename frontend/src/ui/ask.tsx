@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
 import { closeDialog, Dialog, openDialog } from "./Dialog";
 import { messageOf } from "./failures";
 
@@ -10,19 +11,22 @@ interface Question {
   field?: { label: string; initial: string; type?: "password" };
   /** An error that it throws is shown in the dialog, which stays open. */
   submit: (answer: string) => unknown;
+  /** Moves the focus once the action is done. Without it, the focus goes back to where it was. */
+  focus?: () => void;
 }
 
 export function ask(question: Question): void {
   openDialog(<Ask key={question.title} {...question} />);
 }
 
-function Ask({ title, action, warning, field, submit }: Question): ReactNode {
+function Ask({ title, action, warning, field, submit, focus }: Question): ReactNode {
   const [answer, setAnswer] = useState(field?.initial ?? "");
   const [error, setError] = useState("");
   async function accept(): Promise<void> {
     try {
       await submit(answer.trim());
-      closeDialog();
+      flushSync(closeDialog);
+      focus?.();
     } catch (failure) {
       setError(messageOf(failure));
     }
