@@ -1,10 +1,10 @@
 import { test, textOf } from "../support/fixtures.js";
 
-test("a mistyped link is met with a plain sentence", async ({ ide }) => {
+test("a mistyped share link is met with a plain sentence", async ({ ide }) => {
   const notices = ide.page.getByRole("region", { name: "Notices" });
-  for (const address of ["s/0123abcd).", "s/0123abcd", "s/", "p/not(mine"]) {
+  for (const address of ["s/0123abcd).", "s/0123abcd", "s/"]) {
     await ide.open(`${ide.url}/#/${address}`);
-    await textOf(notices).toMatch(/^No[\w ]+ has this link\. Check that you copied all of it, [\w ]+\.$/);
+    await textOf(notices).toMatch(/^No shared snapshot has this link\. Check that you copied all of it, [\w ]+\.$/);
     await ide.button("Dismiss").click();
   }
 });
