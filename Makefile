@@ -134,7 +134,7 @@ test-hosts: owl host-tools ## HPKE and WireGuard against other implementations; 
 	hosts/run test $(PROVIDER)
 
 browser-tools:
-	@scripts/need-packages chromium:chromium firefox-esr:firefox-esr ps:procps rsvg-convert:librsvg2-bin
+	@scripts/need-packages chromium:chromium firefox-esr:firefox-esr ps:procps rsvg-convert:librsvg2-bin sqlite3:sqlite3
 
 test-ide: setup browser-tools ## The IDE against a real server: everything in Chromium, and the main flows in Firefox
 	cd frontend && npm test && npm run test:browser

@@ -15,6 +15,7 @@ from support.client import Client
 from support.deployment import CHECKOUT, owlery
 
 STORED = CHECKOUT / "tests/stored"
+HANDED_OUT = json.loads((STORED / "handed-out.json").read_text())
 
 
 def copy_tables(source, database):
@@ -36,7 +37,7 @@ def copy_tables(source, database):
 
 @pytest.fixture(scope="module")
 def upgraded(parts, deploy_for_module):
-    server = deploy_for_module(parts)
+    server = deploy_for_module(parts, retention_days=36_500)
     shutil.copytree(STORED / "artifacts", server.data / "artifacts")
     with closing(sqlite3.connect(server.data / "owlery.db")) as connection:
         connection.executescript((STORED / "owlery.sql").read_text())
@@ -68,6 +69,21 @@ def test_a_stored_job_opens_whole_and_shows_its_holes(upgraded, project, proof, 
     files = upgraded.get(f"/projects/{project}").json()["files"]
     assert upgraded.get(f"/jobs/{job['id']}/sources").json()["files"] == files
     assert upgraded.post_job(files).status_code == 202, "the stored verdict is not given to a new request"
+
+
+def test_stored_tokens_projects_shares_and_badges_open_whole(upgraded):
+    tokens = HANDED_OUT["tokens"]
+    with Client(upgraded.url, tokens["ada"]) as ada, Client(upgraded.url, tokens["bea"]) as bea:
+        edited, tutorial = (ada.get(f"/projects/{listed['id']}").json() for listed in ada.get("/projects").json())
+        assert (edited["name"], edited["files"]) == ("Edited offline", {"main.owl": "// sent: é🦉"})
+        assert (tutorial["id"], list(tutorial["files"])) == ("tutorial-1", ["main.owl"])
+        assert bea.get("/projects").json() == []
+        assert bea.get(f"/shares/{HANDED_OUT['share']}").json()["files"] == edited["files"]
+        change = {"name": "Renamed", "files": edited["files"], "revision": edited["revision"]}
+        assert ada.put(f"/projects/{edited['id']}", json=change).json()["lineage"][1:] == edited["lineage"]
+    with Client(upgraded.url, tokens["revoked"]) as revoked:
+        assert revoked.get("/projects").status_code == 401
+    assert '"owlery: checked"' in upgraded.get(f"/badges/{HANDED_OUT['badge']}").text
 
 
 @pytest.mark.parametrize(

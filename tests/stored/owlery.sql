@@ -12,6 +12,7 @@ CREATE TABLE badges (
 	FOREIGN KEY(owner) REFERENCES owners (name), 
 	UNIQUE ("key")
 );
+INSERT INTO "badges" VALUES('local','proved','59be48746bfb01a5080fc2283ba6dd13');
 CREATE TABLE events (
 	job TEXT NOT NULL, 
 	id INTEGER NOT NULL, 
@@ -113,6 +114,8 @@ CREATE TABLE owners (
 	PRIMARY KEY (name)
 );
 INSERT INTO "owners" VALUES('local');
+INSERT INTO "owners" VALUES('ada');
+INSERT INTO "owners" VALUES('bea');
 CREATE TABLE project_runs (
 	seq INTEGER NOT NULL, 
 	owner TEXT NOT NULL, 
@@ -142,10 +145,16 @@ INSERT INTO "projects" VALUES('local','proved','proved',1,1.79859457113920664789
 INSERT INTO "projects" VALUES('local','hole','hole',1,1.7985945714362456798e+09,1144,NULL,'{"main.owl": "locality alice\nname key : nonce @ alice\ndef leak() @ alice : Unit =\n    assume (corr(key));\n    output get(key)\n"}');
 INSERT INTO "projects" VALUES('local','vacuous','vacuous',1,1.79859457177395868298e+09,1180,NULL,'{"main.owl": "locality alice\nname key : nonce @ alice\ndef greet() @ alice : Unit = output 0x01\ndef leak() @ alice\n    requires False\n    : Unit = output get(key)\n"}');
 INSERT INTO "projects" VALUES('local','empty','empty',1,1.79859457192278170589e+09,1032,NULL,'{"main.owl": ""}');
+INSERT INTO "projects" VALUES('ada','tutorial-1','Tutorial 1: A leaked nonce',1,1.7986080594524197578e+09,1240,NULL,'{"main.owl": "locality alice\nlocality bob\n\nname token : nonce @ alice\nname k : enckey Name(token) @ alice, bob\n\ndef send() @ alice : Unit =\n    let message = aenc(get(k), get(token)) in\n    output message to endpoint(bob)\n"}');
+INSERT INTO "projects" VALUES('ada','ed6972f20c1aeae8','Edited offline',1,1.79860806297385406493e+09,1047,NULL,'{"main.owl": "// sent: \u00e9\ud83e\udd89"}');
 CREATE TABLE public_keys (
 	pem TEXT NOT NULL, 
 	PRIMARY KEY (pem)
 );
+INSERT INTO "public_keys" VALUES('-----BEGIN PUBLIC KEY-----
+MCowBQYDK2VwAyEANmU1czxa5eMYlVr8b7BwR2mvhmdBJPX7EXi5gBGdpoE=
+-----END PUBLIC KEY-----
+');
 CREATE TABLE shares (
 	id TEXT NOT NULL, 
 	owner TEXT NOT NULL, 
@@ -157,6 +166,7 @@ CREATE TABLE shares (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(owner) REFERENCES owners (name)
 );
+INSERT INTO "shares" VALUES('f76452e97df9609c16d6be831ac0d9a9','ada','Edited offline',1.79860806369609975809e+09,1047,NULL,'{"main.owl": "// sent: \u00e9\ud83e\udd89"}');
 CREATE TABLE tokens (
 	id TEXT NOT NULL, 
 	owner TEXT NOT NULL, 
@@ -168,12 +178,16 @@ CREATE TABLE tokens (
 	FOREIGN KEY(owner) REFERENCES owners (name), 
 	UNIQUE (sha256)
 );
+INSERT INTO "tokens" VALUES('f22094c4','ada','4bf253f31e56a86f793b5f0d47c8e6c3d34f80061dd82e83bd32d8f57118ce3c','',1.79860802544413256646e+09,NULL);
+INSERT INTO "tokens" VALUES('0c599154','bea','d148a76a2473bdc6c718a16a7cf0d6dccbb80d728fcd3833a6854b1ac29e01cf','',1.79860802887049460408e+09,NULL);
+INSERT INTO "tokens" VALUES('a0561a4b','ada','36c364e43ee6011a2850d3a8ffcd67d4f8dd4f89d1ac9590adc2684298b79013','',1.79860803308681726454e+09,1.79860803601532506942e+09);
 CREATE TABLE toolchains (
 	fingerprint TEXT NOT NULL, 
 	seen_at DOUBLE NOT NULL, 
 	PRIMARY KEY (fingerprint)
 );
 INSERT INTO "toolchains" VALUES('of-0.1.0',1.79859457112655305864e+09);
+INSERT INTO "toolchains" VALUES('70529594dd1f00e6460da5f95d6eae7009b5724d737f8422fb3cbbff2bcbdc65',1.7986080664846658707e+09);
 CREATE INDEX jobs_by_age ON jobs (expired, finished_at);
 CREATE INDEX jobs_by_owner ON jobs (owner, seq);
 CREATE INDEX jobs_by_request ON jobs (request_hash, seq);

@@ -41,7 +41,8 @@ export async function adoptOldWork(access: Schemas["Session"]["access"], isFirst
   const isSoleUser = access === "local" || (isFirstVisit && others.length === 0);
   const ours = found.filter((item) => isSoleUser || isOurs(item) || (access === "anonymous" && !others.includes(item)));
   for (const { old, theirs } of ours) adoptOldProject(old, theirs);
-  doubtful = found.filter((item) => !ours.includes(item) && !others.includes(item));
+  const isAnothersBrowser = ours.length === 0 && others.length > 0;
+  doubtful = isAnothersBrowser ? [] : found.filter((item) => !ours.includes(item) && !others.includes(item));
   if (isSoleUser || (ours.length > 0 && others.length === 0)) adoptOldView();
 }
 
@@ -56,8 +57,8 @@ export function countUnowned(): number {
 
 /** The user says that they are theirs. */
 export function claimUnowned(): void {
+  if (doubtful.length > 0) adoptOldView();
   for (const { old, theirs } of doubtful.splice(0)) adoptOldProject(old, theirs);
-  adoptOldView();
   for (const snapshot of guestsWork()) {
     guestShelf().move(snapshot, shelf());
     sendSoon(snapshot.id);

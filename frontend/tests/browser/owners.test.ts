@@ -8,17 +8,13 @@ import {
   PROJECT_ROUTE,
   savedProjects,
   signIn,
+  signOut,
 } from "../support/saving.js";
 import { Server } from "../support/server.js";
 
 const server = new Server();
 beforeAll(() => server.start({ OWLERY_ACCESS: "token" }));
 afterAll(() => server.remove());
-
-async function signOut(ide) {
-  await ide.button("Sign out").click();
-  await ide.dialog.getByLabel("Token").waitFor();
-}
 
 test("each user of a browser sees only their own, and unsent edits wait for their owner", async ({ visit }) => {
   const [ada, bea] = [server.createToken("ada"), server.createToken("bea")];

@@ -35,6 +35,11 @@ export async function signIn(ide, token) {
   await ide.editor.locator(".view-line").first().waitFor();
 }
 
+export async function signOut(ide) {
+  await ide.button("Sign out").click();
+  await ide.dialog.getByLabel("Token").waitFor();
+}
+
 export async function listedProjects(ide) {
   await ide.button(/^Projects/).click();
   const names = await ide.dialog.getByRole("listitem").locator(".clip").allInnerTexts();
