@@ -115,6 +115,34 @@ test("a deletion reaches every tab and outlasts late saves, and only a restore u
   expect(tabs.map(({ replica }) => replica.isShownDeleted)).toEqual([false, false, false]);
 });
 
+test("text that revived a project is saved, though a restore brings back what its deletion removed", async () => {
+  const world = new World(1);
+  const [here, there] = [new Browser(world, "ada"), new Browser(world, "ada")];
+  const first = await tabOn(here, "p");
+  first.type();
+  await world.pass(5000);
+  const backup = new Map(world.database.rows);
+  await Promise.all([first.delete("p"), world.pass(5000)]);
+  first.close();
+  const second = await tabOn(there, "p");
+  second.type();
+  world.database.rows = backup;
+  await world.pass(CALM_MS);
+  expect(live(world, "ada").flatMap(wordsOf)).toEqual(world.typed);
+});
+
+test("a tab that reads another's change before its event shows it before the next keystroke", async () => {
+  const world = new World(1);
+  const browser = new Browser(world, "ada");
+  const [one, other] = [await tabOn(browser, "p"), await tabOn(browser, "p")];
+  one.type();
+  while (other.shelf.snapshots().flatMap(wordsOf).length === 0) await world.pass(1);
+  expect(wordsOf(other.screen)).toEqual([]);
+  other.replica.all();
+  other.type();
+  expect(wordsOf(other.screen)).toEqual(world.typed);
+});
+
 test("a conflict makes one copy, however many tabs see it, and each typist keeps their text", async () => {
   const world = new World(1);
   const [here, there] = [new Browser(world, "ada"), new Browser(world, "ada")];

@@ -105,7 +105,7 @@ export class Browser {
   }
 }
 
-/** As in Chromium: a tab sees its own writes at once, and those of others later, in order. */
+/** As in Chromium: a tab sees its own writes at once, and those of others later, in order. Their events come later still. */
 class LaggingStorage implements KeyValues {
   readonly #tab: Tab;
   readonly #seen: Map<string, string>;
@@ -122,10 +122,14 @@ class LaggingStorage implements KeyValues {
   remove = (key: string): void => void this.#tab.browser.write(this, key);
 
   hear(writer: LaggingStorage, key: string, value?: string): void {
-    const { world } = this.#tab.browser;
     if (writer === this) this.#apply(key, value);
     if (this.#news.push({ isOwn: writer === this, key, value }) > 1) return;
-    this.#tab.clock.after(world.random() * (world.random() < world.faultRate ? 10_000 : 50), () => this.#catchUp());
+    this.#later(() => this.#catchUp());
+  }
+
+  #later(call: () => void): void {
+    const { world } = this.#tab.browser;
+    this.#tab.clock.after(world.random() * (world.random() < world.faultRate ? 10_000 : 50), call);
   }
 
   #catchUp(): void {
@@ -134,7 +138,7 @@ class LaggingStorage implements KeyValues {
       const isOverwritten = this.#news.some((later) => later.isOwn && later.key === key);
       if (isOwn || isOverwritten || this.#seen.get(key) === value) continue;
       this.#apply(key, value);
-      this.#tab.replica.refresh();
+      this.#later(() => this.#tab.replica.refresh());
     }
   }
 
