@@ -56,9 +56,14 @@ export class Replica {
 
   /** Every project as it stands, the last changed first. */
   all(): Snapshot[] {
-    const ids = new Set(this.#around.shelf.snapshots().map(({ id }) => id));
-    if (this.shown) ids.add(this.shown.id);
-    return [...ids].flatMap((id) => this.current(id) ?? []).sort((left, right) => right.updatedAt - left.updatedAt);
+    // Most have one snapshot, and nothing to settle.
+    const alone = new Map<string, Snapshot | undefined>();
+    for (const snapshot of this.#around.shelf.snapshots()) {
+      alone.set(snapshot.id, alone.has(snapshot.id) ? undefined : snapshot);
+    }
+    if (this.shown) alone.set(this.shown.id, undefined);
+    const projects = [...alone].flatMap(([id, snapshot]) => snapshot ?? this.current(id) ?? []);
+    return projects.sort((left, right) => right.updatedAt - left.updatedAt);
   }
 
   /** Takes in what other tabs have stored. */
