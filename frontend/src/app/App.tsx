@@ -50,7 +50,7 @@ function Panes(): ReactNode {
         </Group>
       </Panel>
       <Separator className="separator" aria-label="Resize the editor's width" />
-      <Panel id="results" minSize={400}>
+      <Panel id="results" minSize={470}>
         <div className="stack side">
           <Contained>{editable && <TutorialCard />}</Contained>
           <Contained>

@@ -71,7 +71,13 @@ export const sharedOptions: monaco.editor.IStandaloneEditorConstructionOptions =
   fixedOverflowWidgets: true,
   overviewRulerBorder: false,
   bracketPairColorization: { enabled: false },
-  scrollbar: { verticalScrollbarSize: 10, horizontalScrollbarSize: 10, useShadows: false },
+  scrollbar: {
+    verticalScrollbarSize: 10,
+    horizontalScrollbarSize: 10,
+    useShadows: false,
+    // The padding leaves room for it. If it adds its own, the text parts from its line numbers at the end of a file.
+    ignoreHorizontalScrollbarInContentHeight: true,
+  },
 };
 
 /** A model keeps its own copy of the editor's setting. */

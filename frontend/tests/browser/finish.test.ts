@@ -11,13 +11,22 @@ async function seriousFindings(page) {
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
 }
 
+/** The parts of the page that are too wide for their room. */
+const overflowing = (page) =>
+  page
+    .locator(".masthead, .status-bar, .stages > li, .tab-list[aria-label=Results], .tab-panel, .dialog-body")
+    .evaluateAll((parts) => parts.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.className));
+
 for (const colorScheme of ["light", "dark"]) {
   test(`at 1024 px in the ${colorScheme} theme, every view fits and has no serious axe finding`, async ({ visit }) => {
     const ide = await visit(inject("url"), { colorScheme, viewport: { width: 1024, height: 720 } });
     for await (const view of everyView(ide)) {
       expect.soft(await seriousFindings(ide.page), view).toEqual([]);
       expect.soft(await ide.page.evaluate(() => document.documentElement.scrollWidth), view).toBe(1024);
+      expect.soft(await overflowing(ide.page), view).toEqual([]);
     }
+    // WireGuard's many assumptions leave half of the window to the pane below them.
+    expect((await (await ide.tab("Security")).boundingBox()).height).toBeGreaterThan(360);
   });
 }
 

@@ -47,4 +47,7 @@ export async function* everyView(ide) {
   await ide.button("Show me").waitFor();
   await ide.live("Not proved");
   yield "tutorial";
+  await ide.openExample("WireGuard");
+  await ide.live("Proved secure");
+  yield "wireguard";
 }
