@@ -3,15 +3,20 @@
 import os
 import secrets
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import psycopg
 import pytest
 
+from owlery.errors import StoreFault
+from owlery.settings import Settings
+from owlery.store.artifacts import ArtifactStore
 from support.backends import Postgres
 from support.client import Client, detail
 from support.deployment import OWLERY, clean_environment
 from support.disks import Disks
-from support.gate import until_held
+from support.gate import HELD, until_held
 from support.programs import SEALED, distinct
 from support.waiting import PATIENCE, eventually
 
@@ -122,6 +127,41 @@ def test_a_command_names_the_disk(disks, tmp_path, arguments, fault):
         timeout=PATIENCE,
     )
     assert (result.returncode, f"is {fault}" in result.stderr, "Traceback" in result.stderr) == (3, True, False), result
+
+
+def test_a_local_run_names_the_disk_that_fills_under_it(disks, gate, tmp_path):
+    (tmp_path / "main.owl").write_text(SEALED)
+    disks.mount(disk := tmp_path / "disk", mib=4)
+    variables = {**gate.variables, "TMPDIR": str(disk), "OWLERY_SILENCE_SECONDS": "1"}
+    command = [*disks.enter, OWLERY, "run", tmp_path, "--through", "compile", "--verbose"]
+    gate.close("compile")
+    with subprocess.Popen(
+        command, env=clean_environment() | variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as run:
+        assert any(HELD in line for line in run.stdout)
+        disks.fill(disk)
+        gate.open()
+        printed = run.stdout.read()
+    assert (run.returncode, "is full" in printed, "Traceback" in printed) == (3, True, False), printed
+
+
+class FullS3(BaseHTTPRequestHandler):
+    def do_PUT(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_error(507)
+
+
+def test_an_s3_that_is_full_is_not_called_unreachable(monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), FullS3) as s3:
+        threading.Thread(target=s3.serve_forever, daemon=True).start()
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("AWS_ENDPOINT", f"http://127.0.0.1:{s3.server_port}")
+        for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+            monkeypatch.setenv(name, "tests")
+        with pytest.raises(StoreFault, match="disk that holds the artifact store is full"):
+            ArtifactStore(Settings(artifacts_url="s3://owlery")).put("job", "check", "check.json", b"{}")
+        s3.shutdown()
 
 
 class SmallPostgres(Postgres):

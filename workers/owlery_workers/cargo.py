@@ -10,12 +10,13 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-from owlery import toolchain
+from owlery import disks, toolchain
 from owlery.errors import Unavailable
 from owlery_workers.sandbox import Sandbox
 from owlery_workers.scratch import scratch_folder, write_files
 from owlery_workers.stages.context import Context, Stopped
 
+_CACHE = "the cache folder"
 _STAND_IN = "owlery-prebuilt"
 _OURS = ("owl", "libowl")
 """How Cargo's files for the runtime, the harness and the stand-in begin."""
@@ -80,7 +81,8 @@ def _prepared(context: Context, skeleton: Mapping[str, bytes]) -> Path:
     if done.exists():
         return done
     context.log("Preparing the runtime's dependencies. This takes a few minutes, once.")
-    (home / "target").mkdir(parents=True, exist_ok=True)
+    with disks.writing(_CACHE):
+        (home / "target").mkdir(parents=True, exist_ok=True)
     with context.exclusive(home), scratch_folder(context.settings.scratch) as scratch:
         if not done.exists():
             write_files(scratch, skeleton)
@@ -120,6 +122,7 @@ def _download(context: Context, skeleton: Path, home: Path) -> None:
     if result.returncode != 0:
         for line in result.stderr.splitlines():
             context.log(line)
+        disks.probe(home, _CACHE)
         raise Unavailable("The runtime's dependencies could not be downloaded. Run `owlery toolchain prepare` online.")
     draft.rename(home / "vendor")
 
@@ -149,4 +152,6 @@ def _cargo_build(context: Context, folder: Path, home: Path, *, prebuilding: boo
     command += ["--config", 'source.crates-io.replace-with="vendored"']
     command += ["--config", f"source.vendored.directory={json.dumps(str(home / 'vendor'), ensure_ascii=False)}"]
     if box.run(command, context.log, context.reporter.tick).status != 0:
+        if prebuilding:
+            disks.probe(home, _CACHE)
         raise Stopped("failed", "The generated crate does not build. The log has the compiler's messages.")

@@ -4,7 +4,7 @@ import json
 import subprocess
 import threading
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import wait
 
@@ -48,16 +48,29 @@ class Reading(BaseModel):
 
 def read(settings: Settings, files: Mapping[str, str], target: str) -> Reading:
     """`target` is a file or a folder among `files`, or empty for all of them."""
-    question = json.dumps({"files": dict(files), "target": target}, ensure_ascii=False).encode()
-    return Reading.model_validate_json(_threads.submit(_ask, settings, question).result())
+    return _threads.submit(_read, settings, files, target).result()
 
 
 def program(settings: Settings, files: Mapping[str, str], entry: str | None) -> sources.Program:
     """Keeps only Owl's files and what they include, so that no Rust or Cargo file of a user's reaches a stage."""
+    return start_program(settings, files, entry).result()
+
+
+def start_program(settings: Settings, files: Mapping[str, str], entry: str | None) -> Future[sources.Program]:
+    """For a caller that has no thread to wait in."""
+    return _threads.submit(_program, settings, files, entry)
+
+
+def _read(settings: Settings, files: Mapping[str, str], target: str) -> Reading:
+    question = json.dumps({"files": dict(files), "target": target}, ensure_ascii=False).encode()
+    return Reading.model_validate_json(_ask(settings, question))
+
+
+def _program(settings: Settings, files: Mapping[str, str], entry: str | None) -> sources.Program:
     sources.measure(files)
     if entry is not None:
         sources.check_entry(entry, files)
-    reading = read(settings, files, entry or "")
+    reading = _read(settings, files, entry or "")
     kept = {path: text for path, text in sorted(files.items()) if sources.is_source(path) or path in reading.opened}
     return sources.Program(kept, reading.checked_entry())
 

@@ -62,7 +62,7 @@ async def submit_job(
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Queues a job. A request that is in flight, or that this toolchain has decided before, gets that same job."""
-    program = await run_in_threadpool(reader.program, service.settings, body.files, body.entry)
+    program = await asyncio.wrap_future(reader.start_program(service.settings, body.files, body.entry))
     submission = await service.intake.submit(Order(owner, body, program, idempotency_key))
     response.status_code = 200 if submission.repeat else 202
     response.headers["Location"] = f"/api/v1/jobs/{submission.job.id}"

@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from http import HTTPStatus
 
 from obstore.exceptions import BaseError, PermissionDeniedError, UnauthenticatedError
 from obstore.store import LocalStore, ObjectStore, from_url
@@ -16,6 +18,8 @@ from owlery.settings import Settings
 
 _MEDIA_TYPES = {"json": "application/json", "gz": "application/gzip", "rs": "text/plain"}
 _ENDPOINT_VARIABLES = ("AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3")
+_REFUSED = re.compile(r"status code: (\d{3})")
+"""obstore has no field for what S3 answered."""
 _WHAT = "the artifact store"
 
 
@@ -44,7 +48,11 @@ class ArtifactStore:
             self.probe_disk()
             if isinstance(error, PermissionDeniedError | UnauthenticatedError):
                 raise StoreFault("The artifact store refuses Owlery's request: it lacks the permission.") from error
-            raise StoreFault(f"The artifact store {'failed' if self._folder else 'cannot be reached'}.") from error
+            answer = _REFUSED.search(str(error))
+            if answer and int(answer[1]) == HTTPStatus.INSUFFICIENT_STORAGE:
+                raise disks.full(_WHAT) from error
+            trouble = "failed" if answer or self._folder else "cannot be reached"
+            raise StoreFault(f"The artifact store {trouble}. The server's log has the cause.") from error
 
     def put(self, job_id: str, stage: StageName, name: str, data: bytes) -> Artifact:
         digest = hashlib.sha256(data).hexdigest()
