@@ -112,7 +112,7 @@ try {
     await inFirstLoads(timeTo(".monaco-editor.focused .view-line")),
     1500,
   );
-  report("debounce to marker, classic examples, median", await inNewTab(classics), 100);
+  report("debounce to marker, classic examples, median", await inNewTab(classics), 30);
   report("debounce to marker, WireGuard transport def, median", await inNewTab(wireGuard), 2000);
   report("longest frame during 10,000 log lines", await inNewTab(longestStall), 200);
 } finally {

@@ -1,6 +1,7 @@
 //! What the check of one snapshot has found so far, and the notifications that tell the client.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
 
 use lsp_server::Notification;
 use owl_check::{DefReport, Event, Outcome};
@@ -11,6 +12,9 @@ use serde_json::{Value, json};
 
 use crate::protocol;
 use crate::workspace::{Snapshot, Workspace};
+
+/// Most checks end this soon. A client that first drew their defs as under way would only be late with the result.
+const QUICK_CHECK: Duration = Duration::from_millis(40);
 
 pub enum News {
     Def(DefReport),
@@ -41,6 +45,7 @@ pub struct Progress {
     found: BTreeMap<usize, Vec<Diagnostic>>,
     /// Of the first unit.
     defs: BTreeMap<MemberId, DefReport>,
+    started: Option<Instant>,
     finished: usize,
     untold: Untold,
     /// The documents for which the client holds diagnostics. It outlasts a snapshot.
@@ -57,12 +62,18 @@ struct Untold {
 impl Progress {
     /// The old diagnostics stand until there are new ones, so that they do not flicker.
     pub fn restart(&mut self, snapshot: &Snapshot) {
-        *self = Self { marked: std::mem::take(&mut self.marked), ..Self::default() };
+        *self = Self { marked: std::mem::take(&mut self.marked), started: Some(Instant::now()), ..Self::default() };
         self.untold.diagnostics = snapshot.units.is_empty();
     }
 
     pub fn is_finished(&self, snapshot: &Snapshot) -> bool {
         self.finished == snapshot.units_to_check().len()
+    }
+
+    /// How much longer what is untold may be held back.
+    pub fn can_wait(&self) -> Duration {
+        let started = self.started.filter(|_| !self.untold.diagnostics);
+        started.map_or(Duration::ZERO, |started| QUICK_CHECK.saturating_sub(started.elapsed()))
     }
 
     pub fn diagnostics<'a>(&'a self, snapshot: &'a Snapshot, unit: usize) -> &'a [Diagnostic] {

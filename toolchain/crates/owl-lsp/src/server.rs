@@ -1,7 +1,6 @@
 //! The main loop.
 
 use std::io::{self, BufRead, Write};
-use std::iter;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -20,7 +19,7 @@ use crate::protocol::{self, Answer, Params, refusal};
 use crate::workspace::{Snapshot, Workspace};
 
 /// Messages this close together are handled as one batch: one load, one check, one round of notifications.
-const BATCH: Duration = Duration::from_millis(2);
+const BATCH: Duration = Duration::from_millis(1);
 const LONGEST_BATCH: Duration = Duration::from_millis(100);
 /// By this time after a check, the client has drawn its result and no longer needs the processor.
 const LULL: Duration = Duration::from_millis(40);
@@ -80,11 +79,12 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
     fn run(&mut self, inbox: &Receiver<Event>) -> io::Result<()> {
         while let Some(first) = self.next_event(inbox) {
             let deadline = Instant::now() + LONGEST_BATCH;
-            let more = iter::from_fn(|| (Instant::now() < deadline).then(|| inbox.recv_timeout(BATCH).ok())?);
-            for event in iter::once(first).chain(more) {
+            let mut next = Some(first);
+            while let Some(event) = next {
                 if !self.handle(event)? {
                     return Ok(());
                 }
+                next = (Instant::now() < deadline).then(|| inbox.recv_timeout(self.patience()).ok()).flatten();
             }
             self.reload();
             for notification in self.progress.notifications(&self.snapshot) {
@@ -93,6 +93,16 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
             self.start_pending();
         }
         Ok(())
+    }
+
+    /// How long a batch waits for one more event.
+    fn patience(&self) -> Duration {
+        let has_work = self.snapshot.is_overtaken() || self.pending.iter().any(|pending| pending.params.is_some());
+        match self.progress.can_wait() {
+            _ if has_work => BATCH,
+            _ if self.progress.is_finished(&self.snapshot) => Duration::ZERO,
+            spare => spare.max(BATCH),
+        }
     }
 
     /// Uses a lull to get solvers ready, since starting one takes longer than most checks.
