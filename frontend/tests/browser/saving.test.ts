@@ -1,10 +1,8 @@
 import { cpSync, rmSync } from "node:fs";
 import { expect } from "vitest";
 import { test, textOf } from "../support/fixtures.js";
-import { anotherTab, append, notices, PROJECT_ROUTE, savedProjects } from "../support/saving.js";
+import { anotherTab, append, loseReplies, notices, PROJECT_ROUTE, savedProjects } from "../support/saving.js";
 import { Server } from "../support/server.js";
-
-const JSON_BODY = { "Content-Type": "application/json" };
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -50,16 +48,11 @@ test("a conflict is told to both browsers, and each keeps its text and its curso
 });
 
 test("a lost reply is no conflict, a hung request holds up nothing, and any name is saved", async ({ ide }) => {
-  await ide.page.route(PROJECT_ROUTE, async (route) => {
-    const request = route.request();
-    if (request.method() === "PUT")
-      await fetch(request.url(), { method: "PUT", headers: JSON_BODY, body: request.postData() });
-    await route.abort();
-  });
+  const stopLosing = await loseReplies(ide);
   await ide.setText("// lost");
   await ide.saved(/cannot be reached/);
   await append(ide, " and found");
-  await ide.page.unroute(PROJECT_ROUTE);
+  await stopLosing();
   await ide.saved();
   expect(await savedProjects(ide)).toEqual({ "Encrypted channel": "// lost and found" });
 

@@ -17,6 +17,24 @@ export async function append(ide, text) {
   await ide.page.keyboard.type(text);
 }
 
+/**
+ * Lets requests about projects reach the server, and loses the replies. Gives the function that ends this.
+ * A route cannot do it, since Firefox's driver does not pass on a request's body.
+ */
+export async function loseReplies(ide) {
+  await ide.page.addInitScript(() => {
+    const realFetch = fetch;
+    window.fetch = async (...request) => {
+      const reply = await realFetch(...request);
+      if (window.losing && reply.url.includes("/projects/")) throw new TypeError("The reply was lost.");
+      return reply;
+    };
+  });
+  await ide.open();
+  await ide.page.evaluate("window.losing = true");
+  return () => ide.page.evaluate("window.losing = false");
+}
+
 /** The text of each `main.owl` on the server, by its project's name. */
 export async function savedProjects({ url }, token) {
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
