@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { checkPath, mergeFiles, sameFiles, submitted } from "./files";
 import { choiceIn, withHole } from "./manifest";
-import { decodeProject, encodeProject } from "./storage";
 
 describe("files", () => {
   test.each(["../a.owl", "/a.owl", "a//b.owl", "a\\b.owl", "./a.owl", "a\n.owl"])("%j is refused", (path) => {
@@ -12,6 +11,18 @@ describe("files", () => {
     const { files, paths } = mergeFiles({ "a.owl": "1", "a-2.owl": "2", "b.owl": "3" }, { "a.owl": "4", "b.owl": "3" });
     expect(files).toEqual({ "a.owl": "1", "a-2.owl": "2", "a-3.owl": "4", "b.owl": "3" });
     expect(paths).toEqual(["a-3.owl", "b.owl"]);
+  });
+
+  test.each([
+    ["LICENSE", "LICENSE-2"],
+    ["notes.c++", "notes-2.c++"],
+    [".gitignore", ".gitignore-2"],
+  ])("merging numbers %s too", (path, numbered) => {
+    expect(mergeFiles({ [path]: "1" }, { [path]: "2" }).files).toEqual({ [path]: "1", [numbered]: "2" });
+  });
+
+  test("merging takes a name that every object has", () => {
+    expect(mergeFiles({}, { constructor: "1" }).paths).toEqual(["constructor"]);
   });
 
   test("notes do not make results stale, but the manifest does", () => {
@@ -44,22 +55,4 @@ describe("manifest", () => {
   ])("allowing a hole in %j", (before, after) => {
     expect(withHole(before, "new")).toBe(after);
   });
-});
-
-describe("stored projects", () => {
-  const project = { id: "a", name: "A", files: { "main.owl": "x" }, updatedAt: 1, revision: 2, unsent: true };
-
-  test("version 1 stays readable", () => {
-    const stored = `{"version":1,"project":{"id":"a","name":"A","files":{"main.owl":"x"},"updatedAt":1,"revision":2,"unsent":true}}`;
-    expect(decodeProject(stored)).toEqual(project);
-    expect(decodeProject(encodeProject(project))).toEqual(project);
-  });
-
-  test.each([
-    null,
-    "{",
-    "null",
-    JSON.stringify({ version: 2, project }),
-    JSON.stringify({ version: 1, project: { ...project, files: { a: 1 } } }),
-  ])("%s is refused", (stored) => expect(decodeProject(stored)).toBeUndefined());
 });

@@ -55,7 +55,9 @@ export function mergeFiles(files: Files, added: Files): { files: Files; paths: s
   const merged = { ...files };
   const paths = Object.entries(added).map(([wanted, text]) => {
     let path = wanted;
-    for (let copy = 2; (merged[path] ?? text) !== text; copy += 1) path = wanted.replace(/\.\w+$/, `-${copy}$&`);
+    for (let copy = 2; Object.hasOwn(merged, path) && merged[path] !== text; copy += 1) {
+      path = wanted.replace(/(?<=[^/])(\.[^./]+)?$/, `-${copy}$&`);
+    }
     merged[path] = text;
     return path;
   });
