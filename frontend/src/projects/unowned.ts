@@ -2,13 +2,15 @@
 import type { Schemas } from "../api/client";
 import { browserStorage } from "./browserStorage";
 import { adoptOldProject, adoptOldView, type OldProject, oldProjects } from "./firstFormat";
-import { eraseNoteOf, isTick, note, notesOf } from "./notes";
+import { eraseNoteOf, isTick, note, noted, notesOf } from "./notes";
 import { GUEST, replica, sendSoon, shelf } from "./saving";
 import { fetchProject } from "./server";
 import { Shelf } from "./sync/shelf";
 import { isUnsent, type Snapshot, sameContent } from "./sync/snapshot";
 
 const PATIENCE_MS = 20_000;
+/** The old records that show this go as they are adopted, so a note remembers it. */
+const WORKED_HERE = "worked-here";
 
 interface Found {
   old: OldProject;
@@ -40,8 +42,9 @@ export async function adoptOldWork(access: Schemas["Session"]["access"], isFirst
   const others = found.filter((item) => isAnothers(item) && !isOurs(item));
   const isSoleUser = access === "local" || (isFirstVisit && others.length === 0);
   const ours = found.filter((item) => isSoleUser || isOurs(item) || (access === "anonymous" && !others.includes(item)));
+  if (ours.length > 0) note(WORKED_HERE, "yes");
   for (const { old, theirs } of ours) adoptOldProject(old, theirs);
-  const isAnothersBrowser = ours.length === 0 && others.length > 0;
+  const isAnothersBrowser = !noted(WORKED_HERE) && others.length > 0;
   doubtful = isAnothersBrowser ? [] : found.filter((item) => !ours.includes(item) && !others.includes(item));
   if (isSoleUser || (ours.length > 0 && others.length === 0)) adoptOldView();
 }
