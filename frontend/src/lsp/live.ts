@@ -17,7 +17,7 @@ export interface Live {
   unreached: string[];
   progress?: { files: Files; defs: DefState[] };
   diagnostics?: { files: Files; found: Diagnostic[] };
-  checked?: { files: Files; result: CheckReport };
+  checked?: { files: Files; entry?: string; result: CheckReport };
 }
 
 export const useLive = create<Live>(() => ({ online: false, absence: "Connecting…", unreached: [] }));

@@ -91,7 +91,7 @@ function receive(method: string, params: unknown): void {
   useLive.setState({
     entry,
     unreached,
-    checked: { files: sent, result },
+    checked: { files: sent, entry, result },
     diagnostics: { files: sent, found: result.diagnostics },
     progress: result.report?.defs.length ? { files: sent, defs: result.report.defs } : undefined,
   });

@@ -122,6 +122,15 @@ describe("what is on show", () => {
     expect(shownOf(files, { live, latest: ofB, picked: ofA })).toEqual({ editable: false, files: text("a"), run: ofA });
   });
 
+  test("has no run that started from another file than the editor's check does", () => {
+    const ofLibrary = { ...ofB, job: { ...ofB.job, entry: "library.owl" } };
+    expect(shownOf(files, { live, entry: "library.owl", latest: ofLibrary }).run).toBe(ofLibrary);
+    for (const entry of ["main.owl", undefined]) {
+      expect(shownOf(files, { live, entry, latest: ofLibrary }).run).toBeUndefined();
+      expect(shownOf(files, { live, entry, picked: ofLibrary }).editable).toBe(false);
+    }
+  });
+
   test("stays editable if the picked run is of the editor's text", () => {
     expect(shownOf(files, { live, latest: ofA, picked: ofB })).toEqual({ editable: true, files, live, run: ofB });
   });

@@ -15,9 +15,18 @@ export type Shown =
   /** A run of other text, which stands in the editor's place. */
   | { editable: false; files: Files; live?: never; run: Run };
 
-export function shownOf(files: Files, found: { live?: CheckReport; latest?: Run; picked?: Run }): Shown {
-  const { live, latest, picked } = found;
-  const isOfFiles = (run: Run): boolean => sameFiles(run.sources, submitted(files));
+interface Found {
+  live?: CheckReport;
+  /** The file that `live` started from. */
+  entry?: string;
+  latest?: Run;
+  picked?: Run;
+}
+
+export function shownOf(files: Files, { live, entry, latest, picked }: Found): Shown {
+  // A job may name its own entry, and from another file the same files are another program.
+  const isOfFiles = (run: Run): boolean =>
+    sameFiles(run.sources, submitted(files)) && (!live || run.job.entry === entry);
   if (picked && !isOfFiles(picked)) return { editable: false, files: picked.sources, run: picked };
   return { editable: true, files, live, run: picked ?? (latest && isOfFiles(latest) ? latest : undefined) };
 }
@@ -41,7 +50,8 @@ export function showEditor(): void {
 function update(): void {
   const { files } = currentProject();
   const live = resultFor(files, useLive.getState());
-  const next = shownOf(files, { live, latest: useLatest.getState().run, picked: usePicked.getState().run });
+  const entry = useLive.getState().checked?.entry;
+  const next = shownOf(files, { live, entry, latest: useLatest.getState().run, picked: usePicked.getState().run });
   const old = useShown.getState();
   if (next.files !== old.files || next.run !== old.run || next.live !== old.live) useShown.setState(next, true);
 }
