@@ -33,6 +33,7 @@ test("a conflict is told to both browsers, and each keeps its text and its curso
   await append(first, " first");
   await first.saved();
 
+  await ide.page.bringToFront();
   await ide.page.unroute(PROJECT_ROUTE);
   await textOf(notices(ide)).toContain('Your text goes on as "Encrypted channel (other version)"');
   await ide.page.keyboard.type(" again");
