@@ -5,13 +5,16 @@ Nothing is decided here. The `owl` that gets the parcel finds the entry and `Owl
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from owlery import archives, sources
 
 _CRATE_MARK = "owl-map.json"
-_QUOTED_PATH = re.compile(rb"""\binclude\b(?=[^"]*"([^"\0\n]+)")|\bentry\b(?=["']?\s*=\s*["']+([^"'\0\n]+))""")
+_ENTRY = re.compile(rb"""^(?:\xef\xbb\xbf)?[ \t]*["']?entry["']?[ \t]*=[ \t]*["']+([^"'\0\n]+)""", re.MULTILINE)
+_TOKEN = re.compile(rb"""/\*|//[^\r\n]*|"[^"]*"|[\w'?]+|[!-~]""")
+_COMMENT_EDGE = re.compile(rb"/\*|\*/")
 
 
 @dataclass(frozen=True)
@@ -29,19 +32,49 @@ def pack(target: Path) -> Parcel:
     waiting = [file for folder in (home, *home.parents) for file in _manifests_in(folder)]
     waiting += _below(target) if target.is_dir() else [target]
     files: dict[Path, bytes] = {}
-    named: set[str] = set()
+    entries: set[Path] = set()
+    included: set[str] = set()
+    folders: set[Path] = set()
     while waiting:
         for path in waiting:
             with path.open("rb") as file:
                 files[path] = file.read(0 if path.name == _CRATE_MARK else sources.MAX_BYTES + 1)
-            named |= {os.fsdecode(include or entry) for include, entry in _QUOTED_PATH.findall(files[path])}
-        folders = {path.parent for path in files}
-        near = {Path(os.path.normpath(folder / name)) for folder in folders for name in named if name[0] != "/"}
-        waiting = [path for path in near - files.keys() if os.path.isfile(path)]  # noqa: PTH113 - it never raises
+            if path.name == sources.MANIFEST:
+                entries |= _near([path.parent], map(os.fsdecode, _ENTRY.findall(files[path])))
+            else:
+                included.update(_includes(files[path]))
+                folders.add(path.parent)
+        named = entries | _near(folders, included)
+        waiting = [path for path in named - files.keys() if os.path.isfile(path)]  # noqa: PTH113 - it never raises
     base = Path(os.path.commonpath([home, *files]))
     files.setdefault(home / ".empty", b"")  # An archive's folder exists only by its files.
     archive = archives.pack(".", {path.relative_to(base).as_posix(): data for path, data in files.items()})
     return Parcel(archive, "/".join(target.relative_to(base).parts), base)
+
+
+def _includes(text: bytes) -> Iterator[str]:
+    """A file that only a comment names, such as a real key's, must stay on this machine."""
+    position, previous = 0, b""
+    while token := _TOKEN.search(text, position):
+        position = _past_comment(text, token.start()) if token[0] == b"/*" else token.end()
+        if not token[0].startswith((b"/*", b"//")):
+            if previous == b"include" and token[0].startswith(b'"'):
+                yield os.fsdecode(token[0][1:-1])
+            previous = token[0]
+
+
+def _past_comment(text: bytes, start: int) -> int:
+    depth = 0
+    for edge in _COMMENT_EDGE.finditer(text, start):
+        depth += 1 if edge[0] == b"/*" else -1
+        if depth == 0:
+            return edge.end()
+    return len(text)
+
+
+def _near(folders: Iterable[Path], names: Iterable[str]) -> set[Path]:
+    relative = [name for name in names if not name.startswith("/")]
+    return {Path(os.path.normpath(folder / name)) for folder in folders for name in relative}
 
 
 def _manifests_in(folder: Path) -> list[Path]:
