@@ -4,6 +4,7 @@ import io
 import json
 import os
 import subprocess
+import tarfile
 import zipfile
 from dataclasses import dataclass
 
@@ -160,6 +161,14 @@ def test_uploaded(visitor, files, target, status, words):
         assert (found, words in said) == (status, True), readings
 
 
+def test_a_file_that_is_not_the_manifests_entry(local_server, visitor, tmp_path):
+    lay_out(tmp_path, FLAWED)
+    ran = owlery("run", "a.owl", "--through", "check", "--server", local_server.url, cwd=tmp_path)
+    assert ran.returncode == ACCEPTED, ran
+    posted = visitor.post("/jobs/archive", params={"through": "check", "entry": "a.owl"}, content=zipped(FLAWED))
+    assert through_the_api(visitor, posted) == (ACCEPTED, "[]")
+
+
 def test_included_files_of_any_name_reach_the_crate_with_no_server(tmp_path):
     lay_out(
         tmp_path, {"p/main.owl": 'include "lib/k.inc"', "p/lib": Link("../far"), "far/k.inc": SEALED, "p/.env": "x"}
@@ -209,6 +218,24 @@ def test_a_zip_with_a_password(visitor):
     archive = bytearray(zipped({"main.owl": SEALED}))
     archive[archive.index(b"PK\1\2") + 8] |= 1
     assert "has a password" in detail(visitor.post("/archives", content=bytes(archive)), 422)
+
+
+def tar_header(kind, size, *, goes_on=False):
+    member = tarfile.TarInfo("main.owl")
+    member.type, member.size = kind, size
+    header = bytearray(member.tobuf(tarfile.GNU_FORMAT))
+    header[482], header[148:156] = goes_on, b" " * 8
+    header[148:155] = b"%06o\0" % sum(header)
+    return bytes(header)
+
+
+@pytest.mark.parametrize(
+    "archive",
+    [tar_header(tarfile.GNUTYPE_LONGNAME, 2**70), tar_header(tarfile.GNUTYPE_SPARSE, 0, goes_on=True)],
+    ids=["a vast size", "a sparse file that is cut short"],
+)
+def test_a_damaged_tar_header(visitor, archive):
+    assert "may be damaged" in detail(visitor.post("/archives", content=archive), 422)
 
 
 def test_a_reader_that_died_is_replaced(local_server, visitor):

@@ -77,7 +77,7 @@ def members(data: bytes) -> dict[str, Member | None]:
 def _readable() -> Iterator[None]:
     try:
         yield
-    except (*DAMAGED, RuntimeError):
+    except (*DAMAGED, RuntimeError, OverflowError, IndexError):  # tarfile lets these out of a damaged header.
         raise Invalid(
             "The upload is not a readable zip, tar or tar.gz archive. It may be damaged: pack it again."
         ) from None

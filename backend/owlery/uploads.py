@@ -31,7 +31,8 @@ class Upload:
                 f"An included file is missing, and the archive holds the link {links[0]!r}, which is not followed."
                 " Pack the files themselves, as `tar --dereference` does."
             )
-        return self._unpacked(reading.opened, reading.checked_entry())
+        entry = reading.checked_entry()
+        return self._unpacked([*reading.opened, *self._other_entries(reading)], entry)
 
     def program(self, entry: str | None) -> Unpacked:
         """`entry` is named from the folder that the Owl files sit in."""
@@ -65,6 +66,15 @@ class Upload:
     @cached_property
     def _sources(self) -> list[str]:
         return list(filter(sources.is_source, self._ask("").visible))
+
+    def _other_entries(self, reading: reader.Reading) -> list[str]:
+        """An Owl.toml may be for another entry. `owl` does not open that file, but it has to find it."""
+        manifests = [name for name in reading.opened if posixpath.basename(name) == sources.MANIFEST]
+        entries = [self._ask(posixpath.dirname(name)).entry for name in manifests]
+        others = [name for name in entries if name and name not in reading.opened]
+        for name in others:
+            self._load(name)
+        return others
 
     def _ask(self, start: str) -> reader.Reading:
         if time.monotonic() > self._deadline:
