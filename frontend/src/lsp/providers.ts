@@ -14,9 +14,14 @@ type Request = <Result>(method: string, params: unknown) => Promise<Result | nul
 const { languages } = monaco;
 const nothingToFree = { dispose(): void {} };
 
+/** Colours take a second check, which must not compete with the drawing of the first one's markers. */
+const COLOURS_MS = 60;
+
 /** Secrecy is known only once a check ends, so the colours are asked for again then. */
 const checkEnded = new monaco.Emitter<void>();
-useLive.subscribe(({ checked }, before) => checked !== before.checked && checkEnded.fire());
+useLive.subscribe(
+  ({ checked }, before) => checked !== before.checked && setTimeout(() => checkEnded.fire(), COLOURS_MS),
+);
 
 function navigation(request: Request): monaco.IDisposable[] {
   async function locations(method: string, params: object): Promise<monaco.languages.Location[]> {
