@@ -31,7 +31,7 @@ class Reading(BaseModel):
     opened: list[str]
     """With these files alone, `owl` reads the same project."""
     visible: list[str]
-    """All files but hidden ones and those of generated crates."""
+    """All files but hidden ones and a generated crate's copies of the sources."""
     refusals: list[Diagnostic]
     lacks_include: bool
 

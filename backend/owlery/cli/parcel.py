@@ -77,8 +77,13 @@ def _near(folders: Iterable[Path], names: Iterable[str]) -> set[Path]:
     return {Path(os.path.normpath(folder / name)) for folder in folders for name in relative}
 
 
+def _is_file(path: Path) -> bool:
+    """A link that leads nowhere counts, and fails to open: to pass over it could make another file the entry."""
+    return path.is_file() or not (path.exists() or path.name.startswith("."))
+
+
 def _manifests_in(folder: Path) -> list[Path]:
-    return [path for path in folder.glob("[Oo][Ww][Ll].[Tt]*") if sources.is_source(path.name) and path.is_file()]
+    return [path for path in folder.glob("[Oo][Ww][Ll].[Tt]*") if sources.is_source(path.name) and _is_file(path)]
 
 
 def _below(folder: Path) -> list[Path]:
@@ -86,5 +91,5 @@ def _below(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         programs = (Path(parent, name) for name in names if name.endswith(".owl") or name == _CRATE_MARK)
-        found += [*filter(Path.is_file, programs), *_manifests_in(Path(parent))]
+        found += [*filter(_is_file, programs), *_manifests_in(Path(parent))]
     return found

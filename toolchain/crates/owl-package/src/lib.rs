@@ -15,7 +15,7 @@ use include_dir::{Dir, include_dir};
 use owl_check::Outcome;
 use owl_diagnostics::{Diagnostic, SourceMap};
 use owl_lower::Listing;
-use owl_resolve::{LINE_MAP, Project};
+use owl_resolve::{CRATE_SOURCES, LINE_MAP, Project};
 pub use planning::{Mention, mentions};
 use serde_json::{Value, json};
 
@@ -63,7 +63,7 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
     embed(&HARNESS, "harness/src", &mut files);
     for (_, source) in sources.files() {
         if Path::new(&source.name).components().all(|part| matches!(part, Component::Normal(_))) {
-            files.insert(format!("owl/{}", source.name), source.text.clone());
+            files.insert(format!("{CRATE_SOURCES}/{}", source.name), source.text.clone());
         }
     }
     cargo::add_files(&identity, manifest.provider, &mut files);

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use crate::files::{Files, cause};
 use crate::manifest::{MANIFEST, ManifestFile};
 
-/// By this file a folder is known to be a generated crate, whose copies of the sources are no part of a project.
+/// By this file a folder is known to be a generated crate.
 pub const LINE_MAP: &str = "owl-map.json";
+/// Where a crate keeps its copies of the sources. They are no part of a project around it.
+pub const CRATE_SOURCES: &str = "owl";
 const USUAL_ENTRY: &str = "main.owl";
 const MOST_SEARCHED: usize = 100_000;
 const MOST_NAMED: usize = 4;
@@ -30,7 +32,7 @@ pub(crate) fn start(files: &dyn Files, target: &Path, root: Option<&Path>) -> Re
     if let Some(declared) = manifest.as_ref().and_then(|manifest| manifest.entry(files).transpose()) {
         return Ok(Start { entry: declared.ok(), manifest, rivals: vec![] });
     }
-    let own: Vec<_> = listing.into_iter().filter(|path| is_program(path) && is_file(files, path)).collect();
+    let own: Vec<_> = listing.into_iter().filter(|path| is_program(path) && files.list(path).is_none()).collect();
     let (entry, rivals) = match own.iter().find(|path| path.ends_with(USUAL_ENTRY)) {
         Some(main) => (main.clone(), Vec::new()),
         None => {
@@ -38,12 +40,27 @@ pub(crate) fn start(files: &dyn Files, target: &Path, root: Option<&Path>) -> Re
             programs.retain(|path| is_program(path));
             match (&own[..], sole_subfolder(target, &programs)) {
                 ([only], _) => (only.clone(), programs),
-                ([], Some(inner)) => return start(files, &inner, root),
+                ([], Some(inner)) => return descend(files, &inner, root, manifest),
                 _ => return Err(no_entry(target, &programs)),
             }
         }
     };
     Ok(Start { manifest: manifest.or_else(|| manifest_over(files, &entry, root)), entry: Some(entry), rivals })
+}
+
+/// Two manifests that name no entry may differ in all else, and neither may be passed over in silence.
+fn descend(files: &dyn Files, inner: &Path, root: Option<&Path>, outer: Option<ManifestFile>) -> Result<Start, String> {
+    let found = start(files, inner, root)?;
+    match (outer, &found.manifest) {
+        (Some(outer), Some(own)) if outer.folder() != own.folder() => {
+            let inner = own.folder().strip_prefix(outer.folder()).unwrap_or(own.folder()).display();
+            Err(format!(
+                "the project has one {MANIFEST} at its top and another in `{inner}`: remove one, or {}",
+                advice()
+            ))
+        }
+        _ => Ok(found),
+    }
 }
 
 /// The outermost one that names the file as its entry, or else the nearest.
@@ -60,7 +77,7 @@ pub fn is_project(files: &dyn Files, folder: &Path) -> bool {
     [MANIFEST, USUAL_ENTRY].iter().any(|name| files.identify(&folder.join(name)).is_ok())
 }
 
-/// The files in a folder and below it, less hidden ones, generated crates, and what lies behind a linked folder.
+/// The files in a folder and below it, less hidden ones, crates' copies, and what lies behind a linked folder.
 pub fn visible(files: &dyn Files, folder: &Path) -> Result<Vec<PathBuf>, String> {
     let (mut found, mut waiting) = (Vec::new(), files.list(folder).unwrap_or_default());
     while let Some(path) = waiting.pop() {
@@ -69,8 +86,8 @@ pub fn visible(files: &dyn Files, folder: &Path) -> Result<Vec<PathBuf>, String>
         }
         match files.list(&path) {
             _ if is_hidden(&path) => {}
-            None => found.extend(files.identify(&path).is_ok().then_some(path)),
-            Some(inside) if inside.iter().any(|file| file.ends_with(LINE_MAP)) => {}
+            None => found.push(path),
+            Some(_) if path.parent() != Some(folder) && is_crates_copy(files, &path) => {}
             Some(inside) if files.identify(&path).is_ok_and(|real| real == path) => waiting.extend(inside),
             Some(_) => {}
         }
@@ -113,8 +130,8 @@ fn sole_subfolder(folder: &Path, programs: &[PathBuf]) -> Option<PathBuf> {
     programs.iter().all(|path| path.starts_with(&inner)).then_some(inner)
 }
 
-fn is_file(files: &dyn Files, path: &Path) -> bool {
-    files.identify(path).is_ok() && files.list(path).is_none()
+fn is_crates_copy(files: &dyn Files, folder: &Path) -> bool {
+    folder.ends_with(CRATE_SOURCES) && files.identify(&folder.with_file_name(LINE_MAP)).is_ok()
 }
 
 /// Such as the `._main.owl` that macOS leaves, or an editor's `.#main.owl`.

@@ -13,7 +13,7 @@ mod symbols;
 pub use elaborate::{BUILTINS, BuiltinFunction, OPERATIONS, Primitive};
 pub use files::{Disk, Files, Memory, Overlay, read_text, relative};
 pub use includes::include_candidates;
-pub use layout::{LINE_MAP, is_project, visible};
+pub use layout::{CRATE_SOURCES, LINE_MAP, is_project, visible};
 pub use owl_syntax::limits::on_large_stack;
 pub use project::{Project, is_refusal, load, read};
 pub use symbols::{Reference, Symbol, SymbolKind, Symbols};

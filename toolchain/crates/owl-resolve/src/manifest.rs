@@ -117,8 +117,10 @@ impl ManifestFile {
     /// The folder's own. A file that is nearly so named is a broken manifest: to ignore it would check something else.
     pub fn find(files: &dyn Files, folder: &Path) -> Option<Self> {
         let proper = folder.join(MANIFEST);
-        let mut found = files.list(folder).unwrap_or_else(|| vec![proper.clone()]);
-        found.retain(|path| is_meant_as_manifest(path) && files.identify(path).is_ok());
+        let mut found = files
+            .list(folder)
+            .unwrap_or_else(|| Vec::from_iter(files.identify(&proper).is_ok().then(|| proper.clone())));
+        found.retain(|path| is_meant_as_manifest(path));
         let path = found.into_iter().min_by_key(|path| (*path != proper, path.clone()))?;
         let (text, parsed) = match read_text(files, &path) {
             Ok(text) if path != proper => {

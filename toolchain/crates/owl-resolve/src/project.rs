@@ -108,11 +108,11 @@ fn try_open(files: &dyn Files, target: &Path, root: Option<&Path>, resolve: Reso
         project.add_manifest(files, manifest);
         return Ok(project);
     };
-    if root.is_some() && !files.identify(&entry).is_ok_and(|real| real.starts_with(&folder)) {
+    if root.is_some() && files.identify(&entry).is_ok_and(|real| !real.starts_with(&folder)) {
         return Err(format!("`{}` lies outside the project's folder", target.display()));
     }
     let mut loader = Loader::new(files, &folder, &entry, root.is_some());
-    loader.load_entry(&entry).map_err(|error| layout::cannot_read(target, &error))?;
+    loader.load_entry(&entry).map_err(|error| layout::cannot_read(&entry, &error))?;
     let (mut project, expansion) = loader.finish();
     let is_read = |rival: &PathBuf| project.sources.files().any(|(_, file)| file.path == *rival);
     if !project.is_refused() && !rivals.iter().all(is_read) {
