@@ -4,6 +4,7 @@ import { useWorkspace } from "../projects/store";
 import { point, useLinking } from "../results/linking";
 import { useShown } from "../run/shown";
 import { explainAbsence, revealPosition, useCursor } from "./cursor";
+import { stepRename } from "./fileRenames";
 import { light, onPointing } from "./lighting";
 import { modelOf, pathOf } from "./models";
 import { monaco, sharedOptions } from "./monaco";
@@ -34,6 +35,17 @@ function answerIdleKeys(): monaco.IDisposable[] {
       { command, keybinding: formatKeys, when: `${inEditor} && !editorHasDocumentFormattingProvider` },
     ]),
   ];
+}
+
+function undoFileRename(event: monaco.IKeyboardEvent): void {
+  const { CtrlCmd, Shift } = monaco.KeyMod;
+  const { KeyY, KeyZ } = monaco.KeyCode;
+  const isRedo = event.equals(CtrlCmd | Shift | KeyZ) || event.equals(CtrlCmd | KeyY);
+  if (!isRedo && !event.equals(CtrlCmd | KeyZ)) return;
+  const direction = isRedo ? "redo" : "undo";
+  if (!stepRename(direction, (path) => void modelOf(path)?.[direction]())) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 function mount(element: HTMLElement): () => void {
@@ -73,6 +85,7 @@ function mount(element: HTMLElement): () => void {
   });
   const idleKeys = answerIdleKeys();
   editor.onDidChangeCursorPosition(trackCursor);
+  editor.onKeyDown((event) => editor.hasTextFocus() && undoFileRename(event));
   onPointing(editor, (line) => point({ pane: "owl", file: useWorkspace.getState().path, line }));
   const unsubscribe = useWorkspace.subscribe(showCurrentFile);
   showCurrentFile();

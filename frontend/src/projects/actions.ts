@@ -1,6 +1,7 @@
 // What the user can do to the open project and its files.
 import { parse } from "smol-toml";
 import { focusEditor } from "../editor/cursor";
+import { renameTo } from "../editor/fileRenames";
 import { useLive } from "../lsp/live";
 import { readyForRename } from "../lsp/renameFile";
 import { ask } from "../ui/ask";
@@ -56,7 +57,7 @@ export function renameFile(): void {
       if (target === path) return;
       // A name that will not do is refused before the language server is asked.
       moved(currentProject().files, path, target);
-      change({ files: moved(await readyForRename(path, target), path, target) }, target);
+      renameTo(moved(await readyForRename(path, target), path, target), target);
     },
   });
 }

@@ -83,6 +83,11 @@ test("a rename reaches every file, and is undone and redone in all at once", asy
   }
   expect(await ide.text()).toContain('include "secrets.owl"');
   expect(await textIn(ide, "Owl.toml")).toContain('entry = "start.owl"');
+  await ide.press("Control+z");
+  await ide.page.getByRole("tab", { name: "main.owl", selected: true }).waitFor();
+  expect(await textIn(ide, "Owl.toml")).not.toContain("start.owl");
+  await ide.press("Control+Shift+z");
+  await ide.page.getByRole("tab", { name: "start.owl", selected: true }).waitFor();
   await ide.live("Proved secure");
 });
 
