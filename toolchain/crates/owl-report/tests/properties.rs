@@ -3,6 +3,7 @@
 //! `OWL_ROUNDS=20` tries twenty times as many inputs.
 
 use std::fs;
+use std::mem::discriminant;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
@@ -91,7 +92,8 @@ fn graft(random: &mut Rng, corpus: &[String]) -> String {
         let (own, other) = (tree(&text), tree(&donor));
         let nodes: Vec<_> = own.descendants().filter(|node| node.token().is_none()).collect();
         let old = random.choice(nodes).unwrap();
-        let alike: Vec<_> = other.descendants().filter(|node| node.kind == old.kind).collect();
+        let alike: Vec<_> =
+            other.descendants().filter(|node| discriminant(&node.kind) == discriminant(&old.kind)).collect();
         if let Some(new) = random.choice(alike) {
             text.replace_range(old.range(), new.text(&donor));
         }

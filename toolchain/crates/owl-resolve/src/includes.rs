@@ -4,7 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use owl_diagnostics::{Diagnostic, FileId, SourceFile, Span, closest};
-use owl_syntax::limits;
+use owl_syntax::ast::{Decl, DeclForm, View};
+use owl_syntax::{Node, limits};
 
 use crate::Project;
 use crate::files::{Files, PROJECT_BYTES, PROJECT_FILES, cause, decode, relative, without_dots};
@@ -63,9 +64,11 @@ impl<'f> Loader<'f> {
         let bytes = self.files.read(path)?;
         let Some(file) = self.admit(path, bytes, include) else { return Ok(()) };
         let parse = owl_syntax::parse(file, &self.project.sources.file(file).text);
-        let includes: Vec<_> = (parse.root.children.iter())
-            .map(|node| (node.lead() == "include").then(|| node.part(0).span(file)))
-            .collect();
+        let included = |item: &Node| {
+            let DeclForm::Include { path } = Decl::cast(item)?.form() else { return None };
+            Some(path.span(file))
+        };
+        let includes: Vec<_> = parse.root.children.iter().map(included).collect();
         self.project.trees.push(parse.root);
         self.project.diagnostics.extend(parse.diagnostics);
         self.open.push(file);

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use crate::ast::{DeclTag, Tag};
+
+/// The words that are never identifiers.
 #[rustfmt::skip]
 pub const RESERVED_WORDS: &[&str] = &[
     "Const", "DH", "Data", "False", "Ghost", "Lemma", "Name", "Option", "PRF", "PubName", "RO", "SecName", "True",
@@ -14,18 +17,17 @@ pub const RESERVED_WORDS: &[&str] = &[
     "true", "type", "union_case", "unpack", "vrfy", "write",
 ];
 
-#[rustfmt::skip]
-pub const DECLARATION_WORDS: &[&str] = &[
-    "corr", "corr_group", "counter", "def", "enum", "func", "include", "locality", "module", "name", "nametype", "odh",
-    "predicate", "set_option", "struct", "table", "type",
-];
+/// The keywords that start a declaration. Not all of them are reserved.
+pub const DECLARATION_WORDS: &[&str] = DeclTag::KEYWORDS;
 
 pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
 
+/// Whether an identifier may go on with `c`.
 pub fn is_identifier_char(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '\'' | '?')
 }
 
+/// Whether all of `text` is one identifier.
 pub fn is_identifier(text: &str) -> bool {
     !text.is_empty() && word(text) == text && !RESERVED_WORDS.contains(&text)
 }
@@ -48,9 +50,12 @@ fn is_space(c: char) -> bool {
     c.is_whitespace() && !matches!(c, '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
+/// A line comment or a block comment. The tree holds none: they lie between its leaves.
 #[derive(Clone, Debug)]
 pub struct Comment {
+    /// Its bytes, with the comment marks and without a line's end.
     pub range: Range<usize>,
+    /// False for a block comment that the file ends in.
     pub closed: bool,
 }
 

@@ -1,5 +1,8 @@
-//! Owl's concrete syntax: a lossless, error-tolerant parser, and the formatter.
+//! Owl's concrete syntax: a lossless, error-tolerant parser, typed views of its tree, and the formatter.
 
+#![warn(missing_docs)]
+
+pub mod ast;
 mod format;
 mod grammar;
 mod lexical;
@@ -12,13 +15,16 @@ mod tree;
 
 pub use format::format;
 pub use lexical::{Comment, DECLARATION_WORDS, RESERVED_WORDS, comments, is_identifier, is_identifier_char};
-pub use tree::{Kind, Node};
+pub use tree::{Kind, Node, Token};
 
 use owl_diagnostics::{Diagnostic, FileId};
 
+/// What the parser makes of one file.
 #[derive(Debug)]
 pub struct Parse {
+    /// A [`Kind::File`].
     pub root: Node,
+    /// The syntax errors or, if there are none, the syntax traps.
     pub diagnostics: Vec<Diagnostic>,
 }
 

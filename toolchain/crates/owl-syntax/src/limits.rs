@@ -2,16 +2,21 @@
 
 use owl_diagnostics::{Diagnostic, Span};
 
+/// How deeply brackets of all kinds may nest.
 pub const BRACKET_DEPTH: usize = 256;
+/// The statements in one def, with those in its branches.
 pub const STATEMENTS_IN_DEF: usize = 10_000;
 /// The height of a type, proposition or atomic expression. A chain of operators is as high as it is long.
 pub const PHRASE_DEPTH: usize = 2_000;
 /// Past this many, more errors of one stage only bury the first.
 pub const REPORTED_ERRORS: usize = 100;
+/// A stack on which any walk of a program within these limits fits.
 pub const STACK_BYTES: usize = 256 << 20;
 
+/// The code of the diagnostic for passing a limit.
 pub const CODE: &str = "limit";
 
+/// The error for passing a limit, which `limit` states with its unit: "256 nested brackets".
 pub fn exceeded(span: Span, limit: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(CODE, span, format!("past the limit of {limit}"))
 }

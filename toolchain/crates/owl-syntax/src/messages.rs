@@ -2,7 +2,7 @@
 
 use owl_diagnostics::{Diagnostic, Fix, closest};
 
-use crate::grammar::{OPERATIONS, PREFIX_WORDS};
+use crate::ast::{LemmaTag, OperationTag, PrefixTag, Tag};
 use crate::lexical::{self, is_line_end};
 use crate::parser::{Expected, Failure, Parser};
 use crate::recovery::rough_token;
@@ -73,9 +73,10 @@ fn quote(found: &str) -> String {
 
 fn help(expected: Expected, found: &str, before: &str) -> Option<String> {
     use Expected::{Closer, Declaration, Expression, Identifier, Token, Value};
-    let has_effect = OPERATIONS.contains(&found) || matches!(found, "call" | "lookup" | "if" | "let");
+    let is_operation = OperationTag::KEYWORDS.contains(&found) || LemmaTag::KEYWORDS.contains(&found);
+    let has_effect = is_operation || matches!(found, "call" | "lookup" | "if" | "let");
     let starts_step =
-        has_effect || PREFIX_WORDS.contains(&found) || matches!(found, "output" | "assert" | "case" | "parse");
+        has_effect || PrefixTag::KEYWORDS.contains(&found) || matches!(found, "output" | "assert" | "case" | "parse");
     let text = match (expected, found) {
         (Value, _) if has_effect => {
             return Some(format!(

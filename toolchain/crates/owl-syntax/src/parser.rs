@@ -3,9 +3,10 @@
 use owl_diagnostics::{Diagnostic, FileId, Span};
 use rustc_hash::FxHashSet;
 
+use crate::ast::{Quantified, Tag, View};
 use crate::lexical::{self, RESERVED_WORDS, is_identifier_char};
 use crate::limits::{self, BRACKET_DEPTH, PHRASE_DEPTH, STATEMENTS_IN_DEF};
-use crate::{Kind, Node, Parse};
+use crate::{Kind, Node, Parse, Token};
 
 /// The reason is in [`Parser::failure`], unless the parser has halted.
 pub(crate) struct Failed;
@@ -61,6 +62,8 @@ pub(crate) struct Parser<'s> {
     pub in_module: bool,
     /// No trial fails twice at one place, which keeps nested trials from taking exponential time.
     failed_trials: FxHashSet<(usize, &'static str)>,
+    /// The kind of the innermost node that has begun and not ended.
+    open: Kind,
     brackets: usize,
     phrases: usize,
 }
@@ -79,6 +82,7 @@ impl<'s> Parser<'s> {
             in_enum: false,
             in_module: false,
             failed_trials: FxHashSet::default(),
+            open: Kind::File,
             brackets: 0,
             phrases: 0,
         }
@@ -119,12 +123,17 @@ impl<'s> Parser<'s> {
     }
 
     pub fn at(&self, token: &str) -> bool {
-        let is_word = token.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
-        self.rest().strip_prefix(token).is_some_and(|after| !(is_word && after.starts_with(is_identifier_char)))
+        let is_word = || token.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+        self.rest().strip_prefix(token).is_some_and(|after| !(is_word() && after.starts_with(is_identifier_char)))
     }
 
     pub fn at_any(&self, tokens: &[&'static str]) -> Option<&'static str> {
         tokens.iter().copied().find(|token| self.at(token))
+    }
+
+    /// The form whose keyword comes next.
+    pub fn peek<T: Tag>(&self) -> Option<T> {
+        T::ALL.iter().copied().find(|tag| self.at_any(tag.keywords()).is_some())
     }
 
     pub fn at_identifier(&self) -> bool {
@@ -141,13 +150,22 @@ impl<'s> Parser<'s> {
     pub fn eat(&mut self, token: &'static str) -> bool {
         let found = self.at(token);
         if found {
-            self.leaf(Kind::Token(token), token.len());
+            self.leaf(Kind::Token(Token::of(token)), token.len());
         }
         found
     }
 
     pub fn eat_any(&mut self, tokens: &[&'static str]) -> Option<&'static str> {
         tokens.iter().copied().find(|token| self.eat(token))
+    }
+
+    /// Takes one of the words that have a kind of their own, such as an operator.
+    pub fn eat_word(&mut self, word: impl Tag) -> bool {
+        self.at_any(word.keywords()).map(|spelling| self.leaf(word.into(), spelling.len())).is_some()
+    }
+
+    pub fn eat_any_word<T: Tag>(&mut self) -> bool {
+        T::ALL.iter().any(|&word| self.eat_word(word))
     }
 
     pub fn expect(&mut self, token: &'static str) -> Parsed {
@@ -197,13 +215,12 @@ impl<'s> Parser<'s> {
         let children = self.nodes.split_off(mark.nodes);
         let start = children.first().map_or(self.cursor.next as u32, |child| child.start);
         let end = children.last().map_or(start, |child| child.end);
-        let unfolded = |child: &Node| match (child.kind, child.token()) {
-            (Kind::Quantified, _) => child.all(Kind::Binder).count() as u32,
-            (Kind::ModuleParam, _) | (_, Some("requires")) => 1,
-            _ => 0,
+        let unfolded = |child: &Node| match Quantified::cast(child) {
+            Some(quantified) => quantified.variables().count() as u32,
+            None => u32::from(matches!(child.kind, Kind::ModuleParam | Kind::Token(Token::Requires))),
         };
         let below = children.iter().map(|child| child.height).max().unwrap_or(0);
-        let height = if is_phrase(kind) { below + 1 + children.iter().map(unfolded).sum::<u32>() } else { 0 };
+        let height = if kind.is_phrase() { below + 1 + children.iter().map(unfolded).sum::<u32>() } else { 0 };
         self.nodes.push(Node { kind, start, end, height, children });
         height as usize
     }
@@ -213,10 +230,36 @@ impl<'s> Parser<'s> {
         if self.wrap(mark, kind) > PHRASE_DEPTH { self.too_deep(mark.cursor.next) } else { content }
     }
 
-    pub fn node(&mut self, kind: Kind, content: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
-        let mark = self.mark();
-        let parsed = if is_phrase(kind) { self.deeper(content) } else { content(self) };
+    pub fn node(&mut self, kind: impl Into<Kind>, content: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+        let (mark, outer) = (self.mark(), std::mem::replace(&mut self.open, kind.into()));
+        let parsed = if self.open.is_phrase() { self.deeper(content) } else { content(self) };
+        let kind = std::mem::replace(&mut self.open, outer);
         self.close(mark, kind, parsed)
+    }
+
+    /// A node that starts with the keyword of `tag`, if it has one. A bracket is left for `rest` to open.
+    pub fn form(&mut self, tag: impl Tag, rest: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+        self.node(tag, |p| {
+            let token = Token::of(tag.keyword());
+            if !(token.is_opener() || token == Token::Hash) {
+                p.eat_any(tag.keywords());
+            }
+            rest(p)
+        })
+    }
+
+    /// Says that the node being read has turned out to have this form.
+    pub fn becomes(&mut self, tag: impl Tag) {
+        self.open = tag.into();
+    }
+
+    /// Takes `token` if it comes next, and then the node being read has the form `tag`.
+    pub fn becomes_at(&mut self, token: &'static str, tag: impl Tag) -> bool {
+        let found = self.eat(token);
+        if found {
+            self.becomes(tag);
+        }
+        found
     }
 
     pub fn deeper(&mut self, content: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
@@ -275,19 +318,14 @@ impl<'s> Parser<'s> {
         if self.eat(token) { content(self) } else { Ok(()) }
     }
 
-    /// Operands that group to the left.
-    pub fn chain(&mut self, operator: &'static str, operand: impl Fn(&mut Self) -> Parsed) -> Parsed {
+    /// Operands that group to the left, in nodes of the form `binary`.
+    pub fn chain(&mut self, binary: impl Tag, operator: impl Tag, operand: impl Fn(&mut Self) -> Parsed) -> Parsed {
         let mark = self.mark();
         operand(self)?;
-        while self.eat(operator) {
+        while self.eat_word(operator) {
             let right = operand(self);
-            self.close(mark, Kind::Binary, right)?;
+            self.close(mark, binary.into(), right)?;
         }
         Ok(())
     }
-}
-
-/// Statements nest too, but they have a limit of their own.
-fn is_phrase(kind: Kind) -> bool {
-    !matches!(kind, Kind::Expr | Kind::Prefix | Kind::Step | Kind::Arm | Kind::Error)
 }

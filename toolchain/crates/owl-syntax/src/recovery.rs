@@ -3,11 +3,11 @@
 //! The parser skips to the next line that starts a declaration. On the way it parses each line that starts a
 //! self-contained statement, so that one def can report several errors without one error causing another.
 
-use crate::grammar::PREFIX_WORDS;
+use crate::ast::{PrefixTag, StepTag};
 use crate::lexical::{self, is_identifier_char, is_line_end, prefix};
 use crate::limits::REPORTED_ERRORS;
 use crate::parser::{Mark, Parser};
-use crate::{DECLARATION_WORDS, Kind, Node};
+use crate::{DECLARATION_WORDS, Kind, Node, Token};
 
 impl Parser<'_> {
     /// Reports the failure, and makes an error node of everything from `mark` to the next declaration.
@@ -24,7 +24,7 @@ impl Parser<'_> {
                     break;
                 }
                 if self.at_line_start() && self.at_statement() {
-                    let parsed = if self.at_any(PREFIX_WORDS).is_some() { self.prefix() } else { self.step() };
+                    let parsed = if let Some(tag) = self.peek() { self.prefix(tag) } else { self.step() };
                     resume_at = if parsed.is_err() { self.report() } else { 0 };
                     self.failure = None;
                     continue;
@@ -66,7 +66,8 @@ impl Parser<'_> {
     }
 
     fn at_statement(&self) -> bool {
-        self.at_any(PREFIX_WORDS).or(self.at_any(&["output", "assert", "assume", "call"])).is_some()
+        use StepTag::{Assert, Assume, Call, Output};
+        self.peek::<PrefixTag>().is_some() || matches!(self.peek(), Some(Output | Assert | Assume | Call))
     }
 
     fn skip_token(&mut self) {
@@ -79,7 +80,7 @@ impl Parser<'_> {
 }
 
 fn brace_balance(leaf: &Node) -> i64 {
-    i64::from(leaf.token() == Some("{")) - i64::from(leaf.token() == Some("}"))
+    i64::from(leaf.token() == Some(Token::OpenBrace)) - i64::from(leaf.token() == Some(Token::CloseBrace))
 }
 
 /// The token that `text` appears to start with, where the grammar gives no guidance.

@@ -1,160 +1,188 @@
-//! The syntax tree. Every byte that is not white space or a comment lies in exactly one leaf.
+//! The lossless tree. Every byte that is not white space or a comment lies in exactly one leaf.
 
 use std::ops::Range;
 
 use owl_diagnostics::{FileId, Span};
 
-/// Forms that begin with a fixed token share a kind, and differ in their [`Node::lead`].
+use crate::ast::*;
+
+/// What a node is. But for tokens and skipped text, each kind has a view of the same name in [`crate::ast`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is described at its view")]
 pub enum Kind {
     /// A keyword or punctuation.
-    Token(&'static str),
+    Token(Token),
+    /// Text that recovery passed over.
+    Skipped,
     Ident,
-    /// An identifier that introduces a variable.
     Binder,
     Nat,
     Hex,
-    /// Anything between double quotes.
     Quoted,
-    /// `|nonce|`
     Length,
-    /// Text that recovery passed over.
-    Skipped,
+    Operator(OperatorTag),
+    Connective(ConnectiveTag),
+    Sort(SortTag),
+    Strictness(StrictnessTag),
+    Side(SideTag),
 
     File,
-    /// A declaration, or the body of a def, with a syntax error. Only inside one can a node be incomplete.
     Error,
-    Decl,
-    /// `(x : T) @ l requires P : U`
+    Decl(DeclTag),
     Signature,
-    /// `{ … }`, `( … )` or `functor …`
-    Module,
-    /// A path, with the paths that it is applied to.
-    ModulePath,
-    /// `X : S`
-    ModuleParam,
-    /// `x : T`, or in a `let` just `x`.
     Field,
     Variant,
+    Module(ModuleTag),
+    ModuleParam,
 
     Path,
-    /// `<i@n>` or `<i, j>`
     Indices,
-    /// Value binders in brackets.
+    IndexBinders,
     Binders,
     Args,
+    Triple,
     Params,
-    Param,
+    Param(ParamTag),
     Locality,
-    /// `i : idx, x : bv`
     Quantified,
 
-    /// A declared or derived name.
-    NameExpr,
-    NameType,
+    NameExpr(NameExprTag),
+    NameType(NameTypeTag),
     KdfTable,
     KdfCase,
-    /// A name type with its strictness.
     RowEntry,
-    /// `kinds; pick`
     Slice,
+    RowKind(RowKindTag),
     Pattern,
-    Type,
-    /// `x : T { P }`
-    Refinement,
-    Label,
-    Prop,
-    Predicate,
-    Atomic,
-    /// `f<…>(…)`
-    Apply,
-    /// Two propositions, labels or atomic expressions around an operator.
-    Binary,
-    /// `a == b`, `i =idx j`, `L <= M` and their negations.
-    Comparison,
+    Type(TypeTag),
+    Label(LabelTag),
+    Prop(PropTag),
+    Comparison(ComparisonTag),
+    Atomic(AtomicTag),
 
-    /// Statements in a row: each is a `Prefix`, or is followed by `;`, or is the last.
     Expr,
-    /// A statement that ends in `in` and governs the rest of its `Expr`.
-    Prefix,
-    Step,
+    Prefix(PrefixTag),
+    Binding,
+    Step(StepTag),
+    Operation(OperationTag),
+    Lemma(LemmaTag),
+    DebugCommand(DebugCommandTag),
     Arm,
-    /// `when P` or `assuming P`
+    OtherwiseArm,
     Condition,
-    /// `#[assume true]`
     Attribute,
-    Selector,
+    Selector(SelectorTag),
 }
 
+impl Kind {
+    /// Whether it is two values, propositions or labels around an operator.
+    pub(crate) fn is_binary(self) -> bool {
+        matches!(self, Self::Atomic(AtomicTag::Binary) | Self::Prop(PropTag::Binary) | Self::Label(LabelTag::Join))
+    }
+
+    /// Whether it counts towards [`Node::height`]. Statements nest too, but they have a limit of their own.
+    pub(crate) fn is_phrase(self) -> bool {
+        use Kind::{Arm, DebugCommand, Error, Expr, Lemma, Operation, OtherwiseArm, Prefix, Step};
+        !matches!(
+            self,
+            Expr | Prefix(_) | Step(_) | Operation(_) | Lemma(_) | DebugCommand(_) | Arm | OtherwiseArm | Error
+        )
+    }
+}
+
+macro_rules! tokens {
+    ($($token:ident = $spelling:literal,)*) => {
+        /// The keywords and punctuation that matter to layout, or that divide the parts of a form.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Token {
+            $(#[doc = concat!("`", $spelling, "`")] $token,)*
+            /// Any other. The kind of its parent says all that it does.
+            Other,
+        }
+
+        impl Token {
+            /// The token that is spelled so.
+            pub fn of(spelling: &str) -> Self {
+                match spelling {
+                    $($spelling => Self::$token,)*
+                    _ => Self::Other,
+                }
+            }
+        }
+    };
+}
+
+tokens! {
+    OpenParen = "(", CloseParen = ")",
+    OpenSquare = "[", CloseSquare = "]",
+    OpenBrace = "{", CloseBrace = "}",
+    OpenAngle = "<", CloseAngle = ">",
+    Comma = ",", Semicolon = ";", Dot = ".", Equals = "=",
+    At = "@", Bang = "!", Bar = "|", Hash = "#", Question = "?", JoinOver = "/\\_",
+    In = "in", Then = "then", Else = "else", Otherwise = "otherwise", Requires = "requires",
+}
+
+impl Token {
+    /// Whether it opens a pair of brackets.
+    pub fn is_opener(self) -> bool {
+        matches!(self, Self::OpenParen | Self::OpenSquare | Self::OpenBrace | Self::OpenAngle)
+    }
+
+    /// Whether it closes a pair of brackets.
+    pub fn is_closer(self) -> bool {
+        matches!(self, Self::CloseParen | Self::CloseSquare | Self::CloseBrace | Self::CloseAngle)
+    }
+}
+
+/// A stretch of source text, and how it divides. To read its parts, take a view of it from [`crate::ast`].
 #[derive(Debug)]
 pub struct Node {
+    /// What it is.
     pub kind: Kind,
+    /// The offset of its first byte.
     pub start: u32,
+    /// The offset just past its last byte.
     pub end: u32,
     /// How deeply phrases nest in it, once sugar is expanded.
     pub height: u32,
+    /// In source order, with keywords and punctuation.
     pub children: Vec<Node>,
 }
 
 impl Node {
+    /// Its bytes in the source.
     pub fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 
+    /// Its place, given the file that it was parsed from.
     pub fn span(&self, file: FileId) -> Span {
         Span { file, start: self.start, end: self.end }
     }
 
+    /// Its text, given the source that it was parsed from.
     pub fn text<'s>(&self, source: &'s str) -> &'s str {
         &source[self.range()]
     }
 
-    pub fn token(&self) -> Option<&'static str> {
-        match self.kind {
-            Kind::Token(spelling) => Some(spelling),
-            _ => None,
-        }
+    /// The keyword or punctuation that it is.
+    pub fn token(&self) -> Option<Token> {
+        if let Kind::Token(token) = self.kind { Some(token) } else { None }
     }
 
-    /// The keyword or punctuation that is its first child, or "".
-    pub fn lead(&self) -> &'static str {
-        self.children.first().and_then(Node::token).unwrap_or("")
+    /// Its first child that is `token`.
+    pub fn find_token(&self, token: Token) -> Option<&Node> {
+        self.children.iter().find(|child| child.token() == Some(token))
     }
 
-    /// The keywords and punctuation among its children.
-    pub fn tokens(&self) -> impl Iterator<Item = &'static str> {
-        self.children.iter().filter_map(Node::token)
+    /// Its first child that is a `T`. Unlike a view's parts, this serves for an incomplete node too.
+    pub fn find<'t, T: View<'t>>(&'t self) -> Option<T> {
+        self.children.iter().find_map(T::cast)
     }
 
-    pub fn has(&self, token: &str) -> bool {
-        self.tokens().any(|own| own == token)
-    }
-
-    /// The children other than keywords and punctuation.
-    pub fn parts(&self) -> impl DoubleEndedIterator<Item = &Node> {
-        self.children.iter().filter(|child| child.token().is_none())
-    }
-
-    /// Panics unless the grammar gives a complete node of this form that many parts.
-    pub fn part(&self, position: usize) -> &Node {
-        self.parts().nth(position).expect("the node is complete")
-    }
-
-    pub fn last_part(&self) -> &Node {
-        self.parts().next_back().expect("the node is complete")
-    }
-
-    pub fn all(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &Node> {
-        self.children.iter().filter(move |child| child.kind == kind)
-    }
-
-    pub fn child(&self, kind: Kind) -> Option<&Node> {
-        self.all(kind).next()
-    }
-
-    /// The child that follows `token`.
-    pub fn after(&self, token: &str) -> Option<&Node> {
-        self.children.iter().skip_while(|child| child.token() != Some(token)).nth(1)
+    /// The leaf that it starts with, such as a statement's keyword.
+    pub fn first_leaf(&self) -> &Node {
+        self.leaves().next().unwrap_or(self)
     }
 
     /// Itself and everything below it, in source order.
@@ -167,6 +195,7 @@ impl Node {
         })
     }
 
+    /// The descendants that hold its text, in source order.
     pub fn leaves(&self) -> impl Iterator<Item = &Node> {
         self.descendants().filter(|node| node.children.is_empty() && node.start < node.end && node.kind != Kind::File)
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use owl_diagnostics::Span;
 use owl_resolve::SymbolKind::{self, *};
 use owl_resolve::ir::LengthConstant;
+use owl_syntax::ast::{DeclTag, ModuleTag, NameTypeTag, PropTag, StepTag, TypeTag};
 use owl_syntax::{DECLARATION_WORDS, Kind, Node, is_identifier_char};
 use serde_json::{Value, json};
 
@@ -28,47 +29,81 @@ struct Wanted {
     values: bool,
 }
 
+fn only(members: &'static [SymbolKind], words: &'static str) -> Wanted {
+    Wanted { members, words: words.split_whitespace().collect(), values: false }
+}
+
+/// What a word must be, given the kind of node that holds it. `None` where it may be a value.
+fn wanted_by(holder: Kind, is_path: bool) -> Option<Wanted> {
+    let as_path = |kinds| is_path.then(|| only(kinds, ""));
+    match holder {
+        Kind::Decl(_) if is_path => Some(only(&[Locality, Module], "")),
+        Kind::Decl(_) | Kind::Variant | Kind::ModuleParam => Some(only(&[], "")),
+        Kind::Locality => Some(only(&[Locality, Module], "")),
+        Kind::NameExpr(_) => Some(only(&[Name, Module], "KDF")),
+        Kind::Type(TypeTag::Refined) => None,
+        Kind::Type(_) | Kind::Label(_) => Some(only(&[Type, Struct, Enum, Module], TYPE_WORDS)),
+        Kind::NameType(NameTypeTag::Aead) => Some(only(&[Counter], "")),
+        Kind::NameType(_) | Kind::RowKind(_) => Some(only(&[NameType, Module], NAME_TYPE_WORDS)),
+        Kind::Module(_) => Some(only(&[Module], "functor")),
+        Kind::Arm => Some(only(&[Variant], "Some None")),
+        Kind::Selector(_) => Some(only(&[Odh], "")),
+        Kind::Prop(tag) => as_path(&[Def, Module]).filter(|_| tag == PropTag::Happened),
+        Kind::Operation(_) => as_path(&[Counter, Module]),
+        Kind::Step(tag) => {
+            use StepTag::*;
+            match tag {
+                Call => as_path(&[Def, Module]),
+                Lookup | Write => as_path(&[Table, Module]),
+                GetCounter | IncCounter => as_path(&[Counter, Module]),
+                Group | Block | Proof | If | Case | Parse | Output | Pack | Forall | Assert | Assume | Admit => None,
+            }
+        }
+        Kind::File | Kind::Error | Kind::Signature | Kind::Field | Kind::Path | Kind::Quantified => None,
+        Kind::Indices | Kind::IndexBinders | Kind::Binders | Kind::Args | Kind::Triple => None,
+        Kind::Params | Kind::Param(_) | Kind::Comparison(_) | Kind::Atomic(_) => None,
+        Kind::KdfTable | Kind::KdfCase | Kind::RowEntry | Kind::Slice | Kind::Pattern => None,
+        Kind::Expr | Kind::Prefix(_) | Kind::Binding | Kind::Lemma(_) | Kind::DebugCommand(_) => None,
+        Kind::OtherwiseArm | Kind::Condition | Kind::Attribute => None,
+        // A leaf holds nothing.
+        Kind::Token(_) | Kind::Skipped | Kind::Ident | Kind::Binder | Kind::Nat | Kind::Hex | Kind::Quoted => None,
+        Kind::Length | Kind::Operator(_) | Kind::Connective(_) | Kind::Sort(_) | Kind::Strictness(_) => None,
+        Kind::Side(_) => None,
+    }
+}
+
+/// `path` has the nodes around the cursor, outermost first.
 fn wanted(path: &[&Node], before: &str) -> Wanted {
-    let of =
-        |members, words: &'static str| Wanted { members, words: words.split_whitespace().collect(), values: false };
-    let holder = path.iter().rev().skip(1).find(|node| node.kind != Kind::Path);
-    let (kind, lead) = holder.map_or((Kind::File, ""), |holder| (holder.kind, holder.lead()));
-    let is_path = path.iter().any(|node| node.kind == Kind::Path);
-    let is_in_def = path.iter().any(|node| node.lead() == "def");
+    if path.last().is_some_and(|leaf| leaf.kind == Kind::Binder) {
+        return only(&[], "");
+    }
+    let holder = path.iter().rev().skip(1).map(|node| node.kind).find(|&kind| kind != Kind::Path).unwrap_or(Kind::File);
+    let is_in_def = path.iter().any(|node| matches!(node.kind, Kind::Decl(DeclTag::Def | DeclTag::DefHeader)));
     let starts_line = before.rsplit(['\n', '\r']).next().is_some_and(|line| line.trim().is_empty());
-    match (kind, lead) {
-        _ if path.last().is_some_and(|leaf| leaf.kind == Kind::Binder) => of(&[], ""),
-        (Kind::Decl | Kind::Variant | Kind::ModuleParam, _) if !is_path => of(&[], ""),
-        (Kind::Locality | Kind::Decl, _) => of(&[Locality, Module], ""),
-        (Kind::NameExpr, _) => of(&[Name, Module], "KDF"),
-        (Kind::Type | Kind::Label, _) => of(&[Type, Struct, Enum, Module], TYPE_WORDS),
-        (Kind::NameType, "st_aead") => of(&[Counter], ""),
-        (Kind::NameType, _) => of(&[NameType, Module], NAME_TYPE_WORDS),
-        (Kind::ModulePath, _) => of(&[Module], "functor"),
-        (Kind::Arm, _) => of(&[Variant], "Some None"),
-        (Kind::Selector, _) => of(&[Odh], ""),
-        (Kind::Step | Kind::Prop, "call" | "happened") if is_path => of(&[Def, Module], ""),
-        (Kind::Step, "lookup" | "write") if is_path => of(&[Table, Module], ""),
-        (Kind::Step, _) if is_path => of(&[Counter, Module], ""),
-        _ if before.ends_with('|') => Wanted { words: LengthConstant::ALL.map(|(_, word)| word).into(), ..of(&[], "") },
-        (Kind::Error, _) if starts_line && !is_in_def => Wanted { words: DECLARATION_WORDS.into(), ..of(&[], "") },
-        (Kind::Error, _) => Wanted {
+    if let Some(wanted) = wanted_by(holder, path.iter().any(|node| node.kind == Kind::Path)) {
+        wanted
+    } else if before.ends_with('|') {
+        Wanted { words: LengthConstant::ALL.map(|(_, word)| word).into(), ..only(&[], "") }
+    } else if holder != Kind::Error {
+        Wanted { values: true, ..only(&[Function, Struct, Field, Variant, Predicate, Module], PHRASE_WORDS) }
+    } else if starts_line && !is_in_def {
+        Wanted { words: DECLARATION_WORDS.into(), ..only(&[], "") }
+    } else {
+        Wanted {
             values: true,
             words: [PHRASE_WORDS, TYPE_WORDS].into_iter().flat_map(str::split_whitespace).collect(),
             members: &[Function, Struct, Field, Variant, Predicate, Module, Name, Type, Enum, Def, Locality],
-        },
-        _ => Wanted { values: true, ..of(&[Function, Struct, Field, Variant, Predicate, Module], PHRASE_WORDS) },
+        }
     }
 }
 
 /// The binders that `node` brings into scope for what follows it.
 fn binders<'a>(node: &'a Node, found: &mut Vec<&'a Node>) {
-    match node.kind {
-        Kind::Binder => found.push(node),
-        Kind::Prefix | Kind::Field | Kind::Signature | Kind::Indices | Kind::Binders | Kind::Quantified => {
-            node.children.iter().for_each(|child| binders(child, found));
-        }
-        _ => {}
+    use Kind::{Binders, Binding, Field, IndexBinders, Prefix, Quantified, Signature};
+    if node.kind == Kind::Binder {
+        found.push(node);
+    } else if matches!(node.kind, Prefix(_) | Binding | Field | Signature | IndexBinders | Binders | Quantified) {
+        node.children.iter().for_each(|child| binders(child, found));
     }
 }
 
@@ -76,7 +111,7 @@ fn binders<'a>(node: &'a Node, found: &mut Vec<&'a Node>) {
 fn variables<'a>(path: &[&'a Node], offset: u32) -> Vec<&'a Node> {
     let mut found = Vec::new();
     // A `let` is not in scope in its own value, nor a field in its own type.
-    for holder in path.iter().filter(|holder| !matches!(holder.kind, Kind::Prefix | Kind::Field)) {
+    for holder in path.iter().filter(|holder| !matches!(holder.kind, Kind::Prefix(_) | Kind::Binding | Kind::Field)) {
         holder.children.iter().take_while(|child| child.end < offset).for_each(|child| binders(child, &mut found));
     }
     found.reverse();
@@ -86,7 +121,7 @@ fn variables<'a>(path: &[&'a Node], offset: u32) -> Vec<&'a Node> {
 /// Whether the member is declared before the cursor, in a body that encloses it.
 fn is_in_scope(query: Query, member: Span) -> bool {
     let around = query.project.tree(member.file).into_iter().flat_map(|tree| tree.around(member.start));
-    let body = around.filter(|node| node.kind == Kind::Module).last();
+    let body = around.filter(|node| matches!(node.kind, Kind::Module(tag) if tag != ModuleTag::Named)).last();
     (member.file != query.file || member.end < query.offset)
         && body.is_none_or(|body| query.touches(body.span(member.file)))
 }

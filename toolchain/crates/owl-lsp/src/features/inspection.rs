@@ -3,7 +3,7 @@
 use owl_check::{CaseView, DefStatus, Options, Outcome, ValueView};
 use owl_diagnostics::Span;
 use owl_resolve::{Symbol, SymbolKind};
-use owl_syntax::{Kind, Node};
+use owl_syntax::ast::{Body, Decl, DeclForm, Ident, View};
 use serde_json::{Value, json};
 
 use super::navigation::symbol_at;
@@ -14,9 +14,14 @@ use crate::protocol::{self, markdown};
 const MOST_CASES: usize = 6;
 const LONGEST_DECLARATION: usize = 2_000;
 
-fn def_around<'a>(query: Query<'a>) -> Option<&'a Node> {
-    let mut around = query.tree.around(query.offset);
-    around.find(|node| node.kind == Kind::Decl && node.lead() == "def" && node.child(Kind::Expr).is_some())
+/// The name of the def at the cursor, if it has a body that parses.
+fn def_around<'a>(query: Query<'a>) -> Option<Ident<'a>> {
+    query.tree.around(query.offset).find_map(|node| {
+        let DeclForm::Def { name, body: Some(Body::Expr(_)), .. } = Decl::cast(node)?.complete_form()? else {
+            return None;
+        };
+        Some(name)
+    })
 }
 
 fn views(query: Query, options: Options) -> Vec<CaseView> {
@@ -29,7 +34,7 @@ fn secrecy(value: &ValueView) -> &'static str {
 }
 
 pub fn context(query: Query, options: Options) -> Option<Value> {
-    let def = def_around(query)?.part(0).text(&query.source.text);
+    let def = def_around(query)?.text(&query.source.text);
     let variable = |value: &ValueView| json!({"name": value.name, "type": value.ty, "secrecy": secrecy(value)});
     let case = |view: &CaseView| json!({"case": view.case, "variables": view.variables.iter().map(variable).collect::<Value>(), "facts": view.facts});
     Some(json!({"def": def, "cases": views(query, options).iter().map(case).collect::<Value>()}))

@@ -16,7 +16,7 @@ use std::sync::atomic::AtomicBool;
 use lsp_server::{ErrorCode, ResponseError};
 use owl_check::Options;
 use owl_diagnostics::{Diagnostic, FileId, SourceFile, Span};
-use owl_resolve::{BUILTINS, OPERATIONS, Primitive, Project};
+use owl_resolve::{Primitive, Project, primitives};
 use owl_syntax::Node;
 use serde_json::{Value, json};
 
@@ -135,11 +135,7 @@ fn mend_first(project: &Project, error: &Diagnostic) -> ResponseError {
     refused(format!("Mend the {kind} at {} first.", project.sources.place(error.span)))
 }
 
-fn primitives() -> impl Iterator<Item = &'static Primitive> {
-    BUILTINS.iter().map(|(primitive, _)| primitive).chain(OPERATIONS)
-}
-
-fn primitive_signature(primitive: &Primitive) -> String {
+fn primitive_signature(primitive: Primitive) -> String {
     format!("{}({})", primitive.word, primitive.params.join(", "))
 }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use owl_diagnostics::{FileId, Span};
 use owl_resolve::{Project, Reference, SymbolKind};
 use owl_syntax::Kind;
+use owl_syntax::ast::Ident;
 use serde_json::{Value, json};
 
 use super::Query;
@@ -23,8 +24,9 @@ pub fn references_in(project: &Project) -> Vec<Reference> {
     let declared = symbols.references.iter().filter(|reference| symbols.definitions.contains_key(&reference.target));
     let mut references: Vec<_> = declared.copied().collect();
     for (file, tree) in (0..).map(FileId).zip(&project.trees) {
+        // An arm that is still being typed has its variant already.
         let arms = tree.descendants().filter(|node| node.kind == Kind::Arm);
-        for span in arms.filter_map(|arm| arm.child(Kind::Ident)).map(|ident| ident.span(file)) {
+        for span in arms.filter_map(|arm| arm.find::<Ident>()).map(|ident| ident.span(file)) {
             let targets = variants.get(project.sources.text(span)).into_iter().flatten();
             references.extend(targets.map(|&target| Reference { span, target }));
         }

@@ -2,7 +2,8 @@
 
 use owl_diagnostics::Span;
 use owl_resolve::SymbolKind;
-use owl_syntax::{Kind, Node};
+use owl_syntax::ast::{Decl, DeclForm, Field, List, Variant, View};
+use owl_syntax::{Node, Token};
 use serde_json::{Value, json};
 
 use super::navigation::symbol_at;
@@ -12,42 +13,59 @@ use super::{Query, one_line, primitives};
 fn open_call<'a>(query: Query<'a>) -> Option<(&'a Node, usize)> {
     let declaration = query.tree.children.iter().rfind(|node| node.start < query.offset)?;
     let before: Vec<_> = declaration.leaves().take_while(|leaf| leaf.end <= query.offset).collect();
-    let mut backwards = before.into_iter().rev().map(|leaf| (leaf, leaf.text(&query.source.text)));
+    // What recovery skipped has no kind of its own, so each leaf goes by its spelling.
+    let mut backwards = before.into_iter().rev().map(|leaf| (leaf, Token::of(leaf.text(&query.source.text))));
     let (mut depth, mut commas) = (0, 0);
     loop {
-        match backwards.next()?.1 {
-            ")" | "]" | ">" | "}" => depth += 1,
-            "(" | "[" if depth == 0 => break,
-            "{" | "<" | "in" | ";" if depth == 0 => return None,
-            "(" | "[" | "<" | "{" => depth -= 1,
-            "," if depth == 0 => commas += 1,
-            _ => {}
+        let (_, token) = backwards.next()?;
+        if depth == 0 && matches!(token, Token::OpenParen | Token::OpenSquare) {
+            break;
         }
+        if depth == 0 && (token.is_opener() || matches!(token, Token::In | Token::Semicolon)) {
+            return None;
+        }
+        commas += usize::from(depth == 0 && token == Token::Comma);
+        depth += i32::from(token.is_closer()) - i32::from(token.is_opener());
     }
-    let callee = backwards.find(|(_, text)| {
-        let is_outside = depth == 0 && *text != ">";
-        depth += i32::from(*text == ">") - i32::from(*text == "<");
+    let callee = backwards.find(|&(_, token)| {
+        let is_outside = depth == 0 && token != Token::CloseAngle;
+        depth += i32::from(token == Token::CloseAngle) - i32::from(token == Token::OpenAngle);
         is_outside
     })?;
     Some((callee.0, commas))
 }
 
+fn written<'t>(params: List<'t, impl View<'t>>, text: &str) -> Vec<String> {
+    params.iter().map(|param| one_line(param.node().text(text))).collect()
+}
+
 /// The parameters as they are written in the declaration of `ident`.
 fn declared_params(query: Query, ident: Span) -> Option<Vec<String>> {
+    use DeclForm::*;
     let text = &query.project.sources.file(ident.file).text;
     let around = query.project.tree(ident.file)?.around(ident.start);
-    let node = around.filter(|node| matches!(node.kind, Kind::Decl | Kind::Variant | Kind::Field)).last()?;
-    let params: Vec<_> = match (node.kind, node.child(Kind::Binders)) {
-        (Kind::Field, _) => return Some(vec!["value".into()]),
-        (Kind::Variant, _) => node.parts().skip(1).collect(),
-        (_, Some(binders)) => binders.parts().collect(),
-        _ if node.has("arity") => {
-            let arity: u8 = node.last_part().text(text).parse().ok()?;
-            return Some((1..=arity).map(|position| format!("x{position}")).collect());
+    let node =
+        around.filter(|node| Decl::fits(node.kind) || Variant::fits(node.kind) || Field::fits(node.kind)).last()?;
+    if Field::fits(node.kind) {
+        return Some(vec!["value".into()]);
+    }
+    if let Some(variant) = Variant::cast(node) {
+        return Some(variant.payload.iter().map(|ty| one_line(ty.text(text))).collect());
+    }
+    Some(match Decl::cast(node)?.form() {
+        Func { params, .. } | Predicate { params, .. } => written(params.list, text),
+        NameType { params, .. } | NameAbbreviation { params, .. } => {
+            params.map_or_else(Vec::new, |params| written(params.list, text))
         }
-        _ => node.child(Kind::Signature).unwrap_or(node).all(Kind::Field).collect(),
-    };
-    Some(params.into_iter().map(|param| one_line(param.text(text))).collect())
+        UninterpretedFunc { arity, .. } => {
+            (1..=arity.text(text).parse::<u8>().ok()?).map(|position| format!("x{position}")).collect()
+        }
+        Def { signature, .. } => written(signature.params, text),
+        Struct { fields, .. } => written(fields, text),
+        DefHeader { .. } | Enum { .. } | Type { .. } | AbstractName { .. } | BaseName { .. } | Odh { .. } => vec![],
+        Locality { .. } | LocalityAlias { .. } | Counter { .. } | Table { .. } | Module { .. } => vec![],
+        ModuleType { .. } | Include { .. } | SetOption { .. } | Corr { .. } | CorrGroup { .. } => vec![],
+    })
 }
 
 pub fn help(query: Query) -> Option<Value> {

@@ -1,97 +1,97 @@
 //! Atomic expressions.
 
 use owl_diagnostics::{Diagnostic, Span, count};
-use owl_syntax::{Kind, Node};
+use owl_syntax::ast::{self, AtomicForm, OperatorTag, ParamForm};
 
 use super::locals::VarSort;
 use super::member::Form;
 use super::scope::{Namespace, Target, suggest};
 use super::{BUILTINS, BuiltinFunction, Resolver};
-use crate::ir::{Atomic, AtomicKind, Builtin, Function, IndexArg, IndexRole, LengthConstant, MemberId, NameKind};
+use crate::ir::{
+    Atomic, AtomicKind, Builtin, Function, IndexArg, IndexRole, LengthConstant, MemberId, NameExpr, NameKind,
+};
 
 impl Resolver<'_> {
     pub(super) fn atomic_of(&mut self, span: Span, kind: AtomicKind) -> Atomic {
         Atomic { id: self.node_id(span), span, kind }
     }
 
-    pub(super) fn atomic(&mut self, node: &Node) -> Atomic {
-        let kind = match (node.kind, node.lead()) {
-            (Kind::Ident, _) => AtomicKind::Var(self.variable(VarSort::Value, node)),
-            (Kind::Nat, _) => AtomicKind::Int(self.number(node, u64::MAX)),
-            (Kind::Hex, _) => AtomicKind::Bytes(self.hex(node)),
-            (Kind::Quoted, _) => AtomicKind::Bytes(self.string(node)),
-            (Kind::Length, _) => AtomicKind::Length(self.length_token(node)),
-            (Kind::Apply, _) => self.application(node),
-            (Kind::Binary, _) => {
-                let builtin = match node.tokens().next() {
-                    Some("+") => Builtin::Plus,
-                    Some("&&") => Builtin::And,
-                    Some("&&&") => Builtin::BothFacts,
-                    Some("++") => Builtin::Concat,
-                    _ => Builtin::Mult,
-                };
-                AtomicKind::Apply(Function::Builtin(builtin), self.atomics(Some(node)))
+    pub(super) fn atomic(&mut self, node: ast::Atomic) -> Atomic {
+        let kind = match node.form() {
+            AtomicForm::Group { inner } => return self.atomic(inner),
+            AtomicForm::Variable(ident) => AtomicKind::Var(self.variable(VarSort::Value, ident)),
+            AtomicForm::Unit => AtomicKind::Unit,
+            AtomicForm::True => AtomicKind::Bool(true),
+            AtomicForm::False => AtomicKind::Bool(false),
+            AtomicForm::Number(number) => AtomicKind::Int(self.number(number, u64::MAX)),
+            AtomicForm::Bytes(hex) => AtomicKind::Bytes(self.hex(hex)),
+            AtomicForm::String(string) => AtomicKind::Bytes(self.string(string)),
+            AtomicForm::Length(length) => AtomicKind::Length(self.length_token(length)),
+            AtomicForm::Get { name } => AtomicKind::Get(Box::new(self.name_expr(name))),
+            AtomicForm::GetVk { name } => AtomicKind::GetVk(self.key_pair(node, name)),
+            AtomicForm::GetEncPk { name } => AtomicKind::GetEncPk(self.key_pair(node, name)),
+            AtomicForm::Gkdf { slice, inputs } => AtomicKind::Gkdf(self.slice(slice), Box::new(self.triple(inputs))),
+            AtomicForm::Apply { function, params, args } => self.application(function, params, args),
+            AtomicForm::Not { operand } => {
+                AtomicKind::Apply(Function::Builtin(Builtin::Not), vec![self.atomic(operand)])
             }
-            (_, "(") => return self.atomic(node.part(0)),
-            (_, "!") => AtomicKind::Apply(Function::Builtin(Builtin::Not), self.atomics(Some(node))),
-            (_, "()") => AtomicKind::Unit,
-            (_, word @ ("true" | "false")) => AtomicKind::Bool(word == "true"),
-            (_, "gkdf") => AtomicKind::Gkdf(self.slice(node.part(0)), Box::new(self.triple(node.part(1)))),
-            (_, word) => self.key(word, node.part(0)),
+            AtomicForm::Binary { left, operator, right } => {
+                let builtin = match operator.tag() {
+                    OperatorTag::Plus => Builtin::Plus,
+                    OperatorTag::And => Builtin::And,
+                    OperatorTag::BothFacts => Builtin::BothFacts,
+                    OperatorTag::Concat => Builtin::Concat,
+                    OperatorTag::Times => Builtin::Mult,
+                };
+                AtomicKind::Apply(Function::Builtin(builtin), vec![self.atomic(left), self.atomic(right)])
+            }
         };
-        self.atomic_of(self.span(node), kind)
+        self.atomic_of(self.span(&node), kind)
     }
 
-    pub(super) fn atomics(&mut self, list: Option<&Node>) -> Vec<Atomic> {
-        list.into_iter().flat_map(Node::parts).map(|part| self.atomic(part)).collect()
+    pub(super) fn atomics(&mut self, args: ast::Args) -> Vec<Atomic> {
+        args.list.iter().map(|arg| self.atomic(arg)).collect()
     }
 
-    pub(super) fn triple(&mut self, list: &Node) -> [Atomic; 3] {
-        [0, 1, 2].map(|position| self.atomic(list.part(position)))
+    pub(super) fn triple(&mut self, triple: ast::Triple) -> [Atomic; 3] {
+        [triple.salt, triple.ikm, triple.info].map(|input| self.atomic(input))
     }
 
-    /// `get`, `get_vk` or `get_encpk`.
-    fn key(&mut self, word: &str, operand: &Node) -> AtomicKind {
-        let name = Box::new(self.name_expr(operand));
-        if word == "get" {
-            return AtomicKind::Get(name);
-        }
+    /// The name whose public key `getter` takes.
+    fn key_pair(&mut self, getter: ast::Atomic, written: ast::NameExpr) -> Box<NameExpr> {
+        let name = self.name_expr(written);
         if !matches!(&name.kind, NameKind::Declared { indices, .. } if indices.all().next().is_none()) {
-            let message = format!("`{word}` takes a declared name without indices");
-            self.error_with_help(
-                "indexed-public-key",
-                operand,
-                message,
-                "pass this public key to the def as a parameter",
-            );
+            let message = format!("`{}` takes a declared name without indices", self.keyword(&getter));
+            let help = "pass this public key to the def as a parameter";
+            self.error_with_help("indexed-public-key", &written, message, help);
         }
-        if word == "get_vk" { AtomicKind::GetVk(name) } else { AtomicKind::GetEncPk(name) }
+        Box::new(name)
     }
 
-    pub(super) fn number(&mut self, node: &Node, most: u64) -> u64 {
-        self.text(node).parse().ok().filter(|&number| number <= most).unwrap_or_else(|| {
-            self.error("bad-literal", node, format!("this number is too large: the most here is {most}"));
+    pub(super) fn number(&mut self, node: ast::Nat, most: u64) -> u64 {
+        self.text(&node).parse().ok().filter(|&number| number <= most).unwrap_or_else(|| {
+            self.error("bad-literal", &node, format!("this number is too large: the most here is {most}"));
             0
         })
     }
 
-    pub(super) fn hex(&mut self, node: &Node) -> Vec<u8> {
-        let digits: Vec<_> = self.text(node)[2..].chars().filter_map(|digit| digit.to_digit(16)).collect();
+    pub(super) fn hex(&mut self, node: ast::Hex) -> Vec<u8> {
+        let digits: Vec<_> = self.text(&node)[2..].chars().filter_map(|digit| digit.to_digit(16)).collect();
         if digits.len() % 2 == 1 {
             let message = format!("this constant has {}, but a byte takes two", count(digits.len(), "digit"));
-            self.error_with_help("bad-literal", node, message, "add a 0 where one is missing, as in `0x01`");
+            self.error_with_help("bad-literal", &node, message, "add a 0 where one is missing, as in `0x01`");
         }
         digits.chunks_exact(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect()
     }
 
-    fn string(&mut self, node: &Node) -> Vec<u8> {
+    fn string(&mut self, node: ast::Quoted) -> Vec<u8> {
         let text = self.unquoted(node);
         if let Some(foreign) = text.chars().find(|c| !c.is_ascii()) {
             let bytes: String = foreign.to_string().bytes().map(|byte| format!("{byte:02x}")).collect();
             let message = format!("a string holds only ASCII characters, and U+{:04X} is not one", u32::from(foreign));
             self.error_with_help(
                 "bad-literal",
-                node,
+                &node,
                 message,
                 format!("write its bytes: in UTF-8 they are `0x{bytes}`"),
             );
@@ -99,8 +99,8 @@ impl Resolver<'_> {
         text.into()
     }
 
-    fn length_token(&mut self, node: &Node) -> LengthConstant {
-        let inner = self.text(node).trim_end_matches('|');
+    fn length_token(&mut self, node: ast::Length) -> LengthConstant {
+        let inner = self.text(&node).trim_end_matches('|');
         let word = &inner[inner.trim_end_matches(owl_syntax::is_identifier_char).len()..];
         self.length_constant(word, Span { file: self.file, start: node.end - 1 - word.len() as u32, end: node.end - 1 })
     }
@@ -119,40 +119,39 @@ impl Resolver<'_> {
         LengthConstant::Nonce
     }
 
-    fn application(&mut self, node: &Node) -> AtomicKind {
-        let (path, params, list) = (node.part(0), node.child(Kind::Params), node.last_part());
-        let given = list.parts().count();
-        let function = match BUILTINS.iter().find(|(primitive, _)| primitive.word == self.text(path)) {
+    fn application(&mut self, path: ast::Path, params: Option<ast::Params>, args: ast::Args) -> AtomicKind {
+        let given = args.list.count();
+        let function = match BUILTINS.iter().find(|(primitive, _)| primitive.word == self.text(&path)) {
             Some((primitive, builtin)) => {
-                self.check_arity(path, primitive.params.len(), given);
+                self.check_arity(&path, primitive.params.len(), given);
                 Some(self.builtin(*builtin, path, params))
             }
             None => self.declared_function(path, params, given),
         };
-        AtomicKind::Apply(function.unwrap_or(Function::Builtin(Builtin::Zero)), self.atomics(Some(list)))
+        AtomicKind::Apply(function.unwrap_or(Function::Builtin(Builtin::Zero)), self.atomics(args))
     }
 
-    fn builtin(&mut self, builtin: BuiltinFunction, path: &Node, params: Option<&Node>) -> Function {
-        let params: Vec<_> = params.into_iter().flat_map(Node::parts).collect();
-        let is_type = |param: &Node| matches!(param.lead(), "type" | "ty:");
+    fn builtin(&mut self, builtin: BuiltinFunction, path: ast::Path, params: Option<ast::Params>) -> Function {
+        use ParamForm::{Name, Type};
+        let params: Vec<_> = params.iter().flat_map(|params| params.list.iter()).map(ast::Param::form).collect();
         let takes = match (builtin, &params[..]) {
             (BuiltinFunction::Plain(builtin), []) => return Function::Builtin(builtin),
             (BuiltinFunction::Some, []) => return Function::Some(None),
             (BuiltinFunction::None, []) => return Function::None(None),
-            (BuiltinFunction::Some, [ty]) if is_type(ty) => return Function::Some(Some(self.ty(ty.part(0)))),
-            (BuiltinFunction::None, [ty]) if is_type(ty) => return Function::None(Some(self.ty(ty.part(0)))),
-            (BuiltinFunction::Plain(Builtin::DhCombine), &[n, m]) if n.lead() == "name" && m.lead() == "name" => {
-                return Function::DhCombineOf(Box::new(self.ghostly(|r| [n, m].map(|name| r.name_expr(name.part(0))))));
+            (BuiltinFunction::Some, &[Type { ty }]) => return Function::Some(Some(self.ty(ty))),
+            (BuiltinFunction::None, &[Type { ty }]) => return Function::None(Some(self.ty(ty))),
+            (BuiltinFunction::Plain(Builtin::DhCombine), &[Name { name: n }, Name { name: m }]) => {
+                return Function::DhCombineOf(Box::new(self.ghostly(|r| [n, m].map(|name| r.name_expr(name)))));
             }
             (BuiltinFunction::Plain(Builtin::DhCombine), _) => "no parameters, or `<name n, name m>`",
             (BuiltinFunction::Plain(_), _) => "no parameters",
-            _ => "no parameters, or `<type T>`",
+            (BuiltinFunction::Some | BuiltinFunction::None, _) => "no parameters, or `<type T>`",
         };
-        self.error("bad-parameter", path, format!("`{}` takes {takes}", self.text(path)));
+        self.error("bad-parameter", &path, format!("`{}` takes {takes}", self.text(&path)));
         Function::Builtin(Builtin::Zero)
     }
 
-    fn declared_function(&mut self, path: &Node, params: Option<&Node>, given: usize) -> Option<Function> {
+    fn declared_function(&mut self, path: ast::Path, params: Option<ast::Params>, given: usize) -> Option<Function> {
         let target = self.resolve(Namespace::Function, path);
         let indices = self.index_args(params);
         let total = indices.len();
@@ -172,37 +171,36 @@ impl Resolver<'_> {
         };
         self.check_runnable(path, id);
         match function {
-            Function::IsVariant { .. } => self.check_count("index-count", "index", path, id, [0, total]),
-            _ => self.check_index_total(path, id, total),
+            Function::IsVariant { .. } => self.check_count("index-count", "index", &path, id, [0, total]),
+            _ => self.check_index_total(&path, id, total),
         }
         match arity {
-            Some(arity) => self.check_count("argument-count", "argument", path, id, [arity, given]),
-            None => self.check_arguments(path, id, given),
+            Some(arity) => self.check_count("argument-count", "argument", &path, id, [arity, given]),
+            None => self.check_arguments(&path, id, given),
         }
         Some(function)
     }
 
     /// The parameters of a declared type or function, which can only be indices.
-    pub(super) fn index_args(&mut self, params: Option<&Node>) -> Vec<IndexArg> {
-        let resolve = |param: &Node| {
-            let role = match param.lead() {
-                "idx" => IndexRole::Any,
-                "session" => IndexRole::Session,
-                "pid" => IndexRole::Party,
-                _ => {
-                    let index = if param.lead().is_empty() { self.text(param) } else { "i" };
-                    let help = format!("write `idx {index}`, `session {index}` or `pid {index}`");
-                    self.error_with_help(
-                        "bad-parameter",
-                        param,
-                        "this parameter must be an index, with its keyword",
-                        help,
-                    );
-                    return IndexArg { role: IndexRole::Any, var: self.hidden(self.span(param)) };
-                }
-            };
-            IndexArg { role, var: self.variable(VarSort::Index, param.part(0)) }
+    pub(super) fn index_args(&mut self, params: Option<ast::Params>) -> Vec<IndexArg> {
+        params.iter().flat_map(|params| params.list.iter()).map(|param| self.index_arg(param)).collect()
+    }
+
+    fn index_arg(&mut self, param: ast::Param) -> IndexArg {
+        let (role, index) = match param.form() {
+            ParamForm::Index { index } => (IndexRole::Any, index),
+            ParamForm::Session { index } => (IndexRole::Session, index),
+            ParamForm::Party { index } => (IndexRole::Party, index),
+            ParamForm::Bare { word } => return self.not_an_index(param, self.text(&word)),
+            ParamForm::Label { .. } | ParamForm::Value { .. } => return self.not_an_index(param, "i"),
+            ParamForm::Type { .. } | ParamForm::Name { .. } => return self.not_an_index(param, "i"),
         };
-        params.into_iter().flat_map(Node::parts).map(resolve).collect()
+        IndexArg { role, var: self.variable(VarSort::Index, index) }
+    }
+
+    fn not_an_index(&mut self, param: ast::Param, example: &str) -> IndexArg {
+        let help = format!("write `idx {example}`, `session {example}` or `pid {example}`");
+        self.error_with_help("bad-parameter", &param, "this parameter must be an index, with its keyword", help);
+        IndexArg { role: IndexRole::Any, var: self.hidden(self.span(&param)) }
     }
 }

@@ -1,16 +1,22 @@
 //! The built-in functions and operations: their spellings, their parameters, and a line on each for editors.
 
+use owl_syntax::ast::{LemmaTag, OperationTag, Tag};
+
 use crate::ir::Builtin;
 
+/// A built-in function, operation or lemma, as an editor presents it.
 #[derive(Clone, Copy, Debug)]
 pub struct Primitive {
+    /// How a program spells it.
     pub word: &'static str,
+    /// A name for each of its arguments.
     pub params: &'static [&'static str],
+    /// What it does, in a line.
     pub summary: &'static str,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum BuiltinFunction {
+pub(super) enum BuiltinFunction {
     Plain(Builtin),
     Some,
     None,
@@ -29,7 +35,7 @@ const fn plain(
     (primitive(word, params, summary), BuiltinFunction::Plain(builtin))
 }
 
-pub const BUILTINS: &[(Primitive, BuiltinFunction)] = &[
+pub(super) const BUILTINS: &[(Primitive, BuiltinFunction)] = &[
     plain(Builtin::And, "andb", &["a", "b"], "Whether both are true; also `a && b`."),
     plain(Builtin::CheckNonce, "checknonce", &["nonce", "candidate"], "Compares a nonce without revealing it."),
     plain(Builtin::CipherLen, "cipherlen", &["length"], "The length of a symmetric ciphertext."),
@@ -53,29 +59,38 @@ pub const BUILTINS: &[(Primitive, BuiltinFunction)] = &[
     (primitive("Some", &["value"], "An option that holds the value."), BuiltinFunction::Some),
 ];
 
-pub const OPERATIONS: &[Primitive] = &[
-    primitive("aenc", &["key", "message"], "Randomised authenticated encryption."),
-    primitive("adec", &["key", "ciphertext"], "Decrypts what `aenc` made; gives an option."),
-    primitive("st_aead_enc", &["key", "message", "aad"], "Encrypts with a counter as the nonce, and advances it."),
-    primitive(
-        "st_aead_dec",
-        &["key", "ciphertext", "aad", "nonce"],
-        "Decrypts what `st_aead_enc` made; gives an option.",
-    ),
-    primitive("pkenc", &["public_key", "message"], "Public-key encryption. Anyone can make a ciphertext."),
-    primitive("pkdec", &["secret_key", "ciphertext"], "Decrypts what `pkenc` made; gives an option."),
-    primitive("mac", &["key", "message"], "An authentication tag. It does not hide the message."),
-    primitive("mac_vrfy", &["key", "message", "tag"], "Gives the message, as an option, if the tag is right."),
-    primitive("sign", &["signing_key", "message"], "A signature. It does not hide the message."),
-    primitive(
-        "vrfy",
-        &["verification_key", "message", "signature"],
-        "Gives the message, as an option, if it is signed.",
-    ),
-    primitive("kdf", &["salt", "key_material", "info"], "Derives keys: `kdf<salt cases; key cases; row; pick>`."),
-    primitive("crh_lemma", &["a", "b"], "Equal hashes have equal inputs."),
-    primitive("kdf_inj_lemma", &["a", "b"], "Equal derived values have equal inputs."),
-    primitive("is_constant_lemma", &["value"], "A constant differs from every name."),
-    primitive("disjoint_not_eq_lemma", &["a", "b"], "Values made of different names differ."),
-    primitive("cross_dh_lemma", &["public_key"], "No public value turns this secret into that of an unrelated `odh`."),
-];
+pub(super) fn operation(tag: OperationTag) -> Primitive {
+    use OperationTag::*;
+    let (params, summary): (&[_], _) = match tag {
+        AEnc => (&["key", "message"], "Randomised authenticated encryption."),
+        ADec => (&["key", "ciphertext"], "Decrypts what `aenc` made; gives an option."),
+        AeadEnc => (&["key", "message", "aad"], "Encrypts with a counter as the nonce, and advances it."),
+        AeadDec => (&["key", "ciphertext", "aad", "nonce"], "Decrypts what `st_aead_enc` made; gives an option."),
+        PkEnc => (&["public_key", "message"], "Public-key encryption. Anyone can make a ciphertext."),
+        PkDec => (&["secret_key", "ciphertext"], "Decrypts what `pkenc` made; gives an option."),
+        Mac => (&["key", "message"], "An authentication tag. It does not hide the message."),
+        MacVerify => (&["key", "message", "tag"], "Gives the message, as an option, if the tag is right."),
+        Sign => (&["signing_key", "message"], "A signature. It does not hide the message."),
+        Verify => (&["verification_key", "message", "signature"], "Gives the message, as an option, if it is signed."),
+        Kdf => (&["salt", "key_material", "info"], "Derives keys: `kdf<salt cases; key cases; row; pick>`."),
+    };
+    primitive(tag.keyword(), params, summary)
+}
+
+pub(super) fn lemma(tag: LemmaTag) -> Primitive {
+    use LemmaTag::*;
+    let (params, summary): (&[_], _) = match tag {
+        Crh => (&["a", "b"], "Equal hashes have equal inputs."),
+        KdfInjective => (&["a", "b"], "Equal derived values have equal inputs."),
+        IsConstant => (&["value"], "A constant differs from every name."),
+        DisjointNotEqual => (&["a", "b"], "Values made of different names differ."),
+        CrossDh => (&["public_key"], "No public value turns this secret into that of an unrelated `odh`."),
+    };
+    primitive(tag.keyword(), params, summary)
+}
+
+/// Every built-in function, operation and lemma.
+pub fn primitives() -> impl Iterator<Item = Primitive> {
+    let functions = BUILTINS.iter().map(|&(primitive, _)| primitive);
+    functions.chain(OperationTag::ALL.iter().copied().map(operation)).chain(LemmaTag::ALL.iter().copied().map(lemma))
+}

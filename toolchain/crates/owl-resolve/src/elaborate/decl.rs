@@ -1,63 +1,103 @@
 //! Declarations, and the rules on their order and on declaring an identifier again.
 
 use owl_diagnostics::{Diagnostic, Span};
-use owl_syntax::{Kind, Node};
+use owl_syntax::Node;
+use owl_syntax::ast::{self, DeclForm, DeclTag};
 
-use super::locals::{Locals, VarSort};
-use super::member::{Facts, Form, counts, describe_counts};
-use super::name::LARGEST_COUNT;
+use super::Resolver;
+use super::draft::Draft;
+use super::locals::Locals;
+use super::member::{Facts, Form, describe_counts};
+use super::module::ModuleKind;
 use super::outline::Outline;
 use super::scope::{Namespace, Target};
-use super::{NO_MEMBER, Resolver};
-use crate::ir::{Decl, DeclKind, Field, Indices, Item, Member, MemberId, NameBody, NameExpr, NameKind, Variant};
+use crate::ir::{Decl, DeclKind, Item, Member, MemberId};
 use crate::{Symbol, SymbolKind};
 
-const MOST_VARIANTS: usize = 256;
-
-/// Every def with a body is checked against all the declarations of these kinds in its module.
-const BEFORE_DEFS: [&str; 8] = ["locality", "name", "counter", "table", "odh", "corr", "corr_group", "module"];
-
-/// A member's declaration, resolved, before it is added to its body.
-pub(super) struct Draft {
-    pub namespace: Namespace,
-    pub facts: Facts,
-    pub kind: DeclKind,
+/// Every def with a body is checked against all the declarations of these forms in its module.
+fn must_precede_defs(tag: DeclTag) -> bool {
+    use DeclTag::*;
+    match tag {
+        Locality | LocalityAlias | AbstractName | BaseName | NameAbbreviation | Counter | Table | Odh => true,
+        Corr | CorrGroup | Module | ModuleType => true,
+        Include | SetOption | NameType | Type | Struct | Enum | Func | UninterpretedFunc | Predicate => false,
+        Def | DefHeader => false,
+    }
 }
 
 impl<'p> Resolver<'p> {
-    pub(super) fn declaration(&mut self, node: &'p Node, doc: String) {
+    pub(super) fn declaration(&mut self, node: ast::Decl<'p>, doc: String) {
+        use DeclForm::*;
         self.check_order(node);
         self.locals = Locals::default();
-        match node.lead() {
-            "include" => {
+        let errors = self.errors;
+        let (name, draft) = match node.form() {
+            Include { path: _ } => {
                 let help = "move it out of the module; its declarations are then in scope here too";
                 self.error_with_help(
                     "nested-include",
-                    node,
+                    &node,
                     "`include` is allowed only at the top level of a file",
                     help,
                 );
                 self.incomplete = true;
+                return;
             }
-            "set_option" => {
-                let [key, value] = [0, 1].map(|position| self.unquoted(node.part(position)).to_owned());
-                self.emit(node, DeclKind::SetOption { key, value });
+            SetOption { key, value } => {
+                let (key, value) = (self.unquoted(key).into(), self.unquoted(value).into());
+                return self.emit(&node, DeclKind::SetOption { key, value });
             }
-            "corr" | "corr_group" => self.corruption_rule(node),
-            "module" => self.module_declaration(node, doc),
-            "locality" if node.has("=") => {
-                let target = Target::Alias(self.member(Namespace::Locality, node.last_part()));
-                self.enter(Namespace::Locality, self.text(node.part(0)), node.part(0), target);
-                self.define(node.part(0), SymbolKind::Locality, self.span(node), doc);
+            Corr { indices, values, from, to } => {
+                let (indices, values) = (self.bind_indices(indices).sessions, self.bind_values(values));
+                let (from, to) = (self.label(from), self.label(to));
+                return self.emit_rule(node, DeclKind::Corr { indices, values, from, to });
             }
-            _ => self.member_declaration(node, doc),
-        }
+            CorrGroup { indices, values, labels } => {
+                let (indices, values) = (self.bind_indices(indices).sessions, self.bind_values(values));
+                let labels = labels.iter().map(|label| self.label(label)).collect();
+                return self.emit_rule(node, DeclKind::CorrGroup { indices, values, labels });
+            }
+            Module { name, params, annotation, body } => {
+                let id = self.declare_module(node, name, doc);
+                return self.define_module(id, name, ModuleKind::Module, params, annotation, body);
+            }
+            ModuleType { name, params, annotation, body } => {
+                let id = self.declare_module(node, name, doc);
+                return self.define_module(id, name, ModuleKind::Type, params, annotation, body);
+            }
+            LocalityAlias { name, target } => {
+                let target = Target::Alias(self.member(Namespace::Locality, target));
+                self.enter(Namespace::Locality, self.text(&name), &name, target);
+                return self.define(&name, SymbolKind::Locality, self.span(&node), doc);
+            }
+            Locality { name, arity } => (name, self.draft_locality(arity)),
+            AbstractName { name, indices } => (name, self.draft_abstract_name(indices)),
+            BaseName { name, indices, ty, localities } => (name, self.draft_base_name(indices, ty, localities)),
+            NameAbbreviation { name, indices, params, target } => {
+                (name, self.draft_name_abbreviation(indices, params, target))
+            }
+            NameType { name, indices, params, body } => (name, self.draft_name_type(indices, params, body)),
+            Odh { name, indices, left, right, table } => (name, self.draft_odh(indices, [left, right], table)),
+            Counter { name, indices, locality } => (name, self.draft_counter(indices, locality)),
+            Table { name, ty, locality } => (name, self.draft_table(ty, locality)),
+            Type { name, definition } => (name, self.draft_type(definition)),
+            Struct { name, indices, fields } => (name, self.draft_struct(indices, fields)),
+            Enum { name, indices, variants } => (name, self.draft_enum(indices, variants)),
+            UninterpretedFunc { name, arity } => (name, self.draft_uninterpreted_func(arity)),
+            Func { name, indices, params, body } => (name, self.draft_func(indices, params, body)),
+            Predicate { name, indices, params, body } => (name, self.draft_predicate(indices, params, body)),
+            DefHeader { name, indices, locality } => (name, self.draft_def(indices, locality, None, None)),
+            Def { name, indices, signature, body } => {
+                (name, self.draft_def(indices, signature.locality, Some(signature), body))
+            }
+        };
+        self.add_member(node, &name, draft, errors == self.errors, doc);
     }
 
-    fn check_order(&mut self, node: &Node) {
-        if let Some(def) = self.current_body().first_def.filter(|_| BEFORE_DEFS.contains(&node.lead())) {
-            let message = format!("a `{}` cannot be declared after a def with a body", node.lead());
-            let diagnostic = Diagnostic::error("declaration-order", self.span(&node.children[0]), message);
+    fn check_order(&mut self, node: ast::Decl) {
+        if let Some(def) = self.current_body().first_def.filter(|_| must_precede_defs(node.tag())) {
+            let message = format!("a `{}` cannot be declared after a def with a body", self.keyword(&node));
+            let diagnostic = Diagnostic::error("declaration-order", self.span(node.first_leaf()), message);
             self.report(
                 diagnostic.with_step(def, "this def has a body").with_help("move the declaration above that def"),
             );
@@ -89,32 +129,24 @@ impl<'p> Resolver<'p> {
         MemberId(self.members.len() as u32 - 1)
     }
 
-    fn corruption_rule(&mut self, node: &Node) {
-        let indices = self.bind_indices(node).sessions;
-        let values = self.bind_list(VarSort::Value, node.child(Kind::Binders));
-        let written = node.parts().filter(|part| !matches!(part.kind, Kind::Indices | Kind::Binders));
-        let mut labels: Vec<_> = written.map(|label| self.label(label)).collect();
-        let kind = match node.lead() {
-            "corr" => DeclKind::Corr { indices, values, from: labels.remove(0), to: labels.remove(0) },
-            _ => DeclKind::CorrGroup { indices, values, labels },
-        };
-        let rule = (self.span(node), Outline::of(&kind));
+    fn emit_rule(&mut self, node: ast::Decl, kind: DeclKind) {
+        let rule = (self.span(&node), Outline::of(&kind));
         self.current_body().rules.push(rule);
-        self.emit(node, kind);
+        self.emit(&node, kind);
     }
 
-    fn member_declaration(&mut self, node: &Node, doc: String) {
-        let (ident, errors) = (node.part(0), self.errors);
-        let Draft { namespace, mut facts, mut kind } = self.draft(node);
+    /// `is_sound` says that the draft resolved without an error.
+    fn add_member(&mut self, node: ast::Decl, ident: &Node, draft: Draft, is_sound: bool, doc: String) {
+        let Draft { mut facts, mut kind } = draft;
+        let namespace = facts.form.namespace();
         (facts.outline, facts.height) = (Outline::of(&kind), node.height as usize);
-        let summary = node
-            .child(Kind::Signature)
-            .map_or(self.span(node), |signature| Span { end: signature.end, ..self.span(node) });
+        let end = node.find::<ast::Signature>().map_or(node.end, |signature| signature.end);
+        let summary = Span { end, ..self.span(&node) };
         self.define(ident, facts.form.symbol_kind(), summary, doc.clone());
         let earlier = self.body(self.current()).get(namespace, self.text(ident)).map(|entry| entry.target.clone());
         let id = match earlier {
             Some(Target::Member(id)) if self.facts[id.0 as usize].form.is_completed_by(facts.form) => {
-                self.complete(id, ident, facts, errors == self.errors, doc);
+                self.complete(id, ident, facts, is_sound, doc);
                 id
             }
             _ => {
@@ -128,10 +160,10 @@ impl<'p> Resolver<'p> {
             }
         };
         set_id(&mut kind, id);
-        if let DeclKind::Def(def) = &kind {
-            self.record_def(node, def);
+        if let (DeclKind::Def(def), DeclForm::Def { body: Some(_), .. }) = (&kind, node.form()) {
+            self.record_body(&node, ident, def);
         }
-        self.emit(node, kind);
+        self.emit(&node, kind);
     }
 
     /// `is_sound` says that the completion resolved, so that a difference is not the echo of another error.
@@ -168,202 +200,23 @@ impl<'p> Resolver<'p> {
     }
 
     /// The constructors, projections and tests of a struct or an enum.
-    fn enter_functions(&mut self, node: &Node, ty: MemberId) {
-        if node.lead() == "struct" {
-            self.enter(Namespace::Function, self.text(node.part(0)), node.part(0), Target::Constructor(ty));
-        }
-        for (position, field) in node.all(Kind::Field).enumerate() {
-            self.enter(Namespace::Function, self.text(field.part(0)), field.part(0), Target::Field(ty, position));
-            self.define(field.part(0), SymbolKind::Field, self.span(field), String::new());
-        }
-        for (variant, written) in node.all(Kind::Variant).enumerate() {
-            let (ident, has_payload) = (written.part(0), written.parts().count() == 2);
-            self.enter(Namespace::Function, self.text(ident), ident, Target::Variant { ty, variant, has_payload });
-            self.enter(Namespace::Function, &format!("{}?", self.text(ident)), ident, Target::Test(ty, variant));
-            self.define(ident, SymbolKind::Variant, Span { start: ident.start, ..self.span(written) }, String::new());
-        }
-    }
-
-    /// Nothing is in scope in its own declaration, so the member's id is filled in afterwards.
-    fn draft(&mut self, node: &Node) -> Draft {
-        let id = NO_MEMBER;
-        let indices = self.bind_indices(node);
-        let params = self.bind_list(VarSort::Value, node.child(Kind::Binders));
-        let facts = {
-            let (indices, params) = (counts(&indices), params.len());
-            move |form| Facts::new(form, indices, params)
-        };
-        self.locals.declares_keys = matches!(node.lead(), "name" | "nametype" | "odh");
-        let (namespace, facts, kind) = match node.lead() {
-            "def" => return self.def(node, indices),
-            "locality" => {
-                let arity = node.child(Kind::Nat).map_or(0, |number| self.number(number, LARGEST_COUNT) as usize);
-                (Namespace::Locality, Facts::new(Form::Locality, (arity, 0), 0), DeclKind::Locality { id, arity })
+    fn enter_functions(&mut self, node: ast::Decl, ty: MemberId) {
+        if let DeclForm::Struct { name, fields, .. } = node.form() {
+            self.enter(Namespace::Function, self.text(&name), &name, Target::Constructor(ty));
+            for (position, field) in fields.iter().enumerate() {
+                self.enter(Namespace::Function, self.text(&field.name), &field.name, Target::Field(ty, position));
+                self.define(&field.name, SymbolKind::Field, self.span(&field), String::new());
             }
-            "name" if node.has(":") => {
-                let ty = self.name_type(node.after(":").expect("the node is complete"));
-                let localities = node.all(Kind::Locality).map(|locality| self.locality(locality)).collect();
-                (
-                    Namespace::Name,
-                    facts(Form::BaseName),
-                    DeclKind::Name { id, indices, body: NameBody::Base { ty, localities } },
-                )
+        } else if let DeclForm::Enum { variants, .. } = node.form() {
+            for (variant, written) in variants.iter().enumerate() {
+                let (ident, has_payload) = (&written.name, written.payload.is_some());
+                self.enter(Namespace::Function, self.text(ident), ident, Target::Variant { ty, variant, has_payload });
+                self.enter(Namespace::Function, &format!("{}?", self.text(ident)), ident, Target::Test(ty, variant));
+                let summary = Span { start: ident.start, ..self.span(&written) };
+                self.define(ident, SymbolKind::Variant, summary, String::new());
             }
-            "name" if node.has("=") => {
-                self.locals.declares_keys = false;
-                let target = self.name_expr(node.last_part());
-                let facts = Facts { abbreviates: declared_name(&target), ..facts(Form::NameAbbreviation) };
-                (
-                    Namespace::Name,
-                    facts,
-                    DeclKind::Name { id, indices, body: NameBody::Abbreviation { params, target } },
-                )
-            }
-            "name" => {
-                (Namespace::Name, facts(Form::AbstractName), DeclKind::Name { id, indices, body: NameBody::Abstract })
-            }
-            "nametype" => {
-                let body = self.name_type(node.last_part());
-                let facts = Facts { counter: self.locals.counter, ..facts(Form::NameType) };
-                (Namespace::NameType, facts, DeclKind::NameType { id, indices, params, body })
-            }
-            "odh" => {
-                let names = self.odh_names(node, &indices);
-                (
-                    Namespace::Odh,
-                    facts(Form::Odh),
-                    DeclKind::Odh { id, indices, names, table: self.kdf_table(node.last_part()) },
-                )
-            }
-            "counter" => {
-                let locality = self.locality(node.last_part());
-                (Namespace::Counter, facts(Form::Counter), DeclKind::Counter { id, indices, locality })
-            }
-            "table" => {
-                let (ty, locality) = (self.ty(node.part(1)), self.locality(node.part(2)));
-                (Namespace::Table, facts(Form::Table), DeclKind::Table { id, ty, locality })
-            }
-            "type" => {
-                let definition = node.after("=").map(|ty| self.ty(ty));
-                let form = if definition.is_some() { Form::TypeAbbreviation } else { Form::AbstractType };
-                (Namespace::Type, facts(form), DeclKind::Type { id, definition })
-            }
-            "struct" => {
-                let fields = self.fields(node);
-                let facts = Facts { params: fields.len(), ..facts(Form::Struct) };
-                (Namespace::Type, facts, DeclKind::Struct { id, indices: indices.sessions, fields })
-            }
-            "enum" => (
-                Namespace::Type,
-                facts(Form::Enum),
-                DeclKind::Enum { id, indices: indices.sessions, variants: self.variants(node) },
-            ),
-            "func" if node.has("arity") => {
-                let arity = self.number(node.last_part(), LARGEST_COUNT) as usize;
-                (
-                    Namespace::Function,
-                    Facts::new(Form::Uninterpreted, (0, 0), arity),
-                    DeclKind::UninterpretedFunc { id, arity },
-                )
-            }
-            "func" => (
-                Namespace::Function,
-                facts(Form::Macro),
-                DeclKind::Macro { id, indices, params, body: self.atomic(node.last_part()) },
-            ),
-            _ => {
-                let body = self.prop(node.last_part());
-                (
-                    Namespace::Predicate,
-                    facts(Form::Predicate),
-                    DeclKind::Predicate { id, indices: indices.sessions, params, body },
-                )
-            }
-        };
-        Draft { namespace, facts, kind }
-    }
-
-    /// Each is in scope in the later ones, and stays so.
-    pub(super) fn fields(&mut self, owner: &Node) -> Vec<Field> {
-        let field = |field: &Node| {
-            let ty = self.ty(field.part(1));
-            self.define(field.part(0), SymbolKind::Variable, self.span(field), String::new());
-            Field { var: self.bind(VarSort::Value, field.part(0)), ty }
-        };
-        owner.all(Kind::Field).map(field).collect()
-    }
-
-    fn variants(&mut self, node: &Node) -> Vec<Variant> {
-        if let Some(extra) = node.all(Kind::Variant).nth(MOST_VARIANTS) {
-            self.error(
-                "too-many-variants",
-                extra,
-                format!("an enum has at most {MOST_VARIANTS} variants: its tag is one byte"),
-            );
-        }
-        let variant = |variant: &Node| Variant {
-            name: self.text(variant.part(0)).into(),
-            span: self.span(variant.part(0)),
-            payload: variant.parts().nth(1).map(|ty| self.ty(ty)),
-        };
-        node.all(Kind::Variant).map(variant).collect()
-    }
-
-    /// A module knows all the `odh` declarations on its own names only if no other module can make one.
-    fn odh_names(&mut self, node: &Node, indices: &Indices) -> [NameExpr; 2] {
-        let errors = self.errors;
-        let mut occurring = Vec::new();
-        let names = [":", ","].map(|token| {
-            let written = node.after(token).expect("the node is complete");
-            let name = self.name_expr(written);
-            match self.own_base_name(&name) {
-                Ok(positions) => occurring.extend(positions),
-                Err(fault) if errors == self.errors => {
-                    self.error(
-                        "odh-name",
-                        written,
-                        format!("an `odh` takes `DH` names of its own module, and this {fault}"),
-                    );
-                }
-                Err(_) => {}
-            }
-            name
-        });
-        if let Some(unused) =
-            indices.all().find(|index| errors == self.errors && !occurring.contains(&(index.0 as usize)))
-        {
-            let index = &self.locals.vars[unused.0 as usize];
-            let message = format!("the index `{}` occurs in neither name of this `odh`", index.name);
-            let note = "one secret would then have a table for each value of the index";
-            self.report(Diagnostic::error("odh-name", index.span, message).with_note(note));
-        }
-        names
-    }
-
-    /// The indices that remain once `name` is expanded to a base name of this body, or why it cannot be.
-    fn own_base_name(&self, name: &NameExpr) -> Result<Vec<usize>, String> {
-        if matches!(&name.kind, NameKind::Declared { args, .. } if !args.is_empty()) {
-            return Err("one has value arguments".into());
-        }
-        let (mut id, mut indices) = declared_name(name).ok_or("is a derived name")?;
-        while let Some(facts) = self.facts(id).filter(|facts| facts.form == Form::NameAbbreviation) {
-            let (target, taken) = facts.abbreviates.as_ref().ok_or("abbreviates a derived name")?;
-            (id, indices) = (*target, taken.iter().filter_map(|&position| indices.get(position).copied()).collect());
-        }
-        match self.members.get(id.0 as usize) {
-            Some(member) if member.body != self.current() => {
-                Err(format!("is `{}`, which is declared elsewhere", member.path))
-            }
-            _ if self.form(id) == Some(Form::AbstractName) => Err("one is abstract".into()),
-            _ => Ok(indices),
         }
     }
-}
-
-/// The member that a name refers to, and its indices. A declaration's own indices are its first variables.
-fn declared_name(name: &NameExpr) -> Option<(MemberId, Vec<usize>)> {
-    let NameKind::Declared { id, indices, .. } = &name.kind else { return None };
-    Some((*id, indices.all().map(|index| index.0 as usize).collect()))
 }
 
 fn set_id(kind: &mut DeclKind, member: MemberId) {

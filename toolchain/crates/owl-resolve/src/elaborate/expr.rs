@@ -1,328 +1,353 @@
 //! Expressions.
 
 use owl_diagnostics::Span;
-use owl_syntax::{Kind, Node};
+use owl_syntax::Node;
+use owl_syntax::ast::{
+    self, DebugCommandForm, LemmaForm, List, OperationForm, PrefixForm, SelectorForm, SideTag, Statement, StepForm,
+};
 
+use super::builtins::{self, Primitive};
 use super::locals::VarSort;
 use super::member::Form;
 use super::name::LARGEST_COUNT;
 use super::phrase::corruption;
 use super::scope::{Namespace, Target};
-use super::{NO_MEMBER, OPERATIONS, Resolver};
+use super::{NO_MEMBER, Resolver};
 use crate::ir::{
     Arm, Atomic, AtomicKind, Counter, DebugCommand, Destination, Expr, ExprKind, Function, Lemma, Operation, Prop,
-    Selector, Sort, TypeKind,
+    Selector, Sort, Type, TypeKind,
 };
 
 /// A statement that waits for the rest of its sequence. Building the chain from its end keeps the stack flat.
-type Pending = (Span, Box<dyn FnOnce(Expr) -> ExprKind>);
+type Pending = Box<dyn FnOnce(Expr) -> ExprKind>;
 
 impl Resolver<'_> {
     fn expr_of(&mut self, span: Span, kind: ExprKind) -> Expr {
         Expr { id: self.node_id(span), span, kind: Box::new(kind) }
     }
 
-    pub(super) fn expr(&mut self, node: &Node) -> Expr {
+    pub(super) fn expr(&mut self, node: ast::Expr) -> Expr {
         self.scoped(|r| {
-            let (mut pending, last) = (Vec::new(), node.last_part());
-            for statement in node.parts().take_while(|statement| statement.start < last.start) {
-                r.statement(statement, &mut pending);
+            let ((statements, last), mut pending) = (node.split_last(), Vec::new());
+            for statement in statements {
+                let span = r.span(&statement);
+                match statement {
+                    Statement::Prefix(prefix) => pending.extend(r.prefix(prefix).into_iter().map(|link| (span, link))),
+                    Statement::Step(step) => pending.push((span, r.discarded(step))),
+                }
             }
             let last = r.step(last);
-            pending.into_iter().rev().fold(last, |body, (span, complete)| r.expr_of(span, complete(body)))
+            pending.into_iter().rfold(last, |body, (span, complete)| r.expr_of(span, complete(body)))
         })
     }
 
-    fn statement(&mut self, node: &Node, pending: &mut Vec<Pending>) {
-        let span = self.span(node);
-        if node.kind != Kind::Prefix {
-            let value = self.step(node);
-            let is_proof_step = matches!(*value.kind, ExprKind::Assert(_) | ExprKind::Assume(_));
-            let var = if is_proof_step { self.hidden(span) } else { self.bind_implicit(VarSort::Value, span) };
-            pending.push((span, Box::new(move |body| ExprKind::Let { var, annotation: None, value, body })));
-        } else if node.lead() == "let" && !node.has("ghost") {
-            self.check_let_order(node);
-            for (field, value) in node.all(Kind::Field).rev().zip(node.all(Kind::Expr).rev()) {
-                let annotation = field.after(":").map(|ty| self.ty(ty));
-                let value = self.expr(value);
-                let var = self.bind(VarSort::Value, field.part(0));
-                pending.push((span, Box::new(move |body| ExprKind::Let { var, annotation, value, body })));
+    /// A step before a `;`.
+    fn discarded(&mut self, node: ast::Step) -> Pending {
+        let (span, value) = (self.span(&node), self.step(node));
+        let is_proof_step = matches!(*value.kind, ExprKind::Assert(_) | ExprKind::Assume(_));
+        let var = if is_proof_step { self.hidden(span) } else { self.bind_implicit(VarSort::Value, span) };
+        Box::new(move |body| ExprKind::Let { var, annotation: None, value, body })
+    }
+
+    /// Outermost first. Only a multiple `let` gives more than one.
+    fn prefix(&mut self, node: ast::Prefix) -> Vec<Pending> {
+        vec![match node.form() {
+            PrefixForm::Let { bindings, values } => {
+                self.check_let_order(&node, bindings, values);
+                let pairs = bindings.iter().rev().zip(values.iter().rev());
+                return pairs.map(|(binding, value)| self.binding(binding, value)).collect();
             }
-        } else {
-            pending.push((span, self.prefix(node)));
-        }
-    }
-
-    fn condition(&mut self, owner: &Node) -> Option<Prop> {
-        owner.child(Kind::Condition).map(|condition| self.prop(condition.part(0)))
-    }
-
-    fn prefix(&mut self, node: &Node) -> Box<dyn FnOnce(Expr) -> ExprKind> {
-        match node.lead() {
-            "let" => {
-                let value = self.ghostly(|r| r.atomic(node.part(1)));
-                let var = self.bind(VarSort::Value, node.part(0));
+            PrefixForm::LetGhost { var, value } => {
+                let value = self.ghostly(|r| r.atomic(value));
+                let var = self.bind(VarSort::Value, var);
                 Box::new(move |body| ExprKind::LetGhost { var, value, body })
             }
-            "guard" => {
-                let condition = self.atomic(node.part(0));
+            PrefixForm::Guard { condition } => {
+                let condition = self.atomic(condition);
                 Box::new(|body| ExprKind::Guard { condition, body })
             }
-            "input" => {
-                let var = self.bind(VarSort::Value, node.part(0));
-                let endpoint = match node.after(",") {
+            PrefixForm::Input { var, endpoint } => {
+                let var = self.bind(VarSort::Value, var);
+                let endpoint = match endpoint {
                     Some(binder) => self.bind(VarSort::Endpoint, binder),
-                    None => self.bind_implicit(VarSort::Endpoint, self.span(node)),
+                    None => self.bind_implicit(VarSort::Endpoint, self.span(&node)),
                 };
                 Box::new(move |body| ExprKind::Input { var, endpoint, body })
             }
-            "unpack" => {
-                let value = self.atomic(node.part(2));
-                let (index, var) = (self.bind(VarSort::Index, node.part(0)), self.bind(VarSort::Value, node.part(1)));
+            PrefixForm::Unpack { index, var, value } => {
+                let value = self.atomic(value);
+                let (index, var) = (self.bind(VarSort::Index, index), self.bind(VarSort::Value, var));
                 Box::new(move |body| ExprKind::Unpack { index, var, value, body })
             }
-            word @ ("choose_idx" | "choose_bv") => {
-                let sort = if word == "choose_idx" { Sort::Index } else { Sort::Bytes };
-                let (var, such_that) = (self.bind(sort.into(), node.part(0)), self.prop(node.part(1)));
-                Box::new(move |body| ExprKind::Choose { sort, var, such_that, body })
+            PrefixForm::ChooseIndex { var, such_that } => self.choose(Sort::Index, var, such_that),
+            PrefixForm::ChooseBytes { var, such_that } => self.choose(Sort::Bytes, var, such_that),
+            PrefixForm::PropCase { attribute, on, when } => {
+                let on = self.prop(on);
+                self.split(attribute, on, when)
             }
-            "pcase" | "corr_case" => self.split(node),
-            "false_elim" => {
-                let when = self.condition(node);
+            PrefixForm::CorrCase { attribute, name, when } => {
+                let on = corruption(self.span(&name), self.ghostly(|r| r.name_expr(name)), true);
+                self.split(attribute, on, when)
+            }
+            PrefixForm::CorrCaseNameOf { attribute: _, value, when } => {
+                let (value, when) = (self.ghostly(|r| r.atomic(value)), self.condition(when));
+                Box::new(|body| ExprKind::SplitOnNameOf { value, when, body })
+            }
+            PrefixForm::FalseElim { when } => {
+                let when = self.condition(when);
                 Box::new(|body| ExprKind::FalseElim { when, body })
             }
-            "openTyOf" => {
-                let value = self.ghostly(|r| r.atomic(node.part(0)));
+            PrefixForm::OpenTypeOf { value } => {
+                let value = self.ghostly(|r| r.atomic(value));
                 Box::new(|body| ExprKind::OpenTypeOf { value, body })
             }
-            _ => {
-                let [key, value] = [0, 1].map(|position| self.unquoted(node.part(position)).to_owned());
+            PrefixForm::SetOption { key, value } => {
+                let (key, value) = (self.unquoted(key).into(), self.unquoted(value).into());
                 Box::new(|body| ExprKind::SetOption { key, value, body })
             }
-        }
+        }]
     }
 
-    fn split(&mut self, node: &Node) -> Box<dyn FnOnce(Expr) -> ExprKind> {
-        let only = node.child(Kind::Attribute).map(|attribute| attribute.has("assume true]"));
-        let subject = node.part(usize::from(only.is_some()));
-        if node.has("nameOf") {
-            let (value, when) = (self.ghostly(|r| r.atomic(subject)), self.condition(node));
-            return Box::new(|body| ExprKind::SplitOnNameOf { value, when, body });
-        }
-        let on = match node.lead() {
-            "pcase" => self.prop(subject),
-            _ => corruption(self.span(subject), self.ghostly(|r| r.name_expr(subject)), true),
-        };
-        let when = self.condition(node);
+    fn binding(&mut self, binding: ast::Binding, value: ast::Expr) -> Pending {
+        let annotation = binding.ty.map(|ty| self.ty(ty));
+        let value = self.expr(value);
+        let var = self.bind(VarSort::Value, binding.var);
+        Box::new(move |body| ExprKind::Let { var, annotation, value, body })
+    }
+
+    fn choose(&mut self, sort: Sort, var: ast::Binder, such_that: ast::Prop) -> Pending {
+        let (var, such_that) = (self.bind(sort.into(), var), self.prop(such_that));
+        Box::new(move |body| ExprKind::Choose { sort, var, such_that, body })
+    }
+
+    fn split(&mut self, attribute: Option<ast::Attribute>, on: Prop, when: Option<ast::Condition>) -> Pending {
+        let only = attribute.map(|attribute| attribute.side.tag() == SideTag::True);
+        let when = self.condition(when);
         Box::new(move |body| ExprKind::Split { on, only, when, body })
     }
 
-    fn step(&mut self, node: &Node) -> Expr {
-        let whole = self.span(node);
-        let head = |last: &Node| Span { end: last.end, ..whole };
-        let (span, kind) = match node.lead() {
-            _ if node.kind != Kind::Step => (whole, ExprKind::Atomic(self.atomic(node))),
-            "(" => return self.expr(node.part(0)),
-            "{" => (whole, ExprKind::Block(self.expr(node.part(0)))),
-            "proof" => (whole, ExprKind::Proof(self.ghostly(|r| r.expr(node.part(0))))),
-            "if" => (head(node.part(0)), self.conditional(node)),
-            "case" => (head(node.after("as").unwrap_or(node.part(0))), self.case(node)),
-            "parse" => (head(node.part(2)), self.parse(node)),
-            "forall" => return self.ghostly(|r| r.forall(node)),
-            "pack" => (
-                whole,
-                ExprKind::Pack { index: self.variable(VarSort::Index, node.part(0)), value: self.expr(node.part(1)) },
-            ),
-            _ => (whole, self.simple_step(node)),
+    fn condition(&mut self, written: Option<ast::Condition>) -> Option<Prop> {
+        written.map(|condition| self.prop(condition.prop))
+    }
+
+    fn step(&mut self, node: ast::Step) -> Expr {
+        // A step with branches is shown by its head alone.
+        let mut span = self.span(&node);
+        let kind = match node.form() {
+            StepForm::Group { inner } => return self.expr(inner),
+            StepForm::Block { inner } => ExprKind::Block(self.expr(inner)),
+            StepForm::Proof { inner } => ExprKind::Proof(self.ghostly(|r| r.expr(inner))),
+            StepForm::If { condition, then, otherwise } => {
+                span.end = condition.end;
+                self.conditional(condition, then, otherwise)
+            }
+            StepForm::Case { subject, ty, arms, otherwise } => {
+                span.end = ty.map_or(subject.end, |ty| ty.end);
+                self.case(subject, ty.zip(otherwise), arms)
+            }
+            StepForm::Parse { subject, ty, fields, body, otherwise } => {
+                span.end = fields.end;
+                let (subject, ty) = (self.atomic(subject), self.parsed_struct(ty, fields.list.count()));
+                let (fields, body) = self.scoped(|r| (r.bind_values(Some(fields)), r.expr(body)));
+                ExprKind::Parse { subject, ty, fields, body, otherwise: otherwise.map(|branch| self.expr(branch)) }
+            }
+            StepForm::Forall { variables, assuming, body } => {
+                return self.ghostly(|r| r.forall(span, variables, assuming, body));
+            }
+            StepForm::Pack { index, value } => {
+                ExprKind::Pack { index: self.variable(VarSort::Index, index), value: self.expr(value) }
+            }
+            StepForm::Output { value, to } => {
+                ExprKind::Output { value: self.atomic(value), to: to.map(|to| self.destination(to)) }
+            }
+            StepForm::Call { def, indices, args } => self.call(def, indices, args),
+            StepForm::GetCounter { counter, indices } => ExprKind::GetCounter(self.counter(counter, indices)),
+            StepForm::IncCounter { counter, indices } => ExprKind::IncCounter(self.counter(counter, indices)),
+            StepForm::Lookup { table, key } => {
+                ExprKind::Lookup { table: self.member(Namespace::Table, table), key: self.atomic(key) }
+            }
+            StepForm::Write { table, key, value } => {
+                let table = self.member(Namespace::Table, table);
+                ExprKind::Write { table, key: self.atomic(key), value: self.atomic(value) }
+            }
+            StepForm::Assert { prop } => ExprKind::Assert(self.prop(prop)),
+            StepForm::Assume { prop } => ExprKind::Assume(self.prop(prop)),
+            StepForm::Admit => ExprKind::Admit,
+            StepForm::Operation(operation) => self.operation(operation),
+            StepForm::Lemma(lemma) => self.ghostly(|r| r.lemma(lemma)),
+            StepForm::Debug(command) => ExprKind::Debug(self.ghostly(|r| r.debug(command))),
+            StepForm::Value(value) => ExprKind::Atomic(self.atomic(value)),
         };
         self.expr_of(span, kind)
     }
 
-    fn conditional(&mut self, node: &Node) -> ExprKind {
-        ExprKind::If {
-            condition: self.atomic(node.part(0)),
-            then: self.expr(node.part(1)),
-            otherwise: self.expr(node.part(2)),
-        }
+    fn conditional(&mut self, condition: ast::Atomic, then: ast::Expr, otherwise: ast::Expr) -> ExprKind {
+        ExprKind::If { condition: self.atomic(condition), then: self.expr(then), otherwise: self.expr(otherwise) }
     }
 
-    fn case(&mut self, node: &Node) -> ExprKind {
-        let subject = self.expr(node.part(0));
-        let ty = node.after("as").map(|ty| self.ty(ty));
-        let arm = |arm: &Node| {
+    fn case(
+        &mut self,
+        subject: ast::Expr,
+        annotation: Option<(ast::Type, ast::OtherwiseArm)>,
+        arms: List<ast::Arm>,
+    ) -> ExprKind {
+        let subject = self.expr(subject);
+        let annotation = annotation.map(|(ty, otherwise)| (self.ty(ty), otherwise));
+        let arm = |arm: ast::Arm| {
             self.scoped(|r| Arm {
-                span: r.span(arm.part(0)),
-                variant: r.text(arm.part(0)).into(),
-                var: arm.child(Kind::Binder).map(|binder| r.bind(VarSort::Value, binder)),
-                body: r.expr(arm.last_part()),
+                span: r.span(&arm.variant),
+                variant: r.text(&arm.variant).into(),
+                var: arm.var.map(|binder| r.bind(VarSort::Value, binder)),
+                body: r.expr(arm.body),
             })
         };
-        let arms = node.all(Kind::Arm).filter(|arm| arm.lead() == "|").map(arm).collect();
-        ExprKind::Case { subject, annotation: ty.map(|ty| (ty, self.expr(node.last_part().last_part()))), arms }
+        let arms = arms.iter().map(arm).collect();
+        ExprKind::Case { subject, annotation: annotation.map(|(ty, otherwise)| (ty, self.expr(otherwise.body))), arms }
     }
 
-    fn parse(&mut self, node: &Node) -> ExprKind {
-        let (subject, ty) = (self.atomic(node.part(0)), self.ty(node.part(1)));
-        let given = node.part(2).parts().count();
+    /// The type in a `parse` that binds `given` fields.
+    fn parsed_struct(&mut self, written: ast::Type, given: usize) -> Type {
+        let ty = self.ty(written);
         match *ty.kind {
             TypeKind::Named { id: NO_MEMBER, .. } => {}
             TypeKind::Named { id, .. } if self.form(id) == Some(Form::Struct) => {
                 let wanted = self.facts[id.0 as usize].params;
-                self.check_count("argument-count", "field", node.part(1), id, [wanted, given]);
+                self.check_count("argument-count", "field", &written, id, [wanted, given]);
             }
             _ => {
                 let help =
                     "name the struct itself, not an abbreviation of it; for an enum or an option, use `case … as`";
                 self.error_with_help(
                     "not-a-struct",
-                    node.part(1),
+                    &written,
                     "`parse` takes apart a struct, and this is not one",
                     help,
                 );
             }
         }
-        let (fields, body) = self.scoped(|r| (r.bind_list(VarSort::Value, Some(node.part(2))), r.expr(node.part(3))));
-        ExprKind::Parse { subject, ty, fields, body, otherwise: node.after("otherwise").map(|arm| self.expr(arm)) }
+        ty
     }
 
-    fn forall(&mut self, node: &Node) -> Expr {
-        let binders = self.bind_quantified(node.part(0));
-        let mut assuming = self.condition(node);
-        binders.into_iter().rev().fold(self.expr(node.last_part()), |body, (sort, var)| {
-            self.expr_of(self.span(node), ExprKind::Forall { sort, var, assuming: assuming.take(), body })
+    fn forall(
+        &mut self,
+        span: Span,
+        variables: ast::Quantified,
+        assuming: Option<ast::Condition>,
+        body: ast::Expr,
+    ) -> Expr {
+        let variables = self.bind_quantified(variables);
+        let mut assuming = self.condition(assuming);
+        variables.into_iter().rfold(self.expr(body), |body, (sort, var)| {
+            self.expr_of(span, ExprKind::Forall { sort, var, assuming: assuming.take(), body })
         })
     }
 
-    /// A step that holds no expression.
-    fn simple_step(&mut self, node: &Node) -> ExprKind {
-        match node.lead() {
-            "output" => {
-                let value = self.atomic(node.part(0));
-                let to = node.parts().nth(1).map(|to| match to.kind {
-                    Kind::Locality => Destination::Locality(self.locality(to)),
-                    _ => Destination::Endpoint(self.variable(VarSort::Endpoint, to)),
-                });
-                ExprKind::Output { value, to }
-            }
-            "call" => self.call(node),
-            "get_counter" => ExprKind::GetCounter(self.counter(node)),
-            "inc_counter" => ExprKind::IncCounter(self.counter(node)),
-            "lookup" => {
-                ExprKind::Lookup { table: self.member(Namespace::Table, node.part(0)), key: self.atomic(node.part(1)) }
-            }
-            "write" => ExprKind::Write {
-                table: self.member(Namespace::Table, node.part(0)),
-                key: self.atomic(node.part(1)),
-                value: self.atomic(node.part(2)),
-            },
-            "assert" => ExprKind::Assert(self.prop(node.part(0))),
-            "assume" => ExprKind::Assume(self.prop(node.part(0))),
-            "admit" => ExprKind::Admit,
-            "debug" => ExprKind::Debug(self.ghostly(|r| r.debug(node))),
-            word if word.ends_with("_lemma") => self.ghostly(|r| r.lemma(node)),
-            _ => ExprKind::Operation(self.operation(node), self.operands(node)),
+    fn destination(&mut self, node: ast::Destination) -> Destination {
+        match node {
+            ast::Destination::Locality(locality) => Destination::Locality(self.locality(locality)),
+            ast::Destination::Endpoint(ident) => Destination::Endpoint(self.variable(VarSort::Endpoint, ident)),
         }
     }
 
-    fn call(&mut self, node: &Node) -> ExprKind {
-        let path = node.part(0);
+    fn call(&mut self, path: ast::Path, indices: Option<ast::Indices>, args: ast::Args) -> ExprKind {
         let def = self.member(Namespace::Def, path);
-        let (indices, args) = (self.indices(node), self.atomics(Some(node.last_part())));
+        let (indices, args) = (self.indices(indices), self.atomics(args));
         if self.form(def) == Some(Form::Header) {
-            let message = format!("`{}` has only a header so far, and a call needs its signature", self.text(path));
-            self.mismatch("call-header", path, def, message);
+            let message = format!("`{}` has only a header so far, and a call needs its signature", self.text(&path));
+            self.mismatch("call-header", &path, def, message);
         } else {
-            self.check_indices(path, def, &indices);
-            self.check_arguments(path, def, args.len());
+            self.check_indices(&path, def, &indices);
+            self.check_arguments(&path, def, args.len());
         }
         ExprKind::Call { def, indices, args }
     }
 
-    fn counter(&mut self, owner: &Node) -> Counter {
-        let (id, indices) = (self.member(Namespace::Counter, owner.part(0)), self.indices(owner));
-        self.check_indices(owner.part(0), id, &indices);
+    fn counter(&mut self, path: ast::Path, indices: Option<ast::Indices>) -> Counter {
+        let (id, indices) = (self.member(Namespace::Counter, path), self.indices(indices));
+        self.check_indices(&path, id, &indices);
         Counter { id, indices }
     }
 
-    fn operands(&mut self, node: &Node) -> Vec<Atomic> {
-        let args = self.atomics(Some(node.last_part()));
-        let primitive = OPERATIONS.iter().find(|primitive| primitive.word == node.lead());
-        self.check_arity(
-            &node.children[0],
-            primitive.expect("the grammar has these operations").params.len(),
-            args.len(),
-        );
+    /// The arguments of the operation or lemma `node`.
+    fn operands(&mut self, node: &Node, primitive: Primitive, args: ast::Args) -> Vec<Atomic> {
+        let args = self.atomics(args);
+        self.check_arity(node.first_leaf(), primitive.params.len(), args.len());
         args
     }
 
-    fn lemma(&mut self, node: &Node) -> ExprKind {
-        let lemma = match node.lead() {
-            "crh_lemma" => Lemma::Crh,
-            "kdf_inj_lemma" => Lemma::KdfInjective,
-            "is_constant_lemma" => Lemma::IsConstant,
-            "disjoint_not_eq_lemma" => Lemma::DisjointNotEqual,
-            _ => Lemma::CrossDh(self.name_expr(node.part(0))),
+    fn lemma(&mut self, node: ast::Lemma) -> ExprKind {
+        let (lemma, args) = match node.form() {
+            LemmaForm::Crh { args } => (Lemma::Crh, args),
+            LemmaForm::KdfInjective { args } => (Lemma::KdfInjective, args),
+            LemmaForm::IsConstant { args } => (Lemma::IsConstant, args),
+            LemmaForm::DisjointNotEqual { args } => (Lemma::DisjointNotEqual, args),
+            LemmaForm::CrossDh { name, args } => (Lemma::CrossDh(self.name_expr(name)), args),
         };
-        ExprKind::Lemma(lemma, self.operands(node))
+        ExprKind::Lemma(lemma, self.operands(&node, builtins::lemma(node.tag()), args))
     }
 
-    fn operation(&mut self, node: &Node) -> Operation {
-        match node.lead() {
-            "aenc" => Operation::AEnc,
-            "adec" => Operation::ADec,
-            "st_aead_enc" => Operation::AeadEnc { counter: self.counter(node), pattern: self.pattern(node) },
-            "st_aead_dec" => Operation::AeadDec,
-            "pkenc" => Operation::PkEnc,
-            "pkdec" => Operation::PkDec,
-            "mac" => Operation::Mac,
-            "mac_vrfy" => Operation::MacVerify,
-            "sign" => Operation::Sign,
-            "vrfy" => Operation::Verify,
-            _ => {
-                let for_salt = node.children.iter().take_while(|child| child.token() != Some(";"));
-                let for_salt = for_salt.filter(|child| child.kind == Kind::Selector).count();
-                let mut salt: Vec<_> = node.all(Kind::Selector).map(|selector| self.selector(selector)).collect();
-                let ikm = salt.split_off(for_salt);
-                Operation::Kdf { salt, ikm, slice: self.slice(node.child(Kind::Slice).expect("the node is complete")) }
+    fn operation(&mut self, node: ast::Operation) -> ExprKind {
+        let (operation, args) = match node.form() {
+            OperationForm::AEnc { args } => (Operation::AEnc, args),
+            OperationForm::ADec { args } => (Operation::ADec, args),
+            OperationForm::AeadEnc { counter, indices, pattern, args } => {
+                let (counter, pattern) = (self.counter(counter, indices), self.pattern(pattern, &node));
+                (Operation::AeadEnc { counter, pattern }, args)
+            }
+            OperationForm::AeadDec { args } => (Operation::AeadDec, args),
+            OperationForm::PkEnc { args } => (Operation::PkEnc, args),
+            OperationForm::PkDec { args } => (Operation::PkDec, args),
+            OperationForm::Mac { args } => (Operation::Mac, args),
+            OperationForm::MacVerify { args } => (Operation::MacVerify, args),
+            OperationForm::Sign { args } => (Operation::Sign, args),
+            OperationForm::Verify { args } => (Operation::Verify, args),
+            OperationForm::Kdf { salt, ikm, slice, args } => {
+                let [salt, ikm] = [salt, ikm].map(|list| list.iter().map(|selector| self.selector(selector)).collect());
+                (Operation::Kdf { salt, ikm, slice: self.slice(slice) }, args)
+            }
+        };
+        ExprKind::Operation(operation, self.operands(&node, builtins::operation(node.tag()), args))
+    }
+
+    fn selector(&mut self, node: ast::Selector) -> Selector {
+        match node.form() {
+            SelectorForm::Case { case, indices } => {
+                let case = self.number(case, LARGEST_COUNT) as usize;
+                Selector { odh: None, case, indices: self.indices(indices).sessions }
+            }
+            SelectorForm::Odh { odh, indices, within } => {
+                let id = match self.lookup(Some(self.current()), Namespace::Odh, odh) {
+                    Some(Target::Member(id)) => id,
+                    _ => NO_MEMBER,
+                };
+                let indices = self.indices(indices);
+                self.check_indices(&odh, id, &indices);
+                Selector { odh: Some((id, indices)), ..self.selector(within) }
             }
         }
     }
 
-    fn selector(&mut self, node: &Node) -> Selector {
-        if node.lead() != "odh" {
-            let case = self.number(node.part(0), LARGEST_COUNT) as usize;
-            return Selector { odh: None, case, indices: self.indices(node).sessions };
-        }
-        let id = match self.lookup(Some(self.current()), Namespace::Odh, node.part(0)) {
-            Some(Target::Member(id)) => id,
-            _ => NO_MEMBER,
-        };
-        let indices = self.indices(node);
-        self.check_indices(node.part(0), id, &indices);
-        Selector { odh: Some((id, indices)), ..self.selector(node.last_part()) }
-    }
-
-    fn debug(&mut self, node: &Node) -> DebugCommand {
-        match node.tokens().nth(1) {
-            None => DebugCommand::Text(self.unquoted(node.part(0)).into()),
-            Some("printTyOf") => DebugCommand::TypeOf(self.atomic(node.part(0))),
-            Some("resolveANF") => DebugCommand::ResolveAnf(self.atomic(node.part(0))),
-            Some("hasType") => DebugCommand::HasType(self.atomic(node.part(0)), self.ty(node.part(1))),
-            Some("checkStructMatches") => {
+    fn debug(&mut self, node: ast::DebugCommand) -> DebugCommand {
+        match node.form() {
+            DebugCommandForm::Text { text } => DebugCommand::Text(self.unquoted(text).into()),
+            DebugCommandForm::TypeOf { value } => DebugCommand::TypeOf(self.atomic(value)),
+            DebugCommandForm::ResolveAnf { value } => DebugCommand::ResolveAnf(self.atomic(value)),
+            DebugCommandForm::HasType { value, ty } => DebugCommand::HasType(self.atomic(value), self.ty(ty)),
+            DebugCommandForm::StructMatches { value: written } => {
                 let errors = self.errors;
-                let value = self.atomic(node.part(0));
+                let value = self.atomic(written);
                 if errors == self.errors && !matches!(value.kind, AtomicKind::Apply(Function::Construct { .. }, _)) {
-                    self.error("not-a-struct", node.part(0), "`checkStructMatches` needs a struct's constructor");
+                    self.error("not-a-struct", &written, "`checkStructMatches` needs a struct's constructor");
                 }
                 DebugCommand::StructMatches(value)
             }
-            Some("printTy") => DebugCommand::Type(self.ty(node.part(0))),
-            Some("printLabel") => DebugCommand::Label(self.label(node.part(0))),
-            Some("printExpr") => DebugCommand::Text(self.text(node.part(0)).into()),
-            Some("decideProp") => DebugCommand::Decide(self.prop(node.part(0))),
-            Some("printTyContext") => DebugCommand::Context,
-            Some("printPathCondition") => DebugCommand::Path,
-            Some(_) => {
+            DebugCommandForm::Type { ty } => DebugCommand::Type(self.ty(ty)),
+            DebugCommandForm::Label { label } => DebugCommand::Label(self.label(label)),
+            DebugCommandForm::Expr { expr } => DebugCommand::Text(self.text(&expr).into()),
+            DebugCommandForm::Decide { prop } => DebugCommand::Decide(self.prop(prop)),
+            DebugCommandForm::Context => DebugCommand::Context,
+            DebugCommandForm::PathCondition => DebugCommand::Path,
+            DebugCommandForm::Modules => {
                 let visible =
                     self.scope.iter().filter_map(|frame| self.body(frame.body).namespaces.get(&Namespace::Module));
                 let mut modules: Vec<_> = visible.flat_map(|modules| modules.keys().map(String::as_str)).collect();

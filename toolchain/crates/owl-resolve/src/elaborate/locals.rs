@@ -1,7 +1,7 @@
 //! The variables and nodes of the declaration being resolved.
 
 use owl_diagnostics::{Diagnostic, Span};
-use owl_syntax::{Kind, Node};
+use owl_syntax::ast;
 use rustc_hash::FxHashMap;
 
 use super::Resolver;
@@ -72,10 +72,10 @@ impl<'p> Resolver<'p> {
         var
     }
 
-    fn named(&mut self, sort: VarSort, binder: &Node) -> Var {
-        let span = self.span(binder);
+    fn named(&mut self, sort: VarSort, binder: ast::Binder) -> Var {
+        let span = self.span(&binder);
         let var = self.hidden(span);
-        self.locals.vars[var.0 as usize].name = self.text(binder).into();
+        self.locals.vars[var.0 as usize].name = self.text(&binder).into();
         let kind = [SymbolKind::Variable, SymbolKind::Index, SymbolKind::Endpoint][sort as usize];
         self.symbols.definitions.entry(span).or_insert(Symbol {
             kind,
@@ -86,26 +86,25 @@ impl<'p> Resolver<'p> {
         var
     }
 
-    pub(super) fn bind(&mut self, sort: VarSort, binder: &Node) -> Var {
+    pub(super) fn bind(&mut self, sort: VarSort, binder: ast::Binder) -> Var {
         let var = self.named(sort, binder);
-        self.show((sort, self.text(binder)), var);
+        self.show((sort, self.text(&binder)), var);
         var
     }
 
-    /// Binds the binders among the children of `list`. Of a repeated spelling, the first is meant.
-    pub(super) fn bind_list(&mut self, sort: VarSort, list: Option<&Node>) -> Vec<Var> {
+    /// Binds several at once. Of a repeated spelling, the first is meant.
+    pub(super) fn bind_list<'t>(&mut self, sort: VarSort, binders: impl Iterator<Item = ast::Binder<'t>>) -> Vec<Var> {
         let first = self.locals.vars.len() as u32;
-        let binders = list.into_iter().flat_map(|list| list.all(Kind::Binder));
-        let bind = |binder| {
-            let word = self.text(binder);
+        let bind = |binder: ast::Binder| {
+            let word = self.text(&binder);
             if self.locals.visible.get(&(sort, word)).is_none_or(|earlier| earlier.0 < first) {
                 return self.bind(sort, binder);
             }
             let message = format!("the {} `{word}` is bound twice in this list", sort.noun());
             if sort == VarSort::Index {
-                self.error("repeated-binder", binder, message);
+                self.error("repeated-binder", &binder, message);
             } else if word != "_" {
-                let warning = Diagnostic::warning("repeated-binder", self.span(binder), message);
+                let warning = Diagnostic::warning("repeated-binder", self.span(&binder), message);
                 self.report(warning.with_note("the first one is meant, so this one cannot be used"));
             }
             self.named(sort, binder)
@@ -113,17 +112,25 @@ impl<'p> Resolver<'p> {
         binders.map(bind).collect()
     }
 
-    /// Binds the indices of a declaration or a KDF case.
-    pub(super) fn bind_indices(&mut self, owner: &Node) -> Indices {
-        let list = owner.child(Kind::Indices);
-        split(list, self.bind_list(VarSort::Index, list))
+    /// Binds the value parameters of a declaration.
+    pub(super) fn bind_values(&mut self, written: Option<ast::Binders>) -> Vec<Var> {
+        self.bind_list(VarSort::Value, written.iter().flat_map(|binders| binders.list.iter()))
     }
 
-    /// The indices that follow a path in `owner`.
-    pub(super) fn indices(&mut self, owner: &Node) -> Indices {
-        let list = owner.child(Kind::Indices);
-        let idents = list.into_iter().flat_map(|list| list.all(Kind::Ident));
-        split(list, idents.map(|ident| self.variable(VarSort::Index, ident)).collect())
+    /// Binds the indices of a declaration or a KDF case.
+    pub(super) fn bind_indices(&mut self, written: Option<ast::IndexBinders>) -> Indices {
+        let Some(written) = written else { return Indices::default() };
+        let mut sessions = self.bind_list(VarSort::Index, written.sessions.iter().chain(written.parties.iter()));
+        let parties = sessions.split_off(written.sessions.count());
+        Indices { sessions, parties }
+    }
+
+    /// The indices that follow a path.
+    pub(super) fn indices(&mut self, written: Option<ast::Indices>) -> Indices {
+        let Some(written) = written else { return Indices::default() };
+        let [sessions, parties] = [written.sessions, written.parties]
+            .map(|list| list.iter().map(|ident| self.variable(VarSort::Index, ident)).collect());
+        Indices { sessions, parties }
     }
 
     /// Whatever `resolve` binds goes out of scope when it returns.
@@ -147,8 +154,8 @@ impl<'p> Resolver<'p> {
         resolved
     }
 
-    pub(super) fn variable(&mut self, sort: VarSort, ident: &Node) -> Var {
-        let (word, span) = (self.text(ident), self.span(ident));
+    pub(super) fn variable(&mut self, sort: VarSort, ident: ast::Ident) -> Var {
+        let (word, span) = (self.text(&ident), self.span(&ident));
         if let Some(&var) = self.locals.visible.get(&(sort, word)) {
             self.locals.uses[var.0 as usize] += 1;
             let info = &mut self.locals.vars[var.0 as usize];
@@ -185,11 +192,4 @@ impl<'p> Resolver<'p> {
             };
         }
     }
-}
-
-/// Divides the variables of a list at its `@`.
-fn split(list: Option<&Node>, mut sessions: Vec<Var>) -> Indices {
-    let before = list.into_iter().flat_map(|list| &list.children).take_while(|child| child.token() != Some("@"));
-    let parties = sessions.split_off(before.filter(|child| child.token().is_none()).count());
-    Indices { sessions, parties }
 }

@@ -4,6 +4,7 @@ use owl_diagnostics::{Diagnostic, count};
 use owl_syntax::Node;
 
 use super::outline::Outline;
+use super::scope::Namespace;
 use super::{NO_MEMBER, Resolver};
 use crate::SymbolKind;
 use crate::ir::{Indices, MemberId};
@@ -53,6 +54,22 @@ impl Form {
             Self::Signature => "a def signature",
             Self::DefWithBody => "a def with a body",
             Self::Module => "a module",
+        }
+    }
+
+    pub fn namespace(self) -> Namespace {
+        match self {
+            Self::Locality => Namespace::Locality,
+            Self::AbstractName | Self::BaseName | Self::NameAbbreviation => Namespace::Name,
+            Self::NameType => Namespace::NameType,
+            Self::Odh => Namespace::Odh,
+            Self::Counter => Namespace::Counter,
+            Self::Table => Namespace::Table,
+            Self::AbstractType | Self::TypeAbbreviation | Self::Struct | Self::Enum => Namespace::Type,
+            Self::Uninterpreted | Self::Macro => Namespace::Function,
+            Self::Predicate => Namespace::Predicate,
+            Self::Header | Self::Signature | Self::DefWithBody => Namespace::Def,
+            Self::Module => Namespace::Module,
         }
     }
 

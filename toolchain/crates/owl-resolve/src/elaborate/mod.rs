@@ -7,6 +7,7 @@ mod atomic;
 mod builtins;
 mod decl;
 mod def;
+mod draft;
 mod expansion;
 mod expr;
 mod let_order;
@@ -19,18 +20,20 @@ mod outline;
 mod phrase;
 mod scope;
 
-pub use builtins::{BUILTINS, BuiltinFunction, OPERATIONS, Primitive};
+pub use builtins::{Primitive, primitives};
 
 use std::collections::BTreeMap;
 
 use owl_diagnostics::{Diagnostic, FileId, Severity, SourceMap, Span};
+use owl_syntax::Node;
+use owl_syntax::ast::{self, View};
 use owl_syntax::limits::{self, REPORTED_ERRORS};
-use owl_syntax::{Kind, Node};
 use rustc_hash::FxHashSet;
 
 use crate::includes::Expansion;
 use crate::ir::{BodyId, Item, Member, MemberId, Program};
 use crate::{Project, Symbols};
+use builtins::{BUILTINS, BuiltinFunction};
 use locals::Locals;
 use member::Facts;
 use module::{Functors, Mode};
@@ -117,8 +120,13 @@ impl<'p> Resolver<'p> {
     }
 
     /// The text between a token's quotes.
-    fn unquoted(&self, node: &Node) -> &'p str {
-        self.text(node).trim_matches('"')
+    fn unquoted(&self, node: ast::Quoted) -> &'p str {
+        self.text(&node).trim_matches('"')
+    }
+
+    /// The word that a form starts with, for a message.
+    fn keyword(&self, node: &Node) -> &'p str {
+        self.text(node.first_leaf())
     }
 
     fn is_saturated(&self) -> bool {
@@ -163,18 +171,18 @@ impl<'p> Resolver<'p> {
     /// Resolves the child of a file or of a module's braces at `position`.
     fn child_declaration(&mut self, parent: &'p Node, position: usize) {
         let node = &parent.children[position];
-        match node.kind {
-            Kind::Decl => {
+        let Some(item) = ast::Item::cast(node) else { return };
+        match item {
+            ast::Item::Decl(decl) => {
                 let layout = position.checked_sub(1).map_or(0, |previous| parent.children[previous].end);
                 let doc = doc_comment(&self.sources.file(self.file).text, layout as usize, node.start as usize);
-                self.declaration(node, doc);
+                self.declaration(decl, doc);
             }
-            Kind::Error => {
+            ast::Item::Error(_) => {
                 self.errors += 1;
                 let text = &self.sources.file(self.file).text;
                 self.maybe_declared.extend(node.leaves().map(|leaf| leaf.text(text)));
             }
-            _ => {}
         }
     }
 }

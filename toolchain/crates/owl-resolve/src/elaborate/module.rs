@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use owl_diagnostics::{FileId, Span};
-use owl_syntax::{Kind, Node, limits};
+use owl_syntax::ast::{self, List, ModuleForm, View};
+use owl_syntax::{Node, Token, limits};
 
 use super::Resolver;
 use super::member::{Facts, Form};
@@ -60,14 +61,14 @@ impl Module<'_> {
 pub(super) struct Closure<'p> {
     file: FileId,
     scope: Vec<Frame>,
-    node: &'p Node,
+    node: ast::Module<'p>,
 }
 
 #[derive(Clone)]
 pub(super) struct Functor<'p> {
     result: Closure<'p>,
     /// Those not yet given; at least one.
-    params: Vec<&'p Node>,
+    params: Vec<ast::ModuleParam<'p>>,
     /// What braces mean in the result.
     braces: ModuleKind,
     kind: ModuleKind,
@@ -128,19 +129,28 @@ impl<'p> Resolver<'p> {
         has_room
     }
 
-    pub(super) fn module_declaration(&mut self, node: &'p Node, doc: String) {
-        let ident = node.part(0);
-        let kind = if node.has("type") { ModuleKind::Type } else { ModuleKind::Module };
-        let (annotation, written) = (node.after(":"), node.last_part());
-        let before_body = node.children.iter().take_while(|child| child.token() != Some("=")).last().unwrap_or(ident);
-        self.define(ident, SymbolKind::Module, Span { end: before_body.end, ..self.span(node) }, doc.clone());
-        let id = self.new_member(ident, Facts::new(Form::Module, (0, 0), 0), doc);
+    /// Makes the member, which comes into scope only once [`Self::define_module`] has resolved its body.
+    pub(super) fn declare_module(&mut self, node: ast::Decl, name: ast::Ident, doc: String) -> MemberId {
+        let head = node.children.iter().take_while(|child| child.token() != Some(Token::Equals));
+        let end = head.last().map_or(name.end, |last| last.end);
+        self.define(&name, SymbolKind::Module, Span { end, ..self.span(&node) }, doc.clone());
+        self.new_member(&name, Facts::new(Form::Module, (0, 0), 0), doc)
+    }
+
+    pub(super) fn define_module(
+        &mut self,
+        id: MemberId,
+        name: ast::Ident,
+        kind: ModuleKind,
+        params: List<'p, ast::ModuleParam<'p>>,
+        annotation: Option<ast::Module<'p>>,
+        written: ast::Module<'p>,
+    ) {
         let path = self.members[id.0 as usize].path.clone();
-        let params: Vec<_> = node.all(Kind::ModuleParam).collect();
         let first_item = self.items.len();
-        let module = match params[..] {
-            [] => self.annotated(written, annotation, kind, &path),
-            _ => self.functor(params, written, annotation, kind, &path),
+        let module = match params.count() {
+            0 => self.annotated(written, annotation, kind, &path),
+            _ => self.functor(params.iter().collect(), written, annotation, kind, &path),
         };
         if let (Module::Functor(functor), Some(Item::Hypothetical { unapplied_functor, .. })) =
             (&module, self.items.get_mut(first_item))
@@ -150,8 +160,8 @@ impl<'p> Resolver<'p> {
             *unapplied_functor = Some(id);
             self.functors.declared.insert(id, functor.result.node.span(self.file));
         }
-        let module = self.of_kind(module, kind, written);
-        self.bind_module(ident, module);
+        let module = self.of_kind(module, kind, &written);
+        self.bind_module(&name, module);
     }
 
     fn bind_module(&mut self, ident: &Node, module: Module<'p>) {
@@ -180,30 +190,30 @@ impl<'p> Resolver<'p> {
     /// An annotation is only a check: it hides nothing.
     fn annotated(
         &mut self,
-        node: &'p Node,
-        annotation: Option<&'p Node>,
+        node: ast::Module<'p>,
+        annotation: Option<ast::Module<'p>>,
         braces: ModuleKind,
         path: &str,
     ) -> Module<'p> {
         let module = self.module(node, braces, path);
         if let Some(annotation) = annotation {
             let expected = self.module_type(annotation, path);
-            self.check_match(&module, &expected, self.span(annotation));
+            self.check_match(&module, &expected, self.span(&annotation));
         }
         module
     }
 
-    fn module_type(&mut self, node: &'p Node, path: &str) -> Module<'p> {
+    fn module_type(&mut self, node: ast::Module<'p>, path: &str) -> Module<'p> {
         let module = self.module(node, ModuleKind::Type, path);
-        self.of_kind(module, ModuleKind::Type, node)
+        self.of_kind(module, ModuleKind::Type, &node)
     }
 
-    fn module(&mut self, node: &'p Node, braces: ModuleKind, path: &str) -> Module<'p> {
-        match node.lead() {
-            "(" => self.module(node.part(0), braces, path),
-            "functor" => self.functor(vec![node.part(0)], node.part(1), None, braces, path),
-            "{" if braces == ModuleKind::Module => Module::Body(self.braces(node, path)),
-            "{" => {
+    fn module(&mut self, node: ast::Module<'p>, braces: ModuleKind, path: &str) -> Module<'p> {
+        match node.form() {
+            ModuleForm::Group { inner } => self.module(inner, braces, path),
+            ModuleForm::Functor { param, result } => self.functor(vec![param], result, None, braces, path),
+            ModuleForm::Braces { .. } if braces == ModuleKind::Module => Module::Body(self.braces(node, path)),
+            ModuleForm::Braces { .. } => {
                 if self.mode.copy_for.is_none() {
                     let mode = Mode { hypothetical: true, in_module_type: true, ..self.mode };
                     let (_, items) = self.apart(mode, |r| r.braces(node, path));
@@ -211,7 +221,7 @@ impl<'p> Resolver<'p> {
                 }
                 Module::Type(Rc::new(self.capture(node)))
             }
-            _ => self.application_of(node, path),
+            ModuleForm::Named { path: callee, args } => self.application_of(&node, callee, args, path),
         }
     }
 
@@ -234,17 +244,17 @@ impl<'p> Resolver<'p> {
         id
     }
 
-    fn braces(&mut self, node: &'p Node, path: &str) -> BodyId {
+    fn braces(&mut self, node: ast::Module<'p>, path: &str) -> BodyId {
         let body = self.open_body(path);
         let mode = Mode { depth: self.mode.depth + 1, ..self.mode };
-        let (_, items) =
-            self.apart(mode, |r| (0..node.children.len()).for_each(|position| r.child_declaration(node, position)));
+        let (_, items) = self
+            .apart(mode, |r| (0..node.children.len()).for_each(|position| r.child_declaration(node.node(), position)));
         self.scope.pop();
         self.items.push(Item::Module { body, items });
         body
     }
 
-    fn capture(&self, node: &'p Node) -> Closure<'p> {
+    fn capture(&self, node: ast::Module<'p>) -> Closure<'p> {
         let scope = self.scope.iter().map(|frame| Frame { horizon: frame.horizon.min(self.clock), ..*frame }).collect();
         Closure { file: self.file, scope, node }
     }
@@ -281,7 +291,7 @@ impl<'p> Resolver<'p> {
     /// An unknown module with exactly the members of a module type.
     pub(super) fn instantiate(&mut self, ty: &Module<'p>, path: &str, at: Span) -> Module<'p> {
         match ty {
-            Module::Type(closure) => self.reopen(closure, closure.node, at, |r| {
+            Module::Type(closure) => self.reopen(closure, &closure.node, at, |r| {
                 r.mode.interface_only = true;
                 Module::Body(r.braces(closure.node, path))
             }),
@@ -295,25 +305,25 @@ impl<'p> Resolver<'p> {
     /// Checks the result once, over unknown arguments.
     fn functor(
         &mut self,
-        params: Vec<&'p Node>,
-        result: &'p Node,
-        annotation: Option<&'p Node>,
+        params: Vec<ast::ModuleParam<'p>>,
+        result: ast::Module<'p>,
+        annotation: Option<ast::Module<'p>>,
         braces: ModuleKind,
         path: &str,
     ) -> Module<'p> {
-        let span = self.span(result);
+        let span = self.span(&result);
         if self.mode.copy_for.is_none() {
             let outer_scope = self.scope.len();
             let (kind, items) = self.apart(Mode { hypothetical: true, ..self.mode }, |r| {
                 for param in &params {
-                    let own_path = format!("{path}.{}", r.text(param.part(0)));
-                    let ty = r.module_type(param.part(1), &own_path);
+                    let own_path = format!("{path}.{}", r.text(&param.name));
+                    let ty = r.module_type(param.ty, &own_path);
                     let in_module_type = std::mem::take(&mut r.mode.in_module_type);
                     let argument = r.instantiate(&ty, &own_path, r.span(param));
                     r.mode.in_module_type = in_module_type;
-                    r.define(param.part(0), SymbolKind::Module, r.span(param), String::new());
+                    r.define(&param.name, SymbolKind::Module, r.span(param), String::new());
                     r.open_body(path);
-                    r.bind_module(param.part(0), argument);
+                    r.bind_module(&param.name, argument);
                 }
                 r.annotated(result, annotation, braces, path).kind()
             });
@@ -332,7 +342,7 @@ impl<'p> Resolver<'p> {
         })
     }
 
-    fn module_at(&mut self, path: &Node) -> Module<'p> {
+    fn module_at(&mut self, path: ast::Path) -> Module<'p> {
         match self.resolve(Namespace::Module, path) {
             Some(Target::Module(module)) => module,
             _ => Module::Unknown,
@@ -340,21 +350,21 @@ impl<'p> Resolver<'p> {
     }
 
     /// A path, applied to any number of others.
-    fn application_of(&mut self, node: &Node, path: &str) -> Module<'p> {
-        let mut module = self.module_at(node.part(0));
-        for written in node.parts().skip(1) {
+    fn application_of(&mut self, node: &Node, callee: ast::Path, args: List<ast::Path>, path: &str) -> Module<'p> {
+        let mut module = self.module_at(callee);
+        for written in args.iter() {
             let argument = self.module_at(written);
-            let argument = self.of_kind(argument, ModuleKind::Module, written);
+            let argument = self.of_kind(argument, ModuleKind::Module, &written);
             module = match module {
                 Module::Functor(functor) => {
                     let expected = self.parameter_type(&functor, self.span(node));
-                    let fits = self.check_match(&argument, &expected, self.span(written));
+                    let fits = self.check_match(&argument, &expected, self.span(&written));
                     if fits { self.apply_as_written(&functor, argument, path, node) } else { Module::Unknown }
                 }
                 Module::Unknown => Module::Unknown,
                 _ => {
-                    let message = format!("`{}` has no parameter left for this argument", self.text(node.part(0)));
-                    self.error("module-kind", written, message);
+                    let message = format!("`{}` has no parameter left for this argument", self.text(&callee));
+                    self.error("module-kind", &written, message);
                     Module::Unknown
                 }
             };
@@ -381,16 +391,16 @@ impl<'p> Resolver<'p> {
     /// The type of the functor's next parameter.
     pub(super) fn parameter_type(&mut self, functor: &Functor<'p>, at: Span) -> Module<'p> {
         let param = functor.params[0];
-        self.reopen(&functor.result, param, at, |r| r.module_type(param.part(1), r.text(param.part(0))))
+        self.reopen(&functor.result, &param, at, |r| r.module_type(param.ty, r.text(&param.name)))
     }
 
     /// Gives the functor its next argument, which matches the parameter's type.
     pub(super) fn apply(&mut self, functor: &Functor<'p>, argument: Module<'p>, path: &str, at: Span) -> Module<'p> {
         let (param, rest) = (functor.params[0], &functor.params[1..]);
         let result = functor.result.node;
-        self.reopen(&functor.result, if rest.is_empty() { result } else { param }, at, |r| {
+        self.reopen(&functor.result, if rest.is_empty() { result.node() } else { param.node() }, at, |r| {
             r.open_body(path);
-            r.bind_module(param.part(0), argument);
+            r.bind_module(&param.name, argument);
             if !rest.is_empty() {
                 return Module::Functor(Rc::new(Functor {
                     result: r.capture(result),
@@ -399,7 +409,7 @@ impl<'p> Resolver<'p> {
                 }));
             }
             if !r.mode.hypothetical {
-                r.functors.applied.insert(r.span(result));
+                r.functors.applied.insert(r.span(&result));
             }
             let module = r.module(result, functor.braces, path);
             if functor.is_parameter { r.instantiate(&module, path, at) } else { module }

@@ -1,7 +1,7 @@
 //! Labels, types and propositions.
 
 use owl_diagnostics::{Diagnostic, Span};
-use owl_syntax::{Kind, Node};
+use owl_syntax::ast::{self, ComparisonForm, ConnectiveTag, LabelForm, PropForm, SortTag, TypeForm};
 
 use super::locals::VarSort;
 use super::member::{Form, counts};
@@ -27,181 +27,193 @@ pub(super) fn corruption(span: Span, name: NameExpr, corrupt: bool) -> Prop {
 }
 
 impl Resolver<'_> {
-    pub(super) fn label(&mut self, node: &Node) -> Label {
-        let kind = match node.lead() {
-            "(" => return self.label(node.part(0)),
-            "static" => LabelKind::Static,
-            "adv" => LabelKind::Adv,
-            "top" => LabelKind::Top,
-            "ghost" => LabelKind::Ghost,
-            "[" => LabelKind::Name(self.name_expr(node.part(0))),
-            "#" => LabelKind::OfType(self.member(Namespace::Type, node.part(0))),
-            "/\\_" => {
-                self.scoped(|r| LabelKind::Range(r.bind(VarSort::Index, node.part(0)), Box::new(r.label(node.part(1)))))
+    pub(super) fn label(&mut self, node: ast::Label) -> Label {
+        let kind = match node.form() {
+            LabelForm::Group { inner } => return self.label(inner),
+            LabelForm::Static => LabelKind::Static,
+            LabelForm::Adv => LabelKind::Adv,
+            LabelForm::Top => LabelKind::Top,
+            LabelForm::Ghost => LabelKind::Ghost,
+            LabelForm::Name { name } => LabelKind::Name(self.name_expr(name)),
+            LabelForm::OfType { ty } => LabelKind::OfType(self.member(Namespace::Type, ty)),
+            LabelForm::Range { index, body } => {
+                self.scoped(|r| LabelKind::Range(r.bind(VarSort::Index, index), Box::new(r.label(body))))
             }
-            _ => {
-                let mut labels = match self.label(node.part(0)) {
+            LabelForm::Join { left, and: _, right } => {
+                let mut labels = match self.label(left) {
                     Label { kind: LabelKind::Join(labels), .. } => labels,
                     left => vec![left],
                 };
-                labels.push(self.label(node.part(1)));
+                labels.push(self.label(right));
                 LabelKind::Join(labels)
             }
         };
-        Label { span: self.span(node), kind }
+        Label { span: self.span(&node), kind }
     }
 
-    pub(super) fn ty(&mut self, node: &Node) -> Type {
-        if node.lead() == "(" {
-            return self.ty(node.part(0));
-        }
-        type_of(self.span(node), self.ghostly(|r| r.type_kind(node)))
+    pub(super) fn ty(&mut self, node: ast::Type) -> Type {
+        self.ghostly(|r| r.ghost_type(node))
     }
 
-    fn type_kind(&mut self, node: &Node) -> TypeKind {
-        let span = self.span(node);
-        match node.lead() {
-            "Unit" => TypeKind::Unit,
-            "Ghost" => TypeKind::Ghost,
-            "Bool" => TypeKind::Bool(self.label(node.part(0))),
-            "Data" => {
-                let content = self.label(node.part(0));
-                match node.parts().nth(1) {
-                    Some(length) if !node.has(",") => TypeKind::Sized { content, length: self.atomic(length) },
-                    length => TypeKind::Data { content, length: length.map(|length| self.label(length)) },
-                }
+    fn ghost_type(&mut self, node: ast::Type) -> Type {
+        let span = self.span(&node);
+        let kind = match node.form() {
+            TypeForm::Group { inner } => return self.ty(inner),
+            TypeForm::Unit => TypeKind::Unit,
+            TypeForm::Ghost => TypeKind::Ghost,
+            TypeForm::Bool { label } => TypeKind::Bool(self.label(label)),
+            TypeForm::Data { content, length } => {
+                TypeKind::Data { content: self.label(content), length: length.map(|length| self.label(length)) }
             }
-            "Const" => TypeKind::Const(self.hex(node.part(0))),
-            "Option" => TypeKind::Option(self.ty(node.part(0))),
-            "Lemma" => TypeKind::Refined {
-                var: self.hidden(span),
-                base: type_of(span, TypeKind::Unit),
-                fact: self.prop(node.part(0)),
-            },
-            "Name" => TypeKind::Name(self.name_expr(node.part(0))),
-            word @ ("SecName" | "PubName") => {
-                let name = self.name_twice(node.part(0));
-                let fact = corruption(span, name.clone(), word == "PubName");
-                TypeKind::Refined { var: self.hidden(span), base: type_of(span, TypeKind::Name(name)), fact }
+            TypeForm::Sized { content, length } => {
+                TypeKind::Sized { content: self.label(content), length: self.atomic(length) }
             }
-            "if" => TypeKind::If(self.prop(node.part(0)), self.ty(node.part(1)), self.ty(node.part(2))),
-            "sec" => {
+            TypeForm::Const { bytes } => TypeKind::Const(self.hex(bytes)),
+            TypeForm::Option { inner } => TypeKind::Option(self.ty(inner)),
+            TypeForm::Lemma { fact } => {
+                TypeKind::Refined { var: self.hidden(span), base: type_of(span, TypeKind::Unit), fact: self.prop(fact) }
+            }
+            TypeForm::Name { name } => TypeKind::Name(self.name_expr(name)),
+            TypeForm::SecName { name } => self.name_with_secrecy(span, name, false),
+            TypeForm::PubName { name } => self.name_with_secrecy(span, name, true),
+            TypeForm::If { condition, then, otherwise } => {
+                TypeKind::If(self.prop(condition), self.ty(then), self.ty(otherwise))
+            }
+            TypeForm::IfSecret { name, then } => {
                 let public = TypeKind::Data { content: Label { span, kind: LabelKind::Adv }, length: None };
-                TypeKind::If(
-                    corruption(span, self.name_expr(node.part(0)), false),
-                    self.ty(node.part(1)),
-                    type_of(span, public),
-                )
+                TypeKind::If(corruption(span, self.name_expr(name), false), self.ty(then), type_of(span, public))
             }
-            "exists" => TypeKind::Exists(self.bind(VarSort::Index, node.part(0)), self.ty(node.part(1))),
-            "vk" => TypeKind::Vk(self.name_expr(node.part(0))),
-            "dhpk" => TypeKind::DhPk(self.name_expr(node.part(0))),
-            "encpk" => TypeKind::EncPk(self.name_expr(node.part(0))),
-            "shared_secret" => TypeKind::SharedSecret(self.name_expr(node.part(0)), self.name_expr(node.part(1))),
-            _ if node.kind == Kind::Refinement => {
-                let base = self.ty(node.part(1));
-                TypeKind::Refined { var: self.bind(VarSort::Value, node.part(0)), base, fact: self.prop(node.part(2)) }
+            TypeForm::Exists { index, body } => TypeKind::Exists(self.bind(VarSort::Index, index), self.ty(body)),
+            TypeForm::Vk { name } => TypeKind::Vk(self.name_expr(name)),
+            TypeForm::DhPk { name } => TypeKind::DhPk(self.name_expr(name)),
+            TypeForm::EncPk { name } => TypeKind::EncPk(self.name_expr(name)),
+            TypeForm::SharedSecret { left, right } => {
+                TypeKind::SharedSecret(self.name_expr(left), self.name_expr(right))
             }
-            _ => {
-                let id = self.member(Namespace::Type, node.part(0));
-                let indices = self.index_args(node.child(Kind::Params));
-                self.check_index_total(node.part(0), id, indices.len());
+            TypeForm::Refined { var, base, fact } => {
+                let base = self.ty(base);
+                TypeKind::Refined { var: self.bind(VarSort::Value, var), base, fact: self.prop(fact) }
+            }
+            TypeForm::Named { path, params } => {
+                let id = self.member(Namespace::Type, path);
+                let indices = self.index_args(params);
+                self.check_index_total(&path, id, indices.len());
                 TypeKind::Named { id, indices }
             }
-        }
+        };
+        type_of(span, kind)
+    }
+
+    /// `PubName(name)`, or `SecName(name)`.
+    fn name_with_secrecy(&mut self, span: Span, name: ast::NameExpr, corrupt: bool) -> TypeKind {
+        let name = self.name_twice(name);
+        let fact = corruption(span, name.clone(), corrupt);
+        TypeKind::Refined { var: self.hidden(span), base: type_of(span, TypeKind::Name(name)), fact }
     }
 
     /// A name that sugar is about to copy. Copies within copies double, so they count towards the limit on expansion.
-    fn name_twice(&mut self, node: &Node) -> NameExpr {
+    fn name_twice(&mut self, node: ast::NameExpr) -> NameExpr {
         let spent = self.functors.spent;
         let name = self.name_expr(node);
-        if self.spend(self.functors.spent - spent + node.range().len(), node) {
+        if self.spend(self.functors.spent - spent + node.range().len(), &node) {
             return name;
         }
         let kind = NameKind::Declared { id: NO_MEMBER, indices: Default::default(), args: Vec::new() };
         NameExpr { span: name.span, kind }
     }
 
-    pub(super) fn prop(&mut self, node: &Node) -> Prop {
-        if node.kind == Kind::Prop && node.lead() == "(" {
-            return self.prop(node.part(0));
-        }
-        prop_of(self.span(node), self.ghostly(|r| r.prop_kind(node)))
+    pub(super) fn prop(&mut self, node: ast::Prop) -> Prop {
+        self.ghostly(|r| r.ghost_prop(node))
     }
 
-    fn prop_kind(&mut self, node: &Node) -> PropKind {
-        let span = self.span(node);
-        let token = node.tokens().next().unwrap_or("");
-        match (node.kind, token) {
-            (Kind::Binary, "/\\" | "\\/" | "==>" | "<==>") => {
-                let connect = match token {
-                    "/\\" => PropKind::And,
-                    "\\/" => PropKind::Or,
-                    "==>" => PropKind::Implies,
-                    _ => PropKind::Iff,
+    fn ghost_prop(&mut self, node: ast::Prop) -> Prop {
+        let span = self.span(&node);
+        let kind = match node.form() {
+            PropForm::Group { inner } => return self.prop(inner),
+            PropForm::True => PropKind::True,
+            PropForm::False => PropKind::False,
+            PropForm::Not { operand } => PropKind::Not(self.prop(operand)),
+            PropForm::Binary { left, connective, right } => {
+                let connect = match connective.tag() {
+                    ConnectiveTag::And => PropKind::And,
+                    ConnectiveTag::Or => PropKind::Or,
+                    ConnectiveTag::Implies => PropKind::Implies,
+                    ConnectiveTag::Iff => PropKind::Iff,
                 };
-                connect(self.prop(node.part(0)), self.prop(node.part(1)))
+                connect(self.prop(left), self.prop(right))
             }
-            (Kind::Comparison, _) => {
-                let (left, right) = (node.part(0), node.part(1));
-                let positive = match token {
-                    "==" | "!=" => PropKind::Equal(self.atomic(left), self.atomic(right)),
-                    "<=" | "!<=" => PropKind::Flows(self.label(left), self.label(right)),
-                    _ => PropKind::SameIndex(self.variable(VarSort::Index, left), self.variable(VarSort::Index, right)),
-                };
-                if token.starts_with('!') { PropKind::Not(prop_of(span, positive)) } else { positive }
+            PropForm::Comparison(comparison) => self.comparison(comparison),
+            PropForm::Holds(value) => PropKind::Equal(self.atomic(value), self.atomic_of(span, AtomicKind::Bool(true))),
+            PropForm::Secret { name } => return corruption(span, self.name_expr(name), false),
+            PropForm::Corrupt { name } => return corruption(span, self.name_expr(name), true),
+            PropForm::Let { var, value, body } => {
+                let value = self.atomic(value);
+                PropKind::Let(self.bind(VarSort::Value, var), value, self.prop(body))
             }
-            (Kind::Predicate, _) => {
-                let id = self.member(Namespace::Predicate, node.part(0));
-                let (indices, args) = (self.indices(node).sessions, self.atomics(Some(node.last_part())));
-                self.check_index_total(node.part(0), id, indices.len());
-                self.check_arguments(node.part(0), id, args.len());
+            PropForm::Forall { variables, body } => return self.quantify(span, PropKind::Forall, variables, body),
+            PropForm::Exists { variables, body } => return self.quantify(span, PropKind::Exists, variables, body),
+            PropForm::Aad { key, value } => PropKind::Aad(self.name_expr(key), self.atomic(value)),
+            PropForm::InOdh { inputs } => PropKind::InOdh(self.triple(inputs)),
+            PropForm::HonestPkEnc { key, value } => PropKind::HonestPkEnc(self.name_expr(key), self.atomic(value)),
+            PropForm::Happened { def, indices, args } => self.happened(span, def, indices, args),
+            PropForm::Predicate { path, indices, args } => {
+                let id = self.member(Namespace::Predicate, path);
+                let (indices, args) = (self.indices(indices).sessions, self.atomics(args));
+                self.check_index_total(&path, id, indices.len());
+                self.check_arguments(&path, id, args.len());
                 PropKind::Predicate { id, indices, args }
             }
-            (Kind::Prop, _) => self.keyword_prop(node),
-            _ => PropKind::Equal(self.atomic(node), self.atomic_of(span, AtomicKind::Bool(true))),
+        };
+        prop_of(span, kind)
+    }
+
+    fn comparison(&mut self, node: ast::Comparison) -> PropKind {
+        let span = self.span(&node);
+        let not = |kind| PropKind::Not(prop_of(span, kind));
+        match node.form() {
+            ComparisonForm::Equal { left, right } => PropKind::Equal(self.atomic(left), self.atomic(right)),
+            ComparisonForm::Unequal { left, right } => not(PropKind::Equal(self.atomic(left), self.atomic(right))),
+            ComparisonForm::Flows { left, right } => PropKind::Flows(self.label(left), self.label(right)),
+            ComparisonForm::DoesNotFlow { left, right } => not(PropKind::Flows(self.label(left), self.label(right))),
+            ComparisonForm::SameIndex { left, right } => self.same_index(left, right),
+            ComparisonForm::OtherIndex { left, right } => not(self.same_index(left, right)),
         }
     }
 
-    fn keyword_prop(&mut self, node: &Node) -> PropKind {
-        let span = self.span(node);
-        match node.lead() {
-            "True" => PropKind::True,
-            "False" => PropKind::False,
-            "!" => PropKind::Not(self.prop(node.part(0))),
-            word @ ("sec" | "corr") => *corruption(span, self.name_expr(node.part(0)), word == "corr").kind,
-            "let" => {
-                let value = self.atomic(node.part(1));
-                PropKind::Let(self.bind(VarSort::Value, node.part(0)), value, self.prop(node.part(2)))
-            }
-            word @ ("forall" | "exists") => {
-                let quantify = if word == "forall" { PropKind::Forall } else { PropKind::Exists };
-                let binders = self.bind_quantified(node.part(0)).into_iter().rev();
-                *binders
-                    .fold(self.prop(node.part(1)), |body, (sort, var)| prop_of(span, quantify(sort, var, body)))
-                    .kind
-            }
-            "aad" => PropKind::Aad(self.name_expr(node.part(0)), self.atomic(node.part(1))),
-            "in_odh" => PropKind::InOdh(self.triple(node.part(0))),
-            "honest_pk_enc" => PropKind::HonestPkEnc(self.name_expr(node.part(0)), self.atomic(node.part(1))),
-            _ => self.happened(node),
-        }
+    fn same_index(&mut self, left: ast::Ident, right: ast::Ident) -> PropKind {
+        PropKind::SameIndex(self.variable(VarSort::Index, left), self.variable(VarSort::Index, right))
     }
 
-    pub(super) fn bind_quantified(&mut self, node: &Node) -> Vec<(Sort, Var)> {
-        let sorts = node.tokens().filter(|token| matches!(*token, "idx" | "bv"));
-        let sorts = sorts.map(|word| if word == "idx" { Sort::Index } else { Sort::Bytes });
-        sorts.zip(node.parts()).map(|(sort, binder)| (sort, self.bind(sort.into(), binder))).collect()
+    /// One `quantifier` for each variable, the first outermost.
+    fn quantify(
+        &mut self,
+        span: Span,
+        quantifier: fn(Sort, Var, Prop) -> PropKind,
+        variables: ast::Quantified,
+        body: ast::Prop,
+    ) -> Prop {
+        let variables = self.bind_quantified(variables).into_iter();
+        variables.rfold(self.prop(body), |body, (sort, var)| prop_of(span, quantifier(sort, var, body)))
     }
 
-    fn happened(&mut self, node: &Node) -> PropKind {
-        let path = node.part(0);
+    pub(super) fn bind_quantified(&mut self, node: ast::Quantified) -> Vec<(Sort, Var)> {
+        let bind = |(binder, sort): (_, ast::Sort)| {
+            let sort = match sort.tag() {
+                SortTag::Index => Sort::Index,
+                SortTag::Bytes => Sort::Bytes,
+            };
+            (sort, self.bind(sort.into(), binder))
+        };
+        node.variables().map(bind).collect()
+    }
+
+    fn happened(&mut self, span: Span, path: ast::Path, indices: Option<ast::Indices>, args: ast::Args) -> PropKind {
         let def = self.member(Namespace::Def, path);
-        let (indices, args) = (self.indices(node), self.atomics(Some(node.last_part())));
+        let (indices, args) = (self.indices(indices), self.atomics(args));
         match self.facts(def) {
-            Some(facts) if facts.indices != counts(&indices) => self.impossible_event(def, "indices", self.span(node)),
-            Some(facts) if facts.form == Form::Header => self.early_events.push((def, args.len(), self.span(node))),
-            _ => self.check_event_arguments(def, args.len(), self.span(node)),
+            Some(facts) if facts.indices != counts(&indices) => self.impossible_event(def, "indices", span),
+            Some(facts) if facts.form == Form::Header => self.early_events.push((def, args.len(), span)),
+            _ => self.check_event_arguments(def, args.len(), span),
         }
         PropKind::Happened { def, indices, args }
     }

@@ -1,7 +1,7 @@
 //! Bodies, their namespaces, and the paths that lead into them.
 
 use owl_diagnostics::{Diagnostic, Fix, Span, closest};
-use owl_syntax::{Kind, Node};
+use owl_syntax::{Node, ast};
 use rustc_hash::FxHashMap;
 
 use super::module::Module;
@@ -169,12 +169,17 @@ impl<'p> Resolver<'p> {
     }
 
     /// Looks `ident` up in the enclosing bodies, or in `within` alone.
-    pub(super) fn lookup(&mut self, within: Option<BodyId>, namespace: Namespace, ident: &Node) -> Option<Target<'p>> {
-        let word = self.text(ident);
+    pub(super) fn lookup(
+        &mut self,
+        within: Option<BodyId>,
+        namespace: Namespace,
+        ident: ast::Ident,
+    ) -> Option<Target<'p>> {
+        let word = self.text(&ident);
         let only = within.map(|body| [Frame::open(body)]);
         let frames = only.as_ref().map_or(&self.scope[..], |only| &only[..]);
         if let Some(Entry { target, span, .. }) = self.find(frames, namespace, word).cloned() {
-            let mut used = self.span(ident);
+            let mut used = self.span(&ident);
             used.end -= u32::from(matches!(target, Target::Test(..)));
             self.refer(used, span);
             return Some(target);
@@ -189,7 +194,7 @@ impl<'p> Resolver<'p> {
             None => "at the top level".into(),
         });
         let message = format!("there is no {} `{word}` {place}", namespace.noun());
-        let mut diagnostic = Diagnostic::error("unknown-member", self.span(ident), message);
+        let mut diagnostic = Diagnostic::error("unknown-member", self.span(&ident), message);
         let declared = frames.iter().filter_map(|frame| self.body(frame.body).namespaces.get(&namespace));
         let builtins = BUILTINS.iter().filter(|_| namespace == Namespace::Function && within.is_none());
         let candidates = declared
@@ -208,10 +213,10 @@ impl<'p> Resolver<'p> {
         None
     }
 
-    pub(super) fn resolve(&mut self, namespace: Namespace, path: &Node) -> Option<Target<'p>> {
-        let last = path.last_part();
-        let mut within = None;
-        for ident in path.all(Kind::Ident).take_while(|ident| ident.start < last.start) {
+    pub(super) fn resolve(&mut self, namespace: Namespace, path: ast::Path) -> Option<Target<'p>> {
+        let (mut modules, mut within) = (path.segments.iter(), None);
+        let last = modules.next_back()?;
+        for ident in modules {
             let (what, help) = match self.lookup(within, Namespace::Module, ident)? {
                 Target::Module(Module::Body(body)) => {
                     within = Some(body);
@@ -226,14 +231,14 @@ impl<'p> Resolver<'p> {
                     return None;
                 }
             };
-            let message = format!("`{}` is {what}, so a path cannot lead through it", self.text(ident));
-            self.error_with_help("module-kind", ident, message, help);
+            let message = format!("`{}` is {what}, so a path cannot lead through it", self.text(&ident));
+            self.error_with_help("module-kind", &ident, message, help);
             return None;
         }
         self.lookup(within, namespace, last)
     }
 
-    pub(super) fn member(&mut self, namespace: Namespace, path: &Node) -> MemberId {
+    pub(super) fn member(&mut self, namespace: Namespace, path: ast::Path) -> MemberId {
         let Some(Target::Member(id) | Target::Alias(id)) = self.resolve(namespace, path) else { return NO_MEMBER };
         if namespace != Namespace::Locality {
             self.check_runnable(path, id);
@@ -242,10 +247,10 @@ impl<'p> Resolver<'p> {
     }
 
     /// A module type describes modules; its own members do not exist when the program runs.
-    pub(super) fn check_runnable(&mut self, path: &Node, id: MemberId) {
+    pub(super) fn check_runnable(&mut self, path: ast::Path, id: MemberId) {
         if self.locals.running && self.body(self.members[id.0 as usize].body).in_module_type {
-            let message = format!("`{}` is a member of a module type, so running code cannot use it", self.text(path));
-            self.error_with_help("module-kind", path, message, "give only the def's signature in the module type");
+            let message = format!("`{}` is a member of a module type, so running code cannot use it", self.text(&path));
+            self.error_with_help("module-kind", &path, message, "give only the def's signature in the module type");
         }
     }
 }

@@ -1,13 +1,18 @@
 //! How far each child of a node is indented when it starts a line.
 
-use crate::{Kind, Node};
+use crate::ast::StepTag;
+use crate::{Kind, Node, Token};
 
 pub(super) fn is_closer(node: &Node) -> bool {
-    matches!(node.token(), Some(")" | "]" | "}" | ">"))
+    node.token().is_some_and(Token::is_closer)
 }
 
-fn is_block(node: &Node) -> bool {
-    node.kind == Kind::Expr && matches!(&node.children[..], [only] if only.lead() == "{")
+/// Whether it is all in braces, or is a sequence of just one block.
+fn is_braced(node: &Node) -> bool {
+    match &node.children[..] {
+        [only] if node.kind == Kind::Expr => only.kind == Kind::Step(StepTag::Block),
+        children => children.first().and_then(Node::token) == Some(Token::OpenBrace),
+    }
 }
 
 pub(super) struct Levels<'a> {
@@ -37,13 +42,13 @@ impl<'a> Levels<'a> {
         if position == 0 {
             self.first = self.current;
         }
-        if matches!(child.token(), Some("(" | "[" | "{" | "<")) && self.node.kind != Kind::Attribute {
+        if child.token().is_some_and(Token::is_opener) && self.node.kind != Kind::Attribute {
             self.bracket = Some(self.current);
         } else if is_closer(child) {
             self.bracket = None;
         }
         // The body of a def hangs from `def`, however many lines its signature takes.
-        let is_body = self.node.kind == Kind::Decl && child.kind == Kind::Expr;
+        let is_body = matches!(self.node.kind, Kind::Decl(_)) && child.kind == Kind::Expr;
         (level, if is_body { self.first } else { self.current })
     }
 
@@ -55,12 +60,14 @@ impl<'a> Levels<'a> {
         if let Some(bracket) = self.bracket {
             return bracket + usize::from(!is_closer(child));
         }
-        if matches!(node.kind, Kind::Expr | Kind::Binary | Kind::Signature) {
+        if matches!(node.kind, Kind::Expr | Kind::Signature) || node.kind.is_binary() {
             return self.offered;
         }
         // What follows `in` is the rest of a sequence, unless an `otherwise` makes it a branch.
-        let continues = node.children[position - 1].token() == Some("in") && !node.has("otherwise");
-        let is_joint = matches!(child.token(), Some("then" | "else" | "otherwise" | "in" | "{"));
-        self.first + usize::from(!(continues || is_joint || is_block(child) || child.lead() == "{"))
+        let continues =
+            node.children[position - 1].token() == Some(Token::In) && node.find_token(Token::Otherwise).is_none();
+        let is_joint =
+            matches!(child.token(), Some(Token::Then | Token::Else | Token::Otherwise | Token::In | Token::OpenBrace));
+        self.first + usize::from(!(continues || is_joint || is_braced(child)))
     }
 }

@@ -8,7 +8,7 @@ use owl_diagnostics::{Diagnostic, FileId};
 use crate::lexical::comments;
 use crate::{Kind, Node, parse};
 use indentation::{Levels, is_closer};
-use spacing::Token;
+use spacing::Leaf;
 
 const INDENT: &str = "    ";
 /// Without a bound, a long chain of `else` lines would grow quadratically.
@@ -50,7 +50,7 @@ struct Printer<'a> {
     /// How much of the source has been printed.
     read: usize,
     /// `None` at the start, and after a comment.
-    previous: Option<Token<'a>>,
+    previous: Option<Leaf<'a>>,
 }
 
 impl<'a> Printer<'a> {
@@ -59,10 +59,10 @@ impl<'a> Printer<'a> {
         if node.children.is_empty() {
             // A comment before a closing bracket belongs with what the brackets hold.
             self.comments(level + usize::from(is_closer(node)));
-            let token = Token { node, parent, owner };
-            let is_spaced = self.previous.is_none_or(|previous| spacing::between(previous, token));
+            let leaf = Leaf { node, parent, owner };
+            let is_spaced = self.previous.is_none_or(|previous| spacing::between(previous, leaf));
             self.print(node.range(), level, is_spaced);
-            self.previous = Some(token);
+            self.previous = Some(leaf);
             return;
         }
         let mut levels = Levels::new(node, level, current);

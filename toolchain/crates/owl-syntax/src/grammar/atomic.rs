@@ -2,31 +2,30 @@
 
 use super::{ANGLES, PARENS};
 use crate::Kind;
+use crate::ast::{AtomicTag, OperatorTag, ParamTag, Tag};
 use crate::lexical::prefix;
-use crate::parser::{Expected, Failed, Parsed, Parser};
-
-/// Loosest first. A tighter level takes its operator before a looser one can mistake it, as `+` would `++`.
-const OPERATORS: [&str; 5] = ["+", "&&", "&&&", "++", "*"];
+use crate::parser::{Expected, Parsed, Parser};
 
 impl Parser<'_> {
     pub(super) fn atomic(&mut self) -> Parsed {
-        if self.at("!") { self.node(Kind::Atomic, |p| p.then("!", |p| p.operands(0))) } else { self.operands(0) }
+        if self.at("!") { self.atomic_form(AtomicTag::Not) } else { self.operands(OperatorTag::ALL) }
     }
 
     pub(super) fn at_atomic_operator(&self) -> bool {
-        self.at_any(&OPERATORS).is_some()
+        self.peek::<OperatorTag>().is_some()
     }
 
-    fn operands(&mut self, level: usize) -> Parsed {
-        match OPERATORS.get(level) {
-            Some(operator) => self.chain(operator, |p| p.operands(level + 1)),
+    /// A tighter level takes its operator before a looser one can mistake it, as `+` would `++`.
+    fn operands(&mut self, operators: &[OperatorTag]) -> Parsed {
+        match operators.split_first() {
+            Some((&loosest, tighter)) => self.chain(AtomicTag::Binary, loosest, |p| p.operands(tighter)),
             None => self.operand(),
         }
     }
 
     fn operand(&mut self) -> Parsed {
-        if self.at_any(&["(", "true", "false", "get", "get_encpk", "get_vk", "gkdf"]).is_some() {
-            self.node(Kind::Atomic, Self::keyword_operand)
+        if let Some(tag) = self.peek() {
+            self.atomic_form(tag)
         } else if self.at("0x") {
             self.hex()
         } else if self.at_digit() {
@@ -43,16 +42,24 @@ impl Parser<'_> {
         }
     }
 
-    fn keyword_operand(&mut self) -> Parsed {
-        match self.eat_any(&["()", "true", "false", "get", "get_encpk", "get_vk", "gkdf"]) {
-            Some("()" | "true" | "false") => Ok(()),
-            Some("gkdf") => {
-                self.within(ANGLES, Self::slice)?;
-                self.triple()
+    fn atomic_form(&mut self, tag: AtomicTag) -> Parsed {
+        use AtomicTag::*;
+        self.form(tag, |p| match tag {
+            Unit | True | False => Ok(()),
+            Group => p.within(PARENS, Self::atomic),
+            Not => p.then("!", |p| p.operands(OperatorTag::ALL)),
+            Get | GetEncPk | GetVk => p.within(PARENS, Self::name_expr),
+            Gkdf => {
+                p.within(ANGLES, Self::slice)?;
+                p.triple()
             }
-            Some(_) => self.within(PARENS, Self::name_expr),
-            None => self.within(PARENS, Self::atomic),
-        }
+            Apply => {
+                p.path()?;
+                p.params()?;
+                p.arguments()
+            }
+            Binary => unreachable!("only `chain` makes one"),
+        })
     }
 
     fn length_constant(&self) -> Option<usize> {
@@ -75,11 +82,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn application(&mut self) -> Parsed {
-        self.node(Kind::Apply, |p| {
-            p.path()?;
-            p.params()?;
-            p.arguments()
-        })
+        self.atomic_form(AtomicTag::Apply)
     }
 
     /// `<type T, idx i>`, if it is there.
@@ -88,19 +91,20 @@ impl Parser<'_> {
     }
 
     fn param(&mut self) -> Parsed {
-        self.node(Kind::Param, |p| {
-            let introduced = p.trial("parameter", |p| {
-                match p.eat_any(&["label", "l:", "lbl:", "aexp", "a:", "type", "ty:", "idx", "session", "pid", "name"])
-                {
-                    Some("label" | "l:" | "lbl:") => p.label(),
-                    Some("aexp" | "a:") => p.atomic(),
-                    Some("type" | "ty:") => p.ty(),
-                    Some("name") => p.name_expr(),
-                    Some(_) => p.ident(),
-                    None => Err(Failed),
-                }
-            })?;
-            if introduced { Ok(()) } else { p.ident() }
+        match self.peek() {
+            Some(tag) if self.trial("parameter", |p| p.param_form(tag))? => Ok(()),
+            _ => self.param_form(ParamTag::Bare),
+        }
+    }
+
+    fn param_form(&mut self, tag: ParamTag) -> Parsed {
+        use ParamTag::*;
+        self.form(tag, |p| match tag {
+            Label => p.label(),
+            Value => p.atomic(),
+            Type => p.ty(),
+            Name => p.name_expr(),
+            Index | Session | Party | Bare => p.ident(),
         })
     }
 }

@@ -1,15 +1,16 @@
 //! Declarations and modules.
 
 use super::{BRACES, PARENS, SQUARE};
+use crate::Kind;
+use crate::ast::{DeclTag, ModuleTag};
 use crate::parser::{Expected, Failed, Parsed, Parser};
-use crate::{DECLARATION_WORDS, Kind};
 
 impl Parser<'_> {
     /// Reads to the end of the file or of the module, recovering from errors.
     pub(crate) fn declarations(&mut self) {
         while !(self.at_end() || self.halted || self.in_module && self.at("}")) {
             let (mark, start) = (self.mark(), self.cursor.next);
-            if self.node(Kind::Decl, Self::declaration).is_err() {
+            if self.declaration().is_err() {
                 self.recover(mark, start);
             }
             self.failure = None;
@@ -17,84 +18,115 @@ impl Parser<'_> {
     }
 
     fn declaration(&mut self) -> Parsed {
+        use DeclTag::*;
         let start = self.cursor.next;
         self.statements = 1;
-        match self.eat_any(DECLARATION_WORDS) {
-            None => self.fail(Expected::Declaration),
-            Some("include") => self.text(),
-            Some("set_option") => self.solver_option(),
-            Some("corr") => self.corruption_rule(|p| {
+        let Some(tag) = self.peek() else { return self.fail(Expected::Declaration) };
+        self.form(tag, |p| match tag {
+            Include => p.text(),
+            SetOption => p.solver_option(),
+            Corr => p.corruption_rule(|p| {
                 p.label()?;
                 p.then("==>", Self::label)
             }),
-            Some("corr_group") => self.corruption_rule(|p| p.separated(",", Self::label)),
-            Some("module") => self.module_declaration(),
-            Some(word) => {
-                self.ident()?;
-                self.member(word, start)
+            CorrGroup => p.corruption_rule(|p| p.separated(",", Self::label)),
+            Module | ModuleType => p.module_declaration(),
+            Locality | LocalityAlias => {
+                p.ident()?;
+                if p.becomes_at("=", LocalityAlias) { p.path() } else { p.after(":", Self::nat) }
             }
-        }
-    }
-
-    /// What follows the keyword and the identifier.
-    fn member(&mut self, word: &str, start: usize) -> Parsed {
-        match word {
-            "name" | "nametype" | "odh" | "counter" | "def" => self.indices(Self::binder)?,
-            "struct" | "enum" | "predicate" => self.flat_indices(Self::binder)?,
-            _ => {}
-        }
-        match word {
-            "locality" if self.eat(":") => self.nat(),
-            "locality" => self.after("=", Self::path),
-            "name" if self.eat(":") => {
-                self.name_type()?;
-                self.after("@", |p| p.separated(",", Self::locality))
-            }
-            "name" if self.at("[") => {
-                self.value_binders()?;
-                self.then("=", Self::name_expr)
-            }
-            "name" => self.after("=", Self::name_expr),
-            "nametype" => {
-                if self.at("(") {
-                    self.parameters()?;
+            AbstractName | BaseName | NameAbbreviation => p.name_declaration(),
+            NameType => {
+                p.head()?;
+                if p.at("(") {
+                    p.parameters()?;
                 }
-                self.then("=", Self::name_type)
+                p.then("=", Self::name_type)
             }
-            "odh" => {
-                self.then(":", Self::name_expr)?;
-                self.then(",", Self::name_expr)?;
-                self.then("->", Self::kdf_table)
+            Odh => {
+                p.head()?;
+                p.then(":", Self::name_expr)?;
+                p.then(",", Self::name_expr)?;
+                p.then("->", Self::kdf_table)
             }
-            "counter" => self.then("@", Self::locality),
-            "table" => {
-                self.then(":", Self::ty)?;
-                self.then("@", Self::locality)
+            Counter => {
+                p.head()?;
+                p.then("@", Self::locality)
             }
-            "type" => self.after("=", Self::ty),
-            "struct" => self.list(BRACES, Self::field),
-            "enum" => {
-                self.in_enum = true;
-                let parsed = self.within(BRACES, Self::variants);
-                self.in_enum = false;
+            Table => {
+                p.ident()?;
+                p.then(":", Self::ty)?;
+                p.then("@", Self::locality)
+            }
+            Type => {
+                p.ident()?;
+                p.after("=", Self::ty)
+            }
+            Struct => {
+                p.flat_head()?;
+                p.list(BRACES, Self::field)
+            }
+            Enum => {
+                p.flat_head()?;
+                p.in_enum = true;
+                let parsed = p.within(BRACES, Self::variants);
+                p.in_enum = false;
                 parsed
             }
-            "func" if self.eat("arity") => self.nat(),
-            "func" => {
-                self.indices(Self::binder)?;
-                self.parameters()?;
-                self.then("=", Self::atomic)
+            Func | UninterpretedFunc => p.func(),
+            Predicate => {
+                p.flat_head()?;
+                p.parameters()?;
+                p.then("=", Self::prop)
             }
-            "predicate" => {
-                self.parameters()?;
-                self.then("=", Self::prop)
-            }
-            _ if self.eat("@") => self.locality(),
-            _ => {
-                self.node(Kind::Signature, Self::signature)?;
-                self.after("=", |p| p.body(start))
-            }
+            Def | DefHeader => p.def(start),
+        })
+    }
+
+    /// `x<i@n>`
+    fn head(&mut self) -> Parsed {
+        self.ident()?;
+        self.indices(Self::BOUND)
+    }
+
+    /// `x<i, n>`
+    fn flat_head(&mut self) -> Parsed {
+        self.ident()?;
+        self.flat_indices(Self::BOUND)
+    }
+
+    fn name_declaration(&mut self) -> Parsed {
+        self.head()?;
+        if self.becomes_at(":", DeclTag::BaseName) {
+            self.name_type()?;
+            return self.after("@", |p| p.separated(",", Self::locality));
         }
+        if self.at("[") {
+            self.value_binders()?;
+        } else if !self.at("=") {
+            return Ok(());
+        }
+        self.becomes(DeclTag::NameAbbreviation);
+        self.then("=", Self::name_expr)
+    }
+
+    fn func(&mut self) -> Parsed {
+        self.ident()?;
+        if self.becomes_at("arity", DeclTag::UninterpretedFunc) {
+            return self.nat();
+        }
+        self.indices(Self::BOUND)?;
+        self.parameters()?;
+        self.then("=", Self::atomic)
+    }
+
+    fn def(&mut self, start: usize) -> Parsed {
+        self.head()?;
+        if self.becomes_at("@", DeclTag::DefHeader) {
+            return self.locality();
+        }
+        self.node(Kind::Signature, Self::signature)?;
+        self.after("=", |p| p.body(start))
     }
 
     /// An error in a body leaves the def's signature usable.
@@ -115,7 +147,7 @@ impl Parser<'_> {
     }
 
     fn corruption_rule(&mut self, labels: fn(&mut Self) -> Parsed) -> Parsed {
-        self.flat_indices(Self::binder)?;
+        self.flat_indices(Self::BOUND)?;
         let quantified = self.at("[")
             && self.trial("value binders", |p| {
                 p.value_binders()?;
@@ -153,7 +185,7 @@ impl Parser<'_> {
     }
 
     fn module_declaration(&mut self) -> Parsed {
-        self.eat("type");
+        self.becomes_at("type", DeclTag::ModuleType);
         self.ident()?;
         if self.at("(") {
             self.within(PARENS, |p| p.separated(",", Self::module_param))?;
@@ -170,19 +202,22 @@ impl Parser<'_> {
     }
 
     fn module(&mut self) -> Parsed {
-        match self.at_any(&["(", "{", "functor"]) {
-            Some("(") => self.node(Kind::Module, |p| p.within(PARENS, Self::module)),
-            Some("{") => self.node(Kind::Module, |p| p.within(BRACES, Self::module_body)),
-            Some(_) => self.node(Kind::Module, |p| {
-                p.then("functor", |p| p.within(PARENS, Self::module_param))?;
+        use ModuleTag::*;
+        let Some(tag) = self.peek().or_else(|| self.at_identifier().then_some(Named)) else {
+            return self.fail(Expected::Other("a module"));
+        };
+        self.form(tag, |p| match tag {
+            Group => p.within(PARENS, Self::module),
+            Braces => p.within(BRACES, Self::module_body),
+            Functor => {
+                p.within(PARENS, Self::module_param)?;
                 p.then("=>", Self::module)
-            }),
-            None if self.at_identifier() => self.node(Kind::ModulePath, |p| {
+            }
+            Named => {
                 p.path()?;
                 if p.at("(") { p.within(PARENS, |p| p.separated(",", Self::path)) } else { Ok(()) }
-            }),
-            None => self.fail(Expected::Other("a module")),
-        }
+            }
+        })
     }
 
     fn module_body(&mut self) -> Parsed {

@@ -4,38 +4,17 @@ use owl_diagnostics::Diagnostic;
 
 use super::{ANGLES, BRACES, PARENS, SQUARE};
 use crate::Kind;
+use crate::ast::{
+    DebugCommandTag, LemmaTag, OperationTag, PrefixTag, Quantified, SelectorTag, SideTag, StepTag, Tag, View,
+};
 use crate::parser::{Expected, Failed, Parsed, Parser};
-
-#[rustfmt::skip]
-pub(crate) const PREFIX_WORDS: &[&str] = &[
-    "let", "guard", "input", "unpack", "choose_idx", "choose_bv", "pcase", "corr_case", "false_elim", "openTyOf",
-    "set_option",
-];
-
-#[rustfmt::skip]
-pub(crate) const OPERATIONS: &[&str] = &[
-    "aenc", "adec", "pkenc", "pkdec", "mac", "mac_vrfy", "sign", "vrfy", "st_aead_enc", "st_aead_dec", "kdf",
-    "crh_lemma", "kdf_inj_lemma", "is_constant_lemma", "disjoint_not_eq_lemma", "cross_dh_lemma",
-];
-
-#[rustfmt::skip]
-const STEP_WORDS: &[&str] = &[
-    "proof", "if", "case", "parse", "output", "call", "get_counter", "inc_counter", "lookup", "write", "pack", "forall",
-    "assert", "assume", "admit", "debug",
-];
-
-#[rustfmt::skip]
-const DEBUG_WORDS: &[&str] = &[
-    "printTyOf", "resolveANF", "hasType", "checkStructMatches", "printTy", "printLabel", "printExpr", "decideProp",
-    "printTyContext", "printPathCondition", "printModules",
-];
 
 impl Parser<'_> {
     pub(super) fn expr(&mut self) -> Parsed {
         self.node(Kind::Expr, |p| {
             loop {
-                if p.at_any(PREFIX_WORDS).is_some() {
-                    p.prefix()?;
+                if let Some(tag) = p.peek() {
+                    p.prefix(tag)?;
                     continue;
                 }
                 p.step()?;
@@ -47,43 +26,45 @@ impl Parser<'_> {
         })
     }
 
-    pub(crate) fn prefix(&mut self) -> Parsed {
+    pub(crate) fn prefix(&mut self, tag: PrefixTag) -> Parsed {
+        use PrefixTag::*;
         self.count_statement()?;
-        self.node(Kind::Prefix, |p| {
-            match p.eat_any(PREFIX_WORDS) {
-                Some("let") if p.eat("ghost") => {
+        self.form(tag, |p| {
+            match tag {
+                Let if !p.becomes_at("ghost", LetGhost) => p.bindings(),
+                Let | LetGhost => {
                     p.binder()?;
                     p.then("=", Self::atomic)
                 }
-                Some("let") => p.bindings(),
-                Some("input") => {
+                Guard | OpenTypeOf => p.atomic(),
+                Input => {
                     p.binder()?;
                     p.after(",", Self::binder)
                 }
-                Some("unpack") => {
+                Unpack => {
                     p.binder()?;
                     p.then(",", Self::binder)?;
                     p.then("=", Self::atomic)
                 }
-                Some("choose_idx" | "choose_bv") => {
+                ChooseIndex | ChooseBytes => {
                     p.binder()?;
                     p.then("|", Self::prop)
                 }
-                Some(split @ ("pcase" | "corr_case")) => {
-                    p.attribute()?;
-                    match split {
-                        "pcase" => p.prop(),
-                        _ if p.eat("nameOf") => p.within(PARENS, Self::atomic),
-                        _ => p.name_expr(),
-                    }?;
-                    p.condition("when")
-                }
-                Some("false_elim") => p.condition("when"),
-                Some("set_option") => p.solver_option(),
-                _ => p.atomic(),
+                PropCase => p.split(Self::prop),
+                CorrCase | CorrCaseNameOf => p.split(|p| {
+                    if p.becomes_at("nameOf", CorrCaseNameOf) { p.within(PARENS, Self::atomic) } else { p.name_expr() }
+                }),
+                FalseElim => p.condition("when"),
+                SetOption => p.solver_option(),
             }?;
             p.expect("in")
         })
+    }
+
+    fn split(&mut self, subject: fn(&mut Self) -> Parsed) -> Parsed {
+        self.attribute()?;
+        subject(self)?;
+        self.condition("when")
     }
 
     fn bindings(&mut self) -> Parsed {
@@ -93,7 +74,7 @@ impl Parser<'_> {
             if binders > 1 {
                 p.count_statement()?;
             }
-            p.node(Kind::Field, |p| {
+            p.node(Kind::Binding, |p| {
                 p.binder()?;
                 p.after(":", Self::ty)
             })
@@ -121,8 +102,11 @@ impl Parser<'_> {
         self.node(Kind::Attribute, |p| {
             p.expect("#")?;
             p.expect("[")?;
-            let side = p.eat_any(&["assume true]", "assume false]"]);
-            side.map_or_else(|| p.fail(Expected::Other("`assume true]` or `assume false]`")), |_| Ok(()))
+            if p.eat_any_word::<SideTag>() {
+                Ok(())
+            } else {
+                p.fail(Expected::Other("`assume true]` or `assume false]`"))
+            }
         })
     }
 
@@ -133,75 +117,81 @@ impl Parser<'_> {
     pub(crate) fn step(&mut self) -> Parsed {
         let mark = self.mark();
         if self.at("(") && !self.at("()") {
-            self.node(Kind::Step, |p| p.within(PARENS, Self::expr))?;
+            self.step_form(StepTag::Group)?;
             if !self.at_atomic_operator() {
                 return Ok(());
             }
             // The parentheses held an operand, as in `(a ++ b) ++ c`.
             self.rewind(mark);
-        } else if self.at("{") || self.at_any(STEP_WORDS).is_some() {
-            return self.node(Kind::Step, Self::keyword_step);
-        } else if self.at_any(OPERATIONS).is_some() {
-            return self.node(Kind::Step, Self::operation);
+        } else if let Some(tag) = self.peek() {
+            return self.step_form(tag);
+        } else if let Some(tag) = self.peek() {
+            return self.operation(tag);
+        } else if let Some(tag) = self.peek() {
+            return self.lemma(tag);
+        } else if self.at("debug") {
+            return self.node(DebugCommandTag::Text, |p| p.then("debug", Self::debug_command));
         }
         let start = self.cursor.next;
         self.atomic()
             .or_else(|failed| if self.cursor.next == start { self.fail(Expected::Expression) } else { Err(failed) })
     }
 
-    fn keyword_step(&mut self) -> Parsed {
-        let word = self.eat_any(STEP_WORDS);
-        if matches!(word, Some("if" | "case" | "parse")) {
-            self.count_statement()?;
+    fn step_form(&mut self, tag: StepTag) -> Parsed {
+        use StepTag::*;
+        self.form(tag, |p| match tag {
+            Group => p.within(PARENS, Self::expr),
+            Block | Proof => p.within(BRACES, Self::expr),
+            If => {
+                p.count_statement()?;
+                p.atomic()?;
+                p.then("then", Self::expr)?;
+                p.then("else", Self::expr)
+            }
+            Case => p.case(),
+            Parse => p.parse(),
+            Output => {
+                p.atomic()?;
+                p.after("to", |p| if p.eat("endpoint") { p.within(PARENS, Self::locality) } else { p.ident() })
+            }
+            Call => {
+                p.indexed_path()?;
+                p.arguments()
+            }
+            GetCounter | IncCounter => p.indexed_path(),
+            Lookup => p.tuple(&[Self::path, Self::atomic]),
+            Write => p.tuple(&[Self::path, Self::atomic, Self::atomic]),
+            Pack => {
+                p.within(ANGLES, Self::ident)?;
+                p.within(PARENS, Self::expr)
+            }
+            Forall => {
+                p.quantified()?;
+                let variables = p.nodes.last().and_then(Quantified::cast).map_or(0, |list| list.variables().count());
+                (1..variables).try_for_each(|_| p.count_statement())?;
+                p.condition("assuming")?;
+                p.within(BRACES, Self::expr)
+            }
+            Assert | Assume => p.prop(),
+            Admit => Ok(()),
+        })
+    }
+
+    fn parse(&mut self) -> Parsed {
+        self.count_statement()?;
+        self.atomic()?;
+        self.then("as", Self::ty)?;
+        self.node(Kind::Binders, |p| p.within(PARENS, |p| p.separated(",", Self::binder)))?;
+        self.then("in", Self::expr)?;
+        // `otherwise =>` is the last arm of an enclosing `case`.
+        if self.at("otherwise") && !self.beyond("otherwise".len()).starts_with("=>") {
+            self.then("otherwise", Self::expr)?;
         }
-        match word {
-            None | Some("proof") => self.within(BRACES, Self::expr),
-            Some("if") => {
-                self.atomic()?;
-                self.then("then", Self::expr)?;
-                self.then("else", Self::expr)
-            }
-            Some("case") => self.case(),
-            Some("parse") => {
-                self.atomic()?;
-                self.then("as", Self::ty)?;
-                self.node(Kind::Binders, |p| p.within(PARENS, |p| p.separated(",", Self::binder)))?;
-                self.then("in", Self::expr)?;
-                // `otherwise =>` is the last arm of an enclosing `case`.
-                if self.at("otherwise") && !self.beyond("otherwise".len()).starts_with("=>") {
-                    self.then("otherwise", Self::expr)?;
-                }
-                Ok(())
-            }
-            Some("output") => {
-                self.atomic()?;
-                self.after("to", |p| if p.eat("endpoint") { p.within(PARENS, Self::locality) } else { p.ident() })
-            }
-            Some("call") => {
-                self.indexed_path()?;
-                self.arguments()
-            }
-            Some("get_counter" | "inc_counter") => self.indexed_path(),
-            Some("lookup") => self.tuple(&[Self::path, Self::atomic]),
-            Some("write") => self.tuple(&[Self::path, Self::atomic, Self::atomic]),
-            Some("pack") => {
-                self.within(ANGLES, Self::ident)?;
-                self.within(PARENS, Self::expr)
-            }
-            Some("forall") => {
-                self.quantified()?;
-                let binders = self.nodes.last().map_or(0, |quantified| quantified.all(Kind::Binder).count());
-                (1..binders).try_for_each(|_| self.count_statement())?;
-                self.condition("assuming")?;
-                self.within(BRACES, Self::expr)
-            }
-            Some("assert" | "assume") => self.prop(),
-            Some("debug") => self.debug(),
-            Some(_) => Ok(()),
-        }
+        Ok(())
     }
 
     fn case(&mut self) -> Parsed {
+        self.count_statement()?;
         self.expr()?;
         let annotated = self.at("as");
         self.after("as", Self::ty)?;
@@ -219,28 +209,41 @@ impl Parser<'_> {
             if !annotated {
                 return Ok(());
             }
-            p.node(Kind::Arm, |p| {
+            p.node(Kind::OtherwiseArm, |p| {
                 p.expect("otherwise")?;
                 p.then("=>", Self::expr)
             })
         })
     }
 
-    fn operation(&mut self) -> Parsed {
-        match self.eat_any(OPERATIONS) {
-            Some("st_aead_enc") => self.within(ANGLES, |p| {
-                p.indexed_path()?;
-                p.after(",", Self::pattern)
-            }),
-            Some("kdf") => self.within(ANGLES, |p| {
-                p.selectors(Self::selector)?;
-                p.selectors(|p| if p.at("odh") { p.odh_hint() } else { p.selector() })?;
-                p.slice()
-            }),
-            Some("cross_dh_lemma") => self.within(ANGLES, Self::name_expr),
-            _ => Ok(()),
-        }?;
-        self.arguments()
+    fn operation(&mut self, tag: OperationTag) -> Parsed {
+        use OperationTag::*;
+        self.form(tag, |p| {
+            match tag {
+                AEnc | ADec | AeadDec | PkEnc | PkDec | Mac | MacVerify | Sign | Verify => Ok(()),
+                AeadEnc => p.within(ANGLES, |p| {
+                    p.indexed_path()?;
+                    p.after(",", Self::pattern)
+                }),
+                Kdf => p.within(ANGLES, |p| {
+                    p.selectors(|p| p.selector(SelectorTag::Case))?;
+                    p.selectors(|p| p.selector(p.peek().unwrap_or(SelectorTag::Case)))?;
+                    p.slice()
+                }),
+            }?;
+            p.arguments()
+        })
+    }
+
+    fn lemma(&mut self, tag: LemmaTag) -> Parsed {
+        use LemmaTag::*;
+        self.form(tag, |p| {
+            match tag {
+                Crh | KdfInjective | IsConstant | DisjointNotEqual => Ok(()),
+                CrossDh => p.within(ANGLES, Self::name_expr),
+            }?;
+            p.arguments()
+        })
     }
 
     fn selectors(&mut self, selector: fn(&mut Self) -> Parsed) -> Parsed {
@@ -250,34 +253,37 @@ impl Parser<'_> {
         self.expect(";")
     }
 
-    fn selector(&mut self) -> Parsed {
-        self.node(Kind::Selector, |p| {
-            p.nat()?;
-            p.flat_indices(Self::ident)
+    fn selector(&mut self, tag: SelectorTag) -> Parsed {
+        self.form(tag, |p| match tag {
+            SelectorTag::Case => {
+                p.nat()?;
+                p.flat_indices(Self::USED)
+            }
+            SelectorTag::Odh => {
+                p.ident()?;
+                p.indices(Self::USED)?;
+                p.within(SQUARE, |p| p.selector(SelectorTag::Case))
+            }
         })
     }
 
-    fn odh_hint(&mut self) -> Parsed {
-        self.node(Kind::Selector, |p| {
-            p.then("odh", Self::ident)?;
-            p.indices(Self::ident)?;
-            p.within(SQUARE, Self::selector)
-        })
-    }
-
-    fn debug(&mut self) -> Parsed {
-        match self.eat_any(DEBUG_WORDS) {
-            Some("printTyOf" | "resolveANF") => self.within(PARENS, Self::atomic),
-            Some("hasType") => self.tuple(&[Self::atomic, Self::ty]),
-            Some("checkStructMatches") => self.within(PARENS, Self::application),
-            Some("printTy") => self.within(PARENS, Self::ty),
-            Some("printLabel") => self.within(PARENS, Self::label),
-            Some("printExpr") => self.within(PARENS, Self::expr),
-            Some("decideProp") => self.within(PARENS, Self::prop),
-            Some("printTyContext") => self.after("noanf", |_| Ok(())),
-            Some(_) => Ok(()),
-            None if self.at("\"") => self.text(),
-            None => self.fail(Expected::Other("a string or a command, such as `printTyOf(x)`")),
+    fn debug_command(&mut self) -> Parsed {
+        use DebugCommandTag::*;
+        let tag = self.peek().unwrap_or(Text);
+        self.eat_any(tag.keywords());
+        self.becomes(tag);
+        match tag {
+            Text if self.at("\"") => self.text(),
+            Text => self.fail(Expected::Other("a string or a command, such as `printTyOf(x)`")),
+            TypeOf | ResolveAnf => self.within(PARENS, Self::atomic),
+            HasType => self.tuple(&[Self::atomic, Self::ty]),
+            StructMatches => self.within(PARENS, Self::application),
+            Type => self.within(PARENS, Self::ty),
+            Label => self.within(PARENS, Self::label),
+            Expr => self.within(PARENS, Self::expr),
+            Decide => self.within(PARENS, Self::prop),
+            Context => self.after("noanf", |_| Ok(())),
+            PathCondition | Modules => Ok(()),
         }
     }
 }

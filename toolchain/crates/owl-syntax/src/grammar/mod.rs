@@ -6,9 +6,8 @@ mod expr;
 mod prop;
 mod types;
 
-pub(crate) use expr::{OPERATIONS, PREFIX_WORDS};
-
 use crate::Kind;
+use crate::ast::SortTag;
 use crate::lexical::{self, is_line_end, prefix};
 use crate::parser::{Expected, Parsed, Parser};
 
@@ -20,7 +19,13 @@ const BARS: [&str; 2] = ["|", "|"];
 
 type Rule<'s> = fn(&mut Parser<'s>) -> Parsed;
 
+/// The kind of a list of indices, and the rule for each of them.
+type IndexList<'s> = (Kind, Rule<'s>);
+
 impl<'s> Parser<'s> {
+    const USED: IndexList<'s> = (Kind::Indices, Self::ident);
+    const BOUND: IndexList<'s> = (Kind::IndexBinders, Self::binder);
+
     fn identifier(&mut self, kind: Kind) -> Parsed {
         if !self.at_identifier() {
             return self.fail(Expected::Identifier);
@@ -98,12 +103,12 @@ impl<'s> Parser<'s> {
     }
 
     /// `<i@n>`, if it is there.
-    fn indices(&mut self, index: Rule<'s>) -> Parsed {
+    fn indices(&mut self, (kind, index): IndexList<'s>) -> Parsed {
         if !self.at("<") {
             return Ok(());
         }
         let side = |p: &mut Self| if p.at("@") || p.at(">") { Ok(()) } else { p.separated(",", index) };
-        self.node(Kind::Indices, |p| {
+        self.node(kind, |p| {
             p.within(ANGLES, |p| {
                 side(p)?;
                 p.after("@", side)
@@ -112,19 +117,19 @@ impl<'s> Parser<'s> {
     }
 
     /// `<i, n>`, if it is there.
-    fn flat_indices(&mut self, index: Rule<'s>) -> Parsed {
-        if self.at("<") { self.node(Kind::Indices, |p| p.list(ANGLES, index)) } else { Ok(()) }
+    fn flat_indices(&mut self, (kind, index): IndexList<'s>) -> Parsed {
+        if self.at("<") { self.node(kind, |p| p.list(ANGLES, index)) } else { Ok(()) }
     }
 
     fn indexed_path(&mut self) -> Parsed {
         self.path()?;
-        self.indices(Self::ident)
+        self.indices(Self::USED)
     }
 
     fn locality(&mut self) -> Parsed {
         self.node(Kind::Locality, |p| {
             p.path()?;
-            p.flat_indices(Self::ident)
+            p.flat_indices(Self::USED)
         })
     }
 
@@ -145,7 +150,7 @@ impl<'s> Parser<'s> {
     }
 
     fn triple(&mut self) -> Parsed {
-        self.node(Kind::Args, |p| p.tuple(&[Self::atomic, Self::atomic, Self::atomic]))
+        self.node(Kind::Triple, |p| p.tuple(&[Self::atomic, Self::atomic, Self::atomic]))
     }
 
     fn quantified(&mut self) -> Parsed {
@@ -153,7 +158,7 @@ impl<'s> Parser<'s> {
             p.separated(",", |p| {
                 p.binder()?;
                 p.expect(":")?;
-                p.eat_any(&["idx", "bv"]).map_or_else(|| p.fail(Expected::Other("`idx` or `bv`")), |_| Ok(()))
+                if p.eat_any_word::<SortTag>() { Ok(()) } else { p.fail(Expected::Other("`idx` or `bv`")) }
             })
         })
     }

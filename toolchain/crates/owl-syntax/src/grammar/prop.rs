@@ -1,165 +1,171 @@
 //! Propositions and labels.
 
-use super::{ANGLES, PARENS, SQUARE};
-use crate::Kind;
+use super::{ANGLES, PARENS, Rule, SQUARE};
+use crate::ast::{ComparisonTag, ConnectiveTag, LabelTag, PropTag, Tag};
 use crate::parser::{Expected, Failed, Parsed, Parser};
+use crate::{Kind, RESERVED_WORDS, lexical};
 
-const LABEL_STARTS: [&str; 8] = ["(", "static", "adv", "top", "ghost", "[", "#", "/\\_"];
-
-impl Parser<'_> {
+impl<'s> Parser<'s> {
     pub(super) fn prop(&mut self) -> Parsed {
-        self.connect(Self::implication, "<==>", Self::implication)
+        self.connect(Self::implication, ConnectiveTag::Iff, Self::implication)
     }
 
     fn implication(&mut self) -> Parsed {
-        self.connect(|p| p.chain("\\/", |p| p.chain("/\\", Self::negation)), "==>", Self::implication)
+        self.connect(Self::disjunction, ConnectiveTag::Implies, Self::implication)
     }
 
-    fn connect(
-        &mut self,
-        left: fn(&mut Self) -> Parsed,
-        connective: &'static str,
-        right: fn(&mut Self) -> Parsed,
-    ) -> Parsed {
+    fn disjunction(&mut self) -> Parsed {
+        self.chain(PropTag::Binary, ConnectiveTag::Or, |p| p.chain(PropTag::Binary, ConnectiveTag::And, Self::negation))
+    }
+
+    fn connect(&mut self, left: Rule<'s>, connective: ConnectiveTag, right: Rule<'s>) -> Parsed {
         let mark = self.mark();
         left(self)?;
-        if !self.eat(connective) {
+        if !self.eat_word(connective) {
             return Ok(());
         }
         let parsed = self.deeper(right);
-        self.close(mark, Kind::Binary, parsed)
+        self.close(mark, PropTag::Binary.into(), parsed)
     }
 
     fn negation(&mut self) -> Parsed {
-        if self.at("!") { self.node(Kind::Prop, |p| p.then("!", Self::prop_atom)) } else { self.prop_atom() }
+        if self.at("!") { self.prop_form(PropTag::Not) } else { self.prop_atom() }
     }
 
     fn prop_atom(&mut self) -> Parsed {
-        if self.at_any(&["True", "False", "sec", "corr", "let", "forall", "exists", "aad"]).is_some() {
-            return self.node(Kind::Prop, Self::keyword_prop);
+        let keyword = self.peek::<PropTag>();
+        // A keyword that is not reserved may be a function in a comparison, so that is tried first.
+        if let Some(tag) = keyword.filter(|tag| RESERVED_WORDS.contains(&tag.keyword())) {
+            return self.prop_form(tag);
         }
         if self.at("(") && self.trial("group", Self::grouped_prop)? {
             return Ok(());
         }
-        if self.trial("comparison", |p| p.node(Kind::Comparison, Self::value_comparison))? {
+        if self.trial("comparison", |p| p.node(ComparisonTag::Equal, Self::value_comparison))? {
             return Ok(());
         }
-        if self.at_any(&LABEL_STARTS).is_some() && self.trial("flow", |p| p.node(Kind::Comparison, Self::flow))? {
+        if self.peek::<LabelTag>().is_some() && self.trial("flow", |p| p.node(ComparisonTag::Flows, Self::flow))? {
             return Ok(());
         }
-        if self.at_any(&["happened", "in_odh", "honest_pk_enc"]).is_some() {
-            return self.node(Kind::Prop, Self::event_prop);
+        if let Some(tag) = keyword {
+            return self.prop_form(tag);
         }
-        if self.trial("predicate", Self::predicate)? || self.trial("condition", Self::atomic)? {
+        if self.trial("predicate", |p| p.prop_form(PropTag::Predicate))? || self.trial("condition", Self::atomic)? {
             return Ok(());
         }
         self.fail(Expected::Other("a proposition"))
     }
 
-    /// Gives way where the parentheses turn out to hold an operand, as in `(a ++ b) == c`.
-    fn grouped_prop(&mut self) -> Parsed {
-        self.node(Kind::Prop, |p| p.within(PARENS, Self::prop))?;
-        if self.at_atomic_operator() || self.equality().is_some() { Err(Failed) } else { Ok(()) }
+    fn prop_form(&mut self, tag: PropTag) -> Parsed {
+        use PropTag::*;
+        self.form(tag, |p| match tag {
+            Group => p.within(PARENS, Self::prop),
+            Not => p.then("!", Self::prop_atom),
+            True | False => Ok(()),
+            Secret | Corrupt => p.within(PARENS, Self::name_expr),
+            Let => {
+                p.binder()?;
+                p.then("=", Self::atomic)?;
+                p.then("in", Self::prop)
+            }
+            Forall | Exists => {
+                p.quantified()?;
+                p.then(".", Self::prop)
+            }
+            Aad => {
+                p.within(PARENS, Self::name_expr)?;
+                p.within(SQUARE, Self::atomic)
+            }
+            Happened => p.within(PARENS, |p| {
+                p.indexed_path()?;
+                p.arguments()
+            }),
+            InOdh => p.triple(),
+            HonestPkEnc => {
+                p.within(ANGLES, Self::name_expr)?;
+                p.within(PARENS, Self::atomic)
+            }
+            Predicate => {
+                p.path()?;
+                p.flat_indices(Self::USED)?;
+                p.node(Kind::Args, |p| p.list(SQUARE, Self::atomic))
+            }
+            Binary => unreachable!("only `chain` and `connect` make one"),
+        })
     }
 
-    fn equality(&self) -> Option<&'static str> {
-        match self.at_any(&["==>", "==", "!=idx", "=idx", "!="])? {
-            "==>" => None,
-            "!=idx" if crate::lexical::word(&self.rest()[2..]) != "idx" => Some("!="),
-            operator => Some(operator),
-        }
+    /// Gives way where the parentheses turn out to hold an operand, as in `(a ++ b) == c`.
+    fn grouped_prop(&mut self) -> Parsed {
+        self.prop_form(PropTag::Group)?;
+        let is_compared = self.comparison().is_some() && !self.at_flow();
+        if self.at_atomic_operator() || is_compared { Err(Failed) } else { Ok(()) }
+    }
+
+    /// The comparison whose operator comes next, and is not just the start of something longer.
+    fn comparison(&self) -> Option<ComparisonTag> {
+        let tag = self.peek().filter(|_| self.peek::<ConnectiveTag>().is_none())?;
+        let is_longer_word = tag == ComparisonTag::OtherIndex && lexical::word(&self.rest()["!=".len()..]) != "idx";
+        Some(if is_longer_word { ComparisonTag::Unequal } else { tag })
+    }
+
+    fn at_flow(&self) -> bool {
+        matches!(self.comparison(), Some(ComparisonTag::Flows | ComparisonTag::DoesNotFlow))
     }
 
     fn value_comparison(&mut self) -> Parsed {
+        use ComparisonTag::*;
         self.atomic()?;
         let is_variable = self.nodes.last().is_some_and(|left| left.kind == Kind::Ident);
-        match self.equality() {
-            Some(operator @ ("==" | "!=")) => self.then(operator, Self::atomic),
-            Some(operator) if is_variable => self.then(operator, Self::ident),
-            _ => Err(Failed),
+        let tag = self.comparison().ok_or(Failed)?;
+        self.becomes(tag);
+        match tag {
+            Equal | Unequal => self.then(tag.keyword(), Self::atomic),
+            SameIndex | OtherIndex if is_variable => self.then(tag.keyword(), Self::ident),
+            SameIndex | OtherIndex | Flows | DoesNotFlow => Err(Failed),
         }
-    }
-
-    fn flow_operator(&self) -> Option<&'static str> {
-        self.at_any(&["<=", "!<="]).filter(|_| !self.at("<==>"))
     }
 
     /// After the right-hand label, `/\` is a conjunction if it cannot be a join.
     fn flow(&mut self) -> Parsed {
         self.label()?;
-        self.expect(self.flow_operator().unwrap_or("<="))?;
+        if !self.becomes_at("!<=", ComparisonTag::DoesNotFlow) {
+            self.expect("<=")?;
+        }
         let mark = self.mark();
         self.label_atom()?;
         let mut first = true;
         while self.at("/\\")
             && self.trial("join", |p| {
-                p.then("/\\", Self::label_atom)?;
-                if first && p.flow_operator().is_some() { Err(Failed) } else { Ok(()) }
+                p.eat_word(ConnectiveTag::And);
+                p.label_atom()?;
+                if first && p.at_flow() { Err(Failed) } else { Ok(()) }
             })?
         {
-            self.close(mark, Kind::Binary, Ok(()))?;
+            self.close(mark, LabelTag::Join.into(), Ok(()))?;
             first = false;
         }
         Ok(())
     }
 
-    fn keyword_prop(&mut self) -> Parsed {
-        match self.eat_any(&["True", "False", "sec", "corr", "let", "forall", "exists", "aad"]) {
-            Some("sec" | "corr") => self.within(PARENS, Self::name_expr),
-            Some("let") => {
-                self.binder()?;
-                self.then("=", Self::atomic)?;
-                self.then("in", Self::prop)
-            }
-            Some("forall" | "exists") => {
-                self.quantified()?;
-                self.then(".", Self::prop)
-            }
-            Some("aad") => {
-                self.within(PARENS, Self::name_expr)?;
-                self.within(SQUARE, Self::atomic)
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn event_prop(&mut self) -> Parsed {
-        match self.eat_any(&["happened", "in_odh", "honest_pk_enc"]) {
-            Some("happened") => self.within(PARENS, |p| {
-                p.indexed_path()?;
-                p.arguments()
-            }),
-            Some("in_odh") => self.triple(),
-            _ => {
-                self.within(ANGLES, Self::name_expr)?;
-                self.within(PARENS, Self::atomic)
-            }
-        }
-    }
-
-    fn predicate(&mut self) -> Parsed {
-        self.node(Kind::Predicate, |p| {
-            p.path()?;
-            p.flat_indices(Self::ident)?;
-            p.node(Kind::Args, |p| p.list(SQUARE, Self::atomic))
-        })
-    }
-
     pub(super) fn label(&mut self) -> Parsed {
-        self.chain("/\\", Self::label_atom)
+        self.chain(LabelTag::Join, ConnectiveTag::And, Self::label_atom)
     }
 
     fn label_atom(&mut self) -> Parsed {
-        self.node(Kind::Label, |p| match p.at_any(&LABEL_STARTS) {
-            Some("(") => p.within(PARENS, Self::label),
-            Some("[") => p.within(SQUARE, Self::name_expr),
-            Some("#") => p.within(["#", "#"], Self::path),
-            Some("/\\_") => {
-                p.then("/\\_", Self::binder)?;
+        use LabelTag::*;
+        let Some(tag) = self.peek() else {
+            return self.node(Group, |p| p.fail(Expected::Other("a label, such as `adv` or `[k]`")));
+        };
+        self.form(tag, |p| match tag {
+            Group => p.within(PARENS, Self::label),
+            Static | Adv | Top | Ghost => Ok(()),
+            Name => p.within(SQUARE, Self::name_expr),
+            OfType => p.within(["#", "#"], Self::path),
+            Range => {
+                p.binder()?;
                 p.label()
             }
-            Some(constant) => p.expect(constant),
-            None => p.fail(Expected::Other("a label, such as `adv` or `[k]`")),
+            Join => unreachable!("only `chain` and `flow` make one"),
         })
     }
 }

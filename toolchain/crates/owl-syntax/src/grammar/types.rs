@@ -2,58 +2,60 @@
 
 use super::{ANGLES, BARS, BRACES, PARENS, SQUARE};
 use crate::Kind;
+use crate::ast::{NameExprTag, NameTypeTag, RowKindTag, StrictnessTag, TypeTag};
 use crate::parser::{Expected, Failed, Parsed, Parser};
-
-const TYPE_WORDS: [&str; 13] =
-    ["Unit", "Ghost", "Bool", "Data", "Const", "Option", "Lemma", "Name", "SecName", "PubName", "if", "sec", "exists"];
-const NAME_TYPE_WORDS: [&str; 8] = ["DH", "enckey", "mackey", "pkekey", "sigkey", "st_aead", "kdf", "dualkdf"];
 
 impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed {
+        use TypeTag::{DhPk, EncPk, Named, Refined, SharedSecret, Vk};
         // No valid type is followed by a colon, so a refinement needs no trial.
         if self.at_identifier() && !self.at("Bool") && self.beyond(self.word().len()).starts_with(':') {
-            return self.node(Kind::Refinement, |p| {
-                p.binder()?;
-                p.then(":", Self::ty)?;
-                p.within(BRACES, Self::prop)
-            });
+            return self.type_form(Refined);
         }
-        self.node(Kind::Type, |p| match p.eat_any(&TYPE_WORDS) {
-            Some("Unit" | "Ghost") => Ok(()),
-            Some("Bool") => p.within(ANGLES, Self::label),
-            Some("Data") => p.data_type(),
-            Some("Const") => p.within(PARENS, Self::hex),
-            Some("Option") => p.ty(),
-            Some("Lemma") => p.within(BRACES, Self::prop),
-            Some("if") => {
+        let tag = self.peek().unwrap_or(Named);
+        // A program may call its own type by one of these words.
+        if matches!(tag, Vk | DhPk | EncPk | SharedSecret) {
+            return if self.trial("key type", |p| p.type_form(tag))? { Ok(()) } else { self.type_form(Named) };
+        }
+        self.type_form(tag)
+    }
+
+    fn type_form(&mut self, tag: TypeTag) -> Parsed {
+        use TypeTag::*;
+        self.form(tag, |p| match tag {
+            Group => p.within(PARENS, Self::ty),
+            Unit | Ghost => Ok(()),
+            Bool => p.within(ANGLES, Self::label),
+            Data | Sized => p.data_type(),
+            Const => p.within(PARENS, Self::hex),
+            Option => p.ty(),
+            Lemma => p.within(BRACES, Self::prop),
+            Name | SecName | PubName | Vk | DhPk | EncPk => p.within(PARENS, Self::name_expr),
+            SharedSecret => p.tuple(&[Self::name_expr, Self::name_expr]),
+            If => {
                 p.prop()?;
                 p.then("then", Self::ty)?;
                 p.then("else", Self::ty)
             }
-            Some("sec") => {
+            IfSecret => {
                 p.within(PARENS, Self::name_expr)?;
                 p.then("?", Self::ty)
             }
-            Some("exists") => {
+            Exists => {
                 p.binder()?;
                 p.then(".", Self::ty)
             }
-            Some(_) => p.within(PARENS, Self::name_expr),
-            None if p.at("(") => p.within(PARENS, Self::ty),
-            None if !p.at_identifier() => p.fail(Expected::Other("a type")),
-            None if p.trial("key type", Self::key_type)? => Ok(()),
-            None => {
+            Refined => {
+                p.binder()?;
+                p.then(":", Self::ty)?;
+                p.within(BRACES, Self::prop)
+            }
+            Named if !p.at_identifier() => p.fail(Expected::Other("a type")),
+            Named => {
                 p.path()?;
                 p.params()
             }
         })
-    }
-
-    fn key_type(&mut self) -> Parsed {
-        match self.eat_any(&["vk", "dhpk", "encpk", "shared_secret"]).ok_or(Failed)? {
-            "shared_secret" => self.tuple(&[Self::name_expr, Self::name_expr]),
-            _ => self.within(PARENS, Self::name_expr),
-        }
     }
 
     fn data_type(&mut self) -> Parsed {
@@ -63,49 +65,55 @@ impl Parser<'_> {
             has_length_label = p.at(",");
             p.after(",", |p| p.within(BARS, Self::label))
         })?;
-        if !has_length_label && self.at("|") {
-            self.trial("length", |p| {
-                p.within(BARS, Self::atomic)?;
-                // In `| A Data<adv> | B | C`, the bars separate variants.
-                if p.in_enum && p.at_identifier() { Err(Failed) } else { Ok(()) }
-            })?;
+        let length = |p: &mut Self| {
+            p.within(BARS, Self::atomic)?;
+            // In `| A Data<adv> | B | C`, the bars separate variants.
+            if p.in_enum && p.at_identifier() { Err(Failed) } else { Ok(()) }
+        };
+        if !has_length_label && self.at("|") && self.trial("length", length)? {
+            self.becomes(TypeTag::Sized);
         }
         Ok(())
     }
 
     pub(super) fn name_expr(&mut self) -> Parsed {
-        self.node(Kind::NameExpr, |p| {
-            if p.eat("KDF") {
+        use NameExprTag::*;
+        let tag = self.peek().unwrap_or(Declared);
+        self.form(tag, |p| match tag {
+            Derived => {
                 p.within(ANGLES, |p| {
                     p.slice()?;
                     p.then(";", Self::name_type)
                 })?;
-                return p.triple();
+                p.triple()
             }
-            p.indexed_path()?;
-            if p.at("[") {
-                p.node(Kind::Args, |p| p.within(SQUARE, |p| p.separated(",", Self::atomic)))
-            } else {
-                Ok(())
+            Declared => {
+                p.indexed_path()?;
+                let args = |p: &mut Self| p.within(SQUARE, |p| p.separated(",", Self::atomic));
+                if p.at("[") { p.node(Kind::Args, args) } else { Ok(()) }
             }
         })
     }
 
     pub(super) fn slice(&mut self) -> Parsed {
         self.node(Kind::Slice, |p| {
-            p.separated("||", |p| {
-                p.node(Kind::NameType, |p| match p.eat_any(&["kdfkey", "enckey", "mackey"]) {
-                    Some(_) => Ok(()),
-                    None if p.at("nonce") => p.nonce(),
-                    None => p.fail(Expected::Other("`kdfkey`, `enckey`, `mackey` or `nonce`")),
-                })
-            })?;
+            p.separated("||", Self::row_kind)?;
             p.then(";", Self::nat)
         })
     }
 
-    fn nonce(&mut self) -> Parsed {
-        self.expect("nonce")?;
+    fn row_kind(&mut self) -> Parsed {
+        use RowKindTag::*;
+        let Some(tag) = self.peek() else {
+            return self.node(Nonce, |p| p.fail(Expected::Other("`kdfkey`, `enckey`, `mackey` or `nonce`")));
+        };
+        self.form(tag, |p| match tag {
+            KdfKey | EncKey | MacKey => Ok(()),
+            Nonce => p.nonce_length(),
+        })
+    }
+
+    fn nonce_length(&mut self) -> Parsed {
         if self.at("|") {
             self.trial("nonce length", |p| p.within(BARS, Self::ident))?;
         }
@@ -113,10 +121,15 @@ impl Parser<'_> {
     }
 
     pub(super) fn name_type(&mut self) -> Parsed {
-        self.node(Kind::NameType, |p| match p.eat_any(&NAME_TYPE_WORDS) {
-            Some("DH") => Ok(()),
-            Some("kdf" | "dualkdf") => p.kdf_table(),
-            Some("st_aead") => {
+        use NameTypeTag::*;
+        let tag = self.peek().unwrap_or(Named);
+        self.form(tag, |p| match tag {
+            Group => p.within(PARENS, Self::name_type),
+            Dh => Ok(()),
+            Nonce => p.nonce_length(),
+            EncKey | MacKey | PkeKey | SigKey => p.ty(),
+            Kdf | DualKdf => p.kdf_table(),
+            Aead => {
                 p.ty()?;
                 p.then("aad", Self::binder)?;
                 p.optional_binder()?;
@@ -124,14 +137,11 @@ impl Parser<'_> {
                 p.then("nonce", Self::path)?;
                 if p.at("pattern") { p.pattern() } else { Ok(()) }
             }
-            Some(_) => p.ty(),
-            None if p.at("nonce") => p.nonce(),
-            None if p.at("(") => p.within(PARENS, Self::name_type),
-            None if p.at_identifier() => {
+            Named if !p.at_identifier() => p.fail(Expected::Other("a name type, such as `nonce`, `DH` or `enckey T`")),
+            Named => {
                 p.indexed_path()?;
                 if p.at("(") { p.arguments() } else { Ok(()) }
             }
-            None => p.fail(Expected::Other("a name type, such as `nonce`, `DH` or `enckey T`")),
         })
     }
 
@@ -155,7 +165,7 @@ impl Parser<'_> {
 
     fn kdf_case(&mut self) -> Parsed {
         self.node(Kind::KdfCase, |p| {
-            p.flat_indices(Self::binder)?;
+            p.flat_indices(Self::BOUND)?;
             p.prop()?;
             p.expect("->")?;
             if p.at(",") || p.at("}") {
@@ -163,7 +173,7 @@ impl Parser<'_> {
             }
             p.separated("||", |p| {
                 p.node(Kind::RowEntry, |p| {
-                    p.eat_any(&["strict", "public"]);
+                    p.eat_any_word::<StrictnessTag>();
                     p.name_type()
                 })
             })

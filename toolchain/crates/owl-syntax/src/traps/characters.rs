@@ -2,6 +2,7 @@
 
 use super::Finder;
 use crate::Node;
+use crate::ast::Quoted;
 use crate::lexical::comments;
 
 /// Some editors start a new line at one of these, but a line comment goes on.
@@ -61,7 +62,7 @@ impl Finder<'_> {
     }
 
     /// `"\n"` is two bytes.
-    pub(super) fn escape(&mut self, string: &Node) {
+    pub(super) fn escape(&mut self, string: Quoted) {
         let content = string.text(self.text).trim_matches('"');
         let Some(bytes) = content.contains('\\').then(|| unescaped(content)).flatten() else { return };
         let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();

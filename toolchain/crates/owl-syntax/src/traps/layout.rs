@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use crate::ast::Binder;
 use crate::lexical::is_line_end;
 use crate::{Kind, Node};
 
@@ -62,25 +63,22 @@ impl<'a> Layout<'a> {
     }
 
     /// Whether the variable is used in `range` before anything there binds it again.
-    pub fn is_used(&self, binder: &Node, range: Range<u32>) -> bool {
+    pub fn is_used(&self, binder: Binder, range: Range<u32>) -> bool {
         let found = self.occurrences(binder);
         first_in(&found.uses, &range).is_some_and(|used| first_in(&found.binders, &(range.start..used)).is_none())
     }
 
     /// Whether a variable of the same name is bound between `from` and this one.
-    pub fn is_bound_earlier(&self, binder: &Node, from: u32) -> bool {
+    pub fn is_bound_earlier(&self, binder: Binder, from: u32) -> bool {
         first_in(&self.occurrences(binder).binders, &(from..binder.start)).is_some()
     }
 
-    fn occurrences(&self, binder: &Node) -> &Occurrences {
+    fn occurrences(&self, binder: Binder) -> &Occurrences {
         let words = self.words.get_or_init(|| {
             let mut words = FxHashMap::<_, Occurrences>::default();
-            for leaf in self.root.leaves() {
-                match leaf.kind {
-                    Kind::Binder => words.entry(leaf.text(self.text)).or_default().binders.push(leaf.start),
-                    Kind::Ident => words.entry(leaf.text(self.text)).or_default().uses.push(leaf.start),
-                    _ => {}
-                }
+            for leaf in self.root.leaves().filter(|leaf| matches!(leaf.kind, Kind::Binder | Kind::Ident)) {
+                let Occurrences { binders, uses } = words.entry(leaf.text(self.text)).or_default();
+                if leaf.kind == Kind::Binder { binders.push(leaf.start) } else { uses.push(leaf.start) }
             }
             words
         });

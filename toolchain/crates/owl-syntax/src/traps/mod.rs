@@ -8,7 +8,9 @@ mod operators;
 
 use owl_diagnostics::{Diagnostic, FileId, Fix, Span};
 
+use crate::ast::{Atomic, AtomicForm, DeclTag, Expr, Prop, PropForm, View};
 use crate::{Kind, Node};
+use branches::Fork;
 use layout::Layout;
 
 /// A fix holds a copy of the text that it brackets, so the fixes of nested traps would grow quadratically.
@@ -34,20 +36,45 @@ impl<'a> Finder<'a> {
     /// `ancestors` has the file first, and the node's parent last.
     fn visit(&mut self, node: &'a Node, ancestors: &mut Vec<&'a Node>) {
         let Some(&parent) = ancestors.last().filter(|_| self.has_room()) else { return };
-        match (node.kind, node.lead()) {
-            (Kind::Atomic | Kind::Prop, "!") => self.wide_negation(node),
-            (Kind::Prop, "forall" | "exists" | "let") => self.wide_quantifier(node, parent),
-            (Kind::Comparison, _) => self.conjunction_in_comparison(node),
-            (Kind::Binary, _) if parent.kind != Kind::Binary => self.mixed_operators(node),
-            (Kind::Step, "if" | "parse") => {
-                self.long_last_branch(node, ancestors);
-                self.dangling_otherwise(node, ancestors);
-            }
-            (Kind::Expr, _) => self.long_prefix(node, ancestors),
-            (Kind::Quoted, _) if !matches!(parent.lead(), "include" | "debug") => self.escape(node),
-            _ => {}
+        if node.kind.is_binary() && !parent.kind.is_binary() {
+            self.mixed_operators(node);
+        } else if let Some(prop) = Prop::cast(node) {
+            self.prop(prop, parent);
+        } else if let Some(fork) = Fork::of(node) {
+            self.long_last_branch(fork, ancestors);
+            self.dangling_otherwise(fork, ancestors);
+        } else if let Some(sequence) = Expr::cast(node) {
+            self.long_prefix(sequence, ancestors);
         }
         self.visit_children(node, ancestors);
+    }
+
+    fn prop(&mut self, prop: Prop<'a>, parent: &Node) {
+        use PropForm::*;
+        match prop.form() {
+            Not { operand } => self.wide_negation(&prop, operand.node()),
+            Let { var, body, .. } => self.wide_quantifier(prop, &[var], body, parent),
+            Forall { variables, body } | Exists { variables, body } => {
+                let binders = Vec::from_iter(variables.variables().map(|(binder, _)| binder));
+                self.wide_quantifier(prop, &binders, body, parent);
+            }
+            Comparison(comparison) => self.conjunction_in_comparison(comparison),
+            Holds(value) => self.atomic(value, parent),
+            Group { .. } | Binary { .. } | True | False | Secret { .. } | Corrupt { .. } | Aad { .. } => {}
+            Happened { .. } | InOdh { .. } | HonestPkEnc { .. } | Predicate { .. } => {}
+        }
+    }
+
+    fn atomic(&mut self, value: Atomic<'a>, parent: &Node) {
+        use AtomicForm::*;
+        match value.form() {
+            Not { operand } => self.wide_negation(&value, operand.node()),
+            // These are text for people, and not bytes.
+            String(_) if matches!(parent.kind, Kind::Decl(DeclTag::Include) | Kind::DebugCommand(_)) => {}
+            String(string) => self.escape(string),
+            Unit | Group { .. } | Binary { .. } | True | False | Variable(_) | Number(_) | Bytes(_) | Length(_) => {}
+            Get { .. } | GetEncPk { .. } | GetVk { .. } | Gkdf { .. } | Apply { .. } => {}
+        }
     }
 
     fn visit_children(&mut self, node: &'a Node, ancestors: &mut Vec<&'a Node>) {

@@ -1,10 +1,42 @@
 //! Operators that take more, or less, than they seem to.
 
+use std::fmt;
+
 use super::{Finder, PARENTHESES};
+use crate::ast::ConnectiveTag::{And, Iff, Implies, Or};
+use crate::ast::{Binder, Comparison, Connective, ConnectiveTag, Operator, OperatorTag, Prop, PropTag, Tag, View};
 use crate::{Kind, Node};
 
-/// Loosest first. The connectives never meet the operators on values in one chain.
-const PRECEDENCE: [&str; 9] = ["<==>", "==>", "\\/", "/\\", "+", "&&", "&&&", "++", "*"];
+/// The tighter is the greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Infix {
+    Connective(ConnectiveTag),
+    Operator(OperatorTag),
+}
+
+impl Infix {
+    fn of(node: &Node) -> Option<Self> {
+        let connective = Connective::cast(node).map(|connective| Self::Connective(connective.tag()));
+        connective.or(Operator::cast(node).map(|operator| Self::Operator(operator.tag())))
+    }
+
+    fn is_implication(self) -> bool {
+        matches!(self, Self::Connective(Implies | Iff))
+    }
+
+    fn joins_bytes(self) -> bool {
+        matches!(self, Self::Operator(OperatorTag::Concat | OperatorTag::And | OperatorTag::BothFacts))
+    }
+}
+
+impl fmt::Display for Infix {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Connective(connective) => connective.keyword(),
+            Self::Operator(operator) => operator.keyword(),
+        })
+    }
+}
 
 /// How far an operator stands from its operands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,22 +51,12 @@ struct Link<'a> {
     left: &'a Node,
     operator: &'a Node,
     right: &'a Node,
-    spelling: &'static str,
+    infix: Infix,
     gap: Gap,
 }
 
-impl Link<'_> {
-    fn tightness(&self) -> usize {
-        PRECEDENCE.iter().position(|&own| own == self.spelling).expect("the grammar has these operators")
-    }
-
-    fn is_implication(&self) -> bool {
-        matches!(self.spelling, "==>" | "<==>")
-    }
-}
-
 fn loosest<'l, 'a>(links: &'l [Link<'a>]) -> Option<&'l Link<'a>> {
-    links.iter().min_by_key(|link| link.tightness())
+    links.iter().min_by_key(|link| link.infix)
 }
 
 impl<'a> Finder<'a> {
@@ -42,7 +64,7 @@ impl<'a> Finder<'a> {
     fn links(&self, node: &'a Node) -> Vec<Link<'a>> {
         let (mut row, mut waiting) = (Vec::new(), vec![node]);
         while let Some(next) = waiting.pop() {
-            if next.kind == Kind::Binary { waiting.extend(next.children.iter().rev()) } else { row.push(next) }
+            if next.kind.is_binary() { waiting.extend(next.children.iter().rev()) } else { row.push(next) }
         }
         let link = |three: &[&'a Node]| {
             let [left, operator, right] = [three[0], three[1], three[2]];
@@ -51,23 +73,30 @@ impl<'a> Finder<'a> {
                 false if self.layout.on_one_line(left.end, right.start) => Gap::Space,
                 false => Gap::LineBreak,
             };
-            Link { left, operator, right, spelling: operator.token().unwrap_or_default(), gap }
+            Link {
+                left,
+                operator,
+                right,
+                infix: Infix::of(operator).expect("an operator stands between operands"),
+                gap,
+            }
         };
         row.windows(3).step_by(2).map(link).collect()
     }
 
     /// `!a && b` is `!(a && b)`.
-    pub(super) fn wide_negation(&mut self, negation: &'a Node) {
-        let Some(first) = self.links(negation.part(0)).into_iter().next() else { return };
-        let message = format!("this `!` negates the whole of the `{}`, not only its first operand", first.spelling);
+    pub(super) fn wide_negation(&mut self, negation: &Node, operand: &'a Node) {
+        let Some(first) = self.links(operand).into_iter().next() else { return };
+        let message = format!("this `!` negates the whole of the `{}`, not only its first operand", first.infix);
         let fix = self.enclose("Put the negation in parentheses", PARENTHESES, negation.start, first.left.end);
-        self.report(negation.span(self.file), &message, fix, &format!("write `!(a {} b)`", first.spelling));
+        self.report(negation.span(self.file), &message, fix, &format!("write `!(a {} b)`", first.infix));
     }
 
     /// `a == b && c` is `a == (b && c)`.
-    pub(super) fn conjunction_in_comparison(&mut self, comparison: &'a Node) {
-        let links = comparison.parts().flat_map(|side| self.links(side));
-        let ands: Vec<_> = links.filter(|link| link.spelling == "&&").map(|link| link.operator).collect();
+    pub(super) fn conjunction_in_comparison(&mut self, comparison: Comparison<'a>) {
+        let links = comparison.node().children.iter().flat_map(|side| self.links(side));
+        let ands: Vec<_> =
+            links.filter(|link| link.infix == Infix::Operator(OperatorTag::And)).map(|link| link.operator).collect();
         let Some(first) = ands.first() else { return };
         let edits: Vec<_> = ands.iter().map(|and| (and.start, and.end, "/\\")).collect();
         let fix = self.fix("Join the propositions with `/\\`", &edits);
@@ -78,8 +107,7 @@ impl<'a> Finder<'a> {
     /// Spaces or line breaks that group a chain against its precedence, and `a ++ b + c`, which is `(a ++ b) + c`.
     pub(super) fn mixed_operators(&mut self, chain: &'a Node) {
         let links = self.links(chain);
-        let joins_bytes = |link: &Link| matches!(link.spelling, "++" | "&&" | "&&&");
-        let _ = self.misgrouped(&links, joins_bytes, "")
+        let _ = self.misgrouped(&links, |link| link.infix.joins_bytes(), "")
             || self.misgrouped(&links, |link| link.gap >= Gap::Space, ", though the spaces say otherwise")
             || self.misgrouped_lines(&links);
     }
@@ -88,7 +116,7 @@ impl<'a> Finder<'a> {
     fn misgrouped(&mut self, links: &[Link], divides: impl Fn(&Link) -> bool, why: &str) -> bool {
         let parts: Vec<_> = links.split(&divides).map(loosest).collect();
         let conflict = links.iter().filter(|link| divides(link)).zip(parts.windows(2)).find_map(|(divider, sides)| {
-            let looser = sides.iter().flatten().find(|inner| inner.tightness() < divider.tightness())?;
+            let looser = sides.iter().flatten().find(|inner| inner.infix < divider.infix)?;
             Some((divider, *looser))
         });
         conflict.map(|(divider, looser)| self.regroup(links, divides, divider, looser, why)).is_some()
@@ -101,11 +129,15 @@ impl<'a> Finder<'a> {
         let parts: Vec<_> = links.split(divides).map(loosest).collect();
         let mut follows_implication = false;
         for (divider, sides) in links.iter().filter(|link| divides(link)).zip(parts.windows(2)) {
-            let is_junction = matches!(divider.spelling, "/\\" | "\\/");
-            follows_implication = is_junction && (follows_implication || sides[0].is_some_and(Link::is_implication));
-            let implication = sides[1].filter(|inner| follows_implication && inner.is_implication());
-            let disjunction =
-                sides.iter().flatten().find(|inner| (divider.spelling, inner.spelling) == ("/\\", "\\/")).copied();
+            let is_junction = matches!(divider.infix, Infix::Connective(And | Or));
+            follows_implication =
+                is_junction && (follows_implication || sides[0].is_some_and(|inner| inner.infix.is_implication()));
+            let implication = sides[1].filter(|inner| follows_implication && inner.infix.is_implication());
+            let disjunction = sides
+                .iter()
+                .flatten()
+                .find(|inner| [divider.infix, inner.infix] == [And, Or].map(Infix::Connective))
+                .copied();
             if let Some(looser) = implication.or(disjunction) {
                 self.regroup(links, divides, divider, looser, ", though the line breaks say otherwise");
                 return true;
@@ -115,21 +147,21 @@ impl<'a> Finder<'a> {
     }
 
     fn regroup(&mut self, links: &[Link], divides: impl Fn(&Link) -> bool, divider: &Link, looser: &Link, why: &str) {
-        let is_loose = |part: &&[Link]| part.iter().any(|link| link.tightness() < divider.tightness());
+        let is_loose = |part: &&[Link]| part.iter().any(|link| link.infix < divider.infix);
         let brackets = links.split(divides).filter(is_loose).flat_map(|part| {
             let (start, end) = (part[0].left.start, part[part.len() - 1].right.end);
             [(start, start, "("), (end, end, ")")]
         });
-        let fix = self.fix(&format!("Put the `{}` in parentheses", looser.spelling), &brackets.collect::<Vec<_>>());
-        let message = format!("`{}` binds tighter than `{}`{why}", divider.spelling, looser.spelling);
-        let otherwise = format!("put the `{}` in parentheses", divider.spelling);
+        let fix = self.fix(&format!("Put the `{}` in parentheses", looser.infix), &brackets.collect::<Vec<_>>());
+        let message = format!("`{}` binds tighter than `{}`{why}", divider.infix, looser.infix);
+        let otherwise = format!("put the `{}` in parentheses", divider.infix);
         self.report(divider.operator.span(self.file), &message, fix, &otherwise);
     }
 
     /// A quantifier takes all the connectives after it, even on a line that is indented as if it had ended.
-    pub(super) fn wide_quantifier(&mut self, quantifier: &'a Node, parent: &Node) {
-        let (body, layout) = (quantifier.last_part(), &self.layout);
-        let own = layout.indentation(quantifier);
+    pub(super) fn wide_quantifier(&mut self, quantifier: Prop, binders: &[Binder], body: Prop<'a>, parent: &Node) {
+        let (body, layout) = (body.node(), &self.layout);
+        let own = layout.indentation(&quantifier);
         if layout.leading(body).is_some_and(|first| first <= own) {
             return;
         }
@@ -141,13 +173,13 @@ impl<'a> Finder<'a> {
                 .is_some_and(|next| next <= own)
         };
         let Some(link) = links.iter().find(is_outdented) else { return };
-        let mut binders = quantifier.part(0).descendants().filter(|node| node.kind == Kind::Binder);
         // A conjunct that does not use the variables means the same inside and outside.
-        let is_harmless = parent.lead() != "!" && loosest(&links).is_some_and(|loosest| loosest.spelling == "/\\");
-        if is_harmless || binders.any(|binder| layout.is_used(binder, link.right.start..body.end)) {
+        let is_conjunction = loosest(&links).is_some_and(|loosest| loosest.infix == Infix::Connective(And));
+        let is_harmless = is_conjunction && parent.kind != Kind::Prop(PropTag::Not);
+        if is_harmless || binders.iter().any(|&binder| layout.is_used(binder, link.right.start..body.end)) {
             return;
         }
-        let word = quantifier.lead();
+        let word = quantifier.first_leaf().text(self.text);
         let fix =
             self.enclose(&format!("End the `{word}` with parentheses"), PARENTHESES, quantifier.start, link.left.end);
         let message = format!("what follows is still part of the `{word}`, though the indentation says otherwise");
