@@ -8,6 +8,7 @@ pub(crate) const PROJECT_FILES: usize = 200;
 pub(crate) const PROJECT_BYTES: usize = 4 << 20;
 const NOT_A_FILE: &str = "it is not a regular file";
 
+/// A file system, as far as loading a project needs one.
 pub trait Files: Sync {
     /// The one absolute path under which an existing file or folder is known.
     fn identify(&self, path: &Path) -> io::Result<PathBuf>;
@@ -19,6 +20,7 @@ pub trait Files: Sync {
     fn list(&self, path: &Path) -> Option<Vec<PathBuf>>;
 }
 
+/// The machine's own files.
 #[derive(Clone, Copy, Debug)]
 pub struct Disk;
 

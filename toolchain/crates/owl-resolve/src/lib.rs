@@ -1,5 +1,7 @@
 //! From source files to a resolved program. [`load`] does all of it.
 
+#![warn(missing_docs)]
+
 mod elaborate;
 mod files;
 mod includes;

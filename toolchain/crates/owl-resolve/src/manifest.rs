@@ -14,11 +14,15 @@ use crate::files::{Files, cause, read_text, relative, without_dots};
 use crate::layout;
 use crate::suite::{Aead, Counter, Group, Hash, Mac, Suite};
 
+/// The manifest's file name.
 pub const MANIFEST: &str = "Owl.toml";
+/// The code of every diagnostic about the manifest.
 pub const BAD_MANIFEST: &str = "bad-manifest";
 
+/// A string of the manifest, with its place there.
 pub type Text = Spanned<String>;
 
+/// The library that a generated crate takes its cryptography from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
@@ -26,6 +30,7 @@ pub enum Provider {
     #[default]
     #[serde(alias = "verified")]
     Libcrux,
+    /// The fastest libraries, whether or not they are verified.
     Fast,
 }
 
@@ -73,13 +78,17 @@ fn name_or_table<'de, D: Deserializer<'de>>(input: D) -> Result<SuiteTable, D::E
     input.deserialize_any(Either)
 }
 
+/// A `[[scenario]]`: one honest run of the protocol.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
+    /// What reports call it.
     pub name: String,
+    /// The calls to make, in order. `owl-package` parses them.
     pub steps: Vec<Text>,
 }
 
+/// What `Owl.toml` says. Its default is that of a project without one.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Manifest {
@@ -91,15 +100,21 @@ pub struct Manifest {
     /// Whether it has scenarios or stand-ins, and its folder, taken as a project, starts at the file that was loaded.
     #[serde(skip)]
     pub are_scenarios_for_this_entry: bool,
+    /// The entry file, relative to the manifest's folder.
     pub entry: Option<Spanned<PathBuf>>,
     /// The names of the holes that the proof may rest on.
     pub holes: Option<Vec<Text>>,
+    /// The name of the generated crate.
     pub name: Option<Text>,
+    /// Its default provider.
     pub provider: Provider,
     #[serde(deserialize_with = "name_or_table")]
     suite: SuiteTable,
+    /// By path, what stands in for each thing that the host supplies when a scenario runs.
     pub host: BTreeMap<Text, Text>,
+    /// By path, the keys and values that each table holds when a scenario starts.
     pub tables: BTreeMap<Text, Spanned<Vec<[Text; 2]>>>,
+    /// The honest runs to test and to time.
     pub scenario: Vec<Scenario>,
 }
 
@@ -199,10 +214,12 @@ fn is_meant_as_manifest(path: &Path) -> bool {
 }
 
 impl Manifest {
+    /// The span of some bytes of the manifest.
     pub fn span(&self, place: Range<usize>) -> Span {
         Span { file: self.file, start: place.start as u32, end: place.end as u32 }
     }
 
+    /// An error at some bytes of the manifest.
     pub fn error(&self, place: Range<usize>, message: impl Into<String>) -> Box<Diagnostic> {
         Box::new(Diagnostic::error(BAD_MANIFEST, self.span(place), message))
     }
@@ -219,6 +236,7 @@ impl Manifest {
         }
     }
 
+    /// The base suite, with the algorithms that the manifest changes.
     pub fn suite(&self) -> Suite {
         let (base, table) = (self.base().1, &self.suite);
         Suite {
@@ -231,6 +249,7 @@ impl Manifest {
         }
     }
 
+    /// The name of the base suite, or "custom" if an algorithm differs from it.
     pub fn suite_name(&self) -> &'static str {
         if self.suite() == self.base().1 { self.base().0 } else { "custom" }
     }

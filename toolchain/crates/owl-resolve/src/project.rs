@@ -13,6 +13,7 @@ use crate::layout::{self, Start};
 use crate::manifest::{BAD_MANIFEST, Manifest, ManifestFile};
 use crate::{Symbols, elaborate};
 
+/// The sources of a program, and all that parsing and resolving them found.
 #[derive(Debug, Default)]
 pub struct Project {
     /// The root if one was given, else the folder of `Owl.toml` or of the entry file. File names are relative to it.
@@ -25,6 +26,7 @@ pub struct Project {
     pub manifest: Manifest,
     /// By file; a file that could not be read has none, nor has any after it.
     pub trees: Vec<Node>,
+    /// Those of reading, parsing and resolving, in order of place.
     pub diagnostics: Vec<Diagnostic>,
     /// Present if every error lies in the body of a def. Such a def is left with its signature alone.
     pub program: Option<Program>,
@@ -32,10 +34,12 @@ pub struct Project {
     pub broken_defs: Vec<(MemberId, Span)>,
     /// For each def with a body, the span of each of its nodes.
     pub node_spans: BTreeMap<MemberId, Vec<Span>>,
+    /// What each identifier refers to.
     pub symbols: Symbols,
 }
 
 impl Project {
+    /// Whether any diagnostic is more than a warning.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity != Severity::Warning)
     }
@@ -45,6 +49,7 @@ impl Project {
         self.diagnostics.iter().any(is_refusal)
     }
 
+    /// The syntax tree of an Owl file that could be read.
     pub fn tree(&self, file: FileId) -> Option<&Node> {
         self.trees.get(file.0 as usize)
     }

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use owl_diagnostics::Span;
 
+/// What an identifier declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is named as in the language")]
 pub enum SymbolKind {
     Locality,
     Name,
@@ -27,11 +29,14 @@ pub enum SymbolKind {
     Endpoint,
 }
 
+/// What an editor shows of a declared identifier.
 #[derive(Clone, Debug)]
 pub struct Symbol {
+    /// What it is.
     pub kind: SymbolKind,
     /// The declaration without a def's or a module's body; for a field, a variant or a variable, just that.
     pub summary: Span,
+    /// The comment directly above its declaration, without the comment marks.
     pub doc: String,
     /// For a module, its members.
     pub members: Vec<Span>,
@@ -41,14 +46,18 @@ pub struct Symbol {
 /// module type. Inside a functor, one identifier has a target for each application.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reference {
+    /// The identifier.
     pub span: Span,
+    /// The identifier that declares the symbol: a key of [`Symbols::definitions`], unless it is an implicit `_`.
     pub target: Span,
 }
 
+/// The declarations and uses of all identifiers in a project.
 #[derive(Debug, Default)]
 pub struct Symbols {
     /// By the identifier that declares each.
     pub definitions: BTreeMap<Span, Symbol>,
+    /// In the order in which they were resolved.
     pub references: Vec<Reference>,
     /// The quoted path of each `include` that was found.
     pub includes: Vec<(Span, PathBuf)>,

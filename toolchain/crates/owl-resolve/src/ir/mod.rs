@@ -37,12 +37,14 @@ pub struct Var(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub u32);
 
+/// Something that a declaration names. [`MemberId`] is its position in [`Program::members`].
 #[derive(Clone, Debug)]
 pub struct Member {
     /// As declared: `k`.
     pub name: String,
     /// From the top level: `A.B.k`.
     pub path: String,
+    /// The module that declares it.
     pub body: BodyId,
     /// The identifier in its first declaration.
     pub span: Span,
@@ -52,32 +54,33 @@ pub struct Member {
     pub is_projected: bool,
 }
 
+/// A whole program, with its includes in place.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
+    /// Those of every module, and of every copy that a functor or a module type gave.
     pub members: Vec<Member>,
+    /// The top level, in the order of declaration.
     pub items: Vec<Item>,
     /// The algorithms that it runs on, from `Owl.toml`.
     pub suite: Suite,
 }
 
+/// A declaration, or a group of them.
 #[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "nearly every item is a declaration")]
+#[expect(missing_docs, reason = "each variant's own line describes its fields")]
 pub enum Item {
+    /// One declaration.
     Decl(Decl),
     /// A module written out, the result of an application, or a functor's parameter. What it declares stays in force.
-    Module {
-        body: BodyId,
-        items: Vec<Item>,
-    },
+    Module { body: BodyId, items: Vec<Item> },
     /// A module type, or a functor (its parameters, then its body). It is checked, and then contributes nothing.
     /// `unapplied_functor` is the member, if this is a functor that is never applied.
-    Hypothetical {
-        unapplied_functor: Option<MemberId>,
-        items: Vec<Item>,
-    },
+    Hypothetical { unapplied_functor: Option<MemberId>, items: Vec<Item> },
 }
 
 impl Program {
+    /// The member with this id.
     pub fn member(&self, id: MemberId) -> &Member {
         &self.members[id.0 as usize]
     }
