@@ -5,6 +5,7 @@
 
 mod checking;
 mod commands;
+mod dump;
 mod output;
 mod status;
 

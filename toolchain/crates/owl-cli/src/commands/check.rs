@@ -4,7 +4,8 @@ use owl_check::{Options, Outcome};
 use owl_diagnostics::{Diagnostic, Span};
 
 use crate::checking::{self, Checked, Input};
-use crate::output::Output;
+use crate::dump;
+use crate::output::{self, Output};
 use crate::status::Status;
 
 #[derive(clap::Args)]
@@ -22,22 +23,31 @@ pub struct Args {
     /// Parse and resolve, without the solver. This proves nothing, so the verdict is at best undecided
     #[arg(long, conflicts_with_all = ["only_check", "lax"])]
     syntax_only: bool,
+    /// Print an intermediate form of the program, and prove nothing. The layout may change in any release
+    #[arg(long, value_name = "FORM", conflicts_with_all = ["only_check", "lax", "syntax_only", "format", "events"])]
+    dump: Option<dump::Form>,
 }
 
 pub fn run(args: Args) -> Status {
+    if let Some(form) = args.dump {
+        let checked = resolve_only(&args.input, "--dump");
+        dump::print(form, &checked.project);
+        output::show_diagnostics(&checked.outcome.diagnostics, &checked.project.sources);
+        return checked.status();
+    }
     if args.syntax_only {
-        return args.output.finish_check(&resolve_only(&args.input));
+        return args.output.finish_check(&resolve_only(&args.input, "--syntax-only"));
     }
     let options = Options { only_def: args.only_check, lax: args.lax, ..args.input.options() };
     let checked = checking::check(&args.input, &options, &args.output);
     args.output.finish_check(&checked)
 }
 
-fn resolve_only(input: &Input) -> Checked {
+fn resolve_only(input: &Input, flag: &str) -> Checked {
     let project = input.load();
     let mut diagnostics = project.diagnostics.clone();
     if !project.has_errors() {
-        let message = "the syntax and the names are in order, but `--syntax-only` proves nothing";
+        let message = format!("the syntax and the names are in order, but `{flag}` proves nothing");
         diagnostics.push(Diagnostic::undecided("partial-check", Span::default(), message));
     }
     Checked { project, outcome: Outcome { diagnostics, ..Outcome::default() } }

@@ -101,6 +101,6 @@ pub fn note(text: &str) {
 }
 
 /// Keeps a program's text from steering the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }

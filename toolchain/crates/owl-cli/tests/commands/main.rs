@@ -3,6 +3,7 @@
 mod bad_input;
 mod check;
 mod defaults;
+mod dump;
 mod fmt;
 mod functors;
 mod holes;
