@@ -192,7 +192,6 @@ impl Resolver<'_> {
             ParamForm::Session { index } => (IndexRole::Session, index),
             ParamForm::Party { index } => (IndexRole::Party, index),
             ParamForm::Bare { word } => return self.not_an_index(param, self.text(&word)),
-            ParamForm::Label { .. } | ParamForm::Value { .. } => return self.not_an_index(param, "i"),
             ParamForm::Type { .. } | ParamForm::Name { .. } => return self.not_an_index(param, "i"),
         };
         IndexArg { role, var: self.variable(VarSort::Index, index) }

@@ -331,7 +331,6 @@ impl Resolver<'_> {
         match node.form() {
             DebugCommandForm::Text { text } => DebugCommand::Text(self.unquoted(text).into()),
             DebugCommandForm::TypeOf { value } => DebugCommand::TypeOf(self.atomic(value)),
-            DebugCommandForm::ResolveAnf { value } => DebugCommand::ResolveAnf(self.atomic(value)),
             DebugCommandForm::HasType { value, ty } => DebugCommand::HasType(self.atomic(value), self.ty(ty)),
             DebugCommandForm::StructMatches { value: written } => {
                 let errors = self.errors;

@@ -180,8 +180,6 @@ forms! {
         Text { text: Quoted },
         /// `debug printTyOf(value)`
         TypeOf = "printTyOf" { value: Atomic },
-        /// `debug resolveANF(value)`
-        ResolveAnf = "resolveANF" { value: Atomic },
         /// `debug hasType(value, ty)`
         HasType = "hasType" { value: Atomic, ty: Type },
         /// `debug checkStructMatches(value)`

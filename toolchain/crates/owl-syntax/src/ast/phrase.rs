@@ -277,10 +277,6 @@ forms! {
 
     /// A parameter of a type or a function.
     Param, ParamTag, ParamForm {
-        /// `label label`
-        Label = "label" | "l:" | "lbl:" { label: Label },
-        /// `aexp value`
-        Value = "aexp" | "a:" { value: Atomic },
         /// `type ty`
         Type = "type" | "ty:" { ty: Type },
         /// `idx index`

@@ -100,8 +100,6 @@ impl Parser<'_> {
     fn param_form(&mut self, tag: ParamTag) -> Parsed {
         use ParamTag::*;
         self.form(tag, |p| match tag {
-            Label => p.label(),
-            Value => p.atomic(),
             Type => p.ty(),
             Name => p.name_expr(),
             Index | Session | Party | Bare => p.ident(),

@@ -275,15 +275,14 @@ impl Parser<'_> {
         match tag {
             Text if self.at("\"") => self.text(),
             Text => self.fail(Expected::Other("a string or a command, such as `printTyOf(x)`")),
-            TypeOf | ResolveAnf => self.within(PARENS, Self::atomic),
+            TypeOf => self.within(PARENS, Self::atomic),
             HasType => self.tuple(&[Self::atomic, Self::ty]),
             StructMatches => self.within(PARENS, Self::application),
             Type => self.within(PARENS, Self::ty),
             Label => self.within(PARENS, Self::label),
             Expr => self.within(PARENS, Self::expr),
             Decide => self.within(PARENS, Self::prop),
-            Context => self.after("noanf", |_| Ok(())),
-            PathCondition | Modules => Ok(()),
+            Context | PathCondition | Modules => Ok(()),
         }
     }
 }
