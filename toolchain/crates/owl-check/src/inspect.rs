@@ -71,10 +71,6 @@ impl<'p> Checker<'p> {
                 let value = self.operand(atomic)?;
                 self.show_type(value.ty)
             }
-            DebugCommand::ResolveAnf(atomic) => {
-                let term = self.term(atomic)?;
-                self.show(term)
-            }
             DebugCommand::HasType(atomic, ty) => {
                 let (value, ty) = (self.operand(atomic)?, self.ty(ty)?);
                 self.is_subtype(value.term, value.ty, ty).to_string()

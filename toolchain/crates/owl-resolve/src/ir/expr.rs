@@ -175,8 +175,6 @@ pub enum DebugCommand {
     Text(String),
     /// `printTyOf(value)`
     TypeOf(Atomic),
-    /// The term that a value stands for.
-    ResolveAnf(Atomic),
     /// `hasType(value, ty)`
     HasType(Atomic, Type),
     /// `checkStructMatches(value)`, where the value applies a struct's constructor.
