@@ -1,16 +1,15 @@
 """`owl`, `owlery run`, the API and the IDE's language server give one project one verdict."""
 
-import io
 import json
 import os
 import subprocess
 import tarfile
-import zipfile
 from dataclasses import dataclass
 
 import pytest
 
 from owlery import archives, toolchain
+from support.archives import zipped
 from support.client import Client, detail
 from support.deployment import owlery
 from support.language_server import ask, language_server
@@ -98,14 +97,6 @@ def lay_out(folder, files):
             (folder / name).symlink_to(content.to)
         else:
             (folder / name).write_bytes(encoded(content))
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 def status_of(verdict, diagnostics):

@@ -2,11 +2,11 @@
 
 import io
 import tarfile
-import zipfile
 
 import pytest
 
 from owlery import archives
+from support.archives import zipped
 from support.client import Client, detail
 from support.programs import SEALED, distinct
 
@@ -101,14 +101,6 @@ def test_unknown_routes_and_methods(visitor):
     assert detail(visitor.get("/nothing"), 404)
     assert detail(visitor.delete("/jobs"), 405)
     assert "no job" in detail(visitor.get("/jobs/0123"), 404)
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return data.getvalue()
 
 
 def tar_with_link():

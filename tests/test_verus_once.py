@@ -60,8 +60,9 @@ def test_it_is_verified_again_only_when_a_tool_or_the_stored_copy_changes(start,
         stored.write_bytes(stored.read_bytes().replace(b"pristine", b"tampered"))
         assert [prepares(client), prepares(other_server)] == [True, False]
         for tool in ("lib/libverus", "bin/verus", "owl"):
-            with (tmp_path / tool).open("a") as file:
+            with shutil.copy(tmp_path / tool, tmp_path / "newer").open("a") as file:
                 file.write("\n")
+            (tmp_path / "newer").replace(tmp_path / tool)  # A program that is running cannot be written to.
             assert [prepares(client), prepares(client)] == [True, False], tool
 
 
