@@ -12,6 +12,7 @@ pub use owl_smt::Pool;
 
 use crate::boundary::Boundary;
 
+/// How to check. The default proves every def afresh, on all cores.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The folder of the proof cache; `None` proves everything afresh.
@@ -26,7 +27,8 @@ pub struct Options {
     pub deny_assumptions: bool,
     /// Fills [`Outcome::secrecy`], at the cost of more queries.
     pub record_secrecy: bool,
-    /// Fills [`Outcome::views`] for this byte offset, checking only the def around it. The verdict is at best undecided.
+    /// Fills [`Outcome::views`] for this byte offset, checking only the def around it. The verdict is at best
+    /// undecided.
     pub inspect: Option<(FileId, u32)>,
     /// Z3's resource count for one needed proof; `None` is the default.
     pub budget: Option<u64>,
@@ -47,6 +49,7 @@ pub enum Event<'a> {
     Debug(Span, &'a str),
 }
 
+/// All that one check found.
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
     /// In source order.
@@ -61,10 +64,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// By the diagnostics alone: holes are not counted.
     pub fn verdict(&self) -> Verdict {
         Verdict::of(&self.diagnostics)
     }
 
+    /// The assumptions that are gaps in the proof.
     pub fn holes(&self) -> impl Iterator<Item = &Assumption> {
         self.assumptions.iter().filter(|assumption| assumption.group == AssumptionGroup::Hole)
     }
@@ -74,6 +79,7 @@ impl Outcome {
         self.verdict() == Verdict::Accepted && !self.proves_nothing()
     }
 
+    /// Whether it has the hole [`NOTHING_PROVED`].
     pub fn proves_nothing(&self) -> bool {
         self.holes().any(|hole| hole.kind == NOTHING_PROVED)
     }
@@ -99,11 +105,13 @@ pub struct Assumption {
 }
 
 impl Assumption {
+    /// One that is not yet named or allowed.
     pub fn new(span: Span, kind: &'static str, group: AssumptionGroup, message: String) -> Self {
         Self { span, kind, group, message, name: None, allowed: false }
     }
 }
 
+/// Whether an assumption weakens the proof, or is part of what was proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AssumptionGroup {
     /// A gap in the proof.
@@ -112,6 +120,7 @@ pub enum AssumptionGroup {
     Model,
 }
 
+/// When the adversary has one name.
 #[derive(Clone, Debug)]
 pub struct NameReport {
     pub id: MemberId,
@@ -125,6 +134,7 @@ pub struct NameReport {
     pub falls_with: Vec<Vec<String>>,
 }
 
+/// How far the proof of one def has come.
 #[derive(Clone, Debug)]
 pub struct DefReport {
     pub id: MemberId,
@@ -138,6 +148,7 @@ pub struct DefReport {
     pub guarantee: String,
 }
 
+/// A def waits, is being proved, and then has one of the other four.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DefStatus {
     Waiting,
@@ -186,6 +197,7 @@ pub struct CaseView {
     pub focus: Option<ValueView>,
 }
 
+/// A value in a [`CaseView`], with its type as Owl text.
 #[derive(Clone, Debug)]
 pub struct ValueView {
     /// Empty for an expression that is not a variable.

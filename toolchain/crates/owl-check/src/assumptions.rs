@@ -4,31 +4,29 @@ use owl_resolve::ir::{Decl, DeclKind, Def, MemberId, NameBody, Strictness};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Assumption;
-use crate::checker::Checker;
-use crate::env::Entry;
+use crate::env::{Entry, Scope};
 use crate::findings::Trust;
 use crate::reading::Reading;
-use crate::rules::lemmas::is_short;
-use crate::term::{Op, Term};
+use crate::term::{Field, NameType, NameTypeKind, Table, Term, is_short};
 use crate::walk::callees;
 
 type CallGraph = FxHashMap<MemberId, Vec<MemberId>>;
 
 pub fn of_declarations(reading: &Reading) -> Vec<Assumption> {
-    let checker = &reading.checker;
+    let scope = reading.checker.scope();
     let running = reading.bodies.iter().filter(|body| body.is_concrete);
     let calls: CallGraph = running.map(|body| (body.def.id, callees(body.expr).collect())).collect();
 
     let (payloads, mut found) = (payload_types(reading), Vec::new());
     for decl in reading.program.concrete_decls() {
         let trusted = match &decl.kind {
-            DeclKind::Def(def) => checker.trusted_of_def(def, &calls).into_iter().collect(),
-            _ => checker.trusted_of(decl, &payloads),
+            DeclKind::Def(def) => trusted_of_def(scope, def, &calls).into_iter().collect(),
+            _ => trusted_of(scope, decl, &payloads),
         };
         found.extend(trusted.into_iter().map(|(trust, message)| trust.at(decl.span, message)));
     }
     for &id in &reading.unapplied_functors {
-        let message = format!("the functor `{}` is never applied: some modules meet its parameters", checker.path(id));
+        let message = format!("the functor `{}` is never applied: some modules meet its parameters", scope.path(id));
         found.push(Trust::Instance.at(reading.program.member(id).span, message));
     }
     found
@@ -46,21 +44,24 @@ fn calls_itself(def: MemberId, calls: &CallGraph) -> bool {
 fn payload_types(reading: &Reading) -> FxHashSet<MemberId> {
     let scope = reading.checker.scope();
     let key_type = |decl: &Decl| match scope.get(decl.member()?) {
-        Entry::BaseName { ty, .. } => Some(*ty),
-        Entry::Odh(odh) => Some(odh.table),
+        Entry::BaseName { ty, .. } => Some(ty.terms()),
+        Entry::Odh(odh) => Some(odh.table.terms()),
         _ => None,
     };
-    let mut waiting: Vec<_> = reading.program.concrete_decls().into_iter().filter_map(key_type).collect();
+    let mut waiting: Vec<_> = reading.program.concrete_decls().into_iter().filter_map(key_type).flatten().collect();
     let mut found = FxHashSet::default();
     while let Some(ty) = waiting.pop() {
         ty.visit(&mut |term| {
-            if let Op::Named(id) = *term.op()
+            if let Term::Type(part) = term
+                && let Some(id) = part.declaration()
                 && found.insert(id)
             {
                 match scope.get(id) {
-                    Entry::TypeAlias(definition) => waiting.push(*definition),
-                    Entry::Struct(declared) => waiting.extend(&declared.fields),
-                    Entry::Enum(declared) => waiting.extend(declared.variants.iter().filter_map(|it| it.payload)),
+                    Entry::TypeAlias(definition) => waiting.extend(definition.terms()),
+                    Entry::Struct(declared) => waiting.extend(declared.fields.iter().flat_map(Field::terms)),
+                    Entry::Enum(declared) => {
+                        waiting.extend(declared.variants.iter().flat_map(|it| &it.payload).flat_map(Field::terms))
+                    }
                     _ => {}
                 }
             }
@@ -70,75 +71,70 @@ fn payload_types(reading: &Reading) -> FxHashSet<MemberId> {
     found
 }
 
-impl Checker<'_> {
-    fn trusted_of_def(&self, def: &Def, calls: &CallGraph) -> Option<(Trust, String)> {
-        let (Some(_), Entry::Def(_)) = (&def.signature, self.scope().get(def.id)) else { return None };
-        let name = self.path(def.id);
-        if !calls.contains_key(&def.id) {
-            return Some((
-                Trust::AbstractDef,
-                format!("`{name}` has no body: its code meets the signature, and leaks nothing"),
-            ));
-        }
-        // Only a signature that comes before the body lets a call lead back.
-        let is_recursive = def.body.is_none() && calls_itself(def.id, calls);
-        is_recursive.then(|| (Trust::Recursion, format!("`{name}` is recursive: it ends")))
+fn trusted_of_def(scope: Scope, def: &Def, calls: &CallGraph) -> Option<(Trust, String)> {
+    let (Some(_), Entry::Def(_)) = (&def.signature, scope.get(def.id)) else { return None };
+    let name = scope.path(def.id);
+    if !calls.contains_key(&def.id) {
+        return Some((
+            Trust::AbstractDef,
+            format!("`{name}` has no body: its code meets the signature, and leaks nothing"),
+        ));
     }
+    // Only a signature that comes before the body lets a call lead back.
+    let is_recursive = def.body.is_none() && calls_itself(def.id, calls);
+    is_recursive.then(|| (Trust::Recursion, format!("`{name}` is recursive: it ends")))
+}
 
-    fn trusted_of(&self, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<(Trust, String)> {
-        let about = |trust, id: &MemberId, text| vec![(trust, format!("`{}` {text}", self.path(*id)))];
-        match &decl.kind {
-            DeclKind::Corr { .. } | DeclKind::CorrGroup { .. } => {
-                vec![(Trust::CorruptionRule, "only adversaries that follow this rule matter".to_owned())]
-            }
-            DeclKind::Struct { id, .. } => match self.scope().get(*id) {
-                Entry::Struct(declared) if declared.layout.is_ambiguous && payloads.contains(id) => about(
-                    Trust::StructEncoding,
-                    id,
-                    "is a key's payload, and nothing marks where its fields end: the receiver splits it as the sender did",
-                ),
-                _ => Vec::new(),
-            },
-            DeclKind::UninterpretedFunc { id, .. } => {
-                about(Trust::UninterpretedFunc, id, "is deterministic and efficient, and uses no name")
-            }
-            DeclKind::Name { id, body: NameBody::Abstract, .. } | DeclKind::Type { id, definition: None } => {
-                match self.scope().get(*id) {
-                    Entry::AbstractName | Entry::AbstractType => {
-                        about(Trust::Instance, id, "is abstract: it can be filled in")
-                    }
-                    _ => Vec::new(),
-                }
-            }
-            DeclKind::Name { id, .. } | DeclKind::Odh { id, .. } => match self.scope().get(*id) {
-                Entry::BaseName { ty, .. } => self.trusted_of_name_type(*id, *ty),
-                Entry::Odh(odh) => self.trusted_of_name_type(*id, odh.table),
-                _ => Vec::new(),
-            },
+fn trusted_of(scope: Scope, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<(Trust, String)> {
+    let about = |trust, id: &MemberId, text| vec![(trust, format!("`{}` {text}", scope.path(*id)))];
+    match &decl.kind {
+        DeclKind::Corr { .. } | DeclKind::CorrGroup { .. } => {
+            vec![(Trust::CorruptionRule, "only adversaries that follow this rule matter".to_owned())]
+        }
+        DeclKind::Struct { id, .. } => match scope.get(*id) {
+            Entry::Struct(declared) if declared.layout.is_ambiguous && payloads.contains(id) => about(
+                Trust::StructEncoding,
+                id,
+                "is a key's payload, and nothing marks where its fields end: the receiver splits it as the sender did",
+            ),
             _ => Vec::new(),
+        },
+        DeclKind::UninterpretedFunc { id, .. } => {
+            about(Trust::UninterpretedFunc, id, "is deterministic and efficient, and uses no name")
         }
-    }
-
-    fn trusted_of_name_type(&self, id: MemberId, ty: Term) -> Vec<(Trust, String)> {
-        let (name, mut found) = (self.path(id), Vec::new());
-        ty.visit(&mut |term| {
-            match *term.op() {
-                Op::Output(Strictness::Public) => {
-                    found.push((
-                        Trust::PublicOutput,
-                        format!("the outputs of `{name}` marked `public` may be revealed"),
-                    ));
-                    return !matches!(term.args()[0].op(), Op::Nonce(_));
+        DeclKind::Name { id, body: NameBody::Abstract, .. } | DeclKind::Type { id, definition: None } => {
+            match scope.get(*id) {
+                Entry::AbstractName | Entry::AbstractType => {
+                    about(Trust::Instance, id, "is abstract: it can be filled in")
                 }
-                Op::Nonce(length) if is_short(length) => {
-                    let text =
-                        format!("`|{}|` bytes of `{name}` are never guessed, and never collide", length.spelling());
-                    found.push((Trust::ShortValue, text));
-                }
-                _ => {}
+                _ => Vec::new(),
             }
-            term.is_part_of_table()
-        });
-        found
+        }
+        DeclKind::Name { id, .. } | DeclKind::Odh { id, .. } => match scope.get(*id) {
+            Entry::BaseName { ty, .. } => trusted_of_name_type(scope.path(*id), ty.body),
+            Entry::Odh(odh) => trusted_of_table(scope.path(*id), &odh.table.body),
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
     }
+}
+
+fn trusted_of_name_type(name: &str, ty: NameType) -> Vec<(Trust, String)> {
+    ty.table().map_or_else(|| short_nonce(name, ty).into_iter().collect(), |table| trusted_of_table(name, table))
+}
+
+fn trusted_of_table(name: &str, table: &Table) -> Vec<(Trust, String)> {
+    let trusted = table.all_outputs().into_iter().filter_map(|output| match output.strictness {
+        Strictness::Public => {
+            Some((Trust::PublicOutput, format!("the outputs of `{name}` marked `public` may be revealed")))
+        }
+        Strictness::Strict | Strictness::Unmarked => short_nonce(name, output.ty),
+    });
+    trusted.collect()
+}
+
+fn short_nonce(name: &str, ty: NameType) -> Option<(Trust, String)> {
+    let NameTypeKind::Nonce { length } = *ty.kind() else { return None };
+    let text = format!("`|{}|` bytes of `{name}` are never guessed, and never collide", length.spelling());
+    is_short(length).then_some((Trust::ShortValue, text))
 }

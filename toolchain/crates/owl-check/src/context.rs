@@ -6,13 +6,16 @@
 use owl_diagnostics::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::term::{Op, Term, VarKind};
+use crate::term::{Bind, Index, IndexKind, IndexSort, Prop, PropKind, Sorted, Term, Type, Value, ValueKind, Variable};
 
+/// A variable of the context.
 #[derive(Clone, Copy)]
-pub struct Variable<'p> {
+pub struct Slot<'p> {
+    /// Empty if the program has no word for it.
     pub name: &'p str,
-    pub term: Term,
-    pub ty: Term,
+    pub variable: Variable,
+    /// `Ghost` for an index.
+    pub ty: Type,
 }
 
 /// A variable of the program. A transparent one stands for its definition.
@@ -20,45 +23,48 @@ pub struct Variable<'p> {
 pub struct Binding<'p> {
     pub name: &'p str,
     pub span: Span,
-    pub term: Term,
-    pub ty: Term,
+    pub value: Value,
+    pub ty: Type,
 }
 
 /// A fact, and through its parent all the facts before it. Node 0 is the empty context.
 #[derive(Clone, Copy)]
 pub struct Fact {
-    pub prop: Term,
+    pub prop: Prop,
     pub parent: usize,
     pub depth: usize,
     /// The latest node up to here that says anything.
     pub informative: usize,
 }
 
+/// One step of the path: a proposition, and the side of it that is being checked.
 #[derive(Clone, Copy)]
 pub struct Branch {
     /// Never a negation.
-    pub prop: Term,
+    pub prop: Prop,
     pub value: bool,
     /// Whether the other value is checked too.
     pub is_case: bool,
 }
 
+/// A state to which the context can be rewound.
 #[derive(Clone, Copy)]
 pub struct Mark {
-    pub variables: usize,
+    variables: usize,
     facts: usize,
     path: usize,
     bindings: usize,
 }
 
+/// The `Γ` of the rules.
 #[derive(Clone)]
 pub struct Context<'p> {
-    variables: Vec<Variable<'p>>,
+    variables: Vec<Slot<'p>>,
     tree: Vec<Fact>,
-    children: FxHashMap<(usize, Term), usize>,
+    children: FxHashMap<(usize, Prop), usize>,
     /// The nodes of the facts now held, oldest first.
     spine: Vec<usize>,
-    held: FxHashSet<Term>,
+    held: FxHashSet<Prop>,
     path: Vec<Branch>,
     bindings: Vec<Binding<'p>>,
 }
@@ -67,7 +73,7 @@ impl Default for Context<'_> {
     fn default() -> Self {
         Self {
             variables: Vec::new(),
-            tree: vec![Fact { prop: Op::True.leaf(), parent: 0, depth: 0, informative: 0 }],
+            tree: vec![Fact { prop: Prop::truth(true), parent: 0, depth: 0, informative: 0 }],
             children: FxHashMap::default(),
             spine: vec![0],
             held: FxHashSet::default(),
@@ -92,19 +98,42 @@ impl<'p> Context<'p> {
         self.bindings.truncate(mark.bindings);
     }
 
-    /// Adds a variable, but not the facts of its type.
-    pub fn add_variable(&mut self, name: &'p str, kind: VarKind, ty: Term) -> Term {
-        let term = Op::Free(self.variables.len() as u32, kind).leaf();
-        self.variables.push(Variable { name, term, ty });
-        term
+    /// Adds a value variable, but not the facts of its type.
+    pub fn add_value(&mut self, name: &'p str, ty: Type) -> Value {
+        let value = Value::new(ValueKind::Free { level: self.variables.len() as u32 });
+        self.variables.push(Slot { name, variable: value.into(), ty });
+        value
     }
 
-    pub fn variables(&self) -> &[Variable<'p>] {
+    pub fn add_index(&mut self, name: &'p str, sort: IndexSort) -> Index {
+        let index = Index::new(IndexKind::Free { level: self.variables.len() as u32, sort });
+        self.variables.push(Slot { name, variable: index.into(), ty: Type::ghost() });
+        index
+    }
+
+    pub fn fresh_index(&mut self) -> Index {
+        self.add_index("", IndexSort::Ghost)
+    }
+
+    pub fn fresh_indices(&mut self, count: usize) -> Vec<Index> {
+        (0..count).map(|_| self.fresh_index()).collect()
+    }
+
+    /// An unknown value of this type, whose facts are not assumed.
+    pub fn fresh_value(&mut self, ty: Type) -> Value {
+        self.add_value("", ty)
+    }
+
+    pub fn fresh_ghosts<const N: usize>(&mut self) -> [Value; N] {
+        std::array::from_fn(|_| self.fresh_value(Type::ghost()))
+    }
+
+    pub fn variables(&self) -> &[Slot<'p>] {
         &self.variables
     }
 
-    pub fn variable(&self, level: u32) -> Option<&Variable<'p>> {
-        self.variables.get(level as usize)
+    pub fn slot(&self, position: usize) -> Option<&Slot<'p>> {
+        self.variables.get(position)
     }
 
     pub fn has_variable_named(&self, name: &str) -> bool {
@@ -122,42 +151,48 @@ impl<'p> Context<'p> {
     }
 
     /// The transparent variable that messages show in place of this definition.
-    pub fn alias_of(&self, term: Term) -> Option<&'p str> {
-        let is_compound = matches!(term.op(), Op::Apply(_) | Op::Gkdf(_));
-        self.bindings.iter().find(|binding| is_compound && binding.term == term).map(|binding| binding.name)
+    pub fn alias_of(&self, value: Value) -> Option<&'p str> {
+        let is_compound = matches!(value.kind(), ValueKind::Apply { .. } | ValueKind::Gkdf { .. });
+        self.bindings.iter().find(|binding| is_compound && binding.value == value).map(|binding| binding.name)
     }
 
-    pub fn assume(&mut self, prop: Term) {
+    pub fn assume(&mut self, prop: Prop) {
         assert!(prop.is_closed() && prop.level() <= self.variables.len(), "a fact speaks of the context alone");
         for prop in prop.conjuncts() {
-            let prop = match prop.view() {
-                (Op::Equal, &[left, right]) if left == right => Op::Mention.of(&[left]),
+            let prop = match prop.as_equation() {
+                Some((left, right)) if left == right => Prop::new(PropKind::Mention { value: left }),
                 _ => prop,
             };
-            let is_idle = prop.is(&Op::Mention) && prop.args()[0].args().is_empty();
+            let is_idle = matches!(*prop.kind(), PropKind::Mention { value } if Term::from(value).is_leaf());
             if is_idle || !self.held.insert(prop) {
                 continue;
             }
             let (parent, next) = (self.top(), self.tree.len());
             let node = *self.children.entry((parent, prop)).or_insert(next);
             if node == next {
-                let informative = if prop.is(&Op::Mention) { self.tree[parent].informative } else { node };
+                let informative = if prop.is_mention() { self.tree[parent].informative } else { node };
                 self.tree.push(Fact { prop, parent, depth: self.spine.len(), informative });
             }
             self.spine.push(node);
         }
     }
 
-    pub fn holds(&self, prop: Term) -> bool {
+    pub fn holds(&self, prop: Prop) -> bool {
         self.held.contains(&prop)
     }
 
+    /// The node of all the facts now held.
     pub fn top(&self) -> usize {
         self.spine[self.spine.len() - 1]
     }
 
     pub fn spine(&self) -> &[usize] {
         &self.spine
+    }
+
+    /// The facts now held, oldest first.
+    pub fn facts(&self) -> impl Iterator<Item = Prop> {
+        self.spine[1..].iter().map(|&node| self.tree[node].prop)
     }
 
     pub fn fact(&self, node: usize) -> Fact {
@@ -171,17 +206,17 @@ impl<'p> Context<'p> {
             if self.spine.get(fact.depth) == Some(&node) {
                 return true;
             }
-            if !fact.prop.is(&Op::Mention) && !self.holds(fact.prop) {
+            if !fact.prop.is_mention() && !self.holds(fact.prop) {
                 return false;
             }
             node = fact.parent;
         }
     }
 
-    pub fn add_to_path(&mut self, prop: Term, value: bool, is_case: bool) {
-        match prop.view() {
-            (Op::Not, &[inner]) => self.add_to_path(inner, !value, is_case),
-            (Op::True | Op::False, _) => {}
+    pub fn add_to_path(&mut self, prop: Prop, value: bool, is_case: bool) {
+        match *prop.kind() {
+            PropKind::Not { inner } => self.add_to_path(inner, !value, is_case),
+            PropKind::True | PropKind::False => {}
             _ => self.path.push(Branch { prop, value, is_case }),
         }
     }
@@ -190,12 +225,38 @@ impl<'p> Context<'p> {
         &self.path
     }
 
-    pub fn on_path(&self, prop: Term) -> Option<bool> {
-        let is_swapped = |other: Term| {
-            matches!(prop.op(), Op::Equal | Op::SameIndex)
-                && other.op() == prop.op()
-                && other.args().iter().eq(prop.args().iter().rev())
+    fn on_path(&self, prop: Prop) -> Option<bool> {
+        let is_swapped = |other: Prop| match (prop.kind(), other.kind()) {
+            (PropKind::Equal { left, right }, PropKind::Equal { left: a, right: b }) => (left, right) == (b, a),
+            (PropKind::SameIndex { left, right }, PropKind::SameIndex { left: a, right: b }) => (left, right) == (b, a),
+            _ => false,
         };
         self.path.iter().find(|branch| branch.prop == prop || is_swapped(branch.prop)).map(|branch| branch.value)
+    }
+
+    /// The proposition with the truth values of the path put in. It asks the solver nothing.
+    pub fn simplify(&self, prop: Prop) -> Prop {
+        if let Some(value) = self.on_path(prop) {
+            return Prop::truth(value);
+        }
+        let rewritten = match *prop.kind() {
+            PropKind::Not { inner } => self.simplify(inner).negated(),
+            PropKind::And { left, right } => self.simplify(left).and(self.simplify(right)),
+            PropKind::Or { left, right } => self.simplify(left).or(self.simplify(right)),
+            PropKind::Implies { premise, conclusion } => self.simplify(premise).implies(self.simplify(conclusion)),
+            PropKind::Forall { sort, body: bind } => {
+                let body = self.simplify(bind.body);
+                // Only `forall` distributes over a conjunction.
+                let parts = if matches!(body.kind(), PropKind::And { .. }) { body.conjuncts() } else { vec![body] };
+                let quantify = |body| Prop::new(PropKind::Forall { sort, body: Bind { body, ..bind } });
+                Prop::all(parts.into_iter().map(|part| if part.is_closed() { part } else { quantify(part) }))
+            }
+            PropKind::Exists { sort, body: bind } => match self.simplify(bind.body) {
+                body if body.is_closed() => body,
+                body => Prop::new(PropKind::Exists { sort, body: Bind { body, ..bind } }),
+            },
+            _ => return prop,
+        };
+        self.on_path(rewritten).map_or(rewritten, Prop::truth)
     }
 }

@@ -11,8 +11,8 @@ use crate::NameReport;
 
 use crate::env::Entry;
 use crate::reading::Reading;
-use crate::rules::protection::{Protection, Secret};
-use crate::term::{Op, Term};
+use crate::rules::declarations::{Corruption, Protection, Secret};
+use crate::term::{Label, LabelKind};
 
 /// A rule with more combinations than this is read as if its first premise sufficed, which errs towards "falls".
 const MOST_COMBINATIONS: usize = 256;
@@ -105,20 +105,20 @@ impl Closure {
 /// For each atom of the label, what `expand` gives for each secret that the atom may stand for.
 fn holdings(
     reading: &Reading,
-    label: Term,
+    label: Label,
     expand: fn(&Protection, &Secret) -> Vec<Holding>,
 ) -> Vec<Vec<Vec<Holding>>> {
     let graph = &reading.protection;
-    let of_atom = |atom: Term| match atom.op() {
-        Op::Top => vec![vec![Holding::Top]],
-        Op::GhostLabel => vec![vec![Holding::Ghost]],
-        _ => reading.checker.secrets_in(graph, atom).iter().map(|secret| expand(graph, secret)).collect(),
+    let of_atom = |atom: Label| match atom.kind() {
+        LabelKind::Top => vec![vec![Holding::Top]],
+        LabelKind::Ghost => vec![vec![Holding::Ghost]],
+        _ => graph.secrets_in(reading.checker.scope(), atom).iter().map(|secret| expand(graph, secret)).collect(),
     };
     label.atoms().into_iter().map(of_atom).collect()
 }
 
 /// The ways to meet a rule's premise. A derived name is one secret, which may be known by any of its inputs.
-fn premises(reading: &Reading, label: Term) -> Vec<Vec<Holding>> {
+fn premises(reading: &Reading, label: Label) -> Vec<Vec<Holding>> {
     let mut ways = vec![Vec::new()];
     for options in holdings(reading, label, Protection::source) {
         if (1..=MOST_COMBINATIONS).contains(&(ways.len() * options.len())) {
@@ -135,7 +135,7 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
     for decl in reading.program.concrete_decls() {
         let DeclKind::Name { id, indices, .. } = &decl.kind else { continue };
         let kind = match checker.scope().get(*id) {
-            Entry::BaseName { ty, .. } => ty.args()[0].keyword(),
+            Entry::BaseName { ty, .. } => ty.body.keyword().spelling(),
             Entry::AbstractName => "abstract",
             _ => continue,
         };
@@ -155,7 +155,7 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
 
     let mut closure = Closure::default();
     let mut rule_for: BTreeMap<Holding, (Span, bool)> = BTreeMap::new();
-    for &(from, to, span) in &reading.corruptions {
+    for &(Corruption { from, to }, span) in &reading.corruptions {
         let ways = premises(reading, from);
         for target in holdings(reading, to, Protection::consequences).concat().concat() {
             rule_for.entry(target).or_insert((span, false)).1 |= ways.iter().any(Vec::is_empty);

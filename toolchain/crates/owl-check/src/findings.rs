@@ -1,13 +1,12 @@
 //! What checking a def leaves behind.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use owl_diagnostics::{Diagnostic, Severity, Span};
-use owl_resolve::ir::{Application, NodeId};
+use owl_resolve::ir::Application;
 use serde::{Deserialize, Serialize};
 
-use crate::checker::{Checker, Mode};
-use crate::rules::counters::Derivation;
-use crate::rules::salts::Salt;
-use crate::term::Term;
+use crate::hkdf::Salt;
 use crate::{Assumption, AssumptionGroup, CaseView, Match};
 
 /// The kinds of thing that a proof can take on trust.
@@ -99,6 +98,28 @@ pub enum Record {
     },
 }
 
+/// What one use of a derived key shows of how the key was made. `rules/primitives/counters.rs` explains routes.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Derivation {
+    /// The routes to each index of the counter.
+    pub indices: Vec<BTreeSet<String>>,
+    /// The literal or the name's declaration to which each route leads.
+    pub marks: BTreeMap<String, String>,
+}
+
+impl Derivation {
+    pub fn determines_counter(&self) -> bool {
+        self.indices.iter().all(|routes| !routes.is_empty())
+    }
+
+    /// Whether the two uses have the same instance of the counter whenever they have the same key.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.indices.iter().zip(&other.indices).all(|(ours, theirs)| !ours.is_disjoint(theirs))
+            || self.marks.iter().any(|(steps, ours)| other.marks.get(steps).is_some_and(|theirs| ours != theirs))
+    }
+}
+
+/// All that one task has found.
 #[derive(Default)]
 pub struct Findings {
     pub diagnostics: Vec<Diagnostic>,
@@ -140,31 +161,18 @@ impl Findings {
         application.inspect(|application| application.name_in(&mut self.diagnostics[position]));
     }
 
+    pub fn first_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|diagnostic| diagnostic.severity != Severity::Warning)
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.first_error().is_some()
+    }
+
     pub fn absorb(&mut self, other: Findings) {
         other.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
         self.records.extend(other.records);
         self.views.extend(other.views);
         self.has_printed |= other.has_printed;
-    }
-}
-
-impl Checker<'_> {
-    /// Records an assumption of the current expression.
-    pub fn trust(&mut self, trust: Trust, message: impl Into<String>) {
-        self.findings.records.push(Record::Trusted { node: self.node.0, trust, message: message.into() });
-    }
-
-    pub fn record_match(&mut self, node: NodeId, basis: Match) {
-        if self.job.options.record_secrecy {
-            self.findings.records.push(Record::Match { node: node.0, basis });
-        }
-    }
-
-    pub fn record_secrecy(&mut self, node: NodeId, ty: Term) {
-        if self.job.options.record_secrecy && matches!(self.mode, Mode::Run(_)) {
-            let is_public = self.is_public_in_every_case(ty);
-            let (has_public_length, is_ghost) = (is_public || self.has_public_length(ty), self.is_ghost(ty));
-            self.findings.records.push(Record::Secrecy { node: node.0, is_public, has_public_length, is_ghost });
-        }
     }
 }

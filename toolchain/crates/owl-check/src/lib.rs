@@ -6,16 +6,18 @@ pub mod boundary;
 mod checker;
 mod context;
 mod env;
-mod explain;
 mod exposure;
 mod findings;
-mod inspect;
+mod hkdf;
 mod logic;
 mod memo;
+mod origins;
 mod outcome;
+mod print;
 mod reading;
 mod rules;
 mod schedule;
+mod site;
 mod term;
 mod vacuity;
 mod walk;
@@ -33,6 +35,7 @@ use rayon::prelude::*;
 
 use checker::Job;
 use reading::{Body, Reading};
+use rules::declarations;
 use schedule::{Proof, Scheduler};
 
 /// Z3's resource count for one needed proof.
@@ -71,7 +74,8 @@ fn run<'p>(job: &'p Job<'p>, program: &'p Program) -> Outcome {
 
 fn announce<'p>(job: &'p Job<'p>, scheduler: &Scheduler<'p>, body: &Body<'p>) -> DefReport {
     let mut checker = scheduler.checker(body);
-    let head = body.is_checkable.then(|| checker.trusting(|this| this.head(body.def)).ok().flatten()).flatten();
+    let head =
+        body.is_checkable.then(|| checker.trusting(|cx| declarations::head(cx, body.def)).ok().flatten()).flatten();
     let report = DefReport {
         id: body.def.id,
         name: checker.path(body.def.id).to_owned(),
@@ -94,7 +98,7 @@ fn prove<'p>(
 ) -> (DefReport, Proof) {
     let (options, member) = (job.options, program.member(body.def.id));
     let is_wanted = options.only_def.as_ref().is_none_or(|name| *name == member.path || *name == member.name)
-        && options.inspect.is_none_or(|place| inspect::covers(body.decl.span, place));
+        && options.inspect.is_none_or(|place| walk::covers(body.decl.span, place));
     let mut proof = Proof::default();
     report.status = DefStatus::Skipped;
     if is_wanted && body.is_checkable {

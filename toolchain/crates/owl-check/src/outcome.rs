@@ -6,10 +6,9 @@ use owl_diagnostics::{Diagnostic, Span};
 use owl_resolve::ir::{Application, MemberId, NodeId};
 
 use crate::checker::Job;
-use crate::findings::{Record, Trust, identity};
+use crate::findings::{Derivation, Record, Trust, identity};
+use crate::hkdf::Salt;
 use crate::reading::Reading;
-use crate::rules::counters::Derivation;
-use crate::rules::salts::Salt;
 use crate::schedule::Proof;
 use crate::walk::descendants;
 use crate::{Assumption, DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, boundary, exposure, vacuity};
@@ -96,7 +95,7 @@ fn second_counter(reading: &Reading, key: MemberId, span: Span, first: Span) -> 
     error.with_help("give the counter the same indices of the key at every use")
 }
 
-/// A hole for each use of a derived key that may meet two instances of the counter. See `rules/counters.rs`.
+/// A hole for each use of a derived key that may meet two instances of the counter. See `rules/primitives/counters.rs`.
 fn unbound_counters(reading: &Reading, counter: MemberId, uses: &[(Span, Derivation)]) -> Vec<Assumption> {
     let derivations: BTreeSet<_> = uses.iter().map(|it| &it.1).collect();
     let hole = |(span, derivation): &(Span, Derivation)| {
@@ -114,7 +113,8 @@ fn unbound_counters(reading: &Reading, counter: MemberId, uses: &[(Span, Derivat
     uses.iter().filter_map(hole).collect()
 }
 
-/// A hole for each call of one table whose salt HKDF may take for another that the table meets. See `rules/salts.rs`.
+/// A hole for each call of one table whose salt HKDF may take for another that the table meets. See
+/// `rules/primitives/salts.rs`.
 fn confusable_salts(uses: &[(Span, Salt)]) -> Vec<Assumption> {
     let salts: BTreeSet<_> = uses.iter().map(|it| &it.1).collect();
     let confusable = uses.iter().filter(|(_, salt)| salts.iter().any(|other| !salt.stays_apart_from(other)));

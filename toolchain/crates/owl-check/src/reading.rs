@@ -9,9 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::checker::{Checked, Checker, Job};
 use crate::env::{Env, Moment, Outlook, Reads};
 use crate::memo::{Memo, Part};
-use crate::rules::declarations::Declared;
-use crate::rules::protection::Protection;
-use crate::term::Term;
+use crate::rules::declarations::{self, Corruption, Declared, Protection};
 
 /// A def with a body, and where it stands.
 pub struct Body<'p> {
@@ -33,8 +31,8 @@ pub struct Reading<'p> {
     pub checker: Checker<'p>,
     pub bodies: Vec<Body<'p>>,
     pub protection: Protection,
-    /// Of the running program: whoever has the first label has the second.
-    pub corruptions: Vec<(Term, Term, Span)>,
+    /// Of the running program, each with the place of its rule.
+    pub corruptions: Vec<(Corruption, Span)>,
     pub unapplied_functors: Vec<MemberId>,
     broken: FxHashSet<MemberId>,
     protectors: Vec<(MemberId, &'p Decl)>,
@@ -84,16 +82,17 @@ fn survey_declaration(decl: &Decl, module: BodyId, outlook: &mut Outlook) {
 
 /// What the declaration adds. Its side conditions are proved, or else remembered, or else reported.
 fn check_declaration<'p>(checker: &mut Checker<'p>, decl: &'p Decl) -> Checked<Declared> {
-    let read = |checker: &mut Checker<'p>| checker.scoped(|this| this.declaration(decl));
-    let memo = Memo::of(checker.job, decl, checker.body, checker.budget);
+    let read = |checker: &mut Checker<'p>| checker.scoped(|cx| declarations::declaration(cx, decl));
+    let memo = Memo::of(checker.job, decl, checker.site.module, checker.reasoner.budget);
     if memo.as_ref().is_some_and(|memo| memo.recall(Part::Declaration, checker.scope()).is_some()) {
         return checker.trusting(read);
     }
-    checker.reads = memo.as_ref().map_or_else(Reads::default, |_| Reads::recording());
-    let result = checker.insist(read);
-    let questions = std::mem::take(&mut checker.reads).questions();
+    checker.declarations.reads = memo.as_ref().map_or_else(Reads::default, |_| Reads::recording());
+    let result = checker.with_retry(read);
+    let questions = std::mem::take(&mut checker.declarations.reads).questions();
     // One that needed no solver is as quick to check as to look up.
-    if let Some(memo) = memo.filter(|_| result.is_ok() && checker.fault.is_none() && !checker.memory.is_empty()) {
+    let is_worth_keeping = checker.reasoner.fuel.fault().is_none() && checker.reasoner.has_asked();
+    if let Some(memo) = memo.filter(|_| result.is_ok() && is_worth_keeping) {
         memo.keep(Part::Declaration, checker.scope(), questions, Vec::new());
     }
     result.or_else(|error| {
@@ -119,73 +118,74 @@ impl<'p> Reading<'p> {
         };
         reading.read(&program.items, BodyId::default(), true);
         reading.find_protection();
-        reading.checker.prover = None;
+        reading.checker.reasoner.release_solver();
         reading
     }
 
     fn read(&mut self, items: &'p [Item], module: BodyId, is_concrete: bool) {
-        let budget = self.checker.budget;
+        let budget = self.checker.reasoner.budget;
         for item in items {
             match item {
                 Item::Decl(decl) => self.read_declaration(decl, module, is_concrete),
                 Item::Module { body, items } => self.read(items, *body, is_concrete),
                 Item::Hypothetical { unapplied_functor, items } => {
                     self.unapplied_functors.extend(unapplied_functor.filter(|_| is_concrete));
-                    let since = self.checker.moment + 1;
+                    let since = self.checker.declarations.moment + 1;
                     self.read(items, module, false);
-                    Arc::make_mut(&mut self.checker.env).withdraw_axioms(since, self.checker.moment + 1);
+                    Arc::make_mut(&mut self.checker.declarations.env)
+                        .withdraw_axioms(since, self.checker.declarations.moment + 1);
                 }
             }
         }
-        self.checker.budget = budget;
+        self.checker.reasoner.budget = budget;
     }
 
     fn read_declaration(&mut self, decl: &'p Decl, module: BodyId, is_concrete: bool) {
         let id = subject(decl).map(|subject| subject.0);
         let checker = &mut self.checker;
-        checker.enter(decl, module, checker.moment + 1);
+        checker.enter(decl, module, checker.declarations.moment + 1);
         let mut declared = None;
         if self.broken.is_empty() || !decl.mentions().iter().any(|id| self.broken.contains(id)) {
             declared = check_declaration(checker, decl).ok();
         }
         if let DeclKind::Def(def) = &decl.kind {
             if def.body.is_some() {
-                Arc::make_mut(&mut checker.env).add_body(checker.moment);
+                Arc::make_mut(&mut checker.declarations.env).add_body(checker.declarations.moment);
             }
             self.bodies.extend(def.body.as_ref().map(|expr| Body {
                 decl,
                 def,
                 expr,
                 module,
-                moment: checker.moment,
-                budget: checker.budget,
+                moment: checker.declarations.moment,
+                budget: checker.reasoner.budget,
                 is_concrete,
                 is_checkable: declared.is_some(),
             }));
         }
         let Some(declared) = declared else { return self.broken.extend(id) };
         if is_concrete {
-            self.corruptions.extend(declared.corruptions.iter().map(|&(from, to)| (from, to, decl.span)));
+            self.corruptions.extend(declared.corruptions.iter().map(|&rule| (rule, decl.span)));
         }
         self.protectors.extend(id.map(|id| (id, decl)));
-        checker.declare(id, declared);
+        declarations::declare(checker, id, declared);
     }
 
     fn find_protection(&mut self) {
         self.checker.forget();
-        self.checker.moment += 1;
-        self.checker.decl = None;
+        self.checker.declarations.moment += 1;
+        self.checker.site.decl = None;
         // An error points to a completion, so that comes first. The second round knows all the derived keys.
         for &(id, decl) in self.protectors.iter().rev().cycle().take(2 * self.protectors.len()) {
-            self.checker.add_protection(&mut self.protection, id, decl.span);
+            declarations::add_protection(&mut self.checker, &mut self.protection, id, decl.span);
         }
-        if let Some((mut error, keys)) = self.checker.key_cycle(&self.protection) {
+        if let Some((mut error, keys)) = declarations::key_cycle(&mut self.checker, &self.protection) {
             let on_cycle = self.protectors.iter().filter(|(id, _)| keys.contains(id));
             on_cycle.flat_map(|(_, decl)| &decl.application).for_each(|application| application.name_in(&mut error));
             self.checker.report(error);
         }
-        for label in self.corruptions.iter().flat_map(|&(from, to, _)| [from, to]) {
-            self.checker.add_rule_subjects(&mut self.protection, label);
+        for label in self.corruptions.iter().flat_map(|(rule, _)| [rule.from, rule.to]) {
+            self.protection.add_rule_subjects(self.checker.scope(), label);
         }
     }
 

@@ -6,30 +6,21 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use owl_diagnostics::{Diagnostic, Severity};
-use owl_resolve::ir::{Expr, Program};
+use owl_diagnostics::Diagnostic;
+use owl_resolve::ir::Program;
 use owl_resolve::suite::Group;
 use rayon::prelude::*;
 
-use crate::checker::{Checked, Checker, Job, Mode};
+use crate::checker::{Checker, Job, Task};
 use crate::env::{Env, Reads, Scope};
 use crate::findings::{Findings, Record, Trust};
-use crate::inspect::expression_at;
 use crate::logic::Effort;
 use crate::memo::{Memo, Part};
 use crate::reading::{Body, Reading};
-use crate::term::{Op, Term};
-use crate::walk::weight;
-
-/// A branch gets a task of its own if it has this weight, and lies under fewer than this many such branches.
-const FORK_WEIGHT: u64 = 400;
-const FORK_DEPTH: usize = 3;
-
-pub struct Task<'p> {
-    checker: Checker<'p>,
-    body: &'p Expr,
-    expected: Term,
-}
+use crate::rules::{declarations, expressions, types};
+use crate::site::Mode;
+use crate::term::Prop;
+use crate::walk::expression_at;
 
 #[derive(Default)]
 pub struct Proof {
@@ -39,25 +30,13 @@ pub struct Proof {
     pub is_cached: bool,
 }
 
-impl<'p> Checker<'p> {
-    pub fn check_or_defer(&mut self, body: &'p Expr, expected: Term) -> Checked<Term> {
-        if self.fork_depth >= FORK_DEPTH || weight(body) < FORK_WEIGHT {
-            return self.block(body, Some(expected));
-        }
-        let mut checker = self.fork();
-        checker.fork_depth += 1;
-        self.deferred.push(Task { checker, body, expected });
-        Ok(expected)
-    }
-}
-
 impl<'p> Task<'p> {
     fn attempt(&self, effort: Effort) -> Checker<'p> {
         let mut checker = self.checker.fork();
-        (checker.effort, checker.is_selective) = (effort, effort == Effort::Quick);
-        let result = checker.block(self.body, Some(self.expected));
+        (checker.reasoner.effort, checker.reasoner.is_selective) = (effort, effort == Effort::Quick);
+        let result = expressions::block(&mut checker, self.body, Some(self.expected));
         checker.recover(result, self.expected);
-        checker.prover = None;
+        checker.reasoner.release_solver();
         checker
     }
 
@@ -66,7 +45,7 @@ impl<'p> Task<'p> {
     fn run(self) -> Proof {
         let start = Instant::now();
         let checker = self.attempt(Effort::Quick);
-        let may_do_better = checker.was_cut_short && checker.fault.is_none();
+        let may_do_better = checker.reasoner.was_cut_short() && checker.reasoner.fuel.fault().is_none();
         if !(may_do_better && checker.findings.has_errors()) {
             let proof = finish(checker, start);
             if !(may_do_better && proof.findings.has_errors()) {
@@ -96,14 +75,14 @@ pub struct Scheduler<'p> {
 
 impl<'p> Scheduler<'p> {
     pub fn new(reading: &Reading<'p>) -> Self {
-        Self { job: reading.checker.job, program: reading.program, env: Arc::clone(&reading.checker.env) }
+        Self { job: reading.checker.job, program: reading.program, env: Arc::clone(&reading.checker.declarations.env) }
     }
 
     /// A checker at the start of the def.
     pub fn checker(&self, body: &Body<'p>) -> Checker<'p> {
         let mut checker = Checker::new(self.job, Arc::clone(&self.env));
         checker.enter(body.decl, body.module, body.moment);
-        checker.budget = body.budget;
+        checker.reasoner.budget = body.budget;
         checker
     }
 
@@ -148,8 +127,8 @@ impl<'p> Scheduler<'p> {
 
     fn prove_afresh(&self, body: &Body<'p>, reads: &Reads, idealises_group: bool) -> Proof {
         let mut checker = self.checker(body);
-        (checker.reads, checker.idealises_group) = (reads.clone(), idealises_group);
-        let head = match checker.trusting(|this| this.head(body.def)) {
+        (checker.declarations.reads, checker.reasoner.idealises_group) = (reads.clone(), idealises_group);
+        let head = match checker.trusting(|cx| declarations::head(cx, body.def)) {
             Ok(head) => head.expect("a def with a body has a signature"),
             Err(error) => {
                 checker.report(*error);
@@ -158,7 +137,7 @@ impl<'p> Scheduler<'p> {
         };
         // The call is itself an event, and others may come between the caller's proof and the body.
         let written = body.def.signature.as_ref().map_or(body.decl.span, |signature| signature.requires.span);
-        let requires = checker.keep_stable_part(head.requires, written);
+        let requires = types::keep_stable_part(&mut checker, head.requires, written);
         checker.context.assume(requires);
         if checker.context.top() != 0 && checker.is_unreachable() {
             let message = "no arguments meet this signature, so the body is proved vacuously";
@@ -170,23 +149,13 @@ impl<'p> Scheduler<'p> {
             };
             checker.report(Diagnostic::warning("vacuous", place, message));
         }
-        checker.context.assume(Op::Happened(body.def.id).of(&[Op::List.of(&head.indices), Op::List.of(&head.params)]));
-        checker.mode = Mode::Run(head.locality);
-        checker.inspected = self.job.options.inspect.and_then(|place| expression_at(body.expr, place));
-        checker.prover = None;
+        checker.context.assume(Prop::happened(body.def.id, head.indices, head.params));
+        checker.site.mode = Mode::Run(head.locality);
+        checker.site.inspected = self.job.options.inspect.and_then(|place| expression_at(body.expr, place));
+        checker.reasoner.release_solver();
         let before = checker.conclusion();
         let mut proof = Task { checker, body: body.expr, expected: head.result }.run();
         proof.findings.absorb(before);
         proof
-    }
-}
-
-impl Findings {
-    fn first_error(&self) -> Option<&Diagnostic> {
-        self.diagnostics.iter().find(|diagnostic| diagnostic.severity != Severity::Warning)
-    }
-
-    pub fn has_errors(&self) -> bool {
-        self.first_error().is_some()
     }
 }

@@ -27,7 +27,7 @@ fn why_nothing_is_proved(reading: &Reading, vacuous: &[Span]) -> Option<&'static
         Some("no def has a body, so there is no code to check")
     } else if running.is_empty() {
         Some("every def with a body is in a functor that is never applied or in a module type, so none runs")
-    } else if reading.corruptions.iter().any(|(_, _, rule)| vacuous.contains(rule)) {
+    } else if reading.corruptions.iter().any(|(_, rule)| vacuous.contains(rule)) {
         Some("the corruption rules leave no adversary, so every def holds for an empty reason")
     } else if running.iter().all(|body| is_empty_proof(body, vacuous)) {
         Some("every def is admitted, or starts from a contradiction")

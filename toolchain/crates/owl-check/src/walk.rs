@@ -1,6 +1,7 @@
 //! Walks over a def's expressions.
 
-use owl_resolve::ir::{Expr, ExprKind, MemberId, Operation};
+use owl_diagnostics::{FileId, Span};
+use owl_resolve::ir::{Expr, ExprKind, MemberId, NodeId, Operation};
 
 pub fn children(expr: &Expr) -> Vec<&Expr> {
     use ExprKind::*;
@@ -43,6 +44,7 @@ pub fn descendants(expr: &Expr) -> impl Iterator<Item = &Expr> {
     })
 }
 
+/// The defs that it calls, with repeats.
 pub fn callees(expr: &Expr) -> impl Iterator<Item = MemberId> {
     descendants(expr).filter_map(|inner| if let ExprKind::Call { def, .. } = *inner.kind { Some(def) } else { None })
 }
@@ -74,4 +76,18 @@ pub fn weight(expr: &Expr) -> u64 {
         ExprKind::Assert(_) | ExprKind::Output { .. } => 1,
         _ => inner,
     }
+}
+
+pub fn covers(span: Span, (file, offset): (FileId, u32)) -> bool {
+    span.file == file && (span.start..=span.end).contains(&offset)
+}
+
+/// The innermost expression at the place; between two, the next one; after the last, that one.
+pub fn expression_at(body: &Expr, place: (FileId, u32)) -> Option<NodeId> {
+    let distance = |expr: &&Expr| match expr.span {
+        span if covers(span, place) => (0, span.end - span.start),
+        span if span.start > place.1 => (1, span.start),
+        span => (2, u32::MAX - span.end),
+    };
+    descendants(body).min_by_key(distance).map(|expr| expr.id)
 }

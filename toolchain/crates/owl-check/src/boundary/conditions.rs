@@ -17,6 +17,7 @@ pub struct Boundary {
     pub proved_structs: BTreeSet<MemberId>,
 }
 
+/// What the crate does around one def.
 #[derive(Clone, Debug, Default)]
 pub struct EntryPoint {
     /// False if only other defs can meet its signature. An application must then be unable to call it.
@@ -46,6 +47,7 @@ pub struct Offer {
     pub claims: Vec<Claim>,
 }
 
+/// A condition that the crate evaluates at run time.
 #[derive(Clone, Debug)]
 pub struct Test {
     /// What is asked, for an error message.

@@ -5,7 +5,7 @@ use owl_resolve::ir::{Builtin, LengthConstant};
 use super::conditions::Operand;
 use super::operands::Operands;
 use crate::env::Entry;
-use crate::term::{Func, Op, Term, VarKind};
+use crate::term::{IndexSort, Label, Name, Prop, PropKind, PublicKey, Type, TypeKind, Value, ValueKind};
 
 /// The value has the type if the tests pass, the facts are true and nothing is unmet.
 #[derive(Default)]
@@ -56,30 +56,30 @@ impl Demand {
 #[derive(Clone, Copy)]
 pub enum Layer {
     /// It has this type, which is no refinement, abbreviation or `exists`.
-    Base(Term),
+    Base(Type),
     /// A conjunct of a refinement.
-    Fact(Term),
+    Fact(Prop),
 }
 
 impl Operands<'_> {
     /// The base comes first. Each `exists` gets a new ghost index.
-    pub fn layers(&mut self, value: Term, ty: Term) -> Vec<Layer> {
+    pub fn layers(&mut self, value: Value, ty: Type) -> Vec<Layer> {
         let ty = self.scope.expand(ty);
-        match ty.view() {
-            (Op::Refined, &[base, fact]) => {
+        match *ty.kind() {
+            TypeKind::Refined { base, fact } => {
                 let mut layers = self.layers(value, base);
-                layers.extend(fact.apply(&[value]).conjuncts().into_iter().map(Layer::Fact));
+                layers.extend(fact.of(value).conjuncts().into_iter().map(Layer::Fact));
                 layers
             }
-            (Op::Packed, &[inner]) => {
-                let index = self.context.add_variable("_", VarKind::GhostIndex, Op::Ghost.leaf());
-                self.layers(value, inner.apply(&[index]))
+            TypeKind::Exists { body } => {
+                let index = self.context.add_index("_", IndexSort::Ghost);
+                self.layers(value, body.at(&[index]))
             }
             _ => vec![Layer::Base(ty)],
         }
     }
 
-    pub fn of_type(&mut self, value: Term, ty: Term) -> Demand {
+    pub fn of_type(&mut self, value: Value, ty: Type) -> Demand {
         let mut demand = Demand::default();
         for layer in self.layers(value, ty) {
             demand.add(self.of_layer(value, layer));
@@ -87,7 +87,7 @@ impl Operands<'_> {
         demand
     }
 
-    pub fn of_layer(&mut self, value: Term, layer: Layer) -> Demand {
+    pub fn of_layer(&mut self, value: Value, layer: Layer) -> Demand {
         match layer {
             Layer::Fact(prop) => self.of_prop(prop),
             Layer::Base(ty) => self
@@ -96,65 +96,70 @@ impl Operands<'_> {
         }
     }
 
-    fn of_base(&mut self, value: Term, ty: Term) -> Option<Demand> {
+    fn of_base(&mut self, value: Value, ty: Type) -> Option<Demand> {
         self.step()?;
-        if matches!(ty.op(), Op::Unit | Op::Ghost) {
+        if ty.is_unit() || ty.is_ghost() {
             return Some(Demand::default());
         }
         let (place, whole_type) = self.place(value)?;
-        Some(match ty.view() {
-            (Op::Data, &[label, length]) => {
+        Some(match *ty.kind() {
+            TypeKind::Data { content: label, length } => {
                 let mut demand = self.of_label(value, label);
-                if length != label && !(self.is_public_type(ty) && length.is(&Op::Adv)) {
+                if length != label && !(self.is_public_type(ty) && length.is_adv()) {
                     let (value, length) = (self.show(value), self.show(length));
                     demand.facts.push(format!("the length of `{value}` is no more secret than `{length}`"));
                 }
                 demand
             }
-            (Op::Bool, &[label]) => {
+            TypeKind::Bool { label } => {
                 let mut demand = self.of_label(value, label);
                 // A secret Boolean, or one arm of a conditional type, is bytes, which could be any.
-                if !(self.shape(whole_type).is(&Op::Bool) && self.is_public_type(ty)) {
+                if !(self.shape(whole_type).is_bool() && self.is_public_type(ty)) {
                     demand
                         .tests
                         .push(Operand::Any([false, true].map(|it| place.clone().equals(Operand::Bool(it))).into()));
                 }
                 demand
             }
-            (Op::Sized, &[label, length]) => {
+            TypeKind::Sized { content: label, length } => {
                 let test = self.equality(value.length(), length).filter(|_| self.is_public(length))?;
                 Demand { tests: vec![test], ..self.of_label(value, label) }
             }
-            (Op::Const, &[bytes]) => Demand::test(place.equals(self.value(bytes)?)),
-            (Op::Name, &[name]) => self.of_name(value, place, self.scope.follow(name))?,
-            (Op::DhPk, &[name]) => self.of_public_key(value, place, name, Builtin::DhPk, LengthConstant::Group)?,
-            (Op::Vk, &[name]) => self.of_public_key(value, place, name, Builtin::Vk, LengthConstant::Vk)?,
-            (Op::EncPk, &[name]) => self.of_public_key(value, place, name, Builtin::EncPk, LengthConstant::PkePk)?,
-            (Op::SharedSecret, &[first, second]) => self.of_shared_secret(value, place, first, second),
-            (Op::If, &[condition, then, otherwise]) => self.of_conditional(value, ty, condition, [then, otherwise])?,
-            (&Op::Named(id), _) if matches!(self.scope.get(id), Entry::AbstractType) => {
+            TypeKind::Const { bytes } => Demand::test(place.equals(self.value(bytes)?)),
+            TypeKind::Name { name } => self.of_name(value, place, self.scope.follow(name))?,
+            TypeKind::PublicKey { kind, name } => self.of_public_key(value, place, name, kind)?,
+            TypeKind::SharedSecret { first, second } => self.of_shared_secret(value, place, first, second),
+            TypeKind::If { condition, then, otherwise } => {
+                self.of_conditional(value, ty, condition, [then, otherwise])?
+            }
+            TypeKind::Named { id, .. } if matches!(self.scope.get(id), Entry::AbstractType) => {
                 Demand::fact(format!("`{}` has the abstract type `{}`", self.show(value), self.show(ty)))
             }
-            _ => self.of_fields(value, ty).or_else(|| self.of_cases(&place, ty))?,
+            TypeKind::Named { .. } | TypeKind::Option { .. } => {
+                self.of_fields(value, ty).or_else(|| self.of_cases(&place, ty))?
+            }
+            TypeKind::Unit | TypeKind::Ghost | TypeKind::Admit | TypeKind::Refined { .. } | TypeKind::Exists { .. } => {
+                return None;
+            }
         })
     }
 
     /// Making bytes `Public` already says that the adversary may have them.
-    fn of_label(&self, value: Term, label: Term) -> Demand {
-        if label.is(&Op::Adv) || label.is(&Op::Top) {
+    fn of_label(&self, value: Value, label: Label) -> Demand {
+        if label.is_adv() || label == Label::top() {
             return Demand::default();
         }
         Demand::fact(format!("`{}` holds nothing more secret than `{}`", self.show(value), self.show(label)))
     }
 
     /// A value of the right length that is taken to be what `clause` says.
-    fn taken_for(&self, value: Term, place: Operand, length: LengthConstant, clause: String) -> Demand {
+    fn taken_for(&self, value: Value, place: Operand, length: LengthConstant, clause: String) -> Demand {
         let test = Operand::Apply(Builtin::Length, vec![place]).equals(Operand::Size(length));
         Demand { tests: vec![test], ..Demand::fact(format!("`{}` is {clause}", self.show(value))) }
     }
 
     /// A base name's value is as much the application's to supply as a key in `Config`. A derived name's is not.
-    fn of_name(&self, value: Term, place: Operand, name: Term) -> Option<Demand> {
+    fn of_name(&self, value: Value, place: Operand, name: Name) -> Option<Demand> {
         if let Some(own) = self.own_name(name) {
             return Some(Demand::test(place.equals(own)));
         }
@@ -163,25 +168,18 @@ impl Operands<'_> {
         Some(Demand { is_learnt: !self.holds(name), ..self.taken_for(value, place, length, clause) })
     }
 
-    fn of_public_key(
-        &self,
-        value: Term,
-        place: Operand,
-        name: Term,
-        half: Builtin,
-        length: LengthConstant,
-    ) -> Option<Demand> {
+    fn of_public_key(&self, value: Value, place: Operand, name: Name, kind: PublicKey) -> Option<Demand> {
         let is_other =
             |known: &Operand| !matches!((known, &place), (Operand::Argument(a), Operand::Argument(b)) if a == b);
-        if let Some(known) = self.public_key(name, half).filter(is_other) {
+        if let Some(known) = self.public_key(name, kind).filter(is_other) {
             return Some(Demand::test(place.equals(known)));
         }
         let clause = format!("the public key of `{}`, obtained authentically", self.show(name));
-        (!self.scope.follow(name).is_derived()).then(|| self.taken_for(value, place, length, clause))
+        (!self.scope.follow(name).is_derived()).then(|| self.taken_for(value, place, kind.description().length, clause))
     }
 
-    fn of_shared_secret(&self, value: Term, place: Operand, first: Term, second: Term) -> Demand {
-        let halves = |own, other| self.public_key(other, Builtin::DhPk).zip(self.own_name(own));
+    fn of_shared_secret(&self, value: Value, place: Operand, first: Name, second: Name) -> Demand {
+        let halves = |own, other| self.public_key(other, PublicKey::DhPk).zip(self.own_name(own));
         if let Some((element, key)) = halves(first, second).or_else(|| halves(second, first)) {
             return Demand::test(Operand::IsShared([element, key, place].into()));
         }
@@ -191,10 +189,10 @@ impl Operands<'_> {
 
     /// Arms of other shapes have no common layout at run time. Which names are stolen is not known there at all, so a
     /// type that depends on it is met only if its arms differ in nothing but their labels.
-    fn of_conditional(&mut self, value: Term, ty: Term, condition: Term, arms: [Term; 2]) -> Option<Demand> {
+    fn of_conditional(&mut self, value: Value, ty: Type, condition: Prop, arms: [Type; 2]) -> Option<Demand> {
         let clause = format!("`{}` holds nothing more secret than `{}` allows", self.show(value), self.show(ty));
         let Some(condition) = self.condition(condition).filter(|_| self.is_string(ty)) else {
-            return arms.iter().all(|&arm| self.scope.expand(arm).is(&Op::Data)).then(|| Demand::fact(clause));
+            return arms.iter().all(|&arm| self.scope.expand(arm).is_data()).then(|| Demand::fact(clause));
         };
         // If one arm is secret the value comes as a `Secret`, and nothing shows that it is public in another.
         let mut demand = if self.comes_as_public(ty) { Demand::default() } else { Demand::fact(clause) };
@@ -204,22 +202,19 @@ impl Operands<'_> {
         Some(demand)
     }
 
-    fn of_fields(&mut self, value: Term, ty: Term) -> Option<Demand> {
-        let (id, declared) = self.scope.as_struct(ty)?;
-        let (mut known, mut demand) = (ty.args().to_vec(), Demand::default());
-        for (position, field_type) in declared.fields.iter().enumerate() {
-            let field = Term::call(Func::Project(id, position), ty.args(), &[value]);
-            demand.add(self.of_type(field, field_type.apply(&known)));
-            known.push(field);
+    fn of_fields(&mut self, value: Value, ty: Type) -> Option<Demand> {
+        let (of_struct, mut demand) = (self.scope.as_struct(ty)?, Demand::default());
+        for (field, ty) in self.scope.fields_of(of_struct.id, of_struct.indices, value) {
+            demand.add(self.of_type(field, ty));
         }
         Some(demand)
     }
 
-    fn of_cases(&mut self, place: &Operand, ty: Term) -> Option<Demand> {
+    fn of_cases(&mut self, place: &Operand, ty: Type) -> Option<Demand> {
         let mut demand = Demand::default();
         for variant in self.scope.variants(ty)? {
             let Some(payload_type) = variant.payload else { continue };
-            let payload = self.context.add_variable("a payload", VarKind::Value, payload_type);
+            let payload = self.context.add_value("a payload", payload_type);
             self.values.push((payload, Operand::Part(place.clone().into(), variant.tag), payload_type));
             let inner = self.of_type(payload, payload_type);
             demand.add(inner.within(|test| Operand::InCase(place.clone().into(), variant.tag, test.into())));
@@ -227,7 +222,7 @@ impl Operands<'_> {
         Some(demand)
     }
 
-    pub fn of_prop(&mut self, prop: Term) -> Demand {
+    pub fn of_prop(&mut self, prop: Prop) -> Demand {
         let mut demand = Demand::default();
         for prop in prop.conjuncts() {
             demand.add(if let Some(body) = self.unfolded(prop) {
@@ -248,40 +243,41 @@ impl Operands<'_> {
     }
 
     /// The base name of which this says `corr`.
-    fn stolen(&self, prop: Term) -> Option<Term> {
-        let (Op::Flows, &[label, target]) = prop.view() else { return None };
-        let name = label.named_by(&Op::LabelOf).filter(|_| target.is(&Op::Adv))?;
-        Some(name).filter(|&name| !self.scope.follow(name).is_derived())
+    fn stolen(&self, prop: Prop) -> Option<Name> {
+        prop.corrupted_name().filter(|&name| !self.scope.follow(name).is_derived())
     }
 
     /// Whether a rule `corr adv ==> [n]` covers this base name at all indices, so that `corr(n)` asks nothing.
-    pub fn is_given_up(&self, name: Term) -> bool {
-        let covers = |atom: Term| {
-            atom.named_by(&Op::LabelOf).filter(|own| own.op() == name.op()).is_some_and(|own| {
-                own.args().iter().enumerate().all(|(position, index)| !own.args()[..position].contains(index))
+    pub fn is_given_up(&self, name: Name) -> bool {
+        let Some((id, _)) = name.as_declared() else { return false };
+        let covers = |atom: Label| {
+            atom.as_name().and_then(Name::as_declared).is_some_and(|(own, indices)| {
+                own == id && indices.iter().enumerate().all(|(position, index)| !indices[..position].contains(index))
             })
         };
-        let mut rules = self.corruptions.iter().filter(|(from, ..)| from.atoms().iter().all(|atom| atom.is(&Op::Adv)));
-        !self.scope.follow(name).is_derived() && rules.any(|(_, to, _)| to.atoms().into_iter().any(covers))
+        let mut rules = self.corruptions.iter().filter(|(rule, _)| rule.from.is_plainly_public());
+        !self.scope.follow(name).is_derived() && rules.any(|(rule, _)| rule.to.atoms().into_iter().any(covers))
     }
 
     /// Stealing less never falsifies such a proposition, so it cannot excuse a leak as `corr(k)` can.
-    fn says_only_secret(&mut self, prop: Term) -> bool {
-        match prop.view() {
-            (Op::Not, &[inner]) => self.stolen(inner).is_some(),
-            (Op::And | Op::Or, &[left, right]) => self.says_only_secret(left) && self.says_only_secret(right),
+    fn says_only_secret(&mut self, prop: Prop) -> bool {
+        match *prop.kind() {
+            PropKind::Not { inner } => self.stolen(inner).is_some(),
+            PropKind::And { left, right } | PropKind::Or { left, right } => {
+                self.says_only_secret(left) && self.says_only_secret(right)
+            }
             _ => self.unfolded(prop).is_some_and(|body| self.says_only_secret(body)),
         }
     }
 
     /// `b != true ==> corr(k)`, or with `==`, for a Boolean argument `b`: a switch by which the application chooses to
     /// do without `k`. It is a `corr` rule that holds only once the switch has been used.
-    fn waiver(&self, prop: Term) -> Option<(Term, Term)> {
-        let (Op::Implies, &[choice, consequence]) = prop.view() else { return None };
-        let test = if choice.is(&Op::Not) { choice.args()[0] } else { choice };
-        let (Op::Equal, &[switch, setting]) = test.view() else { return None };
+    fn waiver(&self, prop: Prop) -> Option<(Prop, Name)> {
+        let PropKind::Implies { premise: choice, conclusion } = *prop.kind() else { return None };
+        let test = if let PropKind::Not { inner } = *choice.kind() { inner } else { choice };
+        let (switch, setting) = test.as_equation()?;
         let (_, ty) = self.place(switch).filter(|(place, _)| matches!(place, Operand::Argument(_)))?;
-        let is_switch = self.shape(ty).is(&Op::Bool) && matches!(setting.op(), Op::BoolValue(_));
-        Some((choice, self.stolen(consequence).filter(|_| is_switch)?))
+        let is_switch = self.shape(ty).is_bool() && matches!(setting.kind(), ValueKind::Bool { .. });
+        Some((choice, self.stolen(conclusion).filter(|_| is_switch)?))
     }
 }

@@ -4,7 +4,7 @@ use owl_resolve::ir::{Atomic, AtomicKind, Expr, ExprKind, Function, MemberId, Na
 use rustc_hash::FxHashSet;
 
 use crate::env::{Entry, Scope};
-use crate::term::{Op, Term};
+use crate::term::{Bind, Name, Sorted, Term, Type, ValueKind};
 use crate::walk::children;
 
 #[derive(Default)]
@@ -60,33 +60,34 @@ impl Holdings {
     }
 
     fn add_macro(&mut self, scope: Scope, id: MemberId) {
-        let Entry::Abbreviation(definition) = scope.get(id) else { return };
-        definition.visit(&mut |term| {
-            match term.view() {
-                (Op::Get, &[name]) => self.names.extend(base(scope, name)),
-                (Op::GetVk | Op::GetEncPk, &[name]) => self.public_keys.extend(base(scope, name)),
+        let Entry::Macro(definition) = scope.get(id) else { return };
+        definition.body.visit(&mut |term| {
+            let Term::Value(value) = term else { return false };
+            match *value.kind() {
+                ValueKind::Get { name } => self.names.extend(base(scope, name)),
+                ValueKind::GetVk { name } | ValueKind::GetEncPk { name } => self.public_keys.extend(base(scope, name)),
                 _ => {}
             }
-            matches!(term.op(), Op::Bind(_) | Op::Apply(_))
+            matches!(value.kind(), ValueKind::Apply { .. })
         });
     }
 }
 
-/// The operands that are not given for a `Ghost`. The types are bound.
-fn running<'a>(scope: Scope, types: impl Iterator<Item = Term>, args: &'a [Atomic]) -> Vec<&'a Atomic> {
-    types.zip(args).filter(|(ty, _)| !scope.head(ty.args()[0]).is(&Op::Ghost)).map(|(_, arg)| arg).collect()
+/// The operands that are not given for a `Ghost`.
+fn running<'a>(scope: Scope, types: impl Iterator<Item = Bind<Type>>, args: &'a [Atomic]) -> Vec<&'a Atomic> {
+    types.zip(args).filter(|(ty, _)| !scope.head(ty.body).is_ghost()).map(|(_, arg)| arg).collect()
 }
 
 fn written_base(scope: Scope, name: &NameExpr) -> Option<MemberId> {
     let NameKind::Declared { id, .. } = name.kind else { return None };
-    base(scope, Op::Declared(id).leaf())
+    base(scope, Name::declared(id, &[]))
 }
 
 /// The base name behind any abbreviations.
-fn base(scope: Scope, name: Term) -> Option<MemberId> {
-    let &Op::Declared(id) = name.op() else { return None };
+fn base(scope: Scope, name: Name) -> Option<MemberId> {
+    let (id, _) = name.as_declared()?;
     match scope.get(id) {
-        Entry::Abbreviation(target) => base(scope, target.args()[0]),
+        Entry::NameAlias(target) => base(scope, target.body),
         _ => Some(id),
     }
 }

@@ -3,61 +3,63 @@
 use owl_resolve::ir::Builtin;
 
 use super::operands::Operands;
-use crate::term::{Func, Op, Term};
-
-fn is_public_label(label: Term) -> bool {
-    label.atoms().iter().all(|atom| atom.is(&Op::Adv))
-}
+use crate::term::{Func, Label, Sorted, Term, Type, TypeKind, Value, ValueKind};
 
 impl Operands<'_> {
     /// Each side is public or a whole name, as in `checknonce`. Both must be values that a crate can compute.
-    pub fn may_compare(&self, left: Term, right: Term) -> bool {
-        [left, right].into_iter().all(|side| side.is(&Op::Get) || self.is_public(side))
+    pub fn may_compare(&self, left: Value, right: Value) -> bool {
+        [left, right].into_iter().all(|side| side.as_get().is_some() || self.is_public(side))
     }
 
-    pub fn is_public(&self, value: Term) -> bool {
+    pub fn is_public(&self, value: Value) -> bool {
         use Builtin::{DhPk, IsNone, IsSome, Length};
-        match (value.view(), self.place(value)) {
-            (_, Some((_, ty))) => self.is_public_type(ty),
-            ((Op::Get, &[name]), _) => self.is_given_up(name),
-            ((Op::Apply(Func::Builtin(DhPk | IsNone | IsSome) | Func::IsVariant(..)), _), _) => true,
-            ((Op::Apply(Func::Builtin(Length)), &[_, string]), _) => self.has_public_length(string),
-            ((Op::Apply(_), [_, args @ ..]), _) => args.iter().all(|&arg| self.is_public(arg)),
+        if let Some((_, ty)) = self.place(value) {
+            return self.is_public_type(ty);
+        }
+        match value.kind() {
+            ValueKind::Get { name } => self.is_given_up(*name),
+            ValueKind::Apply { func: Func::Builtin(DhPk | IsNone | IsSome) | Func::IsVariant(..), .. } => true,
+            ValueKind::Apply { func: Func::Builtin(Length), args, .. } => {
+                args.iter().all(|&arg| self.has_public_length(arg))
+            }
+            ValueKind::Apply { args, .. } => args.iter().all(|&arg| self.is_public(arg)),
             _ => true,
         }
     }
 
-    fn has_public_length(&self, value: Term) -> bool {
-        match (value.builtin(Builtin::Concat), self.place(value)) {
+    fn has_public_length(&self, value: Value) -> bool {
+        let is_get = |part| matches!(part, Term::Value(part) if part.as_get().is_some());
+        match (value.as_concat(), self.place(value)) {
             (Some(halves), _) => halves.iter().all(|&half| self.has_public_length(half)),
-            (_, Some((_, ty))) => self.every_arm(ty, &|arm| match arm.view() {
-                (Op::Data, &[_, length]) => is_public_label(length),
+            (_, Some((_, ty))) => self.every_arm(ty, &|arm| match *arm.kind() {
+                TypeKind::Data { length, .. } => length.is_plainly_public(),
                 // A length that rests on another secret argument leaves this one's type unmet.
-                (Op::Sized, &[_, length]) => !length.contains(|part| part.is(&Op::Get)),
+                TypeKind::Sized { length, .. } => !length.contains(is_get),
                 _ => true,
             }),
-            _ => value.is(&Op::Get) || self.is_public(value),
+            _ => value.as_get().is_some() || self.is_public(value),
         }
     }
 
     /// For a string or a Boolean.
-    pub fn is_public_type(&self, ty: Term) -> bool {
-        self.every_arm(ty, &|arm| match arm.view() {
-            (Op::Data | Op::Sized | Op::Bool, &[label, ..]) => is_public_label(label),
-            (Op::Name, &[name]) => self.is_given_up(name),
-            (op, _) => matches!(op, Op::Const | Op::Vk | Op::EncPk | Op::DhPk),
+    pub fn is_public_type(&self, ty: Type) -> bool {
+        self.every_arm(ty, &|arm| match *arm.kind() {
+            TypeKind::Name { name } => self.is_given_up(name),
+            TypeKind::Const { .. } | TypeKind::PublicKey { .. } => true,
+            _ => arm.content_label().is_some_and(Label::is_plainly_public),
         })
     }
 
     /// A name comes as a `Secret`, even if the adversary has it.
-    pub fn comes_as_public(&self, ty: Term) -> bool {
-        self.is_public_type(ty) && self.every_arm(ty, &|arm| !arm.is(&Op::Name))
+    pub fn comes_as_public(&self, ty: Type) -> bool {
+        self.is_public_type(ty) && self.every_arm(ty, &|arm| arm.as_name().is_none())
     }
 
-    fn every_arm(&self, ty: Term, test: &dyn Fn(Term) -> bool) -> bool {
-        match self.shape(ty).view() {
-            (Op::If, [_, arms @ ..]) => arms.iter().all(|&arm| self.every_arm(arm, test)),
-            _ => test(self.shape(ty)),
+    fn every_arm(&self, ty: Type, test: &dyn Fn(Type) -> bool) -> bool {
+        let shape = self.shape(ty);
+        match *shape.kind() {
+            TypeKind::If { then, otherwise, .. } => self.every_arm(then, test) && self.every_arm(otherwise, test),
+            _ => test(shape),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::conditions::{Claim, Offer, Operand, Test};
 use super::demands::{Demand, Layer};
 use super::operands::Operands;
 use crate::env::Entry;
-use crate::term::{Op, Term, VarKind};
+use crate::term::{IndexSort, Locality, Prop, Type, Value};
 
 pub struct Parameter {
     /// "`x` must have the type `t`"
@@ -28,10 +28,10 @@ pub struct Asked {
 
 /// A signature at its own variables.
 pub struct Opened {
-    pub locality: Term,
-    params: Vec<(Term, Term)>,
-    requires: Term,
-    result: Term,
+    pub locality: Locality,
+    params: Vec<(Value, Type)>,
+    requires: Prop,
+    result: Type,
 }
 
 impl Test {
@@ -45,30 +45,31 @@ impl<'a> Operands<'a> {
     pub fn open(&mut self, decl: &'a Decl, def: &Def) -> Option<Opened> {
         let (Entry::Def(signature), Some(written)) = (self.scope.get(def.id), &def.signature) else { return None };
         let counts = (def.indices.all().count(), written.params.len());
-        if (signature.locality.binders(), signature.params.len()) != counts {
+        if (signature.locality.indices, signature.params.len()) != counts {
             return None;
         }
-        let mut known = Vec::new();
+        let mut indices = Vec::new();
         for var in def.indices.all() {
-            let kind = if def.indices.sessions.contains(&var) { VarKind::Session } else { VarKind::Party };
-            let index = self.context.add_variable(&decl.vars[var.0 as usize].name, kind, Op::Ghost.leaf());
+            let sort = if def.indices.sessions.contains(&var) { IndexSort::Session } else { IndexSort::Party };
+            let index = self.context.add_index(&decl.vars[var.0 as usize].name, sort);
             self.indices.push((index, var));
-            known.push(index);
+            indices.push(index);
         }
-        let (locality, mut params) = (signature.locality.apply(&known), Vec::new());
+        let (locality, mut params, mut values) = (signature.locality.at(&indices), Vec::new(), Vec::new());
         for (position, (param, (_, ty))) in written.params.iter().zip(&signature.params).enumerate() {
-            let ty = ty.apply(&known);
+            let ty = ty.apply(&indices, &values);
             let value = self.argument(&decl.vars[param.var.0 as usize].name, position, ty);
             params.push((value, ty));
-            known.push(value);
+            values.push(value);
         }
-        let (requires, result) = (signature.requires.apply(&known), signature.result.apply(&known));
+        let (requires, result) =
+            (signature.requires.apply(&indices, &values), signature.result.apply(&indices, &values));
         Some(Opened { locality, params, requires, result })
     }
 
-    pub fn argument(&mut self, name: &'a str, position: usize, ty: Term) -> Term {
-        let value = self.context.add_variable(name, VarKind::Value, ty);
-        if !self.shape(ty).is(&Op::Ghost) {
+    pub fn argument(&mut self, name: &'a str, position: usize, ty: Type) -> Value {
+        let value = self.context.add_value(name, ty);
+        if !self.shape(ty).is_ghost() {
             self.values.push((value, Operand::Argument(position), ty));
         }
         value
@@ -86,32 +87,32 @@ impl<'a> Operands<'a> {
         let params = signature.params.iter().map(|&(value, ty)| self.of_parameter(value, ty, claims)).collect();
         let requires = (format!("`{}` must hold", self.show(signature.requires)), self.of_prop(signature.requires));
 
-        let result = self.context.add_variable("", VarKind::Value, signature.result);
+        let result = self.context.fresh_value(signature.result);
         let (mut layers, mut options) = (self.layers(result, signature.result), 0);
         while let Layer::Base(base) = layers[0]
-            && base.is(&Op::Option)
+            && let Some(payload) = base.as_option()
         {
-            (layers, options) = (self.layers(result, base.args()[0]), options + 1);
+            (layers, options) = (self.layers(result, payload), options + 1);
         }
         let mut offers = Vec::new();
         self.offer(result, &layers, Vec::new(), claims, &mut offers);
         Asked { params, requires, offers, options, result_struct: self.struct_of(layers[0]) }
     }
 
-    fn offer(&mut self, value: Term, layers: &[Layer], path: Vec<usize>, claims: &mut Claims, found: &mut Vec<Offer>) {
+    fn offer(&mut self, value: Value, layers: &[Layer], path: Vec<usize>, claims: &mut Claims, found: &mut Vec<Offer>) {
         let (Layer::Base(base), Some(())) = (layers[0], self.step()) else { return };
         let own = layers.iter().filter_map(|&layer| claims.of(self, value, layers[0], layer)).collect();
         found.push(Offer { path: path.clone(), claims: own });
         let mut offer_part = |this: &mut Self, position, ty| {
-            let part = this.context.add_variable("", VarKind::Value, ty);
+            let part = this.context.fresh_value(ty);
             let layers = this.layers(part, ty);
             this.offer(part, &layers, [&path[..], &[position]].concat(), claims, found);
             part
         };
-        if let Some((_, declared)) = self.scope.as_struct(base) {
-            let mut known = base.args().to_vec();
-            for (position, ty) in declared.fields.iter().enumerate() {
-                known.push(offer_part(self, position, ty.apply(&known)));
+        if let Some(of_struct) = self.scope.as_struct(base) {
+            let mut earlier = Vec::new();
+            for (position, ty) in of_struct.declared.fields.iter().enumerate() {
+                earlier.push(offer_part(self, position, ty.apply(of_struct.indices, &earlier)));
             }
         }
         for variant in self.scope.variants(base).into_iter().flatten() {
@@ -119,7 +120,7 @@ impl<'a> Operands<'a> {
         }
     }
 
-    fn of_parameter(&mut self, value: Term, ty: Term, claims: &mut Claims) -> Parameter {
+    fn of_parameter(&mut self, value: Value, ty: Type, claims: &mut Claims) -> Parameter {
         let (layers, exists) = (self.layers(value, ty), self.place(value).is_some());
         let asked = layers
             .iter()
@@ -131,6 +132,6 @@ impl<'a> Operands<'a> {
 
     fn struct_of(&self, layer: Layer) -> Option<MemberId> {
         let Layer::Base(ty) = layer else { return None };
-        self.scope.as_struct(ty).map(|(id, _)| id)
+        self.scope.as_struct(ty).map(|of_struct| of_struct.id)
     }
 }

@@ -1,8 +1,10 @@
 //! What has been declared. It only grows, and is read as it stood at a given moment, so that all defs share one copy.
 
+mod layout;
 mod scope;
 
-pub use scope::{Question, Reads, Scope};
+pub use layout::{Layout, Size, Split};
+pub use scope::{Question, Reads, Scope, Viewpoint};
 
 use std::ops::Range;
 
@@ -11,84 +13,82 @@ use owl_resolve::ir::{BodyId, MemberId, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::rules::layouts::{Layout, Size};
-use crate::term::{Op, Term};
+use crate::term::{Bind, LabelKind, List, Locality, Name, NameType, Prop, Sorted, Table, Term, Type, Value};
 
 /// The number of declarations read so far.
 pub type Moment = usize;
 
-/// A term marked "bound" is a `Bind` over the member's indices, and then its value parameters. A locality is written
-/// as `Declared` over its indices.
+/// What is known of one member. Each [`Bind`] is over the member's indices, and then its value parameters.
 #[derive(Clone, Debug, Serialize)]
 pub enum Entry {
     /// Needs no record, or is not declared yet.
     Absent,
     AbstractName,
-    /// Both bound; `holders` is a list of localities.
     BaseName {
-        ty: Term,
-        holders: Term,
+        ty: Bind<NameType>,
+        holders: Bind<List<Locality>>,
     },
-    /// A name abbreviation, `nametype`, macro or predicate. Bound.
-    Abbreviation(Term),
+    NameAlias(Bind<Name>),
+    NameTypeAlias(Bind<NameType>),
+    Macro(Bind<Value>),
+    Predicate(Bind<Prop>),
     Odh(Odh),
-    /// Its locality, bound.
-    Counter(Term),
+    Counter(Bind<Locality>),
     Table {
-        ty: Term,
-        locality: Term,
+        ty: Type,
+        locality: Locality,
     },
     AbstractType,
-    TypeAlias(Term),
+    TypeAlias(Type),
     Struct(Struct),
     Enum(Enum),
     Def(Signature),
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+/// The table of the Diffie-Hellman secret of two names.
+#[derive(Clone, Debug, Serialize)]
 pub struct Odh {
-    /// A list of the two names, and the table as a `DualKdf`. Both bound.
-    pub names: Term,
-    pub table: Term,
+    pub names: Bind<[Name; 2]>,
+    pub table: Bind<Table>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Struct {
     pub field_names: Vec<String>,
     /// Each bound over the indices and the earlier fields.
-    pub fields: Vec<Term>,
+    pub fields: Vec<Bind<Type>>,
     pub layout: Layout,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Enum {
-    pub variants: Vec<Variant>,
+    pub variants: Vec<Variant<Bind<Type>>>,
     pub size: Size,
 }
 
+/// A variant at given indices or, as it is declared, bound over them.
 #[derive(Clone, Debug, Serialize)]
-pub struct Variant {
+pub struct Variant<Payload = Type> {
     pub name: String,
     /// Its place among the names in sorted order, as on the wire.
     pub tag: usize,
-    /// Bound.
-    pub payload: Option<Term>,
+    pub payload: Option<Payload>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Signature {
     /// Bound over the indices.
-    pub locality: Term,
+    pub locality: Bind<Locality>,
     /// Each with its name, and bound over the indices and the earlier parameters.
-    pub params: Vec<(String, Term)>,
+    pub params: Vec<(String, Bind<Type>)>,
     /// Both bound over the indices and all the parameters.
-    pub requires: Term,
-    pub result: Term,
+    pub requires: Bind<Prop>,
+    pub result: Bind<Type>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Axiom {
-    pub prop: Term,
+    pub prop: Prop,
     pub in_force: Range<Moment>,
     /// The names and types that it mentions, or `None` alone.
     pub subjects: Vec<Option<MemberId>>,
@@ -99,7 +99,7 @@ pub struct Axiom {
 pub struct OdhUse {
     pub id: MemberId,
     pub span: Span,
-    pub prop: Term,
+    pub prop: Bind<Prop>,
 }
 
 /// What must be known of the whole program before its first declaration is read.
@@ -141,11 +141,17 @@ impl<'p> Env<'p> {
         self.first_body.get_or_insert(moment);
     }
 
-    pub fn add_axiom(&mut self, from: Moment, prop: Term) {
+    pub fn add_axiom(&mut self, from: Moment, prop: Prop) {
         let mut subjects = Vec::new();
         prop.visit(&mut |term| {
-            if let &(Op::Declared(id) | Op::TypeLabel(id)) = term.op() {
-                subjects.push(Some(id));
+            match term {
+                Term::Name(name) => subjects.extend(name.as_declared().map(|(id, _)| Some(id))),
+                Term::Label(label) => {
+                    if let LabelKind::OfType { id } = *label.kind() {
+                        subjects.push(Some(id));
+                    }
+                }
+                _ => {}
             }
             true
         });

@@ -13,9 +13,8 @@ use owl_smt::{Fingerprint, Key};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Axiom, Entry, Env, Moment, OdhUse, Struct, Variant};
-use crate::rules::layouts::Split;
-use crate::term::{Op, Term};
+use super::{Axiom, Entry, Env, Moment, OdhUse, Split, Struct, Variant};
+use crate::term::{Index, Name, NameKind, NameType, Type, TypeKind, Value};
 
 /// A name with more axioms than this is common.
 const COMMON_NAME: usize = 32;
@@ -72,6 +71,21 @@ impl Drop for Reads {
     }
 }
 
+/// Where one check stands among the declarations, and what it has read of them.
+#[derive(Clone)]
+pub struct Viewpoint<'p> {
+    pub env: Arc<Env<'p>>,
+    pub moment: Moment,
+    pub reads: Reads,
+}
+
+impl<'p> Viewpoint<'p> {
+    pub fn scope(&self) -> Scope<'_, 'p> {
+        Scope::new(&self.env, self.moment, &self.reads)
+    }
+}
+
+/// Reads the declarations that are visible at one moment.
 #[derive(Clone, Copy)]
 pub struct Scope<'a, 'p> {
     env: &'a Env<'p>,
@@ -183,6 +197,14 @@ impl<'a, 'p> Scope<'a, 'p> {
     }
 }
 
+/// A struct at some indices.
+#[derive(Clone, Copy)]
+pub struct StructType<'a> {
+    pub id: MemberId,
+    pub indices: &'static [Index],
+    pub declared: &'a Struct,
+}
+
 /// Views that are built on the reads above.
 impl<'a> Scope<'a, '_> {
     pub fn sessions(self, id: MemberId) -> usize {
@@ -190,72 +212,84 @@ impl<'a> Scope<'a, '_> {
     }
 
     /// Sees through an abstract name that an abbreviation has since completed.
-    pub fn follow(self, name: Term) -> Term {
-        match name.view() {
-            (&Op::Declared(id), indices) => match self.get(id) {
-                Entry::Abbreviation(target) if target.binders() == indices.len() => self.follow(target.apply(indices)),
-                _ => name,
-            },
+    pub fn follow(self, name: Name) -> Name {
+        let Some((id, indices)) = name.as_declared() else { return name };
+        match self.get(id) {
+            Entry::NameAlias(target) if (target.indices, target.values) == (indices.len(), 0) => {
+                self.follow(target.at(indices))
+            }
             _ => name,
         }
     }
 
     /// `None` for an abstract name.
-    pub fn name_type(self, name: Term) -> Option<Term> {
-        match self.follow(name).view() {
-            (Op::Derived(_), &[ty, ..]) => Some(ty),
-            (&Op::Declared(id), indices) => match self.get(id) {
-                Entry::BaseName { ty, .. } => Some(ty.apply(indices)),
+    pub fn name_type(self, name: Name) -> Option<NameType> {
+        match self.follow(name).kind() {
+            NameKind::Derived { ty, .. } => *ty,
+            NameKind::Declared { id, indices } => match self.get(*id) {
+                Entry::BaseName { ty, .. } => Some(ty.at(indices)),
                 _ => None,
             },
-            _ => None,
         }
     }
 
     /// Expands type abbreviations at the head.
-    pub fn expand(self, ty: Term) -> Term {
-        match ty.op() {
-            &Op::Named(id) => match self.get(id) {
-                Entry::TypeAlias(definition) => self.expand(*definition),
-                _ => ty,
-            },
+    pub fn expand(self, ty: Type) -> Type {
+        match ty.declaration().map(|id| self.get(id)) {
+            Some(&Entry::TypeAlias(definition)) => self.expand(definition),
             _ => ty,
         }
     }
 
     /// The type without its outer refinements and abbreviations.
-    pub fn head(self, ty: Term) -> Term {
-        let expanded = self.expand(ty.core());
-        if expanded.is(&Op::Refined) { self.head(expanded) } else { expanded }
+    pub fn head(self, ty: Type) -> Type {
+        let expanded = self.expand(ty.unrefined());
+        if matches!(expanded.kind(), TypeKind::Refined { .. }) { self.head(expanded) } else { expanded }
     }
 
-    pub fn as_struct(self, ty: Term) -> Option<(MemberId, &'a Struct)> {
-        let &Op::Named(id) = ty.op() else { return None };
-        if let Entry::Struct(declared) = self.get(id) { Some((id, declared)) } else { None }
+    pub fn as_struct(self, ty: Type) -> Option<StructType<'a>> {
+        let (id, indices) = ty.as_named()?;
+        self.declared_struct(id).map(|declared| StructType { id, indices, declared })
     }
 
-    /// How the fields of a struct type relate to its bytes.
-    pub fn split(self, ty: Term) -> Option<Split> {
-        self.as_struct(ty).map(|(_, declared)| declared.layout.split)
+    pub fn declared_struct(self, id: MemberId) -> Option<&'a Struct> {
+        if let Entry::Struct(declared) = self.get(id) { Some(declared) } else { None }
     }
 
-    /// The variants of an enum or option, with their payloads' types opened.
-    pub fn variants(self, ty: Term) -> Option<Vec<Variant>> {
-        match ty.view() {
-            (Op::Option, &[payload]) => Some(vec![
+    /// How the fields of a struct relate to its bytes.
+    pub fn split(self, id: MemberId) -> Option<Split> {
+        self.declared_struct(id).map(|declared| declared.layout.split)
+    }
+
+    /// Each field of a value of the struct `id<indices>`, as a projection, with its declared type.
+    pub fn fields_of(self, id: MemberId, indices: &[Index], value: Value) -> Vec<(Value, Type)> {
+        let count = self.declared_struct(id).map_or(0, |declared| declared.fields.len());
+        let fields: Vec<_> = (0..count).map(|position| value.field(id, indices, position)).collect();
+        fields.iter().copied().zip(self.field_types(id, indices, &fields)).collect()
+    }
+
+    /// The type of each field of the struct `id<indices>`, where the fields have these values.
+    pub fn field_types(self, id: MemberId, indices: &[Index], values: &[Value]) -> Vec<Type> {
+        let fields = self.declared_struct(id).into_iter().flat_map(|declared| &declared.fields);
+        fields.map(|field| field.apply(indices, &values[..field.values])).collect()
+    }
+
+    /// The variants of an enum or option.
+    pub fn variants(self, ty: Type) -> Option<Vec<Variant>> {
+        if let Some(payload) = ty.as_option() {
+            return Some(vec![
                 Variant { name: "None".to_owned(), tag: 0, payload: None },
                 Variant { name: "Some".to_owned(), tag: 1, payload: Some(payload) },
-            ]),
-            (&Op::Named(id), indices) => {
-                let Entry::Enum(declared) = self.get(id) else { return None };
-                let open = |variant: &Variant| Variant {
-                    payload: variant.payload.map(|payload| payload.apply(indices)),
-                    ..variant.clone()
-                };
-                Some(declared.variants.iter().map(open).collect())
-            }
-            _ => None,
+            ]);
         }
+        let (id, indices) = ty.as_named()?;
+        let Entry::Enum(declared) = self.get(id) else { return None };
+        let variants = declared.variants.iter().map(|Variant { name, tag, payload }| Variant {
+            name: name.clone(),
+            tag: *tag,
+            payload: payload.map(|payload| payload.at(indices)),
+        });
+        Some(variants.collect())
     }
 
     pub fn tag(self, id: MemberId, variant: usize) -> usize {

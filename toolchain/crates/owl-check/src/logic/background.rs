@@ -2,16 +2,15 @@
 
 use std::fmt::Write;
 
-use owl_resolve::ir::{Builtin, LengthConstant, MemberId, Slice, Sort};
+use owl_resolve::ir::{BodyId, Builtin, LengthConstant, MemberId, Slice, Sort};
 use owl_resolve::suite::Group;
 use rustc_hash::FxHashSet;
 
-use super::encode::{Encoder, size};
+use super::encode::{Encoder, range_shape, size};
 use super::selection::Distant;
 use crate::env::Entry;
-use crate::rules::lemmas::is_short;
-use crate::rules::salts::{SHORTEST_BLOCK, unpadded};
-use crate::term::{Func, Op, Term};
+use crate::hkdf::{SHORTEST_BLOCK, unpadded};
+use crate::term::*;
 
 const FEW_PIECES: usize = 16;
 const MOST_PIECES: usize = 64;
@@ -32,13 +31,60 @@ pub enum Topic {
     Theory(Theory),
     /// Everything that this term leads to.
     Term(Term),
-    /// The axioms of the symbol that this term stands for.
-    Symbol(Term),
-    Axiom(Term),
+    Symbol(Symbol),
+    Axiom(Prop),
     /// One with too many pieces to try every way of bracketing them.
     LongConcatenation,
 }
 
+/// A symbol of the program that has axioms of its own.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Name {
+        id: MemberId,
+        indices: usize,
+    },
+    TypeLabel(MemberId),
+    Kdf(&'static Slice),
+    Predicate(MemberId),
+    InOdh(BodyId),
+    Literal(Value),
+    /// A function without arguments.
+    Constant(Func),
+    /// By its shape.
+    Range(Label),
+}
+
+impl Symbol {
+    fn of(term: Term) -> Option<Self> {
+        Some(match term {
+            Term::Name(name) => name.as_declared().map(|(id, indices)| Self::Name { id, indices: indices.len() })?,
+            Term::Label(label) => match *label.kind() {
+                LabelKind::OfType { id } => Self::TypeLabel(id),
+                LabelKind::Range { .. } => Self::Range(range_shape(label).0),
+                _ => return None,
+            },
+            Term::Value(value) => match value.kind() {
+                ValueKind::Gkdf { slice, .. } => Self::Kdf(slice),
+                ValueKind::Bytes { .. } => Self::Literal(value),
+                ValueKind::Apply { func: func @ (Func::None | Func::Uninterpreted(_)), args, .. }
+                    if args.is_empty() =>
+                {
+                    Self::Constant(*func)
+                }
+                _ => return None,
+            },
+            Term::Prop(prop) => match *prop.kind() {
+                PropKind::Predicate { id, .. } => Self::Predicate(id),
+                PropKind::InOdh { module, .. } => Self::InOdh(module),
+                _ => return None,
+            },
+            Term::Index(_) | Term::Locality(_) | Term::NameType(_) | Term::Type(_) => return None,
+        })
+    }
+}
+
+/// A group of fixed symbols, with a file of axioms.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Theory {
     Booleans,
@@ -72,20 +118,37 @@ impl Theory {
         }
     }
 
+    /// Those that speak of the term's outermost form.
     fn behind(term: Term) -> &'static [Theory] {
-        use Builtin::{And, Concat, Crh, DhCombine, DhPk, Eq, IsGroupElem, IsNone, IsSome, Xor};
-        match term.op() {
-            Op::Apply(Func::Builtin(And | Eq)) => &[Self::Booleans],
-            Op::Apply(Func::Builtin(Concat)) => &[Self::Concatenation],
-            Op::Apply(Func::Builtin(Xor)) => &[Self::Xor],
-            Op::Apply(Func::Builtin(Crh)) => &[Self::Hash],
-            Op::Apply(Func::Builtin(IsSome | IsNone) | Func::Variant(..) | Func::IsVariant(..)) => &[Self::Tags],
-            Op::Apply(Func::Builtin(IsGroupElem | DhPk | DhCombine)) => &[Self::Groups],
-            Op::Get | Op::GetVk | Op::GetEncPk => &[Self::Names],
-            Op::Flows if !term.args()[1].is(&Op::Adv) => &[Self::Order],
-            Op::TypeLabel(_) | Op::Range(_) => &[Self::Order],
-            Op::Top => &[Self::Order, Self::Top],
+        match term {
+            Term::Value(value) => match *value.kind() {
+                ValueKind::Apply { func: Func::Builtin(builtin), .. } => Self::behind_builtin(builtin),
+                ValueKind::Apply { func: Func::Variant(..) | Func::IsVariant(..), .. } => &[Self::Tags],
+                ValueKind::Get { .. } | ValueKind::GetVk { .. } | ValueKind::GetEncPk { .. } => &[Self::Names],
+                _ => &[],
+            },
+            Term::Prop(prop) if matches!(prop.kind(), PropKind::Flows { target, .. } if !target.is_adv()) => {
+                &[Self::Order]
+            }
+            Term::Label(label) => match label.kind() {
+                LabelKind::OfType { .. } | LabelKind::Range { .. } => &[Self::Order],
+                LabelKind::Top => &[Self::Order, Self::Top],
+                LabelKind::Adv | LabelKind::Ghost | LabelKind::OfName { .. } | LabelKind::Join { .. } => &[],
+            },
             _ => &[],
+        }
+    }
+
+    fn behind_builtin(builtin: Builtin) -> &'static [Theory] {
+        use Builtin::*;
+        match builtin {
+            And | Eq => &[Self::Booleans],
+            Concat => &[Self::Concatenation],
+            Xor => &[Self::Xor],
+            Crh => &[Self::Hash],
+            IsSome | IsNone => &[Self::Tags],
+            IsGroupElem | DhPk | DhCombine => &[Self::Groups],
+            BothFacts | Not | Plus | Mult | Zero | CipherLen | PkCipherLen | Length | CheckNonce | Vk | EncPk => &[],
         }
     }
 }
@@ -105,9 +168,14 @@ pub struct Loader<'a> {
     pub has_left_out: &'a mut bool,
 }
 
-/// The innermost `count` bound variables, outermost first.
-fn bound(count: usize) -> Vec<Term> {
-    (0..count as u32).rev().map(|index| Op::Bound(index).leaf()).collect()
+/// The innermost bound variables, outermost first: some indices, and then some values.
+fn bound(indices: usize, values: usize) -> (Vec<Index>, Vec<Value>) {
+    let (all, values) = ((indices + values) as u32, values as u32);
+    ((values..all).rev().map(Index::bound).collect(), (0..values).rev().map(Value::bound).collect())
+}
+
+fn bound_inputs() -> KdfInputs {
+    [2, 1, 0].map(Value::bound).into()
 }
 
 impl Loader<'_> {
@@ -117,15 +185,15 @@ impl Loader<'_> {
         is_new
     }
 
-    pub fn assert(&mut self, prop: Term) {
+    pub fn assert(&mut self, prop: Prop) {
         let text = self.encoder.prop(prop);
         let _ = writeln!(self.assertions, "(assert {text})");
     }
 
     /// Asserts a closed proposition, with all that it needs.
-    pub fn give(&mut self, prop: Term) {
+    pub fn give(&mut self, prop: Prop) {
         self.closed(&[], |this| {
-            this.load(prop);
+            this.load(prop.into());
             this.assert(prop);
         });
     }
@@ -154,65 +222,74 @@ impl Loader<'_> {
                 self.assertions.push_str(theory.axioms(self.group));
             }
         }
-        self.load_symbol(term);
-        if term.is_closed() && term.builtin(Builtin::Concat).is_some() {
-            self.concatenation(term);
+        if let Some(symbol) = Symbol::of(term).filter(|&symbol| self.is_new(Topic::Symbol(symbol))) {
+            self.load_symbol(symbol);
         }
-        if let Some(distant) = self.distant.filter(|_| term.var_kind().is_some() && self.hops < 2) {
+        if let Term::Value(value) = term
+            && value.is_closed()
+            && value.as_concat().is_some()
+        {
+            self.concatenation(value);
+        }
+        if let Some((distant, variable)) = self.distant.zip(term.as_free()).filter(|_| self.hops < 2) {
             self.hops += 1;
-            distant.about(term).iter().for_each(|&prop| self.give(prop));
+            distant.about(variable).iter().for_each(|&prop| self.give(prop));
             self.hops -= 1;
         }
-        match term.view() {
-            (&(Op::Forall(sort) | Op::Exists(sort) | Op::Range(sort)), &[bind]) => {
-                self.encoder.binders.push(sort);
-                self.load(bind.args()[0]);
-                self.encoder.binders.pop();
+        self.load_parts(term);
+    }
+
+    /// The solver sees neither a function's parameters nor the type of a derived name.
+    fn load_parts(&mut self, term: Term) {
+        let (parts, binder) = match term {
+            Term::Value(value) if let ValueKind::Apply { args, .. } = value.kind() => (args.terms(), None),
+            Term::Name(name) if let Some((_, inputs)) = name.as_derived() => (inputs.terms(), None),
+            Term::Prop(prop) if let PropKind::Forall { sort, .. } | PropKind::Exists { sort, .. } = prop.kind() => {
+                (term.parts(), Some(*sort))
             }
-            (Op::Apply(_) | Op::Derived(_), [_, args @ ..]) | (_, args) => {
-                args.iter().for_each(|&arg| self.load(arg));
+            Term::Label(label) if let LabelKind::Range { sort, .. } = label.kind() => (term.parts(), Some(*sort)),
+            _ => (term.parts(), None),
+        };
+        let outer = self.encoder.binders.len();
+        self.encoder.binders.extend(binder);
+        parts.into_iter().for_each(|part| self.load(part));
+        self.encoder.binders.truncate(outer);
+    }
+
+    fn load_symbol(&mut self, symbol: Symbol) {
+        match symbol {
+            Symbol::Name { id, indices } => self.name(id, indices),
+            Symbol::TypeLabel(id) => {
+                self.assert(Label::adv().flows_to(Label::of_type(id)));
+                self.load_axioms(Some(id));
             }
+            Symbol::Kdf(slice) => self.kdf(slice),
+            Symbol::Predicate(id) => self.predicate(id),
+            Symbol::InOdh(module) => {
+                let (uses, total) = self.encoder.scope.odh(module);
+                // Nothing is known of it until the last `odh` of its module, so its meaning never changes.
+                if uses.len() == total {
+                    let meaning = Prop::any(uses.iter().map(|declared| declared.prop.body));
+                    self.define(&[Sort::Bytes; 3], Prop::in_odh(module, bound_inputs()), meaning);
+                }
+            }
+            Symbol::Literal(value) => self.literal(value),
+            Symbol::Constant(func) => {
+                self.assert(Prop::new(PropKind::Constant { value: Value::apply(func, Params::none(), &[]) }));
+            }
+            Symbol::Range(shape) => self.range(shape),
         }
     }
 
-    fn load_symbol(&mut self, term: Term) {
-        if let Op::Range(sort) = *term.op() {
-            return self.range(term, sort);
-        }
-        let is_constant =
-            matches!(term.view(), (Op::Apply(Func::None | Func::Uninterpreted(_)), [_]) | (Op::Bytes(_), _));
-        let has_axioms =
-            matches!(term.op(), Op::Declared(_) | Op::TypeLabel(_) | Op::Gkdf(_) | Op::Predicate(_) | Op::InOdh(_));
-        if !(is_constant || has_axioms) || !self.is_new(Topic::Symbol(term.op().clone().leaf())) {
-            return;
-        }
-        match term.view() {
-            (&Op::Declared(id), indices) => self.name(id, indices.len()),
-            (&Op::TypeLabel(id), _) => {
-                self.assert(Term::adv().flows_to(term));
-                self.load_axioms(Some(id));
-            }
-            (Op::Gkdf(slice), _) => self.kdf(slice),
-            (&Op::Predicate(id), &[indices, args]) => self.predicate(id, indices.args().len(), args.args().len()),
-            (&Op::InOdh(body), _) => {
-                let (uses, total) = self.encoder.scope.odh(body);
-                // Nothing is known of it until the last `odh` of its body, so its meaning never changes.
-                if uses.len() == total {
-                    let meaning = Term::any(uses.iter().map(|declared| declared.prop.args()[0]));
-                    self.define(&[Sort::Bytes; 3], Op::InOdh(body).of(&bound(3)), meaning);
-                }
-            }
-            (Op::Bytes(bytes), _) => {
-                let (text, number) = (self.encoder.value(term), self.encoder.number(term));
-                let facts = format!("(constant {text}) (= (len {text}) {}) (= (literal {text}) {number})", bytes.len());
-                let _ = writeln!(self.assertions, "(assert (and {facts}))");
-                if bytes.len() <= SHORTEST_BLOCK {
-                    let block = self.encoder.number(Op::Bytes(unpadded(bytes).into()).leaf());
-                    let _ = writeln!(self.assertions, "(assert (= (salt-block {text}) {block}))");
-                }
-            }
-            (&Op::Apply(func), _) => self.assert(Op::Constant.of(&[Term::call(func, &[], &[])])),
-            _ => {}
+    /// A literal knows its length and its number, and so differs from every other.
+    fn literal(&mut self, value: Value) {
+        let Some(bytes) = value.as_bytes() else { return };
+        let (text, number) = (self.encoder.value(value), self.encoder.number(value));
+        let facts = format!("(constant {text}) (= (len {text}) {}) (= (literal {text}) {number})", bytes.len());
+        let _ = writeln!(self.assertions, "(assert (and {facts}))");
+        if bytes.len() <= SHORTEST_BLOCK {
+            let block = self.encoder.number(Value::bytes(unpadded(bytes)));
+            let _ = writeln!(self.assertions, "(assert (= (salt-block {text}) {block}))");
         }
     }
 
@@ -235,7 +312,7 @@ impl Loader<'_> {
     fn name(&mut self, id: MemberId, arity: usize) {
         let scope = self.encoder.scope;
         self.closed(&vec![Sort::Index; arity], |this| {
-            let name = this.encoder.name(Op::Declared(id).of(&bound(arity)));
+            let name = this.encoder.name(Name::declared(id, &bound(arity, 0).0));
             let mut facts = "true".to_owned();
             if !scope.is_abbreviated(id) {
                 let _ = write!(facts, " (drawn {name}) (= (declaration {name}) {})", id.0);
@@ -245,9 +322,9 @@ impl Loader<'_> {
                 }
             }
             if let Entry::BaseName { ty, .. } = scope.get(id) {
-                let ty = ty.args()[0];
+                let ty = ty.body;
                 let _ = write!(facts, " (= (len (val {name})) {})", size(ty.name_length()));
-                if ty.is(&Op::Dh) {
+                if ty.keyword() == Keyword::Dh {
                     let _ = write!(facts, " (dh-name {name})");
                 }
             }
@@ -257,12 +334,12 @@ impl Loader<'_> {
     }
 
     /// A long one is only said to equal its pieces, bracketed to the right.
-    fn concatenation(&mut self, whole: Term) {
+    fn concatenation(&mut self, whole: Value) {
         let (mut pieces, mut rest) = (Vec::new(), vec![whole]);
         while pieces.len() + rest.len() < MOST_PIECES
             && let Some(term) = rest.pop()
         {
-            match term.builtin(Builtin::Concat) {
+            match term.as_concat() {
                 Some(halves) => rest.extend(halves),
                 None => pieces.push(term),
             }
@@ -270,7 +347,7 @@ impl Loader<'_> {
         if pieces.len() + rest.len() > FEW_PIECES {
             self.is_new(Topic::LongConcatenation);
             if pieces.len() + rest.len() < MOST_PIECES {
-                let join = |right, left| Term::call_builtin(Builtin::Concat, &[left, right]);
+                let join = |right, left| Value::builtin(Builtin::Concat, &[left, right]);
                 pieces.into_iter().reduce(join).into_iter().for_each(|bracketed| self.assert(whole.equals(bracketed)));
             }
         }
@@ -278,9 +355,9 @@ impl Loader<'_> {
 
     fn kdf(&mut self, slice: &Slice) {
         self.closed(&[Sort::Bytes; 3], |this| {
-            let output = this.encoder.value(Term::gkdf(slice, &bound(3)));
-            this.assert_for_all(&format!("(= (len {output}) {})", size(slice.kinds[slice.pick].length())), &output);
-            if is_short(slice.kinds[slice.pick].length()) {
+            let output = this.encoder.value(Value::gkdf(slice, bound_inputs()));
+            this.assert_for_all(&format!("(= (len {output}) {})", size(slice_length(slice))), &output);
+            if is_short(slice_length(slice)) {
                 return;
             }
             // Keyed by a public key, it is no constant.
@@ -290,36 +367,33 @@ impl Loader<'_> {
         });
     }
 
-    fn predicate(&mut self, id: MemberId, indices: usize, args: usize) {
-        if let Entry::Abbreviation(definition) = self.encoder.scope.get(id) {
-            let variables = bound(indices + args);
-            let head = Op::Predicate(id).of(&[Op::List.of(&variables[..indices]), Op::List.of(&variables[indices..])]);
-            let sorts = [vec![Sort::Index; indices], vec![Sort::Bytes; args]].concat();
-            self.define(&sorts, head, definition.args()[0]);
+    fn predicate(&mut self, id: MemberId) {
+        if let &Entry::Predicate(definition) = self.encoder.scope.get(id) {
+            let (indices, args) = bound(definition.indices, definition.values);
+            let sorts = [vec![Sort::Index; indices.len()], vec![Sort::Bytes; args.len()]].concat();
+            let head = Prop::new(PropKind::Predicate { id, indices: indices.into(), args: args.into() });
+            self.define(&sorts, head, definition.body);
         }
     }
 
-    fn define(&mut self, sorts: &[Sort], head: Term, meaning: Term) {
+    fn define(&mut self, sorts: &[Sort], head: Prop, meaning: Prop) {
         self.closed(sorts, |this| {
             let (head, body) = (this.encoder.prop(head), this.encoder.prop(meaning));
             this.assert_for_all(&format!("(= {head} {body})"), &head);
-            this.load(meaning);
+            this.load(meaning.into());
         });
     }
 
     /// A range label is above each of its instances.
-    fn range(&mut self, range: Term, sort: Sort) {
-        let (shape, params) = self.encoder.range_shape(range);
-        if !self.is_new(Topic::Symbol(shape)) {
-            return;
-        }
-        let mut sorts: Vec<_> = params.iter().map(|param| param.1).collect();
-        self.closed(&sorts.clone(), |this| {
-            let range = shape.args()[0];
-            let above = this.encoder.label(range);
-            sorts.push(sort);
-            this.encoder.binders = sorts;
-            let instance = this.encoder.label(range.args()[0].args()[0]);
+    fn range(&mut self, shape: Label) {
+        let LabelKind::Range { sort, atom } = *shape.kind() else { return };
+        let (_, mut params) = range_shape(shape);
+        params.sort_by_key(|param| std::cmp::Reverse(param.distance()));
+        let sorts: Vec<_> = params.into_iter().map(Variable::sort).collect();
+        self.closed(&sorts, |this| {
+            let above = this.encoder.label(shape);
+            this.encoder.binders.push(sort);
+            let instance = this.encoder.label(atom.body);
             let variables = this.encoder.declarations(0);
             let _ = writeln!(this.assertions, "(assert (forall ({variables}) (flows {instance} {above})))");
         });

@@ -6,8 +6,7 @@ use owl_resolve::ir::{Builtin, LengthConstant, Slice, Sort};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::env::Scope;
-use crate::rules::lemmas::is_short;
-use crate::term::{Func, Op, Term};
+use crate::term::*;
 
 /// What one solver has been told about symbols. Declarations outlive `pop`.
 #[derive(Default)]
@@ -52,13 +51,36 @@ fn apply(symbol: &str, args: &[String]) -> String {
 fn slice_key(slice: &Slice) -> String {
     let mut before: Vec<_> = slice.kinds[..slice.pick].iter().map(|kind| kind.length().spelling()).collect();
     before.sort_unstable();
-    format!("{}/{}", before.join("+"), slice.kinds[slice.pick].length().spelling())
+    format!("{}/{}", before.join("+"), slice_length(slice).spelling())
 }
 
 /// Whether the value is an integer by its form.
-fn is_numeric(value: Term) -> bool {
+fn is_numeric(value: Value) -> bool {
     use Builtin::{Length, Mult, Plus, Zero};
-    matches!(value.op(), Op::Int(_) | Op::Length(_) | Op::Apply(Func::Builtin(Length | Plus | Mult | Zero)))
+    use ValueKind::{Apply, Int};
+    matches!(
+        value.kind(),
+        Int { .. } | ValueKind::Length { .. } | Apply { func: Func::Builtin(Length | Plus | Mult | Zero), .. }
+    )
+}
+
+/// A range label is a function of the outer variables that it mentions. Gives its shape, which is the label with a
+/// bound variable for each of them, and them.
+pub fn range_shape(range: Label) -> (Label, Vec<Variable>) {
+    let outer = |variable: Variable, depth: u32| match variable.distance() {
+        None => Some(variable),
+        Some(distance) => Some(Variable::bound(variable.sort(), distance.checked_sub(depth)?)),
+    };
+    let mut params = Vec::new();
+    range.rename(|variable, depth| {
+        params.extend(outer(variable, depth).filter(|param| !params.contains(param)));
+        None
+    });
+    let shape = range.rename(|variable, depth| {
+        let param = outer(variable, depth)?;
+        Some(Variable::bound(param.sort(), depth + params.iter().rev().position(|&other| other == param)? as u32))
+    });
+    (shape, params)
 }
 
 impl Encoder<'_> {
@@ -72,17 +94,17 @@ impl Encoder<'_> {
     }
 
     /// A number that stands for this term alone.
-    pub fn number(&mut self, term: Term) -> usize {
+    pub fn number(&mut self, term: impl Into<Term>) -> usize {
         let next = self.symbols.numbered.len();
-        *self.symbols.numbered.entry(term).or_insert(next)
+        *self.symbols.numbered.entry(term.into()).or_insert(next)
     }
 
     /// Names a closed term once, so that shared terms stay shared.
-    fn shared(&mut self, term: Term, sort: &'static str, encode: fn(&mut Self, Term) -> String) -> String {
-        if !term.is_closed() || term.args().is_empty() {
+    fn shared<T: Sorted>(&mut self, term: T, sort: &'static str, encode: fn(&mut Self, T) -> String) -> String {
+        if !term.is_closed() || term.into().is_leaf() {
             return encode(self, term);
         }
-        if let Some(name) = self.symbols.defined.get(&(term, sort)) {
+        if let Some(name) = self.symbols.defined.get(&(term.into(), sort)) {
             return name.clone();
         }
         let outer = std::mem::take(&mut self.binders);
@@ -91,55 +113,77 @@ impl Encoder<'_> {
         let name = format!("t{}", self.symbols.definitions);
         self.symbols.definitions += 1;
         let _ = writeln!(self.symbols.pending, "(define-fun {name} () {sort} {text})");
-        self.symbols.defined.insert((term, sort), name.clone());
+        self.symbols.defined.insert((term.into(), sort), name.clone());
         name
     }
 
-    fn each(&mut self, terms: &[Term], encode: fn(&mut Self, Term) -> String) -> Vec<String> {
+    fn each<T: Copy>(&mut self, terms: &[T], encode: fn(&mut Self, T) -> String) -> Vec<String> {
         terms.iter().map(|&term| encode(self, term)).collect()
     }
 
-    fn values(&mut self, symbol: &str, terms: &[Term]) -> String {
-        apply(symbol, &self.each(terms, Self::value))
+    /// Applies a fixed symbol.
+    fn values(&mut self, symbol: &str, args: &[Value]) -> String {
+        apply(symbol, &self.each(args, Self::value))
     }
 
-    fn function(&mut self, name: &str, result: &str, args: &[Term]) -> String {
+    /// Applies a symbol of the program.
+    fn function(&mut self, name: &str, result: &str, args: &[Value]) -> String {
         let encoded = self.each(args, Self::value);
         self.symbol(name, &"B".repeat(args.len()), result, &encoded)
     }
 
-    /// A value, or an index.
-    pub fn value(&mut self, term: Term) -> String {
-        self.shared(term, "B", |this, term| match term.view() {
-            _ if is_numeric(term) => format!("(numeral {})", this.integer(term)),
-            (Op::Free(level, _), _) => {
-                let sort = sort_name(term.sort());
-                this.symbol(&format!("{sort}{level}"), "", sort, &[])
-            }
-            (&Op::Bound(index), _) => format!("q{}", this.binders.len() - 1 - index as usize),
-            (Op::UnitValue, _) => "unit".to_owned(),
-            (&Op::BoolValue(value), _) => if value { "tt" } else { "ff" }.to_owned(),
-            (Op::Bytes(_), _) => {
-                let name = format!("literal{}", this.number(term));
+    fn free(&mut self, sort: Sort, level: u32) -> String {
+        let sort = sort_name(sort);
+        self.symbol(&format!("{sort}{level}"), "", sort, &[])
+    }
+
+    fn bound(&self, distance: u32) -> String {
+        format!("q{}", self.binders.len() - 1 - distance as usize)
+    }
+
+    fn variable(&mut self, variable: Variable) -> String {
+        match variable {
+            Variable::Index(index) => self.index(index),
+            Variable::Value(value) => self.value(value),
+        }
+    }
+
+    fn index(&mut self, index: Index) -> String {
+        match *index.kind() {
+            IndexKind::Free { level, .. } => self.free(Sort::Index, level),
+            IndexKind::Bound { distance } => self.bound(distance),
+        }
+    }
+
+    pub fn value(&mut self, value: Value) -> String {
+        self.shared(value, "B", |this, value| match *value.kind() {
+            ValueKind::Free { level } => this.free(Sort::Bytes, level),
+            ValueKind::Bound { distance } => this.bound(distance),
+            ValueKind::Unit => "unit".to_owned(),
+            ValueKind::Bool { value } => if value { "tt" } else { "ff" }.to_owned(),
+            ValueKind::Bytes { .. } => {
+                let name = format!("literal{}", this.number(value));
                 this.symbol(&name, "", "B", &[])
             }
-            (Op::Get, &[name]) => match name.view() {
+            ValueKind::Get { name } => match name.as_derived() {
                 // It is too short to differ from every constant and every other name, as the value of a name does.
-                (Op::Derived(slice), [_, inputs @ ..]) if is_short(slice.kinds[slice.pick].length()) => {
-                    this.value(Term::gkdf(slice, inputs))
-                }
+                Some((slice, inputs)) if is_short(slice_length(slice)) => this.value(Value::gkdf(slice, inputs)),
                 _ => format!("(val {})", this.name(name)),
             },
-            (Op::GetVk, &[name]) => this.application(Func::Builtin(Builtin::Vk), &[name.value()]),
-            (Op::GetEncPk, &[name]) => this.application(Func::Builtin(Builtin::EncPk), &[name.value()]),
-            (Op::Gkdf(slice), inputs) => this.function(&format!("kdf/{}", slice_key(slice)), "B", inputs),
-            (Op::Payload, value) => this.values("payload", value),
-            (&Op::Apply(func), [_, args @ ..]) => this.application(func, args),
-            _ => unreachable!("{:?} is not a value", term.op()),
+            ValueKind::GetVk { name } => this.application(Func::Builtin(Builtin::Vk), &[name.value()]),
+            ValueKind::GetEncPk { name } => this.application(Func::Builtin(Builtin::EncPk), &[name.value()]),
+            ValueKind::Gkdf { ref slice, inputs } => {
+                this.function(&format!("kdf/{}", slice_key(slice)), "B", &inputs.all())
+            }
+            ValueKind::Payload { of } => this.values("payload", &[of]),
+            ValueKind::Apply { func, ref args, .. } if !is_numeric(value) => this.application(func, args),
+            ValueKind::Int { .. } | ValueKind::Length { .. } | ValueKind::Apply { .. } => {
+                format!("(numeral {})", this.integer(value))
+            }
         })
     }
 
-    fn application(&mut self, func: Func, args: &[Term]) -> String {
+    fn application(&mut self, func: Func, args: &[Value]) -> String {
         let name = match func {
             Func::Builtin(Builtin::And) => return self.values("both", args),
             Func::Builtin(Builtin::Concat) => return self.values("cat", args),
@@ -153,7 +197,7 @@ impl Encoder<'_> {
             Func::Builtin(Builtin::IsSome) => return self.values("test 1", args),
             Func::IsVariant(id, variant) => return self.values(&format!("test {}", self.scope.tag(id, variant)), args),
             Func::Variant(id, variant) => {
-                let payload = args.first().copied().unwrap_or_else(|| Op::UnitValue.leaf());
+                let payload = args.first().copied().unwrap_or_else(Value::unit);
                 return self.values(&format!("tagged {}", self.scope.tag(id, variant)), &[payload]);
             }
             Func::Builtin(builtin) => format!("builtin-{builtin:?}"),
@@ -167,127 +211,111 @@ impl Encoder<'_> {
     }
 
     /// The integer that a value encodes. It is never negative.
-    fn integer(&mut self, term: Term) -> String {
-        self.shared(term, "Int", |this, term| match term.view() {
-            (Op::Int(value), _) => value.to_string(),
-            (&Op::Length(length), _) => size(length),
-            (Op::Apply(Func::Builtin(Builtin::Zero)), _) => "0".to_owned(),
-            (Op::Apply(Func::Builtin(Builtin::Length)), [_, value @ ..]) => this.values("len", value),
-            (Op::Apply(Func::Builtin(Builtin::Plus)), [_, terms @ ..]) => apply("+", &this.each(terms, Self::integer)),
-            (Op::Apply(Func::Builtin(Builtin::Mult)), [_, terms @ ..]) => apply("*", &this.each(terms, Self::integer)),
-            _ => this.values("number", &[term]),
+    fn integer(&mut self, value: Value) -> String {
+        self.shared(value, "Int", |this, value| match value.kind() {
+            ValueKind::Int { value } => value.to_string(),
+            ValueKind::Length { constant } => size(*constant),
+            ValueKind::Apply { func: Func::Builtin(builtin), args, .. } => match builtin {
+                Builtin::Zero => "0".to_owned(),
+                Builtin::Length => this.values("len", args),
+                Builtin::Plus => apply("+", &this.each(args, Self::integer)),
+                Builtin::Mult => apply("*", &this.each(args, Self::integer)),
+                _ => this.values("number", &[value]),
+            },
+            _ => this.values("number", &[value]),
         })
     }
 
-    pub fn name(&mut self, term: Term) -> String {
-        match term.view() {
-            (Op::Declared(id), indices) => {
-                let encoded = self.each(indices, Self::value);
+    pub fn name(&mut self, name: Name) -> String {
+        match name.kind() {
+            NameKind::Declared { id, indices } => {
+                let encoded = self.each(indices, Self::index);
                 self.symbol(&format!("name{}", id.0), &"I".repeat(indices.len()), "N", &encoded)
             }
-            (Op::Derived(slice), [_, inputs @ ..]) => {
-                self.function(&format!("derived/{}", slice_key(slice)), "N", inputs)
+            NameKind::Derived { slice, inputs, .. } => {
+                self.function(&format!("derived/{}", slice_key(slice)), "N", &inputs.all())
             }
-            _ => unreachable!("{:?} is not a name", term.op()),
         }
     }
 
-    pub fn label(&mut self, term: Term) -> String {
-        match term.view() {
-            (Op::Adv, _) => "adv".to_owned(),
-            (Op::Top, _) => "top".to_owned(),
-            (Op::GhostLabel, _) => "ghost".to_owned(),
-            (Op::LabelOf, &[name]) => format!("(lab {})", self.name(name)),
-            (Op::TypeLabel(id), _) => self.symbol(&format!("type{}", id.0), "", "L", &[]),
-            (Op::Join, atoms) => {
+    pub fn label(&mut self, label: Label) -> String {
+        match *label.kind() {
+            LabelKind::Adv => "adv".to_owned(),
+            LabelKind::Top => "top".to_owned(),
+            LabelKind::Ghost => "ghost".to_owned(),
+            LabelKind::OfName { name } => format!("(lab {})", self.name(name)),
+            LabelKind::OfType { id } => self.symbol(&format!("type{}", id.0), "", "L", &[]),
+            LabelKind::Join { ref atoms } => {
                 let joined = self.each(atoms, Self::label).into_iter().reduce(|a, b| format!("(join {a} {b})"));
                 joined.unwrap_or_else(|| "bottom".to_owned())
             }
-            (Op::Range(_), _) => {
-                let (shape, params) = self.range_shape(term);
-                let sorts: String = params.iter().map(|&(_, sort)| sort_name(sort)).collect();
-                let encoded: Vec<_> = params.iter().map(|&(param, _)| self.value(param)).collect();
+            LabelKind::Range { .. } => {
+                let (shape, params) = range_shape(label);
+                let sorts: String = params.iter().map(|param| sort_name(param.sort())).collect();
+                let encoded = self.each(&params, Self::variable);
                 let name = format!("range{}{sorts}", self.number(shape));
                 self.symbol(&name, &sorts, "L", &encoded)
             }
-            _ => unreachable!("{:?} is not a label", term.op()),
         }
     }
 
-    /// A range label is a function of the outer variables that it mentions. Gives the label bound over them, and them.
-    pub fn range_shape(&self, range: Term) -> (Term, Vec<(Term, Sort)>) {
-        let mut params: Vec<(Term, Sort)> = Vec::new();
-        let outer = |term: Term, depth: u32| match *term.op() {
-            Op::Free(..) => Some((term, term.sort())),
-            Op::Bound(index) if index >= depth => {
-                Some((Op::Bound(index - depth).leaf(), self.binders[self.binders.len() - 1 - (index - depth) as usize]))
+    pub fn prop(&mut self, prop: Prop) -> String {
+        self.shared(prop, "Bool", |this, prop| match *prop.kind() {
+            PropKind::True => "true".to_owned(),
+            PropKind::False => "false".to_owned(),
+            PropKind::Not { inner } => apply("not", &[this.prop(inner)]),
+            PropKind::And { left, right } => apply("and", &[this.prop(left), this.prop(right)]),
+            PropKind::Or { left, right } => apply("or", &[this.prop(left), this.prop(right)]),
+            PropKind::Implies { premise, conclusion } => apply("=>", &[this.prop(premise), this.prop(conclusion)]),
+            PropKind::Equal { left, right } if is_numeric(left) && is_numeric(right) => {
+                apply("=", &[this.integer(left), this.integer(right)])
             }
-            _ => None,
-        };
-        range.rewrite(&mut |term, depth| {
-            params.extend(outer(term, depth).filter(|param| !params.contains(param)));
-            None
-        });
-        let body = range.rewrite(&mut |term, depth| {
-            let param = outer(term, depth)?;
-            Some(Op::Bound(depth + params.iter().rev().position(|&other| other == param)? as u32).leaf())
-        });
-        (Op::Bind(params.len() as u32).of(&[body]), params)
-    }
-
-    pub fn prop(&mut self, term: Term) -> String {
-        self.shared(term, "Bool", |this, term| match term.view() {
-            (Op::True, _) => "true".to_owned(),
-            (Op::False, _) => "false".to_owned(),
-            (Op::Not, props) => apply("not", &this.each(props, Self::prop)),
-            (Op::And, props) => apply("and", &this.each(props, Self::prop)),
-            (Op::Or, props) => apply("or", &this.each(props, Self::prop)),
-            (Op::Implies, props) => apply("=>", &this.each(props, Self::prop)),
-            (Op::Equal, sides) if sides.iter().all(|&side| is_numeric(side)) => {
-                apply("=", &this.each(sides, Self::integer))
-            }
-            (Op::Equal, sides) => this.values("same", sides),
+            PropKind::Equal { left, right } => this.values("same", &[left, right]),
+            PropKind::SameIndex { left, right } => apply("=", &[this.index(left), this.index(right)]),
             // Padding and hashing keep apart the salts of one length.
-            (Op::SameSalt, &[left, right]) => {
+            PropKind::SameSalt { left, right } => {
                 let (a, b) = (this.value(left), this.value(right));
                 format!("(and (= (salt-block {a}) (salt-block {b})) (=> (= (len {a}) (len {b})) (same {a} {b})))")
             }
-            (Op::SameIndex, sides) => this.values("=", sides),
-            (Op::Flows, &[atom, target]) if target.is(&Op::Adv) => format!("(public {})", this.label(atom)),
-            (Op::Flows, labels) => apply("flows", &this.each(labels, Self::label)),
-            (Op::Forall(_) | Op::Exists(_), _) => this.quantifier(term),
-            (Op::Happened(id), &[indices, args]) => this.relation(&format!("happened{}", id.0), indices, args),
-            (Op::Predicate(id), &[indices, args]) => this.relation(&format!("predicate{}", id.0), indices, args),
-            (Op::InOdh(body), inputs) => this.function(&format!("odh{}", body.0), "Bool", inputs),
-            (Op::HonestPkEnc, &[name, value]) => format!("(honest {} {})", this.name(name), this.value(value)),
-            (Op::Drawn, &[name]) => format!("(drawn {})", this.name(name)),
-            (Op::Constant, value) => this.values("constant", value),
-            (Op::Mention, value) => this.values("mention", value),
-            (Op::HasTag(tag), &[value]) => format!("(= (tag {}) {tag})", this.value(value)),
-            (Op::Tagged(count), &[value]) => {
+            PropKind::Flows { atom, target } if target.is_adv() => format!("(public {})", this.label(atom)),
+            PropKind::Flows { atom, target } => apply("flows", &[this.label(atom), this.label(target)]),
+            PropKind::Forall { .. } => this.quantifier(prop, true),
+            PropKind::Exists { .. } => this.quantifier(prop, false),
+            PropKind::Happened { def, ref indices, ref args } => {
+                this.relation(&format!("happened{}", def.0), indices, args)
+            }
+            PropKind::Predicate { id, ref indices, ref args } => {
+                this.relation(&format!("predicate{}", id.0), indices, args)
+            }
+            PropKind::InOdh { module, inputs } => this.function(&format!("odh{}", module.0), "Bool", &inputs.all()),
+            PropKind::HonestPkEnc { key, ciphertext } => apply("honest", &[this.name(key), this.value(ciphertext)]),
+            PropKind::Constant { value } => this.values("constant", &[value]),
+            PropKind::Drawn { name } => format!("(drawn {})", this.name(name)),
+            PropKind::HasTag { tag, value } => format!("(= (tag {}) {tag})", this.value(value)),
+            PropKind::Tagged { count, value } => {
                 let value = this.value(value);
                 format!("(and (<= 0 (tag {value})) (< (tag {value}) {count}) (>= (len {value}) size-tag))")
             }
-            _ => unreachable!("{:?} is not a proposition", term.op()),
+            PropKind::Mention { value } => this.values("mention", &[value]),
         })
     }
 
-    fn relation(&mut self, stem: &str, indices: Term, args: Term) -> String {
-        let sorts = "I".repeat(indices.args().len()) + &"B".repeat(args.args().len());
-        let encoded = self.each(&[indices.args(), args.args()].concat(), Self::value);
+    fn relation(&mut self, stem: &str, indices: &[Index], args: &[Value]) -> String {
+        let sorts = "I".repeat(indices.len()) + &"B".repeat(args.len());
+        let encoded = [self.each(indices, Self::index), self.each(args, Self::value)].concat();
         self.symbol(&format!("{stem}{sorts}"), &sorts, "Bool", &encoded)
     }
 
     /// Directly nested quantifiers of one kind become one, whose triggers Z3 infers.
-    fn quantifier(&mut self, term: Term) -> String {
-        let is_forall = matches!(term.op(), Op::Forall(_));
+    fn quantifier(&mut self, mut prop: Prop, is_forall: bool) -> String {
         let outer = self.binders.len();
-        let mut body = term;
-        while let (&Op::Forall(sort), true) | (&Op::Exists(sort), false) = (body.op(), is_forall) {
+        while let (&PropKind::Forall { sort, body }, true) | (&PropKind::Exists { sort, body }, false) =
+            (prop.kind(), is_forall)
+        {
             self.binders.push(sort);
-            body = body.args()[0].args()[0];
+            prop = body.body;
         }
-        let (variables, body) = (self.declarations(outer), self.prop(body));
+        let (variables, body) = (self.declarations(outer), self.prop(prop));
         self.binders.truncate(outer);
         format!("({} ({variables}) {body})", if is_forall { "forall" } else { "exists" })
     }

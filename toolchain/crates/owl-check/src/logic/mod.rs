@@ -1,15 +1,17 @@
 //! The logic of side conditions: its encoding, its axioms, and the questions that the typing rules put to it.
+//!
+//! It reads the declarations and the context, and knows no typing rule.
 
 mod background;
 mod encode;
-mod facts;
+mod fuel;
 mod prover;
-mod questions;
+mod reasoner;
 mod selection;
 mod shortcuts;
 #[cfg(test)]
 mod tests;
 
+pub use fuel::Fault;
 pub use prover::Prover;
-pub use questions::Effort;
-pub use shortcuts::Memory;
+pub use reasoner::{Effort, Hypotheses, Reasoner};

@@ -1,6 +1,5 @@
 //! Keeps one solver's assertion stack in step with the typing context.
 
-use owl_resolve::ir::Builtin;
 use owl_resolve::suite::Group;
 use owl_smt::{Answer, Lease, Pool, SolverError};
 use rustc_hash::FxHashSet;
@@ -10,7 +9,7 @@ use super::encode::{Encoder, Symbols};
 use super::selection::Distant;
 use crate::context::Context;
 use crate::env::{Moment, Scope};
-use crate::term::{Op, Term};
+use crate::term::{Prop, Sorted, Term};
 
 /// One `push` of the solver.
 struct Frame {
@@ -19,6 +18,7 @@ struct Frame {
     topics: Vec<Topic>,
 }
 
+/// One Z3 process, and what it has been told.
 pub struct Prover<'a> {
     solver: Lease<'a>,
     group: Group,
@@ -56,9 +56,9 @@ impl<'a> Prover<'a> {
     }
 
     /// `Unsatisfiable` means that the goal follows from the context.
-    pub fn ask(&mut self, scope: Scope, context: &Context, goal: Term, budget: u32) -> Result<Answer, SolverError> {
+    pub fn ask(&mut self, scope: Scope, context: &Context, goal: Prop, budget: u32) -> Result<Answer, SolverError> {
         self.follow(scope, context);
-        self.tell(scope, |loader| loader.load(goal));
+        self.tell(scope, |loader| loader.load(goal.into()));
         self.push();
         self.tell(scope, |loader| loader.assert(goal.negated()));
         let reassociates = !self.loaded.contains(&Topic::LongConcatenation);
@@ -145,6 +145,7 @@ impl<'a> Prover<'a> {
     }
 }
 
-fn compares_concatenations(prop: Term) -> bool {
-    prop.is(&Op::Equal) && prop.args().iter().all(|side| side.builtin(Builtin::Concat).is_some())
+fn compares_concatenations(term: Term) -> bool {
+    let Term::Prop(prop) = term else { return false };
+    prop.as_equation().is_some_and(|(left, right)| left.as_concat().is_some() && right.as_concat().is_some())
 }

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
-use crate::term::Term;
+use crate::term::{Prop, Sorted, Term, Variable};
 
 /// A context of up to this many facts is always given whole. WireGuard's longest has 162.
 const LONG: usize = 192;
@@ -20,9 +20,9 @@ pub struct Distant {
     /// How many there are.
     pub count: usize,
     /// The latest of those that mention no value, such as the corruption case.
-    pub general: Vec<Term>,
+    pub general: Vec<Prop>,
     /// The others, by the level of their newest variable.
-    by_level: FxHashMap<usize, Vec<Term>>,
+    by_level: FxHashMap<usize, Vec<Prop>>,
 }
 
 impl Distant {
@@ -46,7 +46,7 @@ impl Distant {
         }
     }
 
-    pub fn about(&self, variable: Term) -> &[Term] {
-        self.by_level.get(&variable.level()).map_or(&[], Vec::as_slice)
+    pub fn about(&self, variable: Variable) -> &[Prop] {
+        self.by_level.get(&Term::from(variable).level()).map_or(&[], Vec::as_slice)
     }
 }

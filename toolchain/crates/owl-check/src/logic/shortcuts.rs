@@ -4,21 +4,22 @@ use owl_smt::Answer;
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
-use crate::term::{Op, Term};
+use crate::term::{Label, Prop, PropKind};
 
+/// What the solver has answered so far.
 #[derive(Clone, Default)]
 pub struct Memory {
     /// For each proved goal, the contexts in which it was.
-    proved: FxHashMap<Term, Vec<usize>>,
+    proved: FxHashMap<Prop, Vec<usize>>,
     /// Goals that were not, each with the last fact that could have helped.
-    unproved: FxHashMap<(Term, usize), Answer>,
+    unproved: FxHashMap<(Prop, usize), Answer>,
 }
 
 /// How many of a goal's latest proofs are tried.
 const RECENT: usize = 8;
 
 impl Memory {
-    pub fn record(&mut self, context: &Context, goal: Term, answer: Answer) {
+    pub fn record(&mut self, context: &Context, goal: Prop, answer: Answer) {
         if answer == Answer::Unsatisfiable {
             for part in goal.conjuncts() {
                 self.proved.entry(part).or_default().push(context.top());
@@ -33,41 +34,37 @@ impl Memory {
         self.proved.is_empty() && self.unproved.is_empty()
     }
 
-    pub fn failure(&self, context: &Context, goal: Term) -> Option<Answer> {
+    pub fn failure(&self, context: &Context, goal: Prop) -> Option<Answer> {
         self.unproved.get(&(goal, context.fact(context.top()).informative)).copied()
     }
 
-    fn knows(&self, context: &Context, prop: Term) -> bool {
+    fn knows(&self, context: &Context, prop: Prop) -> bool {
         let proofs = self.proved.get(&prop).map_or(&[][..], Vec::as_slice);
         context.holds(prop) || proofs.iter().rev().take(RECENT).any(|&node| context.includes(node))
     }
 
     pub fn is_contradictory(&self, context: &Context) -> bool {
-        self.knows(context, Op::False.leaf())
+        self.knows(context, Prop::truth(false))
     }
 
     /// A proposition that is equivalent to `prop` in this context, with the known parts taken out.
-    pub fn reduce(&self, context: &Context, prop: Term) -> Term {
+    pub fn reduce(&self, context: &Context, prop: Prop) -> Prop {
         if self.knows(context, prop) {
-            return Op::True.leaf();
+            return Prop::truth(true);
         }
         if self.knows(context, prop.negated()) {
-            return Op::False.leaf();
+            return Prop::truth(false);
         }
         let reduce = |part| self.reduce(context, part);
-        match prop.view() {
-            (Op::Not, &[inner]) => reduce(inner).negated(),
-            (Op::And, &[left, right]) => reduce(left).and(reduce(right)),
-            (Op::Or, &[left, right]) => reduce(left).or(reduce(right)),
-            (Op::Implies, &[left, right]) => reduce(left).implies(reduce(right)),
-            (op @ (Op::Equal | Op::SameIndex), &[left, right])
-                if left == right || context.holds(op.clone().of(&[right, left])) =>
-            {
-                Op::True.leaf()
+        match *prop.kind() {
+            PropKind::Not { inner } => reduce(inner).negated(),
+            PropKind::And { left, right } => reduce(left).and(reduce(right)),
+            PropKind::Or { left, right } => reduce(left).or(reduce(right)),
+            PropKind::Implies { premise, conclusion } => reduce(premise).implies(reduce(conclusion)),
+            PropKind::Flows { atom, target } if target.atoms().contains(&Label::adv()) => {
+                if self.knows(context, atom.is_public()) { Prop::truth(true) } else { prop }
             }
-            (Op::Flows, &[atom, target]) if target.atoms().contains(&Term::adv()) => {
-                if self.knows(context, atom.flows_to(Term::adv())) { Op::True.leaf() } else { prop }
-            }
+            _ if prop.swapped().is_some_and(|swapped| swapped == prop || context.holds(swapped)) => Prop::truth(true),
             _ => prop,
         }
     }

@@ -11,9 +11,30 @@ use super::Prover;
 use crate::Options;
 use crate::checker::{Checker, Job};
 use crate::env::{Entry, Env, Outlook};
-use crate::term::{Op, Term, VarKind};
+use crate::term::*;
 
 const NAMES: u32 = 4;
+
+// The connectives, without the simplifications of their constructors.
+fn not(inner: Prop) -> Prop {
+    Prop::new(PropKind::Not { inner })
+}
+
+fn and(left: Prop, right: Prop) -> Prop {
+    Prop::new(PropKind::And { left, right })
+}
+
+fn or(left: Prop, right: Prop) -> Prop {
+    Prop::new(PropKind::Or { left, right })
+}
+
+fn implies(premise: Prop, conclusion: Prop) -> Prop {
+    Prop::new(PropKind::Implies { premise, conclusion })
+}
+
+fn flows(atom: Label, target: Label) -> Prop {
+    Prop::new(PropKind::Flows { atom, target })
+}
 
 struct Trial<'p> {
     checker: Checker<'p>,
@@ -31,13 +52,16 @@ fn trials(seeds: u64, mut trial: impl FnMut(&mut Trial)) {
         env.declare(
             MemberId(id),
             0,
-            Entry::BaseName { ty: Op::Dh.leaf().bind(&[]), holders: Op::List.leaf().bind(&[]) },
+            Entry::BaseName {
+                ty: NameType::new(NameTypeKind::Dh).bind(&[], &[]),
+                holders: Bind::over(&[], &[], &Vec::new().into()),
+            },
         );
     }
     let env = Arc::new(env);
     for seed in 0..seeds {
         let mut checker = Checker::new(&job, Arc::clone(&env));
-        checker.fresh_ghosts::<3>();
+        checker.context.fresh_ghosts::<3>();
         trial(&mut Trial {
             checker,
             judge: Prover::new(&options.solvers, Group::PrimeOrder, false).unwrap(),
@@ -47,63 +71,65 @@ fn trials(seeds: u64, mut trial: impl FnMut(&mut Trial)) {
 }
 
 impl Trial<'_> {
-    fn follows(&mut self, goal: Term) -> bool {
+    fn follows(&mut self, goal: Prop) -> bool {
         self.judge.ask(self.checker.scope(), &self.checker.context, goal, 5_000_000).unwrap() == Answer::Unsatisfiable
     }
 
     #[track_caller]
-    fn assert_equivalent(&mut self, left: Term, right: Term) {
+    fn assert_equivalent(&mut self, left: Prop, right: Prop) {
         for (from, to) in [(left, right), (right, left)] {
-            assert!(self.follows(Op::Implies.of(&[from, to])), "{from:?} does not give {to:?}");
+            assert!(self.follows(implies(from, to)), "{from:?} does not give {to:?}");
         }
     }
 
-    fn name(&mut self) -> Term {
-        Op::Declared(MemberId(self.rng.u32(..NAMES))).leaf()
+    fn name(&mut self) -> Name {
+        Name::declared(MemberId(self.rng.u32(..NAMES)), &[])
     }
 
-    fn value(&mut self, depth: u32) -> Term {
+    fn value(&mut self, depth: u32) -> Value {
         use Builtin::*;
         match self.rng.u8(..if depth == 0 { 5 } else { 9 }) {
-            0 | 1 => self.rng.choice(self.checker.context.variables()).unwrap().term,
+            0 | 1 => {
+                Value::new(ValueKind::Free { level: self.rng.usize(..self.checker.context.variables().len()) as u32 })
+            }
             2 => self.name().value(),
-            3 => Op::Bytes(vec![7; self.rng.usize(..3)].into()).leaf(),
-            4 => self.rng.choice([Op::Int(1), Op::BoolValue(true), Op::Length(LengthConstant::Group)]).unwrap().leaf(),
+            3 => Value::bytes(&vec![7; self.rng.usize(..3)]),
+            4 => self.rng.choice([Value::int(1), Value::bool(true), Value::size(LengthConstant::Group)]).unwrap(),
             5 => {
                 let slice = Slice { kinds: vec![Kind::KdfKey, Kind::EncKey], pick: self.rng.usize(..2) };
-                Term::gkdf(&slice, &[(); 3].map(|()| self.value(depth - 1)))
+                Value::gkdf(&slice, [(); 3].map(|()| self.value(depth - 1)).into())
             }
             6 => {
                 let unary = self.rng.choice([Crh, Length, DhPk, IsGroupElem, IsSome]).unwrap();
-                Term::call_builtin(unary, &[self.value(depth - 1)])
+                Value::builtin(unary, &[self.value(depth - 1)])
             }
             _ => {
                 let binary = self.rng.choice([Concat, Xor, Eq, And, Plus, DhCombine]).unwrap();
-                Term::call_builtin(binary, &[(); 2].map(|()| self.value(depth - 1)))
+                Value::builtin(binary, &[(); 2].map(|()| self.value(depth - 1)))
             }
         }
     }
 
-    fn atoms(&mut self) -> Vec<Term> {
+    fn atoms(&mut self) -> Vec<Label> {
         let atom = |this: &mut Self| match this.rng.u8(..10) {
-            0..3 => Term::adv(),
-            3 => Op::GhostLabel.leaf(),
+            0..3 => Label::adv(),
+            3 => Label::ghost(),
             _ => this.name().label(),
         };
         (0..self.rng.usize(..4)).map(|_| atom(self)).collect()
     }
 
     /// Built without the constructors that simplify.
-    fn prop(&mut self, depth: u32) -> Term {
+    fn prop(&mut self, depth: u32) -> Prop {
         match self.rng.u8(..if depth == 0 { 8 } else { 20 }) {
-            0 => Term::truth(self.rng.bool()),
+            0 => Prop::truth(self.rng.bool()),
             1..4 => self.name().corrupt(),
-            4 => Op::Flows.of(&[self.name().label(), Term::adv().joined(self.name().label())]),
+            4 => flows(self.name().label(), Label::adv().joined(self.name().label())),
             5..8 => self.value(0).equals(self.value(0)),
-            8..11 => Op::Not.of(&[self.prop(depth - 1)]),
+            8..11 => not(self.prop(depth - 1)),
             _ => {
-                let connective = self.rng.choice([Op::And, Op::Or, Op::Implies]).unwrap();
-                connective.of(&[self.prop(depth - 1), self.prop(depth - 1)])
+                let connective = self.rng.choice([and, or, implies]).unwrap();
+                connective(self.prop(depth - 1), self.prop(depth - 1))
             }
         }
     }
@@ -114,12 +140,12 @@ fn constructors_keep_the_meaning() {
     trials(2, |trial| {
         for _ in 0..50 {
             let (left, right) = (trial.prop(1), trial.prop(1));
-            trial.assert_equivalent(left.negated(), Op::Not.of(&[left]));
-            trial.assert_equivalent(left.and(right), Op::And.of(&[left, right]));
-            trial.assert_equivalent(left.or(right), Op::Or.of(&[left, right]));
-            trial.assert_equivalent(left.implies(right), Op::Implies.of(&[left, right]));
+            trial.assert_equivalent(left.negated(), not(left));
+            trial.assert_equivalent(left.and(right), and(left, right));
+            trial.assert_equivalent(left.or(right), or(left, right));
+            trial.assert_equivalent(left.implies(right), implies(left, right));
             let whole = trial.prop(3);
-            trial.assert_equivalent(Term::all(whole.conjuncts()), whole);
+            trial.assert_equivalent(Prop::all(whole.conjuncts()), whole);
         }
     });
 }
@@ -129,11 +155,14 @@ fn a_flow_is_dropped_only_if_the_solver_proves_it() {
     trials(2, |trial| {
         for _ in 0..100 {
             let (from, to) = (trial.atoms(), trial.atoms());
-            let unsimplified = Term::all(from.iter().map(|&atom| Op::Flows.of(&[atom, Op::Join.of(&to)])));
-            let kept = Term::join(from).flows_to(Term::join(to.iter().copied()));
             // The solver is not told that joins commute, so it is given the target as it was written.
-            let kept = kept
-                .rewrite(&mut |term, _| term.is(&Op::Flows).then(|| Op::Flows.of(&[term.args()[0], Op::Join.of(&to)])));
+            let written = Label::new(LabelKind::Join { atoms: to[..].into() });
+            let unsimplified = Prop::all(from.iter().map(|&atom| flows(atom, written)));
+            let kept = Label::join(from).flows_to(Label::join(to)).conjuncts();
+            let kept = Prop::all(kept.into_iter().map(|flow| match *flow.kind() {
+                PropKind::Flows { atom, .. } => flows(atom, written),
+                _ => panic!("{flow:?} is no flow"),
+            }));
             trial.assert_equivalent(kept, unsimplified);
         }
     });
@@ -157,8 +186,8 @@ fn the_path_and_the_memory_agree_with_the_solver_as_scopes_come_and_go() {
                 }
             }
             let goal = *trial.rng.choice(&goals).unwrap();
-            let simplified = trial.checker.simplify(goal);
-            let reduced = trial.checker.memory.reduce(&trial.checker.context, simplified);
+            let simplified = trial.checker.context.simplify(goal);
+            let reduced = trial.checker.reasoner.memory.reduce(&trial.checker.context, simplified);
             trial.assert_equivalent(goal, simplified);
             trial.assert_equivalent(goal, reduced);
             changed += usize::from(reduced != goal);
@@ -169,7 +198,7 @@ fn the_path_and_the_memory_agree_with_the_solver_as_scopes_come_and_go() {
             if let Some(value) = trial.checker.decide(goal) {
                 assert!(trial.follows(goal.is_exactly(value)));
             }
-            assert!(!trial.checker.is_unreachable() || trial.follows(Op::False.leaf()));
+            assert!(!trial.checker.is_unreachable() || trial.follows(Prop::truth(false)));
         }
     });
     assert!(proved > 100 && changed > 100, "{proved} goals were proved and {changed} changed");
@@ -183,7 +212,7 @@ fn a_long_context_loses_no_needed_proof_and_gains_none() {
         let mut marks = Vec::new();
         for _ in 0..260 {
             marks.push(trial.checker.context.mark());
-            let next = trial.checker.context.add_variable("", VarKind::Value, Op::Ghost.leaf());
+            let next = trial.checker.context.fresh_value(Type::ghost());
             trial.checker.context.assume(next.equals(chain[chain.len() - 1]));
             chain.push(next);
         }
@@ -203,12 +232,12 @@ fn no_term_makes_the_axioms_contradict_each_other() {
     trials(40, |trial| {
         for _ in 0..6 {
             let (left, right) = (trial.value(3), trial.value(3));
-            let flow = Term::join(trial.atoms()).flows_to(Term::join(trial.atoms()));
+            let flow = Label::join(trial.atoms()).flows_to(Label::join(trial.atoms()));
             for prop in [left.equals(right), flow] {
-                trial.checker.context.assume(Op::Or.of(&[prop, Op::Not.of(&[prop])]));
+                trial.checker.context.assume(or(prop, not(prop)));
             }
-            trial.checker.context.assume(Op::Mention.of(&[left]).and(Op::Mention.of(&[right])));
+            trial.checker.context.assume(Prop::all([left, right].map(|value| Prop::new(PropKind::Mention { value }))));
         }
-        assert!(!trial.follows(Op::False.leaf()));
+        assert!(!trial.follows(Prop::truth(false)));
     });
 }

@@ -1,0 +1,268 @@
+//! The steps of a proof. None has any effect at run time.
+
+use owl_diagnostics::{Diagnostic, Span};
+use owl_resolve::ir::{self, Atomic, Expr, Sort, Var};
+
+use super::block;
+use crate::checker::{Checked, Checker, Task};
+use crate::findings::Trust;
+use crate::rules::{explain, formation, types, values};
+use crate::site::{Mode, Operand};
+use crate::term::{Name, Prop, Sorted, Type, Value};
+use crate::walk::{has_effects, weight};
+
+/// A branch gets a task of its own if it has this weight, and lies under fewer than this many such branches.
+const FORK_WEIGHT: u64 = 400;
+const FORK_DEPTH: usize = 3;
+
+fn well_formed<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop) -> Checked<Prop> {
+    cx.with_retry(|cx| formation::prop(cx, prop))
+}
+
+fn type_in_spec<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic) -> Checked<Type> {
+    Ok(cx.with_retry(|cx| formation::operand_in_spec(cx, atomic))?.ty)
+}
+
+/// Whether the condition after `when`, if there is one, is proved.
+fn applies<'p>(cx: &mut Checker<'p>, when: Option<&'p ir::Prop>) -> Checked<bool> {
+    let condition = when.map(|prop| well_formed(cx, prop)).transpose()?;
+    Ok(condition.is_none_or(|condition| cx.proves(condition)))
+}
+
+/// ```text
+///          ⊨ P
+/// ──────────────────────
+/// assert P : Lemma { P }
+/// ```
+///
+/// Only the stable part of `P` is kept.
+pub fn assert<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop, span: Span) -> Checked<Type> {
+    let prop = well_formed(cx, prop)?;
+    let proved = cx.with_retry(|cx| explain::require_fact(cx, prop, "unproved-assertion", "this asserts", span));
+    cx.recover(proved, ());
+    Ok(Type::lemma(types::stable_part(cx.scope(), prop)))
+}
+
+/// `assume P : Lemma { P }`. Nothing justifies it, so it is a hole.
+pub fn assume<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop, span: Span) -> Checked<Type> {
+    let prop = well_formed(cx, prop)?;
+    cx.trust(Trust::Assume, format!("`{}` is assumed", cx.show(prop)));
+    if cx.proves(prop.negated()) && !cx.is_unreachable() {
+        let message = "this assumption contradicts what is known, so everything after it is proved vacuously";
+        cx.findings.report(Diagnostic { case: cx.case(), ..Diagnostic::warning("vacuous", span, message) });
+    }
+    Ok(Type::lemma(types::keep_stable_part(cx, prop, span)))
+}
+
+/// `admit : T` for every `T`. That is a hole too.
+pub fn admit(cx: &mut Checker) -> Type {
+    cx.trust(Trust::Admit, "`admit` stands for a value of the expected type, with all its refinements");
+    Type::admit()
+}
+
+/// ```text
+///     e : T, without effects
+/// ───────────────────────────────────
+/// proof { e } : Ghost { facts(T, ν) }
+/// ```
+///
+/// A proof does not run, so only ghost values leave it.
+pub fn proof_block<'p>(cx: &mut Checker<'p>, body: &'p Expr, expected: Option<Type>, span: Span) -> Checked<Type> {
+    let is_real = |head: Type| !head.is_unit() && !head.is_ghost();
+    if let Some(expected) = expected.filter(|&ty| is_real(cx.scope().head(ty))) {
+        let message = format!("a proof gives only a ghost value, but `{}` is expected", cx.show(expected));
+        return Err(cx.error("ghost-in-running-code", span, message));
+    }
+    let mode = if cx.site.mode == Mode::Spec { Mode::Spec } else { Mode::Proof };
+    let ty = cx.in_mode(mode, |cx| block(cx, body, expected))?;
+    if expected.is_some() || ty.unrefined().is_unit() {
+        return Ok(ty);
+    }
+    Ok(cx.scoped(|cx| {
+        let value = cx.context.fresh_value(ty);
+        Type::ghost().refined(types::facts(cx, ty, value).bind(&[], &[value]))
+    }))
+}
+
+/// ```text
+///                 Γ, x, P ⊢ e : Lemma { Q }
+/// ───────────────────────────────────────────────────────────
+/// Γ ⊢ forall x assuming P { e } : Lemma { forall x. P ==> Q }
+/// ```
+///
+/// A lemma fails with negligible probability, so it may be used for all indices, which are polynomially many, but not
+/// for all byte strings.
+pub fn generalise<'p>(
+    cx: &mut Checker<'p>,
+    sort: Sort,
+    var: Var,
+    assuming: Option<&'p ir::Prop>,
+    body: &'p Expr,
+) -> Checked<Type> {
+    let mode = if sort == Sort::Bytes || cx.site.mode == Mode::Spec { Mode::Spec } else { Mode::Proof };
+    cx.scoped(|cx| {
+        let variable = formation::bind_ghost(cx, var, sort);
+        let given = assuming.map_or(Ok(Prop::truth(true)), |prop| well_formed(cx, prop))?;
+        cx.context.assume(given);
+        let ty = cx.in_mode(mode, |cx| block(cx, body, None))?;
+        let fact = values::stated_fact(cx, Operand::new(Value::unit(), ty, body.span))?;
+        Ok(Type::lemma(types::keep_stable_part(cx, given.implies(fact).for_all(&[variable]), body.span)))
+    })
+}
+
+/// ```text
+/// Γ ⊨ exists x. P      Γ, x, P ⊢ e : T
+/// ────────────────────────────────────
+///    Γ ⊢ choose x | P in e : T
+/// ```
+///
+/// If no witness is proved to exist, `x` is bound and nothing is known of it.
+pub fn choose<'p>(
+    cx: &mut Checker<'p>,
+    sort: Sort,
+    var: Var,
+    such_that: &'p ir::Prop,
+    body: &'p Expr,
+    expected: Option<Type>,
+    span: Span,
+) -> Checked<Type> {
+    types::enclosed(cx, expected, span, |cx| {
+        let witness = formation::bind_ghost(cx, var, sort);
+        let prop = well_formed(cx, such_that)?;
+        if cx.proves(prop.for_some(&[witness])) {
+            let kept = types::keep_stable_part(cx, prop, such_that.span);
+            cx.context.assume(kept);
+        }
+        block(cx, body, expected)
+    })
+}
+
+/// `false_elim in e : T` for every `T` if `Γ ⊨ False`, since no run gets there. Otherwise it is `e`.
+pub fn false_elim<'p>(
+    cx: &mut Checker<'p>,
+    when: Option<&'p ir::Prop>,
+    body: &'p Expr,
+    expected: Option<Type>,
+) -> Checked<Type> {
+    if applies(cx, when)? && cx.is_unreachable() {
+        return Ok(expected.unwrap_or_else(Type::admit));
+    }
+    block(cx, body, expected)
+}
+
+/// Checks the body once for each leaf of the value's type.
+pub fn open_type_of<'p>(cx: &mut Checker<'p>, of: &'p Atomic, body: &'p Expr, expected: Option<Type>) -> Checked<Type> {
+    let ty = type_in_spec(cx, of)?;
+    types::for_each_leaf(cx, ty, &mut |cx, _| block(cx, body, expected))
+}
+
+/// ```text
+///     Γ, P ⊢ e : S      Γ, !P ⊢ e : T
+/// ─────────────────────────────────────────
+/// Γ ⊢ pcase P in e : if P then S else T
+/// ```
+///
+/// `P` must keep its truth value while `e` runs. Corruption is assumed to be static, so `corr(n)` does.
+pub fn split<'p>(
+    cx: &mut Checker<'p>,
+    on: &'p ir::Prop,
+    only: Option<bool>,
+    when: Option<&'p ir::Prop>,
+    body: &'p Expr,
+    expected: Option<Type>,
+) -> Checked<Type> {
+    let prop = well_formed(cx, on)?;
+    // One side would hold a fact that an effect can undo, or give a type that depends on the time.
+    let is_sound = types::is_timeless(cx.scope(), prop) || (expected.is_some() && !has_effects(body));
+    if !is_sound {
+        types::warn_of_unstable_fact(cx, prop, on.span);
+    }
+    case_split(cx, is_sound.then_some(prop), only, when, body, expected)
+}
+
+/// The same on `corr(n)`, if the value has the type `Name(n)`.
+pub fn split_on_name_of<'p>(
+    cx: &mut Checker<'p>,
+    of: &'p Atomic,
+    when: Option<&'p ir::Prop>,
+    body: &'p Expr,
+    expected: Option<Type>,
+) -> Checked<Type> {
+    let on = type_in_spec(cx, of)?.unrefined().as_name().map(Name::corrupt);
+    case_split(cx, on, None, when, body, expected)
+}
+
+/// Checks the body once for each side that is not contradictory. `only` leaves the other side out, as a hole.
+fn case_split<'p>(
+    cx: &mut Checker<'p>,
+    on: Option<Prop>,
+    only: Option<bool>,
+    when: Option<&'p ir::Prop>,
+    body: &'p Expr,
+    expected: Option<Type>,
+) -> Checked<Type> {
+    let applies = applies(cx, when)?;
+    let Some(prop) = on.filter(|_| applies) else { return block(cx, body, expected) };
+    let dead = expected.unwrap_or_else(Type::admit);
+    if let Some(side) = only {
+        cx.trust(Trust::SkippedBranch, format!("the case `{}` is not checked", cx.show(prop.is_exactly(!side))));
+    }
+    if let Some(value) = cx.decide(prop) {
+        if only == Some(!value) || cx.is_unreachable() {
+            return Ok(dead);
+        }
+        return cx.on_path(prop, value, |cx| {
+            cx.context.assume(prop.is_exactly(value));
+            block(cx, body, expected)
+        });
+    }
+    let mut side = |value: bool| match expected {
+        _ if only == Some(!value) => Ok(dead),
+        Some(expected) => cx.in_case(prop, value, |cx| check_or_defer(cx, body, expected)),
+        None => cx.in_case(prop, value, |cx| block(cx, body, None)),
+    };
+    let (then, otherwise) = (side(true)?, side(false)?);
+    Ok(Type::conditional(prop, then, otherwise))
+}
+
+fn check_or_defer<'p>(cx: &mut Checker<'p>, body: &'p Expr, expected: Type) -> Checked<Type> {
+    if cx.site.fork_depth >= FORK_DEPTH || weight(body) < FORK_WEIGHT {
+        return block(cx, body, Some(expected));
+    }
+    let mut checker = cx.fork();
+    checker.site.fork_depth += 1;
+    cx.deferred.push(Task { checker, body, expected });
+    Ok(expected)
+}
+
+/// `set_option … in body`
+pub fn with_option<'p>(
+    cx: &mut Checker<'p>,
+    key: &str,
+    value: &str,
+    body: &'p Expr,
+    expected: Option<Type>,
+    span: Span,
+) -> Checked<Type> {
+    let outer = cx.reasoner.budget;
+    let ty = set_option(cx, key, value, span).and_then(|()| block(cx, body, expected));
+    cx.reasoner.budget = outer;
+    ty
+}
+
+/// Only limits and seeds may be set. A limit can raise the budget, but never lowers it: it was tuned for another
+/// encoding. A seed is ignored, so that verdicts are the same everywhere.
+pub fn set_option(cx: &mut Checker, key: &str, value: &str, span: Span) -> Checked<()> {
+    let is_seed = matches!(key, ":random-seed" | ":smt.random_seed" | ":sat.random_seed");
+    match value.parse::<u64>() {
+        Ok(limit) if key == ":rlimit" => {
+            cx.reasoner.budget = cx.reasoner.budget.max(limit.try_into().unwrap_or(u32::MAX))
+        }
+        Ok(_) if is_seed => {}
+        _ => {
+            let error = cx.error("solver-option", span, format!("the solver option `{key} {value}` is not allowed"));
+            return Err(Box::new(error.with_help("only `:rlimit` and `:random-seed` may be set, each to a number")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! Indices, localities and name expressions.
+
+use owl_diagnostics::Span;
+use owl_resolve::ir::{self, IndexArg, IndexRole, Indices, MemberId, NameExpr, Var};
+
+use super::atomics::{kdf_inputs, values};
+use super::name_types::uniform_name_type;
+use crate::checker::{Checked, Checker};
+use crate::env::Entry;
+use crate::rules::values::require_keyword;
+use crate::term::{Index, IndexSort, Keyword, Locality, Name};
+
+/// A session position takes no party index, and the reverse. Either takes a ghost index.
+fn index(cx: &Checker, var: Var, role: IndexRole, span: Span) -> Checked<Index> {
+    let index = cx.site.index(var);
+    let (found, wanted) = match (index.sort(), role) {
+        (Some(IndexSort::Party), IndexRole::Session) => ("party", "session"),
+        (Some(IndexSort::Session), IndexRole::Party) => ("session", "party"),
+        _ => return Ok(index),
+    };
+    let message = format!("`{}` is a {found} index, but a {wanted} index is needed here", cx.show(index));
+    let error = cx.error("index-kind", span, message);
+    Err(Box::new(error.with_help("session indices stand before `@`, and party indices after it")))
+}
+
+/// The session indices, and then the party indices.
+pub fn indices(cx: &Checker, indices: &Indices, span: Span) -> Checked<Vec<Index>> {
+    let sessions = indices.sessions.iter().map(|&var| index(cx, var, IndexRole::Session, span));
+    sessions.chain(indices.parties.iter().map(|&var| index(cx, var, IndexRole::Party, span))).collect()
+}
+
+pub(super) fn index_args(cx: &Checker, args: &[IndexArg], span: Span) -> Checked<Vec<Index>> {
+    args.iter().map(|arg| index(cx, arg.var, arg.role, span)).collect()
+}
+
+/// A macro's session indices, then its party indices. `idx i` goes by the sort of `i`.
+pub(super) fn macro_indices(cx: &Checker, id: MemberId, args: &[IndexArg], span: Span) -> Checked<Vec<Index>> {
+    let (mut sessions, mut parties) = (Vec::new(), Vec::new());
+    for (arg, index) in args.iter().zip(index_args(cx, args, span)?) {
+        match (arg.role, index.sort()) {
+            (IndexRole::Session, _) | (IndexRole::Any, Some(IndexSort::Session)) => sessions.push(index),
+            (IndexRole::Party, _) | (IndexRole::Any, Some(IndexSort::Party)) => parties.push(index),
+            (IndexRole::Any, _) => {
+                let message = format!("say which kind the ghost index is: `session {0}` or `pid {0}`", cx.show(index));
+                return Err(cx.error("index-kind", span, message));
+            }
+        }
+    }
+    let wanted = cx.scope().arity(id).unwrap_or_default();
+    if wanted != (sessions.len(), parties.len()) {
+        let message = format!("`{}` takes {} session and {} party indices", cx.path(id), wanted.0, wanted.1);
+        return Err(cx.error("index-kind", span, message));
+    }
+    Ok([sessions, parties].concat())
+}
+
+/// Its indices count parties.
+pub fn locality(cx: &Checker, locality: &ir::Locality) -> Checked<Locality> {
+    let indices = locality.indices.iter().map(|&var| index(cx, var, IndexRole::Party, locality.span));
+    Ok(Locality::declared(locality.id, &indices.collect::<Checked<Vec<_>>>()?))
+}
+
+/// The name, with abbreviations unfolded. Writing a derived name claims nothing: only `kdf` gives a value its type.
+pub fn name<'p>(cx: &mut Checker<'p>, name: &'p NameExpr) -> Checked<Name> {
+    match &name.kind {
+        ir::NameKind::Declared { id, indices: written, args } => {
+            let (indices, args) = (indices(cx, written, name.span)?, values(cx, args)?);
+            let expanded = match *cx.scope().get(*id) {
+                Entry::NameAlias(target) => cx.bounded(target.apply(&indices, &args))?,
+                _ => Name::declared(*id, &indices),
+            };
+            Ok(cx.scope().follow(expanded))
+        }
+        ir::NameKind::Derived { slice, ty, inputs } => {
+            Ok(Name::derived(slice.clone(), uniform_name_type(cx, ty)?, kdf_inputs(cx, inputs)?))
+        }
+    }
+}
+
+/// The same, for a name whose name type must start with this keyword.
+pub fn name_of_kind<'p>(cx: &mut Checker<'p>, written: &'p NameExpr, keyword: Keyword) -> Checked<Name> {
+    let name = name(cx, written)?;
+    require_keyword(cx, name, keyword, written.span)?;
+    Ok(name)
+}

@@ -1,0 +1,283 @@
+//! Each instance of a counter starts at 0, so an `st_aead` key must determine the instance that it is used with.
+//!
+//! A declared key does so by its own indices. A derived key does so if it is made from a name that has the index: the
+//! KDF and the hash resist collisions, so two equal keys that are made in the same way are made from the same name.
+//! A *route* says in which way, such as "the key material of the salt's derivation is the public key of `e`, whose
+//! first index it is". Any two uses of a counter with derived keys must share a route to each of its indices, unless
+//! some route leads to different constants or names, so that their keys differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use owl_diagnostics::Span;
+use owl_resolve::ir::{Builtin, Counter, LengthConstant, MemberId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::checker::{Checked, Checker};
+use crate::context::Context;
+use crate::env::{Entry, Scope, Split};
+use crate::findings::{Derivation, Record};
+use crate::rules::{formation, types, values};
+use crate::term::*;
+
+/// How many routes from one value are kept. Sharing can make them exponentially many.
+const MOST_ROUTES: usize = 256;
+
+/// The type of a counter's value.
+pub fn counter_type() -> Type {
+    Type::public_data().of_length(Value::size(LengthConstant::Counter))
+}
+
+/// The indices of a counter that this code may use: one of its own locality, at indices that exist at run time.
+pub fn counter(cx: &Checker, counter: &Counter, span: Span) -> Checked<Vec<Index>> {
+    let indices = formation::indices(cx, &counter.indices, span)?;
+    values::require_real_indices(cx, &indices, span)?;
+    let Entry::Counter(home) = cx.scope().get(counter.id) else { unreachable!("the resolver checks kinds") };
+    values::require_locality(cx, counter.id, home.at(&indices), span)?;
+    Ok(indices)
+}
+
+/// Records how the key determines the counter's instance. `outcome.rs` compares the records of all defs.
+pub fn require_one_counter(
+    cx: &mut Checker,
+    key: Name,
+    counter: MemberId,
+    indices: &[Index],
+    span: Span,
+) -> Checked<()> {
+    let node = cx.site.node.0;
+    let record = match key.kind() {
+        _ if indices.is_empty() => return Ok(()),
+        NameKind::Declared { id, indices: own } => {
+            let selection = indices.iter().map(|index| own.iter().position(|own| own == index)).collect();
+            let Some(selection) = selection else {
+                let message = format!("`{}` may be used with many counters, each starting at 0", cx.show(key));
+                let error = cx.error("nonce-reuse", span, message);
+                return Err(Box::new(error.with_help("give the key every index that its counter has")));
+            };
+            Record::CounterUse { node, key: id.0, selection }
+        }
+        // A stolen key protects nothing.
+        NameKind::Derived { .. } if cx.proves(key.corrupt()) => return Ok(()),
+        NameKind::Derived { inputs, .. } => {
+            let routes = Search::of(&cx.context).routes_of_inputs(cx, *inputs);
+            Record::DerivedKeyUse { node, counter: counter.0, derivation: derivation(cx, indices, routes) }
+        }
+    };
+    cx.findings.records.push(record);
+    Ok(())
+}
+
+/// The value's length in the program's suite, if it is proved to have one.
+pub fn proved_size(cx: &mut Checker, value: Value) -> Option<u64> {
+    Search::of(&cx.context).size(cx, value)
+}
+
+/// A way from some bytes to something that they determine.
+#[derive(Clone)]
+struct Route {
+    steps: String,
+    end: End,
+}
+
+#[derive(Clone)]
+enum End {
+    Index(Index),
+    /// A literal, or a name's declaration. Values with different marks differ.
+    Mark(String),
+}
+
+fn derivation(cx: &mut Checker, indices: &[Index], routes: Vec<Route>) -> Derivation {
+    let mut derivation = Derivation { indices: vec![BTreeSet::new(); indices.len()], marks: BTreeMap::new() };
+    for Route { steps, end } in routes {
+        match end {
+            End::Mark(mark) => drop(derivation.marks.insert(steps, mark)),
+            End::Index(found) => {
+                for (&index, routes) in indices.iter().zip(&mut derivation.indices) {
+                    routes.extend(cx.proves(found.equals(index)).then(|| steps.clone()));
+                }
+            }
+        }
+    }
+    derivation
+}
+
+fn after(step: &str, routes: Vec<Route>) -> impl Iterator<Item = Route> {
+    routes.into_iter().map(move |route| Route { steps: format!("{step}/{}", route.steps), ..route })
+}
+
+/// Whether the term says how its bytes are made.
+fn is_built(value: Value) -> bool {
+    use Builtin::{Concat, Crh, DhCombine, DhPk};
+    match value.kind() {
+        ValueKind::Get { name } => !name.is_derived(),
+        ValueKind::Gkdf { .. } | ValueKind::Bytes { .. } => true,
+        ValueKind::Apply { func, .. } => {
+            matches!(func, Func::Construct(_) | Func::Builtin(Concat | Crh | DhCombine | DhPk))
+        }
+        _ => false,
+    }
+}
+
+/// The declaration and indices of a name that is too long to collide.
+fn random_name(scope: Scope, name: Name) -> Option<(MemberId, &'static [Index])> {
+    let declared = scope.follow(name).as_declared()?;
+    (!is_short(scope.name_type(name)?.name_length())).then_some(declared)
+}
+
+fn routes_of_name(scope: Scope, step: &str, name: Name) -> Vec<Route> {
+    let Some((id, indices)) = random_name(scope, name) else { return Vec::new() };
+    let route = |(position, &index)| Route { steps: format!("{step} {} {position}", id.0), end: End::Index(index) };
+    indices.iter().enumerate().map(route).collect()
+}
+
+#[derive(Default)]
+struct Search {
+    /// The two sides of each equation that a fact mentions. These are only guesses, which the solver must confirm.
+    neighbours: FxHashMap<Value, Vec<Value>>,
+    routes: FxHashMap<Value, Vec<Route>>,
+}
+
+impl Search {
+    fn of(context: &Context) -> Self {
+        use PropKind::{And, Implies, Not, Or};
+        let mut search = Self::default();
+        for fact in context.facts() {
+            fact.visit(&mut |term| {
+                let Term::Prop(prop) = term else { return false };
+                if let Some((left, right)) = prop.as_equation().filter(|_| prop.is_closed()) {
+                    search.neighbours.entry(left).or_default().push(right);
+                    search.neighbours.entry(right).or_default().push(left);
+                }
+                matches!(prop.kind(), And { .. } | Or { .. } | Implies { .. } | Not { .. })
+            });
+        }
+        search
+    }
+
+    /// What the value may be equal to, by way of terms that say nothing themselves.
+    fn guesses(&self, value: Value) -> Vec<Value> {
+        let (mut found, mut seen, mut next) = (vec![value], FxHashSet::from_iter([value]), 0);
+        while let Some(&guess) = found.get(next) {
+            if next == 0 || !is_built(guess) {
+                found.extend(self.neighbours.get(&guess).into_iter().flatten().filter(|&&other| seen.insert(other)));
+            }
+            next += 1;
+        }
+        found
+    }
+
+    /// The built terms that are proved equal to the value.
+    fn forms(&self, cx: &mut Checker, value: Value) -> Vec<Value> {
+        self.guesses(value).into_iter().filter(|&form| is_built(form) && cx.proves(value.equals(form))).collect()
+    }
+
+    fn routes(&mut self, cx: &mut Checker, value: Value) -> Vec<Route> {
+        if let Some(known) = self.routes.get(&value) {
+            return known.clone();
+        }
+        self.routes.insert(value, Vec::new());
+        let mut routes = Vec::new();
+        for form in self.forms(cx, value) {
+            routes.extend(self.routes_of_form(cx, form));
+        }
+        routes.truncate(MOST_ROUTES);
+        self.routes.insert(value, routes.clone());
+        routes
+    }
+
+    fn routes_of_form(&mut self, cx: &mut Checker, form: Value) -> Vec<Route> {
+        use Builtin::{Concat, Crh, DhCombine, DhPk};
+        if cx.spend(10).is_err() {
+            return Vec::new();
+        }
+        let marked = |mark| Route { steps: String::new(), end: End::Mark(mark) };
+        match form.kind() {
+            ValueKind::Bytes { bytes } => vec![marked(format!("{bytes:02x?}"))],
+            &ValueKind::Get { name } => {
+                let own = random_name(cx.scope(), name).map(|(id, _)| marked(format!("name {}", id.0)));
+                own.into_iter().chain(routes_of_name(cx.scope(), "name", name)).collect()
+            }
+            ValueKind::Gkdf { slice, inputs } if !is_short(slice_length(slice)) => self.routes_of_inputs(cx, *inputs),
+            ValueKind::Apply { func, args, .. } => match (*func, &args[..]) {
+                (Func::Builtin(Crh), &[input]) => after("hash", self.routes(cx, input)).collect(),
+                (Func::Builtin(DhPk), &[key]) => {
+                    self.exponent(cx, key).map_or_else(Vec::new, |name| routes_of_name(cx.scope(), "public", name))
+                }
+                (Func::Builtin(DhCombine), &[base, key]) => self.routes_of_secret(cx, base, key),
+                (Func::Builtin(Concat), halves) => self.routes_of_pieces(cx, halves),
+                (Func::Construct(id), fields) if cx.scope().split(id) != Some(Split::Hidden) => {
+                    self.routes_of_pieces(cx, fields)
+                }
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        }
+    }
+
+    /// HKDF keeps salts apart only if they have one length, so the route fixes that.
+    fn routes_of_inputs(&mut self, cx: &mut Checker, inputs: KdfInputs) -> Vec<Route> {
+        let mut routes: Vec<_> = after("ikm", self.routes(cx, inputs.ikm)).collect();
+        routes.extend(after("info", self.routes(cx, inputs.info)));
+        let of_salt = self.routes(cx, inputs.salt);
+        if let Some(size) = (!of_salt.is_empty()).then(|| self.size(cx, inputs.salt)).flatten() {
+            routes.extend(after(&format!("salt of {size}"), of_salt));
+        }
+        routes
+    }
+
+    /// A piece is found by its size, and by its distance from the start or from the end.
+    fn routes_of_pieces(&mut self, cx: &mut Checker, parts: &[Value]) -> Vec<Route> {
+        let (mut pieces, mut rest) = (Vec::new(), parts.iter().rev().copied().collect::<Vec<_>>());
+        while let Some(part) = rest.pop().filter(|_| cx.spend(1000).is_ok()) {
+            match part.as_concat() {
+                Some([left, right]) => rest.extend([right, left]),
+                None => pieces.push((part, self.size(cx, part))),
+            }
+        }
+        let total = |pieces: &[(Value, Option<u64>)]| pieces.iter().try_fold(0, |sum: u64, it| sum.checked_add(it.1?));
+        let mut routes = Vec::new();
+        for (position, &(piece, size)) in pieces.iter().enumerate() {
+            let places = [("after", total(&pieces[..position])), ("before", total(&pieces[position + 1..]))];
+            for (side, distance) in places {
+                if let Some((size, distance)) = size.zip(distance) {
+                    routes.extend(after(&format!("{size} {side} {distance}"), self.routes(cx, piece)));
+                }
+            }
+        }
+        routes
+    }
+
+    /// The secret of two names of one declaration does not say which is which.
+    fn routes_of_secret(&self, cx: &mut Checker, base: Value, key: Value) -> Vec<Route> {
+        let theirs = self.forms(cx, base).into_iter().find_map(Value::as_dh_public_key);
+        let pair = theirs.and_then(|theirs| self.exponent(cx, theirs)).zip(self.exponent(cx, key));
+        let declaration = |name: Name| name.as_declared().map(|(id, _)| id);
+        let Some((first, second)) = pair.filter(|&(first, second)| declaration(first) != declaration(second)) else {
+            return Vec::new();
+        };
+        let with = |own, other| routes_of_name(cx.scope(), &format!("secret with {:?}", declaration(other)), own);
+        [with(first, second), with(second, first)].concat()
+    }
+
+    fn exponent(&self, cx: &mut Checker, key: Value) -> Option<Name> {
+        let (names, scope) = (self.forms(cx, key).into_iter().filter_map(Value::as_get), cx.scope());
+        let is_exponent = |name: &Name| scope.name_type(*name).is_some_and(|ty| ty.keyword() == Keyword::Dh);
+        names.map(|name| scope.follow(name)).find(is_exponent)
+    }
+
+    fn size(&self, cx: &mut Checker, value: Value) -> Option<u64> {
+        let (scope, suite) = (cx.scope(), cx.scope().suite());
+        let usual = [LengthConstant::KdfKey, LengthConstant::Group, LengthConstant::Crh].map(|it| suite.size(it));
+        let of_form = |form: Value| match form.kind() {
+            ValueKind::Get { name } => types::name_size(scope, *name),
+            ValueKind::Gkdf { slice, .. } => Some(suite.size(slice_length(slice))),
+            _ => types::literal_size(form),
+        };
+        let mut sizes: Vec<_> = self.guesses(value).into_iter().filter_map(of_form).collect();
+        sizes.extend(self.guesses(value.length()).into_iter().filter_map(|length| types::evaluate(scope, length)));
+        sizes
+            .into_iter()
+            .chain(usual)
+            .find(|&size| types::proves_for_suite(cx, value.length().equals(Value::int(size))))
+    }
+}

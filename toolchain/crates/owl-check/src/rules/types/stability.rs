@@ -1,0 +1,128 @@
+//! Time. `happened(…)` is false until its def runs, so a fact about events can stop being true.
+//!
+//! The logic has no clock: a fact, once in the context or in a type, holds from then on. That is right for a *stable*
+//! proposition, in which every event stands under an even number of negations, since events only accumulate. So types
+//! may hold only stable facts, and a context keeps an unstable one only across code without effects. What follows from
+//! stable facts is true at every later time, whatever its own form.
+//!
+//! Labels, values and `in_odh` never change. `honest_pk_enc` of a given ciphertext does not either, since nobody can
+//! name an honest ciphertext before it is made. Of all byte strings it does, so under such a quantifier it is an event.
+
+use owl_diagnostics::{Diagnostic, Span};
+use owl_resolve::ir::Sort;
+use rustc_hash::FxHashSet;
+
+use crate::checker::{Checked, Checker};
+use crate::env::{Entry, Scope};
+use crate::term::{Prop, PropKind};
+
+/// With which signs events occur in a proposition.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Polarity {
+    /// It can become true.
+    positive: bool,
+    /// It can become false.
+    negative: bool,
+}
+
+/// With `counts_ciphertexts`, every `honest_pk_enc` is an event.
+fn polarity(scope: Scope, prop: Prop, counts_ciphertexts: bool) -> Polarity {
+    let (mut found, mut seen) = (Polarity::default(), FxHashSet::default());
+    let mut waiting = vec![(prop, true, counts_ciphertexts)];
+    while let Some(place @ (prop, sign, counts_ciphertexts)) = waiting.pop() {
+        if !seen.insert(place) {
+            continue;
+        }
+        let part = |part, sign| (part, sign, counts_ciphertexts);
+        match *prop.kind() {
+            PropKind::HonestPkEnc { .. } if !counts_ciphertexts => {}
+            PropKind::Happened { .. } | PropKind::HonestPkEnc { .. } if sign => found.positive = true,
+            PropKind::Happened { .. } | PropKind::HonestPkEnc { .. } => found.negative = true,
+            PropKind::Not { inner } => waiting.push(part(inner, !sign)),
+            PropKind::Implies { premise, conclusion } => waiting.extend([part(premise, !sign), part(conclusion, sign)]),
+            PropKind::And { left, right } | PropKind::Or { left, right } => {
+                waiting.extend([part(left, sign), part(right, sign)]);
+            }
+            PropKind::Forall { sort, body } | PropKind::Exists { sort, body } => {
+                waiting.push((body.body, sign, counts_ciphertexts || sort == Sort::Bytes));
+            }
+            PropKind::Predicate { id, .. } => {
+                if let Entry::Predicate(definition) = scope.get(id) {
+                    waiting.push(part(definition.body, sign));
+                }
+            }
+            PropKind::True
+            | PropKind::False
+            | PropKind::Equal { .. }
+            | PropKind::SameIndex { .. }
+            | PropKind::SameSalt { .. }
+            | PropKind::Flows { .. }
+            | PropKind::InOdh { .. }
+            | PropKind::Constant { .. }
+            | PropKind::Drawn { .. }
+            | PropKind::HasTag { .. }
+            | PropKind::Tagged { .. }
+            | PropKind::Mention { .. } => {}
+        }
+    }
+    found
+}
+
+/// Whether it has one truth value throughout a run.
+pub fn is_timeless(scope: Scope, prop: Prop) -> bool {
+    polarity(scope, prop, false) == Polarity::default()
+}
+
+fn is_stable(scope: Scope, prop: Prop) -> bool {
+    !polarity(scope, prop, false).negative
+}
+
+/// The conjuncts that stay true.
+pub fn stable_part(scope: Scope, prop: Prop) -> Prop {
+    if is_stable(scope, prop) {
+        return prop;
+    }
+    Prop::all(prop.conjuncts().into_iter().filter(|&part| is_stable(scope, part)))
+}
+
+/// The same, with a warning if that is not all of what the program meant to rely on.
+pub fn keep_stable_part(cx: &mut Checker, prop: Prop, span: Span) -> Prop {
+    let kept = stable_part(cx.scope(), prop);
+    if kept != prop {
+        warn_of_unstable_fact(cx, prop, span);
+    }
+    kept
+}
+
+pub fn warn_of_unstable_fact(cx: &mut Checker, prop: Prop, span: Span) {
+    let message = format!("`{}` can change as events happen, so the proof does not rely on it", cx.show(prop));
+    cx.report(Diagnostic::warning("unstable-fact", span, message));
+}
+
+/// For a fact that a type keeps.
+pub fn require_stable(cx: &Checker, prop: Prop, span: Span) -> Checked<()> {
+    if is_stable(cx.scope(), prop) {
+        return Ok(());
+    }
+    let message = format!("a type cannot keep `{}`, which a later event can make false", cx.show(prop));
+    let help = "say only that events have happened: not under `!`, and not before `==>`";
+    Err(Box::new(cx.error("unstable-fact", span, message).with_help(help)))
+}
+
+/// For the condition of a type, whose value keeps its type whichever way that goes.
+pub fn require_timeless(cx: &Checker, prop: Prop, span: Span) -> Checked<()> {
+    if is_timeless(cx.scope(), prop) {
+        return Ok(());
+    }
+    let message = format!("a type cannot depend on `{}`, which changes as events happen", cx.show(prop));
+    Err(cx.error("unstable-fact", span, message))
+}
+
+/// The KDF is one fixed function, so its inputs alone must say what an output is.
+pub fn require_fixed_case(cx: &Checker, condition: Prop, span: Span) -> Checked<()> {
+    if polarity(cx.scope(), condition, true) == Polarity::default() {
+        return Ok(());
+    }
+    let message = "a KDF gives the same output before and after an event, so a case cannot depend on one";
+    Err(Box::new(cx.error("unstable-fact", span, message.to_owned()).with_help("tell the cases apart by their info")))
+}

@@ -1,0 +1,16 @@
+//! The types of pure values, and subtyping.
+//!
+//! The two are mutually recursive. A constructor checks its arguments against its fields, and whether bytes are a
+//! Diffie-Hellman secret depends on the types of the values that they were computed from.
+
+mod functions;
+mod groups;
+mod inference;
+mod names;
+mod subtyping;
+
+pub use functions::*;
+pub use groups::*;
+pub use inference::*;
+pub use names::*;
+pub use subtyping::*;

@@ -1,0 +1,168 @@
+//! Search and rewriting, for every sort. Each visits a shared subterm once.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::*;
+
+/// What the terms of every sort can do.
+pub trait Sorted: Copy + Into<Term> + Field {
+    /// The enum of its forms.
+    type Kind;
+
+    /// The term of a form whose parts were rewritten.
+    fn rebuilt(kind: Self::Kind) -> Self;
+
+    /// Whether no variable that is bound further out occurs.
+    fn is_closed(self) -> bool {
+        self.into().is_closed()
+    }
+
+    /// How long a context must be to hold all its variables.
+    fn level(self) -> usize {
+        self.into().level()
+    }
+
+    /// Whether a value variable of the context occurs.
+    fn has_values(self) -> bool {
+        self.into().has_values()
+    }
+
+    /// Whether walking it could exhaust the stack, or take exponential time.
+    fn is_too_large(self) -> bool {
+        let summary = self.into().summary();
+        summary.depth > 100_000 || summary.size > 1_000_000
+    }
+
+    /// See [`Term::visit`].
+    fn visit(self, enter: &mut impl FnMut(Term) -> bool) {
+        self.into().visit(enter);
+    }
+
+    /// Whether it, or any term inside it, is wanted.
+    fn contains(self, wanted: impl Fn(Term) -> bool) -> bool {
+        let mut found = false;
+        self.visit(&mut |term| {
+            found = found || wanted(term);
+            !found
+        });
+        found
+    }
+
+    /// Whether this variable of the context occurs.
+    fn mentions(self, variable: impl Into<Variable>) -> bool {
+        self.into().mentions(variable.into())
+    }
+
+    /// Binds these variables of the context.
+    fn bind(self, indices: &[Index], values: &[Value]) -> Bind<Self> {
+        Bind::over(indices, values, &self)
+    }
+
+    /// Replaces each variable for which `rename`, given the number of binders crossed, has another of the same sort.
+    fn rename(self, mut rename: impl FnMut(Variable, u32) -> Option<Variable>) -> Self {
+        rewrite(&self, &mut |term, depth| rename(term.as_variable()?, depth).map(Term::from))
+    }
+}
+
+macro_rules! rebuilt_as_they_are {
+    ($($sort:ident: $kind:ident),*) => {$(
+        impl Sorted for $sort {
+            type Kind = $kind;
+
+            fn rebuilt(kind: $kind) -> Self {
+                Self::new(kind)
+            }
+        }
+    )*};
+}
+
+rebuilt_as_they_are!(Index: IndexKind, Value: ValueKind, Locality: LocalityKind);
+rebuilt_as_they_are!(Name: NameKind, NameType: NameTypeKind, Type: TypeKind);
+
+impl Sorted for Label {
+    type Kind = LabelKind;
+
+    /// A join stays sorted.
+    fn rebuilt(kind: LabelKind) -> Self {
+        if let LabelKind::Join { atoms } = kind { Label::join(atoms) } else { Label::new(kind) }
+    }
+}
+
+impl Sorted for Prop {
+    type Kind = PropKind;
+
+    /// A flow that has become trivial is dropped.
+    fn rebuilt(kind: PropKind) -> Self {
+        if let PropKind::Flows { atom, target } = kind { atom.flows_to(target) } else { Prop::new(kind) }
+    }
+}
+
+impl Term {
+    /// Whether no variable that is bound further out occurs.
+    pub fn is_closed(self) -> bool {
+        self.summary().loose == 0
+    }
+
+    /// How long a context must be to hold all its variables.
+    pub fn level(self) -> usize {
+        self.summary().level as usize
+    }
+
+    /// Whether a value variable of the context occurs.
+    pub fn has_values(self) -> bool {
+        self.summary().has_values
+    }
+
+    /// Whether it has no parts. An application always has its parameters.
+    pub fn is_leaf(self) -> bool {
+        self.summary().depth == 1
+    }
+
+    /// The terms directly in it, in order.
+    pub fn parts(self) -> Vec<Term> {
+        let mut parts = Vec::new();
+        self.read_form(&mut parts);
+        parts
+    }
+
+    /// Visits each distinct subterm, outermost first, and enters those for which `enter` is true.
+    pub fn visit(self, enter: &mut impl FnMut(Term) -> bool) {
+        let mut seen = FxHashSet::default();
+        let mut stack = vec![self];
+        while let Some(term) = stack.pop() {
+            if seen.insert(term) && enter(term) {
+                let start = stack.len();
+                term.read_form(&mut stack);
+                stack[start..].reverse();
+            }
+        }
+    }
+
+    pub(super) fn mentions(self, variable: Variable) -> bool {
+        let (wanted, mut found) = (Term::from(variable), false);
+        self.visit(&mut |term| {
+            found = found || term == wanted;
+            !found && term.level() >= wanted.level()
+        });
+        found
+    }
+}
+
+/// Replaces the subterms for which `edit`, given the number of binders crossed, has an answer.
+pub(super) fn rewrite<T: Field>(field: &T, edit: &mut dyn FnMut(Term, u32) -> Option<Term>) -> T {
+    fn walk(
+        term: Term,
+        depth: u32,
+        edit: &mut dyn FnMut(Term, u32) -> Option<Term>,
+        done: &mut FxHashMap<(Term, u32), Term>,
+    ) -> Term {
+        if let Some(result) = edit(term, depth).or_else(|| done.get(&(term, depth)).copied()) {
+            return result;
+        }
+        let result = term.map_parts(depth, &mut |part, depth| walk(part, depth, edit, done));
+        done.insert((term, depth), result);
+        result
+    }
+    let mut done = FxHashMap::default();
+    field.map(0, &mut |term, depth| walk(term, depth, edit, &mut done))
+}
