@@ -1,7 +1,9 @@
 //! What an acceptance takes on trust, beyond the steps of proofs.
 
 use owl_resolve::ir::{Decl, DeclKind, Def, MemberId, NameBody, Strictness};
-use rustc_hash::{FxHashMap, FxHashSet};
+use petgraph::algo::has_path_connecting;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxHashSet;
 
 use crate::Assumption;
 use crate::env::{Entry, Scope};
@@ -10,13 +12,12 @@ use crate::reading::Reading;
 use crate::term::{Field, NameType, NameTypeKind, Table, Term, is_short};
 use crate::walk::callees;
 
-type CallGraph = FxHashMap<MemberId, Vec<MemberId>>;
+/// Its nodes are the running defs that have a body.
+type CallGraph = DiGraphMap<MemberId, ()>;
 
 pub fn of_declarations(reading: &Reading) -> Vec<Assumption> {
     let scope = reading.checker.scope();
-    let running = reading.bodies.iter().filter(|body| body.is_concrete);
-    let calls: CallGraph = running.map(|body| (body.def.id, callees(body.expr).collect())).collect();
-
+    let calls = call_graph(reading);
     let (payloads, mut found) = (payload_types(reading), Vec::new());
     for decl in reading.program.concrete_decls() {
         let trusted = match &decl.kind {
@@ -32,12 +33,20 @@ pub fn of_declarations(reading: &Reading) -> Vec<Assumption> {
     found
 }
 
-fn calls_itself(def: MemberId, calls: &CallGraph) -> bool {
-    let (mut seen, mut waiting) = (FxHashSet::default(), vec![def]);
-    while let Some(caller) = waiting.pop() {
-        waiting.extend(calls.get(&caller).into_iter().flatten().filter(|&&callee| seen.insert(callee)));
+fn call_graph(reading: &Reading) -> CallGraph {
+    let (running, mut calls) = (reading.bodies.iter().filter(|body| body.is_concrete), CallGraph::new());
+    for body in running.clone() {
+        calls.add_node(body.def.id);
     }
-    seen.contains(&def)
+    for body in running {
+        let known: Vec<_> = callees(body.expr).filter(|&callee| calls.contains_node(callee)).collect();
+        calls.extend(known.into_iter().map(|callee| (body.def.id, callee)));
+    }
+    calls
+}
+
+fn calls_itself(def: MemberId, calls: &CallGraph) -> bool {
+    calls.neighbors(def).any(|callee| has_path_connecting(calls, callee, def, None))
 }
 
 /// The structs and enums that some key's payload holds, at any depth. Their receiver has only the bytes.
@@ -74,7 +83,7 @@ fn payload_types(reading: &Reading) -> FxHashSet<MemberId> {
 fn trusted_of_def(scope: Scope, def: &Def, calls: &CallGraph) -> Option<(Trust, String)> {
     let (Some(_), Entry::Def(_)) = (&def.signature, scope.get(def.id)) else { return None };
     let name = scope.path(def.id);
-    if !calls.contains_key(&def.id) {
+    if !calls.contains_node(def.id) {
         return Some((
             Trust::AbstractDef,
             format!("`{name}` has no body: its code meets the signature, and leaks nothing"),

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::{MemberId, Slice, Strictness};
+use petgraph::algo::tarjan_scc;
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{Control, Dfs, DfsEvent, Reversed, Visitable, Walker, depth_first_search};
 use rustc_hash::FxHashSet;
 
 use crate::checker::Checker;
@@ -12,7 +15,7 @@ use crate::rules::types;
 use crate::term::{Field, KdfInputs, Label, LabelKind, Name, NameKind, NameType, Table, Term, Value, ValueKind};
 
 /// A name at any indices, or the label of a type; or what the KDF makes of it, by the outputs taken in turn.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Secret {
     pub root: MemberId,
     pub picks: Vec<usize>,
@@ -53,47 +56,39 @@ impl Protection {
         })
     }
 
-    /// What is left when every secret that nothing protects, or that protects nothing, is taken away in turn.
+    /// The edges between the chosen secrets.
+    fn graph(&self, is_chosen: impl Fn(&Secret) -> bool) -> DiGraphMap<&Secret, Edge> {
+        let edges =
+            self.edges.iter().flat_map(|(from, targets)| targets.iter().map(move |(to, &edge)| (from, to, edge)));
+        edges.filter(|(from, to, _)| is_chosen(from) && is_chosen(to)).collect()
+    }
+
+    /// The secrets that lie on a cycle, or between two.
     pub fn cyclic_part(&self) -> BTreeSet<&Secret> {
-        let mut left: BTreeSet<_> = self.edges.keys().collect();
-        loop {
-            let links = left.iter().flat_map(|&from| self.edges[from].keys().map(move |to| (from, to)));
-            let (sources, targets): (BTreeSet<_>, BTreeSet<_>) = links.filter(|(_, to)| left.contains(to)).unzip();
-            let rest = &sources & &targets;
-            if rest == left {
-                return left;
-            }
-            left = rest;
-        }
+        let graph = self.graph(|_| true);
+        let is_cycle = |part: &Vec<_>| part.len() > 1 || graph.contains_edge(part[0], part[0]);
+        let on_cycles: Vec<_> = tarjan_scc(&graph).into_iter().filter(is_cycle).flatten().collect();
+        let from_cycles = || Dfs::from_parts(on_cycles.clone(), graph.visit_map());
+        let after: BTreeSet<_> = from_cycles().iter(&graph).collect();
+        from_cycles().iter(Reversed(&graph)).filter(|secret| after.contains(secret)).collect()
     }
 
     /// One cycle among the chosen secrets, as its edges in order.
     pub fn cycle(&self, is_chosen: impl Fn(&Secret) -> bool) -> Option<Vec<(&Secret, &Secret, Edge)>> {
-        let mut done = BTreeSet::new();
-        let targets = |secret| self.edges.get(secret).into_iter().flatten().filter(|(to, _)| is_chosen(to));
-        for start in self.edges.keys().filter(|start| is_chosen(start)) {
-            let (mut stack, mut open) = (vec![(start, targets(start))], BTreeSet::from([start]));
-            while let Some((secret, rest)) = stack.last_mut() {
-                match rest.next() {
-                    Some((next, _)) if open.contains(next) => {
-                        let path = stack.iter().map(|step| step.0).skip_while(|&secret| secret != next);
-                        let path: Vec<_> = path.chain([next]).collect();
-                        return Some(path.windows(2).map(|p| (p[0], p[1], self.edges[p[0]][p[1]])).collect());
-                    }
-                    Some((next, _)) if !done.contains(next) => {
-                        open.insert(next);
-                        stack.push((next, targets(next)));
-                    }
-                    Some(_) => {}
-                    None => {
-                        open.remove(*secret);
-                        done.insert(*secret);
-                        stack.pop();
-                    }
-                }
+        let (graph, mut path) = (self.graph(is_chosen), Vec::new());
+        let starts = self.edges.keys().filter(|start| graph.contains_node(start));
+        let search = depth_first_search(&graph, starts, |event| {
+            match event {
+                DfsEvent::Discover(secret, _) => path.push(secret),
+                DfsEvent::Finish(..) => drop(path.pop()),
+                DfsEvent::BackEdge(_, first) => return Control::Break(first),
+                DfsEvent::TreeEdge(..) | DfsEvent::CrossForwardEdge(..) => {}
             }
-        }
-        None
+            Control::Continue
+        });
+        let first = search.break_value()?;
+        let cycle: Vec<_> = path.into_iter().skip_while(|&secret| secret != first).chain([first]).collect();
+        Some(cycle.windows(2).map(|link| (link[0], link[1], graph[(link[0], link[1])])).collect())
     }
 
     /// Learns of the derived names that a corruption rule speaks of, though no table may give them.
