@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use owl_diagnostics::{Diagnostic, FileId, Span, Verdict};
 use owl_resolve::ir::{MemberId, NodeId};
-pub use owl_smt::Pool;
+pub use owl_smt::{Answer, Pool};
 
 use crate::boundary::Boundary;
 
@@ -30,6 +30,8 @@ pub struct Options {
     /// Fills [`Outcome::views`] for this byte offset, checking only the def around it. The verdict is at best
     /// undecided.
     pub inspect: Option<(FileId, u32)>,
+    /// Sends an [`Event::Question`] for each question to the solver. The proof cache is then neither read nor written.
+    pub report_questions: bool,
     /// Z3's resource count for one needed proof; `None` is the default.
     pub budget: Option<u64>,
     /// `None` uses every core. The outcome does not depend on it.
@@ -47,6 +49,25 @@ pub enum Event<'a> {
     Diagnostic(&'a Diagnostic),
     /// What a `debug` command printed.
     Debug(Span, &'a str),
+    /// Only with [`Options::report_questions`].
+    Question(&'a SolverQuestion),
+}
+
+/// One goal that went to the solver. A goal that is settled without it is not reported.
+#[derive(Clone, Debug)]
+pub struct SolverQuestion {
+    /// The statement or declaration that needed it.
+    pub span: Span,
+    /// As in "when `k` is corrupt"; `None` before any split.
+    pub case: Option<String>,
+    /// As Owl text. `False` asks whether the case is contradictory.
+    pub goal: String,
+    /// The solver is given the goal's negation, so [`Answer::Unsatisfiable`] means that it is proved.
+    pub answer: Answer,
+    /// Whether it was a second try, with every fact and the whole budget.
+    pub is_retry: bool,
+    /// By the clock, with the time to send the facts that the solver lacked.
+    pub time: Duration,
 }
 
 /// All that one check found.

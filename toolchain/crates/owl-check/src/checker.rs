@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 use crate::context::Context;
 use crate::env::{Env, Moment, Reads, Scope, Viewpoint};
 use crate::findings::{Findings, Record, Trust};
-use crate::logic::{Effort, Fault, Hypotheses, Reasoner};
+use crate::logic::{Effort, Exchange, Fault, Hypotheses, Reasoner};
 use crate::origins::Origins;
 use crate::print::{Printer, without_identities};
 use crate::site::{Mode, Site};
 use crate::term::{Label, Prop, Sorted, Term, Type};
-use crate::{Event, Options};
+use crate::{Event, Options, SolverQuestion};
 
 /// The result of a rule.
 pub type Checked<T> = Result<T, Box<Diagnostic>>;
@@ -166,7 +166,12 @@ impl<'p> Checker<'p> {
 /// Side conditions.
 impl<'p> Checker<'p> {
     fn reason<T>(&mut self, ask: impl FnOnce(&mut Reasoner<'p>, Hypotheses) -> T) -> T {
-        ask(&mut self.reasoner, Hypotheses { scope: self.declarations.scope(), context: &self.context })
+        let result = ask(&mut self.reasoner, Hypotheses { scope: self.declarations.scope(), context: &self.context });
+        for Exchange { goal, answer, is_retry, time } in self.reasoner.take_exchanges() {
+            let (span, case, goal) = (self.site.statement, self.case(), self.show(goal));
+            (self.job.listener)(Event::Question(&SolverQuestion { span, case, goal, answer, is_retry, time }));
+        }
+        result
     }
 
     /// `Γ ⊨ prop`

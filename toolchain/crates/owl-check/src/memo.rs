@@ -42,6 +42,7 @@ impl<'c> Memo<'c> {
         let Options {
             lax,
             inspect,
+            report_questions,
             // These two come as `Part` and `budget`.
             record_secrecy: _,
             budget: _,
@@ -54,7 +55,7 @@ impl<'c> Memo<'c> {
             cancel: _,
             solvers: _,
         } = job.options;
-        let cache = job.cache.as_ref().filter(|_| !lax && inspect.is_none())?;
+        let cache = job.cache.as_ref().filter(|_| !lax && inspect.is_none() && !report_questions)?;
         Some(Self { cache, subject: Fingerprint::of(&(decl, module, budget)) })
     }
 

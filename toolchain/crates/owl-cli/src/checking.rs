@@ -35,6 +35,9 @@ pub struct Input {
     /// How many cores to use [default: all]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// Print each question to the solver, with its place, answer and time. Proves everything afresh
+    #[arg(long)]
+    pub show_questions: bool,
 }
 
 impl Input {
@@ -49,6 +52,7 @@ impl Input {
             deny_assumptions: self.deny_assumptions,
             budget: self.budget.map(NonZeroU64::get),
             threads: self.threads.map(NonZeroUsize::get),
+            report_questions: self.show_questions,
             ..Options::default()
         }
     }

@@ -29,7 +29,7 @@ pub fn check(snapshot: &Snapshot, tell: impl Fn(usize, News) + Sync) {
         let outcome = owl_report::check(&unit.project, &snapshot.options(), &|event| match event {
             Event::Def(report) => tell(position, News::Def(report.clone())),
             Event::Diagnostic(diagnostic) => tell(position, News::Diagnostic(Box::new(diagnostic.clone()))),
-            Event::Debug(..) => {}
+            Event::Debug(..) | Event::Question(_) => {}
         });
         if snapshot.is_overtaken() {
             return;

@@ -14,4 +14,4 @@ mod tests;
 
 pub use fuel::Fault;
 pub use prover::Prover;
-pub use reasoner::{Effort, Hypotheses, Reasoner};
+pub use reasoner::{Effort, Exchange, Hypotheses, Reasoner};

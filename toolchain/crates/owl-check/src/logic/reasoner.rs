@@ -1,5 +1,7 @@
 //! Decides `Γ ⊨ P`, the one judgement that goes to the solver. "No" always means "not proved", which is safe.
 
+use std::time::{Duration, Instant};
+
 use owl_resolve::suite::Group;
 use owl_smt::{Answer, Pool};
 use rustc_hash::FxHashMap;
@@ -32,6 +34,14 @@ pub struct Hypotheses<'a> {
     pub context: &'a Context<'a>,
 }
 
+/// A goal that went to the solver, and what came of it.
+pub struct Exchange {
+    pub goal: Prop,
+    pub answer: Answer,
+    pub is_retry: bool,
+    pub time: Duration,
+}
+
 /// One task's solver, with the answers that it has given and the limits that it has met.
 pub struct Reasoner<'p> {
     /// Z3's resource count for one needed proof.
@@ -49,6 +59,8 @@ pub struct Reasoner<'p> {
     prover: Option<Prover<'p>>,
     pub(super) memory: Memory,
     retried: FxHashMap<(Prop, usize), Answer>,
+    /// Those not yet taken. `None` if nobody wants them.
+    exchanges: Option<Vec<Exchange>>,
     was_cut_short: bool,
     is_in_doubt: bool,
 }
@@ -65,6 +77,7 @@ impl<'p> Reasoner<'p> {
             prover: None,
             memory: Memory::default(),
             retried: FxHashMap::default(),
+            exchanges: options.report_questions.then(Vec::new),
             was_cut_short: false,
             ran_out: false,
             is_in_doubt: false,
@@ -78,6 +91,7 @@ impl<'p> Reasoner<'p> {
             prover: None,
             memory: self.memory.clone(),
             retried: FxHashMap::default(),
+            exchanges: self.exchanges.as_ref().map(|_| Vec::new()),
             was_cut_short: false,
             ..*self
         }
@@ -91,6 +105,11 @@ impl<'p> Reasoner<'p> {
     /// Returns the solver to the pool.
     pub fn release_solver(&mut self) {
         self.prover = None;
+    }
+
+    /// What went to the solver since the last call, if the options ask for that.
+    pub fn take_exchanges(&mut self) -> Vec<Exchange> {
+        self.exchanges.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// Whether any goal has needed the solver.
@@ -163,6 +182,7 @@ impl<'p> Reasoner<'p> {
     }
 
     fn ask_solver(&mut self, given: Hypotheses, goal: Prop, afresh: bool) -> Answer {
+        let start = Instant::now();
         let budget = if afresh { self.budget } else { self.budget / FIRST_TRY };
         let group = if self.idealises_group { Group::PrimeOrder } else { given.scope.suite().group };
         let kept = if afresh { None } else { self.prover.take() };
@@ -175,6 +195,9 @@ impl<'p> Reasoner<'p> {
                 Ok(answer)
             },
         );
+        if let (Some(exchanges), &Ok(answer)) = (&mut self.exchanges, &answer) {
+            exchanges.push(Exchange { goal, answer, is_retry: afresh, time: start.elapsed() });
+        }
         answer.unwrap_or_else(|error| {
             self.fuel.fail(Fault::Solver(error));
             Answer::Open

@@ -5,10 +5,10 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use owl_check::{DefReport, DefStatus, Event};
+use owl_check::{Answer, DefReport, DefStatus, Event, SolverQuestion};
 use owl_diagnostics::{SourceMap, render};
 use owl_report::json::def;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Output, note, printable};
 
@@ -38,6 +38,7 @@ impl<'a> Progress<'a> {
                 Event::Def(report) => ("def", def(report, self.sources)),
                 Event::Diagnostic(diagnostic) => ("diagnostic", render::json(diagnostic, self.sources)),
                 Event::Debug(span, text) => ("debug", render::placed(json!({"message": text}), span, self.sources)),
+                Event::Question(question) => ("question", self.question_fields(question)),
             };
             fields["event"] = json!(kind);
             return note(&fields.to_string());
@@ -47,8 +48,23 @@ impl<'a> Progress<'a> {
             Event::Debug(span, text) => {
                 self.bar.suspend(|| note(&printable(&format!("{}: debug: {text}", self.sources.place(span)))));
             }
+            Event::Question(question) => self.bar.suspend(|| note(&printable(&self.question_line(question)))),
             Event::Diagnostic(_) => {}
         }
+    }
+
+    fn question_fields(&self, question: &SolverQuestion) -> Value {
+        let &SolverQuestion { span, ref case, ref goal, answer, is_retry, time } = question;
+        let fields =
+            json!({"goal": goal, "case": case, "answer": word(answer), "retry": is_retry, "ms": milliseconds(time)});
+        render::placed(fields, span, self.sources)
+    }
+
+    fn question_line(&self, question: &SolverQuestion) -> String {
+        let &SolverQuestion { span, ref case, ref goal, answer, is_retry, time } = question;
+        let retry = if is_retry { " on a second try" } else { "" };
+        let case = case.as_ref().map_or_else(String::new, |case| format!(" ({case})"));
+        format!("{}: {:.1} ms, {}{retry}: {goal}{case}", self.sources.place(span), milliseconds(time), word(answer))
     }
 
     fn advance(&self, report: &DefReport) {
@@ -63,4 +79,16 @@ impl<'a> Progress<'a> {
         }
         self.bar.set_message(proving.iter().map(String::as_str).collect::<Vec<_>>().join(", "));
     }
+}
+
+fn word(answer: Answer) -> &'static str {
+    match answer {
+        Answer::Unsatisfiable => "proved",
+        Answer::Open => "unproved",
+        Answer::OutOfBudget => "out-of-budget",
+    }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1000.0
 }

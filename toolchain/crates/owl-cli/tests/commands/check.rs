@@ -133,3 +133,24 @@ fn explain_prints_a_page_or_a_suggestion() {
     folder.owl("explain").ends(0, "unbound-variable");
     folder.owl("explain sintax").ends(2, "Did you mean `syntax`?");
 }
+
+#[test]
+fn questions_are_shown_at_their_lines_even_when_the_proof_is_cached() {
+    let claim = "length(x ++ 0x00) == length(x) + 1";
+    let folder = Folder::with(format!("locality a\ndef f(x : Data<adv>) @ a : Unit =\n    assert ({claim})\n"));
+    let plain = folder.owl("check main.owl");
+    assert_eq!((plain.status, plain.err.as_str()), (0, ""));
+
+    let shown = folder.owl("check main.owl --show-questions");
+    let line = shown.err.lines().find(|line| line.contains(" ms, proved: length(x ++ 0x00) == "));
+    assert!(shown.status == 0 && line.is_some_and(|line| line.starts_with("main.owl:3:5: ")), "{}", shown.err);
+
+    let run = folder.owl("check main.owl --show-questions --events");
+    let mut events = run.err.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let question = events.find(|event| event["event"] == "question").unwrap();
+    assert_eq!(
+        [&question["answer"], &question["line"], &question["retry"]],
+        [&json!("proved"), &json!(3), &json!(false)]
+    );
+    assert!(question["ms"].as_f64().unwrap() > 0.0);
+}
