@@ -22,12 +22,12 @@ test("the Guide loads when opened, and has links, history, search and every code
   const article = dialog.getByRole("article");
   const heading = (name) => article.getByRole("heading", { name, exact: true });
   await ide.live("Proved secure");
-  expect(await downloaded()).not.toMatch(/assets\/(Guide|Markdown)/);
+  expect(await downloaded()).not.toMatch(/assets\/readers/);
   const address = page.url();
 
   await ide.button("Guide").click();
   await heading("The Owl language").waitFor();
-  expect(await downloaded()).toMatch(/assets\/Guide/);
+  expect(await downloaded()).toMatch(/assets\/readers/);
   const colours = await article.locator("pre span").evaluateAll((all) => all.map((it) => getComputedStyle(it).color));
   expect(new Set(colours).size).toBeGreaterThan(3);
 
