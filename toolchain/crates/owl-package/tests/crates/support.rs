@@ -37,12 +37,12 @@ pub fn try_compile(target: &Path) -> Result<Crate, String> {
         let refusal = |problems: &[Diagnostic]| {
             format!("{} {}: {}", problems[0].code, project.sources.place(problems[0].span).line, problems[0].message)
         };
-        if project.is_refused() {
-            return Err(refusal(&project.diagnostics));
-        }
         let cache = Some(SCRATCH.join("proofs"));
         let options = Options { record_secrecy: true, allow_holes: true, cache, ..Options::default() };
         let outcome = owl_report::check(&project, &options, &|_| ());
+        if outcome.diagnostics.iter().any(owl_resolve::is_refusal) {
+            return Err(refusal(&outcome.diagnostics));
+        }
         let shown: Vec<_> =
             outcome.diagnostics.iter().map(|problem| render::human(problem, &project.sources, false)).collect();
         assert_eq!(outcome.verdict(), Verdict::Accepted, "{}: {}", target.display(), shown.join("\n"));
