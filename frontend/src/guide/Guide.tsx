@@ -26,6 +26,11 @@ function Reader({ here, page }: { here: Visit; page?: Page }): ReactNode {
   const element = useRef<HTMLElement>(null);
   // A dialog opens after its children's effects, and until then nothing in it can scroll or take the focus.
   useLayoutEffect(() => queueMicrotask(() => element.current && arrive(element.current, here)), [here]);
+  // A scroll event comes a frame late, and the reader may have followed a link by then.
+  useLayoutEffect(
+    () => useTrail.subscribe((_, left) => Object.assign(left.here, { scrollTop: element.current?.scrollTop })),
+    [],
+  );
   return (
     <article
       ref={element}

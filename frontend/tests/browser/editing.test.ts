@@ -35,10 +35,12 @@ test("places and fixes are right after an emoji, and a new arm makes no error", 
   await ide.page.getByText("Line 5, column 44").waitFor();
   await ide.press("Shift+ArrowRight", "Control+c");
   expect(await ide.page.evaluate(() => navigator.clipboard.readText())).toBe("t");
-  const [marker, cursor] = await Promise.all(
-    [ide.markers, ide.editor.locator(".selected-text")].map((found) => found.boundingBox()),
-  );
-  expect(marker.x).toBeCloseTo(cursor.x, 0);
+  // Monaco replaces both elements as it draws, so they are measured together.
+  const gap = (editor) => {
+    const [marker, cursor] = [".squiggly-error", ".selected-text"].map((part) => editor.querySelector(part));
+    return marker?.getBoundingClientRect().x - cursor?.getBoundingClientRect().x;
+  };
+  await expect.poll(() => ide.editor.evaluate(gap)).toBeCloseTo(0, 0);
   await ide.button(/^Change to/, ide.problems).click();
   expect(await ide.text()).toBe(KEYS + SEND);
 
