@@ -101,14 +101,15 @@ test("definition, references, rename and the outline work across files", async (
 
 test("completion and signatures", async ({ ide }) => {
   await ide.live("Proved secure");
-  await ide.select("aenc(get(k_up), get(question))");
-  await ide.page.keyboard.type("aenc(");
+  // No bracket is typed: whether Monaco closes one depends on timing.
+  await ide.replace("aenc(get(k_up), get(question))", "aenc(get(k_u) get(question))");
+  await ide.select("aenc(get(k_u)");
+  await ide.press("ArrowRight");
+  await ide.page.keyboard.type(",");
   await textOf(ide.page.locator(".parameter-hints-widget")).toContain("aenc(");
-  await ide.page.keyboard.type("get(k_u");
-  await ide.press("Control+Space");
+  await ide.press("ArrowLeft", "ArrowLeft", "Control+Space");
   await textOf(ide.page.locator(".suggest-widget .focused")).toContain("k_up");
-  await ide.press("Tab", "ArrowRight");
-  await ide.paste(", get(question)");
+  await ide.press("Tab");
   expect(await ide.text()).toBe(CHANNEL);
 });
 
