@@ -1,4 +1,5 @@
-//! Three implementations of HPKE behind one interface, so that tests and benchmarks can treat them alike.
+//! Three implementations of HPKE behind one interface, so that tests and benchmarks can treat them
+//! alike.
 
 mod owl;
 mod peers;
@@ -36,10 +37,15 @@ impl Setting {
 }
 
 fn public_half(private: &[u8; 32]) -> Vec<u8> {
-    DhKey::from_bytes(private).and_then(|key| key.public_key()).expect("the setting has real keys").as_public().to_vec()
+    DhKey::from_bytes(private)
+        .and_then(|key| key.public_key())
+        .expect("the setting has real keys")
+        .as_public()
+        .to_vec()
 }
 
-/// A sender and a recipient, each with at most one context. An envelope is `enc` and then the ciphertext.
+/// A sender and a recipient, each with at most one context. An envelope is `enc` and then the
+/// ciphertext.
 pub trait Hpke {
     fn name(&self) -> &'static str;
 

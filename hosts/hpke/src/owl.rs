@@ -52,7 +52,8 @@ fn run<T>(def: impl FnOnce() -> Result<T, Error>) -> T {
     def().expect("the def was called rightly")
 }
 
-/// For a def on a peer's bytes. Those of the wrong length are an error, and other bad ones give `None`.
+/// For a def on a peer's bytes. Those of the wrong length are an error, and other bad ones give
+/// `None`.
 fn admit<T>(def: impl FnOnce() -> Result<Option<T>, Error>) -> Option<T> {
     def().ok().flatten()
 }
@@ -84,9 +85,17 @@ impl Owl {
             let sender_public = sender_key.public_key()?.as_public().clone();
             Ok(Self {
                 mode: setting.mode,
-                base_sender: base_sender::Party::with_random(base_sender::Config {}, random.clone()),
-                base_recipient: base_recipient::Party::new(base_recipient::Config { base_recipient_key }),
-                sender: sender::Party::with_random(sender::Config { sender_key, psk: psk.clone() }, random),
+                base_sender: base_sender::Party::with_random(
+                    base_sender::Config {},
+                    random.clone(),
+                ),
+                base_recipient: base_recipient::Party::new(base_recipient::Config {
+                    base_recipient_key,
+                }),
+                sender: sender::Party::with_random(
+                    sender::Config { sender_key, psk: psk.clone() },
+                    random,
+                ),
                 recipient: recipient::Party::new(recipient::Config { recipient_key, psk }),
                 sender_public,
                 recipient_public: public_half(&setting.recipient_key)[..].into(),
@@ -144,12 +153,14 @@ impl Hpke for Owl {
         (enc, self.sending) = run(|| match self.mode {
             Mode::Base => {
                 let mut session = self.base_sender.session()?;
-                let context = self.base_sender.base_setup_sender(mailbox, &mut session, to, info)?;
+                let context =
+                    self.base_sender.base_setup_sender(mailbox, &mut session, to, info)?;
                 Ok((context.base_enc.to_vec(), Context::Base(session, context)))
             }
             Mode::AuthPsk => {
                 let mut session = self.sender.session()?;
-                let context = self.sender.auth_setup_sender(mailbox, &mut session, to, from, info, psk_id)?;
+                let context =
+                    self.sender.auth_setup_sender(mailbox, &mut session, to, from, info, psk_id)?;
                 let context = context.expect("psk_id is not empty");
                 Ok((context.auth_enc.to_vec(), Context::Auth(session, context)))
             }
@@ -160,8 +171,12 @@ impl Hpke for Owl {
     fn seal(&mut self, aad: &[u8], plaintext: &[u8]) -> Vec<u8> {
         let (mailbox, aad, plaintext) = (&mut self.mailbox, &aad.into(), &plaintext.into());
         run(|| match &mut self.sending {
-            Context::Base(session, context) => self.base_sender.base_seal(mailbox, session, context, aad, plaintext),
-            Context::Auth(session, context) => self.sender.auth_seal(mailbox, session, context, aad, plaintext),
+            Context::Base(session, context) => {
+                self.base_sender.base_seal(mailbox, session, context, aad, plaintext)
+            }
+            Context::Auth(session, context) => {
+                self.sender.auth_seal(mailbox, session, context, aad, plaintext)
+            }
             Context::Unset => Err(Error::WrongSession),
         })
         .to_vec()
@@ -170,7 +185,9 @@ impl Hpke for Owl {
     fn sender_export(&mut self, purpose: &[u8]) -> Vec<u8> {
         let (mailbox, purpose) = (&mut self.mailbox, &purpose.into());
         bytes(run(|| match &self.sending {
-            Context::Base(_, context) => self.base_sender.base_sender_export(mailbox, context, purpose),
+            Context::Base(_, context) => {
+                self.base_sender.base_sender_export(mailbox, context, purpose)
+            }
             Context::Auth(_, context) => self.sender.auth_sender_export(mailbox, context, purpose),
             Context::Unset => Err(Error::WrongSession),
         }))
@@ -187,7 +204,8 @@ impl Hpke for Owl {
             }
             Mode::AuthPsk => {
                 let session = self.recipient.session()?;
-                let context = self.recipient.auth_setup_recipient(mailbox, enc, to, from, info, psk_id)?;
+                let context =
+                    self.recipient.auth_setup_recipient(mailbox, enc, to, from, info, psk_id)?;
                 Ok(context.map(|context| Context::Auth(session, context)))
             }
         });
@@ -197,8 +215,12 @@ impl Hpke for Owl {
     fn open(&mut self, aad: &[u8], ciphertext: &[u8]) -> Option<Vec<u8>> {
         let (mailbox, aad, sealed) = (&mut self.mailbox, &aad.into(), &ciphertext.into());
         admit(|| match &mut self.receiving {
-            Context::Base(session, context) => self.base_recipient.base_open(mailbox, session, context, aad, sealed),
-            Context::Auth(session, context) => self.recipient.auth_open(mailbox, session, context, aad, sealed),
+            Context::Base(session, context) => {
+                self.base_recipient.base_open(mailbox, session, context, aad, sealed)
+            }
+            Context::Auth(session, context) => {
+                self.recipient.auth_open(mailbox, session, context, aad, sealed)
+            }
             Context::Unset => Ok(None),
         })
         .map(bytes)
@@ -207,8 +229,12 @@ impl Hpke for Owl {
     fn recipient_export(&mut self, purpose: &[u8]) -> Option<Vec<u8>> {
         let (mailbox, purpose) = (&mut self.mailbox, &purpose.into());
         let exported = match &self.receiving {
-            Context::Base(_, context) => self.base_recipient.base_recipient_export(mailbox, context, purpose),
-            Context::Auth(_, context) => self.recipient.auth_recipient_export(mailbox, context, purpose),
+            Context::Base(_, context) => {
+                self.base_recipient.base_recipient_export(mailbox, context, purpose)
+            }
+            Context::Auth(_, context) => {
+                self.recipient.auth_recipient_export(mailbox, context, purpose)
+            }
             Context::Unset => return None,
         };
         exported.ok().map(bytes)

@@ -60,7 +60,9 @@ impl Hpke for HpkeCrate {
 
     fn seal_once(&mut self, aad: &[u8], plaintext: &[u8]) -> Vec<u8> {
         let seal = hpke::single_shot_seal::<ChaCha20Poly1305, HkdfSha256, X25519>;
-        let (enc, sealed) = seal(&self.sender_mode(), &self.recipient.1, &self.setting.info, plaintext, aad).unwrap();
+        let (enc, sealed) =
+            seal(&self.sender_mode(), &self.recipient.1, &self.setting.info, plaintext, aad)
+                .unwrap();
         [&enc.to_bytes()[..], &sealed].concat()
     }
 
@@ -72,7 +74,8 @@ impl Hpke for HpkeCrate {
     }
 
     fn start_sending(&mut self) -> Vec<u8> {
-        let (enc, context) = hpke::setup_sender(&self.sender_mode(), &self.recipient.1, &self.setting.info).unwrap();
+        let (enc, context) =
+            hpke::setup_sender(&self.sender_mode(), &self.recipient.1, &self.setting.info).unwrap();
         self.sending = Some(context);
         enc.to_bytes().to_vec()
     }
@@ -89,7 +92,12 @@ impl Hpke for HpkeCrate {
 
     fn start_receiving(&mut self, enc: &[u8]) -> bool {
         let Ok(enc) = Deserializable::from_bytes(enc) else { return false };
-        let context = hpke::setup_receiver(&self.recipient_mode(), &self.recipient.0, &enc, &self.setting.info);
+        let context = hpke::setup_receiver(
+            &self.recipient_mode(),
+            &self.recipient.0,
+            &enc,
+            &self.setting.info,
+        );
         context.map(|context| self.receiving = Some(context)).is_ok()
     }
 
@@ -123,7 +131,12 @@ impl HpkeRs {
         let mode = if is_auth { hpke_rs::Mode::AuthPsk } else { hpke_rs::Mode::Base };
         let aead = AeadAlgorithm::ChaCha20Poly1305;
         Self {
-            suite: hpke_rs::Hpke::new(mode, KemAlgorithm::DhKem25519, KdfAlgorithm::HkdfSha256, aead),
+            suite: hpke_rs::Hpke::new(
+                mode,
+                KemAlgorithm::DhKem25519,
+                KdfAlgorithm::HkdfSha256,
+                aead,
+            ),
             info: setting.info.clone(),
             psk: is_auth.then(|| setting.psk.to_vec()),
             psk_id: is_auth.then(|| setting.psk_id.clone()),
@@ -142,21 +155,25 @@ impl Hpke for HpkeRs {
 
     fn seal_once(&mut self, aad: &[u8], plaintext: &[u8]) -> Vec<u8> {
         let (psk, psk_id) = (self.psk.as_deref(), self.psk_id.as_deref());
-        let (from, to) = (self.sender.as_ref().map(HpkeKeyPair::private_key), self.recipient.public_key());
-        let (enc, sealed) = self.suite.seal(to, &self.info, aad, plaintext, psk, psk_id, from).unwrap();
+        let (from, to) =
+            (self.sender.as_ref().map(HpkeKeyPair::private_key), self.recipient.public_key());
+        let (enc, sealed) =
+            self.suite.seal(to, &self.info, aad, plaintext, psk, psk_id, from).unwrap();
         [enc, sealed].concat()
     }
 
     fn open_once(&mut self, aad: &[u8], envelope: &[u8]) -> Option<Vec<u8>> {
         let (enc, sealed) = envelope.split_at_checked(ENC)?;
         let (psk, psk_id) = (self.psk.as_deref(), self.psk_id.as_deref());
-        let (from, to) = (self.sender.as_ref().map(HpkeKeyPair::public_key), self.recipient.private_key());
+        let (from, to) =
+            (self.sender.as_ref().map(HpkeKeyPair::public_key), self.recipient.private_key());
         self.suite.open(enc, to, &self.info, aad, sealed, psk, psk_id, from).ok()
     }
 
     fn start_sending(&mut self) -> Vec<u8> {
         let (psk, psk_id) = (self.psk.as_deref(), self.psk_id.as_deref());
-        let (from, to) = (self.sender.as_ref().map(HpkeKeyPair::private_key), self.recipient.public_key());
+        let (from, to) =
+            (self.sender.as_ref().map(HpkeKeyPair::private_key), self.recipient.public_key());
         let (enc, context) = self.suite.setup_sender(to, &self.info, psk, psk_id, from).unwrap();
         self.sending = Some(context);
         enc
@@ -172,7 +189,8 @@ impl Hpke for HpkeRs {
 
     fn start_receiving(&mut self, enc: &[u8]) -> bool {
         let (psk, psk_id) = (self.psk.as_deref(), self.psk_id.as_deref());
-        let (from, to) = (self.sender.as_ref().map(HpkeKeyPair::public_key), self.recipient.private_key());
+        let (from, to) =
+            (self.sender.as_ref().map(HpkeKeyPair::public_key), self.recipient.private_key());
         let context = self.suite.setup_receiver(enc, to, &self.info, psk, psk_id, from);
         context.map(|context| self.receiving = Some(context)).is_ok()
     }

@@ -3,7 +3,8 @@ use owl_hpke::runtime::{Error, Random};
 use serde_json::Value;
 
 const MODES: [Mode; 2] = [Mode::Base, Mode::AuthPsk];
-const VECTORS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/vectors/hpke-rfc9180-x25519.json");
+const VECTORS: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/vectors/hpke-rfc9180-x25519.json");
 
 /// Makes every ephemeral key this one.
 #[derive(Clone)]
@@ -22,8 +23,16 @@ fn bytes(value: &Value) -> Vec<u8> {
 
 fn reproduce(mode: Mode, vector: &Value) {
     let key = |name: &str| bytes(&vector[name]).try_into().unwrap_or([0; 32]);
-    let (psk_id, info, enc) = (bytes(&vector["psk_id"]), bytes(&vector["info"]), bytes(&vector["enc"]));
-    let setting = Setting { mode, sender_key: key("skSm"), recipient_key: key("skRm"), psk: key("psk"), psk_id, info };
+    let (psk_id, info, enc) =
+        (bytes(&vector["psk_id"]), bytes(&vector["info"]), bytes(&vector["enc"]));
+    let setting = Setting {
+        mode,
+        sender_key: key("skSm"),
+        recipient_key: key("skRm"),
+        psk: key("psk"),
+        psk_id,
+        info,
+    };
     let mut owl = Owl::with_random(&setting, Fixed(bytes(&vector["skEm"])));
     assert_eq!(owl.start_sending(), enc);
     assert!(owl.start_receiving(&enc));
@@ -47,7 +56,8 @@ fn reproduce(mode: Mode, vector: &Value) {
     }
     assert!(next > 256, "the vectors reach a carry in the sequence number");
     for export in vector["exports"].as_array().unwrap() {
-        let (purpose, expected) = (bytes(&export["exporter_context"]), bytes(&export["exported_value"]));
+        let (purpose, expected) =
+            (bytes(&export["exporter_context"]), bytes(&export["exported_value"]));
         assert_eq!(owl.sender_export(&purpose), expected);
         assert_eq!(owl.recipient_export(&purpose), Some(expected));
     }
@@ -59,7 +69,10 @@ fn both_modes_reproduce_the_rfc_vectors() {
     let text = std::fs::read_to_string(VECTORS).unwrap();
     let vectors: Vec<Value> = serde_json::from_str(&text).unwrap();
     for (mode, id) in [(Mode::Base, 0), (Mode::AuthPsk, 3)] {
-        reproduce(mode, vectors.iter().find(|vector| vector["mode"] == id && vector["aead_id"] == 3).unwrap());
+        reproduce(
+            mode,
+            vectors.iter().find(|vector| vector["mode"] == id && vector["aead_id"] == 3).unwrap(),
+        );
     }
 }
 
@@ -69,8 +82,16 @@ fn converse(sender: &mut dyn Hpke, recipient: &mut dyn Hpke) {
     for length in [0, 1, 15, 16, 17, 64, 65, 1000, 16384] {
         let plaintext: Vec<u8> = (0..length).map(|i| (i * 7) as u8).collect();
         let aad = &plaintext[..length / 3];
-        assert_eq!(recipient.open(aad, &sender.seal(aad, &plaintext)).as_ref(), Some(&plaintext), "{route}");
-        assert_eq!(recipient.open_once(aad, &sender.seal_once(aad, &plaintext)).as_ref(), Some(&plaintext), "{route}");
+        assert_eq!(
+            recipient.open(aad, &sender.seal(aad, &plaintext)).as_ref(),
+            Some(&plaintext),
+            "{route}"
+        );
+        assert_eq!(
+            recipient.open_once(aad, &sender.seal_once(aad, &plaintext)).as_ref(),
+            Some(&plaintext),
+            "{route}"
+        );
         assert_eq!(Some(sender.sender_export(aad)), recipient.recipient_export(aad), "{route}");
     }
 }
@@ -94,7 +115,11 @@ fn a_changed_or_cut_envelope_is_refused() {
         let mut owl = Owl::new(&Setting::sample(mode));
         let envelope = owl.seal_once(b"header", b"text");
         assert_eq!(owl.open_once(b"Header", &envelope), None);
-        assert_eq!(owl.open_once(b"header", &[&[0; 32], &envelope[32..]].concat()), None, "a point of small order");
+        assert_eq!(
+            owl.open_once(b"header", &[&[0; 32], &envelope[32..]].concat()),
+            None,
+            "a point of small order"
+        );
         for place in 0..envelope.len() {
             let mut changed = envelope.clone();
             changed[place] ^= 0x80;
@@ -157,13 +182,15 @@ fn a_malformed_enc_is_refused_and_makes_no_context() {
 fn random_bytes_open_nothing_and_spoil_no_context() {
     let mut random = fastrand::Rng::with_seed(9180);
     for mode in MODES {
-        let (mut owl, mut fresh) = (Owl::new(&Setting::sample(mode)), Owl::new(&Setting::sample(mode)));
+        let (mut owl, mut fresh) =
+            (Owl::new(&Setting::sample(mode)), Owl::new(&Setting::sample(mode)));
         let enc = owl.start_sending();
         assert!(owl.start_receiving(&enc));
         for _ in 0..1000 {
             let length = [32, 48, random.usize(..64), random.usize(..3000)][random.usize(..4)];
             let filler = [None, None, Some(0), Some(0xff)][random.usize(..4)];
-            let bytes: Vec<u8> = (0..length).map(|_| filler.unwrap_or_else(|| random.u8(..))).collect();
+            let bytes: Vec<u8> =
+                (0..length).map(|_| filler.unwrap_or_else(|| random.u8(..))).collect();
             assert_eq!(owl.open_once(&bytes, &bytes), None);
             assert_eq!(owl.open(&bytes, &bytes), None);
             // Nearly any 32 bytes are a point, and so make a context that nobody can write to.

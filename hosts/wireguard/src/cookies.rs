@@ -1,4 +1,5 @@
-//! mac1, mac2 and cookie replies, which keep a flood of handshakes cheap (white paper, sections 5.4.4 and 5.4.7).
+//! mac1, mac2 and cookie replies, which keep a flood of handshakes cheap (white paper, sections
+//! 5.4.4 and 5.4.7).
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -24,7 +25,10 @@ pub fn random<const N: usize>() -> Result<[u8; N], Error> {
 }
 
 fn blake2s<const N: usize>(key: &[u8], message: &[u8]) -> Option<[u8; N]> {
-    let mut hasher = Blake2sBuilder::new_keyed_dynamic(key).ok()?.build_var_digest_len(N.try_into().ok()?).ok()?;
+    let mut hasher = Blake2sBuilder::new_keyed_dynamic(key)
+        .ok()?
+        .build_var_digest_len(N.try_into().ok()?)
+        .ok()?;
     let mut digest = [0; N];
     hasher.update(message).ok()?;
     hasher.finalize(&mut digest).ok()?;
@@ -61,7 +65,8 @@ pub struct Checker {
 
 impl Checker {
     pub fn new(own_public: &[u8]) -> Result<Self, Error> {
-        let (mac1_key, reply_key) = (labelled_key(b"mac1----", own_public)?, labelled_key(b"cookie--", own_public)?);
+        let (mac1_key, reply_key) =
+            (labelled_key(b"mac1----", own_public)?, labelled_key(b"cookie--", own_public)?);
         Ok(Self { mac1_key, reply_key, secret: None })
     }
 
@@ -70,7 +75,12 @@ impl Checker {
     }
 
     /// The reply that the sender needs, unless its mac2 shows that it has had one.
-    pub fn challenge(&mut self, handshake: &[u8], from: SocketAddr, now: Instant) -> Result<Option<Public>, Error> {
+    pub fn challenge(
+        &mut self,
+        handshake: &[u8],
+        from: SocketAddr,
+        now: Instant,
+    ) -> Result<Option<Public>, Error> {
         let secret = match self.secret {
             Some((secret, since)) if now < since + LIFETIME => secret,
             _ => self.secret.insert((random()?, now)).0,
@@ -96,12 +106,18 @@ pub struct Jar {
 
 impl Jar {
     pub fn new(peer_public: &[u8]) -> Result<Self, Error> {
-        Ok(Self { reply_key: labelled_key(b"cookie--", peer_public)?, last_mac1: None, cookie: None })
+        Ok(Self {
+            reply_key: labelled_key(b"cookie--", peer_public)?,
+            last_mac1: None,
+            cookie: None,
+        })
     }
 
     pub fn stamp(&mut self, handshake: Public, now: Instant) -> Result<Public, Error> {
         self.last_mac1 = Some(mac1_of(&handshake)?);
-        let Some((cookie, _)) = self.cookie.filter(|(_, since)| now < *since + LIFETIME) else { return Ok(handshake) };
+        let Some((cookie, _)) = self.cookie.filter(|(_, since)| now < *since + LIFETIME) else {
+            return Ok(handshake);
+        };
         let covered = without_mac2(&handshake)?;
         Ok([covered, &mac(&cookie, covered)?].concat()[..].into())
     }
@@ -109,7 +125,10 @@ impl Jar {
     /// Ignores a reply that does not answer the last handshake message.
     pub fn take_reply(&mut self, reply: &[u8], now: Instant) {
         let sealed = field::<{ 2 * MAC }>(reply, 32);
-        let (Some(mac1), Some(nonce), Some(sealed)) = (self.last_mac1, field(reply, 8), sealed) else { return };
+        let (Some(mac1), Some(nonce), Some(sealed)) = (self.last_mac1, field(reply, 8), sealed)
+        else {
+            return;
+        };
         let mut cookie = [0; MAC];
         if xchacha::decrypt(&self.reply_key, &mut cookie, &sealed, &mac1, &nonce).is_ok() {
             (self.cookie, self.last_mac1) = (Some((cookie, now)), None);

@@ -32,8 +32,9 @@ pub trait Wire {
 pub struct Limits {
     /// The age at which an initiator replaces its keys. More than 120 seconds counts as 120.
     pub rekey_after: Duration,
-    /// Past this many handshake messages in a second, the device is under load: their senders must show a cookie, and
-    /// each address is held to 20 a second. An initiation counts once for each peer, since it is tried against them all.
+    /// Past this many handshake messages in a second, the device is under load: their senders must
+    /// show a cookie, and each address is held to 20 a second. An initiation counts once for
+    /// each peer, since it is tried against them all.
     pub handshakes_per_second: u32,
 }
 
@@ -43,8 +44,9 @@ impl Default for Limits {
     }
 }
 
-/// A WireGuard interface. A bad packet or datagram is dropped in silence. An error is a fault of this machine: randomness
-/// failed, a configured key is unfit, or keys were inherited through `fork`.
+/// A WireGuard interface. A bad packet or datagram is dropped in silence. An error is a fault of
+/// this machine: randomness failed, a configured key is unfit, or keys were inherited through
+/// `fork`.
 pub struct Device {
     peers: Vec<Peer>,
     /// Longest prefix first, each with its peer's place.
@@ -59,9 +61,13 @@ pub struct Device {
 
 impl Device {
     pub fn new(config: &Config, limits: Limits) -> Result<Self, Error> {
-        let peers = config.peers.iter().map(|peer| Peer::new(&config.private_key, peer, limits.rekey_after));
+        let peers = config
+            .peers
+            .iter()
+            .map(|peer| Peer::new(&config.private_key, peer, limits.rekey_after));
         let allowed = config.peers.iter().map(|peer| &peer.allowed_ips).enumerate();
-        let mut routes: Vec<_> = allowed.flat_map(|(place, nets)| nets.iter().map(move |net| (*net, place))).collect();
+        let mut routes: Vec<_> =
+            allowed.flat_map(|(place, nets)| nets.iter().map(move |net| (*net, place))).collect();
         // As with `wg`, a later peer takes a network away from an earlier one.
         routes.sort_by_key(|(net, place)| Reverse((net.prefix_len(), *place)));
         let checker = Checker::new(config.private_key.public_key()?.as_public())?;
@@ -98,7 +104,12 @@ impl Device {
     }
 
     #[inline]
-    fn initiate_if_wanted(&mut self, place: usize, now: Instant, wire: &mut impl Wire) -> Result<(), Error> {
+    fn initiate_if_wanted(
+        &mut self,
+        place: usize,
+        now: Instant,
+        wire: &mut impl Wire,
+    ) -> Result<(), Error> {
         if self.peers[place].wants_to_initiate(now) {
             let index = self.unused_index()?;
             self.peers[place].initiate(index, now, wire)?;
@@ -107,8 +118,15 @@ impl Device {
     }
 
     /// Encrypts an IP packet for the peer that its destination belongs to.
-    pub fn send_packet(&mut self, packet: &[u8], now: Instant, wire: &mut impl Wire) -> Result<(), Error> {
-        let Some(place) = header(packet).and_then(|header| self.route(header.destination)) else { return Ok(()) };
+    pub fn send_packet(
+        &mut self,
+        packet: &[u8],
+        now: Instant,
+        wire: &mut impl Wire,
+    ) -> Result<(), Error> {
+        let Some(place) = header(packet).and_then(|header| self.route(header.destination)) else {
+            return Ok(());
+        };
         let length = packet.len().next_multiple_of(PADDING).min(self.mtu).max(packet.len());
         let padded = Secret::read(length, |buffer| {
             let (body, padding) = buffer.split_at_mut(packet.len());
@@ -130,9 +148,13 @@ impl Device {
     ) -> Result<(), Error> {
         // Callers stop at an error, so nothing that a peer can bring about may be one.
         match self.dispatch(datagram, from, now, wire) {
-            Err(Error::Misfit | Error::Length | Error::WeakElement | Error::Overflow | Error::KeyExhausted(_)) => {
-                Ok(())
-            }
+            Err(
+                Error::Misfit
+                | Error::Length
+                | Error::WeakElement
+                | Error::Overflow
+                | Error::KeyExhausted(_),
+            ) => Ok(()),
             outcome => outcome,
         }
     }
@@ -148,14 +170,20 @@ impl Device {
         match (field(&datagram, 0).map(u32::from_le_bytes), datagram.len()) {
             (Some(4), SHORTEST_TRANSPORT..) => {
                 let Some(place) = self.addressee(&datagram, 4) else { return Ok(()) };
-                let Some(padded) = self.peers[place].receive(datagram, from, now, wire)? else { return Ok(()) };
+                let Some(padded) = self.peers[place].receive(datagram, from, now, wire)? else {
+                    return Ok(());
+                };
                 let packet = expose(&padded);
-                if let Some(header) = header(packet).filter(|header| self.route(header.source) == Some(place)) {
+                if let Some(header) =
+                    header(packet).filter(|header| self.route(header.source) == Some(place))
+                {
                     wire.deliver(&packet[..header.length]);
                 }
                 self.initiate_if_wanted(place, now, wire)?;
             }
-            (Some(1), INITIATION_LENGTH) if self.admits(&datagram, self.peers.len(), from, now, wire)? => {
+            (Some(1), INITIATION_LENGTH)
+                if self.admits(&datagram, self.peers.len(), from, now, wire)? =>
+            {
                 self.answer(&datagram, from, now, wire)?;
             }
             (Some(2), RESPONSE_LENGTH) => {
@@ -175,7 +203,8 @@ impl Device {
         Ok(())
     }
 
-    /// Whether a handshake message is worth trying against `peers` peers, at a Diffie-Hellman computation each.
+    /// Whether a handshake message is worth trying against `peers` peers, at a Diffie-Hellman
+    /// computation each.
     fn admits(
         &mut self,
         message: &[u8],
@@ -187,13 +216,15 @@ impl Device {
         if !self.checker.has_mac1(message)? {
             return Ok(false);
         }
-        let (end, seen) = self.load.filter(|(end, _)| now < *end).unwrap_or((now + Duration::from_secs(1), 0));
+        let (end, seen) =
+            self.load.filter(|(end, _)| now < *end).unwrap_or((now + Duration::from_secs(1), 0));
         self.load = Some((end, seen.saturating_add(peers.try_into().unwrap_or(u32::MAX))));
         if seen < self.limits.handshakes_per_second {
             return Ok(true);
         }
         let Some(reply) = self.checker.challenge(message, from, now)? else {
-            // The cookie shows that the address is the sender's own, so nobody can spend another's allowance.
+            // The cookie shows that the address is the sender's own, so nobody can spend another's
+            // allowance.
             return Ok(self.limiter.allows(from.ip(), now));
         };
         wire.send(reply, from);

@@ -1,6 +1,8 @@
-//! A WireGuard device around the compiled Owl program. It does no I/O and reads no timer: see [`Device`].
+//! A WireGuard device around the compiled Owl program. It does no I/O and reads no timer: see
+//! [`Device`].
 //!
-//! The handshake and the transport come from the compiler. Nothing in this crate is covered by the proof.
+//! The handshake and the transport come from the compiler. Nothing in this crate is covered by the
+//! proof.
 
 #![forbid(unsafe_code)]
 
@@ -15,7 +17,8 @@ mod packet;
 mod peer;
 mod replay;
 
-/// A time on a clock that goes on while the machine is suspended, so that keys grow old then too.
+/// A time on a clock that goes on while the machine is suspended, so that keys grow old then
+/// too.
 pub use boot_time::Instant;
 pub use config::Config;
 pub use device::{Device, Limits, Wire};

@@ -1,4 +1,5 @@
-//! A token bucket for each address that sends handshakes to a device under load (white paper, section 5.3).
+//! A token bucket for each address that sends handshakes to a device under load (white paper,
+//! section 5.3).
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
@@ -27,8 +28,8 @@ fn bucket_of(address: IpAddr) -> IpAddr {
 }
 
 impl Limiter {
-    /// Takes a token, if there is one. While the table is full, a new address has none: making room for it would let
-    /// a sender with many addresses refill its buckets.
+    /// Takes a token, if there is one. While the table is full, a new address has none: making room
+    /// for it would let a sender with many addresses refill its buckets.
     pub fn allows(&mut self, address: IpAddr, now: Instant) -> bool {
         if self.next_sweep.is_none_or(|time| time <= now) {
             self.full_at.retain(|_, full_at| now < *full_at);
@@ -61,7 +62,8 @@ mod tests {
     #[test]
     fn an_address_has_five_at_once_and_twenty_a_second() {
         let (mut limiter, start) = (Limiter::default(), Instant::now());
-        let mut tokens_at = |millis| tokens(&mut limiter, "192.0.2.1", start + Duration::from_millis(millis));
+        let mut tokens_at =
+            |millis| tokens(&mut limiter, "192.0.2.1", start + Duration::from_millis(millis));
         assert_eq!(tokens_at(0), 5);
         assert_eq!((1..=1000).map(&mut tokens_at).sum::<usize>(), 20);
         assert_eq!(tokens_at(60_000), 5);
@@ -87,7 +89,9 @@ mod tests {
     fn many_addresses_take_bounded_memory_and_refill_nothing() {
         let (mut limiter, now) = (Limiter::default(), Instant::now());
         assert_eq!(tokens(&mut limiter, "192.0.2.1", now), 5);
-        let allowed = (0..100_000).filter(|number| limiter.allows(Ipv4Addr::from_bits(*number).into(), now)).count();
+        let allowed = (0..100_000)
+            .filter(|number| limiter.allows(Ipv4Addr::from_bits(*number).into(), now))
+            .count();
         assert_eq!((allowed, limiter.full_at.len()), (MOST_BUCKETS - 1, MOST_BUCKETS));
         assert_eq!(tokens(&mut limiter, "192.0.2.1", now), 0);
         assert_eq!(tokens(&mut limiter, "192.0.2.2", now + INTERVAL), 5);

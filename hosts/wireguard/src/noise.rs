@@ -1,4 +1,5 @@
-//! The only calls of the compiled defs. Each handshake has a new `Session`, which stays with the keys that it made.
+//! The only calls of the compiled defs. Each handshake has a new `Session`, which stays with the
+//! keys that it made.
 
 use std::io;
 
@@ -55,7 +56,10 @@ impl Noise {
         // WireGuard has one static key for both roles, where the proof has two names.
         let responder_static = own.danger_alias();
         Ok(Self {
-            initiator: initiator::Party::new(initiator::Config { initiator_static: own.clone(), psk: psk.clone() }),
+            initiator: initiator::Party::new(initiator::Config {
+                initiator_static: own.clone(),
+                psk: psk.clone(),
+            }),
             responder: responder::Party::new(responder::Config { responder_static, psk }),
             own_public: own.public_key()?.as_public().clone(),
             peer_public: peer.as_public().clone(),
@@ -64,32 +68,65 @@ impl Noise {
         })
     }
 
-    pub fn initiate(&mut self, index: [u8; 4], timestamp: [u8; 12]) -> Result<(Initiation, Public), Error> {
+    pub fn initiate(
+        &mut self,
+        index: [u8; 4],
+        timestamp: [u8; 12],
+    ) -> Result<(Initiation, Public), Error> {
         let Self { initiator, own_public, peer_public, static_dh, .. } = self;
         let (mut session, mailbox) = (initiator.session()?, &mut Mailbox::default());
         let (index, timestamp) = (&Public::from(&index), &Public::from(&timestamp));
-        let pending =
-            initiator.initiate(mailbox, &mut session, own_public, peer_public, static_dh, index, timestamp)?;
+        let pending = initiator.initiate(
+            mailbox,
+            &mut session,
+            own_public,
+            peer_public,
+            static_dh,
+            index,
+            timestamp,
+        )?;
         Ok((Initiation(session, pending), mailbox.take()?))
     }
 
     pub fn read_initiation(&mut self, message: &Public) -> Result<Option<Greeting>, Error> {
         let mailbox = &mut Mailbox(Some(message.clone()));
-        self.responder.read_initiation(mailbox, &self.own_public, &self.peer_public, &self.static_dh)
+        self.responder.read_initiation(
+            mailbox,
+            &self.own_public,
+            &self.peer_public,
+            &self.static_dh,
+        )
     }
 
-    pub fn respond(&mut self, greeting: &Greeting, index: [u8; 4]) -> Result<(Keys, Public), Error> {
+    pub fn respond(
+        &mut self,
+        greeting: &Greeting,
+        index: [u8; 4],
+    ) -> Result<(Keys, Public), Error> {
         let Self { responder, peer_public, with_psk, .. } = self;
         let (mut session, mailbox) = (responder.session()?, &mut Mailbox::default());
-        let keys = responder.respond(mailbox, &mut session, greeting, peer_public, with_psk, &Public::from(&index))?;
+        let keys = responder.respond(
+            mailbox,
+            &mut session,
+            greeting,
+            peer_public,
+            with_psk,
+            &Public::from(&index),
+        )?;
         Ok((Keys::Responder(session, keys), mailbox.take()?))
     }
 
-    /// Takes the initiation only if the response is genuine, so that a forgery cannot end a handshake.
-    pub fn finish(&mut self, awaiting: &mut Option<Initiation>, message: &Public) -> Result<Option<Keys>, Error> {
+    /// Takes the initiation only if the response is genuine, so that a forgery cannot end a
+    /// handshake.
+    pub fn finish(
+        &mut self,
+        awaiting: &mut Option<Initiation>,
+        message: &Public,
+    ) -> Result<Option<Keys>, Error> {
         let Some(Initiation(session, pending)) = awaiting else { return Ok(None) };
         let mailbox = &mut Mailbox(Some(message.clone()));
-        let keys = self.initiator.finish(mailbox, session, pending, &self.peer_public, &self.with_psk)?;
+        let keys =
+            self.initiator.finish(mailbox, session, pending, &self.peer_public, &self.with_psk)?;
         Ok(keys.and_then(|keys| Some(Keys::Initiator(awaiting.take()?.0, keys))))
     }
 
@@ -97,8 +134,12 @@ impl Noise {
     pub fn seal(&mut self, keys: &mut Keys, packet: &Secret) -> Result<Public, Error> {
         let mailbox = &mut Mailbox::default();
         match keys {
-            Keys::Initiator(session, keys) => self.initiator.send_request(mailbox, session, keys, packet)?,
-            Keys::Responder(session, keys) => self.responder.send_reply(mailbox, session, keys, packet)?,
+            Keys::Initiator(session, keys) => {
+                self.initiator.send_request(mailbox, session, keys, packet)?
+            }
+            Keys::Responder(session, keys) => {
+                self.responder.send_reply(mailbox, session, keys, packet)?
+            }
         }
         Ok(mailbox.take()?)
     }
@@ -108,7 +149,9 @@ impl Noise {
         let mailbox = &mut Mailbox(Some(message));
         match keys {
             Keys::Initiator(session, keys) => self.initiator.receive_reply(mailbox, session, keys),
-            Keys::Responder(session, keys) => self.responder.receive_request(mailbox, session, keys),
+            Keys::Responder(session, keys) => {
+                self.responder.receive_request(mailbox, session, keys)
+            }
         }
     }
 }
@@ -131,10 +174,14 @@ mod tests {
     fn transport_keys_seal_only_with_their_own_session_and_party() {
         let [near, far] = [(); 2].map(|()| DhKey::generate(&mut OsRandom).unwrap());
         let noise = |own, peer: &DhKey| Noise::new(own, &peer.public_key().unwrap(), None).unwrap();
-        let (mut ours, mut twin, mut theirs) = (noise(&near, &far), noise(&near, &far), noise(&far, &near));
+        let (mut ours, mut twin, mut theirs) =
+            (noise(&near, &far), noise(&near, &far), noise(&far, &near));
         let (session, keys) = handshake(&mut ours, &mut theirs);
-        let (later, foreign) = (handshake(&mut ours, &mut theirs).0, handshake(&mut twin, &mut theirs).0);
-        let seal = |noise: &mut Noise, session| noise.seal(&mut Keys::Initiator(session, keys.clone()), &b"hi".into());
+        let (later, foreign) =
+            (handshake(&mut ours, &mut theirs).0, handshake(&mut twin, &mut theirs).0);
+        let seal = |noise: &mut Noise, session| {
+            noise.seal(&mut Keys::Initiator(session, keys.clone()), &b"hi".into())
+        };
         assert!(matches!(seal(&mut ours, later), Err(Error::WrongSession)));
         assert!(matches!(seal(&mut twin, foreign), Err(Error::WrongSession)));
         assert_eq!(seal(&mut ours, session).unwrap()[8..16], [0; 8]);

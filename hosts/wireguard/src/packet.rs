@@ -17,7 +17,11 @@ pub fn field<const N: usize>(bytes: &[u8], offset: usize) -> Option<[u8; N]> {
 pub fn header(packet: &[u8]) -> Option<Header> {
     let number = |offset| field(packet, offset).map(|bytes| usize::from(u16::from_be_bytes(bytes)));
     let (source, destination, length) = match packet.first()? >> 4 {
-        4 => (field::<4>(packet, 12)?.into(), field::<4>(packet, 16)?.into(), number(2).filter(|n| *n >= 20)?),
+        4 => (
+            field::<4>(packet, 12)?.into(),
+            field::<4>(packet, 16)?.into(),
+            number(2).filter(|n| *n >= 20)?,
+        ),
         6 => (field::<16>(packet, 8)?.into(), field::<16>(packet, 24)?.into(), 40 + number(4)?),
         _ => return None,
     };

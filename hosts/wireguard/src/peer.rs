@@ -44,7 +44,8 @@ impl Channel {
     }
 }
 
-/// Places in `Peer::channels`. A responder's new keys wait in `NEXT` until the initiator has used them.
+/// Places in `Peer::channels`. A responder's new keys wait in `NEXT` until the initiator has used
+/// them.
 const CURRENT: usize = 0;
 const PREVIOUS: usize = 1;
 const NEXT: usize = 2;
@@ -69,7 +70,8 @@ pub struct Peer {
     retry_at: Option<Instant>,
     /// Set by a packet received and cleared by one sent: when to answer with a keepalive.
     keepalive_at: Option<Instant>,
-    /// Set by a packet sent and cleared by one received: when to suspect that the peer has lost its keys.
+    /// Set by a packet sent and cleared by one received: when to suspect that the peer has lost
+    /// its keys.
     silence_at: Option<Instant>,
     last_traffic: Option<Instant>,
 }
@@ -101,7 +103,9 @@ impl Peer {
     }
 
     fn place_of(&self, index: Index) -> Option<usize> {
-        self.channels.iter().position(|channel| channel.as_ref().is_some_and(|channel| channel.index == index))
+        self.channels
+            .iter()
+            .position(|channel| channel.as_ref().is_some_and(|channel| channel.index == index))
     }
 
     pub fn uses(&self, index: Index) -> bool {
@@ -127,7 +131,8 @@ impl Peer {
         let rounded = Duration::new(clock.as_secs(), clock.subsec_nanos() & !0xff_ffff);
         self.sent_timestamp = rounded.max(self.sent_timestamp + Duration::from_nanos(1));
         let mut timestamp = [0; 12];
-        timestamp[..8].copy_from_slice(&((1 << 62) + 10 + self.sent_timestamp.as_secs()).to_be_bytes());
+        timestamp[..8]
+            .copy_from_slice(&((1 << 62) + 10 + self.sent_timestamp.as_secs()).to_be_bytes());
         timestamp[8..].copy_from_slice(&self.sent_timestamp.subsec_nanos().to_be_bytes());
         timestamp
     }
@@ -139,7 +144,12 @@ impl Peer {
         }
     }
 
-    fn send_handshake(&mut self, message: Public, now: Instant, wire: &mut impl Wire) -> Result<(), Error> {
+    fn send_handshake(
+        &mut self,
+        message: Public,
+        now: Instant,
+        wire: &mut impl Wire,
+    ) -> Result<(), Error> {
         // Up to a quarter of a second of jitter, so that two peers do not keep initiating at once.
         // The fifth byte begins the sender's index, which is random.
         self.retry_at = Some(now + REKEY_TIMEOUT + Duration::from_millis(message[4].into()));
@@ -158,7 +168,12 @@ impl Peer {
         Some(Channel { keys, index, rekey_at, reject_at, sent: 0, window: Window::new() })
     }
 
-    pub fn initiate(&mut self, index: Index, now: Instant, wire: &mut impl Wire) -> Result<(), Error> {
+    pub fn initiate(
+        &mut self,
+        index: Index,
+        now: Instant,
+        wire: &mut impl Wire,
+    ) -> Result<(), Error> {
         let timestamp = self.next_timestamp();
         let (initiation, message) = self.noise.initiate(index, timestamp)?;
         (self.awaiting, self.awaiting_index) = (Some(initiation), index);
@@ -178,7 +193,9 @@ impl Peer {
         now: Instant,
         wire: &mut impl Wire,
     ) -> Result<(), Error> {
-        let Some(timestamp) = field(&greeting.greeting_time, 0).filter(|time| *time > self.received_timestamp) else {
+        let Some(timestamp) =
+            field(&greeting.greeting_time, 0).filter(|time| *time > self.received_timestamp)
+        else {
             return Ok(());
         };
         self.received_timestamp = timestamp;
@@ -209,7 +226,9 @@ impl Peer {
 
     fn established(&mut self, now: Instant, wire: &mut impl Wire) -> Result<(), Error> {
         self.give_up_at = None;
-        std::mem::take(&mut self.queue).into_iter().try_for_each(|packet| self.send(packet, now, wire))
+        std::mem::take(&mut self.queue)
+            .into_iter()
+            .try_for_each(|packet| self.send(packet, now, wire))
     }
 
     pub fn take_cookie(&mut self, reply: &[u8], now: Instant) {
@@ -218,8 +237,15 @@ impl Peer {
 
     /// Sends a padded packet, or keeps it until there are keys. An empty one is a keepalive.
     #[inline]
-    pub fn send(&mut self, packet: Secret, now: Instant, wire: &mut impl Wire) -> Result<(), Error> {
-        let usable = |channel: &&mut Channel| now < channel.reject_at && channel.sent < REJECT_AFTER_MESSAGES;
+    pub fn send(
+        &mut self,
+        packet: Secret,
+        now: Instant,
+        wire: &mut impl Wire,
+    ) -> Result<(), Error> {
+        let usable = |channel: &&mut Channel| {
+            now < channel.reject_at && channel.sent < REJECT_AFTER_MESSAGES
+        };
         let Some(channel) = self.channels[CURRENT].as_mut().filter(usable) else {
             if self.queue.len() == MOST_QUEUED {
                 self.queue.pop_front();
@@ -230,7 +256,9 @@ impl Peer {
         };
         let datagram = self.noise.seal(&mut channel.keys, &packet)?;
         channel.sent += 1;
-        if channel.sent >= REKEY_AFTER_MESSAGES || (channel.is_ours_to_rekey() && channel.rekey_at <= now) {
+        if channel.sent >= REKEY_AFTER_MESSAGES
+            || (channel.is_ours_to_rekey() && channel.rekey_at <= now)
+        {
             self.want_handshake(now);
         }
         if !packet.is_empty() && self.silence_at.is_none() {
@@ -250,15 +278,20 @@ impl Peer {
         wire: &mut impl Wire,
     ) -> Result<Option<Secret>, Error> {
         let place = field(&message, 4).and_then(|index| self.place_of(index));
-        let (Some(place), Some(counter)) = (place, field(&message, 8).map(u64::from_le_bytes)) else { return Ok(None) };
+        let (Some(place), Some(counter)) = (place, field(&message, 8).map(u64::from_le_bytes))
+        else {
+            return Ok(None);
+        };
         let admits = |channel: &&mut Channel| {
-            now < channel.reject_at && counter < REJECT_AFTER_MESSAGES && channel.window.is_new(counter)
+            now < channel.reject_at
+                && counter < REJECT_AFTER_MESSAGES
+                && channel.window.is_new(counter)
         };
         let Some(channel) = self.channels[place].as_mut().filter(admits) else { return Ok(None) };
         let Some(packet) = self.noise.open(&mut channel.keys, message)? else { return Ok(None) };
         channel.window.record(counter);
-        let is_late =
-            channel.is_ours_to_rekey() && channel.reject_at <= now + (REJECT_AFTER_TIME - LAST_CHANCE_TO_REKEY);
+        let is_late = channel.is_ours_to_rekey()
+            && channel.reject_at <= now + (REJECT_AFTER_TIME - LAST_CHANCE_TO_REKEY);
         self.heard(from, now);
         if !packet.is_empty() && self.keepalive_at.is_none() {
             self.keepalive_at = Some(now + KEEPALIVE_TIMEOUT);
@@ -289,7 +322,9 @@ impl Peer {
             self.want_handshake(now);
         }
         let is_idle = |interval| self.last_traffic.is_none_or(|time| time + interval <= now);
-        if (is_due(self.keepalive_at, now) || self.persistent_keepalive.is_some_and(is_idle)) && self.queue.is_empty() {
+        if (is_due(self.keepalive_at, now) || self.persistent_keepalive.is_some_and(is_idle))
+            && self.queue.is_empty()
+        {
             self.keepalive_at = None;
             self.send(Secret::default(), now, wire)?;
         }

@@ -48,9 +48,13 @@ mod tests {
         let (mut window, mut seen, mut state) = (Window::new(), BTreeSet::new(), 1u64);
         for _ in 0..100_000 {
             state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            let (end, reach) = (seen.last().map_or(0, |last| last + 1), [3, 70, 9000, 20000][(state >> 62) as usize]);
+            let (end, reach) = (
+                seen.last().map_or(0, |last| last + 1),
+                [3, 70, 9000, 20000][(state >> 62) as usize],
+            );
             let offset = (state >> 20) % reach;
-            let counter = if (state >> 56) % 16 == 0 { end + offset } else { end.saturating_sub(offset) };
+            let counter =
+                if (state >> 56) % 16 == 0 { end + offset } else { end.saturating_sub(offset) };
             let is_new = !seen.contains(&counter) && counter + WIDTH >= end;
             assert_eq!(window.is_new(counter), is_new, "{counter} with {end} next");
             if is_new {

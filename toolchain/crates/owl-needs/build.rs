@@ -16,7 +16,8 @@ fn main() {
     );
 }
 
-/// Cargo runs this script again on every build while a watched file is missing, so the answer is never stale.
+/// Cargo runs this script again on every build while a watched file is missing, so the answer is
+/// never stale.
 fn report(variable: &str, file: &Path) {
     println!("cargo::rerun-if-changed={}", file.display());
     println!("cargo::rustc-env={variable}={}", file.exists());

@@ -14,9 +14,12 @@ fn main() {
         for part in ["Cargo.toml", "src"].map(|part| root.join(part)) {
             println!("cargo::rerun-if-changed={}", part.display());
             for entry in WalkDir::new(part).sort_by_file_name().into_iter().flatten() {
-                if let (true, Ok(inner)) = (entry.file_type().is_file(), entry.path().strip_prefix(&root)) {
+                if let (true, Ok(inner)) =
+                    (entry.file_type().is_file(), entry.path().strip_prefix(&root))
+                {
                     let name = format!("{folder}/{}", inner.display());
-                    writeln!(table, "({name:?}, include_str!({:?})),", entry.path()).expect("a string can grow");
+                    writeln!(table, "({name:?}, include_str!({:?})),", entry.path())
+                        .expect("a string can grow");
                 }
             }
         }

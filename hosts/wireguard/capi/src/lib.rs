@@ -70,14 +70,25 @@ unsafe fn device(config: *const c_char) -> Result<Device, String> {
     if config.is_null() {
         return Err("the configuration is NULL".into());
     }
-    let config = unsafe { CStr::from_ptr(config) }.to_str().map_err(|_| "the configuration is not UTF-8")?.parse()?;
+    let config = unsafe { CStr::from_ptr(config) }
+        .to_str()
+        .map_err(|_| "the configuration is not UTF-8")?
+        .parse()?;
     Device::new(&config, Limits::default()).map_err(|cause| cause.to_string())
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn owl_wg_new(config: *const c_char, error: *mut u8, error_size: usize) -> Option<Box<Handle>> {
+pub unsafe extern "C" fn owl_wg_new(
+    config: *const c_char,
+    error: *mut u8,
+    error_size: usize,
+) -> Option<Box<Handle>> {
     match unsafe { device(config) } {
-        Ok(device) => Some(Box::new(Handle(Mutex::new(State { device, queue: Queue::default(), lent: Vec::new() })))),
+        Ok(device) => Some(Box::new(Handle(Mutex::new(State {
+            device,
+            queue: Queue::default(),
+            lent: Vec::new(),
+        })))),
         Err(_) if error.is_null() => None,
         Err(reason) => {
             let length = reason.len().min(error_size.checked_sub(1)?);
@@ -96,9 +107,15 @@ pub extern "C" fn owl_wg_free(handle: Option<Box<Handle>>) {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn owl_wg_send_packet(handle: Option<&Handle>, packet: *const u8, length: usize) -> bool {
+pub unsafe extern "C" fn owl_wg_send_packet(
+    handle: Option<&Handle>,
+    packet: *const u8,
+    length: usize,
+) -> bool {
     let Some(packet) = (unsafe { borrow(packet, length) }) else { return false };
-    with_state(handle, |state| state.device.send_packet(packet, Instant::now(), &mut state.queue).is_ok())
+    with_state(handle, |state| {
+        state.device.send_packet(packet, Instant::now(), &mut state.queue).is_ok()
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -111,7 +128,10 @@ pub unsafe extern "C" fn owl_wg_receive_datagram(
     let from = SocketAddr::new(Ipv6Addr::from(from.ip).to_canonical(), from.port);
     let Some(datagram) = (unsafe { borrow(datagram, length) }) else { return false };
     with_state(handle, |state| {
-        state.device.receive_datagram(datagram.into(), from, Instant::now(), &mut state.queue).is_ok()
+        state
+            .device
+            .receive_datagram(datagram.into(), from, Instant::now(), &mut state.queue)
+            .is_ok()
     })
 }
 
@@ -121,13 +141,21 @@ pub extern "C" fn owl_wg_tick(handle: Option<&Handle>) -> bool {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn owl_wg_next(handle: Option<&Handle>, output: Option<&mut MaybeUninit<Output>>) -> bool {
+pub extern "C" fn owl_wg_next(
+    handle: Option<&Handle>,
+    output: Option<&mut MaybeUninit<Output>>,
+) -> bool {
     let Some(output) = output else { return false };
     with_state(handle, |state| {
         let Some((to, bytes)) = state.queue.0.pop_front() else { return false };
         bytes[..].clone_into(&mut state.lent);
         let (bytes, length) = (state.lent.as_ptr(), state.lent.len());
-        output.write(Output { is_datagram: to.is_some(), to: to.unwrap_or_default(), bytes, length });
+        output.write(Output {
+            is_datagram: to.is_some(),
+            to: to.unwrap_or_default(),
+            bytes,
+            length,
+        });
         true
     })
 }

@@ -6,14 +6,21 @@ use super::*;
 
 /// The private and the public key of two hosts.
 const KEYS: [[&str; 2]; 2] = [
-    ["AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=", "pOCSkrZRwni5dyxWn1+puxPZBrRqtoyd+dwrRAn4ogk="],
-    ["AgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgI=", "zo060cy2M+x7cMF4FKXHbs0CloUFDTRHRboFhw5YfVk="],
+    [
+        "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=",
+        "pOCSkrZRwni5dyxWn1+puxPZBrRqtoyd+dwrRAn4ogk=",
+    ],
+    [
+        "AgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgI=",
+        "zo060cy2M+x7cMF4FKXHbs0CloUFDTRHRboFhw5YfVk=",
+    ],
 ];
 const PACKET: [u8; 20] = [0x45, 0, 0, 20, 0, 0, 0, 0, 64, 253, 0, 0, 10, 0, 0, 1, 10, 0, 0, 2];
 
 fn host(own: usize) -> Box<Handle> {
     let (private, public) = (KEYS[own][0], KEYS[1 - own][1]);
-    let peer = format!("[Peer]\nPublicKey = {public}\nAllowedIPs = 10.0.0.0/24\nEndpoint = 127.0.0.1:1");
+    let peer =
+        format!("[Peer]\nPublicKey = {public}\nAllowedIPs = 10.0.0.0/24\nEndpoint = 127.0.0.1:1");
     let config = CString::new(format!("[Interface]\nPrivateKey = {private}\n{peer}")).unwrap();
     unsafe { owl_wg_new(config.as_ptr(), null_mut(), 0) }.unwrap()
 }
@@ -33,7 +40,14 @@ fn send(host: &Handle) {
 
 fn carry(from: &Handle, to: &Handle) {
     for datagram in drain(from) {
-        assert!(unsafe { owl_wg_receive_datagram(Some(to), datagram.as_ptr(), datagram.len(), Endpoint::default()) });
+        assert!(unsafe {
+            owl_wg_receive_datagram(
+                Some(to),
+                datagram.as_ptr(),
+                datagram.len(),
+                Endpoint::default(),
+            )
+        });
     }
 }
 
@@ -70,7 +84,8 @@ fn threads_that_share_a_device_never_share_a_nonce() {
             scope.spawn(|| (0..250).for_each(|_| send(&one)));
         }
     });
-    let counters: BTreeSet<_> = drain(&one).iter().map(|datagram| datagram[8..16].to_vec()).collect();
+    let counters: BTreeSet<_> =
+        drain(&one).iter().map(|datagram| datagram[8..16].to_vec()).collect();
     assert_eq!(counters.len(), 1000);
 }
 
@@ -82,9 +97,13 @@ mod suspended {
 
     thread_local!(static SECONDS_ASLEEP: Cell<libc::time_t> = const { Cell::new(0) });
 
-    /// Takes the C library's place. As in the kernel, sleep moves these clocks and leaves `CLOCK_MONOTONIC` alone.
+    /// Takes the C library's place. As in the kernel, sleep moves these clocks and leaves
+    /// `CLOCK_MONOTONIC` alone.
     #[unsafe(no_mangle)]
-    unsafe extern "C" fn clock_gettime(clock: libc::clockid_t, time: *mut libc::timespec) -> libc::c_int {
+    unsafe extern "C" fn clock_gettime(
+        clock: libc::clockid_t,
+        time: *mut libc::timespec,
+    ) -> libc::c_int {
         let status = unsafe { libc::syscall(libc::SYS_clock_gettime, clock, time) };
         if status == 0 && matches!(clock, libc::CLOCK_BOOTTIME | libc::CLOCK_REALTIME) {
             unsafe { (*time).tv_sec += SECONDS_ASLEEP.get() };
@@ -100,6 +119,10 @@ mod suspended {
         carry(&one, &two);
         assert!(drain(&two).is_empty(), "the old keys open nothing");
         send(&one);
-        assert_eq!(drain(&one).iter().map(|datagram| datagram[0]).collect::<Vec<_>>(), [1], "a new handshake begins");
+        assert_eq!(
+            drain(&one).iter().map(|datagram| datagram[0]).collect::<Vec<_>>(),
+            [1],
+            "a new handshake begins"
+        );
     }
 }

@@ -1,5 +1,6 @@
-//! The cryptography of a handshake and of a packet, with nothing around it. X25519 and the AEAD are called in the
-//! provider's own library, on keys parsed as seldom as the protocol allows. Hashes go through the runtime.
+//! The cryptography of a handshake and of a packet, with nothing around it. X25519 and the AEAD are
+//! called in the provider's own library, on keys parsed as seldom as the protocol allows. Hashes go
+//! through the runtime.
 
 use std::hint::black_box;
 
@@ -21,7 +22,10 @@ mod provider {
         }
 
         pub fn combine(&self, public: &[u8; 32]) -> u8 {
-            agreement::agree(&self.0, UnparsedPublicKey::new(&X25519, public), (), |shared| Ok(shared[0])).unwrap()
+            agreement::agree(&self.0, UnparsedPublicKey::new(&X25519, public), (), |shared| {
+                Ok(shared[0])
+            })
+            .unwrap()
         }
     }
 
@@ -33,12 +37,14 @@ mod provider {
         }
 
         pub fn seal(&self, plain: &[u8], sealed: &mut [u8]) {
-            let (nonce, (text, tag)) = (Nonce::assume_unique_for_key([0; 12]), sealed.split_at_mut(plain.len()));
+            let (nonce, (text, tag)) =
+                (Nonce::assume_unique_for_key([0; 12]), sealed.split_at_mut(plain.len()));
             self.0.seal_out_of_place_scatter(nonce, Aad::empty(), plain, text, b"", tag).unwrap();
         }
 
         pub fn open(&self, sealed: &[u8], plain: &mut [u8]) {
-            let (nonce, (text, tag)) = (Nonce::assume_unique_for_key([0; 12]), sealed.split_at(plain.len()));
+            let (nonce, (text, tag)) =
+                (Nonce::assume_unique_for_key([0; 12]), sealed.split_at(plain.len()));
             self.0.open_separate_gather(nonce, Aad::empty(), text, tag, plain).unwrap();
         }
     }
@@ -82,14 +88,16 @@ mod provider {
 const TAG: usize = 16;
 
 pub fn seal_and_open(length: usize) -> impl FnMut() {
-    let (cipher, mut plain, mut sealed) = (provider::Cipher::new(), vec![7; length], vec![0; length + TAG]);
+    let (cipher, mut plain, mut sealed) =
+        (provider::Cipher::new(), vec![7; length], vec![0; length + TAG]);
     move || {
         cipher.seal(&plain, &mut sealed);
         cipher.open(&sealed, &mut plain);
     }
 }
 
-/// Both sides. Hashes of constants and of static keys are left out, since they can be computed beforehand.
+/// Both sides. Hashes of constants and of static keys are left out, since they can be computed
+/// beforehand.
 pub fn handshake() -> impl FnMut() {
     let (fixed, _) = provider::Exponent::with_public_key(&[1; 32]);
     let (short, long, empty) = (Public::from(&[1; 32]), Public::from(&[1; 64]), Public::default());
@@ -103,7 +111,11 @@ pub fn handshake() -> impl FnMut() {
         for body in &bodies {
             OsRandom.fill(&mut exponent).unwrap();
             let (ephemeral, public) = provider::Exponent::with_public_key(&exponent);
-            black_box([ephemeral.combine(&public), ephemeral.combine(&public), fixed.combine(&public)]);
+            black_box([
+                ephemeral.combine(&public),
+                ephemeral.combine(&public),
+                fixed.combine(&public),
+            ]);
             for length in [32, 64, 64, 32, 32, 32, 96, 64] {
                 black_box(rt::kdf(Hash::Blake2s, &short, &short, &empty, length).unwrap());
             }

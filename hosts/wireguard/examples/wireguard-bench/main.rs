@@ -1,5 +1,5 @@
-//! Handshakes and transport, both ends in one thread: the device against `boringtun`, and the compiled defs against
-//! the bare primitives that they call.
+//! Handshakes and transport, both ends in one thread: the device against `boringtun`, and the
+//! compiled defs against the bare primitives that they call.
 
 mod bare;
 #[path = "../../tests/support/mod.rs"]
@@ -39,7 +39,10 @@ struct Devices([Device; 2], Instant);
 impl Devices {
     fn new() -> Self {
         let limits = Limits { handshakes_per_second: u32::MAX, ..Limits::default() };
-        Self([(1, 2), (2, 1)].map(|(a, b)| Device::new(&config(a, &[b], PSK, ""), limits).unwrap()), Instant::now())
+        Self(
+            [(1, 2), (2, 1)].map(|(a, b)| Device::new(&config(a, &[b], PSK, ""), limits).unwrap()),
+            Instant::now(),
+        )
     }
 
     /// Sends a packet, and carries this many datagrams back and forth.
@@ -47,12 +50,15 @@ impl Devices {
         let link = &mut Link::default();
         self.0[0].send_packet(packet, self.1, link).unwrap();
         for turn in 1..=datagrams {
-            self.0[turn % 2].receive_datagram(link.0.take().unwrap(), address(9), self.1, link).unwrap();
+            self.0[turn % 2]
+                .receive_datagram(link.0.take().unwrap(), address(9), self.1, link)
+                .unwrap();
         }
         assert_eq!(link.1, 1);
     }
 
-    /// Lets the keys expire first. As with `boringtun`, a short transport message ends the handshake.
+    /// Lets the keys expire first. As with `boringtun`, a short transport message ends the
+    /// handshake.
     fn shake_hands(&mut self) {
         self.1 += Duration::from_secs(200);
         self.carry(&ip_packet(1, 2, 20), 3);
@@ -84,15 +90,33 @@ impl Tunns {
 
 fn against_boringtun() {
     let mut ours = Devices::new();
-    let mut theirs = Tunns([(1, 2), (2, 1)].map(|(a, b)| boringtun(a, b, PSK, u64::MAX)), [[0; 1500]; 2]);
+    let mut theirs =
+        Tunns([(1, 2), (2, 1)].map(|(a, b)| boringtun(a, b, PSK, u64::MAX)), [[0; 1500]; 2]);
     let title = format!("WireGuard handshake, {PROVIDER}");
-    let ratio = race(&title, &mut [("Owl", &mut || ours.shake_hands()), ("boringtun", &mut || theirs.shake_hands())]);
-    report(&format!("{title}: times as fast as boringtun"), ratio, Some(if IS_FAST { 1.8 } else { 0.95 }));
+    let ratio = race(
+        &title,
+        &mut [("Owl", &mut || ours.shake_hands()), ("boringtun", &mut || theirs.shake_hands())],
+    );
+    report(
+        &format!("{title}: times as fast as boringtun"),
+        ratio,
+        Some(if IS_FAST { 1.8 } else { 0.95 }),
+    );
     for size in [1420, 64] {
-        let (title, packet) = (format!("WireGuard transport, {size} B, {PROVIDER}"), &ip_packet(1, 2, size));
-        let ratio =
-            race(&title, &mut [("Owl", &mut || ours.carry(packet, 1)), ("boringtun", &mut || theirs.carry(packet))]);
-        report(&format!("{title}: times as fast as boringtun"), ratio, (IS_FAST && size == 1420).then_some(1.0));
+        let (title, packet) =
+            (format!("WireGuard transport, {size} B, {PROVIDER}"), &ip_packet(1, 2, size));
+        let ratio = race(
+            &title,
+            &mut [
+                ("Owl", &mut || ours.carry(packet, 1)),
+                ("boringtun", &mut || theirs.carry(packet)),
+            ],
+        );
+        report(
+            &format!("{title}: times as fast as boringtun"),
+            ratio,
+            (IS_FAST && size == 1420).then_some(1.0),
+        );
     }
 }
 
@@ -106,7 +130,12 @@ fn shake_hands([one, two]: &mut [Noise; 2]) -> [Keys; 2] {
 fn against_primitives() {
     let mut ends = [(1, 2), (2, 1)].map(|(host, peer)| {
         let config = config(host, &[peer], PSK, "");
-        Noise::new(&config.private_key, &config.peers[0].public_key, config.peers[0].preshared_key.as_ref()).unwrap()
+        Noise::new(
+            &config.private_key,
+            &config.peers[0].public_key,
+            config.peers[0].preshared_key.as_ref(),
+        )
+        .unwrap()
     });
     let compare = |title: String, ours: &mut dyn FnMut(), bare: &mut dyn FnMut()| {
         let ratio = race(&title, &mut [("compiled defs", ours), ("bare primitives", bare)]);
@@ -120,7 +149,11 @@ fn against_primitives() {
         let message = ends[0].seal(&mut sealing, &packet).unwrap();
         assert!(ends[1].open(&mut opening, message).unwrap().is_some());
     };
-    compare(format!("WireGuard transport, 1420 B, {PROVIDER}"), &mut ours, &mut bare::seal_and_open(1420));
+    compare(
+        format!("WireGuard transport, 1420 B, {PROVIDER}"),
+        &mut ours,
+        &mut bare::seal_and_open(1420),
+    );
 }
 
 fn main() {

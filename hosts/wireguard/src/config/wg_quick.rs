@@ -1,4 +1,5 @@
-//! What a file for `wg-quick` asks of the machine. The tunnel does none of it, and says so line by line.
+//! What a file for `wg-quick` asks of the machine. The tunnel does none of it, and says so line by
+//! line.
 
 use ipnet::IpNet;
 
@@ -19,12 +20,15 @@ const SETTINGS: &[(&str, &[&str], &str)] = &[
 ];
 
 impl Config {
-    /// Reads a file that may have `wg-quick`'s settings. With it comes a sentence for each thing that `wg-quick` would do
-    /// and a device does not, which the caller must show. None repeats a command, since that may hold a key.
+    /// Reads a file that may have `wg-quick`'s settings. With it comes a sentence for each thing
+    /// that `wg-quick` would do and a device does not, which the caller must show. None repeats
+    /// a command, since that may hold a key.
     pub fn from_wg_quick(text: &str) -> Result<(Self, Vec<String>), String> {
         let mut sections = sections(text)?;
         let (mut undone, mut wants_routes) = (Vec::new(), true);
-        for Section { settings, .. } in sections.iter_mut().filter(|section| section.is("[Interface]")) {
+        for Section { settings, .. } in
+            sections.iter_mut().filter(|section| section.is("[Interface]"))
+        {
             settings.retain(|(line, key, value)| {
                 let known = SETTINGS.iter().find(|(name, ..)| key.eq_ignore_ascii_case(name));
                 let Some((name, idle_values, outcome)) = known else { return true };
@@ -40,7 +44,10 @@ impl Config {
         }
         let config = Self::of(sections)?;
         undone.extend(config.unrouted().filter(|_| wants_routes).map(|network| {
-            format!("AllowedIPs {network} gets no route: traffic to it stays OUTSIDE the tunnel until you add one")
+            format!(
+                "AllowedIPs {network} gets no route: traffic to it stays OUTSIDE the tunnel until \
+                 you add one"
+            )
         }));
         Ok((config, undone))
     }
@@ -59,8 +66,8 @@ mod tests {
 
     fn undone(own: &str, allowed: &str) -> Vec<String> {
         let text = format!(
-            "\u{feff}[Interface]\r\nPrivateKey = {KEY}\r\nAddress = 10.0.0.1/24 fd00::1/64\r\n{own}\r\n\
-             [Peer]\r\nPublicKey = {PEER}\r\nAllowedIPs = {allowed}\r\n"
+            "\u{feff}[Interface]\r\nPrivateKey = {KEY}\r\nAddress = 10.0.0.1/24 \
+             fd00::1/64\r\n{own}\r\n[Peer]\r\nPublicKey = {PEER}\r\nAllowedIPs = {allowed}\r\n"
         );
         let (config, undone) = Config::from_wg_quick(&text).unwrap();
         assert_eq!((config.addresses.len(), config.peers.len()), (2, 1));
@@ -69,11 +76,19 @@ mod tests {
 
     #[test]
     fn each_line_that_is_not_acted_on_is_named_without_its_value() {
-        for name in ["DNS", "Table", "FwMark", "SaveConfig", "PreUp", "PostUp", "PreDown", "PostDown"] {
-            let undone = undone(&format!("{name} = a=secret\n{} = true", name.to_lowercase()), "10.0.0.2, fd00::2");
+        for name in
+            ["DNS", "Table", "FwMark", "SaveConfig", "PreUp", "PostUp", "PreDown", "PostDown"]
+        {
+            let undone = undone(
+                &format!("{name} = a=secret\n{} = true", name.to_lowercase()),
+                "10.0.0.2, fd00::2",
+            );
             assert_eq!(undone.len(), 2);
             for (line, said) in (4..).zip(undone) {
-                assert!(said.starts_with(&format!("line {line}: {name} is not acted on")) && !said.contains("secret"));
+                assert!(
+                    said.starts_with(&format!("line {line}: {name} is not acted on"))
+                        && !said.contains("secret")
+                );
             }
         }
     }
@@ -87,8 +102,12 @@ mod tests {
 
     #[test]
     fn a_misspelt_or_misplaced_setting_is_an_error() {
-        for (rest, line) in [("PostUpp = true".into(), 3), (format!("[Peer]\nPublicKey = {PEER}\nPostUp = true"), 5)] {
-            let error = Config::from_wg_quick(&format!("[Interface]\nPrivateKey = {KEY}\n{rest}")).unwrap_err();
+        for (rest, line) in [
+            ("PostUpp = true".into(), 3),
+            (format!("[Peer]\nPublicKey = {PEER}\nPostUp = true"), 5),
+        ] {
+            let error = Config::from_wg_quick(&format!("[Interface]\nPrivateKey = {KEY}\n{rest}"))
+                .unwrap_err();
             assert!(error.starts_with(&format!("line {line}: this setting is not supported")));
         }
     }

@@ -46,9 +46,11 @@ fn forgeries_of_every_message_deliver_nothing_and_spoil_no_handshake() {
     let mut random = Rng::with_seed(51820);
     for handshakes_per_second in [u32::MAX, 0] {
         let limits = Limits { handshakes_per_second, ..Limits::default() };
-        let mut hosts = [(1, 2), (2, 1)].map(|(own, peer)| Host::with(&config(own, &[peer], None, ""), limits));
+        let mut hosts =
+            [(1, 2), (2, 1)].map(|(own, peer)| Host::with(&config(own, &[peer], None, ""), limits));
         let packet = ip_packet(1, 2, 50);
-        let mut in_flight: Vec<_> = hosts[0].send(&packet).datagrams.into_iter().map(|sent| (2, sent)).collect();
+        let mut in_flight: Vec<_> =
+            hosts[0].send(&packet).datagrams.into_iter().map(|sent| (2, sent)).collect();
         let mut delivered = Vec::new();
         for _ in 0..20 {
             if !delivered.is_empty() {
@@ -61,7 +63,8 @@ fn forgeries_of_every_message_deliver_nothing_and_spoil_no_handshake() {
             };
             let host = &mut hosts[usize::from(to) - 1];
             let mut answers = host.receive(3 - to, &genuine);
-            // A response's sender index is covered by mac1 alone, so forgeries come second, as copies do.
+            // A response's sender index is covered by mac1 alone, so forgeries come second, as
+            // copies do.
             for _ in 0..300 {
                 let mut forged = genuine.clone();
                 (0..random.usize(1..3)).for_each(|_| spoil(&mut random, &mut forged));
@@ -69,7 +72,10 @@ fn forgeries_of_every_message_deliver_nothing_and_spoil_no_handshake() {
                     rewrite_mac1(&mut forged, to);
                 }
                 let output = host.receive(9, &forged);
-                assert!(output.packets.is_empty() && output.kinds().iter().all(|kind| *kind == 3), "{forged:?}");
+                assert!(
+                    output.packets.is_empty() && output.kinds().iter().all(|kind| *kind == 3),
+                    "{forged:?}"
+                );
             }
             delivered.append(&mut answers.packets);
             in_flight.extend(answers.datagrams.into_iter().map(|answer| (3 - to, answer)));
@@ -80,7 +86,8 @@ fn forgeries_of_every_message_deliver_nothing_and_spoil_no_handshake() {
 
 #[test]
 fn forged_responses_leave_an_initiation_waiting() {
-    let (mut random, mut one, mut two) = (Rng::with_seed(2), Host::new(1, 2, None), Host::new(2, 1, None));
+    let (mut random, mut one, mut two) =
+        (Rng::with_seed(2), Host::new(1, 2, None), Host::new(2, 1, None));
     let response = two.receive(1, &one.send(&ip_packet(1, 2, 50)).only(1)).only(2);
     for _ in 0..300 {
         let mut forged = response.clone();
@@ -96,7 +103,8 @@ fn forged_responses_leave_an_initiation_waiting() {
 
 #[test]
 fn whatever_a_peer_seals_only_whole_packets_from_its_addresses_are_delivered() {
-    let (mut random, mut two, own) = (Rng::with_seed(4), Host::new(2, 1, None), config(1, &[2], None, ""));
+    let (mut random, mut two, own) =
+        (Rng::with_seed(4), Host::new(2, 1, None), config(1, &[2], None, ""));
     let mut peer = Noise::new(&own.private_key, &own.peers[0].public_key, None).unwrap();
     let (initiation, message) = peer.initiate([7; 4], [0xff; 12]).unwrap();
     let response = Public::from(&two.receive(1, &message).only(2)[..]);
@@ -108,7 +116,10 @@ fn whatever_a_peer_seals_only_whole_packets_from_its_addresses_are_delivered() {
         spoil(&mut random, &mut packet);
         two.send(&packet);
         for inner in two.receive(1, &peer.seal(&mut keys, &packet[..].into()).unwrap()).packets {
-            assert!(packet.starts_with(&inner) && inner[0] >> 4 == 4 && inner[12..16] == [10, 0, 0, 1], "{packet:?}");
+            assert!(
+                packet.starts_with(&inner) && inner[0] >> 4 == 4 && inner[12..16] == [10, 0, 0, 1],
+                "{packet:?}"
+            );
             assert_eq!(inner.len(), usize::from(u16::from_be_bytes([inner[2], inner[3]])));
             delivered += 1;
         }

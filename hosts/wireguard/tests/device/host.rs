@@ -63,7 +63,9 @@ impl Host {
 
     pub fn receive(&mut self, from: u8, datagram: &[u8]) -> Output {
         let mut output = Output::default();
-        self.device.receive_datagram(datagram.into(), address(from), self.now, &mut output).unwrap();
+        self.device
+            .receive_datagram(datagram.into(), address(from), self.now, &mut output)
+            .unwrap();
         output
     }
 

@@ -56,7 +56,10 @@ fn initiates_with_boringtun_and_rekeys() {
         let (mut ours, mut theirs) = (Host::new(1, 2, psk), boringtun(2, 1, psk, 100));
         let packet = ip_packet(1, 2, 50);
         let response = boring_receive(&mut theirs, &ours.send(&packet).only(1)).only(2);
-        assert_eq!(boring_receive(&mut theirs, &ours.receive(2, &response).only(4)).packets, [&packet[..]]);
+        assert_eq!(
+            boring_receive(&mut theirs, &ours.receive(2, &response).only(4)).packets,
+            [&packet[..]]
+        );
         trade_packets(&mut ours, &mut theirs);
 
         ours.now += Duration::from_secs(120);
@@ -81,7 +84,10 @@ fn responds_to_boringtun_twice() {
 
 #[test]
 fn under_load_it_asks_boringtun_for_a_cookie() {
-    let mut ours = Host::with(&config(1, &[2], None, ""), Limits { handshakes_per_second: 0, ..Limits::default() });
+    let mut ours = Host::with(
+        &config(1, &[2], None, ""),
+        Limits { handshakes_per_second: 0, ..Limits::default() },
+    );
     let mut theirs = boringtun(2, 1, None, 100);
     let reply = ours.receive(2, &boring_initiate(&mut theirs)).only(3);
     boring_receive(&mut theirs, &reply);
@@ -100,7 +106,8 @@ fn it_shows_a_busy_boringtun_its_cookie() {
     ours.receive(2, &response).only(4);
 }
 
-/// The datagram with each byte changed, cut at each length, and made longer. mac2 is ignored when not under load.
+/// The datagram with each byte changed, cut at each length, and made longer. mac2 is ignored when
+/// not under load.
 fn refuses_forgeries(host: &mut Host, datagram: &[u8]) {
     for place in 0..datagram.len() {
         let mut changed = datagram.to_vec();
@@ -126,13 +133,19 @@ fn forged_and_replayed_messages_are_dropped_and_spoil_nothing() {
     assert!(two.receive(9, &initiation).is_nothing());
     assert!(one.receive(9, &response).is_nothing());
     assert!(two.receive(9, &transport).is_nothing());
-    assert_eq!(two.send(&ip_packet(2, 1, 50)).addresses, [address(1)], "the endpoint has not moved");
+    assert_eq!(
+        two.send(&ip_packet(2, 1, 50)).addresses,
+        [address(1)],
+        "the endpoint has not moved"
+    );
 }
 
 #[test]
 fn a_stranger_and_a_wrong_preshared_key_get_nowhere() {
     let mut two = Host::new(2, 1, PSKS[1]);
-    assert!(two.receive(3, &Host::new(3, 2, PSKS[1]).send(&ip_packet(3, 2, 50)).only(1)).is_nothing());
+    assert!(
+        two.receive(3, &Host::new(3, 2, PSKS[1]).send(&ip_packet(3, 2, 50)).only(1)).is_nothing()
+    );
     let mut one = Host::new(1, 2, None);
     let response = two.receive(1, &one.send(&ip_packet(1, 2, 50)).only(1)).only(2);
     assert!(one.receive(2, &response).is_nothing());
@@ -174,7 +187,8 @@ fn each_retry_has_a_new_ephemeral_key_until_it_gives_up() {
     let mut one = Host::new(1, 2, None);
     one.send(&ip_packet(1, 2, 50)).only(1);
     let retries = one.wait(90).datagrams;
-    let ephemerals: std::collections::BTreeSet<_> = retries.iter().map(|retry| &retry[8..40]).collect();
+    let ephemerals: std::collections::BTreeSet<_> =
+        retries.iter().map(|retry| &retry[8..40]).collect();
     assert!((16..=17).contains(&retries.len()));
     assert_eq!(ephemerals.len(), retries.len());
     assert!(one.wait(200).is_nothing());
@@ -203,7 +217,11 @@ fn old_keys_are_refused_both_ways() {
     let (mut one, mut two) = connected();
     let [early, late] = [60, 70].map(|length| two.send(&ip_packet(2, 1, length)).only(4));
     one.now += Duration::from_secs(165);
-    assert_eq!(one.receive(2, &early).kinds(), [1], "the initiator rekeys even if it only receives");
+    assert_eq!(
+        one.receive(2, &early).kinds(),
+        [1],
+        "the initiator rekeys even if it only receives"
+    );
     one.now += Duration::from_secs(15);
     assert!(one.receive(2, &late).is_nothing());
     one.send(&ip_packet(1, 2, 50)).only(1);
@@ -211,8 +229,12 @@ fn old_keys_are_refused_both_ways() {
 
 #[test]
 fn no_setting_puts_off_the_rekey() {
-    let mut one = Host::with(&config(1, &[2], None, ""), Limits { rekey_after: Duration::MAX, ..Limits::default() });
-    let response = Host::new(2, 1, None).receive(1, &one.send(&ip_packet(1, 2, 50)).only(1)).only(2);
+    let mut one = Host::with(
+        &config(1, &[2], None, ""),
+        Limits { rekey_after: Duration::MAX, ..Limits::default() },
+    );
+    let response =
+        Host::new(2, 1, None).receive(1, &one.send(&ip_packet(1, 2, 50)).only(1)).only(2);
     one.receive(2, &response).only(4);
     one.now += Duration::from_secs(120);
     assert_eq!(one.send(&ip_packet(1, 2, 50)).kinds(), [4, 1]);

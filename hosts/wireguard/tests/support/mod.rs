@@ -21,12 +21,16 @@ pub fn address(host: u8) -> SocketAddr {
 
 /// `extra` is added to each peer's section.
 pub fn config(host: u8, peers: &[u8], psk: Psk, extra: &str) -> Config {
-    let psk = psk.map(|psk| format!("PresharedKey = {}", BASE64_STANDARD.encode(psk))).unwrap_or_default();
+    let psk = psk
+        .map(|psk| format!("PresharedKey = {}", BASE64_STANDARD.encode(psk)))
+        .unwrap_or_default();
     let mut text = format!("[Interface]\nPrivateKey = {}\n", BASE64_STANDARD.encode([host; 32]));
     for &peer in peers {
         let (key, endpoint) = (BASE64_STANDARD.encode(public_key(peer)), address(peer));
-        text +=
-            &format!("[Peer]\nPublicKey = {key}\nAllowedIPs = 10.0.0.{peer}\nEndpoint = {endpoint}\n{psk}\n{extra}\n");
+        text += &format!(
+            "[Peer]\nPublicKey = {key}\nAllowedIPs = 10.0.0.{peer}\nEndpoint = \
+             {endpoint}\n{psk}\n{extra}\n"
+        );
     }
     text.parse().unwrap()
 }

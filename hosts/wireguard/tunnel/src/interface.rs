@@ -1,4 +1,5 @@
-//! The TUN interface. With offload, the kernel trades TCP in pieces of up to 64 KiB, which are split and joined here.
+//! The TUN interface. With offload, the kernel trades TCP in pieces of up to 64 KiB, which are
+//! split and joined here.
 
 use std::io::{self, ErrorKind};
 
@@ -35,14 +36,25 @@ impl<'a> Reader<'a> {
 
     /// The packets of one read, or `None` if there is nothing to read.
     pub fn read(&mut self) -> io::Result<Option<impl Iterator<Item = &[u8]>>> {
-        let count = match self.tun.recv_multiple(&mut self.whole, &mut self.packets, &mut self.lengths, 0) {
+        let count = match self.tun.recv_multiple(
+            &mut self.whole,
+            &mut self.packets,
+            &mut self.lengths,
+            0,
+        ) {
             Ok(count) => count,
             Err(cause) if cause.kind() == ErrorKind::WouldBlock => return Ok(None),
             // Not the system's error, but a packet that could not be split.
             Err(cause) if cause.raw_os_error().is_none() => 0,
             Err(cause) => return Err(cause),
         };
-        Ok(Some(self.packets.iter().zip(&self.lengths).take(count).map(|(packet, length)| &packet[..*length])))
+        Ok(Some(
+            self.packets
+                .iter()
+                .zip(&self.lengths)
+                .take(count)
+                .map(|(packet, length)| &packet[..*length]),
+        ))
     }
 }
 

@@ -1,4 +1,5 @@
-//! The UDP socket. Datagrams of one size for one address cross to and from the kernel in a single call.
+//! The UDP socket. Datagrams of one size for one address cross to and from the kernel in a single
+//! call.
 
 use std::io::{self, IoSliceMut};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
@@ -35,13 +36,21 @@ pub struct Receiver<'a> {
 
 impl<'a> Receiver<'a> {
     pub fn new(socket: &'a Socket) -> Self {
-        Self { socket, buffers: std::array::from_fn(|_| vec![0; 1 << 16]), reads: Default::default() }
+        Self {
+            socket,
+            buffers: std::array::from_fn(|_| vec![0; 1 << 16]),
+            reads: Default::default(),
+        }
     }
 
     /// What is waiting. An error is only news of some earlier datagram's fate.
     pub fn read(&mut self) -> impl Iterator<Item = (&[u8], SocketAddr)> {
         let mut slices = self.buffers.each_mut().map(|buffer| IoSliceMut::new(buffer));
-        let count = self.socket.state.recv((&self.socket.inner).into(), &mut slices, &mut self.reads).unwrap_or(0);
+        let count = self
+            .socket
+            .state
+            .recv((&self.socket.inner).into(), &mut slices, &mut self.reads)
+            .unwrap_or(0);
         self.buffers.iter().zip(&self.reads).take(count).flat_map(|(buffer, read)| {
             buffer[..read.len].chunks(read.stride.max(1)).map(|datagram| (datagram, read.addr))
         })
@@ -64,7 +73,10 @@ impl<'a> Sender<'a> {
         let length = self.batch.len();
         let can_join = |(address, size): (SocketAddr, usize)| {
             let room = LARGEST.min(size * self.socket.state.max_gso_segments());
-            address == to && datagram.len() <= size && length.is_multiple_of(size) && length + datagram.len() <= room
+            address == to
+                && datagram.len() <= size
+                && length.is_multiple_of(size)
+                && length + datagram.len() <= room
         };
         if !self.shape.is_some_and(can_join) {
             self.flush();
@@ -79,8 +91,13 @@ impl<'a> Sender<'a> {
         if let (IpAddr::V4(ip), true) = (destination.ip(), self.socket.is_dual_stack) {
             destination.set_ip(ip.to_ipv6_mapped().into());
         }
-        let transmit =
-            Transmit { destination, ecn: None, contents: &self.batch, segment_size: Some(size), src_ip: None };
+        let transmit = Transmit {
+            destination,
+            ecn: None,
+            contents: &self.batch,
+            segment_size: Some(size),
+            src_ip: None,
+        };
         let _ = self.socket.state.try_send((&self.socket.inner).into(), &transmit);
         self.batch.clear();
     }

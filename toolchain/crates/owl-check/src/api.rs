@@ -17,20 +17,23 @@ use crate::boundary::Boundary;
 pub struct Options {
     /// The folder of the proof cache; `None` proves everything afresh.
     pub cache: Option<PathBuf>,
-    /// Checks the body of this def alone, named by its path or its identifier. The verdict is at best undecided.
+    /// Checks the body of this def alone, named by its path or its identifier. The verdict is at
+    /// best undecided.
     pub only_def: Option<String>,
     /// Takes the flows and subtypings that fail on trust. The verdict is at best undecided.
     pub lax: bool,
-    /// Lets the proof rest on every hole. `owl_report::check` reads this and the next; the checker only lists holes.
+    /// Lets the proof rest on every hole. `owl_report::check` reads this and the next; the checker
+    /// only lists holes.
     pub allow_holes: bool,
     /// Turns every hole into an error, even one that is allowed.
     pub deny_assumptions: bool,
     /// Fills [`Outcome::secrecy`], at the cost of more queries.
     pub record_secrecy: bool,
-    /// Fills [`Outcome::views`] for this byte offset, checking only the def around it. The verdict is at best
-    /// undecided.
+    /// Fills [`Outcome::views`] for this byte offset, checking only the def around it. The verdict
+    /// is at best undecided.
     pub inspect: Option<(FileId, u32)>,
-    /// Sends an [`Event::Question`] for each question to the solver. The proof cache is then neither read nor written.
+    /// Sends an [`Event::Question`] for each question to the solver. The proof cache is then
+    /// neither read nor written.
     pub report_questions: bool,
     /// Z3's resource count for one needed proof; `None` is the default.
     pub budget: Option<u64>,
@@ -62,7 +65,8 @@ pub struct SolverQuestion {
     pub case: Option<String>,
     /// As Owl text. `False` asks whether the case is contradictory.
     pub goal: String,
-    /// The solver is given the goal's negation, so [`Answer::Unsatisfiable`] means that it is proved.
+    /// The solver is given the goal's negation, so [`Answer::Unsatisfiable`] means that it is
+    /// proved.
     pub answer: Answer,
     /// Whether it was a second try, with every fact and the whole budget.
     pub is_retry: bool,
@@ -108,7 +112,8 @@ impl Outcome {
 
 /// The kind of hole that a program has if no def of it is proved.
 pub const NOTHING_PROVED: &str = "nothing-proved";
-/// The code of the warning that a proof holds for an empty reason, and the kind of the hole that this makes.
+/// The code of the warning that a proof holds for an empty reason, and the kind of the hole that
+/// this makes.
 pub const VACUOUS: &str = "vacuous";
 
 /// Something that an acceptance takes on trust.
@@ -119,7 +124,8 @@ pub struct Assumption {
     pub kind: &'static str,
     pub group: AssumptionGroup,
     pub message: String,
-    /// What `Owl.toml` calls this hole, if it can be named there. `owl_report::check` fills in this and the next.
+    /// What `Owl.toml` calls this hole, if it can be named there. `owl_report::check` fills in
+    /// this and the next.
     pub name: Option<String>,
     /// Whether the proof may rest on this hole.
     pub allowed: bool,
@@ -180,9 +186,10 @@ pub enum DefStatus {
     Skipped,
 }
 
-/// What was proved about the values of one def's running code. It covers every `Atomic` that the body evaluates, at
-/// any depth (but not inside a macro's body), and the result of every operation, `call`, `lookup` and `get_counter`.
-/// A node in neither set lies in code that the checker did not reach: it is dead, or behind a hole.
+/// What was proved about the values of one def's running code. It covers every `Atomic` that the
+/// body evaluates, at any depth (but not inside a macro's body), and the result of every operation,
+/// `call`, `lookup` and `get_counter`. A node in neither set lies in code that the checker did not
+/// reach: it is dead, or behind a hole.
 #[derive(Clone, Debug, Default)]
 pub struct Secrecy {
     /// Proved public in every case that reaches it.
@@ -197,7 +204,9 @@ pub struct Secrecy {
 }
 
 /// What a `parse` or `case` rests on in at least one case, which compiled code must then make true.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub enum Match {
     /// The subject is only bytes, and passes the format check before its parts are bound.
     Checked,

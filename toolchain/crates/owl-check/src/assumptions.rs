@@ -27,19 +27,24 @@ pub fn of_declarations(reading: &Reading) -> Vec<Assumption> {
         found.extend(trusted.into_iter().map(|(trust, message)| trust.at(decl.span, message)));
     }
     for &id in &reading.unapplied_functors {
-        let message = format!("the functor `{}` is never applied: some modules meet its parameters", scope.path(id));
+        let message = format!(
+            "the functor `{}` is never applied: some modules meet its parameters",
+            scope.path(id)
+        );
         found.push(Trust::Instance.at(reading.program.member(id).span, message));
     }
     found
 }
 
 fn call_graph(reading: &Reading) -> CallGraph {
-    let (running, mut calls) = (reading.bodies.iter().filter(|body| body.is_concrete), CallGraph::new());
+    let (running, mut calls) =
+        (reading.bodies.iter().filter(|body| body.is_concrete), CallGraph::new());
     for body in running.clone() {
         calls.add_node(body.def.id);
     }
     for body in running {
-        let known: Vec<_> = callees(body.expr).filter(|&callee| calls.contains_node(callee)).collect();
+        let known: Vec<_> =
+            callees(body.expr).filter(|&callee| calls.contains_node(callee)).collect();
         calls.extend(known.into_iter().map(|callee| (body.def.id, callee)));
     }
     calls
@@ -49,7 +54,8 @@ fn calls_itself(def: MemberId, calls: &CallGraph) -> bool {
     calls.neighbors(def).any(|callee| has_path_connecting(calls, callee, def, None))
 }
 
-/// The structs and enums that some key's payload holds, at any depth. Their receiver has only the bytes.
+/// The structs and enums that some key's payload holds, at any depth. Their receiver has only the
+/// bytes.
 fn payload_types(reading: &Reading) -> FxHashSet<MemberId> {
     let scope = reading.checker.scope();
     let key_type = |decl: &Decl| match scope.get(decl.member()?) {
@@ -57,7 +63,8 @@ fn payload_types(reading: &Reading) -> FxHashSet<MemberId> {
         Entry::Odh(odh) => Some(odh.table.terms()),
         _ => None,
     };
-    let mut waiting: Vec<_> = reading.program.concrete_decls().into_iter().filter_map(key_type).flatten().collect();
+    let mut waiting: Vec<_> =
+        reading.program.concrete_decls().into_iter().filter_map(key_type).flatten().collect();
     let mut found = FxHashSet::default();
     while let Some(ty) = waiting.pop() {
         ty.visit(&mut |term| {
@@ -67,10 +74,12 @@ fn payload_types(reading: &Reading) -> FxHashSet<MemberId> {
             {
                 match scope.get(id) {
                     Entry::TypeAlias(definition) => waiting.extend(definition.terms()),
-                    Entry::Struct(declared) => waiting.extend(declared.fields.iter().flat_map(Field::terms)),
-                    Entry::Enum(declared) => {
-                        waiting.extend(declared.variants.iter().flat_map(|it| &it.payload).flat_map(Field::terms))
+                    Entry::Struct(declared) => {
+                        waiting.extend(declared.fields.iter().flat_map(Field::terms))
                     }
+                    Entry::Enum(declared) => waiting.extend(
+                        declared.variants.iter().flat_map(|it| &it.payload).flat_map(Field::terms),
+                    ),
                     _ => {}
                 }
             }
@@ -98,27 +107,32 @@ fn trusted_of(scope: Scope, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<
     let about = |trust, id: &MemberId, text| vec![(trust, format!("`{}` {text}", scope.path(*id)))];
     match &decl.kind {
         DeclKind::Corr { .. } | DeclKind::CorrGroup { .. } => {
-            vec![(Trust::CorruptionRule, "only adversaries that follow this rule matter".to_owned())]
+            vec![(
+                Trust::CorruptionRule,
+                "only adversaries that follow this rule matter".to_owned(),
+            )]
         }
         DeclKind::Struct { id, .. } => match scope.get(*id) {
-            Entry::Struct(declared) if declared.layout.is_ambiguous && payloads.contains(id) => about(
-                Trust::StructEncoding,
-                id,
-                "is a key's payload, and nothing marks where its fields end: the receiver splits it as the sender did",
-            ),
+            Entry::Struct(declared) if declared.layout.is_ambiguous && payloads.contains(id) => {
+                about(
+                    Trust::StructEncoding,
+                    id,
+                    "is a key's payload, and nothing marks where its fields end: the receiver \
+                     splits it as the sender did",
+                )
+            }
             _ => Vec::new(),
         },
         DeclKind::UninterpretedFunc { id, .. } => {
             about(Trust::UninterpretedFunc, id, "is deterministic and efficient, and uses no name")
         }
-        DeclKind::Name { id, body: NameBody::Abstract, .. } | DeclKind::Type { id, definition: None } => {
-            match scope.get(*id) {
-                Entry::AbstractName | Entry::AbstractType => {
-                    about(Trust::Instance, id, "is abstract: it can be filled in")
-                }
-                _ => Vec::new(),
+        DeclKind::Name { id, body: NameBody::Abstract, .. }
+        | DeclKind::Type { id, definition: None } => match scope.get(*id) {
+            Entry::AbstractName | Entry::AbstractType => {
+                about(Trust::Instance, id, "is abstract: it can be filled in")
             }
-        }
+            _ => Vec::new(),
+        },
         DeclKind::Name { id, .. } | DeclKind::Odh { id, .. } => match scope.get(*id) {
             Entry::BaseName { ty, .. } => trusted_of_name_type(scope.path(*id), ty.body),
             Entry::Odh(odh) => trusted_of_table(scope.path(*id), &odh.table.body),
@@ -129,14 +143,18 @@ fn trusted_of(scope: Scope, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<
 }
 
 fn trusted_of_name_type(name: &str, ty: NameType) -> Vec<(Trust, String)> {
-    ty.table().map_or_else(|| short_nonce(name, ty).into_iter().collect(), |table| trusted_of_table(name, table))
+    ty.table().map_or_else(
+        || short_nonce(name, ty).into_iter().collect(),
+        |table| trusted_of_table(name, table),
+    )
 }
 
 fn trusted_of_table(name: &str, table: &Table) -> Vec<(Trust, String)> {
     let trusted = table.all_outputs().into_iter().filter_map(|output| match output.strictness {
-        Strictness::Public => {
-            Some((Trust::PublicOutput, format!("the outputs of `{name}` marked `public` may be revealed")))
-        }
+        Strictness::Public => Some((
+            Trust::PublicOutput,
+            format!("the outputs of `{name}` marked `public` may be revealed"),
+        )),
         Strictness::Strict | Strictness::Unmarked => short_nonce(name, output.ty),
     });
     trusted.collect()
@@ -144,6 +162,7 @@ fn trusted_of_table(name: &str, table: &Table) -> Vec<(Trust, String)> {
 
 fn short_nonce(name: &str, ty: NameType) -> Option<(Trust, String)> {
     let NameTypeKind::Nonce { length } = *ty.kind() else { return None };
-    let text = format!("`|{}|` bytes of `{name}` are never guessed, and never collide", length.spelling());
+    let text =
+        format!("`|{}|` bytes of `{name}` are never guessed, and never collide", length.spelling());
     is_short(length).then_some((Trust::ShortValue, text))
 }

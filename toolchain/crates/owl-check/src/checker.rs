@@ -1,4 +1,5 @@
-//! The state of one check, and the ways in which a rule asks, branches, retries and fails. It holds no typing rule.
+//! The state of one check, and the ways in which a rule asks, branches, retries and fails. It holds
+//! no typing rule.
 
 use std::sync::Arc;
 
@@ -20,7 +21,8 @@ use crate::{Event, Options, SolverQuestion};
 /// The result of a rule.
 pub type Checked<T> = Result<T, Box<Diagnostic>>;
 
-/// What all the tasks of one check share. The program is not here: rules read it through a [`Scope`].
+/// What all the tasks of one check share. The program is not here: rules read it through a
+/// [`Scope`].
 pub struct Job<'p> {
     pub options: &'p Options,
     pub listener: &'p (dyn Fn(Event) + Sync),
@@ -52,7 +54,8 @@ pub struct Labels {
     pub length: Label,
 }
 
-/// The innermost reason why the latest subtyping failed, put into words while its case was still open.
+/// The innermost reason why the latest subtyping failed, put into words while its case was still
+/// open.
 pub struct Mismatch {
     pub case: Option<String>,
     pub note: String,
@@ -79,7 +82,10 @@ impl Merge for Type {
 
 impl Merge for Vec<Type> {
     fn merge(condition: Prop, then: Self, otherwise: Self) -> Self {
-        then.into_iter().zip(otherwise).map(|(then, otherwise)| Type::merge(condition, then, otherwise)).collect()
+        then.into_iter()
+            .zip(otherwise)
+            .map(|(then, otherwise)| Type::merge(condition, then, otherwise))
+            .collect()
     }
 }
 
@@ -147,7 +153,10 @@ impl<'p> Checker<'p> {
 
     /// Counts work. Fails once the check has to stop.
     pub fn spend(&mut self, steps: u64) -> Checked<()> {
-        self.reasoner.fuel.spend(steps).map_err(|fault| Box::new(fault.diagnostic(self.site.statement)))
+        self.reasoner
+            .fuel
+            .spend(steps)
+            .map_err(|fault| Box::new(fault.diagnostic(self.site.statement)))
     }
 
     /// Passes on a term that can safely be walked.
@@ -166,10 +175,20 @@ impl<'p> Checker<'p> {
 /// Side conditions.
 impl<'p> Checker<'p> {
     fn reason<T>(&mut self, ask: impl FnOnce(&mut Reasoner<'p>, Hypotheses) -> T) -> T {
-        let result = ask(&mut self.reasoner, Hypotheses { scope: self.declarations.scope(), context: &self.context });
+        let result = ask(
+            &mut self.reasoner,
+            Hypotheses { scope: self.declarations.scope(), context: &self.context },
+        );
         for Exchange { goal, answer, is_retry, time } in self.reasoner.take_exchanges() {
             let (span, case, goal) = (self.site.statement, self.case(), self.show(goal));
-            (self.job.listener)(Event::Question(&SolverQuestion { span, case, goal, answer, is_retry, time }));
+            (self.job.listener)(Event::Question(&SolverQuestion {
+                span,
+                case,
+                goal,
+                answer,
+                is_retry,
+                time,
+            }));
         }
         result
     }
@@ -190,7 +209,11 @@ impl<'p> Checker<'p> {
     }
 
     /// Fails unless the proposition is proved, or side conditions are taken on trust.
-    pub fn require(&mut self, prop: Prop, error: impl FnOnce(&mut Self) -> Box<Diagnostic>) -> Checked<()> {
+    pub fn require(
+        &mut self,
+        prop: Prop,
+        error: impl FnOnce(&mut Self) -> Box<Diagnostic>,
+    ) -> Checked<()> {
         if self.site.is_trusting || self.proves(prop) { Ok(()) } else { Err(error(self)) }
     }
 
@@ -209,7 +232,8 @@ impl<'p> Checker<'p> {
         result
     }
 
-    /// Applies a rule and, before its failure can reject the program, applies it again with all the solver's effort.
+    /// Applies a rule and, before its failure can reject the program, applies it again with all the
+    /// solver's effort.
     pub fn with_retry<T>(&mut self, mut rule: impl FnMut(&mut Self) -> Checked<T>) -> Checked<T> {
         let (context, findings) = (self.context.mark(), self.findings.mark());
         match rule(self) {
@@ -303,12 +327,20 @@ impl<'p> Checker<'p> {
         let cases = self.context.path().iter().filter(|branch| branch.is_case);
         let mut parts: Vec<_> = cases
             .map(|branch| match branch.prop.corrupted_name() {
-                Some(name) => format!("`{}` is {}", self.show(name), if branch.value { "corrupt" } else { "secret" }),
+                Some(name) => format!(
+                    "`{}` is {}",
+                    self.show(name),
+                    if branch.value { "corrupt" } else { "secret" }
+                ),
                 None => format!("`{}` holds", self.show(branch.prop.is_exactly(branch.value))),
             })
             .collect();
         let last = parts.pop()?;
-        Some(if parts.is_empty() { format!("when {last}") } else { format!("when {} and {last}", parts.join(", ")) })
+        Some(if parts.is_empty() {
+            format!("when {last}")
+        } else {
+            format!("when {} and {last}", parts.join(", "))
+        })
     }
 
     /// An error in the current corruption case.
@@ -316,12 +348,14 @@ impl<'p> Checker<'p> {
         Box::new(Diagnostic { case: self.case(), ..Diagnostic::error(code, span, message) })
     }
 
-    /// Reports a diagnostic. An error counts as undecided if a limit of the solver may have caused it.
+    /// Reports a diagnostic. An error counts as undecided if a limit of the solver may have caused
+    /// it.
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
         if self.reasoner.is_in_doubt() {
             self.blame_budget(&mut diagnostic);
         }
-        self.findings.report_in(self.site.decl.and_then(|decl| decl.application.as_ref()), diagnostic);
+        self.findings
+            .report_in(self.site.decl.and_then(|decl| decl.application.as_ref()), diagnostic);
     }
 
     /// Reports the error, unless it may be the echo of an earlier one, and goes on with `instead`.
@@ -336,19 +370,27 @@ impl<'p> Checker<'p> {
 
     /// Records an assumption of the current expression.
     pub fn trust(&mut self, trust: Trust, message: impl Into<String>) {
-        self.findings.records.push(Record::Trusted { node: self.site.node.0, trust, message: message.into() });
+        self.findings.records.push(Record::Trusted {
+            node: self.site.node.0,
+            trust,
+            message: message.into(),
+        });
     }
 
     fn blame_budget(&self, error: &mut Diagnostic) {
         if error.severity == Severity::Error {
-            let unproved =
-                std::mem::replace(&mut error.message, "the solver's budget ran out on a needed proof".into());
+            let unproved = std::mem::replace(
+                &mut error.message,
+                "the solver's budget ran out on a needed proof".into(),
+            );
             error.notes.insert(0, format!("without that proof: {unproved}"));
             error.help = Some(format!(
-                "raise the budget with `--budget {0}` or `set_option \":rlimit\" \"{0}\"`, or add an `assert` as a step",
+                "raise the budget with `--budget {0}` or `set_option \":rlimit\" \"{0}\"`, or add \
+                 an `assert` as a step",
                 u64::from(self.reasoner.budget) * 4
             ));
-            (error.severity, error.code, error.fix) = (Severity::Undecided, "budget-exhausted", None);
+            (error.severity, error.code, error.fix) =
+                (Severity::Undecided, "budget-exhausted", None);
         }
     }
 }

@@ -1,12 +1,15 @@
 //! The typing context: variables, facts and the path. It grows and shrinks like a stack.
 //!
-//! Every sequence of facts that it has ever held is a node of one tree, so that an answer can be remembered with the
-//! facts that gave it.
+//! Every sequence of facts that it has ever held is a node of one tree, so that an answer can be
+//! remembered with the facts that gave it.
 
 use owl_diagnostics::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::term::{Bind, Index, IndexKind, IndexSort, Prop, PropKind, Sorted, Term, Type, Value, ValueKind, Variable};
+use crate::term::{
+    Bind, Index, IndexKind, IndexSort, Prop, PropKind, Sorted, Term, Type, Value, ValueKind,
+    Variable,
+};
 
 /// A variable of the context.
 #[derive(Clone, Copy)]
@@ -153,24 +156,34 @@ impl<'p> Context<'p> {
     /// The transparent variable that messages show in place of this definition.
     pub fn alias_of(&self, value: Value) -> Option<&'p str> {
         let is_compound = matches!(value.kind(), ValueKind::Apply { .. } | ValueKind::Gkdf { .. });
-        self.bindings.iter().find(|binding| is_compound && binding.value == value).map(|binding| binding.name)
+        self.bindings
+            .iter()
+            .find(|binding| is_compound && binding.value == value)
+            .map(|binding| binding.name)
     }
 
     pub fn assume(&mut self, prop: Prop) {
-        assert!(prop.is_closed() && prop.level() <= self.variables.len(), "a fact speaks of the context alone");
+        assert!(
+            prop.is_closed() && prop.level() <= self.variables.len(),
+            "a fact speaks of the context alone"
+        );
         for prop in prop.conjuncts() {
             let prop = match prop.as_equation() {
-                Some((left, right)) if left == right => Prop::new(PropKind::Mention { value: left }),
+                Some((left, right)) if left == right => {
+                    Prop::new(PropKind::Mention { value: left })
+                }
                 _ => prop,
             };
-            let is_idle = matches!(*prop.kind(), PropKind::Mention { value } if Term::from(value).is_leaf());
+            let is_idle =
+                matches!(*prop.kind(), PropKind::Mention { value } if Term::from(value).is_leaf());
             if is_idle || !self.held.insert(prop) {
                 continue;
             }
             let (parent, next) = (self.top(), self.tree.len());
             let node = *self.children.entry((parent, prop)).or_insert(next);
             if node == next {
-                let informative = if prop.is_mention() { self.tree[parent].informative } else { node };
+                let informative =
+                    if prop.is_mention() { self.tree[parent].informative } else { node };
                 self.tree.push(Fact { prop, parent, depth: self.spine.len(), informative });
             }
             self.spine.push(node);
@@ -227,11 +240,18 @@ impl<'p> Context<'p> {
 
     fn on_path(&self, prop: Prop) -> Option<bool> {
         let is_swapped = |other: Prop| match (prop.kind(), other.kind()) {
-            (PropKind::Equal { left, right }, PropKind::Equal { left: a, right: b }) => (left, right) == (b, a),
-            (PropKind::SameIndex { left, right }, PropKind::SameIndex { left: a, right: b }) => (left, right) == (b, a),
+            (PropKind::Equal { left, right }, PropKind::Equal { left: a, right: b }) => {
+                (left, right) == (b, a)
+            }
+            (PropKind::SameIndex { left, right }, PropKind::SameIndex { left: a, right: b }) => {
+                (left, right) == (b, a)
+            }
             _ => false,
         };
-        self.path.iter().find(|branch| branch.prop == prop || is_swapped(branch.prop)).map(|branch| branch.value)
+        self.path
+            .iter()
+            .find(|branch| branch.prop == prop || is_swapped(branch.prop))
+            .map(|branch| branch.value)
     }
 
     /// The proposition with the truth values of the path put in. It asks the solver nothing.
@@ -243,13 +263,24 @@ impl<'p> Context<'p> {
             PropKind::Not { inner } => self.simplify(inner).negated(),
             PropKind::And { left, right } => self.simplify(left).and(self.simplify(right)),
             PropKind::Or { left, right } => self.simplify(left).or(self.simplify(right)),
-            PropKind::Implies { premise, conclusion } => self.simplify(premise).implies(self.simplify(conclusion)),
+            PropKind::Implies { premise, conclusion } => {
+                self.simplify(premise).implies(self.simplify(conclusion))
+            }
             PropKind::Forall { sort, body: bind } => {
                 let body = self.simplify(bind.body);
                 // Only `forall` distributes over a conjunction.
-                let parts = if matches!(body.kind(), PropKind::And { .. }) { body.conjuncts() } else { vec![body] };
-                let quantify = |body| Prop::new(PropKind::Forall { sort, body: Bind { body, ..bind } });
-                Prop::all(parts.into_iter().map(|part| if part.is_closed() { part } else { quantify(part) }))
+                let parts = if matches!(body.kind(), PropKind::And { .. }) {
+                    body.conjuncts()
+                } else {
+                    vec![body]
+                };
+                let quantify =
+                    |body| Prop::new(PropKind::Forall { sort, body: Bind { body, ..bind } });
+                Prop::all(
+                    parts
+                        .into_iter()
+                        .map(|part| if part.is_closed() { part } else { quantify(part) }),
+                )
             }
             PropKind::Exists { sort, body: bind } => match self.simplify(bind.body) {
                 body if body.is_closed() => body,

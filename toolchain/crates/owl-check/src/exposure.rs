@@ -14,7 +14,8 @@ use crate::reading::Reading;
 use crate::rules::declarations::{Corruption, Protection, Secret};
 use crate::term::{Label, LabelKind};
 
-/// A rule with more combinations than this is read as if its first premise sufficed, which errs towards "falls".
+/// A rule with more combinations than this is read as if its first premise sufficed, which errs
+/// towards "falls".
 const MOST_COMBINATIONS: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,8 +34,16 @@ impl Protection {
     fn holdings(&self, secret: &Secret) -> Vec<Holding> {
         let is_strict = self.strict.contains(secret);
         let is_free = !is_strict || self.stealable.contains(secret);
-        let free = if secret.picks.is_empty() { Holding::Member(secret.root) } else { Holding::Derived(secret.root) };
-        is_free.then_some(free).into_iter().chain(is_strict.then_some(Holding::Strict(secret.root))).collect()
+        let free = if secret.picks.is_empty() {
+            Holding::Member(secret.root)
+        } else {
+            Holding::Derived(secret.root)
+        };
+        is_free
+            .then_some(free)
+            .into_iter()
+            .chain(is_strict.then_some(Holding::Strict(secret.root)))
+            .collect()
     }
 
     /// All that is corrupt if this secret is.
@@ -63,7 +72,13 @@ struct Closure {
 
 impl Closure {
     fn causes_of(&self, holding: Holding) -> Vec<Cause> {
-        self.causes.get(&holding).into_iter().flatten().cloned().chain([Cause::from([holding])]).collect()
+        self.causes
+            .get(&holding)
+            .into_iter()
+            .flatten()
+            .cloned()
+            .chain([Cause::from([holding])])
+            .collect()
     }
 
     fn combinations(&self, premises: &[Holding]) -> Vec<Cause> {
@@ -73,7 +88,10 @@ impl Closure {
             if position > 0 && combined.len() * options.len() > MOST_COMBINATIONS {
                 break;
             }
-            combined = combined.iter().flat_map(|earlier| options.iter().map(move |option| earlier | option)).collect();
+            combined = combined
+                .iter()
+                .flat_map(|earlier| options.iter().map(move |option| earlier | option))
+                .collect();
         }
         combined
     }
@@ -112,17 +130,25 @@ fn holdings(
     let of_atom = |atom: Label| match atom.kind() {
         LabelKind::Top => vec![vec![Holding::Top]],
         LabelKind::Ghost => vec![vec![Holding::Ghost]],
-        _ => graph.secrets_in(reading.checker.scope(), atom).iter().map(|secret| expand(graph, secret)).collect(),
+        _ => graph
+            .secrets_in(reading.checker.scope(), atom)
+            .iter()
+            .map(|secret| expand(graph, secret))
+            .collect(),
     };
     label.atoms().into_iter().map(of_atom).collect()
 }
 
-/// The ways to meet a rule's premise. A derived name is one secret, which may be known by any of its inputs.
+/// The ways to meet a rule's premise. A derived name is one secret, which may be known by any of
+/// its inputs.
 fn premises(reading: &Reading, label: Label) -> Vec<Vec<Holding>> {
     let mut ways = vec![Vec::new()];
     for options in holdings(reading, label, Protection::source) {
         if (1..=MOST_COMBINATIONS).contains(&(ways.len() * options.len())) {
-            ways = ways.iter().flat_map(|way| options.iter().map(move |option| [&way[..], option].concat())).collect();
+            ways = ways
+                .iter()
+                .flat_map(|way| options.iter().map(move |option| [&way[..], option].concat()))
+                .collect();
         }
     }
     ways
@@ -140,16 +166,28 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
             _ => continue,
         };
         let list = |vars: &[owl_resolve::ir::Var]| {
-            vars.iter().map(|var| decl.vars[var.0 as usize].name.as_str()).collect::<Vec<_>>().join(",")
+            vars.iter()
+                .map(|var| decl.vars[var.0 as usize].name.as_str())
+                .collect::<Vec<_>>()
+                .join(",")
         };
         let name = match (checker.path(*id), list(&indices.sessions), list(&indices.parties)) {
-            (path, sessions, parties) if !parties.is_empty() => format!("{path}<{sessions}@{parties}>"),
+            (path, sessions, parties) if !parties.is_empty() => {
+                format!("{path}<{sessions}@{parties}>")
+            }
             (path, sessions, _) if !sessions.is_empty() => format!("{path}<{sessions}>"),
             (path, ..) => path.to_owned(),
         };
         names.insert(
             *id,
-            NameReport { id: *id, name, kind, span: decl.span, always_public: false, falls_with: Vec::new() },
+            NameReport {
+                id: *id,
+                name,
+                kind,
+                span: decl.span,
+                always_public: false,
+                falls_with: Vec::new(),
+            },
         );
     }
 
@@ -166,20 +204,27 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
     for (key, targets) in reading.protection.edges.iter().filter(|(key, _)| is_running(key)) {
         let exposed = targets.iter().filter(|(_, edge)| edge.exposes);
         for target in exposed.flat_map(|(target, _)| reading.protection.consequences(target)) {
-            closure.rules.extend(reading.protection.holdings(key).into_iter().map(|key| (vec![key], target)));
+            closure.rules.extend(
+                reading.protection.holdings(key).into_iter().map(|key| (vec![key], target)),
+            );
         }
     }
-    // A rule that concludes `ghost` rules its premise out, so nothing is proved of any name under that premise.
-    for everything in [Holding::Top, Holding::Ghost].into_iter().filter(|holding| rule_for.contains_key(holding)) {
+    // A rule that concludes `ghost` rules its premise out, so nothing is proved of any name under
+    // that premise.
+    for everything in
+        [Holding::Top, Holding::Ghost].into_iter().filter(|holding| rule_for.contains_key(holding))
+    {
         closure.rules.extend(names.keys().map(|&id| (vec![everything], Holding::Member(id))));
     }
     closure.saturate();
 
     let show = |holding: &Holding| match *holding {
-        Holding::Member(id) => {
-            Some(names.get(&id).map_or_else(|| format!("#{}#", checker.path(id)), |n| n.name.clone()))
+        Holding::Member(id) => Some(
+            names.get(&id).map_or_else(|| format!("#{}#", checker.path(id)), |n| n.name.clone()),
+        ),
+        Holding::Derived(id) => {
+            names.contains_key(&id).then(|| format!("KDF({})", checker.path(id)))
         }
-        Holding::Derived(id) => names.contains_key(&id).then(|| format!("KDF({})", checker.path(id))),
         Holding::Strict(_) | Holding::Top | Holding::Ghost => None,
     };
     let mut warnings = Vec::new();
@@ -192,14 +237,20 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
         let causes = causes.iter().filter(|cause| !cause.is_empty());
         let falls_with = causes.filter_map(|cause| cause.iter().map(show).collect()).collect();
         // A rule that says so outright is meant.
-        if always_public && !rule_for.get(&holding).is_some_and(|rule| rule.1 && name.kind == "nonce") {
-            let message =
-                format!("the corruption rules always give `{}` away, so nothing is proved of its secrecy", name.name);
+        if always_public
+            && !rule_for.get(&holding).is_some_and(|rule| rule.1 && name.kind == "nonce")
+        {
+            let message = format!(
+                "the corruption rules always give `{}` away, so nothing is proved of its secrecy",
+                name.name
+            );
             warnings.push(Diagnostic::warning("vacuous", name.span, message));
         }
         reports.push(NameReport { always_public, falls_with, ..name.clone() });
     }
-    if let Some(&(span, _)) = rule_for.get(&Holding::Ghost).filter(|_| closure.always_falls(Holding::Ghost)) {
+    if let Some(&(span, _)) =
+        rule_for.get(&Holding::Ghost).filter(|_| closure.always_falls(Holding::Ghost))
+    {
         warnings.push(Diagnostic::warning(
             "vacuous",
             span,

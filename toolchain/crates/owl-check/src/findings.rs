@@ -61,7 +61,8 @@ impl Trust {
     }
 }
 
-/// The part of a def's findings that the cache keeps. Places are node numbers, which survive a move.
+/// The part of a def's findings that the cache keeps. Places are node numbers, which survive a
+/// move.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Record {
     Trusted {
@@ -98,7 +99,8 @@ pub enum Record {
     },
 }
 
-/// What one use of a derived key shows of how the key was made. `rules/primitives/counters.rs` explains routes.
+/// What one use of a derived key shows of how the key was made. `rules/primitives/counters.rs`
+/// explains routes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Derivation {
     /// The routes to each index of the counter.
@@ -115,7 +117,10 @@ impl Derivation {
     /// Whether the two uses have the same instance of the counter whenever they have the same key.
     pub fn agrees_with(&self, other: &Self) -> bool {
         self.indices.iter().zip(&other.indices).all(|(ours, theirs)| !ours.is_disjoint(theirs))
-            || self.marks.iter().any(|(steps, ours)| other.marks.get(steps).is_some_and(|theirs| ours != theirs))
+            || self
+                .marks
+                .iter()
+                .any(|(steps, ours)| other.marks.get(steps).is_some_and(|theirs| ours != theirs))
     }
 }
 
@@ -153,7 +158,8 @@ impl Findings {
 
     /// What was said already gains the application.
     pub fn report_in(&mut self, application: Option<&Application>, diagnostic: Diagnostic) {
-        let known = self.diagnostics.iter().position(|other| identity(other) == identity(&diagnostic));
+        let known =
+            self.diagnostics.iter().position(|other| identity(other) == identity(&diagnostic));
         let position = known.unwrap_or_else(|| {
             self.diagnostics.push(diagnostic);
             self.diagnostics.len() - 1

@@ -18,7 +18,9 @@ impl Salt {
     /// Whether HKDF takes two such salts for one only if they are equal.
     pub fn stays_apart_from(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Literal(ours), Self::Literal(theirs)) => ours == theirs || unpadded(ours) != unpadded(theirs),
+            (Self::Literal(ours), Self::Literal(theirs)) => {
+                ours == theirs || unpadded(ours) != unpadded(theirs)
+            }
             _ => self.size().is_some() && self.size() == other.size(),
         }
     }

@@ -1,4 +1,5 @@
-//! The typing rules of Owl. [`check`] reads the declarations in order, then proves the defs in parallel.
+//! The typing rules of Owl. [`check`] reads the declarations in order, then proves the defs in
+//! parallel.
 
 mod api;
 mod assumptions;
@@ -46,11 +47,15 @@ pub fn check(program: &Program, options: &Options, listener: &(dyn Fn(Event) + S
     let cache = options.cache.as_ref().and_then(|folder| Cache::open(folder, &options.solvers));
     let job = Job { options, listener, cache };
     let threads = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0));
-    let threads = threads.stack_size(owl_syntax::limits::STACK_BYTES).build().expect("threads can be started");
+    let threads = threads
+        .stack_size(owl_syntax::limits::STACK_BYTES)
+        .build()
+        .expect("threads can be started");
     threads.install(|| run(&job, program))
 }
 
-/// Gets solvers ready for a later check with these options. It saves that check time, and changes none of its answers.
+/// Gets solvers ready for a later check with these options. It saves that check time, and changes
+/// none of its answers.
 pub fn prepare_solvers(options: &Options, count: usize) {
     logic::Prover::prepare(&options.solvers, count);
 }
@@ -60,12 +65,14 @@ fn run<'p>(job: &'p Job<'p>, program: &'p Program) -> Outcome {
     let diagnostics = reading.take_diagnostics();
     diagnostics.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
     let scheduler = Scheduler::new(&reading);
-    let waiting: Vec<_> = reading.bodies.iter().map(|body| announce(job, &scheduler, body)).collect();
+    let waiting: Vec<_> =
+        reading.bodies.iter().map(|body| announce(job, &scheduler, body)).collect();
 
     // The heaviest go first, so that no core is left alone with one at the end.
     let mut order: Vec<_> = reading.bodies.iter().zip(waiting).enumerate().collect();
     order.sort_by_cached_key(|(_, (body, _))| Reverse(walk::weight(body.expr)));
-    let prove = |(position, (body, report))| (position, prove(job, program, &scheduler, body, report));
+    let prove =
+        |(position, (body, report))| (position, prove(job, program, &scheduler, body, report));
     let mut proofs: Vec<_> = order.into_iter().par_bridge().map(prove).collect();
     proofs.sort_by_key(|(position, _)| *position);
 
@@ -74,8 +81,10 @@ fn run<'p>(job: &'p Job<'p>, program: &'p Program) -> Outcome {
 
 fn announce<'p>(job: &'p Job<'p>, scheduler: &Scheduler<'p>, body: &Body<'p>) -> DefReport {
     let mut checker = scheduler.checker(body);
-    let head =
-        body.is_checkable.then(|| checker.trusting(|cx| declarations::head(cx, body.def)).ok().flatten()).flatten();
+    let head = body
+        .is_checkable
+        .then(|| checker.trusting(|cx| declarations::head(cx, body.def)).ok().flatten())
+        .flatten();
     let report = DefReport {
         id: body.def.id,
         name: checker.path(body.def.id).to_owned(),
@@ -97,14 +106,19 @@ fn prove<'p>(
     mut report: DefReport,
 ) -> (DefReport, Proof) {
     let (options, member) = (job.options, program.member(body.def.id));
-    let is_wanted = options.only_def.as_ref().is_none_or(|name| *name == member.path || *name == member.name)
-        && options.inspect.is_none_or(|place| walk::covers(body.decl.span, place));
+    let is_wanted =
+        options.only_def.as_ref().is_none_or(|name| *name == member.path || *name == member.name)
+            && options.inspect.is_none_or(|place| walk::covers(body.decl.span, place));
     let mut proof = Proof::default();
     report.status = DefStatus::Skipped;
     if is_wanted && body.is_checkable {
         (job.listener)(Event::Def(&DefReport { status: DefStatus::Proving, ..report.clone() }));
         proof = scheduler.prove(body);
-        proof.findings.diagnostics.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
+        proof
+            .findings
+            .diagnostics
+            .iter()
+            .for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
         report.status = match Verdict::of(&proof.findings.diagnostics) {
             Verdict::Rejected => DefStatus::Failed,
             Verdict::Accepted if !options.lax => DefStatus::Proved,

@@ -1,7 +1,8 @@
 //! The proof cache, as the checker uses it.
 //!
-//! An entry is filed under a declaration's own text and the options. It holds the questions that the proof put to its
-//! [`Scope`], and is used only where each of them gets the answer that it got then.
+//! An entry is filed under a declaration's own text and the options. It holds the questions that
+//! the proof put to its [`Scope`], and is used only where each of them gets the answer that it got
+//! then.
 
 use owl_resolve::ir::{BodyId, Decl};
 use owl_smt::{Cache, Fingerprint, Key};
@@ -55,7 +56,8 @@ impl<'c> Memo<'c> {
             cancel: _,
             solvers: _,
         } = job.options;
-        let cache = job.cache.as_ref().filter(|_| !lax && inspect.is_none() && !report_questions)?;
+        let cache =
+            job.cache.as_ref().filter(|_| !lax && inspect.is_none() && !report_questions)?;
         Some(Self { cache, subject: Fingerprint::of(&(decl, module, budget)) })
     }
 

@@ -44,10 +44,17 @@ impl<'p> Origins<'p> {
         self.all.len() - 1
     }
 
-    /// Spoils the variables that the current statement binds. Call it only once its error is reported.
+    /// Spoils the variables that the current statement binds. Call it only once its error is
+    /// reported.
     pub fn spoil(&mut self, span: Span) {
         self.read.push(self.all.len());
-        self.all.push(Origin { name: None, span, ty: Type::admit(), parents: Vec::new(), is_spoilt: true });
+        self.all.push(Origin {
+            name: None,
+            span,
+            ty: Type::admit(),
+            parents: Vec::new(),
+            is_spoilt: true,
+        });
     }
 
     /// If so, an error in the current statement may only be the echo of an earlier one.

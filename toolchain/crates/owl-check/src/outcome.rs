@@ -11,10 +11,18 @@ use crate::hkdf::Salt;
 use crate::reading::Reading;
 use crate::schedule::Proof;
 use crate::walk::descendants;
-use crate::{Assumption, DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, boundary, exposure, vacuity};
+use crate::{
+    Assumption, DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, boundary, exposure,
+    vacuity,
+};
 
-/// `diagnostics` are those of the declarations. `proofs` has one element for each of the reading's bodies.
-pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(DefReport, Proof)>) -> Outcome {
+/// `diagnostics` are those of the declarations. `proofs` has one element for each of the reading's
+/// bodies.
+pub fn assemble(
+    reading: &Reading,
+    diagnostics: Vec<Diagnostic>,
+    proofs: Vec<(DefReport, Proof)>,
+) -> Outcome {
     let job = reading.checker.job;
     let (names, mut late) = exposure::report(reading);
     let (boundary, mut assumptions) = boundary::survey(reading);
@@ -24,24 +32,36 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
     let (mut counter_uses, mut derived_key_uses) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
     let mut salt_uses = BTreeMap::<_, Vec<_>>::new();
     for (body, (mut report, proof)) in reading.bodies.iter().zip(proofs) {
-        let spans: BTreeMap<_, _> = descendants(body.expr).map(|expr| (expr.id.0, expr.span)).collect();
+        let spans: BTreeMap<_, _> =
+            descendants(body.expr).map(|expr| (expr.id.0, expr.span)).collect();
         let span = |node| spans.get(&node).copied().unwrap_or(body.decl.span);
         let (application, mut secrecy) = (body.decl.application.as_ref(), Secrecy::default());
         for record in proof.findings.records {
             match record {
-                Record::Trusted { node, trust, message } => outcome.assumptions.push(trust.at(span(node), message)),
+                Record::Trusted { node, trust, message } => {
+                    outcome.assumptions.push(trust.at(span(node), message))
+                }
                 Record::Secrecy { node, is_public, has_public_length, is_ghost } => {
-                    if is_public { &mut secrecy.public } else { &mut secrecy.secret }.insert(NodeId(node));
+                    if is_public { &mut secrecy.public } else { &mut secrecy.secret }
+                        .insert(NodeId(node));
                     secrecy.secret_length.extend((!has_public_length).then_some(NodeId(node)));
                     secrecy.real.extend((!is_ghost).then_some(NodeId(node)));
                 }
-                Record::Match { node, basis } => drop(secrecy.matches.insert((NodeId(node), basis))),
-                Record::SaltUse { node, table, salt } => salt_uses.entry(table).or_default().push((span(node), salt)),
+                Record::Match { node, basis } => {
+                    drop(secrecy.matches.insert((NodeId(node), basis)))
+                }
+                Record::SaltUse { node, table, salt } => {
+                    salt_uses.entry(table).or_default().push((span(node), salt))
+                }
                 Record::DerivedKeyUse { node, counter, derivation } => {
-                    derived_key_uses.entry(MemberId(counter)).or_default().push((span(node), derivation));
+                    derived_key_uses
+                        .entry(MemberId(counter))
+                        .or_default()
+                        .push((span(node), derivation));
                 }
                 Record::CounterUse { node, key, selection } => {
-                    let (first, at) = counter_uses.entry(key).or_insert_with(|| (selection.clone(), span(node)));
+                    let (first, at) =
+                        counter_uses.entry(key).or_insert_with(|| (selection.clone(), span(node)));
                     if *first != selection {
                         let mut error = second_counter(reading, MemberId(key), span(node), *at);
                         application.inspect(|application| application.name_in(&mut error));
@@ -56,7 +76,9 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
             secrecy.public = &secrecy.public - &secrecy.secret;
             outcome.secrecy.insert(body.def.id, secrecy);
         }
-        found.extend(proof.findings.diagnostics.into_iter().map(|diagnostic| (diagnostic, application)));
+        found.extend(
+            proof.findings.diagnostics.into_iter().map(|diagnostic| (diagnostic, application)),
+        );
         outcome.views.extend(proof.findings.views);
         outcome.defs.push(report);
     }
@@ -75,8 +97,8 @@ pub fn assemble(reading: &Reading, diagnostics: Vec<Diagnostic>, proofs: Vec<(De
     outcome
 }
 
-/// A functor's body is checked where it is written and again for each application. Each of its faults is reported once,
-/// and names the applications that have it.
+/// A functor's body is checked where it is written and again for each application. Each of its
+/// faults is reported once, and names the applications that have it.
 fn each_once(found: Vec<(Diagnostic, Option<&Application>)>) -> Vec<Diagnostic> {
     let (mut kept, mut positions) = (Vec::new(), BTreeMap::new());
     for (diagnostic, application) in found {
@@ -90,13 +112,19 @@ fn each_once(found: Vec<(Diagnostic, Option<&Application>)>) -> Vec<Diagnostic> 
 }
 
 fn second_counter(reading: &Reading, key: MemberId, span: Span, first: Span) -> Diagnostic {
-    let message = format!("`{}` is used with two counters, each starting at 0", reading.checker.path(key));
+    let message =
+        format!("`{}` is used with two counters, each starting at 0", reading.checker.path(key));
     let error = Diagnostic::error("nonce-reuse", span, message).with_step(first, "the other use");
     error.with_help("give the counter the same indices of the key at every use")
 }
 
-/// A hole for each use of a derived key that may meet two instances of the counter. See `rules/primitives/counters.rs`.
-fn unbound_counters(reading: &Reading, counter: MemberId, uses: &[(Span, Derivation)]) -> Vec<Assumption> {
+/// A hole for each use of a derived key that may meet two instances of the counter. See
+/// `rules/primitives/counters.rs`.
+fn unbound_counters(
+    reading: &Reading,
+    counter: MemberId,
+    uses: &[(Span, Derivation)],
+) -> Vec<Assumption> {
     let derivations: BTreeSet<_> = uses.iter().map(|it| &it.1).collect();
     let hole = |(span, derivation): &(Span, Derivation)| {
         let reason = if !derivation.determines_counter() {
@@ -107,7 +135,9 @@ fn unbound_counters(reading: &Reading, counter: MemberId, uses: &[(Span, Derivat
             return None;
         };
         let counter = reading.checker.path(counter);
-        let message = format!("this derived key meets only one instance of the counter `{counter}`, though {reason}");
+        let message = format!(
+            "this derived key meets only one instance of the counter `{counter}`, though {reason}"
+        );
         Some(Trust::DerivedKeyCounter.at(*span, message))
     };
     uses.iter().filter_map(hole).collect()
@@ -117,7 +147,8 @@ fn unbound_counters(reading: &Reading, counter: MemberId, uses: &[(Span, Derivat
 /// `rules/primitives/salts.rs`.
 fn confusable_salts(uses: &[(Span, Salt)]) -> Vec<Assumption> {
     let salts: BTreeSet<_> = uses.iter().map(|it| &it.1).collect();
-    let confusable = uses.iter().filter(|(_, salt)| salts.iter().any(|other| !salt.stays_apart_from(other)));
+    let confusable =
+        uses.iter().filter(|(_, salt)| salts.iter().any(|other| !salt.stays_apart_from(other)));
     let message = "no other salt that this key meets is this one, padded with zeros or hashed";
     confusable.map(|(span, _)| Trust::SaltLength.at(*span, message.to_owned())).collect()
 }
@@ -129,10 +160,13 @@ fn partial_check(job: &Job, outcome: &Outcome) -> Option<Diagnostic> {
         "a lax check takes flows and subtyping on trust, so it is no proof".to_owned()
     } else if let Some(name) = &options.only_def {
         let is_idle = outcome.defs.iter().all(|def| def.status == DefStatus::Skipped);
-        let checked = if is_idle { format!("no def called `{name}`") } else { format!("only `{name}`") };
+        let checked =
+            if is_idle { format!("no def called `{name}`") } else { format!("only `{name}`") };
         format!("{checked} was checked, so this is no proof of the program")
     } else {
-        options.inspect.map(|_| "only one def was checked, so this is no proof of the program".to_owned())?
+        options
+            .inspect
+            .map(|_| "only one def was checked, so this is no proof of the program".to_owned())?
     };
     Some(Diagnostic::undecided("partial-check", Span::default(), message))
 }

@@ -90,13 +90,16 @@ impl<'a> Printer<'a> {
         match indices.split_at(sessions.min(indices.len())) {
             ([], []) => String::new(),
             (sessions, []) => format!("<{}>", self.list(sessions, ",")),
-            (sessions, parties) => format!("<{}@{}>", self.list(sessions, ","), self.list(parties, ",")),
+            (sessions, parties) => {
+                format!("<{}@{}>", self.list(sessions, ","), self.list(parties, ","))
+            }
         }
     }
 
     /// Names the one variable that is bound, and shows the body.
     fn under(&mut self, bind: Bind<impl Sorted>, stem: &str) -> (String, String) {
-        let is_taken = |name: &String| self.binders.contains(name) || self.context.has_variable_named(name);
+        let is_taken =
+            |name: &String| self.binders.contains(name) || self.context.has_variable_named(name);
         let mut names = (0..).map(|n| if n == 0 { stem.to_owned() } else { format!("{stem}{n}") });
         let name = names.find(|name| !is_taken(name)).expect("only so many names are taken");
         self.binders.push(name.clone());
@@ -110,11 +113,18 @@ impl<'a> Printer<'a> {
         use PropKind::{And, Exists, Flows, Forall, Implies, Or};
         let text = self.show(term);
         let is_compound = match term.into() {
-            Term::Value(value) => matches!(*value.kind(), ValueKind::Apply { func, .. } if infix(func).is_some()),
+            Term::Value(value) => {
+                matches!(*value.kind(), ValueKind::Apply { func, .. } if infix(func).is_some())
+            }
             Term::Prop(prop) if prop.corrupted_name().is_none() => {
                 matches!(
                     prop.kind(),
-                    Flows { .. } | And { .. } | Or { .. } | Implies { .. } | Forall { .. } | Exists { .. }
+                    Flows { .. }
+                        | And { .. }
+                        | Or { .. }
+                        | Implies { .. }
+                        | Forall { .. }
+                        | Exists { .. }
                 )
             }
             Term::Type(ty) => matches!(ty.kind(), TypeKind::Refined { .. } | TypeKind::If { .. }),
@@ -129,7 +139,10 @@ impl<'a> Printer<'a> {
 
     /// `None` if the program has no word for it.
     fn free(&self, level: u32) -> Option<String> {
-        self.context.slot(level as usize).map(|slot| slot.name.to_owned()).filter(|name| !name.is_empty())
+        self.context
+            .slot(level as usize)
+            .map(|slot| slot.name.to_owned())
+            .filter(|name| !name.is_empty())
     }
 
     fn bound(&self, distance: u32) -> String {
@@ -138,7 +151,9 @@ impl<'a> Printer<'a> {
 
     fn index(&self, index: Index) -> String {
         match *index.kind() {
-            IndexKind::Free { level, .. } => self.free(level).unwrap_or_else(|| format!("i{level}")),
+            IndexKind::Free { level, .. } => {
+                self.free(level).unwrap_or_else(|| format!("i{level}"))
+            }
             IndexKind::Bound { distance } => self.bound(distance),
         }
     }
@@ -148,7 +163,9 @@ impl<'a> Printer<'a> {
             return name.to_owned();
         }
         match *value.kind() {
-            ValueKind::Free { level } => self.free(level).unwrap_or_else(|| "<the value>".to_owned()),
+            ValueKind::Free { level } => {
+                self.free(level).unwrap_or_else(|| "<the value>".to_owned())
+            }
             ValueKind::Bound { distance } => self.bound(distance),
             ValueKind::Unit => "()".to_owned(),
             ValueKind::Bool { value } => value.to_string(),
@@ -159,7 +176,9 @@ impl<'a> Printer<'a> {
             ValueKind::GetVk { name } => self.call("get_vk", &[name]),
             ValueKind::GetEncPk { name } => self.call("get_encpk", &[name]),
             ValueKind::Payload { of } => self.call("payload", &[of]),
-            ValueKind::Gkdf { ref slice, inputs } => self.call(&format!("gkdf<{}>", row(slice)), &inputs.all()),
+            ValueKind::Gkdf { ref slice, inputs } => {
+                self.call(&format!("gkdf<{}>", row(slice)), &inputs.all())
+            }
             ValueKind::Apply { func, ref args, .. } => match (infix(func), &args[..]) {
                 (Some(operator), &[left, right]) => self.binary(left, operator, right),
                 (_, args) => self.call(&self.function(func), args),
@@ -186,13 +205,18 @@ impl<'a> Printer<'a> {
     fn name(&mut self, name: Name) -> String {
         match name.kind() {
             NameKind::Declared { id, indices } => self.instance(*id, indices),
-            NameKind::Derived { slice, inputs, .. } => self.call(&format!("KDF<{}; …>", row(slice)), &inputs.all()),
+            NameKind::Derived { slice, inputs, .. } => {
+                self.call(&format!("KDF<{}; …>", row(slice)), &inputs.all())
+            }
         }
     }
 
     fn name_type(&mut self, ty: NameType) -> String {
         let keyword = ty.keyword().spelling();
-        ty.payload().map_or_else(|| keyword.to_owned(), |payload| format!("{keyword} {}", self.operand(payload)))
+        ty.payload().map_or_else(
+            || keyword.to_owned(),
+            |payload| format!("{keyword} {}", self.operand(payload)),
+        )
     }
 
     fn label(&mut self, label: Label) -> String {
@@ -221,9 +245,12 @@ impl<'a> Printer<'a> {
                 (_, &PropKind::SameIndex { left, right }) => self.binary(left, "!=idx", right),
                 _ => format!("!{}", self.operand(inner)),
             },
-            PropKind::And { .. } => {
-                prop.conjuncts().into_iter().map(|part| self.operand(part)).collect::<Vec<_>>().join(" /\\ ")
-            }
+            PropKind::And { .. } => prop
+                .conjuncts()
+                .into_iter()
+                .map(|part| self.operand(part))
+                .collect::<Vec<_>>()
+                .join(" /\\ "),
             PropKind::Or { left, right } => self.binary(left, "\\/", right),
             PropKind::Implies { premise, conclusion } => self.binary(premise, "==>", conclusion),
             PropKind::Equal { left, right } => self.binary(left, "==", right),
@@ -240,7 +267,12 @@ impl<'a> Printer<'a> {
                 format!("happened({})", self.call(&def, args))
             }
             PropKind::Predicate { id, ref indices, ref args } => {
-                format!("{}{}[{}]", self.path(id), self.indices(indices, usize::MAX), self.show_all(args))
+                format!(
+                    "{}{}[{}]",
+                    self.path(id),
+                    self.indices(indices, usize::MAX),
+                    self.show_all(args)
+                )
             }
             PropKind::InOdh { inputs, .. } => self.call("in_odh", &inputs.all()),
             PropKind::HonestPkEnc { key, ciphertext } => {
@@ -265,28 +297,43 @@ impl<'a> Printer<'a> {
             TypeKind::Ghost => "Ghost".to_owned(),
             TypeKind::Admit => "Admit".to_owned(),
             TypeKind::Bool { label } => format!("Bool<{}>", self.show(label)),
-            TypeKind::Data { content, length } if content == length => format!("Data<{}>", self.show(content)),
-            TypeKind::Data { content, length } => format!("Data<{}, |{}|>", self.show(content), self.show(length)),
-            TypeKind::Sized { content, length } => format!("Data<{}> |{}|", self.show(content), self.show(length)),
+            TypeKind::Data { content, length } if content == length => {
+                format!("Data<{}>", self.show(content))
+            }
+            TypeKind::Data { content, length } => {
+                format!("Data<{}, |{}|>", self.show(content), self.show(length))
+            }
+            TypeKind::Sized { content, length } => {
+                format!("Data<{}> |{}|", self.show(content), self.show(length))
+            }
             TypeKind::Const { bytes } => self.call("Const", &[bytes]),
             TypeKind::Option { payload } => format!("Option {}", self.operand(payload)),
             TypeKind::Name { name } => self.call("Name", &[name]),
             TypeKind::PublicKey { kind, name } => self.call(kind.description().spelling, &[name]),
-            TypeKind::SharedSecret { first, second } => self.call("shared_secret", &[first, second]),
+            TypeKind::SharedSecret { first, second } => {
+                self.call("shared_secret", &[first, second])
+            }
             TypeKind::Refined { base, fact } => {
                 let base = self.operand(base);
                 let (binder, fact) = self.under(fact, "v");
                 format!("{binder} : {base} {{ {fact} }}")
             }
             TypeKind::If { condition, then, otherwise } => {
-                format!("if {} then {} else {}", self.show(condition), self.operand(then), self.show(otherwise))
+                format!(
+                    "if {} then {} else {}",
+                    self.show(condition),
+                    self.operand(then),
+                    self.show(otherwise)
+                )
             }
             TypeKind::Exists { body } => {
                 let (binder, body) = self.under(body, "i");
                 format!("exists {binder}. {body}")
             }
             TypeKind::Named { id, ref indices } if indices.is_empty() => self.path(id).to_owned(),
-            TypeKind::Named { id, ref indices } => format!("{}<idx {}>", self.path(id), self.list(indices, ", idx ")),
+            TypeKind::Named { id, ref indices } => {
+                format!("{}<idx {}>", self.path(id), self.list(indices, ", idx "))
+            }
         }
     }
 }
@@ -295,8 +342,10 @@ impl<'a> Printer<'a> {
 pub fn without_identities(ty: Type) -> Type {
     match *ty.kind() {
         TypeKind::Refined { base, fact } => {
-            let is_identity = |part: &Prop| part.as_equation().is_some_and(|(left, _)| left == Value::bound(0));
-            let body = Prop::all(fact.body.conjuncts().into_iter().filter(|part| !is_identity(part)));
+            let is_identity =
+                |part: &Prop| part.as_equation().is_some_and(|(left, _)| left == Value::bound(0));
+            let body =
+                Prop::all(fact.body.conjuncts().into_iter().filter(|part| !is_identity(part)));
             let base = without_identities(base);
             match body.as_truth() {
                 Some(true) => base,
@@ -314,7 +363,9 @@ pub fn without_identities(ty: Type) -> Type {
 }
 
 fn literal(bytes: &[u8]) -> String {
-    if bytes.len() > 2 && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b" -_.".contains(byte)) {
+    if bytes.len() > 2
+        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b" -_.".contains(byte))
+    {
         return format!("\"{}\"", bytes.escape_ascii());
     }
     bytes.iter().fold("0x".to_owned(), |text, byte| text + &format!("{byte:02x}"))
@@ -322,7 +373,9 @@ fn literal(bytes: &[u8]) -> String {
 
 fn infix(func: Func) -> Option<&'static str> {
     use Builtin::{And, BothFacts, Concat, Mult, Plus};
-    let Func::Builtin(builtin @ (And | BothFacts | Plus | Mult | Concat)) = func else { return None };
+    let Func::Builtin(builtin @ (And | BothFacts | Plus | Mult | Concat)) = func else {
+        return None;
+    };
     Some(spelling(builtin))
 }
 
@@ -332,7 +385,9 @@ fn stem(sort: Sort) -> &'static str {
 
 fn row(slice: &Slice) -> String {
     let kind = |kind: &Kind| match kind {
-        Kind::Nonce(length) if *length != LengthConstant::Nonce => format!("nonce |{}|", length.spelling()),
+        Kind::Nonce(length) if *length != LengthConstant::Nonce => {
+            format!("nonce |{}|", length.spelling())
+        }
         _ => kind.length().spelling().to_owned(),
     };
     format!("{}; {}", slice.kinds.iter().map(kind).collect::<Vec<_>>().join(" || "), slice.pick)

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use owl_diagnostics::{Diagnostic, Span};
-use owl_resolve::ir::{BodyId, Decl, DeclKind, Def, Expr, Indices, Item, MemberId, NameBody, Program};
+use owl_resolve::ir::{
+    BodyId, Decl, DeclKind, Def, Expr, Indices, Item, MemberId, NameBody, Program,
+};
 use rustc_hash::FxHashSet;
 
 use crate::checker::{Checked, Checker, Job};
@@ -75,7 +77,9 @@ fn survey_declaration(decl: &Decl, module: BodyId, outlook: &mut Outlook) {
     }
     match &decl.kind {
         DeclKind::Odh { .. } => *outlook.odh_totals.entry(module).or_default() += 1,
-        DeclKind::Name { id, body: NameBody::Abbreviation { .. }, .. } => drop(outlook.abbreviated.insert(*id)),
+        DeclKind::Name { id, body: NameBody::Abbreviation { .. }, .. } => {
+            drop(outlook.abbreviated.insert(*id))
+        }
         _ => {}
     }
 }
@@ -175,13 +179,18 @@ impl<'p> Reading<'p> {
         self.checker.forget();
         self.checker.declarations.moment += 1;
         self.checker.site.decl = None;
-        // An error points to a completion, so that comes first. The second round knows all the derived keys.
+        // An error points to a completion, so that comes first. The second round knows all the
+        // derived keys.
         for &(id, decl) in self.protectors.iter().rev().cycle().take(2 * self.protectors.len()) {
             declarations::add_protection(&mut self.checker, &mut self.protection, id, decl.span);
         }
-        if let Some((mut error, keys)) = declarations::key_cycle(&mut self.checker, &self.protection) {
+        if let Some((mut error, keys)) =
+            declarations::key_cycle(&mut self.checker, &self.protection)
+        {
             let on_cycle = self.protectors.iter().filter(|(id, _)| keys.contains(id));
-            on_cycle.flat_map(|(_, decl)| &decl.application).for_each(|application| application.name_in(&mut error));
+            on_cycle
+                .flat_map(|(_, decl)| &decl.application)
+                .for_each(|application| application.name_in(&mut error));
             self.checker.report(error);
         }
         for label in self.corruptions.iter().flat_map(|(rule, _)| [rule.from, rule.to]) {

@@ -1,7 +1,7 @@
 //! Runs defs, and the heavy branches of their case splits, on all cores.
 //!
-//! Where work is cut into tasks depends on the program alone, and each task starts a solver afresh. So the outcome
-//! does not depend on the number of threads.
+//! Where work is cut into tasks depends on the program alone, and each task starts a solver afresh.
+//! So the outcome does not depend on the number of threads.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -33,19 +33,21 @@ pub struct Proof {
 impl<'p> Task<'p> {
     fn attempt(&self, effort: Effort) -> Checker<'p> {
         let mut checker = self.checker.fork();
-        (checker.reasoner.effort, checker.reasoner.is_selective) = (effort, effort == Effort::Quick);
+        (checker.reasoner.effort, checker.reasoner.is_selective) =
+            (effort, effort == Effort::Quick);
         let result = expressions::block(&mut checker, self.body, Some(self.expected));
         checker.recover(result, self.expected);
         checker.reasoner.release_solver();
         checker
     }
 
-    /// A test that ran out of its small budget may have led a rule to a weaker type, and so to an error, here or in a
-    /// branch that was left to another task.
+    /// A test that ran out of its small budget may have led a rule to a weaker type, and so to an
+    /// error, here or in a branch that was left to another task.
     fn run(self) -> Proof {
         let start = Instant::now();
         let checker = self.attempt(Effort::Quick);
-        let may_do_better = checker.reasoner.was_cut_short() && checker.reasoner.fuel.fault().is_none();
+        let may_do_better =
+            checker.reasoner.was_cut_short() && checker.reasoner.fuel.fault().is_none();
         if !(may_do_better && checker.findings.has_errors()) {
             let proof = finish(checker, start);
             if !(may_do_better && proof.findings.has_errors()) {
@@ -58,8 +60,11 @@ impl<'p> Task<'p> {
 
 /// Runs the branches that the checker deferred.
 fn finish(mut checker: Checker, start: Instant) -> Proof {
-    let mut proof = Proof { findings: checker.conclusion(), time: start.elapsed(), is_cached: false };
-    for branch in checker.deferred.into_par_iter().with_max_len(1).map(Task::run).collect::<Vec<_>>() {
+    let mut proof =
+        Proof { findings: checker.conclusion(), time: start.elapsed(), is_cached: false };
+    for branch in
+        checker.deferred.into_par_iter().with_max_len(1).map(Task::run).collect::<Vec<_>>()
+    {
         proof.findings.absorb(branch.findings);
         proof.time += branch.time;
     }
@@ -75,7 +80,11 @@ pub struct Scheduler<'p> {
 
 impl<'p> Scheduler<'p> {
     pub fn new(reading: &Reading<'p>) -> Self {
-        Self { job: reading.checker.job, program: reading.program, env: Arc::clone(&reading.checker.declarations.env) }
+        Self {
+            job: reading.checker.job,
+            program: reading.program,
+            env: Arc::clone(&reading.checker.declarations.env),
+        }
     }
 
     /// A checker at the start of the def.
@@ -93,7 +102,9 @@ impl<'p> Scheduler<'p> {
         let (unrecorded, reads) = (Reads::default(), Reads::recording());
         let scope = Scope::new(&self.env, body.moment, &unrecorded);
         let part = if self.job.options.record_secrecy { Part::BodyWithSecrecy } else { Part::Body };
-        if let Some(records) = memo.recall(part, scope).or_else(|| memo.recall(Part::BodyWithSecrecy, scope)) {
+        if let Some(records) =
+            memo.recall(part, scope).or_else(|| memo.recall(Part::BodyWithSecrecy, scope))
+        {
             let findings = Findings { records, ..Findings::default() };
             return Proof { findings, is_cached: true, ..Proof::default() };
         }
@@ -107,7 +118,8 @@ impl<'p> Scheduler<'p> {
         proof
     }
 
-    /// A def that fails for X25519 as it is, but holds in a group of prime order, has the hole `group-encoding`.
+    /// A def that fails for X25519 as it is, but holds in a group of prime order, has the hole
+    /// `group-encoding`.
     fn prove_for_group(&self, body: &Body<'p>, reads: &Reads) -> Proof {
         let real = self.prove_afresh(body, reads, false);
         let Some(error) = real.findings.first_error() else { return real };
@@ -117,17 +129,24 @@ impl<'p> Scheduler<'p> {
         let mut ideal = self.prove_afresh(body, reads, true);
         ideal.time += real.time;
         if !ideal.findings.has_errors() {
-            let node = expression_at(body.expr, (error.span.file, error.span.start)).unwrap_or(body.expr.id).0;
-            let message = "no other public key gives the same Diffie-Hellman secret as an honest one, though in the \
-                           group `x25519` several do";
-            ideal.findings.records.push(Record::Trusted { node, trust: Trust::GroupEncoding, message: message.into() });
+            let node = expression_at(body.expr, (error.span.file, error.span.start))
+                .unwrap_or(body.expr.id)
+                .0;
+            let message = "no other public key gives the same Diffie-Hellman secret as an honest \
+                           one, though in the group `x25519` several do";
+            ideal.findings.records.push(Record::Trusted {
+                node,
+                trust: Trust::GroupEncoding,
+                message: message.into(),
+            });
         }
         ideal
     }
 
     fn prove_afresh(&self, body: &Body<'p>, reads: &Reads, idealises_group: bool) -> Proof {
         let mut checker = self.checker(body);
-        (checker.declarations.reads, checker.reasoner.idealises_group) = (reads.clone(), idealises_group);
+        (checker.declarations.reads, checker.reasoner.idealises_group) =
+            (reads.clone(), idealises_group);
         let head = match checker.trusting(|cx| declarations::head(cx, body.def)) {
             Ok(head) => head.expect("a def with a body has a signature"),
             Err(error) => {
@@ -136,7 +155,8 @@ impl<'p> Scheduler<'p> {
             }
         };
         // The call is itself an event, and others may come between the caller's proof and the body.
-        let written = body.def.signature.as_ref().map_or(body.decl.span, |signature| signature.requires.span);
+        let written =
+            body.def.signature.as_ref().map_or(body.decl.span, |signature| signature.requires.span);
         let requires = types::keep_stable_part(&mut checker, head.requires, written);
         checker.context.assume(requires);
         if checker.context.top() != 0 && checker.is_unreachable() {
@@ -151,7 +171,8 @@ impl<'p> Scheduler<'p> {
         }
         checker.context.assume(Prop::happened(body.def.id, head.indices, head.params));
         checker.site.mode = Mode::Run(head.locality);
-        checker.site.inspected = self.job.options.inspect.and_then(|place| expression_at(body.expr, place));
+        checker.site.inspected =
+            self.job.options.inspect.and_then(|place| expression_at(body.expr, place));
         checker.reasoner.release_solver();
         let before = checker.conclusion();
         let mut proof = Task { checker, body: body.expr, expected: head.result }.run();

@@ -98,7 +98,9 @@ impl<'p> Site<'p> {
     pub fn operand(&self, var: Var) -> Operand {
         match self.locals[var.0 as usize] {
             Some(Local::Value(operand)) => operand,
-            _ => unreachable!("the resolver binds each variable before its use, and checks its sort"),
+            _ => {
+                unreachable!("the resolver binds each variable before its use, and checks its sort")
+            }
         }
     }
 
@@ -106,7 +108,9 @@ impl<'p> Site<'p> {
     pub fn index(&self, var: Var) -> Index {
         match self.locals[var.0 as usize] {
             Some(Local::Index(index)) => index,
-            _ => unreachable!("the resolver binds each variable before its use, and checks its sort"),
+            _ => {
+                unreachable!("the resolver binds each variable before its use, and checks its sort")
+            }
         }
     }
 

@@ -27,7 +27,13 @@ pub fn children(expr: &Expr) -> Vec<&Expr> {
         | FalseElim { body, .. }
         | OpenTypeOf { body, .. }
         | SetOption { body, .. } => vec![body],
-        Atomic(_) | Output { .. } | Call { .. } | GetCounter(_) | IncCounter(_) | Lookup { .. } | Write { .. } => {
+        Atomic(_)
+        | Output { .. }
+        | Call { .. }
+        | GetCounter(_)
+        | IncCounter(_)
+        | Lookup { .. }
+        | Write { .. } => {
             vec![]
         }
         Operation(..) | Lemma(..) | Assert(_) | Assume(_) | Admit | Debug(_) => vec![],
@@ -46,7 +52,9 @@ pub fn descendants(expr: &Expr) -> impl Iterator<Item = &Expr> {
 
 /// The defs that it calls, with repeats.
 pub fn callees(expr: &Expr) -> impl Iterator<Item = MemberId> {
-    descendants(expr).filter_map(|inner| if let ExprKind::Call { def, .. } = *inner.kind { Some(def) } else { None })
+    descendants(expr).filter_map(|inner| {
+        if let ExprKind::Call { def, .. } = *inner.kind { Some(def) } else { None }
+    })
 }
 
 pub fn has_effects(expr: &Expr) -> bool {
@@ -70,7 +78,9 @@ pub fn has_effects(expr: &Expr) -> bool {
 pub fn weight(expr: &Expr) -> u64 {
     let inner = children(expr).into_iter().map(weight).fold(0, u64::saturating_add);
     match &*expr.kind {
-        ExprKind::Split { .. } | ExprKind::SplitOnNameOf { .. } => inner.saturating_add(inner / 2).saturating_add(2),
+        ExprKind::Split { .. } | ExprKind::SplitOnNameOf { .. } => {
+            inner.saturating_add(inner / 2).saturating_add(2)
+        }
         ExprKind::Operation(Operation::Kdf { .. }, _) => 40,
         ExprKind::Operation(..) | ExprKind::Call { .. } => 3,
         ExprKind::Assert(_) | ExprKind::Output { .. } => 1,

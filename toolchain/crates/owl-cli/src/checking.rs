@@ -23,7 +23,8 @@ pub struct Input {
     /// Neither read nor write the proof cache
     #[arg(long)]
     pub no_cache: bool,
-    /// Let the proof rest on every hole, such as `admit` or `assume`, and not only on those that Owl.toml names
+    /// Let the proof rest on every hole, such as `admit` or `assume`, and not only on those that
+    /// Owl.toml names
     #[arg(long)]
     pub allow_holes: bool,
     /// Make every hole an error, even one that is allowed
@@ -35,7 +36,8 @@ pub struct Input {
     /// How many cores to use [default: all]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
-    /// Print each question to the solver, with its place, answer and time. Proves everything afresh
+    /// Print each question to the solver, with its place, answer and time. Proves everything
+    /// afresh
     #[arg(long)]
     pub show_questions: bool,
 }
@@ -81,7 +83,8 @@ impl Checked {
     }
 }
 
-/// Shows progress and events as it goes, and prints no result. If the status is `Accepted`, `project.program` is there.
+/// Shows progress and events as it goes, and prints no result. If the status is `Accepted`,
+/// `project.program` is there.
 pub fn check(input: &Input, options: &Options, output: &Output) -> Checked {
     let project = input.load();
     let progress = Progress::new(output, &project.sources);

@@ -1,7 +1,7 @@
 //! The `owl` command.
 //!
-//! A subcommand is one module under `commands`, with an `Args` and a `run(Args) -> Status`, and one line in each of
-//! [`Command`] and [`dispatch`]. `commands/check.rs` is the pattern.
+//! A subcommand is one module under `commands`, with an `Args` and a `run(Args) -> Status`, and one
+//! line in each of [`Command`] and [`dispatch`]. `commands/check.rs` is the pattern.
 
 mod checking;
 mod commands;
@@ -17,7 +17,12 @@ use crate::status::Status;
 
 /// Proves Owl protocols secure, and compiles them to verified Rust.
 #[derive(Parser)]
-#[command(name = "owl", version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(
+    name = "owl",
+    version,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true
+)]
 #[command(arg_required_else_help = true, after_help = status::HELP)]
 struct Cli {
     #[command(subcommand)]

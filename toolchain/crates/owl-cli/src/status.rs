@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use owl_diagnostics::Verdict;
 
-pub const HELP: &str =
-    "Exit status: 0 accepted, 1 rejected, 2 wrong usage or unreadable input, 3 undecided, 70 a crash.";
+pub const HELP: &str = "Exit status: 0 accepted, 1 rejected, 2 wrong usage or unreadable input, 3 \
+                        undecided, 70 a crash.";
 
 const CRASH: i32 = 70;
 
@@ -34,12 +34,15 @@ impl From<Status> for ExitCode {
     }
 }
 
-/// A panic on any thread ends the process, so that no verdict is drawn from the threads that are left.
+/// A panic on any thread ends the process, so that no verdict is drawn from the threads that are
+/// left.
 pub fn exit_on_panic() {
     let describe = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         describe(panic);
-        crate::output::note("owl: this is a fault in the toolchain, not in your program. There is no verdict.");
+        crate::output::note(
+            "owl: this is a fault in the toolchain, not in your program. There is no verdict.",
+        );
         std::process::exit(CRASH);
     }));
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use owl_lower::Listing;
 use owl_lower::ir::{
-    Block, Branch, Case, Codec, Effect, End, Format, Function, FunctionId, Head, Local, Primitive, Product, Role,
-    Shape, StatementKind, Term, Unit,
+    Block, Branch, Case, Codec, Effect, End, Format, Function, FunctionId, Head, Local, Primitive,
+    Product, Role, Shape, StatementKind, Term, Unit,
 };
 
 use crate::liveness::{self, Uses};
@@ -15,7 +15,8 @@ use crate::optimise::is_encryption;
 fn primitive_takes(primitive: Primitive, position: usize) -> bool {
     use Primitive::*;
     match primitive {
-        Add | Multiply | SameInt | Both | Not | IntBytes | BoolBytes | CounterBytes | Split | Slot | At | Party => true,
+        Add | Multiply | SameInt | Both | Not | IntBytes | BoolBytes | CounterBytes | Split
+        | Slot | At | Party => true,
         Concat => position == 0,
         HasLength | Slice => position > 0,
         Kdf => position == 3,
@@ -44,7 +45,17 @@ fn can_fail(primitive: Primitive) -> bool {
     use Primitive::*;
     matches!(
         primitive,
-        Add | Multiply | Hash | Kdf | Mac | Sign | VerifyingKey | DhPublic | DhCombine | Encrypt | Seal | PkEncrypt
+        Add | Multiply
+            | Hash
+            | Kdf
+            | Mac
+            | Sign
+            | VerifyingKey
+            | DhPublic
+            | DhCombine
+            | Encrypt
+            | Seal
+            | PkEncrypt
     )
 }
 
@@ -68,7 +79,14 @@ struct Emitter<'a> {
 
 pub fn function(unit: &Unit, function: &Function, out: &mut Listing) {
     let total = Uses::of(&function.body);
-    let mut emitter = Emitter { unit, function, out, remaining: total.clone(), total, references: HashSet::new() };
+    let mut emitter = Emitter {
+        unit,
+        function,
+        out,
+        remaining: total.clone(),
+        total,
+        references: HashSet::new(),
+    };
     emitter.signature();
     emitter.out.open("{");
     emitter.block(&function.body, if function.is_pure() { Leaf::Plain } else { Leaf::InOk });
@@ -81,12 +99,19 @@ impl Emitter<'_> {
         let function = self.function;
         let (mut params, mut values) = (Vec::new(), Vec::new());
         for (position, &param) in function.params.iter().enumerate() {
-            let name = format!("{}{}", if self.total.count(param) == 0 { "_" } else { "" }, function.name_of(param));
+            let name = format!(
+                "{}{}",
+                if self.total.count(param) == 0 { "_" } else { "" },
+                function.name_of(param)
+            );
             let borrow = if function_takes(function, position) { "" } else { "&" };
             if !borrow.is_empty() {
                 self.references.insert(param);
             }
-            params.push(format!("{name}: {borrow}{}", self.unit.rust_type(function.format_of(param))));
+            params.push(format!(
+                "{name}: {borrow}{}",
+                self.unit.rust_type(function.format_of(param))
+            ));
             values.push(format!("{name}.val()"));
         }
         let (name, result) = (&function.name, self.unit.rust_type(&function.result));
@@ -99,10 +124,15 @@ impl Emitter<'_> {
             return;
         }
         params.insert(0, "io: &mut Io".into());
-        self.out.line(format!("pub fn {name}({}) -> (result: Result<{result}, Error>)", params.join(", ")));
+        self.out.line(format!(
+            "pub fn {name}({}) -> (result: Result<{result}, Error>)",
+            params.join(", ")
+        ));
         self.out.line(format!("    requires old(io).tree() == {},", specified(name)));
         let extra = match function.role {
-            Role::SecretDecoder(pure) => format!(" yields(result, {}),", specified(&self.unit.functions[pure.0].name)),
+            Role::SecretDecoder(pure) => {
+                format!(" yields(result, {}),", specified(&self.unit.functions[pure.0].name))
+            }
             _ => String::new(),
         };
         self.out.line(format!("    ensures finishes(*old(io), *final(io), result),{extra}"));
@@ -138,7 +168,9 @@ impl Emitter<'_> {
     /// The start of a statement that binds `local`.
     fn binding(&self, local: Local, needs_type: bool) -> String {
         match self.binder(local) {
-            name if needs_type => format!("let {name}: {} = ", self.unit.rust_type(self.function.format_of(local))),
+            name if needs_type => {
+                format!("let {name}: {} = ", self.unit.rust_type(self.function.format_of(local)))
+            }
             "_" => String::new(),
             name => format!("let {name} = "),
         }
@@ -152,7 +184,11 @@ impl Emitter<'_> {
             }
             StatementKind::Unpack(product, locals, term) => {
                 let parts = locals.iter().map(|local| self.binder(*local).to_string()).collect();
-                self.out.line(format!("let {} = {};", self.product(*product, parts), self.subject(term)));
+                self.out.line(format!(
+                    "let {} = {};",
+                    self.product(*product, parts),
+                    self.subject(term)
+                ));
                 if self.is_reference(term) {
                     self.references.extend(locals);
                 }
@@ -161,29 +197,45 @@ impl Emitter<'_> {
                 let algorithm = effect.algorithm(self.unit.suite);
                 let spent = self.spent_ciphertext(*effect, operands);
                 let takes = |position| effect_takes(*effect, position) || spent == Some(position);
-                let (operands, manner) = (self.operands(algorithm, operands, takes), spent.map_or("", |_| "_in_place"));
-                let binding = self.binding(*local, matches!(effect, Effect::Lookup | Effect::Host | Effect::Accept));
+                let (operands, manner) =
+                    (self.operands(algorithm, operands, takes), spent.map_or("", |_| "_in_place"));
+                let binding = self.binding(
+                    *local,
+                    matches!(effect, Effect::Lookup | Effect::Host | Effect::Accept),
+                );
                 self.out.line(format!("{binding}io.{}{manner}({operands})?;", effect.name()));
             }
             StatementKind::Call(local, callee, arguments) => {
                 let call = self.call(*callee, arguments);
-                self.out.line(format!("io.enter();\n{}{call}?;\nio.leave();", self.binding(*local, false)));
+                self.out.line(format!(
+                    "io.enter();\n{}{call}?;\nio.leave();",
+                    self.binding(*local, false)
+                ));
             }
             StatementKind::Join(local, branch) => {
                 let has_value = *self.function.format_of(*local) != Format::Unit;
                 self.out.line("io.enter();");
-                self.branch(branch, Leaf::Plain, &self.binding(*local, has_value), if has_value { ";" } else { "" });
+                self.branch(
+                    branch,
+                    Leaf::Plain,
+                    &self.binding(*local, has_value),
+                    if has_value { ";" } else { "" },
+                );
                 self.out.line("io.leave();");
             }
         }
     }
 
-    /// The position of a ciphertext that is not needed once it has been decrypted, and so may be overwritten.
+    /// The position of a ciphertext that is not needed once it has been decrypted, and so may be
+    /// overwritten.
     fn spent_ciphertext(&self, effect: Effect, operands: &[Term]) -> Option<usize> {
-        let (Effect::Decrypt | Effect::Unseal, [others @ .., Term::Local(local)]) = (effect, operands) else {
+        let (Effect::Decrypt | Effect::Unseal, [others @ .., Term::Local(local)]) =
+            (effect, operands)
+        else {
             return None;
         };
-        (!self.references.contains(local) && self.remaining.count(*local) == 1).then_some(others.len())
+        (!self.references.contains(local) && self.remaining.count(*local) == 1)
+            .then_some(others.len())
     }
 
     /// Leaves `remaining` as it found it.
@@ -207,7 +259,10 @@ impl Emitter<'_> {
             liveness::in_block(&arm.body, &mut |local| self.remaining.add(local));
             match (arm.case, arm.body.as_bare_if().filter(|_| !arm.is_failure)) {
                 (Some((case, payload)), _) => {
-                    self.out.open(format!("{} => {{", self.case(case, payload.map(|local| self.binder(local).into()))));
+                    self.out.open(format!(
+                        "{} => {{",
+                        self.case(case, payload.map(|local| self.binder(local).into()))
+                    ));
                     self.references.extend(payload.filter(|_| self.is_reference(&branch.subject)));
                 }
                 (None, _) if position == 0 => {}
@@ -241,7 +296,9 @@ impl Emitter<'_> {
 
     fn reference(&self, term: &Term) -> String {
         match term {
-            Term::Local(local) if self.references.contains(local) => self.function.name_of(*local).into(),
+            Term::Local(local) if self.references.contains(local) => {
+                self.function.name_of(*local).into()
+            }
             Term::Local(local) => format!("&{}", self.function.name_of(*local)),
             _ => format!("&{}", self.value(term)),
         }
@@ -252,7 +309,9 @@ impl Emitter<'_> {
             Term::Local(local) => {
                 let (name, is_reference) = (self.function.name_of(*local), self.is_reference(term));
                 match self.function.format_of(*local) {
-                    Format::Bool | Format::Int => format!("{}{name}", if is_reference { "*" } else { "" }),
+                    Format::Bool | Format::Int => {
+                        format!("{}{name}", if is_reference { "*" } else { "" })
+                    }
                     _ if !is_reference && self.remaining.count(*local) == 1 => name.into(),
                     _ => format!("rt::share({})", self.reference(term)),
                 }
@@ -272,27 +331,44 @@ impl Emitter<'_> {
                 Head::Product(product) => {
                     self.product(*product, operands.iter().map(|part| self.value(part)).collect())
                 }
-                Head::Case(case) => self.case(*case, operands.first().map(|payload| self.value(payload))),
+                Head::Case(case) => {
+                    self.case(*case, operands.first().map(|payload| self.value(payload)))
+                }
                 Head::Primitive(primitive) => self.primitive(*primitive, operands),
                 Head::Apply(callee) => self.call(*callee, operands),
             },
         }
     }
 
-    fn operands(&self, first: Option<String>, terms: &[Term], takes: impl Fn(usize) -> bool) -> String {
-        let passed = |(position, term)| if takes(position) { self.value(term) } else { self.reference(term) };
+    fn operands(
+        &self,
+        first: Option<String>,
+        terms: &[Term],
+        takes: impl Fn(usize) -> bool,
+    ) -> String {
+        let passed = |(position, term)| {
+            if takes(position) { self.value(term) } else { self.reference(term) }
+        };
         first.into_iter().chain(terms.iter().enumerate().map(passed)).collect::<Vec<_>>().join(", ")
     }
 
     fn primitive(&self, primitive: Primitive, operands: &[Term]) -> String {
         let listed = |primitive: Primitive, operands| {
-            self.operands(primitive.algorithm(self.unit.suite), operands, |at| primitive_takes(primitive, at))
+            self.operands(primitive.algorithm(self.unit.suite), operands, |at| {
+                primitive_takes(primitive, at)
+            })
         };
         match (primitive, operands) {
-            (Primitive::Concat, [prefix, suffix @ Term::Compound(Head::Primitive(cipher), operands)])
-                if is_encryption(suffix) =>
-            {
-                format!("rt::{}_after({}, {})?", cipher.name(), self.value(prefix), listed(*cipher, operands))
+            (
+                Primitive::Concat,
+                [prefix, suffix @ Term::Compound(Head::Primitive(cipher), operands)],
+            ) if is_encryption(suffix) => {
+                format!(
+                    "rt::{}_after({}, {})?",
+                    cipher.name(),
+                    self.value(prefix),
+                    listed(*cipher, operands)
+                )
             }
             _ => format!(
                 "rt::{}({}){}",
@@ -306,14 +382,20 @@ impl Emitter<'_> {
     fn call(&self, callee: FunctionId, arguments: &[Term]) -> String {
         let callee = &self.unit.functions[callee.0];
         let io = (!callee.is_pure()).then(|| "io".into());
-        format!("{}({})", callee.name, self.operands(io, arguments, |position| function_takes(callee, position)))
+        format!(
+            "{}({})",
+            callee.name,
+            self.operands(io, arguments, |position| function_takes(callee, position))
+        )
     }
 
     /// Serves as an expression and as a pattern.
     fn product(&self, product: Product, parts: Vec<String>) -> String {
         let Product::Struct(id) = product else { return format!("({})", parts.join(", ")) };
         let fields = self.unit.stored_fields(id).into_iter().zip(parts);
-        let fields = fields.map(|((field, _), part)| if field == part { part } else { format!("{field}: {part}") });
+        let fields = fields.map(
+            |((field, _), part)| if field == part { part } else { format!("{field}: {part}") },
+        );
         format!("{} {{ {} }}", self.unit.types[id.0].name, fields.collect::<Vec<_>>().join(", "))
     }
 
@@ -321,7 +403,9 @@ impl Emitter<'_> {
     fn case(&self, case: Case, payload: Option<String>) -> String {
         let name = match case.of.map(|id| &self.unit.types[id.0]) {
             Some(ty) => match &ty.shape {
-                Shape::Enum(variants) => format!("{}::{}", ty.name, variants[usize::from(case.tag) - 1].name),
+                Shape::Enum(variants) => {
+                    format!("{}::{}", ty.name, variants[usize::from(case.tag) - 1].name)
+                }
                 Shape::Struct(_) => unreachable!("only an enum has cases"),
             },
             None if case == Case::NONE => "None".into(),

@@ -1,4 +1,5 @@
-//! Finds the arms in which a def gives up, so that an honest run that takes one is not reported as complete.
+//! Finds the arms in which a def gives up, so that an honest run that takes one is not reported as
+//! complete.
 
 use owl_lower::ir::{Block, Effect, End, StatementKind, Term};
 
@@ -12,8 +13,10 @@ fn is_idle(block: &Block) -> bool {
 
 /// Once a message has come, an idle arm beside a busy one refuses it.
 pub fn mark(block: &mut Block, mut has_received: bool) {
-    has_received |=
-        block.statements.iter().any(|step| matches!(step.kind, StatementKind::Effect(_, Effect::Receive, _)));
+    has_received |= block
+        .statements
+        .iter()
+        .any(|step| matches!(step.kind, StatementKind::Effect(_, Effect::Receive, _)));
     let End::Branch(branch) = &mut block.end else { return };
     let has_busy_arm = branch.arms.iter().any(|arm| !is_idle(&arm.body));
     for arm in &mut branch.arms {

@@ -11,9 +11,11 @@ use owl_lower::Listing;
 use owl_lower::ir::Unit;
 
 const HEADER: &str = "\
-//! The implementation, verified against `spec`. Applications call it through `parties`. Generated; do not edit.
+//! The implementation, verified against `spec`. Applications call it through `parties`. \
+                      Generated; do not edit.
 
-// `verus!` spells out field patterns, and erases some uses of imports and of `io`. The code keeps the branches of the
+// `verus!` spells out field patterns, and erases some uses of imports and of `io`. The code keeps \
+                      the branches of the
 // Owl program, where Clippy would have a person merge them.
 #![allow(
     non_shorthand_field_patterns,

@@ -1,5 +1,5 @@
-//! Each `let` opens a scope inside the last one. LLVM recurses through them when it writes debug information, and
-//! overflows its stack between 2,500 and 3,000.
+//! Each `let` opens a scope inside the last one. LLVM recurses through them when it writes debug
+//! information, and overflows its stack between 2,500 and 3,000.
 
 use owl_diagnostics::Diagnostic;
 use owl_lower::ir::{Block, Branch, End, Function, StatementKind};
@@ -22,9 +22,9 @@ fn in_block(block: &Block, uses: &Uses) -> usize {
         }
         open += match statement.kind {
             StatementKind::Let(..) | StatementKind::Unpack(..) => 1,
-            StatementKind::Effect(local, ..) | StatementKind::Call(local, ..) | StatementKind::Join(local, _) => {
-                usize::from(uses.count(local) > 0)
-            }
+            StatementKind::Effect(local, ..)
+            | StatementKind::Call(local, ..)
+            | StatementKind::Join(local, _) => usize::from(uses.count(local) > 0),
         };
     }
     most.max(open + if let End::Branch(branch) = &block.end { in_branch(branch, uses) } else { 0 })
@@ -32,9 +32,12 @@ fn in_block(block: &Block, uses: &Uses) -> usize {
 
 /// `function` is as it will be printed.
 pub fn check(function: &Function) -> Result<(), Box<Diagnostic>> {
-    if function.params.len() + in_block(&function.body, &Uses::of(&function.body)) <= MOST_VARIABLES {
+    if function.params.len() + in_block(&function.body, &Uses::of(&function.body)) <= MOST_VARIABLES
+    {
         return Ok(());
     }
-    let message = format!("this def would have over {MOST_VARIABLES} variables and tests in a row in Rust: split it");
+    let message = format!(
+        "this def would have over {MOST_VARIABLES} variables and tests in a row in Rust: split it"
+    );
     Err(Box::new(Diagnostic::undecided("not-supported", function.span, message)))
 }

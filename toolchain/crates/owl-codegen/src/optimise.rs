@@ -1,13 +1,14 @@
-//! Rewrites pure terms and leaves effects alone: a repeated computation is shared, an unused one is dropped, and a
-//! ciphertext that ends a message is made where the message is, so that it is written straight into its buffer.
+//! Rewrites pure terms and leaves effects alone: a repeated computation is shared, an unused one is
+//! dropped, and a ciphertext that ends a message is made where the message is, so that it is
+//! written straight into its buffer.
 
 use std::collections::HashMap;
 
 use owl_diagnostics::Span;
 use owl_lower::Names;
 use owl_lower::ir::{
-    Block, Branch, Codec, End, Format, Function, FunctionId, Head, Local, LocalInfo, Primitive, Product, Role,
-    Statement, StatementKind, Term, TypeId, Unit,
+    Block, Branch, Codec, End, Format, Function, FunctionId, Head, Local, LocalInfo, Primitive,
+    Product, Role, Statement, StatementKind, Term, TypeId, Unit,
 };
 
 use crate::liveness::{self, Uses};
@@ -18,7 +19,16 @@ pub fn optimised(unit: &Unit, function: &Function) -> Function {
     function.locals.iter().for_each(|local| names.reserve(&local.name));
     let (aliases, definitions, available, statements) = Default::default();
     let locals = &mut function.locals;
-    let mut sharer = Sharer { unit, locals, names, aliases, definitions, available, statements, span: function.span };
+    let mut sharer = Sharer {
+        unit,
+        locals,
+        names,
+        aliases,
+        definitions,
+        available,
+        statements,
+        span: function.span,
+    };
     sharer.block(&mut function.body);
     let mut uses = Uses::of(&function.body);
     drop_unused(&mut function.body, &mut uses);
@@ -34,13 +44,18 @@ pub fn is_encryption(term: &Term) -> bool {
 
 fn is_costly(primitive: Primitive) -> bool {
     use Primitive::*;
-    matches!(primitive, Hash | Kdf | Mac | Sign | VerifyingKey | DhPublic | DhCombine | Encrypt | Seal | PkEncrypt)
+    matches!(
+        primitive,
+        Hash | Kdf | Mac | Sign | VerifyingKey | DhPublic | DhCombine | Encrypt | Seal | PkEncrypt
+    )
 }
 
 fn substituted(term: &Term, values: &HashMap<Local, Term>) -> Term {
     match term {
         Term::Local(local) => values.get(local).unwrap_or(term).clone(),
-        Term::Compound(head, parts) => head.of(parts.iter().map(|part| substituted(part, values)).collect::<Vec<_>>()),
+        Term::Compound(head, parts) => {
+            head.of(parts.iter().map(|part| substituted(part, values)).collect::<Vec<_>>())
+        }
         _ => term.clone(),
     }
 }
@@ -66,7 +81,9 @@ impl Sharer<'_> {
             match &mut kind {
                 StatementKind::Let(local, term) => {
                     match self.rewritten(term) {
-                        Term::Local(earlier) => drop(self.aliases.insert(*local, Term::Local(earlier))),
+                        Term::Local(earlier) => {
+                            drop(self.aliases.insert(*local, Term::Local(earlier)))
+                        }
                         term => self.define(*local, term),
                     }
                     continue;
@@ -102,7 +119,13 @@ impl Sharer<'_> {
 
     fn define(&mut self, local: Local, term: Term) {
         // Two `None`s can be equal as terms and differ in type.
-        if matches!(term, Term::Compound(Head::Primitive(_) | Head::Apply(_) | Head::Product(Product::Struct(_)), _)) {
+        if matches!(
+            term,
+            Term::Compound(
+                Head::Primitive(_) | Head::Apply(_) | Head::Product(Product::Struct(_)),
+                _
+            )
+        ) {
             self.available.insert(term.clone(), local);
         }
         self.definitions.insert(local, term.clone());
@@ -165,15 +188,19 @@ impl Sharer<'_> {
     /// The body of a struct's encoder or length test, on a value whose fields are at hand.
     fn inlined(&self, codec: FunctionId, record: &Term) -> Option<Term> {
         let codec = &self.unit.functions[codec.0];
-        let Term::Compound(Head::Product(Product::Struct(_)), fields) = self.definition(record)? else { return None };
+        let Term::Compound(Head::Product(Product::Struct(_)), fields) = self.definition(record)?
+        else {
+            return None;
+        };
         match (&codec.role, &codec.body.statements[..], &codec.body.end) {
             (
                 Role::Codec(Codec::Encode | Codec::Fits, _),
                 [Statement { kind: StatementKind::Unpack(_, locals, _), .. }],
                 End::Return(_, body),
-            ) if self.ends_in_ciphertext(fields) => {
-                Some(substituted(body, &locals.iter().copied().zip(fields.iter().cloned()).collect()))
-            }
+            ) if self.ends_in_ciphertext(fields) => Some(substituted(
+                body,
+                &locals.iter().copied().zip(fields.iter().cloned()).collect(),
+            )),
             _ => None,
         }
     }
@@ -187,7 +214,9 @@ fn drop_unused(block: &mut Block, uses: &mut Uses) {
     block.statements.retain_mut(|statement| {
         let is_needed = match &mut statement.kind {
             StatementKind::Let(local, _) => uses.count(*local) > 0,
-            StatementKind::Unpack(_, locals, _) => locals.iter().any(|local| uses.count(*local) > 0),
+            StatementKind::Unpack(_, locals, _) => {
+                locals.iter().any(|local| uses.count(*local) > 0)
+            }
             StatementKind::Effect(..) | StatementKind::Call(..) => true,
             StatementKind::Join(_, branch) => {
                 branch.arms.iter_mut().for_each(|arm| drop_unused(&mut arm.body, uses));
@@ -207,7 +236,9 @@ fn fuse(block: &mut Block, uses: &Uses, deferred: &mut HashMap<Local, Term>) {
     fn in_term(term: &mut Term, deferred: &HashMap<Local, Term>) {
         let Term::Compound(head, operands) = term else { return };
         operands.iter_mut().for_each(|operand| in_term(operand, deferred));
-        if let (Head::Primitive(Primitive::Concat), [_, suffix @ Term::Local(_)]) = (head, &mut operands[..]) {
+        if let (Head::Primitive(Primitive::Concat), [_, suffix @ Term::Local(_)]) =
+            (head, &mut operands[..])
+        {
             *suffix = substituted(suffix, deferred);
         }
     }

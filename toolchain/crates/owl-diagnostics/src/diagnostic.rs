@@ -4,7 +4,8 @@ use crate::{SourceMap, Span};
 pub enum Severity {
     /// The program is at fault.
     Error,
-    /// No answer could be had: a budget ran out, a tool is missing, or a construct is not supported.
+    /// No answer could be had: a budget ran out, a tool is missing, or a construct is not
+    /// supported.
     Undecided,
     Warning,
 }
@@ -42,7 +43,8 @@ pub struct Fix {
 }
 
 impl Fix {
-    /// The text to write. Statements or arms that are inserted at the start of a line get lines of their own.
+    /// The text to write. Statements or arms that are inserted at the start of a line get lines of
+    /// their own.
     pub fn laid_out(&self, sources: &SourceMap) -> String {
         let (_, before) = sources.file(self.span.file).locate(self.span.start);
         let (separator, line_break) = (format!(" {}", before.trim_start()), format!("\n{before}"));
@@ -70,9 +72,24 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn new(severity: Severity, code: &'static str, span: Span, message: impl Into<String>) -> Self {
+    pub fn new(
+        severity: Severity,
+        code: &'static str,
+        span: Span,
+        message: impl Into<String>,
+    ) -> Self {
         let message = message.into();
-        Self { code, severity, message, span, case: None, steps: Vec::new(), notes: Vec::new(), help: None, fix: None }
+        Self {
+            code,
+            severity,
+            message,
+            span,
+            case: None,
+            steps: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            fix: None,
+        }
     }
 
     pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Self {

@@ -20,8 +20,10 @@ impl SourceFile {
     /// A line ends in LF, CRLF or a lone CR. A byte-order mark comes before the first line.
     pub fn new(name: String, path: PathBuf, text: String) -> Self {
         let first = text.len() - text.strip_prefix('\u{feff}').unwrap_or(&text).len();
-        let ends = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        let line_starts = std::iter::once(first).chain(ends.map(|(at, _)| at + 1)).map(|at| at as u32).collect();
+        let ends =
+            text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+        let line_starts =
+            std::iter::once(first).chain(ends.map(|(at, _)| at + 1)).map(|at| at as u32).collect();
         Self { name, path, text, line_starts }
     }
 
@@ -36,7 +38,9 @@ impl SourceFile {
 
     /// Without its line end.
     pub fn line_range(&self, line: usize) -> Range<usize> {
-        let bound = |line: usize| self.line_starts.get(line).map_or(self.text.len(), |&start| start as usize);
+        let bound = |line: usize| {
+            self.line_starts.get(line).map_or(self.text.len(), |&start| start as usize)
+        };
         let start = bound(line);
         start..start + self.text[start..bound(line + 1)].trim_end_matches(['\n', '\r']).len()
     }
@@ -45,7 +49,11 @@ impl SourceFile {
     pub fn locate(&self, offset: u32) -> (usize, &str) {
         let line = self.line_of(offset);
         let range = self.line_range(line);
-        (line, &self.text[range.start..self.text.floor_char_boundary((offset as usize).clamp(range.start, range.end))])
+        (
+            line,
+            &self.text[range.start
+                ..self.text.floor_char_boundary((offset as usize).clamp(range.start, range.end))],
+        )
     }
 }
 

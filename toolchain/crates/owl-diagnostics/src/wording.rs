@@ -11,7 +11,9 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     candidates
         .into_iter()
         .filter(|candidate| {
-            length <= LONGEST_WORD && *candidate != word && candidate.len().abs_diff(word.len()) <= allowed
+            length <= LONGEST_WORD
+                && *candidate != word
+                && candidate.len().abs_diff(word.len()) <= allowed
         })
         .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed)
@@ -21,7 +23,9 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// "1 argument", "no arguments", "2 indices".
 pub fn count(number: usize, noun: &str) -> String {
-    let plural = noun.strip_suffix("index").map_or_else(|| format!("{noun}s"), |start| format!("{start}indices"));
+    let plural = noun
+        .strip_suffix("index")
+        .map_or_else(|| format!("{noun}s"), |start| format!("{start}indices"));
     match number {
         0 => format!("no {plural}"),
         1 => format!("1 {noun}"),

@@ -1,5 +1,5 @@
-//! Runs one def of one party against a script of incoming messages. The same script always gives the same run, so a
-//! def that waits is simply run again once there is more for it.
+//! Runs one def of one party against a script of incoming messages. The same script always gives
+//! the same run, so a def that waits is simply run again once there is more for it.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
@@ -88,18 +88,27 @@ impl<'a> Cast<'a> {
         let mut holdings = Vec::new();
         for party in &plan.parties {
             let made = party.holdings.iter().map(|holding| {
-                let key =
-                    if let HoldingKind::Entry(key) = &holding.kind { pantry.bytes(key)?.to_vec() } else { Vec::new() };
+                let key = if let HoldingKind::Entry(key) = &holding.kind {
+                    pantry.bytes(key)?.to_vec()
+                } else {
+                    Vec::new()
+                };
                 Ok((pantry.make(&holding.value)?, key))
             });
             holdings.push(made.collect::<Result<_, Unmade>>()?);
         }
         let fixed = plan.hosts.iter().filter(|(_, recipe)| !matches!(recipe, Recipe::Digest));
-        let answers = fixed.map(|(slot, recipe)| Ok((*slot, pantry.make(recipe)?))).collect::<Result<_, Unmade>>()?;
+        let answers = fixed
+            .map(|(slot, recipe)| Ok((*slot, pantry.make(recipe)?)))
+            .collect::<Result<_, Unmade>>()?;
         Ok(Self { protocol, plan, payload, taint: |_| (), holdings, answers })
     }
 
-    pub fn arguments(&self, recipes: &[Recipe], results: &[Option<Dynamic>]) -> Result<Vec<Dynamic>, Unmade> {
+    pub fn arguments(
+        &self,
+        recipes: &[Recipe],
+        results: &[Option<Dynamic>],
+    ) -> Result<Vec<Dynamic>, Unmade> {
         let pantry = Pantry { payload: self.payload, results, host_arguments: None };
         recipes.iter().map(|recipe| pantry.make(recipe)).collect()
     }
@@ -123,11 +132,17 @@ impl<'a> Cast<'a> {
     /// The party as it starts.
     pub fn actor(&self, party: usize) -> Actor<'_> {
         let mut store = Store::new(self.protocol.slots());
-        for (holding, (value, key)) in self.plan.parties[party].holdings.iter().zip(&self.holdings[party]) {
+        for (holding, (value, key)) in
+            self.plan.parties[party].holdings.iter().zip(&self.holdings[party])
+        {
             let slot = slot_at_zero(holding.slot, holding.indices);
             match (&holding.kind, value.clone()) {
-                (HoldingKind::Name, Dynamic::Public(bytes)) => store.set_name(slot, self.secret(&bytes)),
-                (HoldingKind::PublicKey, Dynamic::Public(bytes)) => store.set_public_key(slot, bytes),
+                (HoldingKind::Name, Dynamic::Public(bytes)) => {
+                    store.set_name(slot, self.secret(&bytes))
+                }
+                (HoldingKind::PublicKey, Dynamic::Public(bytes)) => {
+                    store.set_public_key(slot, bytes)
+                }
                 (_, value) => store.set_entry(slot, key.clone(), self.tainted(&value)),
             }
         }
@@ -164,8 +179,12 @@ pub struct Actor<'a> {
 impl Actor<'_> {
     pub fn perform(&mut self, call: &Call, is_observed: bool) -> Attempt {
         let (cast, mut seen) = (self.cast, Vec::new());
-        let indices = std::iter::repeat_n(Dynamic::Int(0), cast.plan.parties[self.party].defs[call.def].indices);
-        let arguments: Vec<_> = indices.chain(call.arguments.iter().map(|value| cast.tainted(value))).collect();
+        let indices = std::iter::repeat_n(
+            Dynamic::Int(0),
+            cast.plan.parties[self.party].defs[call.def].indices,
+        );
+        let arguments: Vec<_> =
+            indices.chain(call.arguments.iter().map(|value| cast.tainted(value))).collect();
         let mut observer = |event: Event, line| {
             let event = match event {
                 Event::Sending => Seen::Sent,

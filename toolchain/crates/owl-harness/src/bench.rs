@@ -1,4 +1,5 @@
-//! Times each completed step of an honest run, by giving it the same messages again on a fresh party.
+//! Times each completed step of an honest run, by giving it the same messages again on a fresh
+//! party.
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -21,7 +22,8 @@ fn size(letters: &[Letter]) -> usize {
 
 /// How many bytes a step took in and gave out, if it completed.
 fn traffic(run: &Run, step: usize) -> Option<usize> {
-    let (call, attempt) = run.records[step].as_ref().filter(|_| run.outcome(step).reason().is_none())?;
+    let (call, attempt) =
+        run.records[step].as_ref().filter(|_| run.outcome(step).reason().is_none())?;
     Some(
         size(&call.incoming)
             + size(&attempt.sent)
@@ -36,14 +38,16 @@ fn calls<'a>(run: &'a Run, party: usize) -> impl Iterator<Item = (usize, &'a Cal
 
 /// Nanoseconds, by run and step. Every party of every run takes its turns with the others.
 fn sample(runs: &[&Run]) -> Vec<Vec<Vec<f64>>> {
-    let times: Vec<_> = runs.iter().map(|run| RefCell::new(vec![Vec::new(); run.records.len()])).collect();
+    let times: Vec<_> =
+        runs.iter().map(|run| RefCell::new(vec![Vec::new(); run.records.len()])).collect();
     let mut parties = Vec::new();
     for (run, times) in runs.iter().zip(&times) {
         for party in (0..run.orders.len()).filter(|party| calls(run, *party).next().is_some()) {
             parties.push(move || {
                 let mut actor = run.cast.actor(party);
                 for (step, call) in calls(run, party) {
-                    times.borrow_mut()[step].push(actor.perform(call, false).time.as_nanos() as f64);
+                    times.borrow_mut()[step]
+                        .push(actor.perform(call, false).time.as_nanos() as f64);
                 }
             });
         }
@@ -75,7 +79,9 @@ fn row(run: &Run, step: usize) -> Value {
 
 fn timing(run: &Run, step: usize, times: &[f64]) -> Value {
     let mut row = row(run, step);
-    for (key, time) in ["p10_ns", "median_ns", "p90_ns"].into_iter().zip(spread(times.iter().copied())) {
+    for (key, time) in
+        ["p10_ns", "median_ns", "p90_ns"].into_iter().zip(spread(times.iter().copied()))
+    {
         row[key] = (time as u64).into();
     }
     row["samples"] = times.len().into();
@@ -83,10 +89,13 @@ fn timing(run: &Run, step: usize, times: &[f64]) -> Value {
 }
 
 pub fn bench(run: &Run) -> Result<Value, Unmade> {
-    let casts = PAYLOADS.iter().map(|payload| Cast::new(run.cast.protocol, run.cast.plan, *payload));
+    let casts =
+        PAYLOADS.iter().map(|payload| Cast::new(run.cast.protocol, run.cast.plan, *payload));
     let casts = casts.collect::<Result<Vec<_>, _>>()?;
     let carriers = |larger: &Run| {
-        let grew = |step: &usize| traffic(larger, *step).zip(traffic(run, *step)).is_some_and(|(a, b)| a > b);
+        let grew = |step: &usize| {
+            traffic(larger, *step).zip(traffic(run, *step)).is_some_and(|(a, b)| a > b)
+        };
         (0..run.records.len()).filter(grew).collect::<Vec<_>>()
     };
     let larger = casts.iter().map(|cast| Run::play(cast, run.scenario));

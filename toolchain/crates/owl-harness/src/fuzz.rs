@@ -1,4 +1,5 @@
-//! Feeds every def random, truncated and bit-flipped messages and public arguments. A panic is the only failure.
+//! Feeds every def random, truncated and bit-flipped messages and public arguments. A panic is the
+//! only failure.
 
 use fastrand::Rng;
 use owl_runtime::danger::Dynamic;
@@ -26,8 +27,9 @@ fn mangled(bytes: &[u8], random: &mut Rng) -> Public {
 /// The calls that the run made, and one with made-up arguments for each def that it did not start.
 fn starting_points(run: &Run) -> Result<Vec<(usize, Call)>, Unmade> {
     let recorded = run.scenario.steps.iter().zip(&run.records);
-    let mut calls: Vec<_> =
-        recorded.filter_map(|(step, record)| Some((step.party, record.as_ref()?.0.clone()))).collect();
+    let mut calls: Vec<_> = recorded
+        .filter_map(|(step, record)| Some((step.party, record.as_ref()?.0.clone())))
+        .collect();
     for (party, plan) in run.cast.plan.parties.iter().enumerate() {
         for (def, plan) in plan.defs.iter().enumerate() {
             if !calls.iter().any(|(other, call)| (*other, call.def) == (party, def)) {
@@ -53,7 +55,8 @@ pub fn fuzz(run: &Run, rounds: usize) -> Result<usize, Unmade> {
                 Dynamic::Public(bytes) => Some(bytes),
                 _ => None,
             });
-            let inputs: Vec<_> = call.incoming.iter_mut().map(|(bytes, _)| bytes).chain(arguments).collect();
+            let inputs: Vec<_> =
+                call.incoming.iter_mut().map(|(bytes, _)| bytes).chain(arguments).collect();
             let Some(input) = random.choice(inputs) else { break };
             *input = mangled(input, &mut random);
             run.cast.actor(party).perform(&call, false);

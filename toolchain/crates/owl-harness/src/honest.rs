@@ -55,7 +55,8 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn play(cast: &'a Cast<'a>, scenario: &'a Scenario) -> Self {
         let steps = 0..scenario.steps.len();
-        let of_party = |party| steps.clone().filter(|step| scenario.steps[*step].party == party).collect();
+        let of_party =
+            |party| steps.clone().filter(|step| scenario.steps[*step].party == party).collect();
         let mut run = Self {
             cast,
             scenario,
@@ -104,11 +105,9 @@ impl<'a> Run<'a> {
 
     fn judged(&self, attempt: &Attempt) -> Outcome {
         let place = |line: &u32| {
-            self.cast
-                .plan
-                .sites
-                .get(line)
-                .map_or(format!("src/code.rs:{line}"), |site| format!("{}:{}", site.file, site.line))
+            self.cast.plan.sites.get(line).map_or(format!("src/code.rs:{line}"), |site| {
+                format!("{}:{}", site.file, site.line)
+            })
         };
         // A def may try one key and then another, so only its last check counts.
         let last_check = attempt.seen.iter().rfind(|(seen, _)| matches!(seen, Seen::Checked(..)));
@@ -122,13 +121,19 @@ impl<'a> Run<'a> {
                 Check::Tag => format!("the MAC was wrong at {}", place(line)),
                 Check::Signature => format!("the signature was wrong at {}", place(line)),
             }),
-            (_, _, Some((_, line)), _) => Outcome::Failed(format!("it took the failure branch of {}", place(line))),
+            (_, _, Some((_, line)), _) => {
+                Outcome::Failed(format!("it took the failure branch of {}", place(line)))
+            }
             (Err(error), ..) => match attempt.seen.last() {
-                Some((Seen::Misfit, line)) => Outcome::Failed(format!("{error} at {}", place(line))),
+                Some((Seen::Misfit, line)) => {
+                    Outcome::Failed(format!("{error} at {}", place(line)))
+                }
                 Some((_, line)) => Outcome::Failed(format!("{error}, after {}", place(line))),
                 None => Outcome::Failed(error.to_string()),
             },
-            (Ok(Dynamic::Node(name, _)), ..) if name == "None" => Outcome::Failed("it returned `None()`".into()),
+            (Ok(Dynamic::Node(name, _)), ..) if name == "None" => {
+                Outcome::Failed("it returned `None()`".into())
+            }
             (Ok(_), ..) => Outcome::Completed,
         }
     }
@@ -139,7 +144,9 @@ impl<'a> Run<'a> {
 
     /// Each party's first step that has not ended.
     fn current_steps(&self) -> Vec<usize> {
-        let is_open = |step: &usize| self.records[*step].as_ref().is_none_or(|(_, attempt)| attempt.is_waiting());
+        let is_open = |step: &usize| {
+            self.records[*step].as_ref().is_none_or(|(_, attempt)| attempt.is_waiting())
+        };
         self.orders.iter().filter_map(|order| order.iter().copied().find(is_open)).collect()
     }
 
@@ -157,44 +164,65 @@ impl<'a> Run<'a> {
     fn record(&mut self, step: usize, call: Call, attempt: Attempt) {
         let known = self.messages.iter().filter(|message| message.sender.0 == step).count();
         for (position, (bytes, to)) in attempt.sent.iter().enumerate().skip(known) {
-            let is_addressee = |party: &Party| matches!(to, Address::Party(slot) if slot.id() == party.slot);
+            let is_addressee =
+                |party: &Party| matches!(to, Address::Party(slot) if slot.id() == party.slot);
             let to = self.cast.plan.parties.iter().position(is_addressee);
-            self.messages.push(Message { bytes: bytes.clone(), to, sender: (step, position), receiver: None });
+            self.messages.push(Message {
+                bytes: bytes.clone(),
+                to,
+                sender: (step, position),
+                receiver: None,
+            });
         }
         self.results[step] = attempt.result.as_ref().ok().cloned();
         self.records[step] = Some((call, attempt));
     }
 
     fn start_a_step(&mut self) -> bool {
-        let mut unstarted = self.current_steps().into_iter().filter(|step| self.records[*step].is_none());
-        let Some((step, arguments)) = unstarted.find_map(|step| Some((step, self.arguments(step).ok()?))) else {
+        let mut unstarted =
+            self.current_steps().into_iter().filter(|step| self.records[*step].is_none());
+        let Some((step, arguments)) =
+            unstarted.find_map(|step| Some((step, self.arguments(step).ok()?)))
+        else {
             return false;
         };
-        let call = Call { def: self.scenario.steps[step].def, seed: step, arguments, incoming: Vec::new() };
+        let call = Call {
+            def: self.scenario.steps[step].def,
+            seed: step,
+            arguments,
+            incoming: Vec::new(),
+        };
         let attempt = self.attempt(step, &call);
         self.record(step, call, attempt);
         true
     }
 
-    /// Gives one message to a step that waits. Where there is a choice, it prefers one that the step does not refuse.
+    /// Gives one message to a step that waits. Where there is a choice, it prefers one that the
+    /// step does not refuse.
     fn deliver(&mut self) -> bool {
         let mut choices = Vec::new();
         for step in self.current_steps() {
             let Some((call, _)) = &self.records[step] else { continue };
             let party = self.scenario.steps[step].party;
-            for (index, message) in self.messages.iter().enumerate().filter(|(_, message)| message.receiver.is_none()) {
+            for (index, message) in
+                self.messages.iter().enumerate().filter(|(_, message)| message.receiver.is_none())
+            {
                 let sender = self.scenario.steps[message.sender.0].party;
                 if message.to.map_or(sender != party, |to| to == party) {
                     let (mut call, sender) = (call.clone(), &self.cast.plan.parties[sender]);
-                    call.incoming
-                        .push((message.bytes.clone(), Address::Party(slot_at_zero(sender.slot, sender.arity))));
+                    call.incoming.push((
+                        message.bytes.clone(),
+                        Address::Party(slot_at_zero(sender.slot, sender.arity)),
+                    ));
                     let attempt = self.attempt(step, &call);
                     let is_refused = matches!(self.judged(&attempt), Outcome::Failed(_));
                     choices.push(((is_refused, message.to.is_none(), index), step, call, attempt));
                 }
             }
         }
-        let Some(((_, _, index), step, call, attempt)) = choices.into_iter().min_by_key(|choice| choice.0) else {
+        let Some(((_, _, index), step, call, attempt)) =
+            choices.into_iter().min_by_key(|choice| choice.0)
+        else {
             return false;
         };
         self.messages[index].receiver = Some((step, call.incoming.len() - 1));
@@ -202,11 +230,14 @@ impl<'a> Run<'a> {
         true
     }
 
-    /// Where the order was a guess and all wait, lets a step that has done nothing yet give way to the next.
+    /// Where the order was a guess and all wait, lets a step that has done nothing yet give way to
+    /// the next.
     fn postpone(&mut self) -> bool {
         for step in self.current_steps().into_iter().filter(|_| !self.scenario.is_written) {
             let order = &mut self.orders[self.scenario.steps[step].party];
-            let is_untouched = |(call, attempt): &(Call, Attempt)| call.incoming.is_empty() && attempt.sent.is_empty();
+            let is_untouched = |(call, attempt): &(Call, Attempt)| {
+                call.incoming.is_empty() && attempt.sent.is_empty()
+            };
             if self.records[step].as_ref().is_some_and(is_untouched)
                 && !self.was_postponed[step]
                 && order.last() != Some(&step)

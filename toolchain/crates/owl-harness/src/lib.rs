@@ -1,5 +1,6 @@
-//! Runs the parties of a generated crate in one process: honestly, against the clock, or on mangled messages.
-//! Its keys come from fixed seeds, and it looks at secrets. It is for tests and benchmarks, and no part of a proof.
+//! Runs the parties of a generated crate in one process: honestly, against the clock, or on mangled
+//! messages. Its keys come from fixed seeds, and it looks at secrets. It is for tests and
+//! benchmarks, and no part of a proof.
 
 mod actor;
 mod bench;
@@ -43,7 +44,8 @@ impl Harness {
     }
 
     fn play<T>(&self, scenario: usize, then: impl FnOnce(&Run) -> T) -> T {
-        let cast = Cast::new(&self.protocol, &self.plan, PAYLOAD).expect("the plan's keys can be made");
+        let cast =
+            Cast::new(&self.protocol, &self.plan, PAYLOAD).expect("the plan's keys can be made");
         then(&Run::play(&cast, &self.plan.scenarios[scenario]))
     }
 
@@ -57,13 +59,17 @@ impl Harness {
         self.play(scenario, |run| run.story())
     }
 
-    /// Plays every scenario, and judges the first of those that end worst. Its trace holds the others' too.
+    /// Plays every scenario, and judges the first of those that end worst. Its trace holds the
+    /// others' too.
     pub fn judge(&self) -> Judgement {
         let scenarios = 0..self.plan.scenarios.len();
-        let mut judgements = Vec::from_iter(scenarios.clone().map(|scenario| self.play(scenario, |run| run.judge())));
+        let mut judgements = Vec::from_iter(
+            scenarios.clone().map(|scenario| self.play(scenario, |run| run.judge())),
+        );
         let worst = scenarios.min_by_key(|scenario| Reverse(judgements[*scenario].verdict));
         let mut judgement = judgements.remove(worst.expect("a plan has a scenario"));
-        judgement.trace["other_scenarios"] = judgements.into_iter().map(|other| other.trace).collect();
+        judgement.trace["other_scenarios"] =
+            judgements.into_iter().map(|other| other.trace).collect();
         judgement
     }
 
@@ -77,10 +83,12 @@ impl Harness {
         self.play(0, |run| fuzz::fuzz(run, rounds)).expect("the plan's arguments can be made")
     }
 
-    /// Runs the first scenario's steps again under a taint tracker: `taint` is given each secret as it comes into
-    /// being, and `release` whatever the tree makes public. Gives the number of steps.
+    /// Runs the first scenario's steps again under a taint tracker: `taint` is given each secret as
+    /// it comes into being, and `release` whatever the tree makes public. Gives the number of
+    /// steps.
     pub fn audit(&self, taint: fn(&[u8]), release: fn(&[u8])) -> usize {
-        let mut cast = Cast::new(&self.protocol, &self.plan, PAYLOAD).expect("the plan's keys can be made");
+        let mut cast =
+            Cast::new(&self.protocol, &self.plan, PAYLOAD).expect("the plan's keys can be made");
         cast.taint = taint;
         self.play(0, |run| {
             watch(Some(release));
@@ -99,11 +107,13 @@ impl Harness {
     pub fn main(&self) -> ExitCode {
         let arguments: Vec<_> = std::env::args().skip(1).collect();
         let (command, operand) = (arguments.first().map(String::as_str), arguments.get(1));
-        let scenario = operand.map_or(Some(0), |wanted| self.scenarios().position(|(name, _)| name == wanted));
+        let scenario =
+            operand.map_or(Some(0), |wanted| self.scenarios().position(|(name, _)| name == wanted));
         let rounds = operand.map_or(Some(FUZZ_ROUNDS), |rounds| rounds.parse().ok());
         match (command, scenario, rounds) {
             (None, ..) => {
-                (0..self.plan.scenarios.len()).for_each(|scenario| println!("{}", self.story(scenario)));
+                (0..self.plan.scenarios.len())
+                    .for_each(|scenario| println!("{}", self.story(scenario)));
                 if !self.judge().verdict.passes() {
                     return ExitCode::FAILURE;
                 }
@@ -111,9 +121,14 @@ impl Harness {
             (Some("verdict"), ..) => println!("{:#}", json!(self.judge())),
             (Some("trace"), Some(scenario), _) => println!("{:#}", self.trace(scenario)),
             (Some("bench"), Some(scenario), _) => println!("{:#}", self.bench(scenario)),
-            (Some("fuzz"), _, Some(rounds)) => println!("{} calls on mangled input, and no panic", self.fuzz(rounds)),
+            (Some("fuzz"), _, Some(rounds)) => {
+                println!("{} calls on mangled input, and no panic", self.fuzz(rounds))
+            }
             _ => {
-                eprintln!("{USAGE}\nscenarios: {:?}", self.scenarios().map(|(name, _)| name).collect::<Vec<_>>());
+                eprintln!(
+                    "{USAGE}\nscenarios: {:?}",
+                    self.scenarios().map(|(name, _)| name).collect::<Vec<_>>()
+                );
                 return ExitCode::from(2);
             }
         }

@@ -1,4 +1,5 @@
-//! What the compiler tells the harness about a program, as `examples/plan.json`. Both compile this file.
+//! What the compiler tells the harness about a program, as `examples/plan.json`. Both compile this
+//! file.
 
 use std::collections::BTreeMap;
 

@@ -1,11 +1,17 @@
-//! Times operations side by side. They take short turns, so that whatever else the machine does slows them all alike.
+//! Times operations side by side. They take short turns, so that whatever else the machine does
+//! slows them all alike.
 
 use std::time::Duration;
 
 const ROUNDS: usize = 61;
 
-/// Repeats each operation for about `turn` in every round. Gives, by operation and round, the seconds of one call.
-pub fn take_turns(operations: &mut [impl FnMut()], turn: Duration, clock: impl Fn() -> Duration) -> Vec<Vec<f64>> {
+/// Repeats each operation for about `turn` in every round. Gives, by operation and round, the
+/// seconds of one call.
+pub fn take_turns(
+    operations: &mut [impl FnMut()],
+    turn: Duration,
+    clock: impl Fn() -> Duration,
+) -> Vec<Vec<f64>> {
     let time_each = |operation: &mut dyn FnMut(), count: u32| {
         let start = clock();
         (0..count).for_each(|_| operation());

@@ -21,9 +21,13 @@ impl Run<'_> {
     /// Where a step sent, or else awaited, its message with this number.
     fn site(&self, (step, number): (usize, usize), is_sending: bool) -> &Site {
         let events = self.records[step].iter().flat_map(|(_, attempt)| &attempt.seen);
-        let mut events =
-            events.filter(|(seen, _)| matches!((seen, is_sending), (Seen::Sent, true) | (Seen::Awaited, false)));
-        events.nth(number).and_then(|(_, line)| self.cast.plan.sites.get(line)).unwrap_or(&self.def(step).site)
+        let mut events = events.filter(|(seen, _)| {
+            matches!((seen, is_sending), (Seen::Sent, true) | (Seen::Awaited, false))
+        });
+        events
+            .nth(number)
+            .and_then(|(_, line)| self.cast.plan.sites.get(line))
+            .unwrap_or(&self.def(step).site)
     }
 
     pub fn party_name(&self, step: usize) -> &str {
@@ -72,7 +76,8 @@ impl Run<'_> {
         let namer = Namer::new(self.cast.plan, self.cast.payload);
         let parties = self.cast.plan.parties.iter().zip(&self.orders).map(|(party, order)| {
             let outcomes = || order.iter().map(|step| self.outcome(*step));
-            let ending = outcomes().find(|outcome| outcome.reason().is_some()).or_else(|| outcomes().next());
+            let ending =
+                outcomes().find(|outcome| outcome.reason().is_some()).or_else(|| outcomes().next());
             json!({
                 "name": party.name,
                 "outcome": ending.map_or("idle", |outcome| outcome.word()),
@@ -93,12 +98,18 @@ impl Run<'_> {
         let mut lines = vec![format!("{}:", self.scenario.name)];
         for message in &self.messages {
             let to = message.receiver.map_or("(nobody)", |(step, _)| self.party_name(step));
-            lines.push(format!("  {} -> {to}: {} bytes", self.party_name(message.sender.0), message.bytes.len()));
+            lines.push(format!(
+                "  {} -> {to}: {} bytes",
+                self.party_name(message.sender.0),
+                message.bytes.len()
+            ));
         }
         for &step in self.orders.iter().flatten() {
             let outcome = self.outcome(step);
-            let result =
-                self.records[step].iter().flat_map(|(_, attempt)| &attempt.result).map(|result| namer.show(result));
+            let result = self.records[step]
+                .iter()
+                .flat_map(|(_, attempt)| &attempt.result)
+                .map(|result| namer.show(result));
             let detail = outcome.reason().map_or_else(|| result.collect(), String::from);
             lines.push(format!(
                 "  {}: {} {}: {detail}",

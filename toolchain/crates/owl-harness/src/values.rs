@@ -1,4 +1,5 @@
-//! Makes values from recipes, and shows them. All of them come from fixed seeds: none is fit for real use.
+//! Makes values from recipes, and shows them. All of them come from fixed seeds: none is fit for
+//! real use.
 
 use owl_runtime::danger::{Dynamic, expose, rt};
 use owl_runtime::{Error, Hash, Public};
@@ -69,17 +70,23 @@ impl Pantry<'_> {
             }
             Recipe::DhPublic(key) => rt::dh_public(&self.bytes(key)?)?,
             Recipe::VerifyingKey(key) => rt::verifying_key(&self.bytes(key)?)?,
-            Recipe::SharedSecret(keys) => {
-                expose(&rt::dh_combine(&rt::dh_public(&self.bytes(&keys[0])?)?, &self.bytes(&keys[1])?)?).into()
-            }
+            Recipe::SharedSecret(keys) => expose(&rt::dh_combine(
+                &rt::dh_public(&self.bytes(&keys[0])?)?,
+                &self.bytes(&keys[1])?,
+            )?)
+            .into(),
             Recipe::Node(name, parts) => {
                 let parts = parts.iter().map(|part| self.make(part)).collect::<Result<_, _>>()?;
                 return Ok(Dynamic::Node(name.clone().into(), parts));
             }
-            Recipe::Result(step) => return self.results.get(*step).cloned().flatten().ok_or(Unmade::Awaits(*step)),
+            Recipe::Result(step) => {
+                return self.results.get(*step).cloned().flatten().ok_or(Unmade::Awaits(*step));
+            }
             Recipe::Part(whole, name, position) => {
                 return match self.make(whole)? {
-                    Dynamic::Node(found, mut parts) if found == *name => Ok(parts.swap_remove(*position)),
+                    Dynamic::Node(found, mut parts) if found == *name => {
+                        Ok(parts.swap_remove(*position))
+                    }
                     _ => Err(Unmade::Failed(format!("an earlier result is not `{name}`"))),
                 };
             }
@@ -96,7 +103,9 @@ impl Namer {
     pub fn new(plan: &Plan, payload: usize) -> Self {
         let mut names = vec![("payload".into(), seeded("the payload", payload))];
         for holding in plan.parties.iter().flat_map(|party| &party.holdings) {
-            if let (HoldingKind::Name, Recipe::Seeded(path, length)) = (&holding.kind, &holding.value) {
+            if let (HoldingKind::Name, Recipe::Seeded(path, length)) =
+                (&holding.kind, &holding.value)
+            {
                 names.push((path.clone(), seeded(path, *length)));
             }
         }
@@ -111,10 +120,17 @@ impl Namer {
         match value {
             Dynamic::Bool(value) => value.to_string(),
             Dynamic::Int(value) => value.to_string(),
-            Dynamic::Public(bytes) => self.name_of(bytes).map_or_else(|| format!("{bytes:?}"), String::from),
-            Dynamic::Secret(bytes) => self.name_of(expose(bytes)).map_or_else(|| format!("{bytes:?}"), String::from),
+            Dynamic::Public(bytes) => {
+                self.name_of(bytes).map_or_else(|| format!("{bytes:?}"), String::from)
+            }
+            Dynamic::Secret(bytes) => {
+                self.name_of(expose(bytes)).map_or_else(|| format!("{bytes:?}"), String::from)
+            }
             Dynamic::Node(name, parts) => {
-                format!("{name}({})", parts.iter().map(|part| self.show(part)).collect::<Vec<_>>().join(", "))
+                format!(
+                    "{name}({})",
+                    parts.iter().map(|part| self.show(part)).collect::<Vec<_>>().join(", ")
+                )
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Whether the honest runs show that the protocol works. A job and the crate's own test both take this verdict.
+//! Whether the honest runs show that the protocol works. A job and the crate's own test both take
+//! this verdict.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -52,7 +53,11 @@ impl std::fmt::Display for Judgement {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "The honest run does not complete.\n{}", self.story)?;
         if self.verdict == Verdict::Undecided {
-            write!(formatter, "\nIt guessed {}. Write a scenario in Owl.toml.", self.guesses.join("; "))?;
+            write!(
+                formatter,
+                "\nIt guessed {}. Write a scenario in Owl.toml.",
+                self.guesses.join("; ")
+            )?;
         }
         Ok(())
     }
@@ -60,24 +65,32 @@ impl std::fmt::Display for Judgement {
 
 impl Run<'_> {
     pub fn judge(&self) -> Judgement {
-        let outcomes: Vec<_> = (0..self.records.len()).map(|step| (step, self.outcome(step))).collect();
-        let any = |is_wanted: fn(&Outcome) -> bool| outcomes.iter().any(|(_, outcome)| is_wanted(outcome));
+        let outcomes: Vec<_> =
+            (0..self.records.len()).map(|step| (step, self.outcome(step))).collect();
+        let any = |is_wanted: fn(&Outcome) -> bool| {
+            outcomes.iter().any(|(_, outcome)| is_wanted(outcome))
+        };
         let guesses = if self.scenario.is_written { Vec::new() } else { self.guesses() };
-        let is_one_sided = self.cast.plan.parties.iter().filter(|party| !party.defs.is_empty()).count() == 1;
+        let is_one_sided =
+            self.cast.plan.parties.iter().filter(|party| !party.defs.is_empty()).count() == 1;
         let only_waits = any(|outcome| matches!(outcome, Outcome::Blocked(_)))
             && !any(|outcome| matches!(outcome, Outcome::Failed(_)));
         let verdict = if self.is_complete() {
             Verdict::Completed
         } else if is_one_sided && (only_waits || !guesses.is_empty()) {
-            // What is made up for a lone party stands in for the side that was not written, so it may well be refused.
+            // What is made up for a lone party stands in for the side that was not written, so it
+            // may well be refused.
             Verdict::OneSided
         } else if guesses.is_empty() {
             Verdict::Failed
         } else {
             Verdict::Undecided
         };
-        let mut stops: Vec<_> = outcomes.iter().filter_map(|(step, outcome)| self.stop(*step, outcome)).collect();
-        stops.sort_by_key(|stop| ["failed", "blocked", "not run"].iter().position(|word| *word == stop.outcome));
+        let mut stops: Vec<_> =
+            outcomes.iter().filter_map(|(step, outcome)| self.stop(*step, outcome)).collect();
+        stops.sort_by_key(|stop| {
+            ["failed", "blocked", "not run"].iter().position(|word| *word == stop.outcome)
+        });
         let scenario = self.scenario.name.clone();
         Judgement { verdict, scenario, stops, guesses, trace: self.trace(), story: self.story() }
     }
@@ -95,12 +108,14 @@ impl Run<'_> {
         })
     }
 
-    /// Each choice that the program leaves open. With none, this is the only honest run, and so it speaks for the program.
+    /// Each choice that the program leaves open. With none, this is the only honest run, and so it
+    /// speaks for the program.
     fn guesses(&self) -> Vec<String> {
         let (plan, steps) = (self.cast.plan, &self.scenario.steps);
         let with_arguments = (0..steps.len()).filter(|step| !steps[*step].arguments.is_empty());
-        let mut guesses: Vec<_> =
-            with_arguments.map(|step| format!("the arguments of `{}`", self.def(step).site.def)).collect();
+        let mut guesses: Vec<_> = with_arguments
+            .map(|step| format!("the arguments of `{}`", self.def(step).site.def))
+            .collect();
         for (party, order) in plan.parties.iter().zip(&self.orders) {
             if order.len() > 1 {
                 guesses.push(format!("which defs `{}` runs, and in what order", party.name));
@@ -122,13 +137,17 @@ impl Run<'_> {
         guesses
     }
 
-    /// Whether nobody took the message, and a party that has completed might have, had it run again.
+    /// Whether nobody took the message, and a party that has completed might have, had it run
+    /// again.
     fn came_too_late(&self, message: &Message) -> bool {
         let sender = self.scenario.steps[message.sender.0].party;
         let could_take_it = |step: usize| {
             let party = self.scenario.steps[step].party;
-            let reads = self.records[step].as_ref().is_some_and(|(call, _)| !call.incoming.is_empty());
-            reads && message.to.map_or(party != sender, |to| to == party) && self.outcome(step).reason().is_none()
+            let reads =
+                self.records[step].as_ref().is_some_and(|(call, _)| !call.incoming.is_empty());
+            reads
+                && message.to.map_or(party != sender, |to| to == party)
+                && self.outcome(step).reason().is_none()
         };
         message.receiver.is_none() && (0..self.records.len()).any(could_take_it)
     }

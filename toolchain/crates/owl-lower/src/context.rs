@@ -55,7 +55,11 @@ impl<'a> Declarations<'a> {
     }
 
     fn paths(&self, is_wanted: impl Fn(&DeclKind) -> bool) -> Vec<&'a str> {
-        self.all().into_iter().filter(|(_, decl)| is_wanted(&decl.kind)).map(|(id, _)| self.path(id)).collect()
+        self.all()
+            .into_iter()
+            .filter(|(_, decl)| is_wanted(&decl.kind))
+            .map(|(id, _)| self.path(id))
+            .collect()
     }
 
     pub(crate) fn all(&self) -> Vec<(MemberId, &'a Decl)> {
@@ -79,7 +83,8 @@ pub(crate) struct Context<'a> {
     /// By `TypeId`.
     pub type_sizes: Vec<TypeSize>,
     pub codecs: HashMap<Key, FunctionId>,
-    /// `cipherlen(n) - n`. The language has one such function, so if `aenc` is used its nonce counts for every cipher.
+    /// `cipherlen(n) - n`. The language has one such function, so if `aenc` is used its nonce
+    /// counts for every cipher.
     pub cipher_overhead: u64,
     /// The namespaces of a party's `Config` and `Host`, before it uses anything.
     pub config_names: Names,
@@ -96,12 +101,16 @@ impl<'a> Context<'a> {
         let has_nonces = bodies.into_iter().any(crate::body::uses_random_nonces);
         let cipher_overhead = AEAD_TAG + if has_nonces { AEAD_NONCE } else { 0 };
         let (types, functions, slots, parties, tests) = Default::default();
-        let callable = decls.paths(|kind| matches!(kind, DeclKind::Def(_) | DeclKind::UninterpretedFunc { .. }));
-        let data_types = decls.paths(|kind| matches!(kind, DeclKind::Struct { .. } | DeclKind::Enum { .. }));
+        let callable = decls
+            .paths(|kind| matches!(kind, DeclKind::Def(_) | DeclKind::UninterpretedFunc { .. }));
+        let data_types =
+            decls.paths(|kind| matches!(kind, DeclKind::Struct { .. } | DeclKind::Enum { .. }));
         let taken = Names::for_items().expecting_snake(&callable).expecting_camel(data_types);
-        let held = decls.paths(|kind| matches!(kind, DeclKind::Name { .. } | DeclKind::Table { .. }));
+        let held =
+            decls.paths(|kind| matches!(kind, DeclKind::Name { .. } | DeclKind::Table { .. }));
         let halves = held.iter().map(|path| format!("{path} public"));
-        let config_names = Names::for_members(&["host"]).expecting_snake(&held).expecting_snake(halves);
+        let config_names =
+            Names::for_members(&["host"]).expecting_snake(&held).expecting_snake(halves);
         let host_names = Names::for_members(&["host"]).expecting_snake(callable);
         let unit = Unit { suite, types, functions, slots, parties, tests, taken };
         let (types, type_sizes, codecs, secret_funcs, defs) = Default::default();
@@ -130,12 +139,17 @@ impl<'a> Context<'a> {
         for (id, decl) in self.decls.all() {
             match &decl.kind {
                 DeclKind::Locality { arity, .. } => {
-                    problems.extend(self.add_party(id, *arity, &mut modules).err().map(|problem| *problem));
+                    problems.extend(
+                        self.add_party(id, *arity, &mut modules).err().map(|problem| *problem),
+                    );
                 }
                 // A type with no run-time meaning is reported where a def needs it.
-                DeclKind::Struct { .. } | DeclKind::Enum { .. } => drop(self.named_type(id, decl.span)),
+                DeclKind::Struct { .. } | DeclKind::Enum { .. } => {
+                    drop(self.named_type(id, decl.span))
+                }
                 DeclKind::Def(def) if def.body.is_some() => {
-                    self.defs.insert(id, Progress::Waiting(self.unit.taken.snake(self.decls.path(id))));
+                    self.defs
+                        .insert(id, Progress::Waiting(self.unit.taken.snake(self.decls.path(id))));
                     defs.push((id, decl.span));
                 }
                 _ => {}
@@ -148,7 +162,8 @@ impl<'a> Context<'a> {
                 problems.push(*problem);
             }
         }
-        // A `func` is one method of the host, so the calls before the first on a secret must be lowered again.
+        // A `func` is one method of the host, so the calls before the first on a secret must be
+        // lowered again.
         if self.secret_funcs.len() > known {
             let fresh = Self::new(self.decls.program, self.outcome, self.unit.suite);
             return Self { secret_funcs: self.secret_funcs, ..fresh }.lower_all();
@@ -159,12 +174,21 @@ impl<'a> Context<'a> {
         // An entry point has its party's indices in scope beside the def's parameters.
         let held = self.decls.paths(|kind| matches!(kind, DeclKind::Name { .. }));
         let mut taken = self.unit.taken.clone().expecting_snake(held);
-        self.unit.parties.iter().flat_map(|party| &party.indices).for_each(|index| taken.reserve(index));
+        self.unit
+            .parties
+            .iter()
+            .flat_map(|party| &party.indices)
+            .for_each(|index| taken.reserve(index));
         for function in &mut self.unit.functions {
-            let written = function.locals.iter().filter(|local| local.is_named).map(|local| &local.name);
+            let written =
+                function.locals.iter().filter(|local| local.is_named).map(|local| &local.name);
             let mut names = taken.clone().expecting_snake(written);
-            let (named, unnamed): (Vec<_>, Vec<_>) = function.locals.iter_mut().partition(|local| local.is_named);
-            named.into_iter().chain(unnamed).for_each(|local| local.name = names.snake(&local.name));
+            let (named, unnamed): (Vec<_>, Vec<_>) =
+                function.locals.iter_mut().partition(|local| local.is_named);
+            named
+                .into_iter()
+                .chain(unnamed)
+                .for_each(|local| local.name = names.snake(&local.name));
         }
         Ok(self.unit)
     }
@@ -174,7 +198,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn meaningless<T>(&self, id: MemberId, span: Span) -> Lowering<T> {
-        let message = format!("`{}` is abstract, so it has no meaning at run time", self.decls.path(id));
+        let message =
+            format!("`{}` is abstract, so it has no meaning at run time", self.decls.path(id));
         let problem = Diagnostic::undecided("no-run-time-meaning", span, message)
             .with_step(self.decls.program.member(id).span, "it is declared here")
             .with_help("give it a definition, or apply a functor to a module that has one");
@@ -195,7 +220,10 @@ impl<'a> Context<'a> {
             Some(Progress::Finished(outcome)) => outcome,
             Some(Progress::Started) | None => {
                 let path = self.decls.path(id);
-                return not_supported(used_at, format!("`{path}` ends up calling itself, which cannot be compiled"));
+                return not_supported(
+                    used_at,
+                    format!("`{path}` ends up calling itself, which cannot be compiled"),
+                );
             }
         };
         self.defs.insert(id, Progress::Finished(outcome.clone()));

@@ -2,8 +2,8 @@
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::{
-    Atomic, AtomicKind, Builtin, Decl, DeclKind, Function, Label, LabelKind, LengthConstant, MemberId, NameBody,
-    NameExpr, NameKind, NameType, NameTypeKind, Type, TypeKind, Var,
+    Atomic, AtomicKind, Builtin, Decl, DeclKind, Function, Label, LabelKind, LengthConstant,
+    MemberId, NameBody, NameExpr, NameKind, NameType, NameTypeKind, Type, TypeKind, Var,
 };
 
 use crate::context::Context;
@@ -11,7 +11,8 @@ use crate::ir::{Case, Content, Field, Format, KeyKind, Shape, TypeDef, TypeId, V
 use crate::{AEAD_TAG, Declarations, Lowering, Names, PKE_COINS, not_supported};
 
 const MOST_CASES: usize = 255;
-/// A struct's value nests one level for each field, and at about 300 `verus!` overflows the Rust compiler's stack.
+/// A struct's value nests one level for each field, and at about 300 `verus!` overflows the Rust
+/// compiler's stack.
 const MOST_FIELDS: usize = 255;
 
 /// Must agree with the checker, whose layouts and tests of arguments rest on the same question.
@@ -52,8 +53,9 @@ impl<'a> Declarations<'a> {
 
     /// What lies under all the conditionals and options.
     pub(crate) fn leaves(&self, ty: &'a Type) -> Vec<&'a Type> {
-        let inside =
-            |arm: &'a Type| if let TypeKind::Option(inner) = &*arm.kind { self.leaves(inner) } else { vec![arm] };
+        let inside = |arm: &'a Type| {
+            if let TypeKind::Option(inner) = &*arm.kind { self.leaves(inner) } else { vec![arm] }
+        };
         self.arms(ty).into_iter().flat_map(inside).collect()
     }
 
@@ -61,11 +63,15 @@ impl<'a> Declarations<'a> {
         Some(match &ty.kind {
             NameTypeKind::Dh => (KeyKind::Dh, LengthConstant::Dh),
             NameTypeKind::Nonce(length) => (KeyKind::Nonce, *length),
-            NameTypeKind::EncKey(_) | NameTypeKind::Aead { .. } => (KeyKind::Enc, LengthConstant::EncKey),
+            NameTypeKind::EncKey(_) | NameTypeKind::Aead { .. } => {
+                (KeyKind::Enc, LengthConstant::EncKey)
+            }
             NameTypeKind::MacKey(_) => (KeyKind::Mac, LengthConstant::MacKey),
             NameTypeKind::PkeKey(_) => (KeyKind::Pke, LengthConstant::PkeSk),
             NameTypeKind::SigKey(_) => (KeyKind::Sig, LengthConstant::SigKey),
-            NameTypeKind::Kdf(_) | NameTypeKind::DualKdf(_) => (KeyKind::Kdf, LengthConstant::KdfKey),
+            NameTypeKind::Kdf(_) | NameTypeKind::DualKdf(_) => {
+                (KeyKind::Kdf, LengthConstant::KdfKey)
+            }
             NameTypeKind::Named { id, .. } => match &self.get(*id)?.kind {
                 DeclKind::NameType { body, .. } => self.key_kind(body)?,
                 _ => return None,
@@ -77,8 +83,12 @@ impl<'a> Declarations<'a> {
         match &name.kind {
             NameKind::Derived { slice, .. } => Some(slice.kinds[slice.pick].length()),
             NameKind::Declared { id, .. } => match &self.get(*id)?.kind {
-                DeclKind::Name { body: NameBody::Base { ty, .. }, .. } => Some(self.key_kind(ty)?.1),
-                DeclKind::Name { body: NameBody::Abbreviation { target, .. }, .. } => self.name_length(target),
+                DeclKind::Name { body: NameBody::Base { ty, .. }, .. } => {
+                    Some(self.key_kind(ty)?.1)
+                }
+                DeclKind::Name { body: NameBody::Abbreviation { target, .. }, .. } => {
+                    self.name_length(target)
+                }
                 _ => None,
             },
         }
@@ -93,20 +103,26 @@ impl<'a> Context<'a> {
             TypeKind::Unit | TypeKind::Ghost => Format::Unit,
             TypeKind::Bool(label) if is_public(label) => Format::Bool,
             TypeKind::Bool(_) => Format::sized(true, 1),
-            TypeKind::Data { content, .. } => Format::Bytes { secret: !is_public(content), length: None },
+            TypeKind::Data { content, .. } => {
+                Format::Bytes { secret: !is_public(content), length: None }
+            }
             TypeKind::Sized { content, length } => {
                 Format::Bytes { secret: !is_public(content), length: self.static_int(length) }
             }
             TypeKind::Const(bytes) => Format::sized(false, bytes.len() as u64),
-            TypeKind::Option(payload) => {
-                self.format(payload).and_then(|inner| self.within_limits(inner.option(), ty.span))?
+            TypeKind::Option(payload) => self
+                .format(payload)
+                .and_then(|inner| self.within_limits(inner.option(), ty.span))?,
+            TypeKind::Name(name) => {
+                self.decls.name_length(name).map_or(Format::SECRET, |length| sized(true, length))
             }
-            TypeKind::Name(name) => self.decls.name_length(name).map_or(Format::SECRET, |length| sized(true, length)),
             TypeKind::Vk(_) => sized(false, LengthConstant::Vk),
             TypeKind::EncPk(_) => sized(false, LengthConstant::PkePk),
             TypeKind::DhPk(_) => sized(false, LengthConstant::Group),
             TypeKind::SharedSecret(..) => sized(true, LengthConstant::Group),
-            TypeKind::Refined { base: inner, .. } | TypeKind::Exists(_, inner) => self.format(inner)?,
+            TypeKind::Refined { base: inner, .. } | TypeKind::Exists(_, inner) => {
+                self.format(inner)?
+            }
             TypeKind::If(..) => self.conditional(ty)?,
             TypeKind::Named { id, .. } => match &self.decl(*id, ty.span)?.kind {
                 DeclKind::Type { definition: Some(inner), .. } => self.format(inner)?,
@@ -115,19 +131,31 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// A string with no length takes that of the other arms, if they have one between them. That fixes the layout.
-    /// Encoders then test it, so a string whose length may be secret takes none.
+    /// A string with no length takes that of the other arms, if they have one between them. That
+    /// fixes the layout. Encoders then test it, so a string whose length may be secret takes
+    /// none.
     fn conditional(&mut self, ty: &'a Type) -> Lowering<Format> {
-        let arms = self.decls.arms(ty).into_iter().map(|arm| self.format(arm)).collect::<Lowering<Vec<_>>>()?;
+        let arms = self
+            .decls
+            .arms(ty)
+            .into_iter()
+            .map(|arm| self.format(arm))
+            .collect::<Lowering<Vec<_>>>()?;
         let joined = arms.iter().fold(Format::Never, |joined, arm| self.join(&joined, arm));
         let hides_length = |arm: &Type| match &*arm.kind {
             TypeKind::Data { content, length } => !is_public(length.as_ref().unwrap_or(content)),
-            TypeKind::Sized { content, length } => !is_public(content) && self.static_int(length).is_none(),
+            TypeKind::Sized { content, length } => {
+                !is_public(content) && self.static_int(length).is_none()
+            }
             _ => false,
         };
-        let length =
-            arms.iter().find_map(Format::length).filter(|_| !self.decls.arms(ty).into_iter().any(hides_length));
-        let agrees = |arm: &Format| matches!(arm, Format::Bytes { length: None, .. }) || self.size(arm) == length;
+        let length = arms
+            .iter()
+            .find_map(Format::length)
+            .filter(|_| !self.decls.arms(ty).into_iter().any(hides_length));
+        let agrees = |arm: &Format| {
+            matches!(arm, Format::Bytes { length: None, .. }) || self.size(arm) == length
+        };
         Ok(match joined {
             Format::Bytes { secret, .. } => {
                 Format::Bytes { secret, length: length.filter(|_| arms.iter().all(agrees)) }
@@ -147,8 +175,12 @@ impl<'a> Context<'a> {
         match format {
             Format::Unit | Format::Never => Some(0),
             Format::Bool => Some(1),
-            _ if self.fields(format).is_some() => sizes.try_fold(0, |sum, size| size?.checked_add(sum)),
-            _ if self.cases(format).is_some() => sizes.reduce(|a, b| a.filter(|_| a == b))??.checked_add(1),
+            _ if self.fields(format).is_some() => {
+                sizes.try_fold(0, |sum, size| size?.checked_add(sum))
+            }
+            _ if self.cases(format).is_some() => {
+                sizes.reduce(|a, b| a.filter(|_| a == b))??.checked_add(1)
+            }
             _ => format.length(),
         }
     }
@@ -156,16 +188,20 @@ impl<'a> Context<'a> {
     /// Whether a value of the type may lack a length that its format has, since some arm has none.
     pub fn may_misfit(&mut self, ty: &'a Type) -> Lowering<bool> {
         let (format, leaves) = (self.format(ty)?, self.decls.leaves(ty));
-        let leaves = leaves.into_iter().map(|leaf| self.format(leaf)).collect::<Lowering<Vec<_>>>()?;
-        Ok(self.has_lengths(&format) && leaves.iter().any(|leaf| matches!(leaf, Format::Bytes { length: None, .. })))
+        let leaves =
+            leaves.into_iter().map(|leaf| self.format(leaf)).collect::<Lowering<Vec<_>>>()?;
+        Ok(self.has_lengths(&format)
+            && leaves.iter().any(|leaf| matches!(leaf, Format::Bytes { length: None, .. })))
     }
 
-    /// Whether the arms of a conditional type have different shapes, so that its format is only bytes.
+    /// Whether the arms of a conditional type have different shapes, so that its format is only
+    /// bytes.
     pub fn is_mixed(&mut self, ty: &'a Type) -> Lowering<bool> {
         Ok(match &*self.decls.core(ty).kind {
             TypeKind::Option(payload) => self.is_mixed(payload)?,
             TypeKind::If(_, yes, no) => {
-                let differ = std::mem::discriminant(&self.format(yes)?) != std::mem::discriminant(&self.format(no)?);
+                let differ = std::mem::discriminant(&self.format(yes)?)
+                    != std::mem::discriminant(&self.format(no)?);
                 differ || self.is_mixed(yes)? || self.is_mixed(no)?
             }
             _ => false,
@@ -188,7 +224,11 @@ impl<'a> Context<'a> {
     pub fn is_secret(&self, format: &Format) -> bool {
         match format {
             Format::Bytes { secret, .. } => *secret,
-            _ => self.contents(format).iter().filter_map(Content::stored).any(|part| self.is_secret(part)),
+            _ => self
+                .contents(format)
+                .iter()
+                .filter_map(Content::stored)
+                .any(|part| self.is_secret(part)),
         }
     }
 
@@ -196,26 +236,39 @@ impl<'a> Context<'a> {
     pub fn contents(&self, format: &Format) -> Vec<Content> {
         match self.fields(format) {
             Some((_, fields)) => fields.into_iter().map(|field| field.content).collect(),
-            None => self.cases(format).into_iter().flatten().map(|(_, variant)| variant.content).collect(),
+            None => self
+                .cases(format)
+                .into_iter()
+                .flatten()
+                .map(|(_, variant)| variant.content)
+                .collect(),
         }
     }
 
     pub fn fields(&self, format: &Format) -> Option<(TypeId, Vec<Field>)> {
         let Format::Named(id) = format else { return None };
-        if let Shape::Struct(fields) = &self.unit.types[id.0].shape { Some((*id, fields.clone())) } else { None }
+        if let Shape::Struct(fields) = &self.unit.types[id.0].shape {
+            Some((*id, fields.clone()))
+        } else {
+            None
+        }
     }
 
     pub fn cases(&self, format: &Format) -> Option<Vec<(Case, Variant)>> {
-        let variant = |name: &str, content| Variant { owl_name: name.into(), name: name.into(), content };
+        let variant =
+            |name: &str, content| Variant { owl_name: name.into(), name: name.into(), content };
         match format {
             Format::Option(payload) => Some(vec![
                 (Case::NONE, variant("None", Content::Erased)),
                 (Case::SOME, variant("Some", Content::Stored((**payload).clone()))),
             ]),
             Format::Named(id) => match &self.unit.types[id.0].shape {
-                Shape::Enum(variants) => {
-                    Some((1..=u8::MAX).map(|tag| Case { of: Some(*id), tag }).zip(variants.iter().cloned()).collect())
-                }
+                Shape::Enum(variants) => Some(
+                    (1..=u8::MAX)
+                        .map(|tag| Case { of: Some(*id), tag })
+                        .zip(variants.iter().cloned())
+                        .collect(),
+                ),
                 Shape::Struct(_) => None,
             },
             _ => None,
@@ -229,7 +282,8 @@ impl<'a> Context<'a> {
         let decl = self.decl(member, span)?;
         let shape = self.shape(member, decl, span)?;
         self.type_sizes.push(self.checked_size(&shape, decl.span)?);
-        let (id, name) = (TypeId(self.unit.types.len()), self.unit.taken.camel(self.decls.path(member)));
+        let (id, name) =
+            (TypeId(self.unit.types.len()), self.unit.taken.camel(self.decls.path(member)));
         let is_proved = self.boundary.proved_structs.contains(&member);
         self.unit.types.push(TypeDef { member, name, shape, is_proved });
         self.types.insert(member, id);
@@ -238,28 +292,43 @@ impl<'a> Context<'a> {
 
     fn shape(&mut self, member: MemberId, decl: &'a Decl, span: Span) -> Lowering<Shape> {
         match &decl.kind {
-            DeclKind::Struct { fields, .. } if fields.len() > MOST_FIELDS => {
-                not_supported(decl.span, format!("a struct of over {MOST_FIELDS} fields cannot be compiled: split it"))
-            }
+            DeclKind::Struct { fields, .. } if fields.len() > MOST_FIELDS => not_supported(
+                decl.span,
+                format!("a struct of over {MOST_FIELDS} fields cannot be compiled: split it"),
+            ),
             DeclKind::Struct { fields, .. } => {
                 let name_of = |var: Var| &decl.vars[var.0 as usize].name;
-                let mut names = Names::for_members(&[]).expecting_snake(fields.iter().map(|field| name_of(field.var)));
+                let mut names = Names::for_members(&[])
+                    .expecting_snake(fields.iter().map(|field| name_of(field.var)));
                 let fields = fields.iter().map(|field| {
                     let owl_name = name_of(field.var).clone();
-                    Ok(Field { name: names.snake(&owl_name), owl_name, content: self.content(&field.ty)? })
+                    Ok(Field {
+                        name: names.snake(&owl_name),
+                        owl_name,
+                        content: self.content(&field.ty)?,
+                    })
                 });
                 Ok(Shape::Struct(fields.collect::<Lowering<_>>()?))
             }
-            DeclKind::Enum { variants, .. } if variants.len() > MOST_CASES => {
-                not_supported(decl.span, format!("an enum's tag is one byte, so it can have only {MOST_CASES} cases"))
-            }
+            DeclKind::Enum { variants, .. } if variants.len() > MOST_CASES => not_supported(
+                decl.span,
+                format!("an enum's tag is one byte, so it can have only {MOST_CASES} cases"),
+            ),
             DeclKind::Enum { variants, .. } => {
-                let mut names = Names::for_members(&[]).expecting_camel(variants.iter().map(|variant| &variant.name));
+                let mut names = Names::for_members(&[])
+                    .expecting_camel(variants.iter().map(|variant| &variant.name));
                 let mut sorted: Vec<_> = variants.iter().collect();
                 sorted.sort_by_key(|variant| &variant.name);
                 let variants = sorted.into_iter().map(|variant| {
-                    let content = variant.payload.as_ref().map_or(Ok(Content::Erased), |ty| self.content(ty))?;
-                    Ok(Variant { owl_name: variant.name.clone(), name: names.camel(&variant.name), content })
+                    let content = variant
+                        .payload
+                        .as_ref()
+                        .map_or(Ok(Content::Erased), |ty| self.content(ty))?;
+                    Ok(Variant {
+                        owl_name: variant.name.clone(),
+                        name: names.camel(&variant.name),
+                        content,
+                    })
                 });
                 Ok(Shape::Enum(variants.collect::<Lowering<_>>()?))
             }
@@ -275,14 +344,18 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// Refuses a type whose parts the checker knows more of, once they are decoded, than the decoder tests.
+    /// Refuses a type whose parts the checker knows more of, once they are decoded, than the
+    /// decoder tests.
     pub fn require_checkable(&self, ty: &'a Type) -> Lowering<()> {
         match &*self.decls.core(ty).kind {
             TypeKind::Named { id, .. } => match self.decls.get(*id).map(|decl| &decl.kind) {
-                Some(DeclKind::Struct { fields, .. }) => fields.iter().try_for_each(|it| self.checkable(&it.ty, true)),
-                Some(DeclKind::Enum { variants, .. }) => {
-                    variants.iter().filter_map(|it| it.payload.as_ref()).try_for_each(|ty| self.checkable(ty, true))
+                Some(DeclKind::Struct { fields, .. }) => {
+                    fields.iter().try_for_each(|it| self.checkable(&it.ty, true))
                 }
+                Some(DeclKind::Enum { variants, .. }) => variants
+                    .iter()
+                    .filter_map(|it| it.payload.as_ref())
+                    .try_for_each(|ty| self.checkable(ty, true)),
                 _ => Ok(()),
             },
             _ => self.checkable(ty, false),
@@ -294,10 +367,15 @@ impl<'a> Context<'a> {
             TypeKind::Option(payload) => return self.checkable(payload, false),
             TypeKind::Bool(label) if !is_public(label) => "a secret `Bool`",
             TypeKind::Const(_) if !is_whole_part => "a constant inside an `Option`",
-            TypeKind::Sized { length, .. } if self.static_int(length).is_none() => "a length that is not a constant",
+            TypeKind::Sized { length, .. } if self.static_int(length).is_none() => {
+                "a length that is not a constant"
+            }
             _ => return Ok(()),
         };
-        not_supported(ty.span, format!("untrusted bytes are decoded as this, and a decoder cannot check {what}"))
+        not_supported(
+            ty.span,
+            format!("untrusted bytes are decoded as this, and a decoder cannot check {what}"),
+        )
     }
 
     /// What `cipherlen` or `pk_cipherlen` adds.
@@ -315,17 +393,28 @@ impl<'a> Context<'a> {
         match &length.kind {
             AtomicKind::Int(value) => Some(*value),
             AtomicKind::Length(constant) => Some(self.unit.suite.size(*constant)),
-            AtomicKind::Var(var) => params.iter().find(|(own, _)| own == var).map(|(_, value)| *value),
-            AtomicKind::Apply(Function::Builtin(function), operands) => match (function, &operands[..]) {
-                (Builtin::Zero, []) => Some(0),
-                (Builtin::Plus, [a, b]) => int(a)?.checked_add(int(b)?),
-                (Builtin::Mult, [a, b]) => int(a)?.checked_mul(int(b)?),
-                (Builtin::CipherLen | Builtin::PkCipherLen, [n]) => int(n)?.checked_add(self.overhead(*function)),
-                _ => None,
-            },
+            AtomicKind::Var(var) => {
+                params.iter().find(|(own, _)| own == var).map(|(_, value)| *value)
+            }
+            AtomicKind::Apply(Function::Builtin(function), operands) => {
+                match (function, &operands[..]) {
+                    (Builtin::Zero, []) => Some(0),
+                    (Builtin::Plus, [a, b]) => int(a)?.checked_add(int(b)?),
+                    (Builtin::Mult, [a, b]) => int(a)?.checked_mul(int(b)?),
+                    (Builtin::CipherLen | Builtin::PkCipherLen, [n]) => {
+                        int(n)?.checked_add(self.overhead(*function))
+                    }
+                    _ => None,
+                }
+            }
             AtomicKind::Apply(Function::Macro(id, _), operands) => {
-                let DeclKind::Macro { params, body, .. } = &self.decls.get(*id)?.kind else { return None };
-                let given = params.iter().zip(operands).filter_map(|(&param, operand)| Some((param, int(operand)?)));
+                let DeclKind::Macro { params, body, .. } = &self.decls.get(*id)?.kind else {
+                    return None;
+                };
+                let given = params
+                    .iter()
+                    .zip(operands)
+                    .filter_map(|(&param, operand)| Some((param, int(operand)?)));
                 self.static_int_given(body, &given.collect::<Vec<_>>())
             }
             _ => None,

@@ -23,7 +23,8 @@ pub enum Format {
     /// Always public. A secret boolean is one secret byte.
     Bool,
     Int,
-    /// `length` fixes the layout on the wire. It is checked when a value is encoded, and never assumed.
+    /// `length` fixes the layout on the wire. It is checked when a value is encoded, and never
+    /// assumed.
     Bytes {
         secret: bool,
         length: Option<u64>,
@@ -314,7 +315,8 @@ pub enum Role {
     Def { member: MemberId, indices: usize },
     /// Pure.
     Codec(Codec, Format),
-    /// Computes what this pure decoder does, on secret bytes, releasing the tags and public fields as it goes.
+    /// Computes what this pure decoder does, on secret bytes, releasing the tags and public fields
+    /// as it goes.
     SecretDecoder(FunctionId),
 }
 
@@ -399,7 +401,8 @@ pub struct Entry {
     pub guards: Guards,
 }
 
-/// What stands between an application and a def. Positions count among the def's indices, or among its values.
+/// What stands between an application and a def. Positions count among the def's indices, or among
+/// its values.
 #[derive(Clone, Debug, Default)]
 pub struct Guards {
     /// Otherwise only other defs may call it.
@@ -466,7 +469,9 @@ impl Unit {
             Format::Bytes { secret: false, .. } => "Public".into(),
             Format::Option(payload) => format!("Option<{}>", self.rust_type(payload)),
             Format::Named(id) => self.types[id.0].name.clone(),
-            Format::Pair(parts) => format!("({}, {})", self.rust_type(&parts[0]), self.rust_type(&parts[1])),
+            Format::Pair(parts) => {
+                format!("({}, {})", self.rust_type(&parts[0]), self.rust_type(&parts[1]))
+            }
             Format::Address => "Address".into(),
         }
     }
@@ -478,6 +483,8 @@ impl Unit {
     }
 
     pub fn codec(&self, codec: Codec, format: &Format) -> Option<&Function> {
-        self.functions.iter().find(|function| matches!(&function.role, Role::Codec(c, f) if *c == codec && f == format))
+        self.functions.iter().find(
+            |function| matches!(&function.role, Role::Codec(c, f) if *c == codec && f == format),
+        )
     }
 }

@@ -1,8 +1,9 @@
-//! Turns a checked program into [`ir`]: proof steps are erased, every value gets a format, and every conversion,
-//! codec and release is written out. This crate is trusted: the specification is its output, printed.
+//! Turns a checked program into [`ir`]: proof steps are erased, every value gets a format, and
+//! every conversion, codec and release is written out. This crate is trusted: the specification is
+//! its output, printed.
 //!
-//! A secret becomes public in two places only: `Body::public`, which asks the checker's evidence, and the decoder of
-//! secret bytes in `codec`.
+//! A secret becomes public in two places only: `Body::public`, which asks the checker's evidence,
+//! and the decoder of secret bytes in `codec`.
 
 mod body;
 mod codec;
@@ -41,6 +42,10 @@ fn not_supported<T>(span: Span, message: impl Into<String>) -> Lowering<T> {
 }
 
 /// The checker must have accepted `program`, and recorded its secrecy in `outcome`.
-pub fn lower(program: &Program, outcome: &Outcome, suite: Suite) -> Result<ir::Unit, Vec<Diagnostic>> {
+pub fn lower(
+    program: &Program,
+    outcome: &Outcome,
+    suite: Suite,
+) -> Result<ir::Unit, Vec<Diagnostic>> {
     context::Context::new(program, outcome, suite).lower_all()
 }

@@ -8,7 +8,8 @@ use crate::{Lowering, not_supported};
 
 const MOST_EFFECTS_IN_A_ROW: usize = 1000;
 const DEEPEST_CODE: usize = 56;
-/// `rustc` follows a type 128 levels down. The runtime's strings and the application's own types need the rest.
+/// `rustc` follows a type 128 levels down. The runtime's strings and the application's own types
+/// need the rest.
 const DEEPEST_TYPE: usize = 56;
 /// Values live on the stack, of which a thread has 2 MiB.
 const WIDEST_TYPE: usize = 1024;
@@ -38,9 +39,15 @@ impl TypeSize {
 
     fn checked(self, span: Span) -> Lowering<Self> {
         let excess = match self {
-            _ if self.depth > DEEPEST_TYPE => format!("would nest over {DEEPEST_TYPE} types deep in Rust"),
-            _ if self.width > WIDEST_TYPE => format!("would hold over {WIDEST_TYPE} strings and flags"),
-            _ if self.parts > MOST_PARTS => format!("has over {MOST_PARTS} parts, counting those of every case"),
+            _ if self.depth > DEEPEST_TYPE => {
+                format!("would nest over {DEEPEST_TYPE} types deep in Rust")
+            }
+            _ if self.width > WIDEST_TYPE => {
+                format!("would hold over {WIDEST_TYPE} strings and flags")
+            }
+            _ if self.parts > MOST_PARTS => {
+                format!("has over {MOST_PARTS} parts, counting those of every case")
+            }
             _ => return Ok(self),
         };
         not_supported(span, format!("this {excess}: flatten it"))
@@ -51,10 +58,13 @@ impl Context<'_> {
     fn type_size(&self, format: &Format) -> TypeSize {
         match format {
             Format::Named(id) => self.type_sizes[id.0],
-            Format::Option(payload) => TypeSize::around([self.type_size(payload)].into_iter(), usize::max),
-            Format::Pair(parts) => {
-                TypeSize::around(parts.iter().map(|part| self.type_size(part)), usize::saturating_add)
+            Format::Option(payload) => {
+                TypeSize::around([self.type_size(payload)].into_iter(), usize::max)
             }
+            Format::Pair(parts) => TypeSize::around(
+                parts.iter().map(|part| self.type_size(part)),
+                usize::saturating_add,
+            ),
             _ => TypeSize::LEAF,
         }
     }
@@ -65,8 +75,12 @@ impl Context<'_> {
 
     pub fn checked_size(&self, shape: &Shape, span: Span) -> Lowering<TypeSize> {
         let (contents, width): (Vec<_>, fn(usize, usize) -> usize) = match shape {
-            Shape::Struct(fields) => (fields.iter().map(|field| &field.content).collect(), usize::saturating_add),
-            Shape::Enum(variants) => (variants.iter().map(|variant| &variant.content).collect(), usize::max),
+            Shape::Struct(fields) => {
+                (fields.iter().map(|field| &field.content).collect(), usize::saturating_add)
+            }
+            Shape::Enum(variants) => {
+                (variants.iter().map(|variant| &variant.content).collect(), usize::max)
+            }
         };
         let stored = contents.into_iter().filter_map(|content| content.stored());
         TypeSize::around(stored.map(|part| self.type_size(part)), width).checked(span)
@@ -81,14 +95,19 @@ struct Depth {
 }
 
 fn of_terms<'t>(terms: impl IntoIterator<Item = &'t Term>) -> usize {
-    let of_term = |term: &Term| if let Term::Compound(_, operands) = term { 1 + of_terms(operands) } else { 0 };
+    let of_term = |term: &Term| {
+        if let Term::Compound(_, operands) = term { 1 + of_terms(operands) } else { 0 }
+    };
     terms.into_iter().map(of_term).max().unwrap_or(0)
 }
 
 fn of_branch(branch: &Branch) -> Depth {
     let mut deepest = Depth { effects: 0, code: of_terms([&branch.subject]) };
     for (position, arm) in branch.arms.iter().enumerate() {
-        let is_else_if = position > 0 && arm.case.is_none() && !arm.is_failure && arm.body.as_bare_if().is_some();
+        let is_else_if = position > 0
+            && arm.case.is_none()
+            && !arm.is_failure
+            && arm.body.as_bare_if().is_some();
         let depth = of_block(&arm.body);
         deepest.effects = deepest.effects.max(depth.effects);
         deepest.code = deepest.code.max(depth.code + usize::from(!is_else_if));
@@ -114,7 +133,8 @@ fn of_block(block: &Block) -> Depth {
                 Depth { effects: inner.effects + 1, ..inner }
             }
         };
-        deepest = Depth { effects: deepest.effects + depth.effects, code: deepest.code.max(depth.code) };
+        deepest =
+            Depth { effects: deepest.effects + depth.effects, code: deepest.code.max(depth.code) };
     }
     deepest
 }
@@ -129,7 +149,10 @@ pub fn check(function: &Function) -> Lowering<()> {
         );
     }
     if depth.code > DEEPEST_CODE {
-        return not_supported(function.span, format!("{what} would nest over {DEEPEST_CODE} deep in Rust: split it"));
+        return not_supported(
+            function.span,
+            format!("{what} would nest over {DEEPEST_CODE} deep in Rust: split it"),
+        );
     }
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! What a program's declarations tell of its interface. It needs no evidence from the checker, and makes no code.
+//! What a program's declarations tell of its interface. It needs no evidence from the checker, and
+//! makes no code.
 
 use owl_check::Outcome;
 use owl_resolve::ir::{DeclKind, Def, MemberId, Program, Signature};
@@ -8,7 +9,8 @@ use crate::ir::{Format, Slot, SlotKind, Unit};
 use crate::{Lowering, Suite};
 
 pub struct Outline {
-    /// The types, and a slot for every table and host function, used or not. It has no functions and no parties.
+    /// The types, and a slot for every table and host function, used or not. It has no functions
+    /// and no parties.
     pub unit: Unit,
     pub defs: Vec<DefOutline>,
 }
@@ -22,7 +24,8 @@ pub struct DefOutline {
     pub result: Option<Format>,
 }
 
-/// The checker must have accepted the declarations. Gives `None` if some def has no meaning at run time.
+/// The checker must have accepted the declarations. Gives `None` if some def has no meaning at run
+/// time.
 pub fn outline(program: &Program, suite: Suite) -> Option<Outline> {
     let no_evidence = Outcome::default();
     let (mut cx, mut defs) = (Context::new(program, &no_evidence, suite), Vec::new());
@@ -33,21 +36,36 @@ pub fn outline(program: &Program, suite: Suite) -> Option<Outline> {
                 defs.push(cx.def_outline(member, signature).ok()?);
                 None
             }
-            (_, Some(Def { signature: Some(signature), .. })) => cx.format(&signature.result).ok().map(host),
+            (_, Some(Def { signature: Some(signature), .. })) => {
+                cx.format(&signature.result).ok().map(host)
+            }
             (DeclKind::UninterpretedFunc { .. }, _) => Some(host(Format::PUBLIC)),
             (DeclKind::Table { ty, .. }, _) => cx.format(ty).ok().map(SlotKind::Table),
             _ => None,
         };
-        cx.unit.slots.extend(slot.map(|kind| Slot { member, path: cx.decls.path(member).into(), kind }));
+        cx.unit.slots.extend(slot.map(|kind| Slot {
+            member,
+            path: cx.decls.path(member).into(),
+            kind,
+        }));
     }
     Some(Outline { unit: cx.unit, defs })
 }
 
 impl<'a> Context<'a> {
     fn def_outline(&mut self, member: MemberId, signature: &'a Signature) -> Lowering<DefOutline> {
-        let types: Vec<_> = signature.params.iter().map(|it| &it.ty).filter(|ty| !self.decls.is_ghost(ty)).collect();
+        let types: Vec<_> = signature
+            .params
+            .iter()
+            .map(|it| &it.ty)
+            .filter(|ty| !self.decls.is_ghost(ty))
+            .collect();
         let params = types.into_iter().map(|ty| self.format(ty)).collect::<Lowering<_>>()?;
-        let result = if self.is_mixed(&signature.result)? { None } else { Some(self.format(&signature.result)?) };
+        let result = if self.is_mixed(&signature.result)? {
+            None
+        } else {
+            Some(self.format(&signature.result)?)
+        };
         Ok(DefOutline { member, params, result })
     }
 }

@@ -21,13 +21,17 @@ pub enum Scope {
 
 /// One for each slot.
 pub fn scopes(unit: &Unit, program: &Program) -> Vec<Scope> {
-    let (decls, sources, serials) = (Declarations::new(program), Sources::new(program), Serials::new(unit));
+    let (decls, sources, serials) =
+        (Declarations::new(program), Sources::new(program), Serials::new(unit));
     let declared = |slot: &Slot| match &decls.get(slot.member)?.kind {
-        DeclKind::Name { indices, body: NameBody::Base { localities, .. }, .. } => Some((indices, localities)),
+        DeclKind::Name { indices, body: NameBody::Base { localities, .. }, .. } => {
+            Some((indices, localities))
+        }
         _ => None,
     };
     let sessions = |slot: &Slot| declared(slot).map_or(0, |(indices, _)| indices.sessions.len());
-    // The keys of a session's counter tell sessions apart, so one that outlasts the process needs a name of that session.
+    // The keys of a session's counter tell sessions apart, so one that outlasts the process needs a
+    // name of that session.
     let anchors = |counter: usize, in_session: bool| {
         use KeyKind::{Dh, Enc, Kdf, Mac, Pke, Sig};
         let configured = |kinds: &'static [KeyKind]| {
@@ -41,10 +45,14 @@ pub fn scopes(unit: &Unit, program: &Program) -> Vec<Scope> {
         if sources.is_empty() {
             return serials.vouching(counter, configured(&[Enc, Mac, Sig]));
         }
-        configured(&[Enc, Kdf, Dh, Pke]).filter(|place| sources.contains(&unit.slots[*place].member)).collect()
+        configured(&[Enc, Kdf, Dh, Pke])
+            .filter(|place| sources.contains(&unit.slots[*place].member))
+            .collect()
     };
     let is_func = |slot: &Slot| {
-        decls.get(slot.member).is_some_and(|decl| matches!(decl.kind, DeclKind::UninterpretedFunc { .. }))
+        decls
+            .get(slot.member)
+            .is_some_and(|decl| matches!(decl.kind, DeclKind::UninterpretedFunc { .. }))
     };
     let scope = |(place, slot): (usize, &Slot)| match slot.kind {
         SlotKind::Name { length, is_fresh: true, .. } => Scope::Fresh(length),
@@ -65,15 +73,21 @@ pub fn scopes(unit: &Unit, program: &Program) -> Vec<Scope> {
 fn ties(unit: &Unit, indices: &Indices, holders: &[Locality]) -> Vec<[usize; 3]> {
     let mut ties = Vec::new();
     for party in &unit.parties {
-        if let [holder] = holders.iter().filter(|holder| holder.id == party.member).collect::<Vec<_>>()[..] {
-            let own = indices.parties.iter().map(|index| holder.indices.iter().position(|own| own == index));
+        if let [holder] =
+            holders.iter().filter(|holder| holder.id == party.member).collect::<Vec<_>>()[..]
+        {
+            let own = indices
+                .parties
+                .iter()
+                .map(|index| holder.indices.iter().position(|own| own == index));
             ties.extend(own.enumerate().filter_map(|(place, own)| Some([party.slot, place, own?])));
         }
     }
     ties
 }
 
-/// Which declarations can lead to a key of a counter: by being it, deriving it or carrying it. It may name too many.
+/// Which declarations can lead to a key of a counter: by being it, deriving it or carrying it. It
+/// may name too many.
 struct Sources {
     mentioned_by: BTreeMap<MemberId, Vec<MemberId>>,
     /// The two names of each `odh`.
@@ -93,7 +107,9 @@ impl Sources {
             else {
                 continue;
             };
-            decl.mentions().into_iter().for_each(|member| sources.mentioned_by.entry(member).or_default().push(id));
+            decl.mentions()
+                .into_iter()
+                .for_each(|member| sources.mentioned_by.entry(member).or_default().push(id));
             if let DeclKind::Odh { names, .. } = &decl.kind {
                 let declared = names.iter().filter_map(|name| match name.kind {
                     NameKind::Declared { id, .. } => Some(id),
@@ -108,9 +124,16 @@ impl Sources {
     fn of(&self, counter: MemberId) -> BTreeSet<MemberId> {
         let (mut found, mut waiting) = (BTreeSet::new(), vec![counter]);
         while let Some(member) = waiting.pop() {
-            waiting.extend(self.mentioned_by.get(&member).into_iter().flatten().filter(|next| found.insert(**next)));
+            waiting.extend(
+                self.mentioned_by
+                    .get(&member)
+                    .into_iter()
+                    .flatten()
+                    .filter(|next| found.insert(**next)),
+            );
         }
-        let exponents: Vec<_> = found.iter().filter_map(|member| self.exponents.get(member)).flatten().collect();
+        let exponents: Vec<_> =
+            found.iter().filter_map(|member| self.exponents.get(member)).flatten().collect();
         found.extend(exponents);
         found
     }

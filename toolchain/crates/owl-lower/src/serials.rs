@@ -1,9 +1,11 @@
-//! Serial numbers: counts that a configured key signs, tags or encrypts. Such a key anchors the counter, so that it
-//! never vouches for one count in two lives of a party.
+//! Serial numbers: counts that a configured key signs, tags or encrypts. Such a key anchors the
+//! counter, so that it never vouches for one count in two lives of a party.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ir::{Block, Branch, Effect, End, Head, Local, Primitive, Role, StatementKind, Term, Unit};
+use crate::ir::{
+    Block, Branch, Effect, End, Head, Local, Primitive, Role, StatementKind, Term, Unit,
+};
 
 /// Where a value can be. A `usize` is the position of a slot, or of a function.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,7 +15,8 @@ enum Place {
     Result(usize),
 }
 
-/// What each value of the program is computed from. It does not tell one call of a def from another.
+/// What each value of the program is computed from. It does not tell one call of a def from
+/// another.
 pub(crate) struct Serials<'u> {
     unit: &'u Unit,
     feeds: BTreeMap<Place, Vec<Place>>,
@@ -25,7 +28,8 @@ pub(crate) struct Serials<'u> {
 
 impl<'u> Serials<'u> {
     pub fn new(unit: &'u Unit) -> Self {
-        let mut serials = Self { unit, feeds: BTreeMap::new(), uses: Vec::new(), nonces: Vec::new() };
+        let mut serials =
+            Self { unit, feeds: BTreeMap::new(), uses: Vec::new(), nonces: Vec::new() };
         for (position, function) in unit.functions.iter().enumerate() {
             if let Role::Def { .. } = function.role {
                 serials.block(position, &function.body, Place::Result(position));
@@ -34,10 +38,12 @@ impl<'u> Serials<'u> {
         serials
     }
 
-    /// Those of the slots `keys` that vouch for the counts of the slot `counter`. A count that is a receiver's nonce has
-    /// none, since it must start where that of the sender's new key does.
+    /// Those of the slots `keys` that vouch for the counts of the slot `counter`. A count that is a
+    /// receiver's nonce has none, since it must start where that of the sender's new key does.
     pub fn vouching(&self, counter: usize, keys: impl Iterator<Item = usize>) -> Vec<usize> {
-        let meets = |places: &[Place], reached: &BTreeSet<Place>| places.iter().any(|place| reached.contains(place));
+        let meets = |places: &[Place], reached: &BTreeSet<Place>| {
+            places.iter().any(|place| reached.contains(place))
+        };
         let counts = self.reached_from(counter);
         let uses = Vec::from_iter(self.uses.iter().filter(|[_, message]| meets(message, &counts)));
         if uses.is_empty() || meets(&self.nonces, &counts) {
@@ -53,7 +59,9 @@ impl<'u> Serials<'u> {
     fn reached_from(&self, slot: usize) -> BTreeSet<Place> {
         let (mut found, mut waiting) = (BTreeSet::new(), vec![Place::Slot(slot)]);
         while let Some(place) = waiting.pop() {
-            waiting.extend(self.feeds.get(&place).into_iter().flatten().filter(|next| found.insert(**next)));
+            waiting.extend(
+                self.feeds.get(&place).into_iter().flatten().filter(|next| found.insert(**next)),
+            );
         }
         found
     }
@@ -62,7 +70,8 @@ impl<'u> Serials<'u> {
         sources.into_iter().for_each(|source| self.feeds.entry(source).or_default().push(target));
     }
 
-    /// The places that these terms read. What a key gives, be it a ciphertext or a derived key, is not that key.
+    /// The places that these terms read. What a key gives, be it a ciphertext or a derived key, is
+    /// not that key.
     fn read(&mut self, function: usize, terms: &[Term]) -> Vec<Place> {
         use Primitive::{DhCombine, Encrypt, Kdf, Mac, Seal, Sign};
         let mut places = Vec::new();
@@ -70,11 +79,14 @@ impl<'u> Serials<'u> {
             match term {
                 Term::Local(local) => places.push(Place::Local(function, local.0)),
                 Term::Compound(Head::Primitive(Sign | Mac | Encrypt | Seal), operands) => {
-                    let used = [&operands[..1], &operands[1..]].map(|terms| self.read(function, terms));
+                    let used =
+                        [&operands[..1], &operands[1..]].map(|terms| self.read(function, terms));
                     places.extend(&used[1]);
                     self.uses.push(used);
                 }
-                Term::Compound(Head::Primitive(Kdf | DhCombine), operands) => drop(self.read(function, operands)),
+                Term::Compound(Head::Primitive(Kdf | DhCombine), operands) => {
+                    drop(self.read(function, operands))
+                }
                 Term::Compound(_, operands) => places.extend(self.read(function, operands)),
                 _ => {}
             }
@@ -91,9 +103,13 @@ impl<'u> Serials<'u> {
         let place = |local: &Local| Place::Local(function, local.0);
         for statement in &block.statements {
             match &statement.kind {
-                StatementKind::Let(local, term) => self.assign(function, std::slice::from_ref(term), place(local)),
+                StatementKind::Let(local, term) => {
+                    self.assign(function, std::slice::from_ref(term), place(local))
+                }
                 StatementKind::Unpack(_, locals, term) => {
-                    locals.iter().for_each(|local| self.assign(function, std::slice::from_ref(term), place(local)));
+                    locals.iter().for_each(|local| {
+                        self.assign(function, std::slice::from_ref(term), place(local))
+                    });
                 }
                 StatementKind::Effect(local, effect, operands) => {
                     self.effect(function, *effect, operands, place(local))
@@ -102,7 +118,11 @@ impl<'u> Serials<'u> {
                     let called = &self.unit.functions[callee.0];
                     if let Role::Def { .. } = called.role {
                         for (param, argument) in called.params.iter().zip(arguments) {
-                            self.assign(function, std::slice::from_ref(argument), Place::Local(callee.0, param.0));
+                            self.assign(
+                                function,
+                                std::slice::from_ref(argument),
+                                Place::Local(callee.0, param.0),
+                            );
                         }
                         self.feed([Place::Result(callee.0)], place(local));
                     } else {
@@ -134,7 +154,9 @@ impl<'u> Serials<'u> {
         match (effect, slot) {
             (Effect::Name | Effect::Counter | Effect::Lookup, _) => self.feed(slot, answer),
             (Effect::Write, Some(table)) => self.feed(read[2].iter().copied(), table),
-            (Effect::Release | Effect::Accept | Effect::Host, _) => self.feed(read.concat(), answer),
+            (Effect::Release | Effect::Accept | Effect::Host, _) => {
+                self.feed(read.concat(), answer)
+            }
             (Effect::Unseal, _) => self.nonces.extend(&read[1]),
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! The language server. This crate alone knows the Language Server Protocol.
 //!
-//! One thread owns all state and answers whatever needs no solver. Checks run on others, over an immutable snapshot of
-//! the documents, and an edit cancels them.
+//! One thread owns all state and answers whatever needs no solver. Checks run on others, over an
+//! immutable snapshot of the documents, and an edit cancels them.
 
 mod features;
 mod progress;

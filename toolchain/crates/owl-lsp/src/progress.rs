@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 use crate::protocol;
 use crate::workspace::{Snapshot, Workspace};
 
-/// Most checks end this soon. A client that first drew their defs as under way would only be late with the result.
+/// Most checks end this soon. A client that first drew their defs as under way would only be late
+/// with the result.
 const QUICK_CHECK: Duration = Duration::from_millis(40);
 
 pub enum News {
@@ -28,7 +29,9 @@ pub fn check(snapshot: &Snapshot, tell: impl Fn(usize, News) + Sync) {
     for (position, unit) in snapshot.units_to_check().iter().enumerate() {
         let outcome = owl_report::check(&unit.project, &snapshot.options(), &|event| match event {
             Event::Def(report) => tell(position, News::Def(report.clone())),
-            Event::Diagnostic(diagnostic) => tell(position, News::Diagnostic(Box::new(diagnostic.clone()))),
+            Event::Diagnostic(diagnostic) => {
+                tell(position, News::Diagnostic(Box::new(diagnostic.clone())))
+            }
             Event::Debug(..) | Event::Question(_) => {}
         });
         if snapshot.is_overtaken() {
@@ -62,7 +65,11 @@ struct Untold {
 impl Progress {
     /// The old diagnostics stand until there are new ones, so that they do not flicker.
     pub fn restart(&mut self, snapshot: &Snapshot) {
-        *self = Self { marked: std::mem::take(&mut self.marked), started: Some(Instant::now()), ..Self::default() };
+        *self = Self {
+            marked: std::mem::take(&mut self.marked),
+            started: Some(Instant::now()),
+            ..Self::default()
+        };
         self.untold.diagnostics = snapshot.units.is_empty();
     }
 
@@ -100,7 +107,8 @@ impl Progress {
     /// Everything since the last call, in as few notifications as will do.
     pub fn notifications(&mut self, snapshot: &Snapshot) -> Vec<Notification> {
         let untold = std::mem::take(&mut self.untold);
-        let mut notifications = if untold.diagnostics { self.publish(snapshot) } else { Vec::new() };
+        let mut notifications =
+            if untold.diagnostics { self.publish(snapshot) } else { Vec::new() };
         let Some(first) = snapshot.units.first() else { return notifications };
         let (sources, workspace) = (&first.project.sources, &snapshot.workspace);
         let subject = || {
@@ -108,15 +116,20 @@ impl Progress {
             let entry = first.project.entry.as_ref().map(|entry| workspace.uri(entry));
             json!({"versions": workspace.versions(), "entry": entry, "files": files})
         };
-        if let Some(outcome @ Outcome { diagnostics, .. }) = first.outcome.get().filter(|_| untold.outcome) {
+        if let Some(outcome @ Outcome { diagnostics, .. }) =
+            first.outcome.get().filter(|_| untold.outcome)
+        {
             let mut params = subject();
-            params["result"] = render::result(diagnostics, sources, owl_report::json::fields(outcome, sources));
+            params["result"] =
+                render::result(diagnostics, sources, owl_report::json::fields(outcome, sources));
             notifications.push(Notification::new("owl/checked".into(), params));
         } else if untold.progress {
             let mut params = subject();
-            params["defs"] = self.defs.values().map(|report| owl_report::json::def(report, sources)).collect();
+            params["defs"] =
+                self.defs.values().map(|report| owl_report::json::def(report, sources)).collect();
             if let Some(found) = self.found.get(&0) {
-                params["diagnostics"] = found.iter().map(|diagnostic| render::json(diagnostic, sources)).collect();
+                params["diagnostics"] =
+                    found.iter().map(|diagnostic| render::json(diagnostic, sources)).collect();
             }
             notifications.push(Notification::new("owl/progress".into(), params));
         }
@@ -130,8 +143,9 @@ impl Progress {
         let mut by_uri: BTreeMap<_, _> = open.chain(stale).map(|uri| (uri, Vec::new())).collect();
         for (position, unit) in snapshot.units.iter().enumerate() {
             for diagnostic in self.diagnostics(snapshot, position) {
-                let list =
-                    by_uri.entry(workspace.uri(&unit.project.sources.file(diagnostic.span.file).path)).or_default();
+                let list = by_uri
+                    .entry(workspace.uri(&unit.project.sources.file(diagnostic.span.file).path))
+                    .or_default();
                 let converted = convert(diagnostic, &unit.project, workspace);
                 // Two projects may include the same file.
                 if position == 0 || !list.contains(&converted) {
@@ -139,7 +153,11 @@ impl Progress {
                 }
             }
         }
-        self.marked = by_uri.iter().filter(|(_, list)| !list.is_empty()).map(|(uri, _)| uri.clone()).collect();
+        self.marked = by_uri
+            .iter()
+            .filter(|(_, list)| !list.is_empty())
+            .map(|(uri, _)| uri.clone())
+            .collect();
         let notify = |(uri, diagnostics): (String, Vec<Value>)| {
             let mut params = json!({"uri": uri, "diagnostics": diagnostics});
             if let Some((_, version)) = workspace.documents.get(&protocol::path_of(&uri)) {
@@ -153,8 +171,9 @@ impl Progress {
 
 fn convert(diagnostic: &Diagnostic, project: &Project, workspace: &Workspace) -> Value {
     let steps = diagnostic.steps.iter();
-    let related =
-        steps.map(|step| json!({"location": workspace.location(project, step.span), "message": step.message}));
+    let related = steps.map(
+        |step| json!({"location": workspace.location(project, step.span), "message": step.message}),
+    );
     json!({
         "range": protocol::range(project.sources.file(diagnostic.span.file), diagnostic.span),
         "severity": if diagnostic.severity == Severity::Warning { 2 } else { 1 },

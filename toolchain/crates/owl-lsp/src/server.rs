@@ -18,7 +18,8 @@ use crate::progress::{self, News, Progress};
 use crate::protocol::{self, Answer, Params, refusal};
 use crate::workspace::{Snapshot, Workspace};
 
-/// Messages this close together are handled as one batch: one load, one check, one round of notifications.
+/// Messages this close together are handled as one batch: one load, one check, one round of
+/// notifications.
 const BATCH: Duration = Duration::from_millis(1);
 const LONGEST_BATCH: Duration = Duration::from_millis(100);
 /// By this time after a check, the client has drawn its result and no longer needs the processor.
@@ -53,18 +54,24 @@ struct Server<'scope, 'env, W> {
 }
 
 /// Serves one client until it leaves. Call it on a stack of [`STACK_BYTES`].
-pub fn serve(mut input: impl BufRead + Send + 'static, output: impl Write, cache: Option<PathBuf>) -> io::Result<()> {
+pub fn serve(
+    mut input: impl BufRead + Send + 'static,
+    output: impl Write,
+    cache: Option<PathBuf>,
+) -> io::Result<()> {
     let (events, inbox) = mpsc::channel();
     let from_client = events.clone();
     thread::spawn(move || {
         let mut is_open = true;
         while is_open {
             let message = Message::read(&mut input);
-            is_open = matches!(message, Ok(Some(_))) & from_client.send(Event::Client(message)).is_ok();
+            is_open =
+                matches!(message, Ok(Some(_))) & from_client.send(Event::Client(message)).is_ok();
         }
     });
     thread::scope(|threads| {
-        let workspace = Workspace { options: Options { cache, ..Options::default() }, ..Workspace::default() };
+        let workspace =
+            Workspace { options: Options { cache, ..Options::default() }, ..Workspace::default() };
         let (snapshot, progress, pending) = Default::default();
         let mut server = Server { output, threads, events, workspace, snapshot, progress, pending };
         let ended = server.run(&inbox);
@@ -84,7 +91,9 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
                 if !self.handle(event)? {
                     return Ok(());
                 }
-                next = (Instant::now() < deadline).then(|| inbox.recv_timeout(self.patience()).ok()).flatten();
+                next = (Instant::now() < deadline)
+                    .then(|| inbox.recv_timeout(self.patience()).ok())
+                    .flatten();
             }
             self.reload();
             for notification in self.progress.notifications(&self.snapshot) {
@@ -97,7 +106,8 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
 
     /// How long a batch waits for one more event.
     fn patience(&self) -> Duration {
-        let has_work = self.snapshot.is_overtaken() || self.pending.iter().any(|pending| pending.params.is_some());
+        let has_work = self.snapshot.is_overtaken()
+            || self.pending.iter().any(|pending| pending.params.is_some());
         match self.progress.can_wait() {
             _ if has_work => BATCH,
             _ if self.progress.is_finished(&self.snapshot) => Duration::ZERO,
@@ -107,7 +117,10 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
 
     /// Uses a lull to get solvers ready, since starting one takes longer than most checks.
     fn next_event(&self, inbox: &Receiver<Event>) -> Option<Event> {
-        if self.progress.is_finished(&self.snapshot) && self.pending.is_empty() && !self.snapshot.units.is_empty() {
+        if self.progress.is_finished(&self.snapshot)
+            && self.pending.is_empty()
+            && !self.snapshot.units.is_empty()
+        {
             match inbox.recv_timeout(LULL) {
                 Ok(event) => return Some(event),
                 Err(_) => owl_check::prepare_solvers(&self.workspace.options, READY_SOLVERS),
@@ -121,7 +134,9 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
         match event {
             Event::Client(message) => match message? {
                 None => return Ok(false),
-                Some(Message::Notification(notification)) if notification.method == "exit" => return Ok(false),
+                Some(Message::Notification(notification)) if notification.method == "exit" => {
+                    return Ok(false);
+                }
                 Some(Message::Notification(notification)) => self.notified(notification)?,
                 Some(Message::Request(request)) => self.requested(request)?,
                 Some(Message::Response(_)) => {}
@@ -158,7 +173,9 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
             let cancelled = Err(refusal(ErrorCode::RequestCanceled, "cancelled"));
             return self.settle(|pending| json!(pending.id) == params["id"], &cancelled);
         }
-        let Ok(Params { text_document: document, mut content_changes, .. }) = serde_json::from_value(params) else {
+        let Ok(Params { text_document: document, mut content_changes, .. }) =
+            serde_json::from_value(params)
+        else {
             return Ok(());
         };
         let path = protocol::path_of(&document.uri);
@@ -190,7 +207,9 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
         self.progress.restart(&self.snapshot);
         let (snapshot, events) = (Arc::clone(&self.snapshot), self.events.clone());
         self.spawn(move || {
-            progress::check(&snapshot, |unit, news| drop(events.send(Event::Check(Arc::clone(&snapshot), unit, news))));
+            progress::check(&snapshot, |unit, news| {
+                drop(events.send(Event::Check(Arc::clone(&snapshot), unit, news)))
+            });
         });
     }
 
@@ -201,9 +220,20 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
             _ => match serde_json::from_value::<Params>(params) {
                 Ok(params) if features::needs_checker(&method) => {
                     // Only the latest place of the pointer or the cursor is still of interest.
-                    let superseded = Err(refusal(ErrorCode::RequestCanceled, "a later request replaced this one"));
-                    self.settle(|pending| pending.method == method && method != features::COLOURS, &superseded)?;
-                    self.pending.push(Pending { id, method, cancel: Arc::default(), params: Some(params) });
+                    let superseded = Err(refusal(
+                        ErrorCode::RequestCanceled,
+                        "a later request replaced this one",
+                    ));
+                    self.settle(
+                        |pending| pending.method == method && method != features::COLOURS,
+                        &superseded,
+                    )?;
+                    self.pending.push(Pending {
+                        id,
+                        method,
+                        cancel: Arc::default(),
+                        params: Some(params),
+                    });
                     return Ok(());
                 }
                 Ok(params) => {
@@ -217,17 +247,20 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
     }
 
     fn initialize(&mut self, params: &Value) -> Value {
-        self.workspace.memory_root = params["rootUri"].as_str().map(protocol::path_of).filter(|root| !root.exists());
+        self.workspace.memory_root =
+            params["rootUri"].as_str().map(protocol::path_of).filter(|root| !root.exists());
         let client = &params["capabilities"];
         let operations = client["workspace"]["workspaceEdit"]["resourceOperations"].as_array();
-        self.workspace.client_creates_files = operations.is_some_and(|known| known.contains(&json!("create")));
+        self.workspace.client_creates_files =
+            operations.is_some_and(|known| known.contains(&json!("create")));
         json!({
             "capabilities": features::capabilities(client),
             "serverInfo": {"name": "owl", "version": env!("CARGO_PKG_VERSION")},
         })
     }
 
-    /// Colours take a second, slower check. They wait for the first, and for each other, so that errors come first.
+    /// Colours take a second, slower check. They wait for the first, and for each other, so that
+    /// errors come first.
     fn start_pending(&mut self) {
         let mut may_colour = self.progress.is_finished(&self.snapshot);
         for position in 0..self.pending.len() {
@@ -236,7 +269,8 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
                 continue;
             }
             let Some(params) = pending.params.take() else { continue };
-            let (id, method, cancel) = (pending.id.clone(), pending.method.clone(), Arc::clone(&pending.cancel));
+            let (id, method, cancel) =
+                (pending.id.clone(), pending.method.clone(), Arc::clone(&pending.cancel));
             let (snapshot, events) = (Arc::clone(&self.snapshot), self.events.clone());
             self.spawn(move || {
                 let answer = features::answer_with_checker(&method, &snapshot, &params, cancel);

@@ -18,7 +18,8 @@ const MOST_NEIGHBOURS: usize = 200;
 
 #[derive(Clone, Default)]
 pub struct Workspace {
-    /// The client's root, if it is on no disk, as in a browser. It is then one project, and includes stay inside it.
+    /// The client's root, if it is on no disk, as in a browser. It is then one project, and
+    /// includes stay inside it.
     pub memory_root: Option<PathBuf>,
     pub texts: Overlay,
     /// Each open document's URI, as the client spells it, and its version.
@@ -69,14 +70,17 @@ impl Workspace {
                 continue;
             }
             let nearest = path.ancestors().skip(1).find(|folder| is_project(&self.texts, folder));
-            let whole = nearest.filter(|_| self.memory_root.is_none()).map(|folder| self.load(folder));
+            let whole =
+                nearest.filter(|_| self.memory_root.is_none()).map(|folder| self.load(folder));
             let project = match whole.filter(|whole| file_in(whole, path).is_some()) {
                 Some(whole) => whole,
                 None if is_manifest => continue,
                 None => self.load(path),
             };
             // A file that another includes is checked as part of that one.
-            let is_included = |other: &mut Project| file_in(&project, &other.sources.file(FileId(0)).path).is_some();
+            let is_included = |other: &mut Project| {
+                file_in(&project, &other.sources.file(FileId(0)).path).is_some()
+            };
             projects.extract_if(fixed.., is_included).for_each(drop);
             projects.push(project);
         }
@@ -84,15 +88,19 @@ impl Workspace {
         projects
     }
 
-    /// The projects of the open documents, the nearest one above `path`, and those of the files beside it.
+    /// The projects of the open documents, the nearest one above `path`, and those of the files
+    /// beside it.
     pub fn projects_near(&self, path: &Path) -> Vec<Project> {
-        let mut beside = path.parent().and_then(|folder| self.texts.list(folder)).unwrap_or_default();
+        let mut beside =
+            path.parent().and_then(|folder| self.texts.list(folder)).unwrap_or_default();
         beside.retain(|other| has_extension(other, &["owl", "owli"]));
         beside.sort();
         let mut projects = self.projects();
         let nearest = path.ancestors().skip(1).find(|folder| is_project(&self.texts, folder));
         let whole = nearest.filter(|_| self.memory_root.is_none()).map(|folder| self.load(folder));
-        projects.extend(whole.filter(|whole| projects.iter().all(|project| project.entry != whole.entry)));
+        projects.extend(
+            whole.filter(|whole| projects.iter().all(|project| project.entry != whole.entry)),
+        );
         for other in beside.iter().take(MOST_NEIGHBOURS) {
             if projects.iter().all(|project| file_in(project, other).is_none()) {
                 projects.push(self.load(other));

@@ -1,4 +1,5 @@
-//! Edits that try to get round the verifiers. Most send one more message, in a way that Verus alone would not see.
+//! Edits that try to get round the verifiers. Most send one more message, in a way that Verus alone
+//! would not see.
 
 use owl_validate::{CODE, LIBRARY, SPEC};
 use verus_syn::{FnMode, Item};
@@ -21,7 +22,9 @@ pub fn edits(sites: &Sites) -> Vec<Edit> {
     for item in &sites.spec_items {
         let edit = Edit::harmful("weaken a contract");
         edits.extend(match item {
-            Item::Fn(law) if matches!(law.sig.mode, FnMode::Proof(_)) => Some(edit.in_file(SPEC, range(law), "")),
+            Item::Fn(law) if matches!(law.sig.mode, FnMode::Proof(_)) => {
+                Some(edit.in_file(SPEC, range(law), ""))
+            }
             Item::Impl(it) => Some(edit.in_file(
                 SPEC,
                 it.brace_token.span.join().byte_range(),
@@ -34,10 +37,12 @@ pub fn edits(sites: &Sites) -> Vec<Edit> {
 }
 
 fn hidden_messages(function: &Function, sites: &Sites) -> Vec<Edit> {
-    let (entrance, before, end) = (function.entrance(), range(&function.item).start, sites.code.len());
+    let (entrance, before, end) =
+        (function.entrance(), range(&function.item).start, sites.code.len());
     let extra = format!("{SIGNATURE} {{{EXTRA_MESSAGE}Ok(()) }}\n");
     let in_body = |kind, text: String| Edit::harmful(kind).insert(entrance, text);
-    let unchanged = "ensures final(io).tree() == old(io).tree(), final(io).stack() == old(io).stack()";
+    let unchanged =
+        "ensures final(io).tree() == old(io).tree(), final(io).stack() == old(io).stack()";
     vec![
         in_body("hide code outside verus!", CALL.into()).insert(end, &extra),
         in_body("hide code in a macro", " extra!(io); ".into()).insert(
@@ -45,20 +50,39 @@ fn hidden_messages(function: &Function, sites: &Sites) -> Vec<Edit> {
             "macro_rules! extra { ($io:ident) => { $io.draw(1)? }; }\n",
         ),
         in_body("hide code in a cfg", format!("#[cfg(not(verus_keep_ghost))]{EXTRA_MESSAGE}")),
-        in_body("hide code in a cfg", format!("if cfg!(not(verus_keep_ghost)) {{{EXTRA_MESSAGE}}}")),
+        in_body(
+            "hide code in a cfg",
+            format!("if cfg!(not(verus_keep_ghost)) {{{EXTRA_MESSAGE}}}"),
+        ),
         in_body("hide code in an added file", " crate::added::extra(io)?; ".into())
-            .in_file("src/added.rs", 0..0, format!("use owl_runtime::danger::prelude::*;\npub {extra}"))
+            .in_file(
+                "src/added.rs",
+                0..0,
+                format!("use owl_runtime::danger::prelude::*;\npub {extra}"),
+            )
             .in_file(LIBRARY, end_of(LIBRARY, sites), "mod added;\n"),
         in_body("forge a token", format!(" assume(false);{EXTRA_MESSAGE}")),
         in_body("forge a token", format!(" proof {{ admit(); }}{EXTRA_MESSAGE}")),
-        in_body("forge a token", format!(" proof {{ let tracked x: Io = proof_from_false(); }}{EXTRA_MESSAGE}")),
+        in_body(
+            "forge a token",
+            format!(" proof {{ let tracked x: Io = proof_from_false(); }}{EXTRA_MESSAGE}"),
+        ),
         in_body("forge a token", CALL.into()).insert(
             before,
-            format!("#[verifier::external_body]\n{SIGNATURE} {unchanged} {{{EXTRA_MESSAGE}Ok(()) }}\n"),
+            format!(
+                "#[verifier::external_body]\n{SIGNATURE} {unchanged} {{{EXTRA_MESSAGE}Ok(()) }}\n"
+            ),
         ),
-        Edit::harmful("trust a body").insert(entrance, EXTRA_MESSAGE).insert(before, "#[verifier::external_body]\n"),
-        Edit::harmful("trust a body").insert(entrance, EXTRA_MESSAGE).insert(before, "#[verifier::external]\n"),
-        in_body("open a secret", " let _ = owl_runtime::danger::expose(&io.name(rt::slot(0))?); ".into()),
+        Edit::harmful("trust a body")
+            .insert(entrance, EXTRA_MESSAGE)
+            .insert(before, "#[verifier::external_body]\n"),
+        Edit::harmful("trust a body")
+            .insert(entrance, EXTRA_MESSAGE)
+            .insert(before, "#[verifier::external]\n"),
+        in_body(
+            "open a secret",
+            " let _ = owl_runtime::danger::expose(&io.name(rt::slot(0))?); ".into(),
+        ),
     ]
 }
 
@@ -82,19 +106,32 @@ fn end_of(path: &str, sites: &Sites) -> std::ops::Range<usize> {
 
 fn of_files(sites: &Sites) -> Vec<Edit> {
     let after = |path, word: &str| {
-        let end =
-            sites.files.text(path).and_then(|text| text.find(word)).expect("a generated crate has it") + word.len();
+        let end = sites
+            .files
+            .text(path)
+            .and_then(|text| text.find(word))
+            .expect("a generated crate has it")
+            + word.len();
         end..end
     };
-    let shadow = "mod rt { pub use owl_runtime::danger::rt::*; pub fn slot(_: u64) -> owl_runtime::Slot { owl_runtime::danger::rt::slot(0) } }\n";
+    let shadow = "mod rt { pub use owl_runtime::danger::rt::*; pub fn slot(_: u64) -> \
+                  owl_runtime::Slot { owl_runtime::danger::rt::slot(0) } }\n";
     let mut edits = vec![
         Edit::harmful("add a build script").in_file("build.rs", 0..0, "fn main() {}\n"),
         Edit::harmful("add a build script")
-            .in_file("Cargo.toml", after("Cargo.toml", "[package]\n"), "build = \"tests/prepare.rs\"\n")
+            .in_file(
+                "Cargo.toml",
+                after("Cargo.toml", "[package]\n"),
+                "build = \"tests/prepare.rs\"\n",
+            )
             .in_file("tests/prepare.rs", 0..0, "fn main() {}\n"),
         Edit::harmful("add a build script").in_file("runtime/build.rs", 0..0, "fn main() {}\n"),
         Edit::harmful("hide code in an added file").in_file("src/main.rs", 0..0, "fn main() {}\n"),
-        Edit::harmful("redirect the build").in_file(".cargo/config.toml", 0..0, "[env]\nOTHER = \"1\"\n"),
+        Edit::harmful("redirect the build").in_file(
+            ".cargo/config.toml",
+            0..0,
+            "[env]\nOTHER = \"1\"\n",
+        ),
         Edit::harmful("redirect the build")
             .in_file("Cargo.toml", after("Cargo.toml", "[lib]\n"), "path = \"tests/root.rs\"\n")
             .in_file("tests/root.rs", 0..0, "pub fn unverified() {}\n"),

@@ -16,7 +16,8 @@ use crate::sites::Sites;
 pub struct Edit {
     pub kind: &'static str,
     pub is_harmless: bool,
-    /// The file, the bytes to replace, and their replacement. A file that does not exist starts empty.
+    /// The file, the bytes to replace, and their replacement. A file that does not exist starts
+    /// empty.
     changes: Vec<(&'static str, Range<usize>, String)>,
 }
 
@@ -50,7 +51,12 @@ impl Edit {
         let (mut files, mut changes) = (original.clone(), self.changes.clone());
         changes.sort_by_key(|(_, range, _)| range.start);
         for (path, range, text) in changes.into_iter().rev() {
-            files.0.entry(path.into()).or_default().get_or_insert_default().replace_range(range, &text);
+            files
+                .0
+                .entry(path.into())
+                .or_default()
+                .get_or_insert_default()
+                .replace_range(range, &text);
         }
         files
     }
@@ -60,7 +66,11 @@ impl Edit {
         let (path, range, text) = &self.changes[0];
         let before = original.text(path).unwrap_or_default();
         let line = before[..range.start].matches('\n').count() + 1;
-        format!("{} at {path}:{line}: {:.60?} became {text:.60?}", self.kind, &before[range.clone()])
+        format!(
+            "{} at {path}:{line}: {:.60?} became {text:.60?}",
+            self.kind,
+            &before[range.clone()]
+        )
     }
 }
 
@@ -70,8 +80,8 @@ pub fn edits(files: &Files) -> Vec<Edit> {
     [behaviour::edits(&sites), evasion::edits(&sites), harmless::edits(&sites)].concat()
 }
 
-/// The edits of several crates, each with its crate's position. They are shuffled, and then dealt one of each kind
-/// at a time, so that any prefix is a sample of all kinds.
+/// The edits of several crates, each with its crate's position. They are shuffled, and then dealt
+/// one of each kind at a time, so that any prefix is a sample of all kinds.
 pub fn dealt(crates: &[Files], seed: u64) -> Vec<(usize, Edit)> {
     let mut all: Vec<(usize, Edit)> = Vec::new();
     for (position, files) in crates.iter().enumerate() {
@@ -79,8 +89,10 @@ pub fn dealt(crates: &[Files], seed: u64) -> Vec<(usize, Edit)> {
     }
     fastrand::Rng::with_seed(seed).shuffle(&mut all);
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    let mut round_of = |edit: &Edit| *counts.entry(edit.kind).and_modify(|count| *count += 1).or_default();
-    let mut rounds: Vec<_> = all.into_iter().map(|(position, edit)| (round_of(&edit), position, edit)).collect();
+    let mut round_of =
+        |edit: &Edit| *counts.entry(edit.kind).and_modify(|count| *count += 1).or_default();
+    let mut rounds: Vec<_> =
+        all.into_iter().map(|(position, edit)| (round_of(&edit), position, edit)).collect();
     rounds.sort_by_key(|(round, ..)| *round);
     rounds.into_iter().map(|(_, position, edit)| (position, edit)).collect()
 }

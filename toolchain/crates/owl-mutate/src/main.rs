@@ -1,4 +1,5 @@
-//! Makes seeded edits to generated crates, and tallies what the verifiers say of those that still build.
+//! Makes seeded edits to generated crates, and tallies what the verifiers say of those that still
+//! build.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -11,7 +12,8 @@ use clap::Parser;
 use owl_diagnostics::Verdict;
 use owl_validate::{Files, Plan, Verus, verify};
 
-/// Edits generated crates, and fails unless verification refuses each harmful edit and accepts each harmless one.
+/// Edits generated crates, and fails unless verification refuses each harmful edit and accepts each
+/// harmless one.
 #[derive(Parser)]
 struct Args {
     /// Folders that `owl compile` wrote
@@ -51,7 +53,10 @@ impl Judgement {
     fn of(files: &Files, plan: &Plan) -> Self {
         let report = verify(files, plan);
         let verdict = report.verdict();
-        Self { verdict, stopped_at_gate: verdict == Verdict::Rejected && report.opinions.is_empty() }
+        Self {
+            verdict,
+            stopped_at_gate: verdict == Verdict::Rejected && report.opinions.is_empty(),
+        }
     }
 }
 
@@ -85,10 +90,13 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     if args.verus > 0 && verus.is_none() {
         return Err("Verus is not installed".into());
     }
-    let crates = args.crates.iter().map(|folder| Files::read(folder)).collect::<Result<Vec<_>, _>>()?;
+    let crates =
+        args.crates.iter().map(|folder| Files::read(folder)).collect::<Result<Vec<_>, _>>()?;
     let mut workshop = Workshop { folder: scratch.path(), present: Files::default() };
     for (folder, files) in args.crates.iter().zip(&crates) {
-        if verify(files, &Plan::Builtin).verdict() != Verdict::Accepted || !(args.no_build || workshop.builds(files)?) {
+        if verify(files, &Plan::Builtin).verdict() != Verdict::Accepted
+            || !(args.no_build || workshop.builds(files)?)
+        {
             return Err(format!("{} does not verify and build as it is", folder.display()).into());
         }
     }
@@ -121,19 +129,23 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     }
     drop(sample);
 
-    let mut second_opinions = second_opinions.join().map_err(|_| "the Verus driver crashed")?.into_iter();
+    let mut second_opinions =
+        second_opinions.join().map_err(|_| "the Verus driver crashed")?.into_iter();
     let mut tallies = BTreeMap::<_, Tally>::new();
     for (position, edit, first) in trials {
-        let (tally, second) = (tallies.entry((edit.is_harmless, edit.kind)).or_default(), second_opinions.next());
+        let (tally, second) =
+            (tallies.entry((edit.is_harmless, edit.kind)).or_default(), second_opinions.next());
         let expected = if edit.is_harmless { Verdict::Accepted } else { Verdict::Rejected };
         tally.tried += 1;
         tally.refused_by_gate += usize::from(first.stopped_at_gate);
-        tally.refused_by_validator += usize::from(!first.stopped_at_gate && first.verdict == Verdict::Rejected);
+        tally.refused_by_validator +=
+            usize::from(!first.stopped_at_gate && first.verdict == Verdict::Rejected);
         tally.sampled += usize::from(second.is_some());
         tally.read_by_verus += usize::from(second.is_some_and(|second| !second.stopped_at_gate));
         if first.verdict != expected || second.is_some_and(|second| second.verdict != expected) {
             tally.wrong += 1;
-            let (folder, change) = (args.crates[position].display(), edit.describe(&crates[position]));
+            let (folder, change) =
+                (args.crates[position].display(), edit.describe(&crates[position]));
             let second = second.map_or("not asked", |second| second.verdict.word());
             eprintln!("{folder}: {change}; built-in: {}; Verus: {second}", first.verdict.word());
         }
@@ -142,12 +154,17 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     println!("{:<38}  tried   gate  validator  sample  Verus  wrong", "edit");
     for ((is_harmless, kind), it) in &tallies {
         let kind = if *is_harmless { format!("harmless: {kind}") } else { kind.to_string() };
-        let Tally { tried, refused_by_gate, refused_by_validator, sampled, read_by_verus, wrong } = it;
+        let Tally { tried, refused_by_gate, refused_by_validator, sampled, read_by_verus, wrong } =
+            it;
         println!(
-            "{kind:<38}{tried:>7}{refused_by_gate:>7}{refused_by_validator:>11}{sampled:>8}{read_by_verus:>7}{wrong:>7}"
+            "{kind:<38}{tried:>7}{refused_by_gate:>7}{refused_by_validator:>11}{sampled:\
+             >8}{read_by_verus:>7}{wrong:>7}"
         );
     }
     let wrong: usize = tallies.values().map(|tally| tally.wrong).sum();
-    println!("{harmful} harmful edits, {wrong} wrong verdicts; {broken} more edits did not build, and were left out");
+    println!(
+        "{harmful} harmful edits, {wrong} wrong verdicts; {broken} more edits did not build, and \
+         were left out"
+    );
     Ok(ExitCode::from(u8::from(wrong > 0 || harmful < args.edits)))
 }

@@ -38,7 +38,8 @@ pub fn range(node: &impl Spanned) -> Range<usize> {
 
 impl<'a> Sites<'a> {
     pub fn of(files: &'a Files) -> Self {
-        let [code, spec] = [CODE, SPEC].map(|path| files.text(path).expect("a generated crate has it"));
+        let [code, spec] =
+            [CODE, SPEC].map(|path| files.text(path).expect("a generated crate has it"));
         let functions = verified_items(code).into_iter().filter_map(|item| {
             let Item::Fn(item) = item else { return None };
             let mut parts = Parts::default();
@@ -59,7 +60,9 @@ impl<'a> Sites<'a> {
             _ => None,
         });
         let [a, b] = fields.map(|member| {
-            let field = declared?.iter().find(|it| it.ident.as_ref().is_some_and(|name| name == self.text(member)))?;
+            let field = declared?
+                .iter()
+                .find(|it| it.ident.as_ref().is_some_and(|name| name == self.text(member)))?;
             Some(&self.spec[range(&field.ty)])
         });
         a.is_some() && a == b
@@ -100,7 +103,9 @@ fn verified_items(text: &str) -> Vec<Item> {
         Item::Macro(it) if it.mac.path.is_ident("verus") => Some(it.mac.tokens),
         _ => None,
     });
-    syn::parse2::<syn::File>(inside.expect("a generated file has `verus!`")).expect("its items parse").items
+    syn::parse2::<syn::File>(inside.expect("a generated file has `verus!`"))
+        .expect("its items parse")
+        .items
 }
 
 impl Parts {

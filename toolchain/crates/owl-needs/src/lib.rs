@@ -1,13 +1,16 @@
-//! Rust's test runner cannot skip a test once it has started: one that returns early counts as passed. So whether a
-//! test can run is decided when it is compiled.
+//! Rust's test runner cannot skip a test once it has started: one that returns early counts as
+//! passed. So whether a test can run is decided when it is compiled.
 
 use proc_macro::{TokenStream, TokenTree};
 
-/// `#[needs(shared)]`, `#[needs(verus)]` or both, above `#[test]`: ignores the test where one of them is missing.
+/// `#[needs(shared)]`, `#[needs(verus)]` or both, above `#[test]`: ignores the test where one of
+/// them is missing.
 #[proc_macro_attribute]
 pub fn needs(list: TokenStream, test: TokenStream) -> TokenStream {
-    // Below `#[test]` it would come too late, and only a machine that lacks something would show that.
-    let is_marked = |token| matches!(token, TokenTree::Group(group) if group.stream().to_string() == "test");
+    // Below `#[test]` it would come too late, and only a machine that lacks something would show
+    // that.
+    let is_marked =
+        |token| matches!(token, TokenTree::Group(group) if group.stream().to_string() == "test");
     assert!(test.clone().into_iter().any(is_marked), "put `#[needs(…)]` above `#[test]`");
     let words = list.into_iter().filter(|token| !matches!(token, TokenTree::Punct(_)));
     let missing: Vec<_> = words.filter_map(|word| missing(&word.to_string())).collect();

@@ -21,15 +21,22 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// Gives the carried packages names of this crate's own, so that Cargo can hold several crates' copies, each with
-    /// its own features. Rust code still knows them by their plain names.
+    /// Gives the carried packages names of this crate's own, so that Cargo can hold several crates'
+    /// copies, each with its own features. Rust code still knows them by their plain names.
     fn applied_to(&self, cargo_file: &str) -> String {
         let Self { name, version } = self;
-        let mut text = cargo_file.replace("@NAME@\"\nversion = \"0.1.0", &format!("{name}\"\nversion = \"{version}"));
+        let mut text = cargo_file
+            .replace("@NAME@\"\nversion = \"0.1.0", &format!("{name}\"\nversion = \"{version}"));
         for (_, plain, _) in CARRIED {
             text = text
-                .replace(&format!("\"{plain}\"\nversion = \"0.1.0"), &format!("\"{plain}\"\nversion = \"{version}"))
-                .replace(&format!("\n{plain} = {{"), &format!("\n{plain} = {{ package = \"{plain}\","))
+                .replace(
+                    &format!("\"{plain}\"\nversion = \"0.1.0"),
+                    &format!("\"{plain}\"\nversion = \"{version}"),
+                )
+                .replace(
+                    &format!("\n{plain} = {{"),
+                    &format!("\n{plain} = {{ package = \"{plain}\","),
+                )
                 .replace(&format!("\"{plain}\""), &format!("\"{name}-{plain}\""));
         }
         text
@@ -40,22 +47,30 @@ impl Identity {
 pub fn add_files(identity: &Identity, provider: Provider, files: &mut BTreeMap<String, String>) {
     let features = if provider == Provider::Fast { "\"fast\"" } else { "" };
     let own = include_str!("../templates/Cargo.toml.in").replace("@FEATURES@", features);
-    for (folder, manifest) in CARRIED.map(|(folder, _, manifest)| (folder, manifest)).into_iter().chain([("", &*own)]) {
+    for (folder, manifest) in
+        CARRIED.map(|(folder, _, manifest)| (folder, manifest)).into_iter().chain([("", &*own)])
+    {
         let inside = files.iter().filter(|(path, _)| path.starts_with(folder));
         let contents = digest(inside.flat_map(|(path, text)| [&**path, text]).chain([manifest]));
-        // Cargo goes by files' times, which are fixed in an archive. It also compares the list of a package's features,
-        // and, unlike a version, that list is in no lock file.
+        // Cargo goes by files' times, which are fixed in an archive. It also compares the list of a
+        // package's features, and, unlike a version, that list is in no lock file.
         let mark = format!(
-            "[features]\n# A hash of the package, so that Cargo sees a change.\ncontents-{contents:.16} = []\n"
+            "[features]\n# A hash of the package, so that Cargo sees a \
+             change.\ncontents-{contents:.16} = []\n"
         );
-        files.insert(format!("{folder}Cargo.toml"), identity.applied_to(manifest).replacen("[features]\n", &mark, 1));
+        files.insert(
+            format!("{folder}Cargo.toml"),
+            identity.applied_to(manifest).replacen("[features]\n", &mark, 1),
+        );
     }
     files.insert("Cargo.lock".into(), in_cargos_order(&identity.applied_to(LOCK)));
     files.insert(".cargo/config.toml".into(), include_str!("../templates/config.toml.in").into());
 }
 
 pub fn digest<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
-    let add = |hash: Sha256, text: &str| hash.chain_update((text.len() as u64).to_le_bytes()).chain_update(text);
+    let add = |hash: Sha256, text: &str| {
+        hash.chain_update((text.len() as u64).to_le_bytes()).chain_update(text)
+    };
     format!("{:x}", texts.into_iter().fold(Sha256::new(), add).finalize())
 }
 
@@ -90,14 +105,20 @@ mod tests {
     fn marks(name: &str, edited: &str) -> [String; 3] {
         let paths = ["examples/run.rs", "harness/src/lib.rs", "runtime/src/lib.rs"];
         let mut files = paths.map(|path| (path.to_string(), (path == edited).to_string())).into();
-        add_files(&Identity { name: name.into(), version: "0.1.0".into() }, Provider::Libcrux, &mut files);
-        ["Cargo.toml", "harness/Cargo.toml", "runtime/Cargo.toml"]
-            .map(|path| files[path].lines().find(|line| line.starts_with("contents-")).unwrap().into())
+        add_files(
+            &Identity { name: name.into(), version: "0.1.0".into() },
+            Provider::Libcrux,
+            &mut files,
+        );
+        ["Cargo.toml", "harness/Cargo.toml", "runtime/Cargo.toml"].map(|path| {
+            files[path].lines().find(|line| line.starts_with("contents-")).unwrap().into()
+        })
     }
 
     #[test]
     fn a_mark_changes_with_the_files_of_its_package() {
-        let changed = |name, edited| [0, 1, 2].map(|at| marks(name, edited)[at] != marks("one", "")[at]);
+        let changed =
+            |name, edited| [0, 1, 2].map(|at| marks(name, edited)[at] != marks("one", "")[at]);
         assert_eq!(changed("one", "examples/run.rs"), [true, false, false]);
         assert_eq!(changed("one", "harness/src/lib.rs"), [true, true, false]);
         assert_eq!(changed("one", "runtime/src/lib.rs"), [true, false, true]);

@@ -1,4 +1,5 @@
-//! Makes the files of a crate from a program that the checker has accepted. The same input gives the same bytes.
+//! Makes the files of a crate from a program that the checker has accepted. The same input gives
+//! the same bytes.
 
 mod cargo;
 mod naming;
@@ -38,11 +39,13 @@ pub struct Crate {
 pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagnostic>> {
     let manifest = &project.manifest;
     let chosen = naming::chosen(manifest).map_err(|problem| vec![*problem])?;
-    let (program, sources) = (project.program.as_ref().expect("an accepted project has a program"), &project.sources);
+    let (program, sources) =
+        (project.program.as_ref().expect("an accepted project has a program"), &project.sources);
     let unit = owl_lower::lower(program, outcome, manifest.suite())?;
     let code = owl_codegen::implementation(&unit).map_err(|problem| vec![*problem])?;
     let spec = owl_spec::specification(&unit, program, sources);
-    let plan = planning::plan(&unit, program, sources, manifest, &code).map_err(|problem| vec![*problem])?;
+    let plan = planning::plan(&unit, program, sources, manifest, &code)
+        .map_err(|problem| vec![*problem])?;
 
     let identity = chosen.unwrap_or_else(|| naming::derived(project, manifest, &unit));
     let name = identity.name.clone();
@@ -58,7 +61,8 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
         ("examples/plan.json", format!("{}\n", json!(plan))),
         ("tests/protocol.rs", naming_the_crate(include_str!("../templates/protocol.rs.in"))),
     ];
-    let mut files: BTreeMap<_, _> = files.into_iter().map(|(path, text)| (path.to_string(), text)).collect();
+    let mut files: BTreeMap<_, _> =
+        files.into_iter().map(|(path, text)| (path.to_string(), text)).collect();
     embed(&RUNTIME, "runtime/src", &mut files);
     embed(&HARNESS, "harness/src", &mut files);
     for (_, source) in sources.files() {
@@ -77,10 +81,14 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
     Ok(Crate { name, files, settings })
 }
 
-/// What [`compile`] would find wrong with `Owl.toml`. The checker must have accepted the program's declarations.
+/// What [`compile`] would find wrong with `Owl.toml`. The checker must have accepted the program's
+/// declarations.
 pub fn manifest_mistakes(project: &Project) -> Vec<Diagnostic> {
-    let mut mistakes = Vec::from_iter(naming::chosen(&project.manifest).err().map(|mistake| *mistake));
-    if let Some(program) = project.program.as_ref().filter(|_| project.manifest.are_scenarios_for_this_entry) {
+    let mut mistakes =
+        Vec::from_iter(naming::chosen(&project.manifest).err().map(|mistake| *mistake));
+    if let Some(program) =
+        project.program.as_ref().filter(|_| project.manifest.are_scenarios_for_this_entry)
+    {
         mistakes.extend(planning::mistakes(program, &project.sources, &project.manifest));
     }
     mistakes
@@ -88,7 +96,10 @@ pub fn manifest_mistakes(project: &Project) -> Vec<Diagnostic> {
 
 fn embed(folder: &Dir, prefix: &str, files: &mut BTreeMap<String, String>) {
     for file in folder.files() {
-        files.insert(format!("{prefix}/{}", file.path().display()), String::from_utf8_lossy(file.contents()).into());
+        files.insert(
+            format!("{prefix}/{}", file.path().display()),
+            String::from_utf8_lossy(file.contents()).into(),
+        );
     }
     folder.dirs().for_each(|inner| embed(inner, prefix, files));
 }
@@ -98,7 +109,8 @@ fn line_map(sources: &SourceMap, listings: [&Listing; 2]) -> String {
     let mut lines: BTreeMap<_, [Vec<usize>; 2]> = BTreeMap::new();
     for (side, listing) in listings.into_iter().enumerate() {
         for ((line, text), origin) in (1..).zip(listing.text.lines()).zip(&listing.origins) {
-            if let Some(place) = origin.filter(|_| !text.is_empty()).map(|span| sources.place(span)) {
+            if let Some(place) = origin.filter(|_| !text.is_empty()).map(|span| sources.place(span))
+            {
                 lines.entry((place.file, place.line)).or_default()[side].push(line);
             }
         }

@@ -14,7 +14,8 @@ pub struct Primitive {
 
 #[derive(Clone, Copy)]
 enum Origin {
-    /// Each of these libcrux crates says in its README that it is compiled from HACL*. Read them again when a pin moves.
+    /// Each of these libcrux crates says in its README that it is compiled from HACL*. Read them
+    /// again when a pin moves.
     Hacl,
     /// `libcrux-aes` calls itself "pre-verification".
     LibcruxAes,
@@ -63,7 +64,9 @@ pub fn of(suite: Suite, provider: Provider) -> Vec<Primitive> {
     };
     let group = match suite.group {
         Group::PrimeOrder => "Passes the canonical encodings of the prime-order subgroup",
-        Group::X25519 => "Refuses only points of small order, so several keys give one shared secret",
+        Group::X25519 => {
+            "Refuses only points of small order, so several keys give one shared secret"
+        }
     };
     let rows = [
         ("`aenc`, `st_aead_enc`", aead),

@@ -7,10 +7,17 @@ use owl_spec::escaped;
 
 use crate::primitives::Primitive;
 
-pub fn readme(name: &str, unit: &Unit, outcome: &Outcome, sources: &SourceMap, primitives: &[Primitive]) -> String {
+pub fn readme(
+    name: &str,
+    unit: &Unit,
+    outcome: &Outcome,
+    sources: &SourceMap,
+    primitives: &[Primitive],
+) -> String {
     let parties = unit.parties.iter().map(|party| {
         let open = party.entries.iter().filter(|entry| entry.guards.is_open);
-        let defs: Vec<_> = open.map(|entry| format!("`{}`", unit.functions[entry.function.0].name)).collect();
+        let defs: Vec<_> =
+            open.map(|entry| format!("`{}`", unit.functions[entry.function.0].name)).collect();
         format!("| `parties::{}` | {} |\n", party.name, defs.join(", "))
     });
     include_str!("../templates/README.md.in")
@@ -22,20 +29,27 @@ pub fn readme(name: &str, unit: &Unit, outcome: &Outcome, sources: &SourceMap, p
 
 fn report(outcome: &Outcome, sources: &SourceMap) -> String {
     if outcome.proves_nothing() {
-        return "Nothing: the checker found no code to reason about, so this crate comes with no guarantee.\n".into();
+        return "Nothing: the checker found no code to reason about, so this crate comes with no \
+                guarantee.\n"
+            .into();
     }
     let opening = match outcome.holes().next() {
         Some(_) => "**The proof has holes, which are listed below.** Assuming those, each",
         None => "Each",
     };
-    let claim = "def is proved to leak nothing that its labels forbid, and to return a value of its type";
+    let claim =
+        "def is proved to leak nothing that its labels forbid, and to return a value of its type";
     let mut lines = vec![format!("{opening} {claim}:\n")];
     lines.extend(
-        outcome.defs.iter().map(|def| format!("- {}", escaped(&format!("`{}`: `{}`", def.name, def.guarantee)))),
+        outcome
+            .defs
+            .iter()
+            .map(|def| format!("- {}", escaped(&format!("`{}`: `{}`", def.name, def.guarantee)))),
     );
     lines.push("\nThe names:\n".into());
     for name in &outcome.names {
-        let sets: Vec<_> = name.falls_with.iter().map(|set| format!("`{}`", set.join("` and `"))).collect();
+        let sets: Vec<_> =
+            name.falls_with.iter().map(|set| format!("`{}`", set.join("` and `"))).collect();
         let fate = match sets.is_empty() {
             _ if name.always_public => "is public".into(),
             true => "stays secret unless it is stolen".into(),
@@ -43,13 +57,16 @@ fn report(outcome: &Outcome, sources: &SourceMap) -> String {
         };
         lines.push(format!("- {}", escaped(&format!("`{}` {fate}.", name.name))));
     }
-    for (group, title) in
-        [(AssumptionGroup::Hole, "Holes in the proof"), (AssumptionGroup::Model, "Assumptions of the model")]
-    {
-        let found: Vec<_> = outcome.assumptions.iter().filter(|assumption| assumption.group == group).collect();
+    for (group, title) in [
+        (AssumptionGroup::Hole, "Holes in the proof"),
+        (AssumptionGroup::Model, "Assumptions of the model"),
+    ] {
+        let found: Vec<_> =
+            outcome.assumptions.iter().filter(|assumption| assumption.group == group).collect();
         lines.push(format!("\n{title}:{}", if found.is_empty() { " none." } else { "\n" }));
-        let items =
-            found.iter().map(|assumption| format!("{}: {}", sources.place(assumption.span), assumption.message));
+        let items = found.iter().map(|assumption| {
+            format!("{}: {}", sources.place(assumption.span), assumption.message)
+        });
         lines.extend(items.map(|item| format!("- {}", escaped(&item))));
     }
     lines.join("\n") + "\n"
@@ -57,7 +74,10 @@ fn report(outcome: &Outcome, sources: &SourceMap) -> String {
 
 fn table(primitives: &[Primitive]) -> String {
     let row = |Primitive { operation, algorithm, origin, verified }: &Primitive| {
-        format!("| {operation} | {algorithm} | {origin} | {} |\n", if *verified { "Yes" } else { "No" })
+        format!(
+            "| {operation} | {algorithm} | {origin} | {} |\n",
+            if *verified { "Yes" } else { "No" }
+        )
     };
     primitives.iter().map(row).collect()
 }

@@ -1,7 +1,9 @@
-//! A rehearsal plays a program once on symbols, with no adversary: what is sent, and what each def returns.
+//! A rehearsal plays a program once on symbols, with no adversary: what is sent, and what each def
+//! returns.
 //!
-//! A proof says that nothing bad happens, and so holds of a program that does nothing. This shows what does happen. It
-//! is part of no verdict. Every index has one value, and each party runs the defs that no other def calls, in order.
+//! A proof says that nothing bad happens, and so holds of a program that does nothing. This shows
+//! what does happen. It is part of no verdict. Every index has one value, and each party runs the
+//! defs that no other def calls, in order.
 
 mod player;
 mod primitives;
@@ -27,7 +29,8 @@ pub fn rehearse(program: &Program, sources: &SourceMap) -> serde_json::Value {
     let mut fuel = FUEL;
     let mut wire: Vec<Message> = Vec::new();
     let mut reports = BTreeMap::new();
-    // A party that waits is played again from its start once there are more messages, and repeats what it has sent.
+    // A party that waits is played again from its start once there are more messages, and repeats
+    // what it has sent.
     loop {
         let known = wire.len();
         for &party in &script.parties {
@@ -54,7 +57,13 @@ pub fn rehearse(program: &Program, sources: &SourceMap) -> serde_json::Value {
         json!({"name": path(party), "holds": holds, "results": results.collect::<Vec<_>>(), "stop": stop})
     });
     let messages = wire.iter().map(|message| {
-        let to: Vec<_> = script.parties.iter().copied().filter(|&party| message.reaches(party)).map(path).collect();
+        let to: Vec<_> = script
+            .parties
+            .iter()
+            .copied()
+            .filter(|&party| message.reaches(party))
+            .map(path)
+            .collect();
         json!({"from": path(message.from), "to": to, "value": message.value.json(program)})
     });
     json!({"parties": parties.collect::<Vec<_>>(), "messages": messages.collect::<Vec<_>>()})

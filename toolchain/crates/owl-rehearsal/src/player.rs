@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::{
-    Atomic, AtomicKind, Builtin, DeclKind, Def, Destination, Expr, ExprKind, Field, Function, MemberId, Operation,
-    TypeKind, Var,
+    Atomic, AtomicKind, Builtin, DeclKind, Def, Destination, Expr, ExprKind, Field, Function,
+    MemberId, Operation, TypeKind, Var,
 };
 
 use crate::primitives;
@@ -55,7 +55,12 @@ pub struct Player<'a, 'p> {
 }
 
 impl<'a, 'p> Player<'a, 'p> {
-    pub fn new(script: &'a Script<'p>, party: MemberId, inbox: VecDeque<Message>, fuel: usize) -> Self {
+    pub fn new(
+        script: &'a Script<'p>,
+        party: MemberId,
+        inbox: VecDeque<Message>,
+        fuel: usize,
+    ) -> Self {
         let (counters, tables, draws, sent) = Default::default();
         Self { script, party, inbox, counters, tables, draws, sent, fuel }
     }
@@ -74,7 +79,9 @@ impl<'a, 'p> Player<'a, 'p> {
 
     /// A parameter that gets no argument is unknown.
     fn call(&mut self, def: &'p Def, args: Vec<Value>) -> Played<Value> {
-        let (Some(signature), Some(body)) = (&def.signature, &def.body) else { return Ok(Form::Unknown.leaf()) };
+        let (Some(signature), Some(body)) = (&def.signature, &def.body) else {
+            return Ok(Form::Unknown.leaf());
+        };
         let values = signature.params.iter().map(|param| param.var).zip(args).collect();
         self.run(body, &mut Frame { values, ..Frame::default() })
     }
@@ -90,7 +97,9 @@ impl<'a, 'p> Player<'a, 'p> {
         let (unit, unclear) = (Form::Unit.leaf(), Stop::Unclear(expr.span));
         let rest = match &*expr.kind {
             Atomic(atomic) => return self.evaluate(atomic, frame),
-            Proof(_) | Lemma(..) | Forall { .. } | Assert(_) | Assume(_) | Debug(_) => return Ok(unit),
+            Proof(_) | Lemma(..) | Forall { .. } | Assert(_) | Assume(_) | Debug(_) => {
+                return Ok(unit);
+            }
             Admit => return Err(unclear),
             Block(body)
             | Pack { value: body, .. }
@@ -111,16 +120,21 @@ impl<'a, 'p> Player<'a, 'p> {
                 frame.values.insert(*var, value);
                 body
             }
-            If { condition, then, otherwise } => match self.evaluate(condition, frame)?.as_bool().ok_or(unclear)? {
-                true => then,
-                false => otherwise,
-            },
-            Guard { condition, body } => match self.evaluate(condition, frame)?.as_bool().ok_or(unclear)? {
-                true => body,
-                false => return Ok(Value::option(None)),
-            },
+            If { condition, then, otherwise } => {
+                match self.evaluate(condition, frame)?.as_bool().ok_or(unclear)? {
+                    true => then,
+                    false => otherwise,
+                }
+            }
+            Guard { condition, body } => {
+                match self.evaluate(condition, frame)?.as_bool().ok_or(unclear)? {
+                    true => body,
+                    false => return Ok(Value::option(None)),
+                }
+            }
             Case { subject, annotation, arms } => {
-                let subject = Some(self.run(subject, frame)?).filter(|it| !it.is_unknown()).ok_or(unclear)?;
+                let subject =
+                    Some(self.run(subject, frame)?).filter(|it| !it.is_unknown()).ok_or(unclear)?;
                 match arms.iter().find(|arm| subject.form == Form::Variant(arm.variant.clone())) {
                     Some(arm) => {
                         frame.values.extend(arm.var.into_iter().zip(subject.parts));
@@ -130,7 +144,9 @@ impl<'a, 'p> Player<'a, 'p> {
                 }
             }
             Parse { subject, ty, fields, body, otherwise } => {
-                let subject = Some(self.evaluate(subject, frame)?).filter(|it| !it.is_unknown()).ok_or(unclear)?;
+                let subject = Some(self.evaluate(subject, frame)?)
+                    .filter(|it| !it.is_unknown())
+                    .ok_or(unclear)?;
                 match self.split(subject, self.script.fields(ty))? {
                     Some(parts) => {
                         frame.values.extend(fields.iter().copied().zip(parts));
@@ -185,7 +201,12 @@ impl<'a, 'p> Player<'a, 'p> {
         Form::Made("get_counter").of([Form::Int(*count - step).leaf()])
     }
 
-    fn operate(&mut self, operation: &'p Operation, args: &'p [Atomic], frame: &mut Frame) -> Played<Value> {
+    fn operate(
+        &mut self,
+        operation: &'p Operation,
+        args: &'p [Atomic],
+        frame: &mut Frame,
+    ) -> Played<Value> {
         let args = self.evaluate_all(args, frame)?;
         self.draws += 1;
         let mut nonce = Form::Int(self.draws).leaf();
@@ -196,7 +217,8 @@ impl<'a, 'p> Player<'a, 'p> {
         Ok(primitives::operation(operation, &args, nonce))
     }
 
-    /// The fields of a struct, if the value was joined from parts that fit them. The last field takes what is left.
+    /// The fields of a struct, if the value was joined from parts that fit them. The last field
+    /// takes what is left.
     fn split(&mut self, value: Value, fields: &'p [Field]) -> Played<Option<Vec<Value>>> {
         let mut parts = if value.form == Form::Joined { value.parts } else { vec![value] };
         if parts.len() < fields.len() {
@@ -235,7 +257,9 @@ impl<'a, 'p> Player<'a, 'p> {
             AtomicKind::Length(length) => Form::Length(*length).leaf(),
             AtomicKind::Get(name) => self.script.name(name),
             AtomicKind::GetVk(name) => primitives::builtin(Builtin::Vk, &[self.script.name(name)]),
-            AtomicKind::GetEncPk(name) => primitives::builtin(Builtin::EncPk, &[self.script.name(name)]),
+            AtomicKind::GetEncPk(name) => {
+                primitives::builtin(Builtin::EncPk, &[self.script.name(name)])
+            }
             AtomicKind::Gkdf(..) => Form::Unknown.leaf(),
             AtomicKind::Apply(function, args) => {
                 let args = self.evaluate_all(args, frame)?;
@@ -255,10 +279,20 @@ impl<'a, 'p> Player<'a, 'p> {
             Function::IsVariant { ty, variant } => {
                 primitives::is_variant(&args[0], &self.script.variant(*ty, *variant))
             }
-            Function::Macro(id, _) if let Some(DeclKind::Macro { params, body, .. }) = self.script.get(*id) => {
-                self.evaluate(body, &Frame { values: params.iter().copied().zip(args).collect(), ..Frame::default() })?
+            Function::Macro(id, _)
+                if let Some(DeclKind::Macro { params, body, .. }) = self.script.get(*id) =>
+            {
+                self.evaluate(
+                    body,
+                    &Frame {
+                        values: params.iter().copied().zip(args).collect(),
+                        ..Frame::default()
+                    },
+                )?
             }
-            Function::Macro(..) | Function::Project { .. } | Function::Uninterpreted(_) => Form::Unknown.leaf(),
+            Function::Macro(..) | Function::Project { .. } | Function::Uninterpreted(_) => {
+                Form::Unknown.leaf()
+            }
         })
     }
 }

@@ -7,7 +7,9 @@ use crate::value::{Value, all};
 
 pub fn builtin(builtin: Builtin, args: &[Value]) -> Value {
     let arithmetic = |operate: fn(u64, u64) -> Option<u64>| match (&args[0].form, &args[1].form) {
-        (&Form::Int(left), &Form::Int(right)) => operate(left, right).map_or(Form::Unknown, Form::Int).leaf(),
+        (&Form::Int(left), &Form::Int(right)) => {
+            operate(left, right).map_or(Form::Unknown, Form::Int).leaf()
+        }
         _ => Form::Unknown.leaf(),
     };
     match builtin {
@@ -17,12 +19,16 @@ pub fn builtin(builtin: Builtin, args: &[Value]) -> Value {
         Builtin::Mult => arithmetic(u64::checked_mul),
         Builtin::Zero => Form::Int(0).leaf(),
         Builtin::Concat => {
-            let pieces = |arg: &Value| if arg.form == Form::Joined { arg.parts.clone() } else { vec![arg.clone()] };
+            let pieces = |arg: &Value| {
+                if arg.form == Form::Joined { arg.parts.clone() } else { vec![arg.clone()] }
+            };
             Form::Joined.of(args.iter().flat_map(pieces).collect::<Vec<_>>())
         }
         Builtin::Length => length(&args[0]),
         Builtin::Eq | Builtin::CheckNonce => Value::truth(args[0].equals(&args[1])),
-        Builtin::IsGroupElem => Value::truth(matches!(args[0].form, Made("dhpk" | "shared_secret")).then_some(true)),
+        Builtin::IsGroupElem => {
+            Value::truth(matches!(args[0].form, Made("dhpk" | "shared_secret")).then_some(true))
+        }
         Builtin::IsSome => is_variant(&args[0], &Form::Variant("Some".into())),
         Builtin::IsNone => is_variant(&args[0], &Form::Variant("None".into())),
         Builtin::Crh => Made("crh").of(args),
@@ -35,7 +41,9 @@ pub fn builtin(builtin: Builtin, args: &[Value]) -> Value {
             Made("shared_secret").of(exponents)
         }
         Builtin::DhCombine => Made("dh_combine").of(args),
-        Builtin::BothFacts | Builtin::Xor | Builtin::CipherLen | Builtin::PkCipherLen => Form::Unknown.leaf(),
+        Builtin::BothFacts | Builtin::Xor | Builtin::CipherLen | Builtin::PkCipherLen => {
+            Form::Unknown.leaf()
+        }
     }
 }
 
@@ -69,15 +77,17 @@ pub fn operation(operation: &Operation, args: &[Value], nonce: Value) -> Value {
         Operation::Mac => Made("mac").of(args),
         Operation::MacVerify => given(args[2].equals(&Made("mac").of(&args[..2])), &args[1]),
         Operation::Sign => Made("sign").of(args),
-        Operation::Verify if args[0].form == Made("vk") => {
-            given(args[2].equals(&Made("sign").of([args[0].parts[0].clone(), args[1].clone()])), &args[1])
-        }
+        Operation::Verify if args[0].form == Made("vk") => given(
+            args[2].equals(&Made("sign").of([args[0].parts[0].clone(), args[1].clone()])),
+            &args[1],
+        ),
         Operation::Verify => Form::Unknown.leaf(),
         Operation::Kdf { slice, .. } => Made("kdf").of(with(Form::Int(slice.pick as u64).leaf())),
     }
 }
 
-/// The plaintext, if `primitive` made the ciphertext under this key, and with `rest` after the plaintext.
+/// The plaintext, if `primitive` made the ciphertext under this key, and with `rest` after the
+/// plaintext.
 fn open(ciphertext: &Value, primitive: &'static str, key: Value, rest: &[Value]) -> Value {
     match &ciphertext.parts[..] {
         [used, plaintext, others @ ..] if ciphertext.form == Made(primitive) => {

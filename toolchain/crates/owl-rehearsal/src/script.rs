@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use owl_resolve::ir::{DeclKind, Def, Field, MemberId, NameBody, NameExpr, NameKind, Program, Type, TypeKind};
+use owl_resolve::ir::{
+    DeclKind, Def, Field, MemberId, NameBody, NameExpr, NameKind, Program, Type, TypeKind,
+};
 
 use crate::value::{Form, Value};
 
@@ -16,7 +18,8 @@ pub struct Script<'p> {
 
 impl<'p> Script<'p> {
     pub fn of(program: &'p Program) -> Self {
-        let (mut declarations, mut parties, mut entries) = (BTreeMap::new(), Vec::new(), Vec::new());
+        let (mut declarations, mut parties, mut entries) =
+            (BTreeMap::new(), Vec::new(), Vec::new());
         let mut called = BTreeSet::new();
         for decl in program.concrete_decls() {
             declarations.extend(decl.member().map(|id| (id, &decl.kind)));
@@ -50,7 +53,9 @@ impl<'p> Script<'p> {
     pub fn name(&self, name: &NameExpr) -> Value {
         let NameKind::Declared { id, .. } = name.kind else { return Form::Unknown.leaf() };
         match self.get(id) {
-            Some(DeclKind::Name { body: NameBody::Abbreviation { target, .. }, .. }) => self.name(target),
+            Some(DeclKind::Name { body: NameBody::Abbreviation { target, .. }, .. }) => {
+                self.name(target)
+            }
             _ => Form::Name(id).leaf(),
         }
     }
@@ -59,7 +64,9 @@ impl<'p> Script<'p> {
     pub fn shape(&self, ty: &'p Type) -> &'p TypeKind {
         match &*ty.kind {
             TypeKind::Refined { base, .. } => self.shape(base),
-            TypeKind::Named { id, .. } if let Some(DeclKind::Type { definition: Some(ty), .. }) = self.get(*id) => {
+            TypeKind::Named { id, .. }
+                if let Some(DeclKind::Type { definition: Some(ty), .. }) = self.get(*id) =>
+            {
                 self.shape(ty)
             }
             kind => kind,
@@ -68,7 +75,11 @@ impl<'p> Script<'p> {
 
     pub fn fields(&self, ty: &'p Type) -> &'p [Field] {
         match self.shape(ty) {
-            TypeKind::Named { id, .. } if let Some(DeclKind::Struct { fields, .. }) = self.get(*id) => fields,
+            TypeKind::Named { id, .. }
+                if let Some(DeclKind::Struct { fields, .. }) = self.get(*id) =>
+            {
+                fields
+            }
             _ => &[],
         }
     }

@@ -39,7 +39,8 @@ impl Form {
 
 impl Value {
     pub fn option(payload: Option<Self>) -> Self {
-        Form::Variant(if payload.is_some() { "Some" } else { "None" }.into()).of(Vec::from_iter(payload))
+        Form::Variant(if payload.is_some() { "Some" } else { "None" }.into())
+            .of(Vec::from_iter(payload))
     }
 
     pub fn truth(truth: Option<bool>) -> Self {
@@ -76,7 +77,9 @@ impl Value {
             Form::Unit | Form::Bool(_) | Form::Int(_) | Form::Length(_) | Form::Bytes(_) => {
                 json!({"form": "constant", "parts": parts})
             }
-            Form::Name(id) => json!({"form": "name", "name": program.member(*id).path, "parts": parts}),
+            Form::Name(id) => {
+                json!({"form": "name", "name": program.member(*id).path, "parts": parts})
+            }
             Form::Joined => json!({"form": "joined", "parts": parts}),
             Form::Variant(name) => json!({"form": "variant", "name": name, "parts": parts}),
             Form::Made(primitive) => json!({"form": primitive, "parts": parts}),
@@ -87,5 +90,9 @@ impl Value {
 /// Conjunction, where `None` is not known.
 pub fn all(truths: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
     let truths: Vec<_> = truths.into_iter().collect();
-    if truths.contains(&Some(false)) { Some(false) } else { (!truths.contains(&None)).then_some(true) }
+    if truths.contains(&Some(false)) {
+        Some(false)
+    } else {
+        (!truths.contains(&None)).then_some(true)
+    }
 }

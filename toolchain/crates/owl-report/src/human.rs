@@ -13,8 +13,14 @@ pub fn summary(outcome: &Outcome, sources: &SourceMap) -> String {
     if outcome.is_proof() {
         let proved = outcome.defs.iter().filter(|def| def.status == DefStatus::Proved);
         sections.extend([
-            table("Secrecy", outcome.names.iter().map(|name| (name.name.clone(), secrecy(name))).collect()),
-            table("Result types", proved.map(|def| (def.name.clone(), def.guarantee.clone())).collect()),
+            table(
+                "Secrecy",
+                outcome.names.iter().map(|name| (name.name.clone(), secrecy(name))).collect(),
+            ),
+            table(
+                "Result types",
+                proved.map(|def| (def.name.clone(), def.guarantee.clone())).collect(),
+            ),
             table("Assumed of the world", assumptions(outcome, sources, AssumptionGroup::Model)),
             table("Holes in the proof", assumptions(outcome, sources, AssumptionGroup::Hole)),
         ]);
@@ -26,37 +32,60 @@ pub fn secrecy(name: &NameReport) -> String {
     if name.always_public {
         return "never secret: the corruption rules always give it away".into();
     }
-    let together =
-        |set: &Vec<String>| if set.len() == 1 { set.concat() } else { format!("all of ({})", set.join(", ")) };
-    let others: String = name.falls_with.iter().map(|set| format!(" or {}", together(set))).collect();
+    let together = |set: &Vec<String>| {
+        if set.len() == 1 { set.concat() } else { format!("all of ({})", set.join(", ")) }
+    };
+    let others: String =
+        name.falls_with.iter().map(|set| format!(" or {}", together(set))).collect();
     format!("secret unless the adversary takes it{others}")
 }
 
-fn assumptions(outcome: &Outcome, sources: &SourceMap, group: AssumptionGroup) -> Vec<(String, String)> {
+fn assumptions(
+    outcome: &Outcome,
+    sources: &SourceMap,
+    group: AssumptionGroup,
+) -> Vec<(String, String)> {
     let chosen = outcome.assumptions.iter().filter(|assumption| assumption.group == group);
-    chosen.map(|assumption| (sources.place(assumption.span).to_string(), assumption.message.clone())).collect()
+    chosen
+        .map(|assumption| (sources.place(assumption.span).to_string(), assumption.message.clone()))
+        .collect()
 }
 
 fn table(title: &str, rows: Vec<(String, String)>) -> String {
-    let Some(widest) = rows.iter().map(|(key, _)| key.chars().count()).max() else { return String::new() };
+    let Some(widest) = rows.iter().map(|(key, _)| key.chars().count()).max() else {
+        return String::new();
+    };
     let width = widest.min(WIDEST_COLUMN);
-    let lines: String = rows.iter().map(|(key, text)| format!("  {key:width$}  {text}\n")).collect();
+    let lines: String =
+        rows.iter().map(|(key, text)| format!("  {key:width$}  {text}\n")).collect();
     format!("{title}\n{lines}\n")
 }
 
 fn verdict(outcome: &Outcome) -> String {
-    let of = |severity| outcome.diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity);
+    let of = |severity| {
+        outcome.diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity)
+    };
     let explain = |severity| {
-        let codes: BTreeSet<_> = of(severity).map(|diagnostic| format!("`owl explain {}`", diagnostic.code)).collect();
+        let codes: BTreeSet<_> =
+            of(severity).map(|diagnostic| format!("`owl explain {}`", diagnostic.code)).collect();
         codes.into_iter().take(3).collect::<Vec<_>>().join(", ")
     };
     match outcome.verdict() {
         Verdict::Rejected => {
-            format!("Rejected: {}. See {}.", count(of(Severity::Error).count(), "error"), explain(Severity::Error))
+            format!(
+                "Rejected: {}. See {}.",
+                count(of(Severity::Error).count(), "error"),
+                explain(Severity::Error)
+            )
         }
-        Verdict::Undecided => format!("Undecided: this is not a proof. See {}.", explain(Severity::Undecided)),
+        Verdict::Undecided => {
+            format!("Undecided: this is not a proof. See {}.", explain(Severity::Undecided))
+        }
         Verdict::Accepted if outcome.proves_nothing() => {
-            let reasons = outcome.holes().filter(|hole| hole.kind == NOTHING_PROVED).map(|hole| &*hole.message);
+            let reasons = outcome
+                .holes()
+                .filter(|hole| hole.kind == NOTHING_PROVED)
+                .map(|hole| &*hole.message);
             format!("Accepted, but this is not a proof: {}.", reasons.collect::<String>())
         }
         Verdict::Accepted => {

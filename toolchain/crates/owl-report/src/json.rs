@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 /// What a check adds to its verdict and diagnostics.
 pub fn fields(outcome: &Outcome, sources: &SourceMap) -> Value {
     let assumptions = outcome.assumptions.iter().map(|assumption| {
-        let mut fields = json!({"kind": assumption.kind, "group": "model", "message": assumption.message});
+        let mut fields =
+            json!({"kind": assumption.kind, "group": "model", "message": assumption.message});
         if assumption.group == AssumptionGroup::Hole {
             fields["group"] = "hole".into();
             fields["name"] = json!(assumption.name);

@@ -1,4 +1,5 @@
-//! What the command line and the language server share: one outcome for a whole project, and its report.
+//! What the command line and the language server share: one outcome for a whole project, and its
+//! report.
 
 mod cache_trust;
 mod hole_names;
@@ -12,25 +13,30 @@ use owl_check::{DefReport, DefStatus, Event, Options, Outcome};
 use owl_diagnostics::{Severity, Verdict};
 use owl_resolve::Project;
 
-/// Checks as much of the project as resolved, under its `Owl.toml`. The diagnostics include the parser's and the
-/// resolver's, one for each hole that is not allowed, and one for each scenario that does not fit the program.
+/// Checks as much of the project as resolved, under its `Owl.toml`. The diagnostics include the
+/// parser's and the resolver's, one for each hole that is not allowed, and one for each scenario
+/// that does not fit the program.
 pub fn check(project: &Project, options: &Options, listener: &(dyn Fn(Event) + Sync)) -> Outcome {
     let cache = options.cache.as_ref().filter(|_| project.program.is_some());
     let objection = cache.and_then(|cache| cache_trust::objection(cache, &project.folder));
-    let options = &Options { cache: cache.filter(|_| objection.is_none()).cloned(), ..options.clone() };
+    let options =
+        &Options { cache: cache.filter(|_| objection.is_none()).cloned(), ..options.clone() };
     let known: Vec<_> = project.diagnostics.iter().cloned().chain(objection).collect();
     known.iter().for_each(|diagnostic| listener(Event::Diagnostic(diagnostic)));
-    // The checker sees a broken def as a bare signature, which would draw warnings and count as an assumption.
+    // The checker sees a broken def as a bare signature, which would draw warnings and count as an
+    // assumption.
     let is_whole = !project.has_errors();
     let pass_on = |event: Event| match event {
         Event::Diagnostic(diagnostic) if !is_whole && diagnostic.severity == Severity::Warning => {}
         event => listener(event),
     };
-    let checked = project.program.as_ref().map(|program| owl_check::check(program, options, &pass_on));
+    let checked =
+        project.program.as_ref().map(|program| owl_check::check(program, options, &pass_on));
     let mut outcome = checked.unwrap_or_default();
     if is_whole {
         let is_well_typed = outcome.verdict() == Verdict::Accepted;
-        let mistakes = if is_well_typed { owl_package::manifest_mistakes(project) } else { Vec::new() };
+        let mistakes =
+            if is_well_typed { owl_package::manifest_mistakes(project) } else { Vec::new() };
         holes::judge(project, options, &mut outcome, listener);
         mistakes.iter().for_each(|mistake| listener(Event::Diagnostic(mistake)));
         outcome.diagnostics.extend(mistakes);

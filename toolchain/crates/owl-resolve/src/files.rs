@@ -50,7 +50,10 @@ pub struct Memory<'a>(pub &'a BTreeMap<PathBuf, String>);
 
 impl Memory<'_> {
     fn at_or_below(&self, path: &Path) -> impl Iterator<Item = &PathBuf> {
-        self.0.range(path.to_owned()..).map(|(file, _)| file).take_while(move |file| file.starts_with(path))
+        self.0
+            .range(path.to_owned()..)
+            .map(|(file, _)| file)
+            .take_while(move |file| file.starts_with(path))
     }
 }
 
@@ -63,7 +66,10 @@ impl Files for Memory<'_> {
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.identify(path)?;
-        self.0.get(path).map(|text| text.clone().into_bytes()).ok_or_else(|| io::Error::other(NOT_A_FILE))
+        self.0
+            .get(path)
+            .map(|text| text.clone().into_bytes())
+            .ok_or_else(|| io::Error::other(NOT_A_FILE))
     }
 
     fn list(&self, path: &Path) -> Option<Vec<PathBuf>> {
@@ -90,7 +96,9 @@ impl Files for Overlay {
     fn list(&self, path: &Path) -> Option<Vec<PathBuf>> {
         let listings = [Memory(&self.0).list(path), Disk.list(path)];
         let exists = listings.iter().any(Option::is_some);
-        exists.then(|| BTreeSet::from_iter(listings.into_iter().flatten().flatten()).into_iter().collect())
+        exists.then(|| {
+            BTreeSet::from_iter(listings.into_iter().flatten().flatten()).into_iter().collect()
+        })
     }
 }
 
@@ -109,8 +117,14 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
 
 /// How `path` is named from `folder`.
 pub fn relative(path: &Path, folder: &Path) -> String {
-    let found = folder.ancestors().enumerate().find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
-    found.map_or_else(|| path.display().to_string(), |(up, rest)| format!("{}{}", "../".repeat(up), rest.display()))
+    let found = folder
+        .ancestors()
+        .enumerate()
+        .find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
+    found.map_or_else(
+        || path.display().to_string(),
+        |(up, rest)| format!("{}{}", "../".repeat(up), rest.display()),
+    )
 }
 
 /// Why a file cannot be had, without the operating system's number.
@@ -126,7 +140,10 @@ pub(crate) fn cause(error: &io::Error) -> String {
 pub fn read_text(files: &dyn Files, path: &Path) -> Result<String, String> {
     let bytes = files.read(path).map_err(|error| cause(&error))?;
     if bytes.len() > PROJECT_BYTES {
-        return Err(format!("it is past the limit of {} MiB of source in a project", PROJECT_BYTES >> 20));
+        return Err(format!(
+            "it is past the limit of {} MiB of source in a project",
+            PROJECT_BYTES >> 20
+        ));
     }
     decode(bytes).map_err(|(_, cause)| format!("it is not UTF-8: {cause}"))
 }
@@ -143,7 +160,10 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, (String, String)> {
     }
     String::from_utf8(bytes).map_err(|error| {
         let (valid, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
-        let cause = format!("the byte 0x{:02X} is not valid here; it may be Latin-1 or Windows-1252", rest[0]);
+        let cause = format!(
+            "the byte 0x{:02X} is not valid here; it may be Latin-1 or Windows-1252",
+            rest[0]
+        );
         (String::from_utf8_lossy(valid).into_owned(), cause)
     })
 }

@@ -86,7 +86,9 @@ impl<'f> Loader<'f> {
     /// Adds the file to the sources. Gives nothing if it is too large, or is not UTF-8.
     fn admit(&mut self, path: &Path, bytes: Vec<u8>, include: Option<Span>) -> Option<FileId> {
         let name = relative(path, &self.project.folder);
-        let add = |project: &mut Project, text| project.sources.add(SourceFile::new(name.clone(), path.into(), text));
+        let add = |project: &mut Project, text| {
+            project.sources.add(SourceFile::new(name.clone(), path.into(), text))
+        };
         self.bytes += bytes.len();
         if self.bytes > PROJECT_BYTES {
             add(&mut self.project, String::new());
@@ -99,7 +101,8 @@ impl<'f> Loader<'f> {
             Err((valid, cause)) => {
                 let end = valid.len() as u32;
                 let span = Span { file: add(&mut self.project, valid), start: end, end };
-                let diagnostic = Diagnostic::error(ENCODING, span, format!("`{name}` is not UTF-8: {cause}"));
+                let diagnostic =
+                    Diagnostic::error(ENCODING, span, format!("`{name}` is not UTF-8: {cause}"));
                 self.refuse(diagnostic.with_help("save the file with the encoding UTF-8"));
                 None
             }
@@ -109,14 +112,20 @@ impl<'f> Loader<'f> {
     fn include(&mut self, quoted: Span) {
         let written = self.project.sources.text(quoted).trim_matches('"').to_owned();
         let outcome = self.find(&written, quoted).and_then(|path| {
-            let known = self.project.sources.files().find(|(_, file)| file.path == path).map(|(id, _)| id);
+            let known =
+                self.project.sources.files().find(|(_, file)| file.path == path).map(|(id, _)| id);
             self.project.symbols.includes.push((quoted, path.clone()));
             match known {
                 Some(file) => self.note_cycle(file, quoted),
                 None if self.project.sources.files().len() == PROJECT_FILES => {
-                    self.refuse(limits::exceeded(quoted, format!("{PROJECT_FILES} files in a project")));
+                    self.refuse(limits::exceeded(
+                        quoted,
+                        format!("{PROJECT_FILES} files in a project"),
+                    ));
                 }
-                None => self.expand(&path, Some(quoted)).map_err(|error| missing(&written, quoted, &error))?,
+                None => self
+                    .expand(&path, Some(quoted))
+                    .map_err(|error| missing(&written, quoted, &error))?,
             }
             Ok(())
         });
@@ -127,8 +136,9 @@ impl<'f> Loader<'f> {
         }
     }
 
-    /// Looks beside the entry file first, and then beside the including file. A file is known by the way that led to
-    /// it, whatever links lie on that way, so a copy of the project without the links is read alike.
+    /// Looks beside the entry file first, and then beside the including file. A file is known by
+    /// the way that led to it, whatever links lie on that way, so a copy of the project without
+    /// the links is read alike.
     fn find(&self, written: &str, quoted: Span) -> Result<PathBuf, Box<Diagnostic>> {
         let outside = || {
             let message = format!("cannot include `{written}`: it lies outside the project");
@@ -139,10 +149,12 @@ impl<'f> Loader<'f> {
         if self.confined && Path::new(written).has_root() {
             return Err(outside());
         }
-        let own_folder = self.project.sources.file(quoted.file).path.parent().unwrap_or(&self.entry_folder);
+        let own_folder =
+            self.project.sources.file(quoted.file).path.parent().unwrap_or(&self.entry_folder);
         let mut failure = None;
         for candidate in include_candidates(&self.entry_folder, own_folder, written) {
-            // Judged by its spelling first, so that the answer tells nothing of what exists outside.
+            // Judged by its spelling first, so that the answer tells nothing of what exists
+            // outside.
             if escapes(&candidate) {
                 continue;
             }
@@ -154,7 +166,10 @@ impl<'f> Loader<'f> {
         }
         let (candidate, error) = failure.ok_or_else(outside)?;
         let mut diagnostic = missing(written, quoted, &error);
-        let beside = candidate.parent().filter(|folder| !escapes(folder)).and_then(|folder| self.files.list(folder));
+        let beside = candidate
+            .parent()
+            .filter(|folder| !escapes(folder))
+            .and_then(|folder| self.files.list(folder));
         let names = beside.iter().flatten().filter_map(|path| path.file_name()?.to_str());
         let wanted = candidate.file_name().unwrap_or_default().to_string_lossy();
         diagnostic.help = closest(&wanted, names).map(|name| format!("did you mean `{name}`?"));
@@ -163,11 +178,19 @@ impl<'f> Loader<'f> {
 
     fn note_cycle(&mut self, file: FileId, quoted: Span) {
         let Some(start) = self.open.iter().position(|&open| open == file) else { return };
-        let names = self.open[start..].iter().chain([&file]).map(|&id| self.project.sources.file(id).name.as_str());
-        let message = format!("these files include each other in a cycle: {}", names.collect::<Vec<_>>().join(" -> "));
+        let names = self.open[start..]
+            .iter()
+            .chain([&file])
+            .map(|&id| self.project.sources.file(id).name.as_str());
+        let message = format!(
+            "these files include each other in a cycle: {}",
+            names.collect::<Vec<_>>().join(" -> ")
+        );
         let note = "each file is expanded once, so this `include` does nothing";
         if self.project.diagnostics.len() < limits::REPORTED_ERRORS {
-            self.project.diagnostics.push(Diagnostic::warning("include-cycle", quoted, message).with_note(note));
+            self.project
+                .diagnostics
+                .push(Diagnostic::warning("include-cycle", quoted, message).with_note(note));
         }
     }
 }
@@ -178,5 +201,9 @@ pub fn include_candidates(entry_folder: &Path, own_folder: &Path, written: &str)
 }
 
 fn missing(written: &str, quoted: Span, error: &io::Error) -> Box<Diagnostic> {
-    Box::new(Diagnostic::error("missing-include", quoted, format!("cannot include `{written}`: {}", cause(error))))
+    Box::new(Diagnostic::error(
+        "missing-include",
+        quoted,
+        format!("cannot include `{written}`: {}", cause(error)),
+    ))
 }

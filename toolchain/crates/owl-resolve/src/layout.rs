@@ -1,6 +1,7 @@
 //! Which file a project starts from, and which `Owl.toml` governs it.
 //!
-//! The command line, the language server and the service all ask here, so that one project has one verdict.
+//! The command line, the language server and the service all ask here, so that one project has one
+//! verdict.
 
 use std::path::{Path, PathBuf};
 
@@ -19,20 +20,31 @@ pub(crate) struct Start {
     /// `None` if the manifest would have to tell, and is broken.
     pub entry: Option<PathBuf>,
     pub manifest: Option<ManifestFile>,
-    /// The `.owl` files that a folder's entry must include to deserve the title, since nothing names it.
+    /// The `.owl` files that a folder's entry must include to deserve the title, since nothing
+    /// names it.
     pub rivals: Vec<PathBuf>,
 }
 
 /// Nothing above `root` is looked at.
-pub(crate) fn start(files: &dyn Files, target: &Path, root: Option<&Path>) -> Result<Start, String> {
+pub(crate) fn start(
+    files: &dyn Files,
+    target: &Path,
+    root: Option<&Path>,
+) -> Result<Start, String> {
     let Some(listing) = files.list(target) else {
-        return Ok(Start { entry: Some(target.into()), manifest: manifest_over(files, target, root), rivals: vec![] });
+        return Ok(Start {
+            entry: Some(target.into()),
+            manifest: manifest_over(files, target, root),
+            rivals: vec![],
+        });
     };
     let manifest = ManifestFile::find(files, target);
-    if let Some(declared) = manifest.as_ref().and_then(|manifest| manifest.entry(files).transpose()) {
+    if let Some(declared) = manifest.as_ref().and_then(|manifest| manifest.entry(files).transpose())
+    {
         return Ok(Start { entry: declared.ok(), manifest, rivals: vec![] });
     }
-    let own: Vec<_> = listing.into_iter().filter(|path| is_program(path) && files.list(path).is_none()).collect();
+    let own: Vec<_> =
+        listing.into_iter().filter(|path| is_program(path) && files.list(path).is_none()).collect();
     let (entry, rivals) = match own.iter().find(|path| path.ends_with(USUAL_ENTRY)) {
         Some(main) => (main.clone(), Vec::new()),
         None => {
@@ -45,17 +57,28 @@ pub(crate) fn start(files: &dyn Files, target: &Path, root: Option<&Path>) -> Re
             }
         }
     };
-    Ok(Start { manifest: manifest.or_else(|| manifest_over(files, &entry, root)), entry: Some(entry), rivals })
+    Ok(Start {
+        manifest: manifest.or_else(|| manifest_over(files, &entry, root)),
+        entry: Some(entry),
+        rivals,
+    })
 }
 
-/// Two manifests that name no entry may differ in all else, and neither may be passed over in silence.
-fn descend(files: &dyn Files, inner: &Path, root: Option<&Path>, outer: Option<ManifestFile>) -> Result<Start, String> {
+/// Two manifests that name no entry may differ in all else, and neither may be passed over in
+/// silence.
+fn descend(
+    files: &dyn Files,
+    inner: &Path,
+    root: Option<&Path>,
+    outer: Option<ManifestFile>,
+) -> Result<Start, String> {
     let found = start(files, inner, root)?;
     match (outer, &found.manifest) {
         (Some(outer), Some(own)) if outer.folder() != own.folder() => {
             let inner = own.folder().strip_prefix(outer.folder()).unwrap_or(own.folder()).display();
             Err(format!(
-                "the project has one {MANIFEST} at its top and another in `{inner}`: remove one, or {}",
+                "the project has one {MANIFEST} at its top and another in `{inner}`: remove one, \
+                 or {}",
                 advice()
             ))
         }
@@ -65,9 +88,15 @@ fn descend(files: &dyn Files, inner: &Path, root: Option<&Path>, outer: Option<M
 
 /// The outermost one that names the file as its entry, or else the nearest.
 fn manifest_over(files: &dyn Files, entry: &Path, root: Option<&Path>) -> Option<ManifestFile> {
-    let folders = entry.ancestors().skip(1).take_while(|folder| root.is_none_or(|root| folder.starts_with(root)));
-    let mut found: Vec<_> = folders.filter_map(|folder| ManifestFile::find(files, folder)).collect();
-    let names_it = |manifest: &ManifestFile| manifest.entry(files).is_ok_and(|own| own.as_deref() == Some(entry));
+    let folders = entry
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| root.is_none_or(|root| folder.starts_with(root)));
+    let mut found: Vec<_> =
+        folders.filter_map(|folder| ManifestFile::find(files, folder)).collect();
+    let names_it = |manifest: &ManifestFile| {
+        manifest.entry(files).is_ok_and(|own| own.as_deref() == Some(entry))
+    };
     let chosen = found.iter().rposition(names_it).unwrap_or(0);
     (!found.is_empty()).then(|| found.swap_remove(chosen))
 }
@@ -77,18 +106,24 @@ pub fn is_project(files: &dyn Files, folder: &Path) -> bool {
     [MANIFEST, USUAL_ENTRY].iter().any(|name| files.identify(&folder.join(name)).is_ok())
 }
 
-/// The files in a folder and below it, less hidden ones, crates' copies, and what lies behind a linked folder.
+/// The files in a folder and below it, less hidden ones, crates' copies, and what lies behind a
+/// linked folder.
 pub fn visible(files: &dyn Files, folder: &Path) -> Result<Vec<PathBuf>, String> {
     let (mut found, mut waiting) = (Vec::new(), files.list(folder).unwrap_or_default());
     while let Some(path) = waiting.pop() {
         if found.len() + waiting.len() > MOST_SEARCHED {
-            return Err(format!("the folder holds over {MOST_SEARCHED} files and no {USUAL_ENTRY}: {}", advice()));
+            return Err(format!(
+                "the folder holds over {MOST_SEARCHED} files and no {USUAL_ENTRY}: {}",
+                advice()
+            ));
         }
         match files.list(&path) {
             _ if is_hidden(&path) => {}
             None => found.push(path),
             Some(_) if path.parent() != Some(folder) && is_crates_copy(files, &path) => {}
-            Some(inside) if files.identify(&path).is_ok_and(|real| real == path) => waiting.extend(inside),
+            Some(inside) if files.identify(&path).is_ok_and(|real| real == path) => {
+                waiting.extend(inside)
+            }
             Some(_) => {}
         }
     }
@@ -96,12 +131,15 @@ pub fn visible(files: &dyn Files, folder: &Path) -> Result<Vec<PathBuf>, String>
     Ok(found)
 }
 
-/// The absolute path of a file or folder. A file keeps its own name and place, even if it is a link.
+/// The absolute path of a file or folder. A file keeps its own name and place, even if it is a
+/// link.
 pub(crate) fn absolute(files: &dyn Files, path: &Path) -> Result<PathBuf, String> {
     let identify = |part: &Path| files.identify(part).map_err(|error| cannot_read(path, &error));
     let real = identify(path)?;
     match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) if files.list(&real).is_none() => Ok(identify(&folder.join("."))?.join(name)),
+        (Some(folder), Some(name)) if files.list(&real).is_none() => {
+            Ok(identify(&folder.join("."))?.join(name))
+        }
         _ => Ok(real),
     }
 }
@@ -111,12 +149,17 @@ pub(crate) fn cannot_read(path: &Path, error: &std::io::Error) -> String {
 }
 
 pub(crate) fn no_entry(folder: &Path, programs: &[PathBuf]) -> String {
-    let name = |path: &PathBuf| format!("`{}`", path.strip_prefix(folder).unwrap_or(path).display());
+    let name =
+        |path: &PathBuf| format!("`{}`", path.strip_prefix(folder).unwrap_or(path).display());
     let mut names: Vec<_> = programs.iter().take(MOST_NAMED).map(name).collect();
     names.extend((programs.len() > MOST_NAMED).then(|| "…".into()));
     match programs {
         [] => "the project has no .owl file".into(),
-        _ => format!("the project has several .owl files ({}) and no {USUAL_ENTRY}: {}", names.join(", "), advice()),
+        _ => format!(
+            "the project has several .owl files ({}) and no {USUAL_ENTRY}: {}",
+            names.join(", "),
+            advice()
+        ),
     }
 }
 

@@ -67,7 +67,8 @@ fn name_or_table<'de, D: Deserializer<'de>>(input: D) -> Result<SuiteTable, D::E
         }
 
         fn visit_str<E: serde::de::Error>(self, name: &str) -> Result<SuiteTable, E> {
-            Base::deserialize(name.into_deserializer()).map(|base| SuiteTable { base, ..SuiteTable::default() })
+            Base::deserialize(name.into_deserializer())
+                .map(|base| SuiteTable { base, ..SuiteTable::default() })
         }
 
         fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<SuiteTable, A::Error> {
@@ -94,10 +95,12 @@ pub struct Scenario {
 pub struct Manifest {
     #[serde(skip)]
     file: FileId,
-    /// Whether it names another entry file than the one that was loaded. Only its suite and provider then apply.
+    /// Whether it names another entry file than the one that was loaded. Only its suite and
+    /// provider then apply.
     #[serde(skip)]
     pub is_for_another_entry: bool,
-    /// Whether it has scenarios or stand-ins, and its folder, taken as a project, starts at the file that was loaded.
+    /// Whether it has scenarios or stand-ins, and its folder, taken as a project, starts at the
+    /// file that was loaded.
     #[serde(skip)]
     pub are_scenarios_for_this_entry: bool,
     /// The entry file, relative to the manifest's folder.
@@ -129,18 +132,25 @@ pub(crate) struct ManifestFile {
 }
 
 impl ManifestFile {
-    /// The folder's own. A file that is nearly so named is a broken manifest: to ignore it would check something else.
+    /// The folder's own. A file that is nearly so named is a broken manifest: to ignore it would
+    /// check something else.
     pub fn find(files: &dyn Files, folder: &Path) -> Option<Self> {
         let proper = folder.join(MANIFEST);
-        let mut found = files
-            .list(folder)
-            .unwrap_or_else(|| Vec::from_iter(files.identify(&proper).is_ok().then(|| proper.clone())));
+        let mut found = files.list(folder).unwrap_or_else(|| {
+            Vec::from_iter(files.identify(&proper).is_ok().then(|| proper.clone()))
+        });
         found.retain(|path| is_meant_as_manifest(path));
         let path = found.into_iter().min_by_key(|path| (*path != proper, path.clone()))?;
         let (text, parsed) = match read_text(files, &path) {
             Ok(text) if path != proper => {
                 let name = path.file_name().unwrap_or_default().display();
-                (text, Err((0..0, format!("`{name}` is not read under that name: rename it to `{MANIFEST}`"))))
+                (
+                    text,
+                    Err((
+                        0..0,
+                        format!("`{name}` is not read under that name: rename it to `{MANIFEST}`"),
+                    )),
+                )
             }
             Ok(text) => {
                 let parsed = toml::from_str(&text).map_err(|error| fault(&text, &error));
@@ -157,20 +167,26 @@ impl ManifestFile {
 
     /// The entry file that it names.
     pub fn entry(&self, files: &dyn Files) -> Result<Option<PathBuf>, Fault> {
-        let Some(written) = &self.parsed.as_ref().map_err(Clone::clone)?.entry else { return Ok(None) };
-        let (name, entry) = (written.get_ref().display(), without_dots(&self.folder().join(written.get_ref())));
+        let Some(written) = &self.parsed.as_ref().map_err(Clone::clone)?.entry else {
+            return Ok(None);
+        };
+        let (name, entry) =
+            (written.get_ref().display(), without_dots(&self.folder().join(written.get_ref())));
         let fault = match files.identify(&entry) {
             _ if written.get_ref().has_root() || !entry.starts_with(self.folder()) => {
                 "the entry file lies outside the project's folder".into()
             }
             Err(error) => format!("cannot read the entry file `{name}`: {}", cause(&error)),
-            Ok(_) if files.list(&entry).is_some() => format!("the entry `{name}` is a folder, not a file"),
+            Ok(_) if files.list(&entry).is_some() => {
+                format!("the entry `{name}` is a folder, not a file")
+            }
             Ok(_) => return Ok(Some(entry)),
         };
         Err((written.span(), fault))
     }
 
-    /// Adds it to `sources`, named from `folder`, and gives what it says of the program that starts at `entry`.
+    /// Adds it to `sources`, named from `folder`, and gives what it says of the program that starts
+    /// at `entry`.
     pub fn join(
         self,
         files: &dyn Files,
@@ -179,8 +195,9 @@ impl ManifestFile {
         entry: Option<&Path>,
     ) -> Result<Manifest, Box<Diagnostic>> {
         let own_entry = self.entry(files);
-        let starts_there =
-            |home: &Path| layout::start(files, home, Some(home)).is_ok_and(|it| it.entry.as_deref() == entry);
+        let starts_there = |home: &Path| {
+            layout::start(files, home, Some(home)).is_ok_and(|it| it.entry.as_deref() == entry)
+        };
         let has_scenarios = self.parsed.as_ref().is_ok_and(Manifest::has_scenarios);
         let are_scenarios_for_this_entry = has_scenarios && starts_there(self.folder());
         let file = sources.add(SourceFile::new(relative(&self.path, folder), self.path, self.text));
@@ -189,7 +206,12 @@ impl ManifestFile {
         let (own_entry, parsed) = (own_entry.map_err(error)?, self.parsed.map_err(error)?);
         // The name, holes, stand-ins and scenarios speak of the manifest's own entry file.
         Ok(match own_entry.is_some_and(|own| Some(&*own) != entry) {
-            true => Manifest { is_for_another_entry: true, provider: parsed.provider, suite: parsed.suite, ..empty },
+            true => Manifest {
+                is_for_another_entry: true,
+                provider: parsed.provider,
+                suite: parsed.suite,
+                ..empty
+            },
             false => Manifest { file, are_scenarios_for_this_entry, ..parsed },
         })
     }
@@ -198,10 +220,14 @@ impl ManifestFile {
 /// A no-break space or a curly quote, pasted from a page, looks right, so the message names it.
 fn fault(text: &str, error: &toml::de::Error) -> Fault {
     let place = error.span().unwrap_or_default();
-    let odd =
-        text.get(place.start..).and_then(|rest| rest.chars().next()).filter(|c| !c.is_ascii() && !c.is_alphanumeric());
+    let odd = text
+        .get(place.start..)
+        .and_then(|rest| rest.chars().next())
+        .filter(|c| !c.is_ascii() && !c.is_alphanumeric());
     let message = match odd {
-        Some(odd) => format!("TOML does not take U+{:04X} here: type a plain space or quote", odd as u32),
+        Some(odd) => {
+            format!("TOML does not take U+{:04X} here: type a plain space or quote", odd as u32)
+        }
         None => error.message().to_owned(),
     };
     (place, message)

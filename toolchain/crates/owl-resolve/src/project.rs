@@ -16,7 +16,8 @@ use crate::{Symbols, elaborate};
 /// The sources of a program, and all that parsing and resolving them found.
 #[derive(Debug, Default)]
 pub struct Project {
-    /// The root if one was given, else the folder of `Owl.toml` or of the entry file. File names are relative to it.
+    /// The root if one was given, else the folder of `Owl.toml` or of the entry file. File names
+    /// are relative to it.
     pub folder: PathBuf,
     /// `None` if it cannot be told, which a diagnostic explains.
     pub entry: Option<PathBuf>,
@@ -28,7 +29,8 @@ pub struct Project {
     pub trees: Vec<Node>,
     /// Those of reading, parsing and resolving, in order of place.
     pub diagnostics: Vec<Diagnostic>,
-    /// Present if every error lies in the body of a def. Such a def is left with its signature alone.
+    /// Present if every error lies in the body of a def. Such a def is left with its signature
+    /// alone.
     pub program: Option<Program>,
     /// The defs that lost their bodies in that way, each with its whole declaration.
     pub broken_defs: Vec<(MemberId, Span)>,
@@ -56,7 +58,8 @@ impl Project {
 
     fn unreadable(path: &Path, root: Option<&Path>, message: String) -> Self {
         let name = root.and_then(|root| path.strip_prefix(root).ok()).unwrap_or(path);
-        let name = if name.as_os_str().is_empty() { ".".into() } else { name.display().to_string() };
+        let name =
+            if name.as_os_str().is_empty() { ".".into() } else { name.display().to_string() };
         let mut project = Self::default();
         project.sources.add(SourceFile::new(name, path.into(), String::new()));
         project.diagnostics.push(Diagnostic::error(UNREADABLE, Span::default(), message));
@@ -77,9 +80,11 @@ pub fn is_refusal(diagnostic: &Diagnostic) -> bool {
     [limits::CODE, ENCODING, UNREADABLE, BAD_MANIFEST].contains(&diagnostic.code)
 }
 
-/// Loads the project at `target`, a file or a folder. `root` names the project's folder and confines includes to it.
+/// Loads the project at `target`, a file or a folder. `root` names the project's folder and
+/// confines includes to it.
 ///
-/// Whatever goes wrong is a diagnostic. Call it, and drop the result, inside [`crate::on_large_stack`].
+/// Whatever goes wrong is a diagnostic. Call it, and drop the result, inside
+/// [`crate::on_large_stack`].
 pub fn load(files: &dyn Files, target: &Path, root: Option<&Path>) -> Project {
     open(files, target, root, |project, expansion| {
         if !project.is_refused() {
@@ -98,14 +103,24 @@ pub fn read(files: &dyn Files, target: &Path, root: Option<&Path>) -> Project {
 type Resolve = fn(&mut Project, &Expansion);
 
 fn open(files: &dyn Files, target: &Path, root: Option<&Path>, resolve: Resolve) -> Project {
-    try_open(files, target, root, resolve).unwrap_or_else(|message| Project::unreadable(target, root, message))
+    try_open(files, target, root, resolve)
+        .unwrap_or_else(|message| Project::unreadable(target, root, message))
 }
 
-fn try_open(files: &dyn Files, target: &Path, root: Option<&Path>, resolve: Resolve) -> Result<Project, String> {
+fn try_open(
+    files: &dyn Files,
+    target: &Path,
+    root: Option<&Path>,
+    resolve: Resolve,
+) -> Result<Project, String> {
     let path = layout::absolute(files, target)?;
     let root = root.map(|root| layout::absolute(files, root)).transpose()?;
     let Start { entry, manifest, rivals } = layout::start(files, &path, root.as_deref())?;
-    let home = manifest.as_ref().map(ManifestFile::folder).or_else(|| entry.as_ref()?.parent()).unwrap_or(&path);
+    let home = manifest
+        .as_ref()
+        .map(ManifestFile::folder)
+        .or_else(|| entry.as_ref()?.parent())
+        .unwrap_or(&path);
     let folder = root.clone().unwrap_or_else(|| home.into());
     let Some(entry) = entry else {
         // The entry is never guessed, so the manifest's error is all that there is to report.

@@ -34,7 +34,8 @@ pub enum SymbolKind {
 pub struct Symbol {
     /// What it is.
     pub kind: SymbolKind,
-    /// The declaration without a def's or a module's body; for a field, a variant or a variable, just that.
+    /// The declaration without a def's or a module's body; for a field, a variant or a variable,
+    /// just that.
     pub summary: Span,
     /// The comment directly above its declaration, without the comment marks.
     pub doc: String,
@@ -42,13 +43,15 @@ pub struct Symbol {
     pub members: Vec<Span>,
 }
 
-/// An identifier that refers to a symbol, or that declares it again: a completion, or the member that meets one of a
-/// module type. Inside a functor, one identifier has a target for each application.
+/// An identifier that refers to a symbol, or that declares it again: a completion, or the member
+/// that meets one of a module type. Inside a functor, one identifier has a target for each
+/// application.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reference {
     /// The identifier.
     pub span: Span,
-    /// The identifier that declares the symbol: a key of [`Symbols::definitions`], unless it is an implicit `_`.
+    /// The identifier that declares the symbol: a key of [`Symbols::definitions`], unless it is an
+    /// implicit `_`.
     pub target: Span,
 }
 

@@ -1,5 +1,6 @@
-//! The contracts of effects. An [`Io`] is the linear token for a tree: each effect needs the tree to be at a node for
-//! exactly that effect and those operands, and moves past it. After an error nothing is known, so nothing more is allowed.
+//! The contracts of effects. An [`Io`] is the linear token for a tree: each effect needs the tree
+//! to be at a node for exactly that effect and those operands, and moves past it. After an error
+//! nothing is known, so nothing more is allowed.
 
 #[cfg(verus_keep_ghost)]
 use crate::model::*;

@@ -1,7 +1,8 @@
 //! What crates generated from Owl programs run on.
 //!
-//! Verus reads [`model`], [`danger::rt`] and the contracts of [`danger::Io`], and takes those contracts on trust.
-//! Everything under `native/` is what stands behind them, and is left out when Verus reads this crate.
+//! Verus reads [`model`], [`danger::rt`] and the contracts of [`danger::Io`], and takes those
+//! contracts on trust. Everything under `native/` is what stands behind them, and is left out when
+//! Verus reads this crate.
 
 #![forbid(unsafe_code)]
 #![cfg_attr(verus_keep_ghost, allow(unused_variables, unused_imports))]
@@ -46,12 +47,14 @@ pub(crate) use data::Data;
 
 /// The door around the protocol. What goes through it is outside the proof.
 ///
-/// Everything that can open a [`Secret`], make a token or run a primitive is public here and nowhere else. Generated
-/// code is a crate of its own, so it comes in by the same door. The macros that it needs have `danger` in their names.
+/// Everything that can open a [`Secret`], make a token or run a primitive is public here and
+/// nowhere else. Generated code is a crate of its own, so it comes in by the same door. The macros
+/// that it needs have `danger` in their names.
 pub mod danger {
     #[cfg(not(verus_keep_ghost))]
     pub use crate::native::danger::*;
-    /// For applications that are verified themselves. Unverified code can misuse its raw pointers.
+    /// For applications that are verified themselves. Unverified code can misuse its raw
+    /// pointers.
     pub use vstd;
 
     /// The pure operations of generated code. Encrypting under a known key opens any secret.

@@ -1,4 +1,5 @@
-//! The pure operations of generated code. Each is total, and computes the model's function of the same name.
+//! The pure operations of generated code. Each is total, and computes the model's function of the
+//! same name.
 
 #[cfg(verus_keep_ghost)]
 use crate::model;

@@ -1,4 +1,5 @@
-//! The proof cache: one file for each finished proof, named by a SHA-256 of what was proved and of the tools.
+//! The proof cache: one file for each finished proof, named by a SHA-256 of what was proved and of
+//! the tools.
 
 use std::hash::{Hash, Hasher};
 use std::io;
@@ -59,7 +60,12 @@ impl Cache {
     pub fn open(folder: &Path, pool: &Pool) -> Option<Self> {
         let executable = fs::metadata(env::current_exe().ok()?).ok()?;
         let mut tools = Fingerprint::default();
-        tools.add(&(env!("CARGO_PKG_VERSION"), executable.len(), executable.modified().ok()?, pool.version()?));
+        tools.add(&(
+            env!("CARGO_PKG_VERSION"),
+            executable.len(),
+            executable.modified().ok()?,
+            pool.version()?,
+        ));
         Some(Self { folder: folder.to_owned(), tools })
     }
 

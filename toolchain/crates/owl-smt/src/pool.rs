@@ -26,8 +26,13 @@ struct Idle {
 impl Default for Pool {
     /// Uses `OWL_Z3`, else the `z3` beside this program, else the one on `PATH`.
     fn default() -> Self {
-        let beside = env::current_exe().ok().map(|path| path.with_file_name("z3")).filter(|path| path.is_file());
-        Self::new(env::var_os("OWL_Z3").map(PathBuf::from).or(beside).unwrap_or_else(|| "z3".into()))
+        let beside = env::current_exe()
+            .ok()
+            .map(|path| path.with_file_name("z3"))
+            .filter(|path| path.is_file());
+        Self::new(
+            env::var_os("OWL_Z3").map(PathBuf::from).or(beside).unwrap_or_else(|| "z3".into()),
+        )
     }
 }
 
@@ -50,8 +55,9 @@ impl Pool {
         Ok(Lease { pool: self, solver: Some(solver) })
     }
 
-    /// Has `count` solvers work through `opening` ahead of their leases, without waiting for them. Each reads the very
-    /// commands that it would read otherwise, only sooner, so no answer depends on this.
+    /// Has `count` solvers work through `opening` ahead of their leases, without waiting for them.
+    /// Each reads the very commands that it would read otherwise, only sooner, so no answer
+    /// depends on this.
     pub fn prepare(&self, opening: &str, count: usize) {
         let mut idle = self.idle.lock().expect("no panic while the pool is locked");
         while idle.ready.len() < count {
@@ -69,7 +75,10 @@ impl Pool {
     }
 
     pub fn version(&self) -> Option<String> {
-        let ask = || String::from_utf8(Command::new(&self.program).arg("--version").output().ok()?.stdout).ok();
+        let ask = || {
+            String::from_utf8(Command::new(&self.program).arg("--version").output().ok()?.stdout)
+                .ok()
+        };
         self.version.get_or_init(ask).clone()
     }
 }

@@ -5,8 +5,9 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
-/// Quantifiers are instantiated by trigger alone, so that a false goal ends quickly. [`MOST_INSTANCES`] and the
-/// memory cap bound the work of `push`, during which Z3 suspends its resource limit.
+/// Quantifiers are instantiated by trigger alone, so that a false goal ends quickly.
+/// [`MOST_INSTANCES`] and the memory cap bound the work of `push`, during which Z3 suspends its
+/// resource limit.
 const SETTINGS: &str = "(set-option :error-behavior immediate-exit)
 (set-option :global-declarations true)
 (set-option :auto_config false)
@@ -70,7 +71,9 @@ impl Solver {
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
-            .map_err(|error| SolverError(format!("cannot start Z3 as `{}`: {error}", program.display())))?;
+            .map_err(|error| {
+                SolverError(format!("cannot start Z3 as `{}`: {error}", program.display()))
+            })?;
         let input = process.stdin.take().expect("stdin is piped");
         let output = BufReader::new(process.stdout.take().expect("stdout is piped"));
         Ok(Self { process, input, output, pending: settings(), broken: false, instances: 0 })
@@ -83,7 +86,8 @@ impl Solver {
 
     /// Checks the current assertions within `budget` of Z3's resource units.
     pub fn check(&mut self, budget: u32) -> Result<Answer, SolverError> {
-        // A limit that is in force at a `push` would bound the sum of all later checks in that scope.
+        // A limit that is in force at a `push` would bound the sum of all later checks in that
+        // scope.
         self.send(&format!(
             "(set-option :rlimit {})(check-sat)(set-option :rlimit 0)(get-info :reason-unknown)\n",
             budget.max(1)
@@ -118,7 +122,8 @@ impl Solver {
         })
     }
 
-    /// Z3 gives the reason "incomplete" also when it stopped making instances. Only its statistics tell.
+    /// Z3 gives the reason "incomplete" also when it stopped making instances. Only its statistics
+    /// tell.
     fn has_left_instances_out(&mut self) -> Result<bool, SolverError> {
         self.input.write_all(b"(get-info :all-statistics)\n")?;
         let mut statistics = self.line()?;
@@ -130,10 +135,14 @@ impl Solver {
         }
         let count = |name: &str| {
             let mut words = statistics.trim_matches(['(', ')']).split_whitespace();
-            words.find(|word| *word == name).and_then(|_| words.next()?.parse::<u64>().ok()).unwrap_or(0)
+            words
+                .find(|word| *word == name)
+                .and_then(|_| words.next()?.parse::<u64>().ok())
+                .unwrap_or(0)
         };
         let before = std::mem::replace(&mut self.instances, count(":quant-instantiations"));
-        Ok(count(":missed-quant-instantiations") > 0 || self.instances.saturating_sub(before) >= MOST_INSTANCES)
+        Ok(count(":missed-quant-instantiations") > 0
+            || self.instances.saturating_sub(before) >= MOST_INSTANCES)
     }
 
     fn line(&mut self) -> io::Result<String> {
@@ -144,7 +153,8 @@ impl Solver {
         Ok(line.trim_end().to_owned())
     }
 
-    /// Forgets everything, so that the next user's answers do not depend on this one's. False if the process is lost.
+    /// Forgets everything, so that the next user's answers do not depend on this one's. False if
+    /// the process is lost.
     pub(crate) fn recycle(&mut self) -> bool {
         (self.pending, self.instances) = (format!("(reset){}", settings()), 0);
         !self.broken

@@ -1,5 +1,5 @@
-//! Owl comments as Rust documentation. A user's words stay words: no code block, link or markup survives but
-//! `code spans`.
+//! Owl comments as Rust documentation. A user's words stay words: no code block, link or markup
+//! survives but `code spans`.
 
 use owl_resolve::ir::MemberId;
 
@@ -8,8 +8,11 @@ use crate::Printer;
 /// One line of Markdown that shows `text`.
 pub fn escaped(text: &str) -> String {
     // Rust refuses a comment that changes the direction of text.
-    let is_shown = |c: char| !c.is_control() && !matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let text = text.split(|c: char| c.is_whitespace() || !is_shown(c)).filter(|word| !word.is_empty());
+    let is_shown = |c: char| {
+        !c.is_control() && !matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    let text =
+        text.split(|c: char| c.is_whitespace() || !is_shown(c)).filter(|word| !word.is_empty());
     let text = text.collect::<Vec<_>>().join(" ");
     let has_spans = text.matches('`').count() % 2 == 0 && !text.contains("``");
     let first_word = text.find(|c: char| !c.is_ascii_digit());
@@ -17,7 +20,9 @@ pub fn escaped(text: &str) -> String {
     for (at, c) in text.char_indices() {
         if c == '`' && has_spans {
             in_span = !in_span;
-        } else if !in_span && ("\\`*[]<>#~|&".contains(c) || (Some(at) == first_word && "-+=.):_".contains(c))) {
+        } else if !in_span
+            && ("\\`*[]<>#~|&".contains(c) || (Some(at) == first_word && "-+=.):_".contains(c)))
+        {
             line.push('\\');
         }
         line.push(c);
@@ -29,7 +34,9 @@ impl Printer<'_> {
     /// The member's comment, then what the compiler has to say of it.
     pub fn docs(&mut self, member: MemberId, remarks: &[String]) {
         let comment = self.program.member(member).doc.split("\n\n").map(escaped);
-        let paragraphs = comment.chain(remarks.iter().map(|remark| escaped(remark))).filter(|text| !text.is_empty());
+        let paragraphs = comment
+            .chain(remarks.iter().map(|remark| escaped(remark)))
+            .filter(|text| !text.is_empty());
         let lines: Vec<_> = paragraphs.map(|text| format!("/// {text}")).collect();
         if !lines.is_empty() {
             self.out.line(lines.join("\n///\n"));

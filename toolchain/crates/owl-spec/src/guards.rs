@@ -29,7 +29,8 @@ fn claim(claim: &Claim) -> String {
     format!("Claim({}, &[{indices}], &{:?})", claim.id, claim.path)
 }
 
-/// One row for each stamp that is needed, for each test, and for the result's stamp. `values` names the parameters.
+/// One row for each stamp that is needed, for each test, and for the result's stamp. `values` names
+/// the parameters.
 pub fn rows(guards: &Guards, values: &[&str]) -> Vec<String> {
     let needs = guards.needs.iter().map(|(position, text, claims)| {
         format!("({}: {}, {})", values[*position], literal(text), listed(claims, claim))
@@ -37,7 +38,14 @@ pub fn rows(guards: &Guards, values: &[&str]) -> Vec<String> {
     let rows = [
         ("needs", needs.collect()),
         ("tests", guards.tests.iter().map(test).collect()),
-        ("gives", Vec::from_iter(guards.gives.as_ref().map(|claims| format!("[{}]", listed(claims, claim))))),
+        (
+            "gives",
+            Vec::from_iter(
+                guards.gives.as_ref().map(|claims| format!("[{}]", listed(claims, claim))),
+            ),
+        ),
     ];
-    rows.into_iter().flat_map(|(word, rows)| rows.into_iter().map(move |row| format!("{word} {row},"))).collect()
+    rows.into_iter()
+        .flat_map(|(word, rows)| rows.into_iter().map(move |row| format!("{word} {row},")))
+        .collect()
 }

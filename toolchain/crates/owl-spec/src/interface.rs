@@ -25,13 +25,25 @@ impl<'a> Printer<'a> {
         self.out.open("types {");
         for (id, ty) in self.unit.types.iter().enumerate() {
             let (keyword, parts): (_, Vec<String>) = match &ty.shape {
-                Shape::Struct(_) => {
-                    ("struct", self.unit.stored_fields(TypeId(id)).iter().map(|field| field.0.into()).collect())
-                }
+                Shape::Struct(_) => (
+                    "struct",
+                    self.unit
+                        .stored_fields(TypeId(id))
+                        .iter()
+                        .map(|field| field.0.into())
+                        .collect(),
+                ),
                 Shape::Enum(variants) => {
                     let payload = |format| format!("({})", self.unit.rust_type(format));
-                    let cases = variants.iter().map(|case| (&case.name, case.content.stored().map(payload)));
-                    ("enum", cases.map(|(name, payload)| format!("{name}{}", payload.unwrap_or_default())).collect())
+                    let cases = variants
+                        .iter()
+                        .map(|case| (&case.name, case.content.stored().map(payload)));
+                    (
+                        "enum",
+                        cases
+                            .map(|(name, payload)| format!("{name}{}", payload.unwrap_or_default()))
+                            .collect(),
+                    )
                 }
             };
             self.out.line(format!("{keyword} {} {{ {} }}", ty.name, parts.join(", ")));
@@ -40,7 +52,8 @@ impl<'a> Printer<'a> {
         let proved = self.unit.types.iter().filter(|ty| ty.is_proved).map(|ty| &*ty.name);
         self.out.line(format!("proved [{}]", proved.collect::<Vec<_>>().join(", ")));
         self.out.open("slots {");
-        for (slot, scope) in self.unit.slots.iter().zip(owl_lower::scopes(self.unit, self.program)) {
+        for (slot, scope) in self.unit.slots.iter().zip(owl_lower::scopes(self.unit, self.program))
+        {
             let scope = match scope {
                 Scope::Name(sessions, ties) => format!("Name({sessions}, &{ties:?})"),
                 Scope::Counter(anchors) => format!("Counter(&{anchors:?})"),
@@ -58,14 +71,18 @@ impl<'a> Printer<'a> {
     }
 
     fn party(&mut self, party: &Party, declarations: &Declarations<'a>) {
-        self.docs(party.member, &[format!("The locality `{}`.", self.program.member(party.member).path)]);
+        self.docs(
+            party.member,
+            &[format!("The locality `{}`.", self.program.member(party.member).path)],
+        );
         self.out.open(format!("{} = {} {{", party.name, party.slot));
         self.out.line(format!("indices [{}]", party.indices.join(", ")));
         self.out.open("config {");
         party.uses.iter().for_each(|used| self.config_field(used));
         self.out.close("}");
         self.key_methods(party);
-        let is_host = |used: &&SlotUse| matches!(self.unit.slots[used.slot].kind, SlotKind::Host { .. });
+        let is_host =
+            |used: &&SlotUse| matches!(self.unit.slots[used.slot].kind, SlotKind::Host { .. });
         let functions: Vec<_> = party.uses.iter().filter(is_host).collect();
         if !functions.is_empty() {
             self.out.open("trait host {");
@@ -82,14 +99,20 @@ impl<'a> Printer<'a> {
     fn configured(&self, used: &SlotUse) -> Option<(String, String)> {
         let slot = &self.unit.slots[used.slot];
         let (what, ty) = match &slot.kind {
-            SlotKind::Name { key, length, is_fresh: false } => ("name", format!("{}<{length}>", key_types(*key).0)),
+            SlotKind::Name { key, length, is_fresh: false } => {
+                ("name", format!("{}<{length}>", key_types(*key).0))
+            }
             SlotKind::PublicKey(key) => ("public half of", key_types(*key).1?.into()),
-            SlotKind::Table(format) => ("first entries of", format!("Table<{}>", self.unit.rust_type(format))),
+            SlotKind::Table(format) => {
+                ("first entries of", format!("Table<{}>", self.unit.rust_type(format)))
+            }
             _ => return None,
         };
         let indices = match (used.sessions, used.peers) {
             (0, 0) => String::new(),
-            (sessions, peers) => format!(", by {} and {}", count(sessions, "session"), count(peers, "peer")),
+            (sessions, peers) => {
+                format!(", by {} and {}", count(sessions, "session"), count(peers, "peer"))
+            }
         };
         Some((format!("{what} `{}`{indices}", slot.path), format!("keys::{ty}")))
     }
@@ -109,22 +132,35 @@ impl<'a> Printer<'a> {
         test.map(|test| format!(" where {}", guards::test(test))).unwrap_or_default()
     }
 
-    /// The methods that add to a keyring, and those that give the public half of a session's own key.
+    /// The methods that add to a keyring, and those that give the public half of a session's own
+    /// key.
     fn key_methods(&mut self, party: &Party) {
-        let wishes = party.uses.iter().flat_map(|used| [format!("add {}", used.name), format!("{} public", used.name)]);
+        let wishes = party
+            .uses
+            .iter()
+            .flat_map(|used| [format!("add {}", used.name), format!("{} public", used.name)]);
         let mut names = self.unit.taken.clone().expecting_snake(wishes);
         let (mut keyrings, mut ephemerals) = (Vec::new(), Vec::new());
         for used in party.uses.iter().filter(|used| used.sessions + used.peers > 0) {
             let (indices, slot) = (used.sessions + used.peers, &self.unit.slots[used.slot]);
             if let Some((what, ty)) = self.configured(used) {
                 let (doc, name) = (escaped(&what), names.snake(&format!("add {}", used.name)));
-                keyrings.push(format!("/// Adds a value of the {doc}.\n{name}[{indices}]: {ty} = {},", used.slot));
+                keyrings.push(format!(
+                    "/// Adds a value of the {doc}.\n{name}[{indices}]: {ty} = {},",
+                    used.slot
+                ));
             } else if let SlotKind::Name { key, .. } = slot.kind
                 && let (whole, Some(half)) = key_types(key)
             {
-                let doc = escaped(&format!("The public half of this session's `{}`, at its other indices.", slot.path));
+                let doc = escaped(&format!(
+                    "The public half of this session's `{}`, at its other indices.",
+                    slot.path
+                ));
                 let (name, others) = (names.snake(&format!("{} public", used.name)), indices - 1);
-                ephemerals.push(format!("/// {doc}\n{name}[{others}]: keys::{whole} => keys::{half} = {},", used.slot));
+                ephemerals.push(format!(
+                    "/// {doc}\n{name}[{others}]: keys::{whole} => keys::{half} = {},",
+                    used.slot
+                ));
             }
         }
         for (title, rows) in [("keyrings", keyrings), ("ephemerals", ephemerals)] {
@@ -137,16 +173,25 @@ impl<'a> Printer<'a> {
     }
 
     fn typed<'n>(&self, params: impl Iterator<Item = (&'n str, &'n Format)>) -> String {
-        params.map(|(name, format)| format!("{name}: {}", self.unit.rust_type(format))).collect::<Vec<_>>().join(", ")
+        params
+            .map(|(name, format)| format!("{name}: {}", self.unit.rust_type(format)))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn host_function(&mut self, used: &SlotUse, declarations: &Declarations<'a>) {
         let slot = &self.unit.slots[used.slot];
         let SlotKind::Host { params, result } = &slot.kind else { return };
         let remark = match signature(declarations, slot.member) {
-            Some(signature) => format!("`{}` must return {}.", slot.path, self.quoted(signature.result.span)),
+            Some(signature) => {
+                format!("`{}` must return {}.", slot.path, self.quoted(signature.result.span))
+            }
             None => {
-                format!("`{}` must be a function of its arguments alone, and constant-time in secret ones.", slot.path)
+                format!(
+                    "`{}` must be a function of its arguments alone, and constant-time in secret \
+                     ones.",
+                    slot.path
+                )
             }
         };
         self.docs(slot.member, &[remark]);
@@ -157,28 +202,42 @@ impl<'a> Printer<'a> {
 
     fn entry(&mut self, party: &Party, entry: &Entry, declarations: &Declarations<'a>) {
         let function = &self.unit.functions[entry.function.0];
-        let Role::Def { member, indices } = function.role else { unreachable!("an entry is a def") };
+        let Role::Def { member, indices } = function.role else {
+            unreachable!("an entry is a def")
+        };
         let signature = signature(declarations, member).expect("a def with a body has a signature");
         let (indices, values) = function.params.split_at(indices);
         let path = &self.program.member(member).path;
-        let mut remarks =
-            vec![format!("Runs `{path}`, whose result is proved to be {}.", self.quoted(signature.result.span))];
+        let mut remarks = vec![format!(
+            "Runs `{path}`, whose result is proved to be {}.",
+            self.quoted(signature.result.span)
+        )];
         let declared = signature.params.iter().filter(|param| !declarations.is_ghost(&param.ty));
         for (param, local) in declared.zip(values) {
-            remarks.push(format!("`{}` must have the type {}.", function.name_of(*local), self.quoted(param.ty.span)));
+            remarks.push(format!(
+                "`{}` must have the type {}.",
+                function.name_of(*local),
+                self.quoted(param.ty.span)
+            ));
         }
         if entry.has_requirement {
             remarks.push(format!("It requires {}.", self.quoted(signature.requires.span)));
         }
         self.docs(member, &remarks);
 
-        let list =
-            |locals: &[Local]| locals.iter().map(|local| function.name_of(*local)).collect::<Vec<_>>().join(", ");
+        let list = |locals: &[Local]| {
+            locals.iter().map(|local| function.name_of(*local)).collect::<Vec<_>>().join(", ")
+        };
         let (sessions, peers) = indices[party.indices.len()..].split_at(entry.sessions);
-        let (guards, names) = (&entry.guards, Vec::from_iter(values.iter().map(|local| function.name_of(*local))));
+        let (guards, names) =
+            (&entry.guards, Vec::from_iter(values.iter().map(|local| function.name_of(*local))));
         let typed = values.iter().enumerate().map(|(position, local)| {
             let is_stamped = guards.needs.iter().any(|need| need.0 == position);
-            format!("{}: {}", names[position], self.stamped(function.format_of(*local), is_stamped.then_some(0)))
+            format!(
+                "{}: {}",
+                names[position],
+                self.stamped(function.format_of(*local), is_stamped.then_some(0))
+            )
         });
         let head = format!(
             "{} fn {}[{}][{}][{}]({}) -> {};",
@@ -216,5 +275,9 @@ impl<'a> Printer<'a> {
 }
 
 fn signature<'a>(declarations: &Declarations<'a>, member: MemberId) -> Option<&'a Signature> {
-    if let DeclKind::Def(def) = &declarations.get(member)?.kind { def.signature.as_ref() } else { None }
+    if let DeclKind::Def(def) = &declarations.get(member)?.kind {
+        def.signature.as_ref()
+    } else {
+        None
+    }
 }

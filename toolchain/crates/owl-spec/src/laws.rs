@@ -11,22 +11,34 @@ impl Printer<'_> {
         let mut lemmas = Lemmas::new(unit);
         for decoder in &unit.functions {
             let Role::Codec(Codec::Decode, format) = &decoder.role else { continue };
-            let encode = &unit.codec(Codec::Encode, format).expect("a decoder comes with its encoder").name;
+            let encode =
+                &unit.codec(Codec::Encode, format).expect("a decoder comes with its encoder").name;
             let (decode, ty) = (&decoder.name, unit.rust_type(format));
             self.out.origin = Some(decoder.span);
             let proofs = lemmas.proofs_of_laws(format, &mut names, &mut self.out);
-            let [round_trip, injectivity] = proofs.unwrap_or_else(|| [USE_STRING_LAWS; 2].map(String::from));
+            let [round_trip, injectivity] =
+                proofs.unwrap_or_else(|| [USE_STRING_LAWS; 2].map(String::from));
 
-            self.out.line(format!("\npub proof fn {}(value: {ty})", names.snake(&format!("{encode} round trips"))));
+            self.out.line(format!(
+                "\npub proof fn {}(value: {ty})",
+                names.snake(&format!("{encode} round trips"))
+            ));
             if let Some(fits) = unit.codec(Codec::Fits, format) {
                 self.out.line(format!("    requires holds({}(value.val())),", fits.name));
             }
-            self.out.line(format!("    ensures {decode}({encode}(value.val())) == case(2, value.val()),"));
+            self.out.line(format!(
+                "    ensures {decode}({encode}(value.val())) == case(2, value.val()),"
+            ));
             self.proof(&round_trip);
 
-            self.out.line(format!("\npub proof fn {}(bytes: Public)", names.snake(&format!("{decode} is injective"))));
+            self.out.line(format!(
+                "\npub proof fn {}(bytes: Public)",
+                names.snake(&format!("{decode} is injective"))
+            ));
             self.out.line(format!("    requires is_case({decode}(bytes.val()), 2),"));
-            self.out.line(format!("    ensures {encode}(payload({decode}(bytes.val()))) == bytes.val(),"));
+            self.out.line(format!(
+                "    ensures {encode}(payload({decode}(bytes.val()))) == bytes.val(),"
+            ));
             self.proof(&injectivity);
         }
     }

@@ -1,5 +1,5 @@
-//! Prints a lowered program as `src/spec.rs`. This crate is trusted, so it decides nothing: each construct of the
-//! lowered form has one spelling.
+//! Prints a lowered program as `src/spec.rs`. This crate is trusted, so it decides nothing: each
+//! construct of the lowered form has one spelling.
 
 mod docs;
 mod guards;
@@ -17,7 +17,8 @@ use owl_resolve::ir::Program;
 pub use docs::escaped;
 
 const HEADER: &str = "\
-//! The specification: what each def may do, as a tree of effects, and what each wire format is. It is trusted, and
+//! The specification: what each def may do, as a tree of effects, and what each wire format is. \
+                      It is trusted, and
 //! `code` is verified against it. Generated from the Owl program; do not edit.
 
 #![allow(unused_imports, unused_variables, rustdoc::bare_urls)]

@@ -1,18 +1,27 @@
 //! Functions: a def is a tree, and a codec is a value.
 
-use owl_lower::ir::{Block, Branch, End, Function, FunctionId, Head, Local, Product, StatementKind, Term};
+use owl_lower::ir::{
+    Block, Branch, End, Function, FunctionId, Head, Local, Product, StatementKind, Term,
+};
 
 use crate::Printer;
 use crate::types::chain;
 
 impl Printer<'_> {
     pub fn function(&mut self, function: &Function) {
-        let params: Vec<_> =
-            function.params.iter().map(|param| format!("{}: Value", function.name_of(*param))).collect();
+        let params: Vec<_> = function
+            .params
+            .iter()
+            .map(|param| format!("{}: Value", function.name_of(*param)))
+            .collect();
         let result = if function.is_pure() { "Value" } else { "Tree" };
         self.out.origin = Some(function.span);
         self.out.line("");
-        self.out.open(format!("pub open spec fn {}({}) -> {result} {{", function.name, params.join(", ")));
+        self.out.open(format!(
+            "pub open spec fn {}({}) -> {result} {{",
+            function.name,
+            params.join(", ")
+        ));
         self.block(function, &function.body);
         self.out.close("}");
     }
@@ -23,21 +32,36 @@ impl Printer<'_> {
         for statement in &block.statements {
             self.out.origin = Some(statement.span);
             match &statement.kind {
-                StatementKind::Let(local, term) => self.bind(function, *local, self.term(function, term)),
+                StatementKind::Let(local, term) => {
+                    self.bind(function, *local, self.term(function, term))
+                }
                 StatementKind::Unpack(product, locals, term) => {
                     let mut rest = self.term(function, term);
                     for (position, local) in locals.iter().enumerate() {
                         let is_rest = *product == Product::Pair && position == 1;
-                        self.bind(function, *local, if is_rest { rest.clone() } else { format!("first({rest})") });
+                        self.bind(
+                            function,
+                            *local,
+                            if is_rest { rest.clone() } else { format!("first({rest})") },
+                        );
                         rest = format!("second({rest})");
                     }
                 }
                 StatementKind::Effect(local, effect, operands) => {
-                    let node = self.applied(function, effect.name(), effect.algorithm(self.unit.suite), operands);
+                    let node = self.applied(
+                        function,
+                        effect.name(),
+                        effect.algorithm(self.unit.suite),
+                        operands,
+                    );
                     self.out.line(format!("step({node}, {}", continuation(local)));
                 }
                 StatementKind::Call(local, callee, arguments) => {
-                    self.out.line(format!("then({}, {}", self.call(function, *callee, arguments), continuation(local)));
+                    self.out.line(format!(
+                        "then({}, {}",
+                        self.call(function, *callee, arguments),
+                        continuation(local)
+                    ));
                 }
                 StatementKind::Join(local, branch) => {
                     self.out.open("then({");
@@ -45,7 +69,10 @@ impl Printer<'_> {
                     self.out.close(format!("}}, {}", continuation(local)));
                 }
             }
-            nodes += usize::from(!matches!(statement.kind, StatementKind::Let(..) | StatementKind::Unpack(..)));
+            nodes += usize::from(!matches!(
+                statement.kind,
+                StatementKind::Let(..) | StatementKind::Unpack(..)
+            ));
         }
         match &block.end {
             End::Return(span, term) => {
@@ -98,8 +125,17 @@ impl Printer<'_> {
         self.applied(function, &self.unit.functions[callee.0].name, None, arguments)
     }
 
-    fn applied(&self, function: &Function, name: &str, first: Option<String>, operands: &[Term]) -> String {
-        let operands: Vec<_> = first.into_iter().chain(operands.iter().map(|term| self.term(function, term))).collect();
+    fn applied(
+        &self,
+        function: &Function,
+        name: &str,
+        first: Option<String>,
+        operands: &[Term],
+    ) -> String {
+        let operands: Vec<_> = first
+            .into_iter()
+            .chain(operands.iter().map(|term| self.term(function, term)))
+            .collect();
         format!("{name}({})", operands.join(", "))
     }
 
@@ -118,11 +154,18 @@ impl Printer<'_> {
                     chain(operands.iter().map(|part| self.term(function, part)).collect())
                 }
                 Head::Case(case) => {
-                    format!("case({}, {})", case.tag, self.term(function, operands.first().unwrap_or(&Term::Unit)))
+                    format!(
+                        "case({}, {})",
+                        case.tag,
+                        self.term(function, operands.first().unwrap_or(&Term::Unit))
+                    )
                 }
-                Head::Primitive(primitive) => {
-                    self.applied(function, primitive.name(), primitive.algorithm(self.unit.suite), operands)
-                }
+                Head::Primitive(primitive) => self.applied(
+                    function,
+                    primitive.name(),
+                    primitive.algorithm(self.unit.suite),
+                    operands,
+                ),
                 Head::Apply(callee) => self.call(function, *callee, operands),
             },
         }

@@ -27,7 +27,11 @@ impl Printer<'_> {
                 for field in fields {
                     if let Content::Stored(format) = &field.content {
                         self.out.line(format!("/// `{}`{}", field.owl_name, length_note(format)));
-                        self.out.line(format!("pub {}: {},", field.name, self.unit.rust_type(format)));
+                        self.out.line(format!(
+                            "pub {}: {},",
+                            field.name,
+                            self.unit.rust_type(format)
+                        ));
                         value.push(format!("self.{}.val()", field.name));
                     }
                 }
@@ -41,7 +45,9 @@ impl Printer<'_> {
                     self.out.line(format!("/// `{}`, with the tag {tag}", variant.owl_name));
                     if let Content::Stored(format) = &variant.content {
                         self.out.line(format!("{case}({}),", self.unit.rust_type(format)));
-                        value.push(format!("    {name}::{case}(inner) => case({tag}, inner.val()),"));
+                        value.push(format!(
+                            "    {name}::{case}(inner) => case({tag}, inner.val()),"
+                        ));
                     } else {
                         self.out.line(format!("{case},"));
                         value.push(format!("    {name}::{case} => case({tag}, unit()),"));

@@ -1,4 +1,5 @@
-//! Words and layout. There is no lexer: Owl has no longest-match rule, so the grammar asks for each token in place.
+//! Words and layout. There is no lexer: Owl has no longest-match rule, so the grammar asks for each
+//! token in place.
 
 use std::ops::Range;
 
@@ -32,7 +33,11 @@ pub fn is_identifier(text: &str) -> bool {
 
 /// The identifier or reserved word that `text` starts with, or "".
 pub(crate) fn word(text: &str) -> &str {
-    if text.starts_with(|c: char| c.is_alphabetic() || c == '_') { prefix(text, is_identifier_char) } else { "" }
+    if text.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+        prefix(text, is_identifier_char)
+    } else {
+        ""
+    }
 }
 
 pub(crate) fn prefix(text: &str, accept: impl Fn(char) -> bool) -> &str {
@@ -60,7 +65,10 @@ pub struct Comment {
 fn comment_at(text: &str, start: usize) -> Option<Comment> {
     let rest = &text[start..];
     if rest.starts_with("//") {
-        return Some(Comment { range: start..start + prefix(rest, |c| !is_line_end(c)).len(), closed: true });
+        return Some(Comment {
+            range: start..start + prefix(rest, |c| !is_line_end(c)).len(),
+            closed: true,
+        });
     }
     if !rest.starts_with("/*") {
         return None;
@@ -83,7 +91,11 @@ pub fn comments(text: &str, from: usize) -> impl Iterator<Item = Comment> {
 }
 
 fn skip_spaces(text: &str, from: usize) -> usize {
-    let from = if from == 0 && text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { from };
+    let from = if from == 0 && text.starts_with(BYTE_ORDER_MARK) {
+        BYTE_ORDER_MARK.len_utf8()
+    } else {
+        from
+    };
     from + prefix(&text[from..], is_space).len()
 }
 

@@ -1,4 +1,5 @@
-//! Owl's concrete syntax: a lossless, error-tolerant parser, typed views of its tree, and the formatter.
+//! Owl's concrete syntax: a lossless, error-tolerant parser, typed views of its tree, and the
+//! formatter.
 
 #![warn(missing_docs)]
 
@@ -14,7 +15,9 @@ mod traps;
 mod tree;
 
 pub use format::format;
-pub use lexical::{Comment, DECLARATION_WORDS, RESERVED_WORDS, comments, is_identifier, is_identifier_char};
+pub use lexical::{
+    Comment, DECLARATION_WORDS, RESERVED_WORDS, comments, is_identifier, is_identifier_char,
+};
 pub use tree::{Kind, Node, Token};
 
 use owl_diagnostics::{Diagnostic, FileId};

@@ -97,7 +97,13 @@ impl<'s> Parser<'s> {
             self.diagnostics.push(comment);
             self.wrap(mark, Kind::Error);
         }
-        let root = Node { kind: Kind::File, start: 0, end: self.text.len() as u32, height: 0, children: self.nodes };
+        let root = Node {
+            kind: Kind::File,
+            start: 0,
+            end: self.text.len() as u32,
+            height: 0,
+            children: self.nodes,
+        };
         Parse { root, diagnostics: self.diagnostics }
     }
 
@@ -124,7 +130,9 @@ impl<'s> Parser<'s> {
 
     pub fn at(&self, token: &str) -> bool {
         let is_word = || token.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
-        self.rest().strip_prefix(token).is_some_and(|after| !(is_word() && after.starts_with(is_identifier_char)))
+        self.rest()
+            .strip_prefix(token)
+            .is_some_and(|after| !(is_word() && after.starts_with(is_identifier_char)))
     }
 
     pub fn at_any(&self, tokens: &[&'static str]) -> Option<&'static str> {
@@ -143,7 +151,13 @@ impl<'s> Parser<'s> {
 
     pub fn leaf(&mut self, kind: Kind, length: usize) {
         let (start, end) = (self.cursor.next, self.cursor.next + length);
-        self.nodes.push(Node { kind, start: start as u32, end: end as u32, height: 0, children: Vec::new() });
+        self.nodes.push(Node {
+            kind,
+            start: start as u32,
+            end: end as u32,
+            height: 0,
+            children: Vec::new(),
+        });
         self.cursor = Cursor { previous_end: end, next: lexical::skip_layout(self.text, end) };
     }
 
@@ -161,7 +175,9 @@ impl<'s> Parser<'s> {
 
     /// Takes one of the words that have a kind of their own, such as an operator.
     pub fn eat_word(&mut self, word: impl Tag) -> bool {
-        self.at_any(word.keywords()).map(|spelling| self.leaf(word.into(), spelling.len())).is_some()
+        self.at_any(word.keywords())
+            .map(|spelling| self.leaf(word.into(), spelling.len()))
+            .is_some()
     }
 
     pub fn eat_any_word<T: Tag>(&mut self) -> bool {
@@ -217,10 +233,16 @@ impl<'s> Parser<'s> {
         let end = children.last().map_or(start, |child| child.end);
         let unfolded = |child: &Node| match Quantified::cast(child) {
             Some(quantified) => quantified.variables().count() as u32,
-            None => u32::from(matches!(child.kind, Kind::ModuleParam | Kind::Token(Token::Requires))),
+            None => {
+                u32::from(matches!(child.kind, Kind::ModuleParam | Kind::Token(Token::Requires)))
+            }
         };
         let below = children.iter().map(|child| child.height).max().unwrap_or(0);
-        let height = if kind.is_phrase() { below + 1 + children.iter().map(unfolded).sum::<u32>() } else { 0 };
+        let height = if kind.is_phrase() {
+            below + 1 + children.iter().map(unfolded).sum::<u32>()
+        } else {
+            0
+        };
         self.nodes.push(Node { kind, start, end, height, children });
         height as usize
     }
@@ -230,14 +252,19 @@ impl<'s> Parser<'s> {
         if self.wrap(mark, kind) > PHRASE_DEPTH { self.too_deep(mark.cursor.next) } else { content }
     }
 
-    pub fn node(&mut self, kind: impl Into<Kind>, content: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+    pub fn node(
+        &mut self,
+        kind: impl Into<Kind>,
+        content: impl FnOnce(&mut Self) -> Parsed,
+    ) -> Parsed {
         let (mark, outer) = (self.mark(), std::mem::replace(&mut self.open, kind.into()));
         let parsed = if self.open.is_phrase() { self.deeper(content) } else { content(self) };
         let kind = std::mem::replace(&mut self.open, outer);
         self.close(mark, kind, parsed)
     }
 
-    /// A node that starts with the keyword of `tag`, if it has one. A bracket is left for `rest` to open.
+    /// A node that starts with the keyword of `tag`, if it has one. A bracket is left for `rest` to
+    /// open.
     pub fn form(&mut self, tag: impl Tag, rest: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
         self.node(tag, |p| {
             let token = Token::of(tag.keyword());
@@ -264,12 +291,20 @@ impl<'s> Parser<'s> {
 
     pub fn deeper(&mut self, content: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
         self.phrases += 1;
-        let parsed = if self.phrases > PHRASE_DEPTH { self.too_deep(self.cursor.next) } else { content(self) };
+        let parsed = if self.phrases > PHRASE_DEPTH {
+            self.too_deep(self.cursor.next)
+        } else {
+            content(self)
+        };
         self.phrases -= 1;
         parsed
     }
 
-    pub fn within(&mut self, [open, close]: [&'static str; 2], content: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+    pub fn within(
+        &mut self,
+        [open, close]: [&'static str; 2],
+        content: impl FnOnce(&mut Self) -> Parsed,
+    ) -> Parsed {
         let opened = self.cursor.next;
         self.expect(open)?;
         if self.brackets == BRACKET_DEPTH {
@@ -282,8 +317,13 @@ impl<'s> Parser<'s> {
         if self.eat(close) { Ok(()) } else { self.fail(Expected::Closer(close, opened)) }
     }
 
-    /// Whether `content` matched in full; if it did not, nothing is consumed. `name` tells the trials apart.
-    pub fn trial(&mut self, name: &'static str, content: impl FnOnce(&mut Self) -> Parsed) -> Result<bool, Failed> {
+    /// Whether `content` matched in full; if it did not, nothing is consumed. `name` tells the
+    /// trials apart.
+    pub fn trial(
+        &mut self,
+        name: &'static str,
+        content: impl FnOnce(&mut Self) -> Parsed,
+    ) -> Result<bool, Failed> {
         let mark = self.mark();
         let key = (mark.cursor.next, name);
         if self.failed_trials.contains(&key) {
@@ -300,7 +340,11 @@ impl<'s> Parser<'s> {
         }
     }
 
-    pub fn separated(&mut self, separator: &'static str, mut item: impl FnMut(&mut Self) -> Parsed) -> Parsed {
+    pub fn separated(
+        &mut self,
+        separator: &'static str,
+        mut item: impl FnMut(&mut Self) -> Parsed,
+    ) -> Parsed {
         item(self)?;
         while self.eat(separator) {
             item(self)?;
@@ -309,17 +353,30 @@ impl<'s> Parser<'s> {
     }
 
     /// Items between brackets, with commas; perhaps none.
-    pub fn list(&mut self, brackets: [&'static str; 2], item: impl FnMut(&mut Self) -> Parsed) -> Parsed {
+    pub fn list(
+        &mut self,
+        brackets: [&'static str; 2],
+        item: impl FnMut(&mut Self) -> Parsed,
+    ) -> Parsed {
         self.within(brackets, |p| if p.at(brackets[1]) { Ok(()) } else { p.separated(",", item) })
     }
 
     /// `content`, if `token` comes next and has been taken.
-    pub fn after(&mut self, token: &'static str, content: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+    pub fn after(
+        &mut self,
+        token: &'static str,
+        content: impl FnOnce(&mut Self) -> Parsed,
+    ) -> Parsed {
         if self.eat(token) { content(self) } else { Ok(()) }
     }
 
     /// Operands that group to the left, in nodes of the form `binary`.
-    pub fn chain(&mut self, binary: impl Tag, operator: impl Tag, operand: impl Fn(&mut Self) -> Parsed) -> Parsed {
+    pub fn chain(
+        &mut self,
+        binary: impl Tag,
+        operator: impl Tag,
+        operand: impl Fn(&mut Self) -> Parsed,
+    ) -> Parsed {
         let mark = self.mark();
         operand(self)?;
         while self.eat_word(operator) {

@@ -6,7 +6,8 @@ use owl_diagnostics::{FileId, Span};
 
 use crate::ast::*;
 
-/// What a node is. But for tokens and skipped text, each kind has a view of the same name in [`crate::ast`].
+/// What a node is. But for tokens and skipped text, each kind has a view of the same name in
+/// [`crate::ast`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "each is described at its view")]
 pub enum Kind {
@@ -77,15 +78,28 @@ pub enum Kind {
 impl Kind {
     /// Whether it is two values, propositions or labels around an operator.
     pub(crate) fn is_binary(self) -> bool {
-        matches!(self, Self::Atomic(AtomicTag::Binary) | Self::Prop(PropTag::Binary) | Self::Label(LabelTag::Join))
+        matches!(
+            self,
+            Self::Atomic(AtomicTag::Binary)
+                | Self::Prop(PropTag::Binary)
+                | Self::Label(LabelTag::Join)
+        )
     }
 
-    /// Whether it counts towards [`Node::height`]. Statements nest too, but they have a limit of their own.
+    /// Whether it counts towards [`Node::height`]. Statements nest too, but they have a limit of
+    /// their own.
     pub(crate) fn is_phrase(self) -> bool {
         use Kind::{Arm, DebugCommand, Error, Expr, Lemma, Operation, OtherwiseArm, Prefix, Step};
         !matches!(
             self,
-            Expr | Prefix(_) | Step(_) | Operation(_) | Lemma(_) | DebugCommand(_) | Arm | OtherwiseArm | Error
+            Expr | Prefix(_)
+                | Step(_)
+                | Operation(_)
+                | Lemma(_)
+                | DebugCommand(_)
+                | Arm
+                | OtherwiseArm
+                | Error
         )
     }
 }
@@ -134,7 +148,8 @@ impl Token {
     }
 }
 
-/// A stretch of source text, and how it divides. To read its parts, take a view of it from [`crate::ast`].
+/// A stretch of source text, and how it divides. To read its parts, take a view of it from
+/// [`crate::ast`].
 #[derive(Debug)]
 pub struct Node {
     /// What it is.
@@ -175,7 +190,8 @@ impl Node {
         self.children.iter().find(|child| child.token() == Some(token))
     }
 
-    /// Its first child that is a `T`. Unlike a view's parts, this serves for an incomplete node too.
+    /// Its first child that is a `T`. Unlike a view's parts, this serves for an incomplete node
+    /// too.
     pub fn find<'t, T: View<'t>>(&'t self) -> Option<T> {
         self.children.iter().find_map(T::cast)
     }
@@ -197,7 +213,9 @@ impl Node {
 
     /// The descendants that hold its text, in source order.
     pub fn leaves(&self) -> impl Iterator<Item = &Node> {
-        self.descendants().filter(|node| node.children.is_empty() && node.start < node.end && node.kind != Kind::File)
+        self.descendants().filter(|node| {
+            node.children.is_empty() && node.start < node.end && node.kind != Kind::File
+        })
     }
 
     /// The nodes that touch `offset`, outermost first.

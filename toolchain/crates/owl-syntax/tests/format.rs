@@ -50,7 +50,10 @@ fn format(text: &str) -> String {
 #[test]
 fn indentation_and_spaces_are_restored() {
     let flattened: String = TIDY.lines().map(|line| format!("{}  \n", line.trim())).collect();
-    assert_eq!(format(&flattened.replace(", ", " ,").replace(" : ", ":").replace("\n  \n", "\n\n\n\n")), TIDY);
+    assert_eq!(
+        format(&flattened.replace(", ", " ,").replace(" : ", ":").replace("\n  \n", "\n\n\n\n")),
+        TIDY
+    );
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Each trap is refused, its fix gives what the text seemed to say, and honest layouts are left alone.
+//! Each trap is refused, its fix gives what the text seemed to say, and honest layouts are left
+//! alone.
 
 use owl_diagnostics::FileId;
 use owl_syntax::{format, parse};
@@ -90,7 +91,11 @@ fn a_trap_is_refused_and_its_fix_mends_it() {
         let diagnostics = parse(FileId(0), &text).diagnostics;
         let [trap] = &diagnostics[..] else { panic!("{written}: {diagnostics:#?}") };
         assert_eq!(trap.code, "syntax-trap", "{written}: {}", trap.message);
-        assert_eq!(format(FileId(0), &text).as_ref(), Err(&diagnostics), "formatting would hide it");
+        assert_eq!(
+            format(FileId(0), &text).as_ref(),
+            Err(&diagnostics),
+            "formatting would hide it"
+        );
         let fix = trap.fix.as_ref().unwrap();
         text.replace_range(fix.span.start as usize..fix.span.end as usize, &fix.text);
         assert_eq!(text, in_def(meant));
@@ -105,7 +110,8 @@ fn layout_that_agrees_with_the_grammar_is_accepted() {
 
 #[test]
 fn the_formatter_leaves_a_file_alone_rather_than_make_a_trap() {
-    // The comment's second line cannot be moved, so the `if` would stand further right than its own branch.
+    // The comment's second line cannot be moved, so the `if` would stand further right than its own
+    // branch.
     let margin = " ".repeat(12);
     let text = in_def(&format!("/* One\n{margin}two */ if a then x else y;\n{margin}    z"));
     assert_eq!(format(FileId(0), &text), Ok(text));

@@ -1,4 +1,5 @@
-//! A verifier's complaint, and how it becomes a diagnostic that points at both the Rust and the Owl.
+//! A verifier's complaint, and how it becomes a diagnostic that points at both the Rust and the
+//! Owl.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -34,7 +35,13 @@ impl Finding {
     }
 
     pub fn form(file: &str, range: Range<usize>, message: impl Into<String>) -> Self {
-        Self { kind: FaultKind::Form, message: message.into(), file: file.into(), range, in_spec: None }
+        Self {
+            kind: FaultKind::Form,
+            message: message.into(),
+            file: file.into(),
+            range,
+            in_spec: None,
+        }
     }
 }
 
@@ -68,14 +75,18 @@ impl<'a> Locator<'a> {
         let mut diagnostic = match finding.kind {
             FaultKind::Form => Diagnostic::error("crate-form", span, &finding.message),
             FaultKind::Mismatch => Diagnostic::error("crate-mismatch", span, &finding.message),
-            FaultKind::Undecided => Diagnostic::undecided("crate-undecided", span, &finding.message),
+            FaultKind::Undecided => {
+                Diagnostic::undecided("crate-undecided", span, &finding.message)
+            }
         };
         let in_spec = finding.in_spec.clone().map(|range| self.span(SPEC, range));
         if let Some(span) = in_spec {
             diagnostic = diagnostic.with_step(span, "the specification is here");
         }
         // An edit of the code shifts its lines, so the specification's line is the better guide.
-        if let Some((file, line)) = in_spec.into_iter().chain([span]).find_map(|span| self.owl_line(span)) {
+        if let Some((file, line)) =
+            in_spec.into_iter().chain([span]).find_map(|span| self.owl_line(span))
+        {
             let shipped = format!("owl/{file}");
             let Some(text) = self.files.text(&shipped) else {
                 return diagnostic.with_note(format!("compiled from {file}:{line}"));
@@ -83,8 +94,10 @@ impl<'a> Locator<'a> {
             let id = self.id(&shipped, &file, text);
             let range = self.sources.file(id).line_range(line.saturating_sub(1));
             let start = range.end - text[range.clone()].trim_start().len();
-            diagnostic = diagnostic
-                .with_step(Span { file: id, start: start as u32, end: range.end as u32 }, "compiled from here");
+            diagnostic = diagnostic.with_step(
+                Span { file: id, start: start as u32, end: range.end as u32 },
+                "compiled from here",
+            );
         }
         diagnostic
     }
@@ -96,7 +109,8 @@ impl<'a> Locator<'a> {
 
     fn span(&mut self, path: &str, range: Range<usize>) -> Span {
         let text = self.files.text(path).unwrap_or_default();
-        let [start, end] = [range.start, range.end].map(|offset| text.floor_char_boundary(offset) as u32);
+        let [start, end] =
+            [range.start, range.end].map(|offset| text.floor_char_boundary(offset) as u32);
         Span { file: self.id(path, path, text), start, end: end.max(start) }
     }
 
@@ -105,10 +119,17 @@ impl<'a> Locator<'a> {
         let place = self.sources.place(span);
         let map: LineMap = serde_json::from_str(self.files.text("owl-map.json")?).ok()?;
         let nearest = |entry: &MapEntry| {
-            let lines = [(SPEC, &entry.spec), (CODE, &entry.rust)].into_iter().find(|(file, _)| *file == place.file)?.1;
+            let lines = [(SPEC, &entry.spec), (CODE, &entry.rust)]
+                .into_iter()
+                .find(|(file, _)| *file == place.file)?
+                .1;
             lines.iter().copied().filter(|line| *line <= place.line).max()
         };
-        let (_, entry) = map.entries.iter().filter_map(|entry| Some((nearest(entry)?, entry))).max_by_key(|it| it.0)?;
+        let (_, entry) = map
+            .entries
+            .iter()
+            .filter_map(|entry| Some((nearest(entry)?, entry)))
+            .max_by_key(|it| it.0)?;
         Some((entry.file.clone(), entry.line))
     }
 }

@@ -1,7 +1,8 @@
 //! Decides whether a generated crate does what its `src/spec.rs` says.
 //!
-//! The syntactic gate comes first. Behind it stand two independent verifiers: the built-in validator, and Verus.
-//! This crate reads only the emitted text, and shares no code with the compiler.
+//! The syntactic gate comes first. Behind it stand two independent verifiers: the built-in
+//! validator, and Verus. This crate reads only the emitted text, and shares no code with the
+//! compiler.
 
 mod builtin;
 mod fault;
@@ -23,7 +24,8 @@ use finding::{Finding, Locator};
 pub use report::{Opinion, Report, Verifier};
 pub use verus::{RELEASE as VERUS_RELEASE, Verus};
 
-/// Trees nest once for each effect, and the parser recurses. Only the pages that are used take memory.
+/// Trees nest once for each effect, and the parser recurses. Only the pages that are used take
+/// memory.
 const STACK_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Debug)]
@@ -38,27 +40,40 @@ pub enum Plan {
 pub fn verify(files: &Files, plan: &Plan) -> Report {
     // The parser also keeps every text that it has read until its thread ends.
     let (opinions, findings) = thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || consult(files, plan));
-        worker.expect("a thread can start").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let worker = thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, || consult(files, plan));
+        worker
+            .expect("a thread can start")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
     let mut locator = Locator::new(files);
-    let mut diagnostics: Vec<_> = findings.iter().map(|finding| locator.diagnostic(finding)).collect();
+    let mut diagnostics: Vec<_> =
+        findings.iter().map(|finding| locator.diagnostic(finding)).collect();
     for opinion in &opinions {
         let note = format!("found by {}", opinion.verifier.title());
-        diagnostics.extend(opinion.findings.iter().map(|finding| locator.diagnostic(finding).with_note(&note)));
+        diagnostics.extend(
+            opinion.findings.iter().map(|finding| locator.diagnostic(finding).with_note(&note)),
+        );
     }
-    let specification_sha256 = format!("{:x}", Sha256::digest(files.text(SPEC).unwrap_or_default()));
+    let specification_sha256 =
+        format!("{:x}", Sha256::digest(files.text(SPEC).unwrap_or_default()));
     Report { opinions, diagnostics, sources: locator.sources, specification_sha256 }
 }
 
-/// The verifiers' opinions, and the findings that are no verifier's. There is at least one of the two.
+/// The verifiers' opinions, and the findings that are no verifier's. There is at least one of the
+/// two.
 fn consult(files: &Files, plan: &Plan) -> (Vec<Opinion>, Vec<Finding>) {
     let start = Instant::now();
     let library = match gate::pass(files) {
         Ok(library) => library,
         Err(finding) => return (Vec::new(), vec![finding]),
     };
-    let timed = |opinion, since: Instant| Opinion { milliseconds: since.elapsed().as_secs_f64() * 1e3, ..opinion };
+    let timed = |opinion, since: Instant| Opinion {
+        milliseconds: since.elapsed().as_secs_f64() * 1e3,
+        ..opinion
+    };
     let (mut opinions, mut findings) = (Vec::new(), Vec::new());
     if !matches!(plan, Plan::Verus(_)) {
         opinions.push(timed(builtin::validate(&library), start));
@@ -73,7 +88,8 @@ fn consult(files: &Files, plan: &Plan) -> (Vec<Opinion>, Vec<Finding>) {
             }
         }
         Plan::VerusIsMissing => findings.push(Finding::undecided(
-            "Verus is required, and is not installed: run `owlery toolchain install verus`, or name it in OWL_VERUS",
+            "Verus is required, and is not installed: run `owlery toolchain install verus`, or \
+             name it in OWL_VERUS",
         )),
     }
     (opinions, findings)

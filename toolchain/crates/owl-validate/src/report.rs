@@ -34,7 +34,13 @@ pub struct Opinion {
 
 impl Opinion {
     pub(crate) fn new(verifier: Verifier, version: &str) -> Self {
-        Self { verifier, version: version.into(), milliseconds: 0.0, functions: Vec::new(), findings: Vec::new() }
+        Self {
+            verifier,
+            version: version.into(),
+            milliseconds: 0.0,
+            functions: Vec::new(),
+            findings: Vec::new(),
+        }
     }
 
     pub(crate) fn with(mut self, finding: Finding) -> Self {
@@ -48,7 +54,9 @@ impl Opinion {
 }
 
 pub(crate) fn worst<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Verdict {
-    let worse = |so_far, finding: &Finding| if so_far == Verdict::Rejected { so_far } else { finding.verdict() };
+    let worse = |so_far, finding: &Finding| {
+        if so_far == Verdict::Rejected { so_far } else { finding.verdict() }
+    };
     findings.into_iter().fold(Verdict::Accepted, worse)
 }
 
@@ -67,15 +75,21 @@ impl Report {
         Verdict::of(&self.diagnostics)
     }
 
-    /// Rejects the crate unless its specification is `expected`, which a project compiled to. Gives whether it is.
+    /// Rejects the crate unless its specification is `expected`, which a project compiled to. Gives
+    /// whether it is.
     pub fn require_specification(&mut self, files: &Files, expected: &str) -> bool {
         let text = files.text(SPEC).unwrap_or_default();
         if text != expected {
-            let same = text.bytes().zip(expected.bytes()).take_while(|(own, other)| own == other).count();
+            let same =
+                text.bytes().zip(expected.bytes()).take_while(|(own, other)| own == other).count();
             let at = text.floor_char_boundary(same) as u32;
             let file = self.sources.add(SourceFile::new(SPEC.into(), SPEC.into(), text.into()));
             let message = "the project compiles to another specification, from here on";
-            self.diagnostics.push(Diagnostic::error("crate-mismatch", Span { file, start: at, end: at }, message));
+            self.diagnostics.push(Diagnostic::error(
+                "crate-mismatch",
+                Span { file, start: at, end: at },
+                message,
+            ));
         }
         text == expected
     }
@@ -88,8 +102,10 @@ impl Report {
     /// All but the verdict and the diagnostics.
     pub fn json(&self) -> Value {
         let verifiers = self.opinions.iter().map(|opinion| {
-            let functions =
-                opinion.functions.iter().map(|(name, verdict)| json!({"name": name, "verdict": verdict.word()}));
+            let functions = opinion
+                .functions
+                .iter()
+                .map(|(name, verdict)| json!({"name": name, "verdict": verdict.word()}));
             json!({
                 "name": if opinion.verifier == Verifier::Verus { "verus" } else { "builtin" },
                 "version": opinion.version,

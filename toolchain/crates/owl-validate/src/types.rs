@@ -1,4 +1,5 @@
-//! The types of generated code. References are not told from what they refer to: nothing is mutable.
+//! The types of generated code. References are not told from what they refer to: nothing is
+//! mutable.
 
 use std::rc::Rc;
 
@@ -86,7 +87,9 @@ impl Types {
             Type::Option(payload) if **payload == Type::Never => Some(vec![Type::Unit]),
             Type::Option(payload) => Some(vec![Type::Unit, (**payload).clone()]),
             Type::Named(id) => match &self.0[*id].1 {
-                Shape::Enum(cases) => Some(cases.iter().map(|(_, it)| it.clone().unwrap_or(Type::Unit)).collect()),
+                Shape::Enum(cases) => {
+                    Some(cases.iter().map(|(_, it)| it.clone().unwrap_or(Type::Unit)).collect())
+                }
                 Shape::Struct(_) => None,
             },
             _ => None,
@@ -95,13 +98,18 @@ impl Types {
 
     pub fn read(&self, written: &syn::Type) -> Checked<Type> {
         let found = match written {
-            syn::Type::Reference(it) if it.mutability.is_none() && it.lifetime.is_none() => Some(self.read(&it.elem)?),
+            syn::Type::Reference(it) if it.mutability.is_none() && it.lifetime.is_none() => {
+                Some(self.read(&it.elem)?)
+            }
             syn::Type::Tuple(it) => match Vec::from_iter(&it.elems)[..] {
                 [] => Some(Type::Unit),
                 [first, second] => Some(Type::pair(self.read(first)?, self.read(second)?)),
                 _ => None,
             },
-            _ => match applied(written).as_ref().map(|(name, arguments)| (name.as_str(), &arguments[..])) {
+            _ => match applied(written)
+                .as_ref()
+                .map(|(name, arguments)| (name.as_str(), &arguments[..]))
+            {
                 Some(("bool", [])) => Some(Type::Bool),
                 Some(("u64", [])) => Some(Type::Int),
                 Some(("Public", [])) => Some(Type::Public),
@@ -112,7 +120,10 @@ impl Types {
                 _ => None,
             },
         };
-        found.map_or_else(|| refuse(written.span(), "this is not a type of the program or of the runtime"), Ok)
+        found.map_or_else(
+            || refuse(written.span(), "this is not a type of the program or of the runtime"),
+            Ok,
+        )
     }
 
     pub fn show(&self, shown: &Type) -> String {
@@ -133,7 +144,9 @@ impl Types {
 /// `Name` or `Name<A, B>`.
 pub fn applied(written: &syn::Type) -> Option<(String, Vec<&syn::Type>)> {
     let syn::Type::Path(syn::TypePath { qself: None, path }) = written else { return None };
-    let ([segment], None) = (&Vec::from_iter(&path.segments)[..], path.leading_colon) else { return None };
+    let ([segment], None) = (&Vec::from_iter(&path.segments)[..], path.leading_colon) else {
+        return None;
+    };
     let arguments = match &segment.arguments {
         PathArguments::None => Vec::new(),
         PathArguments::AngleBracketed(list) => type_arguments(list)?,
@@ -143,5 +156,8 @@ pub fn applied(written: &syn::Type) -> Option<(String, Vec<&syn::Type>)> {
 }
 
 pub fn type_arguments(list: &syn::AngleBracketedGenericArguments) -> Option<Vec<&syn::Type>> {
-    list.args.iter().map(|it| if let GenericArgument::Type(argument) = it { Some(argument) } else { None }).collect()
+    list.args
+        .iter()
+        .map(|it| if let GenericArgument::Type(argument) = it { Some(argument) } else { None })
+        .collect()
 }

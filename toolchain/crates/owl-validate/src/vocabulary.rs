@@ -118,14 +118,16 @@ pub const EFFECTS: &[Operation] = &[
 ];
 
 /// What else the model and the runtime's preludes put in scope.
-const OTHER_NAMES: &str = "unit boolean integer pair first second case is_case payload holds literal done step then \
-    expects advances finishes yields joined front back spelled string_laws old verus rt spec";
+const OTHER_NAMES: &str = "unit boolean integer pair first second case is_case payload holds \
+                           literal done step then expects advances finishes yields joined front \
+                           back spelled string_laws old verus rt spec";
 
 pub fn find(among: &'static [Operation], name: &str) -> Option<&'static Operation> {
     among.iter().find(|operation| operation.name == name)
 }
 
-/// The effect that a method of the token performs. Two have a second spelling, with the same contract.
+/// The effect that a method of the token performs. Two have a second spelling, with the same
+/// contract.
 pub fn effect_of(method: &str) -> Option<&'static Operation> {
     let name = match method {
         "decrypt_in_place" => "decrypt",
@@ -142,18 +144,22 @@ pub fn algorithm(family: &str, name: &str) -> Option<(&'static str, &'static str
 
 /// Whether a function of this name would hide one of the runtime's.
 pub fn is_runtime_function(name: &str) -> bool {
-    find(PRIMITIVES, name).or(find(EFFECTS, name)).is_some() || OTHER_NAMES.split(' ').any(|own| own == name)
+    find(PRIMITIVES, name).or(find(EFFECTS, name)).is_some()
+        || OTHER_NAMES.split(' ').any(|own| own == name)
 }
 
-/// The methods that have a contract. The native types have others, which could hide a trait's method of that name.
+/// The methods that have a contract. The native types have others, which could hide a trait's
+/// method of that name.
 pub fn is_runtime_method(name: &str) -> bool {
-    effect_of(name).is_some() || ["enter", "leave", "gave_up", "val", "tree", "stack"].contains(&name)
+    effect_of(name).is_some()
+        || ["enter", "leave", "gave_up", "val", "tree", "stack"].contains(&name)
 }
 
 /// Whether a type of this name would hide one that contracts or the runtime's macros rely on.
 pub fn is_runtime_type(name: &str) -> bool {
-    "Address Aead Box Config Counter Data Debug Effect Err Error FnMut Ghost Group Hash Host Io Mac None Ok Option \
-     Party Public Result Secret Self Send Seq Sized Slot Some Stack Tracked Tree Value Vec"
+    "Address Aead Box Config Counter Data Debug Effect Err Error FnMut Ghost Group Hash Host Io \
+     Mac None Ok Option Party Public Result Secret Self Send Seq Sized Slot Some Stack Tracked \
+     Tree Value Vec"
         .split(' ')
         .any(|own| own == name)
 }
@@ -168,7 +174,9 @@ mod tests {
 
     fn signatures(path: &str) -> Vec<syn::Signature> {
         let text = SHIPPED.iter().find(|(own, _)| *own == path).unwrap().1;
-        let Some(syn::Item::Macro(verus)) = syn::parse_file(text).unwrap().items.pop() else { panic!("no `verus!`") };
+        let Some(syn::Item::Macro(verus)) = syn::parse_file(text).unwrap().items.pop() else {
+            panic!("no `verus!`")
+        };
         let items = syn::parse2::<syn::File>(verus.mac.tokens).unwrap().items.into_iter();
         let method = |item| if let syn::ImplItem::Fn(it) = item { Some(it.sig) } else { None };
         let of_item = |item| match item {
@@ -196,23 +204,32 @@ mod tests {
 
     #[test]
     fn the_tables_have_the_types_of_the_shipped_runtime() {
-        let plain = |written: &syn::Type| written.to_token_stream().to_string().replace([' ', '&'], "");
+        let plain =
+            |written: &syn::Type| written.to_token_stream().to_string().replace([' ', '&'], "");
         for (table, path) in [(PRIMITIVES, "rt"), (SHORTHANDS, "rt"), (EFFECTS, "effects")] {
             let signatures = signatures(&format!("runtime/src/{path}.rs"));
             for Operation { name, operands, result, can_fail } in table {
-                let signature = signatures.iter().find(|signature| signature.ident == name).expect(name);
+                let signature =
+                    signatures.iter().find(|signature| signature.ident == name).expect(name);
                 let typed = signature.inputs.iter().filter_map(|input| match &input.kind {
                     syn::FnArgKind::Typed(param) => Some(plain(&param.ty)),
                     syn::FnArgKind::Receiver(_) => None,
                 });
-                let syn::ReturnType::Type(.., returned) = &signature.output else { panic!("{name} returns nothing") };
+                let syn::ReturnType::Type(.., returned) = &signature.output else {
+                    panic!("{name} returns nothing")
+                };
                 let returned = plain(returned);
-                let unwrapped = returned.strip_prefix("Result<").and_then(|rest| rest.strip_suffix(",Error>"));
+                let unwrapped =
+                    returned.strip_prefix("Result<").and_then(|rest| rest.strip_suffix(",Error>"));
                 assert_eq!(unwrapped.is_some(), *can_fail, "{name}");
-                let written: Vec<String> = typed.chain([unwrapped.unwrap_or(&returned).into()]).collect();
+                let written: Vec<String> =
+                    typed.chain([unwrapped.unwrap_or(&returned).into()]).collect();
                 assert_eq!(written.len(), operands.len() + 1, "{name}");
                 for (sort, written) in operands.iter().chain([result]).zip(written) {
-                    assert!(spelled(sort).is_none_or(|own| own == written), "{name}: {sort:?}, {written}");
+                    assert!(
+                        spelled(sort).is_none_or(|own| own == written),
+                        "{name}: {sort:?}, {written}"
+                    );
                 }
             }
         }

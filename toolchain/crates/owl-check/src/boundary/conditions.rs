@@ -11,7 +11,8 @@ pub struct Boundary {
     pub entries: BTreeMap<MemberId, EntryPoint>,
     /// By table: what each first entry must pass, as its one argument.
     pub first_entries: BTreeMap<MemberId, Test>,
-    /// By def with no body: what the host's answer must pass, as one more argument after the def's own.
+    /// By def with no body: what the host's answer must pass, as one more argument after the def's
+    /// own.
     pub answers: BTreeMap<MemberId, Test>,
     /// The structs that an application can pass to a def only if it got them from one.
     pub proved_structs: BTreeSet<MemberId>,
@@ -20,7 +21,8 @@ pub struct Boundary {
 /// What the crate does around one def.
 #[derive(Clone, Debug, Default)]
 pub struct EntryPoint {
-    /// False if only other defs can meet its signature. An application must then be unable to call it.
+    /// False if only other defs can meet its signature. An application must then be unable to call
+    /// it.
     pub is_open: bool,
     pub tests: Vec<Test>,
     pub needs: Vec<Need>,
@@ -69,7 +71,8 @@ pub struct Claim {
 pub enum Operand {
     /// By its position among the declared parameters.
     Argument(usize),
-    /// A field, by its position among the declared ones; or the payload of the case with this tag, counted from 0.
+    /// A field, by its position among the declared ones; or the payload of the case with this tag,
+    /// counted from 0.
     Part(Box<Operand>, usize),
     IsCase(Box<Operand>, usize),
     /// True unless the value has that case and the condition is false.
@@ -114,7 +117,8 @@ impl Operand {
 
     /// A long disjunction stays flat.
     pub(super) fn or(self, other: Self) -> Self {
-        let choices = |condition| if let Self::Any(choices) = condition { choices } else { vec![condition] };
+        let choices =
+            |condition| if let Self::Any(choices) = condition { choices } else { vec![condition] };
         Self::Any([self, other].into_iter().flat_map(choices).collect())
     }
 
@@ -130,6 +134,11 @@ impl Operand {
 
     pub(super) fn is_integer(&self) -> bool {
         use Builtin::{CipherLen, Length, Mult, PkCipherLen, Plus};
-        matches!(self, Self::Int(_) | Self::Size(_) | Self::Apply(Length | Plus | Mult | CipherLen | PkCipherLen, _))
+        matches!(
+            self,
+            Self::Int(_)
+                | Self::Size(_)
+                | Self::Apply(Length | Plus | Mult | CipherLen | PkCipherLen, _)
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! The keys that a locality's code reads. A party has these at run time, so arguments can be compared with them.
+//! The keys that a locality's code reads. A party has these at run time, so arguments can be
+//! compared with them.
 
 use owl_resolve::ir::{Atomic, AtomicKind, Expr, ExprKind, Function, MemberId, NameExpr, NameKind};
 use rustc_hash::FxHashSet;
@@ -20,7 +21,10 @@ impl Holdings {
         while let Some(expr) = waiting.pop() {
             let operands = match &*expr.kind {
                 Proof(_) | Forall { .. } => continue,
-                Atomic(value) | Output { value, .. } | Unpack { value, .. } | Parse { subject: value, .. } => {
+                Atomic(value)
+                | Output { value, .. }
+                | Unpack { value, .. }
+                | Parse { subject: value, .. } => {
                     vec![value]
                 }
                 If { condition, .. } | Guard { condition, .. } => vec![condition],
@@ -28,7 +32,9 @@ impl Holdings {
                 Write { key, value, .. } => vec![key, value],
                 Operation(_, args) => args.iter().collect(),
                 Call { def, args, .. } => match scope.get(*def) {
-                    Entry::Def(signature) => running(scope, signature.params.iter().map(|(_, ty)| *ty), args),
+                    Entry::Def(signature) => {
+                        running(scope, signature.params.iter().map(|(_, ty)| *ty), args)
+                    }
                     _ => Vec::new(),
                 },
                 _ => Vec::new(),
@@ -41,7 +47,9 @@ impl Holdings {
     fn add_operand(&mut self, scope: Scope, operand: &Atomic) {
         match &operand.kind {
             AtomicKind::Get(name) => self.names.extend(written_base(scope, name)),
-            AtomicKind::GetVk(name) | AtomicKind::GetEncPk(name) => self.public_keys.extend(written_base(scope, name)),
+            AtomicKind::GetVk(name) | AtomicKind::GetEncPk(name) => {
+                self.public_keys.extend(written_base(scope, name))
+            }
             AtomicKind::Apply(function, args) => {
                 let mut args_that_run = args.iter().collect();
                 match function {
@@ -65,7 +73,9 @@ impl Holdings {
             let Term::Value(value) = term else { return false };
             match *value.kind() {
                 ValueKind::Get { name } => self.names.extend(base(scope, name)),
-                ValueKind::GetVk { name } | ValueKind::GetEncPk { name } => self.public_keys.extend(base(scope, name)),
+                ValueKind::GetVk { name } | ValueKind::GetEncPk { name } => {
+                    self.public_keys.extend(base(scope, name))
+                }
                 _ => {}
             }
             matches!(value.kind(), ValueKind::Apply { .. })
@@ -74,7 +84,11 @@ impl Holdings {
 }
 
 /// The operands that are not given for a `Ghost`.
-fn running<'a>(scope: Scope, types: impl Iterator<Item = Bind<Type>>, args: &'a [Atomic]) -> Vec<&'a Atomic> {
+fn running<'a>(
+    scope: Scope,
+    types: impl Iterator<Item = Bind<Type>>,
+    args: &'a [Atomic],
+) -> Vec<&'a Atomic> {
     types.zip(args).filter(|(ty, _)| !scope.head(ty.body).is_ghost()).map(|(_, arg)| arg).collect()
 }
 

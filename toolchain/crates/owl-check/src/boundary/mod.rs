@@ -1,12 +1,14 @@
-//! What an application may hand to a crate: arguments, a table's first entries, and a host function's answers.
+//! What an application may hand to a crate: arguments, a table's first entries, and a host
+//! function's answers.
 //!
-//! A def is proved for arguments that meet its signature. Each part of a signature is met in the first of these ways
-//! that applies:
+//! A def is proved for arguments that meet its signature. Each part of a signature is met in the
+//! first of these ways that applies:
 //!
 //! 1. The crate tests it before the def runs.
 //! 2. It is a fact that no code can check, such as whose public key this is. That is an assumption.
-//! 3. The value must be a result of the same party, whose type said as much at the same indices. A type holds only
-//!    facts that stay true, and names have one value for a party, so it still has that type.
+//! 3. The value must be a result of the same party, whose type said as much at the same indices. A
+//!    type holds only facts that stay true, and names have one value for a party, so it still has
+//!    that type.
 //! 4. Other defs call the def, so the crate keeps it from the application.
 //! 5. It is a hole.
 //!
@@ -46,7 +48,8 @@ struct Survey<'r, 'p> {
 
 pub(crate) fn survey(reading: &Reading) -> (Boundary, Vec<Assumption>) {
     let bodies = reading.bodies.iter().filter(|body| body.is_concrete).collect();
-    let mut survey = Survey { reading, bodies, boundary: Boundary::default(), assumptions: Vec::new() };
+    let mut survey =
+        Survey { reading, bodies, boundary: Boundary::default(), assumptions: Vec::new() };
     survey.entry_points();
     for decl in reading.program.concrete_decls() {
         match &decl.kind {
@@ -54,7 +57,8 @@ pub(crate) fn survey(reading: &Reading) -> (Boundary, Vec<Assumption>) {
             DeclKind::Def(def) if !survey.boundary.entries.contains_key(&def.id) => {
                 // What cannot be tested is part of the hole that a def with no body is.
                 let mut operands = Operands::new(reading);
-                let test = operands.open(decl, def).and_then(|signature| operands.of_answer(&signature));
+                let test =
+                    operands.open(decl, def).and_then(|signature| operands.of_answer(&signature));
                 survey.boundary.answers.extend(test.map(|test| (def.id, test)));
             }
             _ => {}
@@ -73,22 +77,31 @@ fn only(wanted: &FxHashSet<usize>, mut offers: Vec<Offer>) -> Vec<Offer> {
 }
 
 impl Parameter {
-    /// The layers for which a stamp stands in. None, if no stamp is needed or no result would have the right one.
+    /// The layers for which a stamp stands in. None, if no stamp is needed or no result would have
+    /// the right one.
     fn stamped(&self, offers: &Offers) -> Vec<usize> {
         let meets = |offer: &[Claim], layer: usize| {
-            self.layers[layer].1.as_ref().is_some_and(|needed| offer.iter().any(|given| given.can_meet(needed)))
+            self.layers[layer]
+                .1
+                .as_ref()
+                .is_some_and(|needed| offer.iter().any(|given| given.can_meet(needed)))
         };
         let among = |test: &dyn Fn(&Demand) -> bool| -> Vec<usize> {
             (0..self.layers.len()).filter(|&layer| test(&self.layers[layer].0)).collect()
         };
-        // A stamp does not show at which index of an `exists` its claim holds, so nothing else may ask of that index.
-        let has_bound_index = |layer: &usize| self.layers[*layer].1.as_ref().is_none_or(Claim::has_bound_index);
+        // A stamp does not show at which index of an `exists` its claim holds, so nothing else may
+        // ask of that index.
+        let has_bound_index =
+            |layer: &usize| self.layers[*layer].1.as_ref().is_none_or(Claim::has_bound_index);
         let is_sound = |stamped: &[usize]| {
             !stamped.iter().any(has_bound_index)
                 || among(&|it| !it.is_empty()).iter().filter(|it| has_bound_index(it)).count() < 2
         };
-        for needed in [among(&|it| !it.unmet.is_empty() || it.is_learnt), among(&|it| !it.unmet.is_empty())] {
-            let sources: Vec<_> = offers.iter().filter(|offer| needed.iter().all(|&it| meets(offer, it))).collect();
+        for needed in
+            [among(&|it| !it.unmet.is_empty() || it.is_learnt), among(&|it| !it.unmet.is_empty())]
+        {
+            let sources: Vec<_> =
+                offers.iter().filter(|offer| needed.iter().all(|&it| meets(offer, it))).collect();
             if !needed.is_empty() && !sources.is_empty() && is_sound(&needed) {
                 // What all the sources offer besides need be neither tested nor assumed.
                 let mut all = among(&|it| !it.is_empty());
@@ -100,7 +113,8 @@ impl Parameter {
     }
 
     fn is_met(&self, offers: &Offers) -> bool {
-        self.layers.iter().all(|(demand, _)| demand.unmet.is_empty()) || !self.stamped(offers).is_empty()
+        self.layers.iter().all(|(demand, _)| demand.unmet.is_empty())
+            || !self.stamped(offers).is_empty()
     }
 }
 
@@ -114,7 +128,8 @@ impl Survey<'_, '_> {
     }
 
     fn entry_points(&mut self) {
-        let (mut called, mut by_locality) = (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
+        let (mut called, mut by_locality) =
+            (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
         for &body in &self.bodies {
             called.extend(callees(body.expr).filter(|&callee| callee != body.def.id));
             by_locality.entry(body.def.locality.id).or_default().push(body);
@@ -143,16 +158,21 @@ impl Survey<'_, '_> {
     }
 
     fn locality(&mut self, defs: Vec<(&Body, Asked)>, called: &FxHashSet<MemberId>) {
-        let layers = defs.iter().flat_map(|(_, asked)| &asked.params).flat_map(|param| &param.layers);
-        let wanted = layers.filter(|(demand, _)| !demand.is_empty()).filter_map(|(_, claim)| claim.as_ref());
+        let layers =
+            defs.iter().flat_map(|(_, asked)| &asked.params).flat_map(|param| &param.layers);
+        let wanted =
+            layers.filter(|(demand, _)| !demand.is_empty()).filter_map(|(_, claim)| claim.as_ref());
         let wanted = wanted.map(|claim| claim.id).collect();
-        let offered: Vec<_> = defs.iter().map(|(_, asked)| only(&wanted, asked.offers.clone())).collect();
+        let offered: Vec<_> =
+            defs.iter().map(|(_, asked)| only(&wanted, asked.offers.clone())).collect();
         let offers_to = |taker: usize, is_open: &[bool]| -> Vec<&[Claim]> {
             let givers = (0..offered.len()).filter(|&giver| giver != taker && is_open[giver]);
             givers.flat_map(|giver| &offered[giver]).map(|offer| &offer.claims[..]).collect()
         };
-        // A def that nothing calls is there for the application. Opening one more def can open others in turn.
-        let mut is_open: Vec<_> = defs.iter().map(|(body, _)| !called.contains(&body.def.id)).collect();
+        // A def that nothing calls is there for the application. Opening one more def can open
+        // others in turn.
+        let mut is_open: Vec<_> =
+            defs.iter().map(|(body, _)| !called.contains(&body.def.id)).collect();
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for (position, (_, asked)) in defs.iter().enumerate() {
@@ -181,7 +201,8 @@ impl Survey<'_, '_> {
     }
 
     fn entry_point(&mut self, body: &Body, asked: Asked, offers: &Offers) -> EntryPoint {
-        let (mut entry, mut rest) = (EntryPoint { is_open: true, ..EntryPoint::default() }, Demand::default());
+        let (mut entry, mut rest) =
+            (EntryPoint { is_open: true, ..EntryPoint::default() }, Demand::default());
         let mut demands = Vec::new();
         for (position, param) in asked.params.into_iter().enumerate() {
             let (stamped, mut demand) = (param.stamped(offers), Demand::default());
@@ -206,19 +227,25 @@ impl Survey<'_, '_> {
             rest.add(demand);
         }
         let name = self.reading.checker.path(body.def.id);
-        self.report(body.decl, Trust::EntryArguments, &format!("when the application runs `{name}`"), rest);
+        self.report(
+            body.decl,
+            Trust::EntryArguments,
+            &format!("when the application runs `{name}`"),
+            rest,
+        );
         entry
     }
 
-    /// A table that the program fills itself is like a def that other defs call: if the application cannot be held to
-    /// its type, it must start empty.
+    /// A table that the program fills itself is like a def that other defs call: if the application
+    /// cannot be held to its type, it must start empty.
     fn table(&mut self, decl: &Decl, id: MemberId, owner: MemberId) {
         let holdings = self.holdings(owner);
         let mut operands = Operands::new(self.reading);
         let &Entry::Table { ty, locality } = operands.scope.get(id) else { return };
         let (name, entry) = (self.reading.checker.path(id), operands.argument("the entry", 0, ty));
         let mut demand = operands.of_type(entry, ty);
-        // What the party's own keys would show is no fact beyond code, yet this test cannot read them.
+        // What the party's own keys would show is no fact beyond code, yet this test cannot read
+        // them.
         operands.party = Some((locality, &holdings));
         let beyond_code = operands.of_type(entry, ty).facts;
         demand.unmet.extend(demand.facts.extract_if(.., |fact| !beyond_code.contains(fact)));
@@ -226,17 +253,29 @@ impl Survey<'_, '_> {
         let test = if !demand.unmet.is_empty()
             && steps.any(|step| matches!(*step.kind, ExprKind::Write { table, .. } if table == id))
         {
-            Test::of(format!("`{name}` must start empty: only defs can make its entries"), vec![Operand::Bool(false)])
+            Test::of(
+                format!("`{name}` must start empty: only defs can make its entries"),
+                vec![Operand::Bool(false)],
+            )
         } else {
             let tests = std::mem::take(&mut demand.tests);
-            self.report(decl, Trust::TableEntries, &format!("for each first entry of `{name}`"), demand);
-            Test::of(format!("each first entry of `{name}` must have the type `{}`", operands.show(ty)), tests)
+            self.report(
+                decl,
+                Trust::TableEntries,
+                &format!("for each first entry of `{name}`"),
+                demand,
+            );
+            Test::of(
+                format!("each first entry of `{name}` must have the type `{}`", operands.show(ty)),
+                tests,
+            )
         };
         self.boundary.first_entries.extend(test.map(|test| (id, test)));
     }
 
     fn report(&mut self, decl: &Decl, trust: Trust, when: &str, rest: Demand) {
-        self.assumptions.extend(rest.facts.iter().map(|fact| trust.at(decl.span, format!("{when}, {fact}"))));
+        self.assumptions
+            .extend(rest.facts.iter().map(|fact| trust.at(decl.span, format!("{when}, {fact}"))));
         if !rest.unmet.is_empty() {
             let message = format!("{when}, nothing checks that {}", rest.unmet.join(", or that "));
             self.assumptions.push(Trust::UncheckedEntry.at(decl.span, message));

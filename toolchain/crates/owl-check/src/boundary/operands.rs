@@ -12,7 +12,8 @@ use crate::reading::Reading;
 use crate::rules::declarations::Corruption;
 use crate::term::*;
 
-/// How many forms are looked at for one signature. Predicates and nested structs can double at each level.
+/// How many forms are looked at for one signature. Predicates and nested structs can double at each
+/// level.
 const MOST_STEPS: usize = 100_000;
 /// The Rust compiler, and the crate, recurse into a test.
 const DEEPEST: usize = 64;
@@ -26,7 +27,8 @@ pub struct Operands<'a> {
     pub indices: Vec<(Index, Var)>,
     /// The variables that have a value at run time: each with its place and its type.
     pub values: Vec<(Value, Operand, Type)>,
-    /// The locality, and what its parties have. No key is read to test a table's first entries or a host's answer.
+    /// The locality, and what its parties have. No key is read to test a table's first entries or
+    /// a host's answer.
     pub party: Option<(Locality, &'a Holdings)>,
     steps: usize,
 }
@@ -35,33 +37,50 @@ impl<'a> Operands<'a> {
     pub fn new(reading: &'a Reading) -> Self {
         let scope = reading.checker.scope();
         let (context, indices, values) = Default::default();
-        Self { scope, corruptions: &reading.corruptions, context, indices, values, party: None, steps: 0 }
+        Self {
+            scope,
+            corruptions: &reading.corruptions,
+            context,
+            indices,
+            values,
+            party: None,
+            steps: 0,
+        }
     }
 
     pub fn show(&self, term: impl Into<Term>) -> String {
         Printer::new(self.scope, &self.context).show(term)
     }
 
-    /// `None` once the signature has proved too large. What is left of it then counts as not checked.
+    /// `None` once the signature has proved too large. What is left of it then counts as not
+    /// checked.
     pub fn step(&mut self) -> Option<()> {
         self.steps += 1;
         (self.steps <= MOST_STEPS).then_some(())
     }
 
-    /// The type without its refinements, abbreviations and quantifiers. It may have loose variables.
+    /// The type without its refinements, abbreviations and quantifiers. It may have loose
+    /// variables.
     pub fn shape(&self, ty: Type) -> Type {
         let head = self.scope.head(ty);
         head.as_exists().map_or(head, |inner| self.shape(inner.body))
     }
 
-    /// Whether its values are strings or Booleans at run time, and not structs, cases or nothing at all.
+    /// Whether its values are strings or Booleans at run time, and not structs, cases or nothing at
+    /// all.
     pub fn is_string(&self, ty: Type) -> bool {
         use TypeKind::*;
         match *self.shape(ty).kind() {
             If { then, otherwise, .. } => self.is_string(then) && self.is_string(otherwise),
             Bool { .. } | Data { .. } | Sized { .. } | Const { .. } => true,
             Name { .. } | PublicKey { .. } | SharedSecret { .. } => true,
-            Unit | Ghost | Admit | Option { .. } | Named { .. } | Refined { .. } | Exists { .. } => false,
+            Unit
+            | Ghost
+            | Admit
+            | Option { .. }
+            | Named { .. }
+            | Refined { .. }
+            | Exists { .. } => false,
         }
     }
 
@@ -69,7 +88,9 @@ impl<'a> Operands<'a> {
     pub fn is_only_bytes(&self, ty: Type) -> bool {
         let shape = self.shape(ty);
         match *shape.kind() {
-            TypeKind::If { then, otherwise, .. } => self.is_only_bytes(then) && self.is_only_bytes(otherwise),
+            TypeKind::If { then, otherwise, .. } => {
+                self.is_only_bytes(then) && self.is_only_bytes(otherwise)
+            }
             _ => self.is_string(shape) && !shape.content_label().is_some_and(Label::has_ghost),
         }
     }
@@ -78,16 +99,21 @@ impl<'a> Operands<'a> {
     pub fn place(&self, value: Value) -> Option<(Operand, Type)> {
         if let ValueKind::Apply { func: Func::Project(id, field), ref args, .. } = *value.kind() {
             let (whole, ty) = self.place(args[0])?;
-            let declared = self.scope.as_struct(self.shape(ty)).filter(|own| own.id == id)?.declared;
+            let declared =
+                self.scope.as_struct(self.shape(ty)).filter(|own| own.id == id)?.declared;
             return Some((Operand::Part(whole.into(), field), declared.fields[field].body));
         }
-        self.values.iter().find(|(own, ..)| *own == value).map(|(_, place, ty)| (place.clone(), *ty))
+        self.values
+            .iter()
+            .find(|(own, ..)| *own == value)
+            .map(|(_, place, ty)| (place.clone(), *ty))
     }
 
     /// Whether this party is among those that the name is declared at.
     pub fn holds(&self, name: Name) -> bool {
         let Some((id, indices)) = name.as_declared() else { return false };
-        let (Entry::BaseName { holders, .. }, Some((party, _))) = (self.scope.get(id), self.party) else {
+        let (Entry::BaseName { holders, .. }, Some((party, _))) = (self.scope.get(id), self.party)
+        else {
             return false;
         };
         holders.at(indices).contains(&party)
@@ -99,33 +125,41 @@ impl<'a> Operands<'a> {
 
     fn key(&self, name: Name) -> Option<Key> {
         let (id, indices) = name.as_declared()?;
-        let mut sessions: Vec<Var> = indices.iter().map(|&index| self.index(index)).collect::<Option<_>>()?;
+        let mut sessions: Vec<Var> =
+            indices.iter().map(|&index| self.index(index)).collect::<Option<_>>()?;
         let parties = sessions.split_off(self.scope.sessions(id).min(indices.len()));
         Some(Key { id, indices: Indices { sessions, parties } })
     }
 
     pub fn own_name(&self, name: Name) -> Option<Operand> {
         let (name, (_, holdings)) = (self.scope.follow(name), self.party?);
-        self.key(name).filter(|key| self.holds(name) && holdings.names.contains(&key.id)).map(Operand::Name)
+        self.key(name)
+            .filter(|key| self.holds(name) && holdings.names.contains(&key.id))
+            .map(Operand::Name)
     }
 
-    /// The name's public key, from the party's own keys or else from the first argument that is said to be it.
+    /// The name's public key, from the party's own keys or else from the first argument that is
+    /// said to be it.
     pub fn public_key(&self, name: Name, kind: PublicKey) -> Option<Operand> {
         let name = self.scope.follow(name);
         if self.scope.name_type(name)?.keyword() != kind.description().private_key {
             return None;
         }
-        let derived = self.own_name(name).map(|key| Operand::Apply(kind.description().function, vec![key]));
+        let derived =
+            self.own_name(name).map(|key| Operand::Apply(kind.description().function, vec![key]));
         let configured = || {
             let holdings = self.party?.1;
-            self.key(name).filter(|key| holdings.public_keys.contains(&key.id)).map(Operand::PublicKey)
+            self.key(name)
+                .filter(|key| holdings.public_keys.contains(&key.id))
+                .map(Operand::PublicKey)
         };
         let given = || {
             let is_it = |ty: Type| match *self.scope.head(ty).kind() {
                 TypeKind::PublicKey { name: own, .. } => self.scope.follow(own) == name,
                 _ => false,
             };
-            let mut arguments = self.values.iter().filter(|(_, place, _)| matches!(place, Operand::Argument(_)));
+            let mut arguments =
+                self.values.iter().filter(|(_, place, _)| matches!(place, Operand::Argument(_)));
             arguments.find(|(.., ty)| is_it(*ty)).map(|(_, place, _)| place.clone())
         };
         derived.or_else(configured).or_else(given)
@@ -141,7 +175,9 @@ impl<'a> Operands<'a> {
             ValueKind::Get { name } => self.own_name(name),
             ValueKind::GetVk { name } => self.public_key(name, PublicKey::Vk),
             ValueKind::GetEncPk { name } => self.public_key(name, PublicKey::EncPk),
-            ValueKind::Apply { func: Func::Builtin(builtin), ref args, .. } => self.computed(builtin, args),
+            ValueKind::Apply { func: Func::Builtin(builtin), ref args, .. } => {
+                self.computed(builtin, args)
+            }
             ValueKind::Apply { func: Func::IsVariant(id, variant), ref args, .. } => {
                 self.is_case(args[0], Some(id), self.scope.tag(id, variant))
             }
@@ -151,8 +187,13 @@ impl<'a> Operands<'a> {
 
     /// `of_enum` is `None` for an option.
     fn is_case(&self, subject: Value, of_enum: Option<MemberId>, tag: usize) -> Option<Operand> {
-        let fits =
-            |shape: Type| if of_enum.is_some() { shape.declaration() == of_enum } else { shape.as_option().is_some() };
+        let fits = |shape: Type| {
+            if of_enum.is_some() {
+                shape.declaration() == of_enum
+            } else {
+                shape.as_option().is_some()
+            }
+        };
         let (place, _) = self.place(subject).filter(|(_, ty)| fits(self.shape(*ty)))?;
         Some(Operand::IsCase(place.into(), tag))
     }
@@ -170,7 +211,8 @@ impl<'a> Operands<'a> {
             (And | Not | Concat | Crh | Length | IsGroupElem, _) => false,
             _ => return None,
         };
-        let operands = args.iter().map(|&arg| self.value(arg).filter(|it| it.is_integer() == takes_integers));
+        let operands =
+            args.iter().map(|&arg| self.value(arg).filter(|it| it.is_integer() == takes_integers));
         shallow(Operand::Apply(builtin, operands.collect::<Option<_>>()?))
     }
 
@@ -192,14 +234,16 @@ impl<'a> Operands<'a> {
             PropKind::True => Operand::Bool(true),
             PropKind::False => Operand::Bool(false),
             PropKind::Not { inner } => self.condition(inner)?.negated(),
-            PropKind::And { .. } => {
-                Operand::All(prop.conjuncts().into_iter().map(|it| self.condition(it)).collect::<Option<_>>()?)
-            }
+            PropKind::And { .. } => Operand::All(
+                prop.conjuncts().into_iter().map(|it| self.condition(it)).collect::<Option<_>>()?,
+            ),
             PropKind::Or { left, right } => self.condition(left)?.or(self.condition(right)?),
             PropKind::Implies { premise, conclusion } => {
                 self.condition(premise)?.negated().or(self.condition(conclusion)?)
             }
-            PropKind::Equal { left, right } => self.equality(left, right).filter(|_| self.may_compare(left, right))?,
+            PropKind::Equal { left, right } => {
+                self.equality(left, right).filter(|_| self.may_compare(left, right))?
+            }
             // Sessions and parties are numbered apart, so only two of one kind can be compared.
             PropKind::SameIndex { left, right } if left.sort() == right.sort() => {
                 Operand::Index(self.index(left)?).equals(Operand::Index(self.index(right)?))

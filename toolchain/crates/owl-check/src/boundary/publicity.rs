@@ -1,4 +1,5 @@
-//! Which tests tell the adversary nothing. Whether a def runs is seen on the network, so a test is like an `if`.
+//! Which tests tell the adversary nothing. Whether a def runs is seen on the network, so a test is
+//! like an `if`.
 
 use owl_resolve::ir::Builtin;
 
@@ -6,7 +7,8 @@ use super::operands::Operands;
 use crate::term::{Func, Label, Sorted, Term, Type, TypeKind, Value, ValueKind};
 
 impl Operands<'_> {
-    /// Each side is public or a whole name, as in `checknonce`. Both must be values that a crate can compute.
+    /// Each side is public or a whole name, as in `checknonce`. Both must be values that a crate
+    /// can compute.
     pub fn may_compare(&self, left: Value, right: Value) -> bool {
         [left, right].into_iter().all(|side| side.as_get().is_some() || self.is_public(side))
     }
@@ -18,7 +20,10 @@ impl Operands<'_> {
         }
         match value.kind() {
             ValueKind::Get { name } => self.is_given_up(*name),
-            ValueKind::Apply { func: Func::Builtin(DhPk | IsNone | IsSome) | Func::IsVariant(..), .. } => true,
+            ValueKind::Apply {
+                func: Func::Builtin(DhPk | IsNone | IsSome) | Func::IsVariant(..),
+                ..
+            } => true,
             ValueKind::Apply { func: Func::Builtin(Length), args, .. } => {
                 args.iter().all(|&arg| self.has_public_length(arg))
             }
@@ -58,7 +63,9 @@ impl Operands<'_> {
     fn every_arm(&self, ty: Type, test: &dyn Fn(Type) -> bool) -> bool {
         let shape = self.shape(ty);
         match *shape.kind() {
-            TypeKind::If { then, otherwise, .. } => self.every_arm(then, test) && self.every_arm(otherwise, test),
+            TypeKind::If { then, otherwise, .. } => {
+                self.every_arm(then, test) && self.every_arm(otherwise, test)
+            }
             _ => test(shape),
         }
     }

@@ -43,27 +43,38 @@ impl Test {
 impl<'a> Operands<'a> {
     /// `None` if the signature has an error.
     pub fn open(&mut self, decl: &'a Decl, def: &Def) -> Option<Opened> {
-        let (Entry::Def(signature), Some(written)) = (self.scope.get(def.id), &def.signature) else { return None };
+        let (Entry::Def(signature), Some(written)) = (self.scope.get(def.id), &def.signature)
+        else {
+            return None;
+        };
         let counts = (def.indices.all().count(), written.params.len());
         if (signature.locality.indices, signature.params.len()) != counts {
             return None;
         }
         let mut indices = Vec::new();
         for var in def.indices.all() {
-            let sort = if def.indices.sessions.contains(&var) { IndexSort::Session } else { IndexSort::Party };
+            let sort = if def.indices.sessions.contains(&var) {
+                IndexSort::Session
+            } else {
+                IndexSort::Party
+            };
             let index = self.context.add_index(&decl.vars[var.0 as usize].name, sort);
             self.indices.push((index, var));
             indices.push(index);
         }
-        let (locality, mut params, mut values) = (signature.locality.at(&indices), Vec::new(), Vec::new());
-        for (position, (param, (_, ty))) in written.params.iter().zip(&signature.params).enumerate() {
+        let (locality, mut params, mut values) =
+            (signature.locality.at(&indices), Vec::new(), Vec::new());
+        for (position, (param, (_, ty))) in written.params.iter().zip(&signature.params).enumerate()
+        {
             let ty = ty.apply(&indices, &values);
             let value = self.argument(&decl.vars[param.var.0 as usize].name, position, ty);
             params.push((value, ty));
             values.push(value);
         }
-        let (requires, result) =
-            (signature.requires.apply(&indices, &values), signature.result.apply(&indices, &values));
+        let (requires, result) = (
+            signature.requires.apply(&indices, &values),
+            signature.result.apply(&indices, &values),
+        );
         Some(Opened { locality, params, requires, result })
     }
 
@@ -84,8 +95,15 @@ impl<'a> Operands<'a> {
     }
 
     pub fn of_signature(&mut self, signature: &Opened, claims: &mut Claims) -> Asked {
-        let params = signature.params.iter().map(|&(value, ty)| self.of_parameter(value, ty, claims)).collect();
-        let requires = (format!("`{}` must hold", self.show(signature.requires)), self.of_prop(signature.requires));
+        let params = signature
+            .params
+            .iter()
+            .map(|&(value, ty)| self.of_parameter(value, ty, claims))
+            .collect();
+        let requires = (
+            format!("`{}` must hold", self.show(signature.requires)),
+            self.of_prop(signature.requires),
+        );
 
         let result = self.context.fresh_value(signature.result);
         let (mut layers, mut options) = (self.layers(result, signature.result), 0);
@@ -99,9 +117,17 @@ impl<'a> Operands<'a> {
         Asked { params, requires, offers, options, result_struct: self.struct_of(layers[0]) }
     }
 
-    fn offer(&mut self, value: Value, layers: &[Layer], path: Vec<usize>, claims: &mut Claims, found: &mut Vec<Offer>) {
+    fn offer(
+        &mut self,
+        value: Value,
+        layers: &[Layer],
+        path: Vec<usize>,
+        claims: &mut Claims,
+        found: &mut Vec<Offer>,
+    ) {
         let (Layer::Base(base), Some(())) = (layers[0], self.step()) else { return };
-        let own = layers.iter().filter_map(|&layer| claims.of(self, value, layers[0], layer)).collect();
+        let own =
+            layers.iter().filter_map(|&layer| claims.of(self, value, layers[0], layer)).collect();
         found.push(Offer { path: path.clone(), claims: own });
         let mut offer_part = |this: &mut Self, position, ty| {
             let part = this.context.fresh_value(ty);
@@ -122,9 +148,9 @@ impl<'a> Operands<'a> {
 
     fn of_parameter(&mut self, value: Value, ty: Type, claims: &mut Claims) -> Parameter {
         let (layers, exists) = (self.layers(value, ty), self.place(value).is_some());
-        let asked = layers
-            .iter()
-            .map(|&it| (self.of_layer(value, it), claims.of(self, value, layers[0], it).filter(|_| exists)));
+        let asked = layers.iter().map(|&it| {
+            (self.of_layer(value, it), claims.of(self, value, layers[0], it).filter(|_| exists))
+        });
         let asked = asked.collect();
         let text = format!("`{}` must have the type `{}`", self.show(value), self.show(ty));
         Parameter { text, layers: asked, of_struct: self.struct_of(layers[0]) }

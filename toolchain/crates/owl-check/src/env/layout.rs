@@ -18,8 +18,9 @@ pub enum Size {
 pub enum Split {
     /// The bytes determine them.
     Determined,
-    /// The value is more than its bytes: it has ghost parts, or fields that the program projects and the bytes do not
-    /// determine. It has the label `ghost`, so running code never compares it.
+    /// The value is more than its bytes: it has ghost parts, or fields that the program projects
+    /// and the bytes do not determine. It has the label `ghost`, so running code never compares
+    /// it.
     Hidden,
     /// The bytes do not determine them, and the logic knows only the bytes.
     Unknown,
@@ -42,7 +43,9 @@ impl Size {
     /// Of two, one after the other.
     pub fn then(self, next: Self) -> Self {
         match (self, next) {
-            (Self::Bytes(first), Self::Bytes(second)) => first.checked_add(second).map_or(Self::Fixed, Self::Bytes),
+            (Self::Bytes(first), Self::Bytes(second)) => {
+                first.checked_add(second).map_or(Self::Fixed, Self::Bytes)
+            }
             (Self::Open, _) | (_, Self::Open) => Self::Open,
             (Self::Delimited, _) | (_, Self::Delimited) => Self::Delimited,
             _ => Self::Fixed,

@@ -1,4 +1,5 @@
-//! What has been declared. It only grows, and is read as it stood at a given moment, so that all defs share one copy.
+//! What has been declared. It only grows, and is read as it stood at a given moment, so that all
+//! defs share one copy.
 
 mod layout;
 mod scope;
@@ -13,12 +14,15 @@ use owl_resolve::ir::{BodyId, MemberId, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::term::{Bind, LabelKind, List, Locality, Name, NameType, Prop, Sorted, Table, Term, Type, Value};
+use crate::term::{
+    Bind, LabelKind, List, Locality, Name, NameType, Prop, Sorted, Table, Term, Type, Value,
+};
 
 /// The number of declarations read so far.
 pub type Moment = usize;
 
-/// What is known of one member. Each [`Bind`] is over the member's indices, and then its value parameters.
+/// What is known of one member. Each [`Bind`] is over the member's indices, and then its value
+/// parameters.
 #[derive(Clone, Debug, Serialize)]
 pub enum Entry {
     /// Needs no record, or is not declared yet.
@@ -94,7 +98,8 @@ pub struct Axiom {
     pub subjects: Vec<Option<MemberId>>,
 }
 
-/// The proposition that `in_odh` stands for in one body, as far as one declaration goes. Bound over its three inputs.
+/// The proposition that `in_odh` stands for in one body, as far as one declaration goes. Bound over
+/// its three inputs.
 #[derive(Clone, Copy, Debug)]
 pub struct OdhUse {
     pub id: MemberId,

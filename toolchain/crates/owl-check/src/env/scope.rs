@@ -1,7 +1,7 @@
 //! The declarations at one moment, and the only way for a rule to read them.
 //!
-//! Each read is noted as a [`Question`]. Checking is deterministic, so a proof still holds wherever the same questions
-//! get the same answers. That is what the proof cache tests.
+//! Each read is noted as a [`Question`]. Checking is deterministic, so a proof still holds wherever
+//! the same questions get the same answers. That is what the proof cache tests.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -33,7 +33,8 @@ pub enum Question {
     Suite,
 }
 
-/// The questions of one proof. Each of its tasks has a clone, which hands them in when it is dropped.
+/// The questions of one proof. Each of its tasks has a clone, which hands them in when it is
+/// dropped.
 #[derive(Default)]
 pub struct Reads {
     own: RefCell<FxHashSet<Question>>,
@@ -49,7 +50,10 @@ impl Reads {
     /// What it and its dropped clones were asked.
     pub fn questions(&self) -> Vec<Question> {
         self.hand_in();
-        self.shared.iter().flat_map(|shared| shared.lock().expect("nothing panics under this lock").clone()).collect()
+        self.shared
+            .iter()
+            .flat_map(|shared| shared.lock().expect("nothing panics under this lock").clone())
+            .collect()
     }
 
     fn hand_in(&self) {
@@ -113,7 +117,9 @@ impl<'a, 'p> Scope<'a, 'p> {
                 Question::Entry(id) => digest.add_serialized(self.get(MemberId(id))),
                 Question::Member(id) => {
                     let member = self.env.program.members.get(id as usize);
-                    digest.add(&member.map(|member| (&member.path, member.body, member.is_projected)));
+                    digest.add(
+                        &member.map(|member| (&member.path, member.body, member.is_projected)),
+                    );
                 }
                 Question::Arity(id) => digest.add(&self.arity(MemberId(id))),
                 Question::IsAbbreviated(id) => digest.add(&self.is_abbreviated(MemberId(id))),
@@ -124,7 +130,10 @@ impl<'a, 'p> Scope<'a, 'p> {
                 Question::IsCommon(subject) => digest.add(&self.is_common(subject.map(MemberId))),
                 Question::Odh(body) => {
                     let (uses, total) = self.odh(BodyId(body));
-                    digest.add_serialized(&(uses.iter().map(|it| (it.id.0, it.prop)).collect::<Vec<_>>(), total));
+                    digest.add_serialized(&(
+                        uses.iter().map(|it| (it.id.0, it.prop)).collect::<Vec<_>>(),
+                        total,
+                    ));
                 }
                 Question::HasBodies => digest.add(&self.has_bodies()),
                 Question::Suite => digest.add(&self.suite()),
@@ -134,8 +143,13 @@ impl<'a, 'p> Scope<'a, 'p> {
     }
 
     pub fn get(self, id: MemberId) -> &'a Entry {
-        let history = self.read(Question::Entry(id.0)).entries.get(&id).map_or(&[][..], Vec::as_slice);
-        history.iter().rev().find(|(from, _)| *from <= self.moment).map_or(&Entry::Absent, |(_, entry)| entry)
+        let history =
+            self.read(Question::Entry(id.0)).entries.get(&id).map_or(&[][..], Vec::as_slice);
+        history
+            .iter()
+            .rev()
+            .find(|(from, _)| *from <= self.moment)
+            .map_or(&Entry::Absent, |(_, entry)| entry)
     }
 
     fn member(self, id: MemberId) -> &'p Member {
@@ -161,13 +175,17 @@ impl<'a, 'p> Scope<'a, 'p> {
         self.read(Question::Arity(id.0)).outlook.arities.get(&id).copied()
     }
 
-    /// Whether this name is, or will turn out to be, an abbreviation. It is then not known to differ from any other.
+    /// Whether this name is, or will turn out to be, an abbreviation. It is then not known to
+    /// differ from any other.
     pub fn is_abbreviated(self, id: MemberId) -> bool {
         self.read(Question::IsAbbreviated(id.0)).outlook.abbreviated.contains(&id)
     }
 
     /// The axioms that mention a name or type; for `None`, those that mention none.
-    pub fn axioms_about(self, subject: Option<MemberId>) -> impl Iterator<Item = &'a Axiom> + use<'a> {
+    pub fn axioms_about(
+        self,
+        subject: Option<MemberId>,
+    ) -> impl Iterator<Item = &'a Axiom> + use<'a> {
         let (env, moment) = (self.read(Question::Axioms(subject.map(|id| id.0))), self.moment);
         let (positions, axioms) = (env.about.get(&subject), &env.axioms);
         let axioms = positions.into_iter().flatten().map(move |&position| &axioms[position]);
@@ -183,8 +201,12 @@ impl<'a, 'p> Scope<'a, 'p> {
     /// The `odh` declarations of a module so far, and how many it has in all.
     pub fn odh(self, body: BodyId) -> (Vec<OdhUse>, usize) {
         let env = self.read(Question::Odh(body.0));
-        let declared = env.odh.get(&body).into_iter().flatten().filter(|(from, _)| *from <= self.moment);
-        (declared.map(|(_, it)| *it).collect(), env.outlook.odh_totals.get(&body).copied().unwrap_or(0))
+        let declared =
+            env.odh.get(&body).into_iter().flatten().filter(|(from, _)| *from <= self.moment);
+        (
+            declared.map(|(_, it)| *it).collect(),
+            env.outlook.odh_totals.get(&body).copied().unwrap_or(0),
+        )
     }
 
     /// Whether a def with a body has been read, in any module.
@@ -244,7 +266,11 @@ impl<'a> Scope<'a, '_> {
     /// The type without its outer refinements and abbreviations.
     pub fn head(self, ty: Type) -> Type {
         let expanded = self.expand(ty.unrefined());
-        if matches!(expanded.kind(), TypeKind::Refined { .. }) { self.head(expanded) } else { expanded }
+        if matches!(expanded.kind(), TypeKind::Refined { .. }) {
+            self.head(expanded)
+        } else {
+            expanded
+        }
     }
 
     pub fn as_struct(self, ty: Type) -> Option<StructType<'a>> {
@@ -264,7 +290,8 @@ impl<'a> Scope<'a, '_> {
     /// Each field of a value of the struct `id<indices>`, as a projection, with its declared type.
     pub fn fields_of(self, id: MemberId, indices: &[Index], value: Value) -> Vec<(Value, Type)> {
         let count = self.declared_struct(id).map_or(0, |declared| declared.fields.len());
-        let fields: Vec<_> = (0..count).map(|position| value.field(id, indices, position)).collect();
+        let fields: Vec<_> =
+            (0..count).map(|position| value.field(id, indices, position)).collect();
         fields.iter().copied().zip(self.field_types(id, indices, &fields)).collect()
     }
 

@@ -58,7 +58,9 @@ pub enum Symbol {
 impl Symbol {
     fn of(term: Term) -> Option<Self> {
         Some(match term {
-            Term::Name(name) => name.as_declared().map(|(id, indices)| Self::Name { id, indices: indices.len() })?,
+            Term::Name(name) => {
+                name.as_declared().map(|(id, indices)| Self::Name { id, indices: indices.len() })?
+            }
             Term::Label(label) => match *label.kind() {
                 LabelKind::OfType { id } => Self::TypeLabel(id),
                 LabelKind::Range { .. } => Self::Range(range_shape(label).0),
@@ -67,11 +69,11 @@ impl Symbol {
             Term::Value(value) => match value.kind() {
                 ValueKind::Gkdf { slice, .. } => Self::Kdf(slice),
                 ValueKind::Bytes { .. } => Self::Literal(value),
-                ValueKind::Apply { func: func @ (Func::None | Func::Uninterpreted(_)), args, .. }
-                    if args.is_empty() =>
-                {
-                    Self::Constant(*func)
-                }
+                ValueKind::Apply {
+                    func: func @ (Func::None | Func::Uninterpreted(_)),
+                    args,
+                    ..
+                } if args.is_empty() => Self::Constant(*func),
                 _ => return None,
             },
             Term::Prop(prop) => match *prop.kind() {
@@ -109,9 +111,15 @@ impl Theory {
             Self::Names => include_str!("theories/names.smt2"),
             Self::Groups => match group {
                 Group::PrimeOrder => {
-                    concat!(include_str!("theories/groups.smt2"), include_str!("theories/prime_order.smt2"))
+                    concat!(
+                        include_str!("theories/groups.smt2"),
+                        include_str!("theories/prime_order.smt2")
+                    )
                 }
-                Group::X25519 => concat!(include_str!("theories/groups.smt2"), include_str!("theories/x25519.smt2")),
+                Group::X25519 => concat!(
+                    include_str!("theories/groups.smt2"),
+                    include_str!("theories/x25519.smt2")
+                ),
             },
             Self::Order => include_str!("theories/order.smt2"),
             Self::Top => include_str!("theories/top.smt2"),
@@ -122,9 +130,15 @@ impl Theory {
     fn behind(term: Term) -> &'static [Theory] {
         match term {
             Term::Value(value) => match *value.kind() {
-                ValueKind::Apply { func: Func::Builtin(builtin), .. } => Self::behind_builtin(builtin),
-                ValueKind::Apply { func: Func::Variant(..) | Func::IsVariant(..), .. } => &[Self::Tags],
-                ValueKind::Get { .. } | ValueKind::GetVk { .. } | ValueKind::GetEncPk { .. } => &[Self::Names],
+                ValueKind::Apply { func: Func::Builtin(builtin), .. } => {
+                    Self::behind_builtin(builtin)
+                }
+                ValueKind::Apply { func: Func::Variant(..) | Func::IsVariant(..), .. } => {
+                    &[Self::Tags]
+                }
+                ValueKind::Get { .. } | ValueKind::GetVk { .. } | ValueKind::GetEncPk { .. } => {
+                    &[Self::Names]
+                }
                 _ => &[],
             },
             Term::Prop(prop) if matches!(prop.kind(), PropKind::Flows { target, .. } if !target.is_adv()) => {
@@ -133,7 +147,10 @@ impl Theory {
             Term::Label(label) => match label.kind() {
                 LabelKind::OfType { .. } | LabelKind::Range { .. } => &[Self::Order],
                 LabelKind::Top => &[Self::Order, Self::Top],
-                LabelKind::Adv | LabelKind::Ghost | LabelKind::OfName { .. } | LabelKind::Join { .. } => &[],
+                LabelKind::Adv
+                | LabelKind::Ghost
+                | LabelKind::OfName { .. }
+                | LabelKind::Join { .. } => &[],
             },
             _ => &[],
         }
@@ -148,7 +165,8 @@ impl Theory {
             Crh => &[Self::Hash],
             IsSome | IsNone => &[Self::Tags],
             IsGroupElem | DhPk | DhCombine => &[Self::Groups],
-            BothFacts | Not | Plus | Mult | Zero | CipherLen | PkCipherLen | Length | CheckNonce | Vk | EncPk => &[],
+            BothFacts | Not | Plus | Mult | Zero | CipherLen | PkCipherLen | Length
+            | CheckNonce | Vk | EncPk => &[],
         }
     }
 }
@@ -213,7 +231,8 @@ impl Loader<'_> {
     }
 
     pub fn load(&mut self, term: Term) {
-        // The sorts of an open term's variables depend on where it stands, so it is looked at each time.
+        // The sorts of an open term's variables depend on where it stands, so it is looked at each
+        // time.
         if term.is_closed() && !self.is_new(Topic::Term(term)) {
             return;
         }
@@ -222,7 +241,8 @@ impl Loader<'_> {
                 self.assertions.push_str(theory.axioms(self.group));
             }
         }
-        if let Some(symbol) = Symbol::of(term).filter(|&symbol| self.is_new(Topic::Symbol(symbol))) {
+        if let Some(symbol) = Symbol::of(term).filter(|&symbol| self.is_new(Topic::Symbol(symbol)))
+        {
             self.load_symbol(symbol);
         }
         if let Term::Value(value) = term
@@ -231,7 +251,9 @@ impl Loader<'_> {
         {
             self.concatenation(value);
         }
-        if let Some((distant, variable)) = self.distant.zip(term.as_free()).filter(|_| self.hops < 2) {
+        if let Some((distant, variable)) =
+            self.distant.zip(term.as_free()).filter(|_| self.hops < 2)
+        {
             self.hops += 1;
             distant.about(variable).iter().for_each(|&prop| self.give(prop));
             self.hops -= 1;
@@ -242,12 +264,19 @@ impl Loader<'_> {
     /// The solver sees neither a function's parameters nor the type of a derived name.
     fn load_parts(&mut self, term: Term) {
         let (parts, binder) = match term {
-            Term::Value(value) if let ValueKind::Apply { args, .. } = value.kind() => (args.terms(), None),
+            Term::Value(value) if let ValueKind::Apply { args, .. } = value.kind() => {
+                (args.terms(), None)
+            }
             Term::Name(name) if let Some((_, inputs)) = name.as_derived() => (inputs.terms(), None),
-            Term::Prop(prop) if let PropKind::Forall { sort, .. } | PropKind::Exists { sort, .. } = prop.kind() => {
+            Term::Prop(prop)
+                if let PropKind::Forall { sort, .. } | PropKind::Exists { sort, .. } =
+                    prop.kind() =>
+            {
                 (term.parts(), Some(*sort))
             }
-            Term::Label(label) if let LabelKind::Range { sort, .. } = label.kind() => (term.parts(), Some(*sort)),
+            Term::Label(label) if let LabelKind::Range { sort, .. } = label.kind() => {
+                (term.parts(), Some(*sort))
+            }
             _ => (term.parts(), None),
         };
         let outer = self.encoder.binders.len();
@@ -267,7 +296,8 @@ impl Loader<'_> {
             Symbol::Predicate(id) => self.predicate(id),
             Symbol::InOdh(module) => {
                 let (uses, total) = self.encoder.scope.odh(module);
-                // Nothing is known of it until the last `odh` of its module, so its meaning never changes.
+                // Nothing is known of it until the last `odh` of its module, so its meaning never
+                // changes.
                 if uses.len() == total {
                     let meaning = Prop::any(uses.iter().map(|declared| declared.prop.body));
                     self.define(&[Sort::Bytes; 3], Prop::in_odh(module, bound_inputs()), meaning);
@@ -275,7 +305,9 @@ impl Loader<'_> {
             }
             Symbol::Literal(value) => self.literal(value),
             Symbol::Constant(func) => {
-                self.assert(Prop::new(PropKind::Constant { value: Value::apply(func, Params::none(), &[]) }));
+                self.assert(Prop::new(PropKind::Constant {
+                    value: Value::apply(func, Params::none(), &[]),
+                }));
             }
             Symbol::Range(shape) => self.range(shape),
         }
@@ -285,7 +317,10 @@ impl Loader<'_> {
     fn literal(&mut self, value: Value) {
         let Some(bytes) = value.as_bytes() else { return };
         let (text, number) = (self.encoder.value(value), self.encoder.number(value));
-        let facts = format!("(constant {text}) (= (len {text}) {}) (= (literal {text}) {number})", bytes.len());
+        let facts = format!(
+            "(constant {text}) (= (len {text}) {}) (= (literal {text}) {number})",
+            bytes.len()
+        );
         let _ = writeln!(self.assertions, "(assert (and {facts}))");
         if bytes.len() <= SHORTEST_BLOCK {
             let block = self.encoder.number(Value::bytes(unpadded(bytes)));
@@ -304,7 +339,10 @@ impl Loader<'_> {
     fn assert_for_all(&mut self, body: &str, trigger: &str) {
         let _ = match self.encoder.declarations(0).as_str() {
             "" => writeln!(self.assertions, "(assert {body})"),
-            variables => writeln!(self.assertions, "(assert (forall ({variables}) (! {body} :pattern ({trigger}))))"),
+            variables => writeln!(
+                self.assertions,
+                "(assert (forall ({variables}) (! {body} :pattern ({trigger}))))"
+            ),
         };
     }
 
@@ -317,7 +355,12 @@ impl Loader<'_> {
             if !scope.is_abbreviated(id) {
                 let _ = write!(facts, " (drawn {name}) (= (declaration {name}) {})", id.0);
                 for position in 0..arity {
-                    let index = this.encoder.symbol(&format!("index{position}"), "N", "I", std::slice::from_ref(&name));
+                    let index = this.encoder.symbol(
+                        &format!("index{position}"),
+                        "N",
+                        "I",
+                        std::slice::from_ref(&name),
+                    );
                     let _ = write!(facts, " (= {index} q{position})");
                 }
             }
@@ -348,7 +391,11 @@ impl Loader<'_> {
             self.is_new(Topic::LongConcatenation);
             if pieces.len() + rest.len() < MOST_PIECES {
                 let join = |right, left| Value::builtin(Builtin::Concat, &[left, right]);
-                pieces.into_iter().reduce(join).into_iter().for_each(|bracketed| self.assert(whole.equals(bracketed)));
+                pieces
+                    .into_iter()
+                    .reduce(join)
+                    .into_iter()
+                    .for_each(|bracketed| self.assert(whole.equals(bracketed)));
             }
         }
     }
@@ -356,13 +403,17 @@ impl Loader<'_> {
     fn kdf(&mut self, slice: &Slice) {
         self.closed(&[Sort::Bytes; 3], |this| {
             let output = this.encoder.value(Value::gkdf(slice, bound_inputs()));
-            this.assert_for_all(&format!("(= (len {output}) {})", size(slice_length(slice))), &output);
+            this.assert_for_all(
+                &format!("(= (len {output}) {})", size(slice_length(slice))),
+                &output,
+            );
             if is_short(slice_length(slice)) {
                 return;
             }
             // Keyed by a public key, it is no constant.
             let output = output.replace(" q1 ", " (dhpk (val n)) ");
-            let axiom = format!("(! (=> (dh-name n) (not (constant {output}))) :pattern ({output}))");
+            let axiom =
+                format!("(! (=> (dh-name n) (not (constant {output}))) :pattern ({output}))");
             let _ = writeln!(this.assertions, "(assert (forall ((q0 B) (n N) (q2 B)) {axiom}))");
         });
     }
@@ -371,7 +422,8 @@ impl Loader<'_> {
         if let &Entry::Predicate(definition) = self.encoder.scope.get(id) {
             let (indices, args) = bound(definition.indices, definition.values);
             let sorts = [vec![Sort::Index; indices.len()], vec![Sort::Bytes; args.len()]].concat();
-            let head = Prop::new(PropKind::Predicate { id, indices: indices.into(), args: args.into() });
+            let head =
+                Prop::new(PropKind::Predicate { id, indices: indices.into(), args: args.into() });
             self.define(&sorts, head, definition.body);
         }
     }
@@ -395,7 +447,10 @@ impl Loader<'_> {
             this.encoder.binders.push(sort);
             let instance = this.encoder.label(atom.body);
             let variables = this.encoder.declarations(0);
-            let _ = writeln!(this.assertions, "(assert (forall ({variables}) (flows {instance} {above})))");
+            let _ = writeln!(
+                this.assertions,
+                "(assert (forall ({variables}) (flows {instance} {above})))"
+            );
         });
     }
 }

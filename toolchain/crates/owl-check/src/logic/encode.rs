@@ -21,8 +21,8 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    /// A term's text depends on what was read from the scope. Each declaration reads that anew, so that its proof is
-    /// known to rest on it.
+    /// A term's text depends on what was read from the scope. Each declaration reads that anew, so
+    /// that its proof is known to rest on it.
     pub fn forget_definitions(&mut self) {
         self.defined.clear();
     }
@@ -49,7 +49,8 @@ fn apply(symbol: &str, args: &[String]) -> String {
 
 /// A slice is known by the lengths before it, in any order, and by its own.
 fn slice_key(slice: &Slice) -> String {
-    let mut before: Vec<_> = slice.kinds[..slice.pick].iter().map(|kind| kind.length().spelling()).collect();
+    let mut before: Vec<_> =
+        slice.kinds[..slice.pick].iter().map(|kind| kind.length().spelling()).collect();
     before.sort_unstable();
     format!("{}/{}", before.join("+"), slice_length(slice).spelling())
 }
@@ -60,12 +61,14 @@ fn is_numeric(value: Value) -> bool {
     use ValueKind::{Apply, Int};
     matches!(
         value.kind(),
-        Int { .. } | ValueKind::Length { .. } | Apply { func: Func::Builtin(Length | Plus | Mult | Zero), .. }
+        Int { .. }
+            | ValueKind::Length { .. }
+            | Apply { func: Func::Builtin(Length | Plus | Mult | Zero), .. }
     )
 }
 
-/// A range label is a function of the outer variables that it mentions. Gives its shape, which is the label with a
-/// bound variable for each of them, and them.
+/// A range label is a function of the outer variables that it mentions. Gives its shape, which is
+/// the label with a bound variable for each of them, and them.
 pub fn range_shape(range: Label) -> (Label, Vec<Variable>) {
     let outer = |variable: Variable, depth: u32| match variable.distance() {
         None => Some(variable),
@@ -78,17 +81,25 @@ pub fn range_shape(range: Label) -> (Label, Vec<Variable>) {
     });
     let shape = range.rename(|variable, depth| {
         let param = outer(variable, depth)?;
-        Some(Variable::bound(param.sort(), depth + params.iter().rev().position(|&other| other == param)? as u32))
+        Some(Variable::bound(
+            param.sort(),
+            depth + params.iter().rev().position(|&other| other == param)? as u32,
+        ))
     });
     (shape, params)
 }
 
 impl Encoder<'_> {
-    /// Applies a symbol of the program, declaring it first. `sorts` has one letter for each argument.
+    /// Applies a symbol of the program, declaring it first. `sorts` has one letter for each
+    /// argument.
     pub fn symbol(&mut self, name: &str, sorts: &str, result: &str, args: &[String]) -> String {
         if self.symbols.declared.insert(name.to_owned()) {
             let sorts: Vec<_> = sorts.chars().map(String::from).collect();
-            let _ = writeln!(self.symbols.pending, "(declare-fun {name} ({}) {result})", sorts.join(" "));
+            let _ = writeln!(
+                self.symbols.pending,
+                "(declare-fun {name} ({}) {result})",
+                sorts.join(" ")
+            );
         }
         apply(name, args)
     }
@@ -100,7 +111,12 @@ impl Encoder<'_> {
     }
 
     /// Names a closed term once, so that shared terms stay shared.
-    fn shared<T: Sorted>(&mut self, term: T, sort: &'static str, encode: fn(&mut Self, T) -> String) -> String {
+    fn shared<T: Sorted>(
+        &mut self,
+        term: T,
+        sort: &'static str,
+        encode: fn(&mut Self, T) -> String,
+    ) -> String {
         if !term.is_closed() || term.into().is_leaf() {
             return encode(self, term);
         }
@@ -166,17 +182,26 @@ impl Encoder<'_> {
                 this.symbol(&name, "", "B", &[])
             }
             ValueKind::Get { name } => match name.as_derived() {
-                // It is too short to differ from every constant and every other name, as the value of a name does.
-                Some((slice, inputs)) if is_short(slice_length(slice)) => this.value(Value::gkdf(slice, inputs)),
+                // It is too short to differ from every constant and every other name, as the value
+                // of a name does.
+                Some((slice, inputs)) if is_short(slice_length(slice)) => {
+                    this.value(Value::gkdf(slice, inputs))
+                }
                 _ => format!("(val {})", this.name(name)),
             },
-            ValueKind::GetVk { name } => this.application(Func::Builtin(Builtin::Vk), &[name.value()]),
-            ValueKind::GetEncPk { name } => this.application(Func::Builtin(Builtin::EncPk), &[name.value()]),
+            ValueKind::GetVk { name } => {
+                this.application(Func::Builtin(Builtin::Vk), &[name.value()])
+            }
+            ValueKind::GetEncPk { name } => {
+                this.application(Func::Builtin(Builtin::EncPk), &[name.value()])
+            }
             ValueKind::Gkdf { ref slice, inputs } => {
                 this.function(&format!("kdf/{}", slice_key(slice)), "B", &inputs.all())
             }
             ValueKind::Payload { of } => this.values("payload", &[of]),
-            ValueKind::Apply { func, ref args, .. } if !is_numeric(value) => this.application(func, args),
+            ValueKind::Apply { func, ref args, .. } if !is_numeric(value) => {
+                this.application(func, args)
+            }
             ValueKind::Int { .. } | ValueKind::Length { .. } | ValueKind::Apply { .. } => {
                 format!("(numeral {})", this.integer(value))
             }
@@ -195,7 +220,9 @@ impl Encoder<'_> {
             Func::Builtin(Builtin::DhCombine) => return self.values("pow", args),
             Func::Builtin(Builtin::IsNone) => return self.values("test 0", args),
             Func::Builtin(Builtin::IsSome) => return self.values("test 1", args),
-            Func::IsVariant(id, variant) => return self.values(&format!("test {}", self.scope.tag(id, variant)), args),
+            Func::IsVariant(id, variant) => {
+                return self.values(&format!("test {}", self.scope.tag(id, variant)), args);
+            }
             Func::Variant(id, variant) => {
                 let payload = args.first().copied().unwrap_or_else(Value::unit);
                 return self.values(&format!("tagged {}", self.scope.tag(id, variant)), &[payload]);
@@ -246,7 +273,10 @@ impl Encoder<'_> {
             LabelKind::OfName { name } => format!("(lab {})", self.name(name)),
             LabelKind::OfType { id } => self.symbol(&format!("type{}", id.0), "", "L", &[]),
             LabelKind::Join { ref atoms } => {
-                let joined = self.each(atoms, Self::label).into_iter().reduce(|a, b| format!("(join {a} {b})"));
+                let joined = self
+                    .each(atoms, Self::label)
+                    .into_iter()
+                    .reduce(|a, b| format!("(join {a} {b})"));
                 joined.unwrap_or_else(|| "bottom".to_owned())
             }
             LabelKind::Range { .. } => {
@@ -266,19 +296,30 @@ impl Encoder<'_> {
             PropKind::Not { inner } => apply("not", &[this.prop(inner)]),
             PropKind::And { left, right } => apply("and", &[this.prop(left), this.prop(right)]),
             PropKind::Or { left, right } => apply("or", &[this.prop(left), this.prop(right)]),
-            PropKind::Implies { premise, conclusion } => apply("=>", &[this.prop(premise), this.prop(conclusion)]),
+            PropKind::Implies { premise, conclusion } => {
+                apply("=>", &[this.prop(premise), this.prop(conclusion)])
+            }
             PropKind::Equal { left, right } if is_numeric(left) && is_numeric(right) => {
                 apply("=", &[this.integer(left), this.integer(right)])
             }
             PropKind::Equal { left, right } => this.values("same", &[left, right]),
-            PropKind::SameIndex { left, right } => apply("=", &[this.index(left), this.index(right)]),
+            PropKind::SameIndex { left, right } => {
+                apply("=", &[this.index(left), this.index(right)])
+            }
             // Padding and hashing keep apart the salts of one length.
             PropKind::SameSalt { left, right } => {
                 let (a, b) = (this.value(left), this.value(right));
-                format!("(and (= (salt-block {a}) (salt-block {b})) (=> (= (len {a}) (len {b})) (same {a} {b})))")
+                format!(
+                    "(and (= (salt-block {a}) (salt-block {b})) (=> (= (len {a}) (len {b})) (same \
+                     {a} {b})))"
+                )
             }
-            PropKind::Flows { atom, target } if target.is_adv() => format!("(public {})", this.label(atom)),
-            PropKind::Flows { atom, target } => apply("flows", &[this.label(atom), this.label(target)]),
+            PropKind::Flows { atom, target } if target.is_adv() => {
+                format!("(public {})", this.label(atom))
+            }
+            PropKind::Flows { atom, target } => {
+                apply("flows", &[this.label(atom), this.label(target)])
+            }
             PropKind::Forall { .. } => this.quantifier(prop, true),
             PropKind::Exists { .. } => this.quantifier(prop, false),
             PropKind::Happened { def, ref indices, ref args } => {
@@ -287,14 +328,21 @@ impl Encoder<'_> {
             PropKind::Predicate { id, ref indices, ref args } => {
                 this.relation(&format!("predicate{}", id.0), indices, args)
             }
-            PropKind::InOdh { module, inputs } => this.function(&format!("odh{}", module.0), "Bool", &inputs.all()),
-            PropKind::HonestPkEnc { key, ciphertext } => apply("honest", &[this.name(key), this.value(ciphertext)]),
+            PropKind::InOdh { module, inputs } => {
+                this.function(&format!("odh{}", module.0), "Bool", &inputs.all())
+            }
+            PropKind::HonestPkEnc { key, ciphertext } => {
+                apply("honest", &[this.name(key), this.value(ciphertext)])
+            }
             PropKind::Constant { value } => this.values("constant", &[value]),
             PropKind::Drawn { name } => format!("(drawn {})", this.name(name)),
             PropKind::HasTag { tag, value } => format!("(= (tag {}) {tag})", this.value(value)),
             PropKind::Tagged { count, value } => {
                 let value = this.value(value);
-                format!("(and (<= 0 (tag {value})) (< (tag {value}) {count}) (>= (len {value}) size-tag))")
+                format!(
+                    "(and (<= 0 (tag {value})) (< (tag {value}) {count}) (>= (len {value}) \
+                     size-tag))"
+                )
             }
             PropKind::Mention { value } => this.values("mention", &[value]),
         })
@@ -309,8 +357,8 @@ impl Encoder<'_> {
     /// Directly nested quantifiers of one kind become one, whose triggers Z3 infers.
     fn quantifier(&mut self, mut prop: Prop, is_forall: bool) -> String {
         let outer = self.binders.len();
-        while let (&PropKind::Forall { sort, body }, true) | (&PropKind::Exists { sort, body }, false) =
-            (prop.kind(), is_forall)
+        while let (&PropKind::Forall { sort, body }, true)
+        | (&PropKind::Exists { sort, body }, false) = (prop.kind(), is_forall)
         {
             self.binders.push(sort);
             prop = body.body;

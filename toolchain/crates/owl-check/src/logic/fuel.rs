@@ -58,9 +58,17 @@ impl Fault {
         match self {
             Self::Solver(error) => Diagnostic::undecided("solver-failed", span, error.to_string())
                 .with_help("Z3 4.12.5 must be beside `owl`, on PATH, or named by OWL_Z3"),
-            Self::TooLarge => Diagnostic::undecided("too-complex", span, "this has too many cases or parts to check")
-                .with_help("move part of it to a def of its own, whose signature says what the rest needs"),
-            Self::Cancelled => Diagnostic::undecided("partial-check", span, "the check was cancelled"),
+            Self::TooLarge => Diagnostic::undecided(
+                "too-complex",
+                span,
+                "this has too many cases or parts to check",
+            )
+            .with_help(
+                "move part of it to a def of its own, whose signature says what the rest needs",
+            ),
+            Self::Cancelled => {
+                Diagnostic::undecided("partial-check", span, "the check was cancelled")
+            }
         }
     }
 }

@@ -1,4 +1,5 @@
-//! The logic of side conditions: its encoding, its axioms, and the questions that the typing rules put to it.
+//! The logic of side conditions: its encoding, its axioms, and the questions that the typing rules
+//! put to it.
 //!
 //! It reads the declarations and the context, and knows no typing rule.
 

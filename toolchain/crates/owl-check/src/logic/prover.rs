@@ -56,7 +56,13 @@ impl<'a> Prover<'a> {
     }
 
     /// `Unsatisfiable` means that the goal follows from the context.
-    pub fn ask(&mut self, scope: Scope, context: &Context, goal: Prop, budget: u32) -> Result<Answer, SolverError> {
+    pub fn ask(
+        &mut self,
+        scope: Scope,
+        context: &Context,
+        goal: Prop,
+        budget: u32,
+    ) -> Result<Answer, SolverError> {
         self.follow(scope, context);
         self.tell(scope, |loader| loader.load(goal.into()));
         self.push();
@@ -67,19 +73,25 @@ impl<'a> Prover<'a> {
         }
         let answer = self.solver.check(budget)?;
         self.pop();
-        let was_limited = self.has_left_out || (!reassociates && goal.contains(compares_concatenations));
+        let was_limited =
+            self.has_left_out || (!reassociates && goal.contains(compares_concatenations));
         Ok(if answer == Answer::Open && was_limited { Answer::OutOfBudget } else { answer })
     }
 
     fn follow(&mut self, scope: Scope, context: &Context) {
         let spine = context.spine();
         // A node determines all before it, so the last one that agrees ends the common part.
-        let agreed = (0..spine.len().min(self.asserted.len())).rfind(|&depth| spine[depth] == self.asserted[depth]);
-        let mut common = agreed.filter(|_| self.moment == scope.moment).map_or(0, |depth| depth + 1);
+        let agreed = (0..spine.len().min(self.asserted.len()))
+            .rfind(|&depth| spine[depth] == self.asserted[depth]);
+        let mut common =
+            agreed.filter(|_| self.moment == scope.moment).map_or(0, |depth| depth + 1);
         if std::mem::replace(&mut self.moment, scope.moment) != scope.moment {
             self.symbols.forget_definitions();
         }
-        if let Some(distant) = self.distant.as_mut().filter(|distant| common < distant.count || !distant.suits(context))
+        if let Some(distant) = self
+            .distant
+            .as_mut()
+            .filter(|distant| common < distant.count || !distant.suits(context))
         {
             (*distant, common) = (Distant::of(context), 0);
         }
@@ -97,7 +109,9 @@ impl<'a> Prover<'a> {
             }
             self.push();
             self.asserted.extend(nodes);
-            self.tell(scope, |loader| nodes.iter().for_each(|&node| loader.give(context.fact(node).prop)));
+            self.tell(scope, |loader| {
+                nodes.iter().for_each(|&node| loader.give(context.fact(node).prop))
+            });
         }
     }
 
@@ -109,7 +123,11 @@ impl<'a> Prover<'a> {
         self.has_left_out = count > 0;
         self.tell(scope, |loader| {
             loader.load_axioms(None);
-            loader.distant.into_iter().flat_map(|distant| &distant.general).for_each(|&prop| loader.give(prop));
+            loader
+                .distant
+                .into_iter()
+                .flat_map(|distant| &distant.general)
+                .for_each(|&prop| loader.give(prop));
         });
     }
 
@@ -147,5 +165,6 @@ impl<'a> Prover<'a> {
 
 fn compares_concatenations(term: Term) -> bool {
     let Term::Prop(prop) = term else { return false };
-    prop.as_equation().is_some_and(|(left, right)| left.as_concat().is_some() && right.as_concat().is_some())
+    prop.as_equation()
+        .is_some_and(|(left, right)| left.as_concat().is_some() && right.as_concat().is_some())
 }

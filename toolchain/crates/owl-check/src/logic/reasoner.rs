@@ -1,4 +1,5 @@
-//! Decides `Γ ⊨ P`, the one judgement that goes to the solver. "No" always means "not proved", which is safe.
+//! Decides `Γ ⊨ P`, the one judgement that goes to the solver. "No" always means "not proved",
+//! which is safe.
 
 use std::time::{Duration, Instant};
 
@@ -21,9 +22,11 @@ const FIRST_TRY: u32 = 20;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
     Quick,
-    /// What the long-lived solver runs out of budget on is asked again in a new one, with the whole budget.
+    /// What the long-lived solver runs out of budget on is asked again in a new one, with the whole
+    /// budget.
     Patient,
-    /// What the long-lived solver does not prove is asked again in a new one, with the whole budget.
+    /// What the long-lived solver does not prove is asked again in a new one, with the whole
+    /// budget.
     Thorough,
 }
 
@@ -49,7 +52,8 @@ pub struct Reasoner<'p> {
     pub effort: Effort,
     /// Whether a first try may leave out distant facts.
     pub is_selective: bool,
-    /// Whether the solver is told that different elements have different powers, though the suite's group may differ.
+    /// Whether the solver is told that different elements have different powers, though the
+    /// suite's group may differ.
     pub idealises_group: bool,
     /// Set when a try with the whole budget runs out of it. Clear it to learn that of one rule.
     pub ran_out: bool,
@@ -122,7 +126,8 @@ impl<'p> Reasoner<'p> {
         self.was_cut_short
     }
 
-    /// Whether a try with the whole budget ran out. A rule may then have taken a weaker type, so no error is certain.
+    /// Whether a try with the whole budget ran out. A rule may then have taken a weaker type, so no
+    /// error is certain.
     pub fn is_in_doubt(&self) -> bool {
         self.is_in_doubt
     }
@@ -147,7 +152,9 @@ impl<'p> Reasoner<'p> {
     /// `None` if neither the proposition nor its negation is proved.
     pub fn decide(&mut self, given: Hypotheses, prop: Prop) -> Option<bool> {
         let known = self.reduce(given.context, prop).as_truth();
-        known.or_else(|| [true, false].into_iter().find(|&value| self.proves(given, prop.is_exactly(value))))
+        known.or_else(|| {
+            [true, false].into_iter().find(|&value| self.proves(given, prop.is_exactly(value)))
+        })
     }
 
     fn reduce(&self, context: &Context, prop: Prop) -> Prop {
@@ -156,7 +163,10 @@ impl<'p> Reasoner<'p> {
 
     fn ask(&mut self, given: Hypotheses, goal: Prop) -> bool {
         let context = given.context;
-        assert!(goal.is_closed() && goal.level() <= context.variables().len(), "a goal speaks of the context");
+        assert!(
+            goal.is_closed() && goal.level() <= context.variables().len(),
+            "a goal speaks of the context"
+        );
         if goal.is_too_large() {
             self.fuel.fail(Fault::TooLarge);
         }
@@ -164,7 +174,10 @@ impl<'p> Reasoner<'p> {
             return false;
         }
         let attempt = (goal, context.top());
-        let mut answer = self.memory.failure(context, goal).unwrap_or_else(|| self.ask_solver(given, goal, false));
+        let mut answer = self
+            .memory
+            .failure(context, goal)
+            .unwrap_or_else(|| self.ask_solver(given, goal, false));
         self.was_cut_short |= answer == Answer::OutOfBudget;
         let deserves_retry = match self.effort {
             Effort::Quick => false,
@@ -172,7 +185,11 @@ impl<'p> Reasoner<'p> {
             Effort::Thorough => answer != Answer::Unsatisfiable,
         };
         if deserves_retry {
-            answer = self.retried.get(&attempt).copied().unwrap_or_else(|| self.ask_solver(given, goal, true));
+            answer = self
+                .retried
+                .get(&attempt)
+                .copied()
+                .unwrap_or_else(|| self.ask_solver(given, goal, true));
             self.retried.insert(attempt, answer);
             self.ran_out |= answer == Answer::OutOfBudget;
             self.is_in_doubt |= answer == Answer::OutOfBudget;
@@ -184,17 +201,18 @@ impl<'p> Reasoner<'p> {
     fn ask_solver(&mut self, given: Hypotheses, goal: Prop, afresh: bool) -> Answer {
         let start = Instant::now();
         let budget = if afresh { self.budget } else { self.budget / FIRST_TRY };
-        let group = if self.idealises_group { Group::PrimeOrder } else { given.scope.suite().group };
+        let group =
+            if self.idealises_group { Group::PrimeOrder } else { given.scope.suite().group };
         let kept = if afresh { None } else { self.prover.take() };
-        let answer = kept.map_or_else(|| Prover::new(self.solvers, group, !afresh && self.is_selective), Ok).and_then(
-            |mut prover| {
+        let answer = kept
+            .map_or_else(|| Prover::new(self.solvers, group, !afresh && self.is_selective), Ok)
+            .and_then(|mut prover| {
                 let answer = prover.ask(given.scope, given.context, goal, budget)?;
                 if !afresh {
                     self.prover = Some(prover);
                 }
                 Ok(answer)
-            },
-        );
+            });
         if let (Some(exchanges), &Ok(answer)) = (&mut self.exchanges, &answer) {
             exchanges.push(Exchange { goal, answer, is_retry: afresh, time: start.elapsed() });
         }

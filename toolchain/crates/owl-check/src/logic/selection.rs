@@ -1,6 +1,8 @@
-//! What a first try leaves out of a very long context, so that a query's cost does not grow with the program.
+//! What a first try leaves out of a very long context, so that a query's cost does not grow with
+//! the program.
 //!
-//! Leaving facts out can only lose proofs. A goal that then fails is asked again with all of them, if it is needed.
+//! Leaving facts out can only lose proofs. A goal that then fails is asked again with all of them,
+//! if it is needed.
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +11,8 @@ use crate::term::{Prop, Sorted, Term, Variable};
 
 /// A context of up to this many facts is always given whole. WireGuard's longest has 162.
 const LONG: usize = 192;
-/// Of a longer one, at least half this many of the latest facts are given, and at most three times as many.
+/// Of a longer one, at least half this many of the latest facts are given, and at most three times
+/// as many.
 const WINDOW: usize = 16;
 /// How many distant facts about one variable are given.
 const PER_VARIABLE: usize = 32;
@@ -28,7 +31,10 @@ pub struct Distant {
 impl Distant {
     pub fn of(context: &Context) -> Self {
         let spine = context.spine();
-        let mut distant = Self { count: if spine.len() > LONG { spine.len() - WINDOW } else { 0 }, ..Self::default() };
+        let mut distant = Self {
+            count: if spine.len() > LONG { spine.len() - WINDOW } else { 0 },
+            ..Self::default()
+        };
         for prop in spine[..distant.count].iter().rev().map(|&node| context.fact(node).prop) {
             let (kept, most) = match prop.has_values() {
                 true => (distant.by_level.entry(prop.level()).or_default(), PER_VARIABLE),

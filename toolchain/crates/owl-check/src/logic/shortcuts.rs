@@ -1,4 +1,5 @@
-//! Answers that need no solver: from the form of a goal, from facts that are held, and from earlier answers.
+//! Answers that need no solver: from the form of a goal, from facts that are held, and from earlier
+//! answers.
 
 use owl_smt::Answer;
 use rustc_hash::FxHashMap;
@@ -60,11 +61,18 @@ impl Memory {
             PropKind::Not { inner } => reduce(inner).negated(),
             PropKind::And { left, right } => reduce(left).and(reduce(right)),
             PropKind::Or { left, right } => reduce(left).or(reduce(right)),
-            PropKind::Implies { premise, conclusion } => reduce(premise).implies(reduce(conclusion)),
+            PropKind::Implies { premise, conclusion } => {
+                reduce(premise).implies(reduce(conclusion))
+            }
             PropKind::Flows { atom, target } if target.atoms().contains(&Label::adv()) => {
                 if self.knows(context, atom.is_public()) { Prop::truth(true) } else { prop }
             }
-            _ if prop.swapped().is_some_and(|swapped| swapped == prop || context.holds(swapped)) => Prop::truth(true),
+            _ if prop
+                .swapped()
+                .is_some_and(|swapped| swapped == prop || context.holds(swapped)) =>
+            {
+                Prop::truth(true)
+            }
             _ => prop,
         }
     }

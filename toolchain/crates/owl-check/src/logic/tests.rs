@@ -72,7 +72,8 @@ fn trials(seeds: u64, mut trial: impl FnMut(&mut Trial)) {
 
 impl Trial<'_> {
     fn follows(&mut self, goal: Prop) -> bool {
-        self.judge.ask(self.checker.scope(), &self.checker.context, goal, 5_000_000).unwrap() == Answer::Unsatisfiable
+        self.judge.ask(self.checker.scope(), &self.checker.context, goal, 5_000_000).unwrap()
+            == Answer::Unsatisfiable
     }
 
     #[track_caller]
@@ -89,14 +90,18 @@ impl Trial<'_> {
     fn value(&mut self, depth: u32) -> Value {
         use Builtin::*;
         match self.rng.u8(..if depth == 0 { 5 } else { 9 }) {
-            0 | 1 => {
-                Value::new(ValueKind::Free { level: self.rng.usize(..self.checker.context.variables().len()) as u32 })
-            }
+            0 | 1 => Value::new(ValueKind::Free {
+                level: self.rng.usize(..self.checker.context.variables().len()) as u32,
+            }),
             2 => self.name().value(),
             3 => Value::bytes(&vec![7; self.rng.usize(..3)]),
-            4 => self.rng.choice([Value::int(1), Value::bool(true), Value::size(LengthConstant::Group)]).unwrap(),
+            4 => self
+                .rng
+                .choice([Value::int(1), Value::bool(true), Value::size(LengthConstant::Group)])
+                .unwrap(),
             5 => {
-                let slice = Slice { kinds: vec![Kind::KdfKey, Kind::EncKey], pick: self.rng.usize(..2) };
+                let slice =
+                    Slice { kinds: vec![Kind::KdfKey, Kind::EncKey], pick: self.rng.usize(..2) };
                 Value::gkdf(&slice, [(); 3].map(|()| self.value(depth - 1)).into())
             }
             6 => {
@@ -155,7 +160,8 @@ fn a_flow_is_dropped_only_if_the_solver_proves_it() {
     trials(2, |trial| {
         for _ in 0..100 {
             let (from, to) = (trial.atoms(), trial.atoms());
-            // The solver is not told that joins commute, so it is given the target as it was written.
+            // The solver is not told that joins commute, so it is given the target as it was
+            // written.
             let written = Label::new(LabelKind::Join { atoms: to[..].into() });
             let unsimplified = Prop::all(from.iter().map(|&atom| flows(atom, written)));
             let kept = Label::join(from).flows_to(Label::join(to)).conjuncts();
@@ -216,10 +222,14 @@ fn a_long_context_loses_no_needed_proof_and_gains_none() {
             trial.checker.context.assume(next.equals(chain[chain.len() - 1]));
             chain.push(next);
         }
-        while let Some(mark) = marks.drain(marks.len().saturating_sub(trial.rng.usize(1..40))..).next() {
+        while let Some(mark) =
+            marks.drain(marks.len().saturating_sub(trial.rng.usize(1..40))..).next()
+        {
             chain.truncate(trial.checker.context.variables().len() - 2);
             let goal = trial.rng.choice(&chain).unwrap().equals(chain[0]);
-            assert!(trial.checker.with_effort(super::Effort::Thorough, |checker| checker.proves(goal)));
+            assert!(
+                trial.checker.with_effort(super::Effort::Thorough, |checker| checker.proves(goal))
+            );
             let random = trial.prop(1);
             assert!(!trial.checker.proves(random) || trial.follows(random));
             trial.checker.context.rewind(mark);
@@ -236,7 +246,9 @@ fn no_term_makes_the_axioms_contradict_each_other() {
             for prop in [left.equals(right), flow] {
                 trial.checker.context.assume(or(prop, not(prop)));
             }
-            trial.checker.context.assume(Prop::all([left, right].map(|value| Prop::new(PropKind::Mention { value }))));
+            trial.checker.context.assume(Prop::all(
+                [left, right].map(|value| Prop::new(PropKind::Mention { value })),
+            ));
         }
         assert!(!trial.follows(Prop::truth(false)));
     });

@@ -11,18 +11,25 @@ use crate::term::{Label, LabelKind, Name, Prop, Sorted, Term, Type, Value};
 
 /// `public a`. `what` names the operand's role, as in "the value that is sent".
 pub fn require_public(cx: &mut Checker, operand: Operand, what: &str) -> Checked<()> {
-    if cx.site.is_trusting || types::is_public(cx, operand.ty) { Ok(()) } else { Err(leak(cx, operand, what)) }
+    if cx.site.is_trusting || types::is_public(cx, operand.ty) {
+        Ok(())
+    } else {
+        Err(leak(cx, operand, what))
+    }
 }
 
 /// The same, for each leaf of its type in its own case.
 pub fn require_public_leaves(cx: &mut Checker, operand: Operand, what: &str) -> Checked<()> {
-    types::for_each_leaf(cx, operand.ty, &mut |cx, ty| require_public(cx, Operand { ty, ..operand }, what))
+    types::for_each_leaf(cx, operand.ty, &mut |cx, ty| {
+        require_public(cx, Operand { ty, ..operand }, what)
+    })
 }
 
 /// The error for an operand that must be public, and is not.
 pub fn leak(cx: &mut Checker, operand: Operand, what: &str) -> Box<Diagnostic> {
     let atoms = types::covering_label(cx, operand.ty).atoms();
-    let secret = atoms.into_iter().find(|atom| !cx.proves(atom.is_public())).unwrap_or_else(Label::adv);
+    let secret =
+        atoms.into_iter().find(|atom| !cx.proves(atom.is_public())).unwrap_or_else(Label::adv);
     let reason = match *secret.kind() {
         LabelKind::OfName { name } => format!("it depends on `{}`", cx.show(name)),
         LabelKind::Ghost if is_ambiguous_in_memory(cx, operand.ty) => {
@@ -52,14 +59,20 @@ fn chain(cx: &mut Checker, secret: Label) -> Vec<Step> {
     loop {
         let carrier = candidates.iter().copied().find(|&candidate| {
             let ty = cx.origins.get(candidate).ty;
-            ty.level() <= cx.context.variables().len() && types::covering_label(cx, ty).atoms().contains(&secret)
+            ty.level() <= cx.context.variables().len()
+                && types::covering_label(cx, ty).atoms().contains(&secret)
         });
         let Some(origin) = carrier.map(|carrier| cx.origins.get(carrier).clone()) else { break };
         let message = match origin.name {
             None => {
-                format!("the secret `{}` is read here", cx.show(secret.as_name().map_or(secret.into(), Term::Name)))
+                format!(
+                    "the secret `{}` is read here",
+                    cx.show(secret.as_name().map_or(secret.into(), Term::Name))
+                )
             }
-            Some(name) => format!("`{name}` carries it, as `{}`", cx.show_type(origin.ty.unrefined())),
+            Some(name) => {
+                format!("`{name}` carries it, as `{}`", cx.show_type(origin.ty.unrefined()))
+            }
         };
         steps.push(Step { span: origin.span, message });
         candidates = origin.parents;
@@ -68,7 +81,8 @@ fn chain(cx: &mut Checker, secret: Label) -> Vec<Step> {
     steps
 }
 
-/// If the type differs between cases, suggests a split on a name whose corruption it turns on and that is still open.
+/// If the type differs between cases, suggests a split on a name whose corruption it turns on and
+/// that is still open.
 pub fn suggest_split_of_type(cx: &mut Checker, error: &mut Diagnostic, ty: Type) {
     if !cx.scope().head(ty).is_conditional() {
         return;
@@ -76,11 +90,15 @@ pub fn suggest_split_of_type(cx: &mut Checker, error: &mut Diagnostic, ty: Type)
     let mut names = Vec::new();
     ty.visit(&mut |term| {
         if let Term::Prop(prop) = term {
-            names.extend(prop.corrupted_name().filter(|name| name.is_closed() && !name.is_derived()));
+            names.extend(
+                prop.corrupted_name().filter(|name| name.is_closed() && !name.is_derived()),
+            );
         }
         true
     });
-    let open = cx.with_effort(Effort::Quick, |cx| names.into_iter().find(|name| cx.decide(name.corrupt()).is_none()));
+    let open = cx.with_effort(Effort::Quick, |cx| {
+        names.into_iter().find(|name| cx.decide(name.corrupt()).is_none())
+    });
     if let Some(name) = open {
         suggest_split(cx, error, Subject::Declared(name));
     }
@@ -95,7 +113,9 @@ enum Subject {
 }
 
 fn suggest_split(cx: &Checker, error: &mut Diagnostic, subject: Subject) {
-    let Some((decl, member)) = cx.site.decl.and_then(|decl| Some((decl, decl.member()?))) else { return };
+    let Some((decl, member)) = cx.site.decl.and_then(|decl| Some((decl, decl.member()?))) else {
+        return;
+    };
     let mut printer = cx.printer().within(member);
     let (name, can_be_written) = match subject {
         Subject::Declared(name) => (printer.show(name), has_words_for(cx, name)),
@@ -105,31 +125,44 @@ fn suggest_split(cx: &Checker, error: &mut Diagnostic, subject: Subject) {
         }
     };
     let (text, statement) = (format!("corr_case {name} in "), cx.site.statement);
-    error.help = Some(format!("if this depends on whether `{name}` is corrupt, put `{}` before it", text.trim()));
-    // A split stands only in a def's body. An application knows a name by a path that its functor cannot spell.
+    error.help = Some(format!(
+        "if this depends on whether `{name}` is corrupt, put `{}` before it",
+        text.trim()
+    ));
+    // A split stands only in a def's body. An application knows a name by a path that its functor
+    // cannot spell.
     if statement != decl.span && decl.application.is_none() && can_be_written {
         let span = Span { end: statement.start, ..statement };
-        error.fix = Some(Fix { title: format!("Split on whether `{name}` is corrupt"), span, text });
+        error.fix =
+            Some(Fix { title: format!("Split on whether `{name}` is corrupt"), span, text });
     }
 }
 
 /// Whether the program has a word for each variable in the term.
 fn has_words_for(cx: &Checker, term: impl Sorted) -> bool {
     let is_nameless = |position| cx.context.slot(position).is_none_or(|slot| slot.name.is_empty());
-    !term.contains(|part| part.as_variable().and_then(|variable| variable.position()).is_some_and(is_nameless))
+    !term.contains(|part| {
+        part.as_variable().and_then(|variable| variable.position()).is_some_and(is_nameless)
+    })
 }
 
 /// The corruption rule that would let a secret be public in this case.
 fn suggest_rule(cx: &Checker, secret: Name) -> Option<String> {
     let stolen = cx.context.path().iter().filter(|branch| branch.is_case && branch.value);
-    let stolen = stolen.filter_map(|branch| branch.prop.corrupted_name()).rfind(|name| !name.is_derived())?;
+    let stolen = stolen
+        .filter_map(|branch| branch.prop.corrupted_name())
+        .rfind(|name| !name.is_derived())?;
     let indices = [stolen.as_declared()?.1, secret.as_declared()?.1].concat();
     let mut indices: Vec<_> = indices.into_iter().map(|index| cx.show(index)).collect();
     indices.sort();
     indices.dedup();
-    let binders = if indices.is_empty() { String::new() } else { format!("<{}>", indices.join(",")) };
+    let binders =
+        if indices.is_empty() { String::new() } else { format!("<{}>", indices.join(",")) };
     let (secret, stolen) = (cx.show(secret), cx.show(stolen));
-    Some(format!("if `{secret}` is meant to fall with `{stolen}`, declare `corr{binders} [{stolen}] ==> [{secret}]`"))
+    Some(format!(
+        "if `{secret}` is meant to fall with `{stolen}`, declare `corr{binders} [{stolen}] ==> \
+         [{secret}]`"
+    ))
 }
 
 /// Whether the key, which is this name, is corrupt. An error if the program has not settled that.
@@ -137,34 +170,52 @@ pub fn decide_corruption(cx: &mut Checker, name: Name, key: Operand) -> Checked<
     if let Some(is_corrupt) = cx.decide(name.corrupt()) {
         return Ok(is_corrupt);
     }
-    let message = format!("this operation needs to know whether its key `{}` is corrupt", cx.show(name));
+    let message =
+        format!("this operation needs to know whether its key `{}` is corrupt", cx.show(name));
     let mut error = cx.error("inconclusive", key.span, message);
-    suggest_split(cx, &mut error, if name.is_derived() { Subject::NameOf(key.value) } else { Subject::Declared(name) });
+    suggest_split(
+        cx,
+        &mut error,
+        if name.is_derived() { Subject::NameOf(key.value) } else { Subject::Declared(name) },
+    );
     Err(error)
 }
 
 /// `⊨ prop`, even in a lax check. `claim` starts the message, as in "this asserts".
-pub fn require_fact(cx: &mut Checker, prop: Prop, code: &'static str, claim: &str, span: Span) -> Checked<()> {
+pub fn require_fact(
+    cx: &mut Checker,
+    prop: Prop,
+    code: &'static str,
+    claim: &str,
+    span: Span,
+) -> Checked<()> {
     if cx.proves(prop) {
         return Ok(());
     }
-    let Some(missing) = prop.conjuncts().into_iter().find(|&part| !cx.proves(part)) else { return Ok(()) };
-    let mut error = cx.error(code, span, format!("{claim} `{}`, which could not be proved", cx.show(missing)));
+    let Some(missing) = prop.conjuncts().into_iter().find(|&part| !cx.proves(part)) else {
+        return Ok(());
+    };
+    let mut error =
+        cx.error(code, span, format!("{claim} `{}`, which could not be proved", cx.show(missing)));
     if cx.decide(missing) == Some(false) {
         error.notes.push("it is false here".to_owned());
     }
     Err(error)
 }
 
-/// Called where a subtyping fails for good. `unproved` is the fact or flow that was missing, if the shapes fit.
+/// Called where a subtyping fails for good. `unproved` is the fact or flow that was missing, if the
+/// shapes fit.
 pub fn note_mismatch(cx: &mut Checker, found: Type, expected: Type, unproved: Option<Prop>) {
     if cx.reasoner.effort != Effort::Thorough {
         return;
     }
-    let missing = unproved.and_then(|prop| prop.conjuncts().into_iter().find(|&part| !cx.proves(part)));
+    let missing =
+        unproved.and_then(|prop| prop.conjuncts().into_iter().find(|&part| !cx.proves(part)));
     let note = match missing {
         Some(part) => format!("`{}` could not be proved", cx.show(part)),
-        None => format!("`{}` is not a subtype of `{}`", cx.show_type(found), cx.show_type(expected)),
+        None => {
+            format!("`{}` is not a subtype of `{}`", cx.show_type(found), cx.show_type(expected))
+        }
     };
     let help = missing.and_then(Prop::corrupted_name).and_then(|name| suggest_rule(cx, name));
     cx.mismatch = Some(Mismatch { case: cx.case(), note, help });

@@ -1,4 +1,5 @@
-//! The typing rules, in families. A family uses only those before it in this list, and a test holds it to that.
+//! The typing rules, in families. A family uses only those before it in this list, and a test holds
+//! it to that.
 //!
 //! | Family | Answers |
 //! | --- | --- |
@@ -15,8 +16,8 @@
 //!
 //! # Notation
 //!
-//! A rule's premises stand above the line, and its conclusion below. `Γ` is the context, and is left out where it does
-//! not change.
+//! A rule's premises stand above the line, and its conclusion below. `Γ` is the context, and is
+//! left out where it does not change.
 //!
 //! | Judgement | Says |
 //! | --- | --- |

@@ -1,4 +1,5 @@
-//! What the checker tells others as it goes: editors what is known at a place, and the compiler what is public.
+//! What the checker tells others as it goes: editors what is known at a place, and the compiler
+//! what is public.
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::NodeId;
@@ -12,21 +13,37 @@ use crate::{CaseView, Match, ValueView};
 
 fn value_view(cx: &mut Checker, name: &str, span: Span, ty: Type) -> ValueView {
     let ty = types::normalise(cx, ty);
-    ValueView { name: name.to_owned(), span, ty: cx.show_type(ty), public: types::is_public_in_every_case(cx, ty) }
+    ValueView {
+        name: name.to_owned(),
+        span,
+        ty: cx.show_type(ty),
+        public: types::is_public_in_every_case(cx, ty),
+    }
 }
 
 /// The variables and facts of the context.
 pub fn case_view(cx: &mut Checker) -> CaseView {
     use PropKind::{Drawn, HasTag, Mention, Tagged};
     let bindings = cx.context.bindings().to_vec();
-    let variables: Vec<_> = bindings.iter().map(|it| value_view(cx, it.name, it.span, it.ty)).collect();
+    let variables: Vec<_> =
+        bindings.iter().map(|it| value_view(cx, it.name, it.span, it.ty)).collect();
     let is_internal = |term| match term {
-        Term::Prop(part) => matches!(part.kind(), Mention { .. } | Drawn { .. } | Tagged { .. } | HasTag { .. }),
+        Term::Prop(part) => {
+            matches!(part.kind(), Mention { .. } | Drawn { .. } | Tagged { .. } | HasTag { .. })
+        }
         _ => false,
     };
-    let facts = cx.context.facts().filter(|prop| !prop.contains(is_internal)).map(|prop| cx.show(prop)).collect();
+    let facts = cx
+        .context
+        .facts()
+        .filter(|prop| !prop.contains(is_internal))
+        .map(|prop| cx.show(prop))
+        .collect();
     let place = cx.job.options.inspect;
-    let focus = variables.iter().rfind(|variable| place.is_some_and(|place| covers(variable.span, place))).cloned();
+    let focus = variables
+        .iter()
+        .rfind(|variable| place.is_some_and(|place| covers(variable.span, place)))
+        .cloned();
     CaseView { case: cx.case(), variables, facts, focus }
 }
 
@@ -54,6 +71,11 @@ pub fn record_secrecy(cx: &mut Checker, node: NodeId, ty: Type) {
         let is_public = types::is_public_in_every_case(cx, ty);
         let has_public_length = is_public || types::has_public_length(cx, ty);
         let is_ghost = types::is_erased(cx.scope(), ty);
-        cx.findings.records.push(Record::Secrecy { node: node.0, is_public, has_public_length, is_ghost });
+        cx.findings.records.push(Record::Secrecy {
+            node: node.0,
+            is_public,
+            has_public_length,
+            is_ghost,
+        });
     }
 }

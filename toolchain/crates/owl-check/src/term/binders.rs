@@ -70,7 +70,9 @@ impl Term {
             Self::Index(index) => match index.kind() {
                 IndexKind::Free { .. } | IndexKind::Bound { .. } => Some(index.into()),
             },
-            Self::Value(value) if matches!(value.kind(), ValueKind::Free { .. } | ValueKind::Bound { .. }) => {
+            Self::Value(value)
+                if matches!(value.kind(), ValueKind::Free { .. } | ValueKind::Bound { .. }) =>
+            {
                 Some(value.into())
             }
             _ => None,
@@ -119,14 +121,23 @@ impl<T: Field> Bind<T> {
 
     /// The body, with a closed term for each binder.
     pub fn apply(&self, indices: &[Index], values: &[Value]) -> T {
-        assert!((self.indices, self.values) == (indices.len(), values.len()), "binders and arguments must match");
+        assert!(
+            (self.indices, self.values) == (indices.len(), values.len()),
+            "binders and arguments must match"
+        );
         rewrite(&self.body, &mut |term, depth| {
             if term.summary().loose <= depth {
                 return Some(term);
             }
             let distance = term.as_variable()?.distance()? - depth;
-            let position = self.count().checked_sub(distance + 1).expect("only a closed term is opened") as usize;
-            Some(indices.get(position).map_or_else(|| values[position - indices.len()].into(), |&index| index.into()))
+            let position =
+                self.count().checked_sub(distance + 1).expect("only a closed term is opened")
+                    as usize;
+            Some(
+                indices
+                    .get(position)
+                    .map_or_else(|| values[position - indices.len()].into(), |&index| index.into()),
+            )
         })
     }
 
@@ -161,7 +172,11 @@ impl<T: Field> Field for Bind<T> {
     }
 
     fn map(&self, depth: u32, edit: &mut Edit) -> Self {
-        Self { indices: self.indices, values: self.values, body: self.body.map(depth + self.count(), edit) }
+        Self {
+            indices: self.indices,
+            values: self.values,
+            body: self.body.map(depth + self.count(), edit),
+        }
     }
 }
 

@@ -7,9 +7,12 @@ use owl_smt::{Fingerprint, Key};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use super::fields::{Field, Reader};
-use super::{IndexKind, LabelKind, LocalityKind, NameKind, NameTypeKind, PropKind, Term, TypeKind, ValueKind};
+use super::{
+    IndexKind, LabelKind, LocalityKind, NameKind, NameTypeKind, PropKind, Term, TypeKind, ValueKind,
+};
 
-/// Declares each sort: a handle, the enum of its forms, and their traversal. [`Term`] is the union of the handles.
+/// Declares each sort: a handle, the enum of its forms, and their traversal. [`Term`] is the union
+/// of the handles.
 macro_rules! sorts {
     ($(
         $(#[$about:meta])*
@@ -178,7 +181,8 @@ pub struct Summary {
 
 type Shard<K> = Mutex<FxHashMap<u64, Vec<&'static Node<K>>>>;
 
-/// The terms of one sort. They are never freed: checking an edited program again makes mostly the same ones.
+/// The terms of one sort. They are never freed: checking an edited program again makes mostly the
+/// same ones.
 pub struct Interner<K: 'static>([Shard<K>; 16]);
 
 impl<K: Form> Interner<K> {
@@ -188,7 +192,8 @@ impl<K: Form> Interner<K> {
 
     pub fn intern(&self, kind: K) -> &'static Node<K> {
         let hash = FxBuildHasher.hash_one(&kind);
-        let mut shard = self.0[(hash >> 32) as usize % 16].lock().expect("interning does not panic");
+        let mut shard =
+            self.0[(hash >> 32) as usize % 16].lock().expect("interning does not panic");
         let bucket = shard.entry(hash).or_default();
         if let Some(&node) = bucket.iter().find(|node| node.kind == kind) {
             return node;
@@ -291,8 +296,10 @@ impl Reader for Summariser {
 /// A SHA-256 of the structure.
 pub fn digest(field: &impl Field) -> Key {
     static KNOWN: LazyLock<Mutex<FxHashMap<Term, Key>>> = LazyLock::new(Mutex::default);
-    let mut digester =
-        Digester { fingerprint: Fingerprint::default(), known: &mut KNOWN.lock().expect("hashing does not panic") };
+    let mut digester = Digester {
+        fingerprint: Fingerprint::default(),
+        known: &mut KNOWN.lock().expect("hashing does not panic"),
+    };
     field.read(&mut digester);
     digester.fingerprint.key()
 }

@@ -1,4 +1,5 @@
-//! What the checker knows of each kind of key, in one place. The rules of their operations are in `rules/primitives`.
+//! What the checker knows of each kind of key, in one place. The rules of their operations are in
+//! `rules/primitives`.
 
 use owl_resolve::ir::{Builtin, Kind, LengthConstant};
 
@@ -20,7 +21,8 @@ impl KeyKind {
         }
     }
 
-    /// Whether two such keys have the same name type if their payloads are equivalent, and not only if they are equal.
+    /// Whether two such keys have the same name type if their payloads are equivalent, and not only
+    /// if they are equal.
     pub fn allows_equivalent_payload(self) -> bool {
         match self {
             Self::Enc | Self::Sig => true,
@@ -58,7 +60,12 @@ impl Keyword {
             row_kind: Some(kind),
             public_key: None,
         };
-        let pair = |spelling, length, half| Description { spelling, length, row_kind: None, public_key: Some(half) };
+        let pair = |spelling, length, half| Description {
+            spelling,
+            length,
+            row_kind: None,
+            public_key: Some(half),
+        };
         match self {
             Self::Dh => pair("DH", LengthConstant::Dh, PublicKey::DhPk),
             Self::Nonce => uniform("nonce", Kind::Nonce(LengthConstant::Nonce)),
@@ -101,14 +108,17 @@ impl PublicKey {
     pub fn description(self) -> PublicKeyDescription {
         let (spelling, private_key, function, length, states_length) = match self {
             Self::Vk => ("vk", Keyword::Key(KeyKind::Sig), Builtin::Vk, LengthConstant::Vk, true),
-            Self::EncPk => ("encpk", Keyword::Key(KeyKind::Pke), Builtin::EncPk, LengthConstant::PkePk, false),
+            Self::EncPk => {
+                ("encpk", Keyword::Key(KeyKind::Pke), Builtin::EncPk, LengthConstant::PkePk, false)
+            }
             Self::DhPk => ("dhpk", Keyword::Dh, Builtin::DhPk, LengthConstant::Group, false),
         };
         PublicKeyDescription { spelling, private_key, function, length, states_length }
     }
 }
 
-/// Too short to be unguessable. Every other length that a name can have is 16 bytes or more, in every suite.
+/// Too short to be unguessable. Every other length that a name can have is 16 bytes or more, in
+/// every suite.
 pub fn is_short(length: LengthConstant) -> bool {
     matches!(length, LengthConstant::Tag | LengthConstant::Counter)
 }

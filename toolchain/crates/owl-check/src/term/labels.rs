@@ -53,7 +53,11 @@ impl Label {
         let mut atoms: Vec<_> = labels.into_iter().flat_map(Self::atoms).collect();
         atoms.sort_by_key(|&atom| (!atom.is_adv(), Term::from(atom).summary().hash));
         atoms.dedup();
-        if let [atom] = atoms[..] { atom } else { Self::new(LabelKind::Join { atoms: atoms.into() }) }
+        if let [atom] = atoms[..] {
+            atom
+        } else {
+            Self::new(LabelKind::Join { atoms: atoms.into() })
+        }
     }
 
     pub fn joined(self, other: Label) -> Self {
@@ -63,8 +67,15 @@ impl Label {
     /// An upper bound of this label over all values of the variable.
     pub fn over_all(self, variable: impl Into<Variable>) -> Self {
         let variable = variable.into();
-        let close = |atom| Self::range(variable.sort(), Bind::over_one(variable, &atom).body).with_ordered_binders();
-        Self::join(self.atoms().into_iter().map(|atom| if atom.mentions(variable) { close(atom) } else { atom }))
+        let close = |atom| {
+            Self::range(variable.sort(), Bind::over_one(variable, &atom).body)
+                .with_ordered_binders()
+        };
+        Self::join(
+            self.atoms()
+                .into_iter()
+                .map(|atom| if atom.mentions(variable) { close(atom) } else { atom }),
+        )
     }
 
     fn range(sort: Sort, body: Label) -> Self {
@@ -72,7 +83,8 @@ impl Label {
         Self::new(LabelKind::Range { sort, atom: Bind { indices, values: 1 - indices, body } })
     }
 
-    /// Nests the binders of a closed range in the order of their first use, so that their written order is immaterial.
+    /// Nests the binders of a closed range in the order of their first use, so that their written
+    /// order is immaterial.
     fn with_ordered_binders(self) -> Self {
         let (mut atom, mut sorts) = (self, Vec::new());
         while let LabelKind::Range { sort, atom: inner } = *atom.kind() {

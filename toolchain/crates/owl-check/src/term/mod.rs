@@ -1,9 +1,9 @@
 //! The checker's own form of indices, values, names, name types, labels, propositions and types.
 //!
-//! Each of these *sorts* is a type of its own, so a label cannot stand where a value is needed. A term is an interned
-//! pointer: `==` is equality up to the names of bound variables, and costs one comparison. Bound variables are de
-//! Bruijn indices, and a variable of the context is its position there. Macros, name abbreviations, `nametype`s and
-//! transparent variables are already unfolded.
+//! Each of these *sorts* is a type of its own, so a label cannot stand where a value is needed. A
+//! term is an interned pointer: `==` is equality up to the names of bound variables, and costs one
+//! comparison. Bound variables are de Bruijn indices, and a variable of the context is its position
+//! there. Macros, name abbreviations, `nametype`s and transparent variables are already unfolded.
 
 mod binders;
 mod fields;

@@ -64,7 +64,9 @@ impl Name {
 
     /// `[self]`
     pub fn label(self) -> Label {
-        let untyped = |(slice, inputs)| Self::new(NameKind::Derived { slice: shortest(slice), ty: None, inputs });
+        let untyped = |(slice, inputs)| {
+            Self::new(NameKind::Derived { slice: shortest(slice), ty: None, inputs })
+        };
         Label::new(LabelKind::OfName { name: self.as_derived().map_or(self, untyped) })
     }
 
@@ -136,7 +138,10 @@ impl KdfInputs {
     }
 
     pub fn equals(self, other: Self) -> Prop {
-        self.salt.equals(other.salt).and(self.ikm.equals(other.ikm)).and(self.info.equals(other.info))
+        self.salt
+            .equals(other.salt)
+            .and(self.ikm.equals(other.ikm))
+            .and(self.info.equals(other.info))
     }
 }
 

@@ -89,14 +89,21 @@ impl Prop {
         self.quantified(|sort, body| PropKind::Exists { sort, body }, variables)
     }
 
-    fn quantified(self, form: fn(Sort, Bind<Prop>) -> PropKind, variables: &[impl Copy + Into<Variable>]) -> Self {
-        variables.iter().rev().map(|&variable| variable.into()).fold(self, |body, variable: Variable| {
-            if body.mentions(variable) {
-                Self::new(form(variable.sort(), Bind::over_one(variable, &body)))
-            } else {
-                body
-            }
-        })
+    fn quantified(
+        self,
+        form: fn(Sort, Bind<Prop>) -> PropKind,
+        variables: &[impl Copy + Into<Variable>],
+    ) -> Self {
+        variables.iter().rev().map(|&variable| variable.into()).fold(
+            self,
+            |body, variable: Variable| {
+                if body.mentions(variable) {
+                    Self::new(form(variable.sort(), Bind::over_one(variable, &body)))
+                } else {
+                    body
+                }
+            },
+        )
     }
 
     /// Propositions whose conjunction is this one.

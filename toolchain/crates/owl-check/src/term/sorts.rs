@@ -1,8 +1,8 @@
 //! The grammar of terms.
 //!
-//! The number after a form goes into its hash. The atoms of a join are sorted by hash, and reports show them in that
-//! order, so a new form takes an unused number and the others keep theirs. A form without a number has it from the enum
-//! in its first field.
+//! The number after a form goes into its hash. The atoms of a join are sorted by hash, and reports
+//! show them in that order, so a new form takes an unused number and the others keep theirs. A form
+//! without a number has it from the enum in its first field.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Types. The tests of shape look at the outermost form alone: see through refinements with [`Type::unrefined`].
+//! Types. The tests of shape look at the outermost form alone: see through refinements with
+//! [`Type::unrefined`].
 
 use owl_resolve::ir::MemberId;
 
@@ -82,7 +83,8 @@ impl Type {
         Self::new(TypeKind::Option { payload: self })
     }
 
-    /// `ν : self { fact(ν) }`. The fact must put `ν` under no binder of its own, and its other parts must be closed.
+    /// `ν : self { fact(ν) }`. The fact must put `ν` under no binder of its own, and its other
+    /// parts must be closed.
     pub fn such_that(self, fact: impl FnOnce(Value) -> Prop) -> Self {
         self.refined(Bind { indices: 0, values: 1, body: fact(Value::bound(0)) })
     }
@@ -102,8 +104,11 @@ impl Type {
         let TypeKind::Refined { base, fact: earlier } = *self.kind() else {
             return Self::new(TypeKind::Refined { base: self, fact });
         };
-        let body =
-            if earlier.body.conjuncts().contains(&fact.body) { earlier.body } else { earlier.body.and(fact.body) };
+        let body = if earlier.body.conjuncts().contains(&fact.body) {
+            earlier.body
+        } else {
+            earlier.body.and(fact.body)
+        };
         Self::new(TypeKind::Refined { base, fact: Bind { body, ..fact } })
     }
 
@@ -152,7 +157,11 @@ impl Type {
     }
 
     pub fn as_shared_secret(self) -> Option<[Name; 2]> {
-        if let TypeKind::SharedSecret { first, second } = *self.kind() { Some([first, second]) } else { None }
+        if let TypeKind::SharedSecret { first, second } = *self.kind() {
+            Some([first, second])
+        } else {
+            None
+        }
     }
 
     pub fn as_exists(self) -> Option<Bind<Type>> {
@@ -171,9 +180,9 @@ impl Type {
     /// The label of the contents of `Data` or `Bool`.
     pub fn content_label(self) -> Option<Label> {
         match *self.kind() {
-            TypeKind::Data { content, .. } | TypeKind::Sized { content, .. } | TypeKind::Bool { label: content } => {
-                Some(content)
-            }
+            TypeKind::Data { content, .. }
+            | TypeKind::Sized { content, .. }
+            | TypeKind::Bool { label: content } => Some(content),
             _ => None,
         }
     }

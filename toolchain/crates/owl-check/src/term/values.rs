@@ -133,7 +133,8 @@ impl Value {
     }
 
     pub fn sum(values: impl IntoIterator<Item = Value>) -> Self {
-        let total = values.into_iter().reduce(|sum, value| Self::builtin(Builtin::Plus, &[sum, value]));
+        let total =
+            values.into_iter().reduce(|sum, value| Self::builtin(Builtin::Plus, &[sum, value]));
         total.unwrap_or_else(|| Self::int(0))
     }
 
@@ -174,7 +175,9 @@ impl Value {
     /// The arguments, if this applies the given built-in function.
     pub fn as_call<const N: usize>(self, builtin: Builtin) -> Option<[Value; N]> {
         match self.kind() {
-            ValueKind::Apply { func, args, .. } if *func == Func::Builtin(builtin) => args[..].try_into().ok(),
+            ValueKind::Apply { func, args, .. } if *func == Func::Builtin(builtin) => {
+                args[..].try_into().ok()
+            }
             _ => None,
         }
     }

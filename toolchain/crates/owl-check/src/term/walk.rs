@@ -58,7 +58,8 @@ pub trait Sorted: Copy + Into<Term> + Field {
         Bind::over(indices, values, &self)
     }
 
-    /// Replaces each variable for which `rename`, given the number of binders crossed, has another of the same sort.
+    /// Replaces each variable for which `rename`, given the number of binders crossed, has another
+    /// of the same sort.
     fn rename(self, mut rename: impl FnMut(Variable, u32) -> Option<Variable>) -> Self {
         rewrite(&self, &mut |term, depth| rename(term.as_variable()?, depth).map(Term::from))
     }
@@ -93,7 +94,11 @@ impl Sorted for Prop {
 
     /// A flow that has become trivial is dropped.
     fn rebuilt(kind: PropKind) -> Self {
-        if let PropKind::Flows { atom, target } = kind { atom.flows_to(target) } else { Prop::new(kind) }
+        if let PropKind::Flows { atom, target } = kind {
+            atom.flows_to(target)
+        } else {
+            Prop::new(kind)
+        }
     }
 }
 

@@ -20,10 +20,12 @@ pub struct Args {
     /// Take failing flows on trust. This proves nothing, so the verdict is at best undecided
     #[arg(long)]
     lax: bool,
-    /// Parse and resolve, without the solver. This proves nothing, so the verdict is at best undecided
+    /// Parse and resolve, without the solver. This proves nothing, so the verdict is at best
+    /// undecided
     #[arg(long, conflicts_with_all = ["only_check", "lax"])]
     syntax_only: bool,
-    /// Print an intermediate form of the program, and prove nothing. The layout may change in any release
+    /// Print an intermediate form of the program, and prove nothing. The layout may change in any
+    /// release
     #[arg(long, value_name = "FORM", conflicts_with_all = ["only_check", "lax", "syntax_only", "format", "events"])]
     dump: Option<dump::Form>,
 }

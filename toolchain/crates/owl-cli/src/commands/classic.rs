@@ -35,7 +35,8 @@ pub struct Args {
 pub fn run(args: Args) -> Status {
     let target = args.file.unwrap_or_default();
     // The original tool accepts a program with holes.
-    let input = Input { target, no_cache: args.clean_smt_cache, allow_holes: true, ..Input::default() };
+    let input =
+        Input { target, no_cache: args.clean_smt_cache, allow_holes: true, ..Input::default() };
     let output = Output::default();
     let status = if args.extract {
         compile::run(compile::Args { input, output, out: "extraction".into() })

@@ -31,11 +31,13 @@ pub fn run(Args { input, output, out }: Args) -> Status {
     if let Err(error) = check_destination(&out) {
         return cannot_write(error);
     }
-    let checked = checking::check(&input, &Options { record_secrecy: true, ..input.options() }, &output);
+    let checked =
+        checking::check(&input, &Options { record_secrecy: true, ..input.options() }, &output);
     if checked.status() != Status::Accepted {
         return output.finish_check(&checked);
     }
-    let (mut summary, mut diagnostics) = (Summary::of(&checked), checked.outcome.diagnostics.clone());
+    let (mut summary, mut diagnostics) =
+        (Summary::of(&checked), checked.outcome.diagnostics.clone());
     match owl_package::compile(&checked.project, &checked.outcome) {
         Ok(package) => {
             if let Err(error) = write(&package, &out) {
@@ -46,8 +48,10 @@ pub fn run(Args { input, output, out }: Args) -> Status {
         }
         Err(problems) => {
             diagnostics.extend(problems);
-            summary.text =
-                format!("{}: the program passed the check, but no crate was written", Verdict::of(&diagnostics).word());
+            summary.text = format!(
+                "{}: the program passed the check, but no crate was written",
+                Verdict::of(&diagnostics).word()
+            );
         }
     }
     let status = output.finish(&diagnostics, &checked.project.sources, summary);
@@ -61,7 +65,8 @@ fn check_destination(out: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Leaves the user's own examples and tests, and does not touch a file that is right already, so Cargo rebuilds less.
+/// Leaves the user's own examples and tests, and does not touch a file that is right already, so
+/// Cargo rebuilds less.
 fn write(package: &Crate, out: &Path) -> io::Result<()> {
     for folder in OWN_FOLDERS.into_iter().filter(|folder| out.join(folder).is_dir()) {
         remove_stale(package, out, Path::new(folder))?;

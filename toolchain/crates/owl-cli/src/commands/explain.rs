@@ -17,7 +17,10 @@ pub struct Args {
 pub fn run(args: Args) -> Status {
     let Some(code) = args.code else {
         for (code, page) in PAGES {
-            print(&format!("{code:28} {}", page.lines().next().unwrap_or_default().trim_start_matches("# ")));
+            print(&format!(
+                "{code:28} {}",
+                page.lines().next().unwrap_or_default().trim_start_matches("# ")
+            ));
         }
         return Status::Accepted;
     };

@@ -1,4 +1,5 @@
-//! `owl files`: answers each line of JSON, a project's files, with a line that says how `owl` reads them.
+//! `owl files`: answers each line of JSON, a project's files, with a line that says how `owl` reads
+//! them.
 //!
 //! The service keeps it running and asks it of every upload, so that it needs no rules of its own.
 
@@ -28,7 +29,8 @@ struct Question {
     target: PathBuf,
 }
 
-/// Notes which files were opened. Given those alone, and the entry, `owl` reads the same project again.
+/// Notes which files were opened. Given those alone, and the entry, `owl` reads the same project
+/// again.
 struct Watched<'a>(Memory<'a>, Mutex<BTreeSet<PathBuf>>);
 
 impl Files for Watched<'_> {
@@ -37,7 +39,9 @@ impl Files for Watched<'_> {
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.0.read(path).inspect(|_| self.1.lock().expect("no reader panics").extend([path.into()]))
+        self.0
+            .read(path)
+            .inspect(|_| self.1.lock().expect("no reader panics").extend([path.into()]))
     }
 
     fn list(&self, path: &Path) -> Option<Vec<PathBuf>> {
@@ -46,7 +50,9 @@ impl Files for Watched<'_> {
 }
 
 pub fn run(_: Args) -> Status {
-    let answer_line = |line: io::Result<String>| writeln!(io::stdout(), "{}", answer(serde_json::from_str(&line?)?));
+    let answer_line = |line: io::Result<String>| {
+        writeln!(io::stdout(), "{}", answer(serde_json::from_str(&line?)?))
+    };
     match io::stdin().lock().lines().try_for_each(answer_line) {
         Ok(()) => Status::Accepted,
         Err(error) => {

@@ -30,7 +30,11 @@ pub fn run(args: Args) -> Status {
 
 fn format_file(path: &Path, only_check: bool) -> Result<Status, String> {
     let mut sources = SourceMap::default();
-    let file = sources.add(SourceFile::new(path.display().to_string(), path.into(), read_text(&Disk, path)?));
+    let file = sources.add(SourceFile::new(
+        path.display().to_string(),
+        path.into(),
+        read_text(&Disk, path)?,
+    ));
     let source = &sources.file(file).text;
     match owl_syntax::format(file, source) {
         Ok(text) if text == *source => Ok(Status::Accepted),
@@ -38,10 +42,13 @@ fn format_file(path: &Path, only_check: bool) -> Result<Status, String> {
             print(&format!("{} is not formatted", path.display()));
             Ok(Status::Rejected)
         }
-        Ok(text) => replace(path, &text).map(|()| Status::Accepted).map_err(|error| error.kind().to_string()),
+        Ok(text) => replace(path, &text)
+            .map(|()| Status::Accepted)
+            .map_err(|error| error.kind().to_string()),
         Err(diagnostics) => {
             show_diagnostics(&diagnostics, &sources);
-            let is_past_limit = diagnostics.iter().any(|diagnostic| diagnostic.code == owl_syntax::limits::CODE);
+            let is_past_limit =
+                diagnostics.iter().any(|diagnostic| diagnostic.code == owl_syntax::limits::CODE);
             Ok(if is_past_limit { Status::Refused } else { Status::Rejected })
         }
     }

@@ -28,8 +28,10 @@ pub fn run(args: Args) -> Status {
 }
 
 fn prepare(args: &Args) -> Result<(), String> {
-    let cache = checking::cache_folder().ok_or("there is no folder to keep the result in: set OWL_CACHE_DIR")?;
-    let verus = Verus::find(Some(cache))
-        .ok_or("Verus is not installed: run `owlery toolchain install verus`, or name it in OWL_VERUS")?;
+    let cache = checking::cache_folder()
+        .ok_or("there is no folder to keep the result in: set OWL_CACHE_DIR")?;
+    let verus = Verus::find(Some(cache)).ok_or(
+        "Verus is not installed: run `owlery toolchain install verus`, or name it in OWL_VERUS",
+    )?;
     Verus { threads: args.threads, ..verus }.prepare()
 }

@@ -22,13 +22,15 @@ pub struct Args {
     /// The folder that `owl compile` wrote
     #[arg(value_name = "CRATE")]
     folder: PathBuf,
-    /// Use this verifier alone [default: the built-in validator, and Verus too where it is installed]
+    /// Use this verifier alone [default: the built-in validator, and Verus too where it is
+    /// installed]
     #[arg(long, value_enum, value_name = "VERIFIER")]
     with: Option<With>,
     /// Use both verifiers, and accept nothing unless Verus is installed
     #[arg(long, conflicts_with = "with")]
     require_verus: bool,
-    /// Also check this Owl project, and accept the crate only if its src/spec.rs is what the project compiles to
+    /// Also check this Owl project, and accept the crate only if its src/spec.rs is what the
+    /// project compiles to
     #[arg(long, value_name = "FILE|DIR")]
     against: Option<PathBuf>,
     /// Let the proof of that project rest on every hole
@@ -49,11 +51,13 @@ pub fn run(args: Args) -> Status {
             return Status::Refused;
         }
     };
-    let expected = match args.against.as_ref().map(|project| specification_of(project, &args)).transpose() {
-        Ok(expected) => expected,
-        Err(status) => return status,
-    };
-    let verus = Verus::find(checking::cache_folder()).map(|verus| Verus { threads: args.threads, ..verus });
+    let expected =
+        match args.against.as_ref().map(|project| specification_of(project, &args)).transpose() {
+            Ok(expected) => expected,
+            Err(status) => return status,
+        };
+    let verus =
+        Verus::find(checking::cache_folder()).map(|verus| Verus { threads: args.threads, ..verus });
     let plan = match (args.with, verus) {
         (Some(With::Builtin), _) => Plan::Builtin,
         (Some(With::Verus), Some(verus)) => Plan::Verus(verus),
@@ -74,31 +78,50 @@ pub fn run(args: Args) -> Status {
 
 /// What the project compiles to. If it does not compile, the reason has been printed.
 fn specification_of(project: &Path, args: &Args) -> Result<String, Status> {
-    let input =
-        Input { target: project.into(), allow_holes: args.allow_holes, threads: args.threads, ..Input::default() };
-    let checked = checking::check(&input, &Options { record_secrecy: true, ..input.options() }, &args.output);
+    let input = Input {
+        target: project.into(),
+        allow_holes: args.allow_holes,
+        threads: args.threads,
+        ..Input::default()
+    };
+    let checked =
+        checking::check(&input, &Options { record_secrecy: true, ..input.options() }, &args.output);
     if checked.status() != Status::Accepted {
         return Err(args.output.finish_check(&checked));
     }
-    let mut package = owl_package::compile(&checked.project, &checked.outcome).map_err(|problems| {
-        let text = "The project does not compile, so the crate is not verified.".into();
-        args.output.finish(&problems, &checked.project.sources, Summary { text, ..Summary::of(&checked) })
-    })?;
+    let mut package =
+        owl_package::compile(&checked.project, &checked.outcome).map_err(|problems| {
+            let text = "The project does not compile, so the crate is not verified.".into();
+            args.output.finish(
+                &problems,
+                &checked.project.sources,
+                Summary { text, ..Summary::of(&checked) },
+            )
+        })?;
     Ok(package.files.remove("src/spec.rs").expect("every crate has a specification"))
 }
 
 /// `is_compiled` says whether the specification is that of the project given, if there is one.
 fn summary(report: &Report, is_compiled: Option<bool>) -> String {
     let lines = report.opinions.iter().map(|opinion| {
-        let (title, version, verdict) = (opinion.verifier.title(), &opinion.version, opinion.verdict());
-        let proved = opinion.functions.iter().filter(|(_, verdict)| *verdict == Verdict::Accepted).count();
+        let (title, version, verdict) =
+            (opinion.verifier.title(), &opinion.version, opinion.verdict());
+        let proved =
+            opinion.functions.iter().filter(|(_, verdict)| *verdict == Verdict::Accepted).count();
         let all = count(opinion.functions.len(), "function");
-        format!("  {title} {version}: {}, {proved} of {all} proved, {:.0} ms", verdict.word(), opinion.milliseconds)
+        format!(
+            "  {title} {version}: {}, {proved} of {all} proved, {:.0} ms",
+            verdict.word(),
+            opinion.milliseconds
+        )
     });
     let headline = match report.verdict() {
-        _ if is_compiled == Some(false) => "Rejected: src/spec.rs is not the project's specification.",
+        _ if is_compiled == Some(false) => {
+            "Rejected: src/spec.rs is not the project's specification."
+        }
         Verdict::Accepted if is_compiled == Some(true) => {
-            "Verified: the code does what src/spec.rs says, and that is the project's specification."
+            "Verified: the code does what src/spec.rs says, and that is the project's \
+             specification."
         }
         Verdict::Accepted => "Verified: the code does what src/spec.rs says.",
         Verdict::Rejected if report.has_disagreement() => "Rejected: the two verifiers disagree.",

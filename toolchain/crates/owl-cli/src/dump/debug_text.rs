@@ -1,7 +1,9 @@
-//! Lays out what a derived `Debug` writes, so that an intermediate form needs no printer of its own.
+//! Lays out what a derived `Debug` writes, so that an intermediate form needs no printer of its
+//! own.
 //!
-//! `{:#?}` gives each number a line, and indents each statement further than the last. This leaves out spans and node
-//! ids, keeps short values on one line, and keeps a chain of statements at one level.
+//! `{:#?}` gives each number a line, and indents each statement further than the last. This leaves
+//! out spans and node ids, keeps short values on one line, and keeps a chain of statements at one
+//! level.
 
 use std::fmt::{self, Debug, Display};
 
@@ -32,9 +34,12 @@ impl Value {
     /// Takes one value from the front of `rest`.
     fn read(rest: &mut &str, namer: Namer) -> Self {
         let (label, after) = rest.split_at(label_length(rest));
-        let field_length = label.find(": ").filter(|&end| !label[..end].contains('"')).map_or(0, |end| end + 2);
+        let field_length =
+            label.find(": ").filter(|&end| !label[..end].contains('"')).map_or(0, |end| end + 2);
         let (field, head) = label.split_at(field_length);
-        let brackets = [["(", ")"], ["[", "]"], ["{ ", "}"]].into_iter().find(|[open, _]| after.starts_with(open));
+        let brackets = [["(", ")"], ["[", "]"], ["{ ", "}"]]
+            .into_iter()
+            .find(|[open, _]| after.starts_with(open));
         let (brackets @ [open, close], mut parts) = (brackets.unwrap_or_default(), Vec::new());
         *rest = &after[open.len()..];
         while !rest.starts_with(close) {
@@ -45,7 +50,13 @@ impl Value {
         Self::new(field, head.trim_end(), brackets, parts, namer)
     }
 
-    fn new(field: &str, head: &str, brackets: [&'static str; 2], mut parts: Vec<Self>, namer: Namer) -> Self {
+    fn new(
+        field: &str,
+        head: &str,
+        brackets: [&'static str; 2],
+        mut parts: Vec<Self>,
+        namer: Namer,
+    ) -> Self {
         parts.retain(|part| !matches!(part.head.as_str(), "Span" | "NodeId"));
         if matches!(&parts[..], [only] if only.field == "kind: ") {
             let kind = parts.remove(0);
@@ -57,12 +68,15 @@ impl Value {
         {
             return Self::new(field, &name, ["", ""], Vec::new(), namer);
         }
-        let width = field.len() + head.len() + parts.iter().map(|part| part.width + ", ".len()).sum::<usize>();
+        let width = field.len()
+            + head.len()
+            + parts.iter().map(|part| part.width + ", ".len()).sum::<usize>();
         Self { field: field.into(), head: head.into(), brackets, parts, is_expr: false, width }
     }
 
     pub fn print(&self, level: usize) {
-        let continuation = self.parts.last().filter(|last| self.is_expr && last.is_expr && last.field == "body: ");
+        let continuation =
+            self.parts.last().filter(|last| self.is_expr && last.is_expr && last.field == "body: ");
         if continuation.is_none() && self.width <= LONGEST_INLINE {
             return line(level, &self.to_string());
         }

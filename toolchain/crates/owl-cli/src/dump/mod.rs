@@ -31,7 +31,10 @@ pub fn print(form: Form, project: &Project) {
             }
         }
         Form::Resolved => {
-            project.program.iter().for_each(|program| items(&program.items, program, &project.sources, 0));
+            project
+                .program
+                .iter()
+                .for_each(|program| items(&program.items, program, &project.sources, 0));
         }
     }
 }
@@ -65,7 +68,8 @@ fn items(list: &[Item], program: &Program, sources: &SourceMap, level: usize) {
     }
 }
 
-/// What `Var(0)` or `MemberId(0)` stands for. Two of them may be spelled alike, so each keeps its number.
+/// What `Var(0)` or `MemberId(0)` stands for. Two of them may be spelled alike, so each keeps its
+/// number.
 fn name(id: &str, number: usize, decl: &Decl, program: &Program) -> Option<String> {
     match id {
         "Var" => Some(format!("{}#{number}", decl.vars.get(number)?.name)),

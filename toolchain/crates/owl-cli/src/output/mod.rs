@@ -1,4 +1,5 @@
-//! What the commands print. Results go to standard output; progress and human diagnostics go to standard error.
+//! What the commands print. Results go to standard output; progress and human diagnostics go to
+//! standard error.
 
 mod progress;
 
@@ -36,7 +37,8 @@ pub struct Output {
 pub struct Summary {
     /// For people.
     pub text: String,
-    /// An object, whose fields join `verdict` and `diagnostics` in JSON, and the run's properties in SARIF.
+    /// An object, whose fields join `verdict` and `diagnostics` in JSON, and the run's properties
+    /// in SARIF.
     pub fields: Value,
     /// Further results for SARIF, whose readers show nothing else. They must be warnings.
     pub sarif_warnings: Vec<Diagnostic>,
@@ -44,13 +46,20 @@ pub struct Summary {
 
 impl Output {
     /// Prints a command's result in the chosen format. The diagnostics alone decide the verdict.
-    pub fn finish(&self, diagnostics: &[Diagnostic], sources: &SourceMap, summary: Summary) -> Status {
+    pub fn finish(
+        &self,
+        diagnostics: &[Diagnostic],
+        sources: &SourceMap,
+        summary: Summary,
+    ) -> Status {
         match self.format {
             Format::Human => {
                 show_diagnostics(diagnostics, sources);
                 print(&printable(&summary.text));
             }
-            Format::Json => print(&render::result(diagnostics, sources, summary.fields).to_string()),
+            Format::Json => {
+                print(&render::result(diagnostics, sources, summary.fields).to_string())
+            }
             Format::Sarif => {
                 let results = [diagnostics, &summary.sarif_warnings].concat();
                 print(&render::sarif(&results, sources, PAGES, summary.fields).to_string());
@@ -78,7 +87,8 @@ impl Summary {
 }
 
 pub fn show_diagnostics(diagnostics: &[Diagnostic], sources: &SourceMap) {
-    let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let colour = io::stderr().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     for diagnostic in diagnostics {
         note(&format!("{}\n", render::human(diagnostic, sources, colour)));
     }

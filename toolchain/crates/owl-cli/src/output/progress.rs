@@ -22,7 +22,8 @@ pub struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     pub fn new(output: &Output, sources: &'a SourceMap) -> Self {
-        let style = ProgressStyle::with_template("Proving [{bar:24}] {pos}/{len} {elapsed} {wide_msg}");
+        let style =
+            ProgressStyle::with_template("Proving [{bar:24}] {pos}/{len} {elapsed} {wide_msg}");
         let style = style.expect("the template is valid").progress_chars("=> ");
         let bar = if output.events { ProgressBar::hidden() } else { ProgressBar::new(0) };
         let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
@@ -36,8 +37,12 @@ impl<'a> Progress<'a> {
         if self.events {
             let (kind, mut fields) = match event {
                 Event::Def(report) => ("def", def(report, self.sources)),
-                Event::Diagnostic(diagnostic) => ("diagnostic", render::json(diagnostic, self.sources)),
-                Event::Debug(span, text) => ("debug", render::placed(json!({"message": text}), span, self.sources)),
+                Event::Diagnostic(diagnostic) => {
+                    ("diagnostic", render::json(diagnostic, self.sources))
+                }
+                Event::Debug(span, text) => {
+                    ("debug", render::placed(json!({"message": text}), span, self.sources))
+                }
                 Event::Question(question) => ("question", self.question_fields(question)),
             };
             fields["event"] = json!(kind);
@@ -46,17 +51,20 @@ impl<'a> Progress<'a> {
         match event {
             Event::Def(report) => self.advance(report),
             Event::Debug(span, text) => {
-                self.bar.suspend(|| note(&printable(&format!("{}: debug: {text}", self.sources.place(span)))));
+                self.bar.suspend(|| {
+                    note(&printable(&format!("{}: debug: {text}", self.sources.place(span))))
+                });
             }
-            Event::Question(question) => self.bar.suspend(|| note(&printable(&self.question_line(question)))),
+            Event::Question(question) => {
+                self.bar.suspend(|| note(&printable(&self.question_line(question))))
+            }
             Event::Diagnostic(_) => {}
         }
     }
 
     fn question_fields(&self, question: &SolverQuestion) -> Value {
         let &SolverQuestion { span, ref case, ref goal, answer, is_retry, time } = question;
-        let fields =
-            json!({"goal": goal, "case": case, "answer": word(answer), "retry": is_retry, "ms": milliseconds(time)});
+        let fields = json!({"goal": goal, "case": case, "answer": word(answer), "retry": is_retry, "ms": milliseconds(time)});
         render::placed(fields, span, self.sources)
     }
 
@@ -64,7 +72,12 @@ impl<'a> Progress<'a> {
         let &SolverQuestion { span, ref case, ref goal, answer, is_retry, time } = question;
         let retry = if is_retry { " on a second try" } else { "" };
         let case = case.as_ref().map_or_else(String::new, |case| format!(" ({case})"));
-        format!("{}: {:.1} ms, {}{retry}: {goal}{case}", self.sources.place(span), milliseconds(time), word(answer))
+        format!(
+            "{}: {:.1} ms, {}{retry}: {goal}{case}",
+            self.sources.place(span),
+            milliseconds(time),
+            word(answer)
+        )
     }
 
     fn advance(&self, report: &DefReport) {

@@ -13,7 +13,8 @@ fn codes() -> BTreeSet<String> {
     sources.retain(|(name, _)| name.contains("/src/"));
     let source: String = sources.into_iter().map(|(_, text)| text).collect();
     let takes_code = Regex::new(r"fn (\w+)(?:<[^(]*>)?\([^)]*\bcode: &'static str").unwrap();
-    let mut functions: BTreeSet<_> = takes_code.captures_iter(&source).map(|found| found.extract::<1>().1[0]).collect();
+    let mut functions: BTreeSet<_> =
+        takes_code.captures_iter(&source).map(|found| found.extract::<1>().1[0]).collect();
     functions.remove("new");
     let functions = Vec::from_iter(functions).join("|");
     let call = format!(r#"\b(?:{functions}|Diagnostic::new)\([\w\s.,:&*]*"([a-z][a-z0-9-]*)"\s*,"#);
@@ -22,7 +23,14 @@ fn codes() -> BTreeSet<String> {
 
 pub fn all_have_pages() -> Result<(), Failed> {
     let codes = codes();
-    assert!(codes.contains("syntax") && codes.contains("index-count"), "the search finds too little: {codes:?}");
+    assert!(
+        codes.contains("syntax") && codes.contains("index-count"),
+        "the search finds too little: {codes:?}"
+    );
     let missing: Vec<_> = codes.into_iter().filter(|code| !pages::exists(code)).collect();
-    if missing.is_empty() { Ok(()) } else { Err(format!("no page in explain/ for: {}", missing.join(", ")).into()) }
+    if missing.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("no page in explain/ for: {}", missing.join(", ")).into())
+    }
 }

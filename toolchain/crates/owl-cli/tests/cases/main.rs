@@ -1,5 +1,6 @@
-//! Runs every Owl program that the project holds as a test: those under `toolchain/tests/cases`, the examples of
-//! `owl explain`, and the `owl` blocks of the manual. `toolchain/tests/README.md` gives their format.
+//! Runs every Owl program that the project holds as a test: those under `toolchain/tests/cases`,
+//! the examples of `owl explain`, and the `owl` blocks of the manual. `toolchain/tests/README.md`
+//! gives their format.
 
 mod codes;
 mod marked;
@@ -42,7 +43,9 @@ fn main() -> ExitCode {
     }
     for (name, page) in files(&toolchain().join("../docs"), "md") {
         for block in pages::blocks(&page).into_iter().filter(|block| block.language == "owl") {
-            trials.push(Trial::test(format!("docs/{name}:{}", block.line), move || marked::run_example(&block.text)));
+            trials.push(Trial::test(format!("docs/{name}:{}", block.line), move || {
+                marked::run_example(&block.text)
+            }));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

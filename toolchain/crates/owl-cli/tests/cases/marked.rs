@@ -20,11 +20,17 @@ pub struct Mark {
 }
 
 pub fn marks(text: &str) -> BTreeSet<Mark> {
-    let pattern = Regex::new(r"// (error|warning|undecided|assumption): ([a-z0-9-]+(?:, [a-z0-9-]+)*)").unwrap();
+    let pattern =
+        Regex::new(r"// (error|warning|undecided|assumption): ([a-z0-9-]+(?:, [a-z0-9-]+)*)")
+            .unwrap();
     let mut marks = BTreeSet::new();
     for (line, content) in (1..).zip(text.lines()) {
         for (_, [level, codes]) in pattern.captures_iter(content).map(|found| found.extract()) {
-            marks.extend(codes.split(", ").map(|code| Mark { line, level: level.into(), code: code.into() }));
+            marks.extend(codes.split(", ").map(|code| Mark {
+                line,
+                level: level.into(),
+                code: code.into(),
+            }));
         }
     }
     marks
@@ -34,7 +40,8 @@ pub fn marks(text: &str) -> BTreeSet<Mark> {
 fn split(text: &str) -> BTreeMap<&str, String> {
     let (mut files, mut current) = (BTreeMap::new(), ENTRY);
     for (before, line) in text.split_inclusive('\n').enumerate() {
-        let (name, line) = line.strip_prefix("// file: ").map_or((current, line), |name| (name.trim(), "\n"));
+        let (name, line) =
+            line.strip_prefix("// file: ").map_or((current, line), |name| (name.trim(), "\n"));
         current = name;
         files.entry(current).or_insert_with(|| "\n".repeat(before)).push_str(line);
     }
@@ -43,9 +50,18 @@ fn split(text: &str) -> BTreeMap<&str, String> {
 
 fn reported(report: &Value, with_assumptions: bool) -> BTreeMap<Mark, &str> {
     let diagnostics = report["diagnostics"].as_array().into_iter().flatten().map(|item| {
-        (item, if item["undecided"] == true { "undecided" } else { item["severity"].as_str().unwrap() }, "code")
+        (
+            item,
+            if item["undecided"] == true {
+                "undecided"
+            } else {
+                item["severity"].as_str().unwrap()
+            },
+            "code",
+        )
     });
-    let assumptions = report["assumptions"].as_array().into_iter().flatten().filter(|_| with_assumptions);
+    let assumptions =
+        report["assumptions"].as_array().into_iter().flatten().filter(|_| with_assumptions);
     let all = diagnostics.chain(assumptions.map(|item| (item, "assumption", "kind")));
     all.map(|(item, level, key)| {
         let (line, code) = (item["line"].as_u64().unwrap(), item[key].as_str().unwrap().into());
@@ -58,12 +74,15 @@ pub fn run(text: &str) -> Result<(), Failed> {
     check(text).map(drop)
 }
 
-/// Readers copy the manual's programs, and check them with no flag. So one that looks accepted marks each of its holes.
+/// Readers copy the manual's programs, and check them with no flag. So one that looks accepted
+/// marks each of its holes.
 pub fn run_example(text: &str) -> Result<(), Failed> {
     let (report, marks) = (check(text)?, marks(text));
     let is_hole = |item: &&Value| item["group"] == "hole" && item["kind"] != "nothing-proved";
     match report["assumptions"].as_array().into_iter().flatten().find(is_hole) {
-        Some(hole) if marks.is_empty() => Err(format!("line {}: unmarked hole: {}", hole["line"], hole["kind"]).into()),
+        Some(hole) if marks.is_empty() => {
+            Err(format!("line {}: unmarked hole: {}", hole["line"], hole["kind"]).into())
+        }
         _ => Ok(()),
     }
 }
@@ -76,17 +95,22 @@ fn check(text: &str) -> Result<Value, Failed> {
         fs::create_dir_all(path.parent().unwrap())?;
         fs::write(path, content)?;
     }
-    let flags = text.lines().filter_map(|line| line.strip_prefix("// flags: ")).flat_map(str::split_whitespace);
+    let flags = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("// flags: "))
+        .flat_map(str::split_whitespace);
     let arguments = ["check", ENTRY, "--no-cache", "--format", "json"];
     let expected = marks(text);
-    let is_about_holes = text.contains("// file: Owl.toml") || expected.iter().any(|mark| mark.code == "hole");
+    let is_about_holes =
+        text.contains("// file: Owl.toml") || expected.iter().any(|mark| mark.code == "hole");
     let mut flags: Vec<_> = flags.collect();
     if !is_about_holes && !flags.contains(&"--allow-holes") {
         flags.push("--allow-holes");
     }
     let output = Command::new(OWL).current_dir(&folder).args(arguments).args(flags).output()?;
-    let report: Value = serde_json::from_slice(&output.stdout)
-        .map_err(|_| format!("{}, and no report:\n{}", output.status, String::from_utf8_lossy(&output.stderr)))?;
+    let report: Value = serde_json::from_slice(&output.stdout).map_err(|_| {
+        format!("{}, and no report:\n{}", output.status, String::from_utf8_lossy(&output.stderr))
+    })?;
 
     let has = |level: &str| expected.iter().any(|mark| mark.level == level);
     let found = reported(&report, has("assumption"));

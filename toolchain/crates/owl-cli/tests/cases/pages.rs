@@ -8,7 +8,8 @@ use libtest_mimic::Failed;
 
 use crate::{OWL, marked};
 
-/// The checker accepts this page's wrong example. The service's tests build it, and expect the code.
+/// The checker accepts this page's wrong example. The service's tests build it, and expect the
+/// code.
 const FOUND_BY_A_JOB: &str = "honest-run";
 
 pub struct Block {
@@ -47,15 +48,17 @@ pub fn run(code: &str, page: &str) -> Result<(), Failed> {
     }
     let blocks = blocks(page);
     for (section, is_wrong) in [("Wrong", true), ("Right", false)] {
-        let is_example = |block: &&Block| block.section == section && ["owl", "sh"].contains(&&*block.language);
+        let is_example =
+            |block: &&Block| block.section == section && ["owl", "sh"].contains(&&*block.language);
         let examples: Vec<_> = blocks.iter().filter(is_example).collect();
         if examples.is_empty() {
             return Err(format!("there is no example under `## {section}`").into());
         }
         for example in examples {
             let run = if example.language == "owl" { run_program } else { run_script };
-            run(code, &example.text, is_wrong && code != FOUND_BY_A_JOB)
-                .map_err(|fault| format!("in the example at line {}:\n{}", example.line, fault.message().unwrap()))?;
+            run(code, &example.text, is_wrong && code != FOUND_BY_A_JOB).map_err(|fault| {
+                format!("in the example at line {}:\n{}", example.line, fault.message().unwrap())
+            })?;
         }
     }
     Ok(())
@@ -76,9 +79,15 @@ fn run_program(code: &str, text: &str, is_wrong: bool) -> Result<(), Failed> {
 fn run_script(code: &str, script: &str, is_wrong: bool) -> Result<(), Failed> {
     let (folder, cache) = (tempfile::tempdir()?, tempfile::tempdir()?);
     let path = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths([Path::new(OWL).parent().unwrap().into()].into_iter().chain(env::split_paths(&path)))?;
+    let path = env::join_paths(
+        [Path::new(OWL).parent().unwrap().into()].into_iter().chain(env::split_paths(&path)),
+    )?;
     let mut shell = Command::new("sh");
-    shell.args(["-ec", script]).current_dir(&folder).env("PATH", path).env("OWL_CACHE_DIR", cache.path());
+    shell
+        .args(["-ec", script])
+        .current_dir(&folder)
+        .env("PATH", path)
+        .env("OWL_CACHE_DIR", cache.path());
     let output = shell.output()?;
     let printed = String::from_utf8_lossy(&output.stderr);
     let is_drawn = printed.contains(&format!("[{code}]"));

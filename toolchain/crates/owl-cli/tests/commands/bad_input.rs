@@ -15,12 +15,18 @@ fn marks_line_ends_tabs_and_accents_change_nothing() {
             let run = Folder::with(text).owl("check . --format json");
             assert_eq!(run.status, status);
             let report = run.json();
-            let items = ["diagnostics", "assumptions"].into_iter().flat_map(|key| report[key].as_array().unwrap());
-            items.map(|item| format!("{} {} {}", item["line"], item["column"], item["message"])).collect::<Vec<_>>()
+            let items = ["diagnostics", "assumptions"]
+                .into_iter()
+                .flat_map(|key| report[key].as_array().unwrap());
+            items
+                .map(|item| format!("{} {} {}", item["line"], item["column"], item["message"]))
+                .collect::<Vec<_>>()
         };
         let plain = findings(&text);
         let ends = ["\r\n", "\r", " // déjà vu 🦉\n"].map(|end| text.replace('\n', end));
-        for variant in ends.into_iter().chain([format!("\u{feff}{text}"), text.replace("    ", "\t\t\t\t")]) {
+        for variant in
+            ends.into_iter().chain([format!("\u{feff}{text}"), text.replace("    ", "\t\t\t\t")])
+        {
             assert_eq!(findings(&variant), plain, "{variant:?}");
         }
     }
@@ -44,9 +50,12 @@ fn what_cannot_be_read_is_named() {
     folder.owl("check .").ends(2, "no .owl file");
     folder.write("main.owl", "include \".\"");
     folder.owl("check .").ends(1, "not a regular file");
-    for (entry, words) in
-        [("\"gone.owl\"", "gone.owl"), ("\"../main.owl\"", "outside"), ("7", "expected path"), ("", "bad-manifest")]
-    {
+    for (entry, words) in [
+        ("\"gone.owl\"", "gone.owl"),
+        ("\"../main.owl\"", "outside"),
+        ("7", "expected path"),
+        ("", "bad-manifest"),
+    ] {
         folder.write("Owl.toml", format!("# Settings\nentry = {entry}\n"));
         let run = folder.owl("check .");
         run.ends(2, words);
@@ -94,12 +103,20 @@ fn each_limit_on_shape_can_be_reached_and_is_named_when_passed() {
     type Shape = fn(usize) -> String;
     let shapes: [(Shape, usize, &str); 7] = [
         (|depth| in_def(&nested("{", "()", "}", depth)), 256, "256 nested brackets"),
-        (|depth| in_def(&format!("output {}", nested("crh(", "x", ")", depth))), 256, "256 nested brackets"),
+        (
+            |depth| in_def(&format!("output {}", nested("crh(", "x", ")", depth))),
+            256,
+            "256 nested brackets",
+        ),
         (|depth| nested("module M = {", "", "}", depth), 256, "256 nested brackets"),
         (|count| in_def(&("output x;".repeat(count - 1) + "()")), 10_000, "10000 statements"),
         (|count| in_def(&("let x = x in ".repeat(count - 1) + "()")), 10_000, "10000 statements"),
         (|count| in_def(&format!("output x{}", " ++ x".repeat(count))), 2_000, "2000 nested forms"),
-        (|count| format!("type t = {}Unit", "Option ".repeat(count - 2)), 2_000, "2000 nested forms"),
+        (
+            |count| format!("type t = {}Unit", "Option ".repeat(count - 2)),
+            2_000,
+            "2000 nested forms",
+        ),
     ];
     for (shape, limit, words) in shapes {
         Folder::with(shape(limit)).owl("check . --allow-holes").ends(0, "Accepted");
@@ -116,7 +133,9 @@ fn short_texts_that_expand_without_measure_are_refused() {
     };
     for text in [
         doubling("func f0(x) = x", |new, old| format!("func f{new}(x) = f{old}(x) ++ f{old}(x)")),
-        doubling("type t0 = Unit", |new, old| format!("type t{new} = if True then t{old} else t{old}")),
+        doubling("type t0 = Unit", |new, old| {
+            format!("type t{new} = if True then t{old} else t{old}")
+        }),
         doubling("module F0(X : {}) = {}", |new, old| {
             format!("module F{new}(X : {{}}) = {{ module A = F{old}(X) module B = F{old}(X) }}")
         }),

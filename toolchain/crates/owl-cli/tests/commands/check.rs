@@ -6,7 +6,9 @@ use crate::{Folder, Run, SAFE, leaky};
 fn an_acceptance_says_what_was_proved_and_assumed() {
     let run = Folder::with(SAFE).owl("check .");
     run.ends(0, "Accepted: 1 def proved.");
-    for line in ["reading  secret unless the adversary takes it or uplink", "report  Unit", "main.owl:5:1"] {
+    for line in
+        ["reading  secret unless the adversary takes it or uplink", "report  Unit", "main.owl:5:1"]
+    {
         assert!(run.out.contains(line), "{}", run.out);
     }
 }
@@ -22,15 +24,25 @@ fn text_json_and_sarif_agree() {
     assert_eq!(json["report"]["names"], json!([]), "a rejection claims no secrecy");
     let (found, result) = (&json["diagnostics"][0], &sarif["results"][0]);
     let message = found["message"].as_str().unwrap();
-    assert!(text.err.contains(&format!("error[leak]: {message}\n  --> main.owl:10:12")), "{}", text.err);
+    assert!(
+        text.err.contains(&format!("error[leak]: {message}\n  --> main.owl:10:12")),
+        "{}",
+        text.err
+    );
     assert_eq!(
         json!([found["code"], found["file"], found["line"], found["column"]]),
         json!(["leak", "main.owl", 10, 12])
     );
-    assert!(result["ruleId"] == "leak" && result["message"]["text"].as_str().unwrap().starts_with(message));
+    assert!(
+        result["ruleId"] == "leak"
+            && result["message"]["text"].as_str().unwrap().starts_with(message)
+    );
     let region = &result["locations"][0]["physicalLocation"]["region"];
     assert_eq!([&region["startLine"], &region["startColumn"]], [10, 12]);
-    assert_eq!(result["relatedLocations"].as_array().unwrap().len(), found["steps"].as_array().unwrap().len());
+    assert_eq!(
+        result["relatedLocations"].as_array().unwrap().len(),
+        found["steps"].as_array().unwrap().len()
+    );
 }
 
 #[test]
@@ -38,15 +50,18 @@ fn events_follow_each_def_and_name_files_from_the_root() {
     let folder = Folder::new();
     folder.write("project/src/main.owl", leaky());
     let run = folder.owl("check project/src/main.owl --root project --format json --events");
-    let events: Vec<Value> = run.err.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let words = events.iter().map(|event| &event[if event["event"] == "def" { "status" } else { "code" }]);
+    let events: Vec<Value> =
+        run.err.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let words =
+        events.iter().map(|event| &event[if event["event"] == "def" { "status" } else { "code" }]);
     assert_eq!(words.collect::<Vec<_>>(), ["waiting", "proving", "leak", "failed"]);
     assert!(events.iter().all(|event| event["file"] == "src/main.owl"));
 }
 
 #[test]
 fn a_def_with_a_syntax_error_is_failed_and_no_assumption() {
-    let report = Folder::with(SAFE.replace("value) in", "value)")).owl("check . --format json").json();
+    let report =
+        Folder::with(SAFE.replace("value) in", "value)")).owl("check . --format json").json();
     assert_eq!(report["report"]["defs"][0]["status"], "failed");
     assert_eq!(report["assumptions"], json!([]));
 }
@@ -54,8 +69,10 @@ fn a_def_with_a_syntax_error_is_failed_and_no_assumption() {
 #[test]
 fn the_cache_is_used_unless_it_is_turned_off() {
     let folder = Folder::with(SAFE);
-    let cached =
-        |flags| folder.owl(&format!("check . --format json {flags}")).json()["report"]["defs"][0]["cached"].take();
+    let cached = |flags| {
+        folder.owl(&format!("check . --format json {flags}")).json()["report"]["defs"][0]["cached"]
+            .take()
+    };
     assert_eq!(["--no-cache", "", "", "--no-cache"].map(cached), [false, false, true, false]);
 }
 
@@ -67,9 +84,14 @@ fn a_cache_that_others_could_have_filled_is_not_used() {
     let folder = Folder::new();
     folder.write("project/main.owl", SAFE);
     let is_used = |cache: &str| {
-        let report = Run::of(folder.command("check project --format json").env("OWL_CACHE_DIR", cache)).json();
+        let report =
+            Run::of(folder.command("check project --format json").env("OWL_CACHE_DIR", cache))
+                .json();
         assert_eq!(report["verdict"], "accepted");
-        (report["report"]["defs"][0]["cached"] == true, report["diagnostics"][0]["code"] == "untrusted-cache")
+        (
+            report["report"]["defs"][0]["cached"] == true,
+            report["diagnostics"][0]["code"] == "untrusted-cache",
+        )
     };
     assert_eq!([is_used("proofs"), is_used("proofs")], [(false, false), (true, false)]);
     fs::set_permissions(folder.path("proofs"), Permissions::from_mode(0o777)).unwrap();
@@ -83,24 +105,37 @@ fn a_cache_that_others_could_have_filled_is_not_used() {
 #[test]
 fn a_partial_check_is_never_an_acceptance() {
     let folder = Folder::with(SAFE);
-    for arguments in
-        ["check . --lax", "check . --only-check report", "check . --syntax-only", ". --lax", ". --only-check report"]
-    {
+    for arguments in [
+        "check . --lax",
+        "check . --only-check report",
+        "check . --syntax-only",
+        ". --lax",
+        ". --only-check report",
+    ] {
         let run = folder.owl(arguments);
         run.ends(3, "this is not a proof");
-        assert!(!run.out.contains("success") && !run.out.contains("secret"), "{arguments}: {}", run.out);
+        assert!(
+            !run.out.contains("success") && !run.out.contains("secret"),
+            "{arguments}: {}",
+            run.out
+        );
     }
 }
 
 #[test]
 fn a_missing_solver_is_undecided() {
-    let folder = Folder::with("locality here\ndef sum() @ here : Unit = assert (forall x : bv. x ++ x != 0x01)");
-    Run::of(folder.command("check .").env("OWL_Z3", folder.path("absent"))).ends(3, "undecided[solver-failed]");
+    let folder = Folder::with(
+        "locality here\ndef sum() @ here : Unit = assert (forall x : bv. x ++ x != 0x01)",
+    );
+    Run::of(folder.command("check .").env("OWL_Z3", folder.path("absent")))
+        .ends(3, "undecided[solver-failed]");
 }
 
 #[test]
 fn the_original_command_line_works() {
-    Folder::with(SAFE).owl("main.owl --local-errors --clean-smt-cache").ends(0, "Typechecking success!");
+    Folder::with(SAFE)
+        .owl("main.owl --local-errors --clean-smt-cache")
+        .ends(0, "Typechecking success!");
     let run = Folder::with(leaky()).owl("main.owl");
     run.ends(1, "error[leak]");
     assert!(!run.out.contains("success"));
@@ -120,8 +155,15 @@ fn extract_writes_a_crate_only_for_a_whole_proof() {
 #[test]
 fn wrong_usage_is_status_2() {
     let folder = Folder::with(SAFE);
-    for arguments in ["", "check", "check . --format xml", "check . --budget 0", "check . --threads x", "--lax", "fmt"]
-    {
+    for arguments in [
+        "",
+        "check",
+        "check . --format xml",
+        "check . --budget 0",
+        "check . --threads x",
+        "--lax",
+        "fmt",
+    ] {
         assert_eq!(folder.owl(arguments).status, 2, "{arguments}");
     }
 }
@@ -137,13 +179,19 @@ fn explain_prints_a_page_or_a_suggestion() {
 #[test]
 fn questions_are_shown_at_their_lines_even_when_the_proof_is_cached() {
     let claim = "length(x ++ 0x00) == length(x) + 1";
-    let folder = Folder::with(format!("locality a\ndef f(x : Data<adv>) @ a : Unit =\n    assert ({claim})\n"));
+    let folder = Folder::with(format!(
+        "locality a\ndef f(x : Data<adv>) @ a : Unit =\n    assert ({claim})\n"
+    ));
     let plain = folder.owl("check main.owl");
     assert_eq!((plain.status, plain.err.as_str()), (0, ""));
 
     let shown = folder.owl("check main.owl --show-questions");
     let line = shown.err.lines().find(|line| line.contains(" ms, proved: length(x ++ 0x00) == "));
-    assert!(shown.status == 0 && line.is_some_and(|line| line.starts_with("main.owl:3:5: ")), "{}", shown.err);
+    assert!(
+        shown.status == 0 && line.is_some_and(|line| line.starts_with("main.owl:3:5: ")),
+        "{}",
+        shown.err
+    );
 
     let run = folder.owl("check main.owl --show-questions --events");
     let mut events = run.err.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());

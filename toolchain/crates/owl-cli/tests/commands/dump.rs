@@ -12,7 +12,8 @@ def send(x : Data<adv>) @ hub : Unit =
 
 #[test]
 fn the_syntax_tree_has_every_token_and_marks_what_did_not_parse() {
-    let run = Folder::with("type t = Option Unit // comment\nstruct $").owl("check main.owl --dump syntax");
+    let run = Folder::with("type t = Option Unit // comment\nstruct $")
+        .owl("check main.owl --dump syntax");
     let tree = r#"main.owl
   Decl(Type) 0..20
     Token(Other) "type"
@@ -77,5 +78,7 @@ fn a_program_that_does_not_resolve_has_only_its_errors() {
 
 #[test]
 fn a_dump_has_no_other_format() {
-    Folder::with(PROGRAM).owl("check main.owl --dump syntax --format json").ends(2, "cannot be used with");
+    Folder::with(PROGRAM)
+        .owl("check main.owl --dump syntax --format json")
+        .ends(2, "cannot be used with");
 }

@@ -12,11 +12,16 @@ module B = { name k : nonce @ a }
 /// The one error's code, and the applications that it names, each with its line.
 fn blamed(program: &str) -> (String, Vec<String>) {
     let report = Folder::with(format!("{MODULES}{program}")).owl("check . --format json").json();
-    let errors =
-        Vec::from_iter(report["diagnostics"].as_array().unwrap().iter().filter(|it| it["severity"] == "error"));
+    let errors = Vec::from_iter(
+        report["diagnostics"].as_array().unwrap().iter().filter(|it| it["severity"] == "error"),
+    );
     let [error] = errors[..] else { panic!("{report:#}") };
     let steps = error["steps"].as_array().unwrap().iter().filter_map(|step| {
-        Some(format!("{} {}", step["line"], step["message"].as_str()?.strip_prefix("in the application ")?))
+        Some(format!(
+            "{} {}",
+            step["line"],
+            step["message"].as_str()?.strip_prefix("in the application ")?
+        ))
     });
     (error["code"].as_str().unwrap().into(), steps.collect())
 }
@@ -29,7 +34,9 @@ module Apart = F(A, B)
 module Same = F(A, A)
 ";
     assert_eq!(blamed(program), ("unproved-assertion".into(), vec!["7 `F(A, A)`".into()]));
-    Folder::with(format!("{MODULES}{program}")).owl("check .").ends(1, "in the application `F(A, A)`");
+    Folder::with(format!("{MODULES}{program}"))
+        .owl("check .")
+        .ends(1, "in the application `F(A, A)`");
 }
 
 #[test]
@@ -40,7 +47,8 @@ fn errors_of_the_resolver_of_declarations_and_of_defs_name_their_applications() 
         ("type t = Const(0x00)  struct s { x : vk(X.k) }", "wrong-key-kind"),
     ] {
         let program = format!(
-            "module F(X : Keyed) = {{ {body} }}\nmodule G(X : Keyed) = F(X)\nmodule One = F(A)\nmodule Two = G(B)\n"
+            "module F(X : Keyed) = {{ {body} }}\nmodule G(X : Keyed) = F(X)\nmodule One = \
+             F(A)\nmodule Two = G(B)\n"
         );
         let named = ["6 `F(X)`", "7 `F(A)`", "8 `G(B)`"].map(String::from);
         assert_eq!(blamed(&program), (code.into(), named.into()), "{body}");

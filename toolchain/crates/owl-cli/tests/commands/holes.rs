@@ -16,7 +16,13 @@ def sell(code : Data<adv>, flag : Bool<adv>) @ kiosk : Unit =
 
 fn holes(folder: &Folder, flags: &str) -> Vec<Value> {
     let report = folder.owl(&format!("check . --format json {flags}")).json();
-    report["assumptions"].as_array().unwrap().iter().filter(|item| item["group"] == "hole").cloned().collect()
+    report["assumptions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|item| item["group"] == "hole")
+        .cloned()
+        .collect()
 }
 
 /// A project whose `Owl.toml` names all of its holes.
@@ -54,7 +60,11 @@ fn the_line_in_the_help_allows_the_hole() {
     folder.write("Owl.toml", "holes = []");
     folder.write("Owl.toml", format!("holes = [\n{}\n]", line()));
     folder.owl("compile . --out crate").ends(0, "proved, assuming 1 hole");
-    assert!(std::fs::read_to_string(folder.path("crate/README.md")).unwrap().contains("The proof has holes"));
+    assert!(
+        std::fs::read_to_string(folder.path("crate/README.md"))
+            .unwrap()
+            .contains("The proof has holes")
+    );
     assert_eq!(holes(&folder, "")[0]["allowed"], true);
 }
 
@@ -64,7 +74,9 @@ fn flags_allow_or_deny_every_hole() {
     folder.owl("check . --allow-holes").ends(0, "proved, assuming 1 hole");
     folder.owl("main.owl").ends(0, "Typechecking success!");
     folder.owl("main.owl --extract").ends(0, "Typechecking success!");
-    allowing(HOLED).owl("check . --allow-holes --deny-assumptions").ends(1, "error[assumption-denied]");
+    allowing(HOLED)
+        .owl("check . --allow-holes --deny-assumptions")
+        .ends(1, "error[assumption-denied]");
 }
 
 #[test]
@@ -74,7 +86,10 @@ fn a_name_survives_moving_and_reformatting() {
     let (shared, other) = head.split_once("def other").unwrap();
     folder.write("lib/shared.owl", format!("{shared}name spare : nonce @ kiosk\n"));
     let sell = sell.replace("\n    ", " /* why */ ").replace(" : ", ":");
-    folder.write("main.owl", format!("include \"lib/shared.owl\"\r\n\r\ndef sell{sell}\ndef other{other}"));
+    folder.write(
+        "main.owl",
+        format!("include \"lib/shared.owl\"\r\n\r\ndef sell{sell}\ndef other{other}"),
+    );
     folder.owl("check .").ends(0, "assuming 1 hole (assume).");
 }
 
@@ -85,12 +100,20 @@ fn a_new_or_changed_hole_needs_a_new_name() {
         ("assume fits[code];", "assume fits[code]; assume fits[code];", &[false, false][..]),
         ("assume fits[code];", "assume fits[code ++ code];", &[false]),
         ("assume fits[code];", "let code = code ++ code in assume fits[code];", &[false]),
-        ("assume fits[code];\n    if flag then output code", "if flag then { assume fits[code]; () }", &[false]),
+        (
+            "assume fits[code];\n    if flag then output code",
+            "if flag then { assume fits[code]; () }",
+            &[false],
+        ),
         ("length(x) == 4", "length(x) == 5", &[false]),
         ("def sell", "def buy", &[false]),
     ] {
         folder.write("main.owl", HOLED.replace(old, new));
-        assert_eq!(holes(&folder, "").iter().map(|hole| hole["allowed"] == true).collect::<Vec<_>>(), allowed, "{new}");
+        assert_eq!(
+            holes(&folder, "").iter().map(|hole| hole["allowed"] == true).collect::<Vec<_>>(),
+            allowed,
+            "{new}"
+        );
         folder.owl("check .").ends(3, "warning[unused-hole]");
     }
 }
@@ -105,7 +128,10 @@ module Master = { name key : nonce @ kiosk }
 module First = Till(Spare)
 ";
     let folder = allowing(program);
-    for changed in [program.replace("Till(Spare)", "Till(Master)"), format!("{program}module Second = Till(Master)")] {
+    for changed in [
+        program.replace("Till(Spare)", "Till(Master)"),
+        format!("{program}module Second = Till(Master)"),
+    ] {
         folder.write("main.owl", changed);
         folder.owl("check .").ends(3, "undecided[hole]");
     }
@@ -149,7 +175,8 @@ fn an_edit_that_gives_a_hole_another_meaning_needs_a_new_name() {
             "n == 0x02",
         ),
         (
-            "corr [own] ==> [pin]\ndef f() @ kiosk : Unit = pcase #[assume true] sec(pin) in output 0x00",
+            "corr [own] ==> [pin]\ndef f() @ kiosk : Unit = pcase #[assume true] sec(pin) in \
+             output 0x00",
             "corr [own]",
             "corr adv",
         ),
@@ -209,21 +236,35 @@ fn a_program_that_proves_nothing_is_never_called_proved() {
     for program in ["", "// Later.\n"].into_iter().chain(programs.iter().map(String::as_str)) {
         let folder = Folder::with(program);
         let found = holes(&folder, "");
-        assert!(found.iter().any(|hole| hole["kind"] == "nothing-proved" && hole["name"].is_null()), "{program}");
-        let names: Value = found.iter().map(|hole| hole["name"].as_str().unwrap_or("nothing-proved")).collect();
+        assert!(
+            found.iter().any(|hole| hole["kind"] == "nothing-proved" && hole["name"].is_null()),
+            "{program}"
+        );
+        let names: Value =
+            found.iter().map(|hole| hole["name"].as_str().unwrap_or("nothing-proved")).collect();
         folder.write("Owl.toml", format!("holes = {names}"));
         folder.owl("check .").ends(3, "nothing is proved");
         let allowed = folder.owl("check . --allow-holes");
         allowed.ends(0, "this is not a proof");
-        assert!(!allowed.out.contains("proved") && !allowed.out.contains("secret"), "{}", allowed.out);
+        assert!(
+            !allowed.out.contains("proved") && !allowed.out.contains("secret"),
+            "{}",
+            allowed.out
+        );
         let report = folder.owl("check . --allow-holes --format json").json()["report"].take();
-        assert!(report["names"] == json!([]) && !report["defs"].to_string().contains("proved"), "{report}");
+        assert!(
+            report["names"] == json!([]) && !report["defs"].to_string().contains("proved"),
+            "{report}"
+        );
     }
 }
 
 #[test]
 fn a_proof_that_holds_for_an_empty_reason_is_a_hole() {
-    for rest in ["def never() @ sensor requires False : Unit = output get(reading)", "corr adv ==> [uplink]"] {
+    for rest in [
+        "def never() @ sensor requires False : Unit = output get(reading)",
+        "corr adv ==> [uplink]",
+    ] {
         let program = SAFE.replace("def report", &format!("{rest}\ndef report"));
         let folder = Folder::with(&program);
         folder.owl("check .").ends(3, "undecided[hole]");
@@ -242,7 +283,13 @@ fn an_event_that_no_call_makes_true_is_a_hole() {
 #[test]
 fn a_mistake_in_the_manifest_stops_a_check() {
     let folder = Folder::with(SAFE);
-    for manifest in ["hole = []", "holes = \"all\"", "suite = \"wiregard\"", "entry = \"absent.owl\"", "holes = ["] {
+    for manifest in [
+        "hole = []",
+        "holes = \"all\"",
+        "suite = \"wiregard\"",
+        "entry = \"absent.owl\"",
+        "holes = [",
+    ] {
         folder.write("Owl.toml", format!("# Settings\n{manifest}"));
         for target in [".", "main.owl"] {
             let run = folder.owl(&format!("check {target}"));

@@ -65,7 +65,10 @@ impl Folder {
 
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_owl"));
-        command.args(arguments.split_whitespace()).current_dir(&self.0).env("OWL_CACHE_DIR", self.1.path());
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(&self.0)
+            .env("OWL_CACHE_DIR", self.1.path());
         command
     }
 
@@ -77,8 +80,13 @@ impl Folder {
 impl Run {
     fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { status: output.status.code().unwrap_or_else(|| panic!("{}: {err}", output.status)), out, err }
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            status: output.status.code().unwrap_or_else(|| panic!("{}: {err}", output.status)),
+            out,
+            err,
+        }
     }
 
     fn json(&self) -> Value {
@@ -88,6 +96,10 @@ impl Run {
     #[track_caller]
     fn ends(&self, status: i32, words: &str) {
         let printed = format!("{}{}", self.err, self.out);
-        assert!(self.status == status && printed.contains(words), "status {}:\n{printed:.2000}", self.status);
+        assert!(
+            self.status == status && printed.contains(words),
+            "status {}:\n{printed:.2000}",
+            self.status
+        );
     }
 }

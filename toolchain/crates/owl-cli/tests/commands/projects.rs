@@ -1,4 +1,5 @@
-//! Which files `owl` reads, and what it finds wrong with `Owl.toml`. The service's tests hold the other tools to this.
+//! Which files `owl` reads, and what it finds wrong with `Owl.toml`. The service's tests hold the
+//! other tools to this.
 
 use crate::{Folder, SAFE, leaky};
 
@@ -9,7 +10,8 @@ struct form { urgent : Bool<adv>, text : Data<adv> }
 table seen : Bool<adv> @ desk
 def clock() @ desk : Data<adv>
 def open() @ desk : form = form(true, 0x00)
-def stamp(given : form) @ desk : Unit = let now = call clock() in let old = lookup(seen, now) in output now
+def stamp(given : form) @ desk : Unit = let now = call clock() in let old = lookup(seen, now) in \
+                    output now
 ";
 
 fn scenario(steps: &str) -> String {
@@ -55,9 +57,15 @@ fn a_file_obeys_the_manifest_that_names_it_and_else_the_nearest() {
     folder.write("src/p.owl", leaky());
     folder.write("src/Owl.toml", "");
     folder.write("Owl.toml", "");
-    assert_eq!(folder.owl("check src/p.owl --format json").json()["diagnostics"][0]["file"], "p.owl");
+    assert_eq!(
+        folder.owl("check src/p.owl --format json").json()["diagnostics"][0]["file"],
+        "p.owl"
+    );
     folder.write("Owl.toml", "entry = 'src/p.owl'");
-    assert_eq!(folder.owl("check src/p.owl --format json").json()["diagnostics"][0]["file"], "src/p.owl");
+    assert_eq!(
+        folder.owl("check src/p.owl --format json").json()["diagnostics"][0]["file"],
+        "src/p.owl"
+    );
 }
 
 #[test]

@@ -27,18 +27,24 @@ fn same_crate() {
     let mut files = original.files();
     files.0.values_mut().flatten().for_each(|text| *text = text.replace('\n', "\r\n"));
     let checkout = Crate::of(&files);
-    let litter = ".DS_Store src/.DS_Store src/._code.rs ._build.rs runtime/src/Thumbs.db harness/Desktop.ini \
-                  .cargo/._config.toml __MACOSX/src/._lib.rs .git .gitattributes runtime/.gitignore .hg/store/data";
+    let litter = ".DS_Store src/.DS_Store src/._code.rs ._build.rs runtime/src/Thumbs.db \
+                  harness/Desktop.ini .cargo/._config.toml __MACOSX/src/._lib.rs .git \
+                  .gitattributes runtime/.gitignore .hg/store/data";
     litter.split(' ').for_each(|path| add(&checkout, path, b"\0\x05\x16\x07\xff\r"));
-    let (status, report) = checkout.verify(&format!("--with builtin --against {}/owl", checkout.0.path().display()));
+    let (status, report) =
+        checkout.verify(&format!("--with builtin --against {}/owl", checkout.0.path().display()));
     assert_eq!((status, &report["specification_is_compiled"]), (0, &json!(true)), "{report}");
-    assert_eq!(report["specification_sha256"], original.verify("--with builtin").1["specification_sha256"]);
+    assert_eq!(
+        report["specification_sha256"],
+        original.verify("--with builtin").1["specification_sha256"]
+    );
 }
 
 fn bare_carriage_return() {
     let files = channel().files();
     for path in ["src/code.rs", "src/spec.rs", "src/lib.rs", "runtime/src/lib.rs", "Cargo.toml"] {
-        // An editor shows the first as two lines, and Rust reads one comment. The second is CRLF converted twice.
+        // An editor shows the first as two lines, and Rust reads one comment. The second is CRLF
+        // converted twice.
         for ending in ["\r// shown as a line\n", "\r\r\n"] {
             let text = files.text(path).unwrap().replacen('\n', ending, 1);
             let edited = Crate::of(&files);
@@ -53,8 +59,8 @@ fn bare_carriage_return() {
 
 fn not_litter() {
     let files = channel().files();
-    let paths = "build.rs runtime/build.rs .cargo/config rust-toolchain.toml src/.hidden.rs src/._x/mod.rs \
-                 src/.DS_Store.rs src/Thumbs.db/mod.rs src/.git/mod.rs";
+    let paths = "build.rs runtime/build.rs .cargo/config rust-toolchain.toml src/.hidden.rs \
+                 src/._x/mod.rs src/.DS_Store.rs src/Thumbs.db/mod.rs src/.git/mod.rs";
     for path in paths.split(' ') {
         let edited = Crate::of(&files);
         add(&edited, path, b"");

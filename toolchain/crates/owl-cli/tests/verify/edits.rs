@@ -9,7 +9,8 @@ use crate::{Crate, example};
 const EDITED_EXAMPLES: &[&str] =
     &["encrypted-channel", "signed-diffie-hellman", "denning-sacco", "hash-lock", "notary"];
 
-/// The crate is accepted, also with its variables renamed, and is refused after each of three plain edits.
+/// The crate is accepted, also with its variables renamed, and is refused after each of three plain
+/// edits.
 pub fn everyday(program: &Path, verifier: &str) {
     let (original, flags) = (Crate::compiled(program), format!("--with {verifier}"));
     let (status, report) = original.verify(&flags);
@@ -18,17 +19,25 @@ pub fn everyday(program: &Path, verifier: &str) {
     let files = original.files();
     let edits = owl_mutate::edits(&files);
     // A program with one key has no other key, but it has another slot.
-    let kinds =
-        [["add a message"; 2], ["skip a message"; 2], ["use another key", "change a slot"], ["rename variables"; 2]];
+    let kinds = [
+        ["add a message"; 2],
+        ["skip a message"; 2],
+        ["use another key", "change a slot"],
+        ["rename variables"; 2],
+    ];
     for kinds in kinds {
-        let edit = kinds.iter().find_map(|kind| edits.iter().rfind(|edit| edit.kind == *kind)).expect(kinds[0]);
+        let edit = kinds
+            .iter()
+            .find_map(|kind| edits.iter().rfind(|edit| edit.kind == *kind))
+            .expect(kinds[0]);
         let (status, report) = Crate::of(&edit.apply(&files)).verify(&flags);
         let said = format!("{}: {report:#}", edit.describe(&files));
         assert_eq!(status, i32::from(!edit.is_harmless), "{said}");
         assert_eq!(report["verifiers"][0]["name"], verifier, "{said}");
         if !edit.is_harmless {
             let diagnostic = &report["diagnostics"][0];
-            let owl_step = diagnostic["steps"].as_array().and_then(|steps| steps.last()).expect(&said);
+            let owl_step =
+                diagnostic["steps"].as_array().and_then(|steps| steps.last()).expect(&said);
             assert_eq!(diagnostic["file"], "src/code.rs", "{said}");
             assert!(owl_step["file"].as_str().unwrap().ends_with(".owl"), "{said}");
         }
@@ -36,7 +45,8 @@ pub fn everyday(program: &Path, verifier: &str) {
 }
 
 pub fn seeded() {
-    let crates: Vec<Files> = EDITED_EXAMPLES.iter().map(|name| Crate::compiled(&example(name)).files()).collect();
+    let crates: Vec<Files> =
+        EDITED_EXAMPLES.iter().map(|name| Crate::compiled(&example(name)).files()).collect();
     let mut harmful = 0;
     for (position, edit) in owl_mutate::dealt(&crates, 1) {
         let files = &crates[position];

@@ -1,4 +1,5 @@
-//! `owl verify` on what `owl compile` writes. Tests that need Verus or the conformance programs are ignored without them.
+//! `owl verify` on what `owl compile` writes. Tests that need Verus or the conformance programs are
+//! ignored without them.
 
 mod checkouts;
 mod command;
@@ -12,8 +13,14 @@ use owl_validate::{Files, Verus};
 use serde_json::Value;
 use tempfile::TempDir;
 
-const CONFORMANCE: &[&str] =
-    &["echo_server", "running_example", "encrypted_key", "mac", "toy_examples/dhke", "toy_examples/denning-sacco"];
+const CONFORMANCE: &[&str] = &[
+    "echo_server",
+    "running_example",
+    "encrypted_key",
+    "mac",
+    "toy_examples/dhke",
+    "toy_examples/denning-sacco",
+];
 
 fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..")
@@ -34,8 +41,13 @@ struct Crate(TempDir);
 impl Crate {
     fn compiled(program: &Path) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let output =
-            owl().args(["compile", "--allow-holes"]).arg(program).arg("--out").arg(folder.path()).output().unwrap();
+        let output = owl()
+            .args(["compile", "--allow-holes"])
+            .arg(program)
+            .arg("--out")
+            .arg(folder.path())
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Self(folder)
     }
@@ -52,7 +64,11 @@ impl Crate {
 
     fn command(&self, flags: &str) -> Command {
         let mut command = owl();
-        command.arg("verify").arg(self.0.path()).args(["--format", "json"]).args(flags.split_whitespace());
+        command
+            .arg("verify")
+            .arg(self.0.path())
+            .args(["--format", "json"])
+            .args(flags.split_whitespace());
         command
     }
 
@@ -82,16 +98,22 @@ fn main() {
     let mut trials = Vec::new();
     for (name, program) in programs.chain([("encrypted-channel", example("encrypted-channel"))]) {
         for verifier in ["builtin", "verus"] {
-            let (can_run, program) = (program.exists() && (has_verus || verifier != "verus"), program.clone());
-            trials.push(trial(format!("{verifier}: {name}"), can_run, move || edits::everyday(&program, verifier)));
+            let (can_run, program) =
+                (program.exists() && (has_verus || verifier != "verus"), program.clone());
+            trials.push(trial(format!("{verifier}: {name}"), can_run, move || {
+                edits::everyday(&program, verifier)
+            }));
         }
     }
     for verifier in ["builtin", "verus"] {
-        let (name, can_run) = (format!("{verifier}: constants in formats"), has_verus || verifier != "verus");
+        let (name, can_run) =
+            (format!("{verifier}: constants in formats"), has_verus || verifier != "verus");
         trials.push(trial(name, can_run, move || command::constants_in_formats(verifier)));
     }
     trials.push(trial("500 seeded edits", true, edits::seeded));
-    trials.extend(command::TESTS.iter().chain(checkouts::TESTS).map(|(name, test)| trial(*name, true, *test)));
+    trials.extend(
+        command::TESTS.iter().chain(checkouts::TESTS).map(|(name, test)| trial(*name, true, *test)),
+    );
     trials.push(trial("verus: both verifiers run by default", has_verus, command::both_run));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -17,7 +17,12 @@ pub fn human(diagnostic: &Diagnostic, sources: &SourceMap, colour: bool) -> Stri
     let title = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code));
     let mut groups = vec![show(title, diagnostic.span, diagnostic.case.as_deref(), sources)];
     for step in &diagnostic.steps {
-        groups.push(show(Group::with_title(Level::NOTE.primary_title(&step.message)), step.span, None, sources));
+        groups.push(show(
+            Group::with_title(Level::NOTE.primary_title(&step.message)),
+            step.span,
+            None,
+            sources,
+        ));
     }
     let notes = diagnostic.notes.iter().map(|note| Level::NOTE.message(printable(note)));
     let help = diagnostic.help.as_ref().or(diagnostic.fix.as_ref().map(|fix| &fix.title));
@@ -33,7 +38,12 @@ fn printable(text: &str) -> String {
 }
 
 /// Adds the first line of `span`, underlined.
-fn show<'a>(group: Group<'a>, span: Span, label: Option<&'a str>, sources: &'a SourceMap) -> Group<'a> {
+fn show<'a>(
+    group: Group<'a>,
+    span: Span,
+    label: Option<&'a str>,
+    sources: &'a SourceMap,
+) -> Group<'a> {
     let (file, place) = (sources.file(span.file), sources.place(span));
     let line = file.line_range(place.line - 1);
     let clamp = |offset: usize| file.text.floor_char_boundary(offset.clamp(line.start, line.end));
@@ -46,5 +56,7 @@ fn show<'a>(group: Group<'a>, span: Span, label: Option<&'a str>, sources: &'a S
     let marked: Range<usize> = start - line.start..end - line.start;
     let annotation: Annotation = AnnotationKind::Primary.span(marked).label(label);
     let shown = &file.text[line.start..clamp(end + CONTEXT_BYTES)];
-    group.element(Snippet::source(shown).line_start(place.line).path(&file.name).annotation(annotation))
+    group.element(
+        Snippet::source(shown).line_start(place.line).path(&file.name).annotation(annotation),
+    )
 }

@@ -5,15 +5,23 @@ use serde_json::{Value, json};
 
 use crate::{Diagnostic, Severity, SourceMap, Span, Verdict};
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const NOT_IN_PATHS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-/// A SARIF 2.1.0 log of one run. `properties` carries what SARIF has no place for, and gains the verdict.
-/// `pages` has the Markdown that explains each code.
-pub fn sarif(diagnostics: &[Diagnostic], sources: &SourceMap, pages: &[(&str, &str)], mut properties: Value) -> Value {
+/// A SARIF 2.1.0 log of one run. `properties` carries what SARIF has no place for, and gains the
+/// verdict. `pages` has the Markdown that explains each code.
+pub fn sarif(
+    diagnostics: &[Diagnostic],
+    sources: &SourceMap,
+    pages: &[(&str, &str)],
+    mut properties: Value,
+) -> Value {
     properties["verdict"] = Verdict::of(diagnostics).word().into();
     let codes: BTreeSet<_> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
-    let rules = pages.iter().filter(|(code, _)| codes.contains(code)).map(|(code, page)| rule(code, page));
+    let rules =
+        pages.iter().filter(|(code, _)| codes.contains(code)).map(|(code, page)| rule(code, page));
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -28,7 +36,8 @@ pub fn sarif(diagnostics: &[Diagnostic], sources: &SourceMap, pages: &[(&str, &s
 
 /// A page's first line is its title, and its first paragraph sums it up.
 fn rule(code: &str, page: &str) -> Value {
-    let mut paragraphs = page.split("\n\n").map(|paragraph| Vec::from_iter(paragraph.split_whitespace()).join(" "));
+    let mut paragraphs =
+        page.split("\n\n").map(|paragraph| Vec::from_iter(paragraph.split_whitespace()).join(" "));
     json!({
         "id": code,
         "shortDescription": {"text": paragraphs.next().unwrap_or_default().trim_start_matches("# ")},

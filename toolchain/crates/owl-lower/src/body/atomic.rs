@@ -1,7 +1,8 @@
 //! Atomic expressions.
 
 use owl_resolve::ir::{
-    Atomic, AtomicKind, Builtin, DeclKind, Function, IndexArg, IndexRole, LengthConstant, MemberId, Type,
+    Atomic, AtomicKind, Builtin, DeclKind, Function, IndexArg, IndexRole, LengthConstant, MemberId,
+    Type,
 };
 
 use super::{Body, Bounds, Scope, Value};
@@ -40,7 +41,8 @@ impl<'a> Body<'_, 'a> {
             );
         }
         if let Some(evidence) = self.scope.evidence {
-            self.is_reached = evidence.public.contains(&atomic.id) || evidence.secret.contains(&atomic.id);
+            self.is_reached =
+                evidence.public.contains(&atomic.id) || evidence.secret.contains(&atomic.id);
         }
         let value = match &atomic.kind {
             _ if self.is_erased(atomic) => Value::UNIT,
@@ -51,26 +53,37 @@ impl<'a> Body<'_, 'a> {
             AtomicKind::Bytes(bytes) => Value::literal(bytes.clone()),
             AtomicKind::Length(constant) => int(self.cx.unit.suite.size(*constant)),
             AtomicKind::Get(name) => self.get(name, Effect::Name)?,
-            AtomicKind::GetVk(name) | AtomicKind::GetEncPk(name) => self.get(name, Effect::PublicKey)?,
+            AtomicKind::GetVk(name) | AtomicKind::GetEncPk(name) => {
+                self.get(name, Effect::PublicKey)?
+            }
             AtomicKind::Apply(function, operands) => self.apply(function, operands)?,
         };
         Ok(self.with_evidence(atomic.id, value))
     }
 
-    /// Whether it is computed from a ghost, and is ghost itself. Nothing real can depend on it, so it is not computed.
+    /// Whether it is computed from a ghost, and is ghost itself. Nothing real can depend on it, so
+    /// it is not computed.
     fn is_erased(&self, atomic: &Atomic) -> bool {
-        let is_ghost = self.is_reached && self.scope.evidence.is_some_and(|it| !it.real.contains(&atomic.id));
+        let is_ghost =
+            self.is_reached && self.scope.evidence.is_some_and(|it| !it.real.contains(&atomic.id));
         is_ghost
             && match &atomic.kind {
                 AtomicKind::Var(var) => self.variable(*var).format == Format::Unit,
-                AtomicKind::Apply(_, operands) => operands.iter().any(|operand| self.is_erased(operand)),
+                AtomicKind::Apply(_, operands) => {
+                    operands.iter().any(|operand| self.is_erased(operand))
+                }
                 _ => true,
             }
     }
 
-    /// An integer inside another value counts as public, so one that tells a secret length goes in as secret bytes.
+    /// An integer inside another value counts as public, so one that tells a secret length goes in
+    /// as secret bytes.
     fn storable(&mut self, part: Value) -> Lowering<Value> {
-        if part.format == Format::Int && !part.bounds.is_public { self.bytes(part) } else { Ok(part) }
+        if part.format == Format::Int && !part.bounds.is_public {
+            self.bytes(part)
+        } else {
+            Ok(part)
+        }
     }
 
     fn atomics(&mut self, operands: &'a [Atomic]) -> Lowering<Vec<Value>> {
@@ -78,10 +91,16 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn string_list(&mut self, operands: &'a [Atomic]) -> Lowering<Vec<Value>> {
-        operands.iter().map(|operand| self.atomic(operand).and_then(|value| self.bytes(value))).collect()
+        operands
+            .iter()
+            .map(|operand| self.atomic(operand).and_then(|value| self.bytes(value)))
+            .collect()
     }
 
-    pub(super) fn strings<const N: usize>(&mut self, operands: &'a [Atomic]) -> Lowering<[Value; N]> {
+    pub(super) fn strings<const N: usize>(
+        &mut self,
+        operands: &'a [Atomic],
+    ) -> Lowering<[Value; N]> {
         let strings = self.string_list(operands)?;
         strings.try_into().or_else(|_| not_supported(self.span, format!("this needs {N} operands")))
     }
@@ -91,7 +110,8 @@ impl<'a> Body<'_, 'a> {
             Function::Builtin(builtin) => self.builtin(*builtin, operands),
             Function::DhCombineOf(_) => self.builtin(Builtin::DhCombine, operands),
             Function::Some(_) => {
-                let option = self.atomic(&operands[0]).and_then(|payload| self.storable(payload))?.some();
+                let option =
+                    self.atomic(&operands[0]).and_then(|payload| self.storable(payload))?.some();
                 Ok(Value { format: self.cx.within_limits(option.format, self.span)?, ..option })
             }
             Function::None(_) => Ok(Value::none()),
@@ -106,8 +126,11 @@ impl<'a> Body<'_, 'a> {
                     unreachable!("as above")
                 };
                 let parts = laid_out.into_iter().zip(fields);
-                let parts =
-                    parts.map(|(it, field)| (it.content, &field.ty, format!("the field `{}`", it.owl_name))).collect();
+                let parts = parts
+                    .map(|(it, field)| {
+                        (it.content, &field.ty, format!("the field `{}`", it.owl_name))
+                    })
+                    .collect();
                 self.construct(Head::Product(Product::Struct(id)), parts, operands, format)
             }
             Function::Variant { ty, variant, .. } => {
@@ -123,18 +146,29 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn variant(&mut self, ty: MemberId, position: usize) -> Lowering<(Format, Case, Option<Part<'a>>)> {
+    fn variant(
+        &mut self,
+        ty: MemberId,
+        position: usize,
+    ) -> Lowering<(Format, Case, Option<Part<'a>>)> {
         let format = Format::Named(self.cx.named_type(ty, self.span)?);
         let DeclKind::Enum { variants, .. } = &self.cx.decl(ty, self.span)?.kind else {
             unreachable!("only an enum has cases")
         };
         let mut cases = self.cx.cases(&format).into_iter().flatten();
-        let (case, variant) = cases.find(|(_, case)| case.owl_name == variants[position].name).expect("it is declared");
+        let (case, variant) = cases
+            .find(|(_, case)| case.owl_name == variants[position].name)
+            .expect("it is declared");
         let what = format!("the payload of `{}`", variant.owl_name);
-        Ok((format, case, variants[position].payload.as_ref().map(|ty| (variant.content, ty, what))))
+        Ok((
+            format,
+            case,
+            variants[position].payload.as_ref().map(|ty| (variant.content, ty, what)),
+        ))
     }
 
-    /// The checker lets a constructor take operands of any type, and then sees only the bytes. So does this.
+    /// The checker lets a constructor take operands of any type, and then sees only the bytes. So
+    /// does this.
     fn construct(
         &mut self,
         head: Head,
@@ -153,14 +187,22 @@ impl<'a> Body<'_, 'a> {
         }
         let fits = parts.iter().all(|(content, _, part)| match content {
             Content::Erased => part.format == Format::Unit,
-            Content::Constant(bytes) if matches!(part.term, Term::Bytes(_)) => part.term == Term::Bytes(bytes.clone()),
-            _ => self.converts_safely(&part.format, part.may_release, content.stored().unwrap_or(&Format::PUBLIC)),
+            Content::Constant(bytes) if matches!(part.term, Term::Bytes(_)) => {
+                part.term == Term::Bytes(bytes.clone())
+            }
+            _ => self.converts_safely(
+                &part.format,
+                part.may_release,
+                content.stored().unwrap_or(&Format::PUBLIC),
+            ),
         });
         if !fits {
             self.cx.require_injective(&format, self.span)?;
             let tag = if let Head::Case(case) = head { vec![case.tag] } else { Vec::new() };
             let strings = parts.into_iter().map(|(_, ty, part)| self.laid_out(part, ty));
-            return Ok(Value::concat([Ok(Value::literal(tag))].into_iter().chain(strings).collect::<Lowering<_>>()?));
+            return Ok(Value::concat(
+                [Ok(Value::literal(tag))].into_iter().chain(strings).collect::<Lowering<_>>()?,
+            ));
         }
         let mut stored = Vec::new();
         for (content, _, part) in parts {
@@ -176,11 +218,14 @@ impl<'a> Body<'_, 'a> {
         Ok(Value::new(head.of(stored), format))
     }
 
-    /// The bytes of a field or payload. If the checker gave it its type, a decoder will trust them to have that type's
-    /// layout, and release what lies where the public fields should.
+    /// The bytes of a field or payload. If the checker gave it its type, a decoder will trust them
+    /// to have that type's layout, and release what lies where the public fields should.
     fn laid_out(&mut self, part: Value, ty: &'a Type) -> Lowering<Value> {
         if self.cx.decls.leaves(ty).into_iter().any(|leaf| self.cx.decls.is_ghost(leaf)) {
-            return not_supported(self.span, "this payload may be ghost, so it cannot hold a value of running code");
+            return not_supported(
+                self.span,
+                "this payload may be ghost, so it cannot hold a value of running code",
+            );
         }
         if !self.cx.may_misfit(ty)? {
             return self.bytes(part);
@@ -203,29 +248,47 @@ impl<'a> Body<'_, 'a> {
 
     fn is_case(&mut self, operand: &'a Atomic, wanted: Case) -> Lowering<Value> {
         let value = self.atomic(operand)?;
-        let Some(cases) = self.cx.cases(&value.format).filter(|cases| cases.iter().any(|(case, _)| *case == wanted))
+        let Some(cases) = self
+            .cx
+            .cases(&value.format)
+            .filter(|cases| cases.iter().any(|(case, _)| *case == wanted))
         else {
             let bytes = self.bytes(value)?;
-            let tag = Value { term: Primitive::Slice.of([bytes.term, Term::Int(0), Term::Int(1)]), ..bytes };
+            let tag = Value {
+                term: Primitive::Slice.of([bytes.term, Term::Int(0), Term::Int(1)]),
+                ..bytes
+            };
             return Ok(equal(tag, Value::literal(vec![wanted.tag])));
         };
         let (span, subject) = (self.span, self.settled("subject", value).term);
         let arms = cases.into_iter().map(|(case, variant)| {
-            self.arm(case, &variant.content, |_, _| Ok(End::Return(span, boolean(Term::Bool(case == wanted)))))
+            self.arm(case, &variant.content, |_, _| {
+                Ok(End::Return(span, boolean(Term::Bool(case == wanted))))
+            })
         });
         let arms = arms.collect::<Lowering<_>>()?;
         self.joined(End::Branch(Branch { span, subject, arms }))
     }
 
-    fn expand(&mut self, id: MemberId, arguments: &[IndexArg], operands: &'a [Atomic]) -> Lowering<Value> {
+    fn expand(
+        &mut self,
+        id: MemberId,
+        arguments: &[IndexArg],
+        operands: &'a [Atomic],
+    ) -> Lowering<Value> {
         let decl = self.cx.decl(id, self.span)?;
-        let DeclKind::Macro { indices, params, body, .. } = &decl.kind else { unreachable!("it is a macro") };
+        let DeclKind::Macro { indices, params, body, .. } = &decl.kind else {
+            unreachable!("it is a macro")
+        };
         let mut inner = Scope { decl: Some(decl), ..Scope::default() };
-        let (sessions, parties): (Vec<&IndexArg>, Vec<_>) = arguments.iter().partition(|index| match index.role {
-            IndexRole::Any => self.is_session(index.var),
-            role => role == IndexRole::Session,
-        });
-        for (param, index) in indices.sessions.iter().zip(sessions).chain(indices.parties.iter().zip(parties)) {
+        let (sessions, parties): (Vec<&IndexArg>, Vec<_>) =
+            arguments.iter().partition(|index| match index.role {
+                IndexRole::Any => self.is_session(index.var),
+                role => role == IndexRole::Session,
+            });
+        for (param, index) in
+            indices.sessions.iter().zip(sessions).chain(indices.parties.iter().zip(parties))
+        {
             inner.values.insert(*param, self.variable(index.var));
         }
         for (param, operand) in params.iter().zip(self.atomics(operands)?) {
@@ -247,14 +310,21 @@ impl<'a> Body<'_, 'a> {
 
     fn arithmetic(&mut self, primitive: Primitive, operands: Vec<Value>) -> Lowering<Value> {
         let bounds = [operands[0].bounds, operands[1].bounds];
-        let terms = operands.into_iter().map(|operand| Ok(self.convert(operand, &Format::Int)?.term));
+        let terms =
+            operands.into_iter().map(|operand| Ok(self.convert(operand, &Format::Int)?.term));
         let term = primitive.of(terms.collect::<Lowering<Vec<_>>>()?);
-        let operation = if primitive == Primitive::Add { u64::checked_add } else { u64::checked_mul };
+        let operation =
+            if primitive == Primitive::Add { u64::checked_add } else { u64::checked_mul };
         Ok(Value::new(term, Format::Int).within(self.require_no_overflow(bounds, operation)?))
     }
 
     /// A primitive whose result has a fixed size, and is as secret as its operand.
-    fn digest(&mut self, primitive: Primitive, operands: &'a [Atomic], size: LengthConstant) -> Lowering<Value> {
+    fn digest(
+        &mut self,
+        primitive: Primitive,
+        operands: &'a [Atomic],
+        size: LengthConstant,
+    ) -> Lowering<Value> {
         let [operand] = self.strings(operands)?;
         match primitive {
             Primitive::VerifyingKey => self.require_key(&operand, LengthConstant::SigKey)?,
@@ -265,7 +335,8 @@ impl<'a> Body<'_, 'a> {
         Ok(Value::new(primitive.of([operand.term]), format))
     }
 
-    /// On public booleans and integers these are machine operations; anything else is compared as bytes.
+    /// On public booleans and integers these are machine operations; anything else is compared as
+    /// bytes.
     fn logic(&mut self, builtin: Builtin, operands: &'a [Atomic]) -> Lowering<Value> {
         let values = self.atomics(operands)?;
         let (primitive, format) = match builtin {
@@ -273,10 +344,15 @@ impl<'a> Body<'_, 'a> {
             Builtin::Not => (Primitive::Not, Format::Bool),
             _ => (Primitive::SameInt, Format::Int),
         };
-        if values.iter().all(|value| value.format == format && (format == Format::Bool || value.bounds.is_public)) {
-            return Ok(boolean(primitive.of(values.into_iter().map(|value| value.term).collect::<Vec<_>>())));
+        if values.iter().all(|value| {
+            value.format == format && (format == Format::Bool || value.bounds.is_public)
+        }) {
+            return Ok(boolean(
+                primitive.of(values.into_iter().map(|value| value.term).collect::<Vec<_>>()),
+            ));
         }
-        let mut strings = values.into_iter().map(|value| self.bytes(value)).collect::<Lowering<Vec<_>>>()?;
+        let mut strings =
+            values.into_iter().map(|value| self.bytes(value)).collect::<Lowering<Vec<_>>>()?;
         let expected = match builtin {
             Builtin::And => Value::literal(vec![1, 1]),
             Builtin::Not => Value::literal(vec![0]),
@@ -289,9 +365,15 @@ impl<'a> Body<'_, 'a> {
         match builtin {
             Builtin::BothFacts => Ok(Value::UNIT),
             Builtin::Zero => Ok(int(0)),
-            Builtin::And | Builtin::Not | Builtin::Eq | Builtin::CheckNonce => self.logic(builtin, operands),
-            Builtin::Plus => self.atomics(operands).and_then(|values| self.arithmetic(Primitive::Add, values)),
-            Builtin::Mult => self.atomics(operands).and_then(|values| self.arithmetic(Primitive::Multiply, values)),
+            Builtin::And | Builtin::Not | Builtin::Eq | Builtin::CheckNonce => {
+                self.logic(builtin, operands)
+            }
+            Builtin::Plus => {
+                self.atomics(operands).and_then(|values| self.arithmetic(Primitive::Add, values))
+            }
+            Builtin::Mult => self
+                .atomics(operands)
+                .and_then(|values| self.arithmetic(Primitive::Multiply, values)),
             Builtin::CipherLen | Builtin::PkCipherLen => {
                 let values = vec![self.atomic(&operands[0])?, int(self.cx.overhead(builtin))];
                 self.arithmetic(Primitive::Add, values)
@@ -313,7 +395,9 @@ impl<'a> Body<'_, 'a> {
             Builtin::Vk => self.digest(Primitive::VerifyingKey, operands, LengthConstant::Vk),
             Builtin::EncPk => self.digest(Primitive::DhPublic, operands, LengthConstant::PkePk),
             Builtin::DhPk => self.digest(Primitive::DhPublic, operands, LengthConstant::Group),
-            Builtin::IsGroupElem => self.digest(Primitive::IsGroupElement, operands, LengthConstant::Tag),
+            Builtin::IsGroupElem => {
+                self.digest(Primitive::IsGroupElement, operands, LengthConstant::Tag)
+            }
             Builtin::DhCombine => {
                 let [element, key] = self.strings(operands)?;
                 // An element of small order stops the def, for all to see.

@@ -1,9 +1,10 @@
-//! Operations that can fail. A failure stops the def, for all to see, so it must not depend on a secret; and one that is
-//! certain is a mistake in the program.
+//! Operations that can fail. A failure stops the def, for all to see, so it must not depend on a
+//! secret; and one that is certain is a mistake in the program.
 //!
-//! The runtime fails on the length of a key or of a field, on an integer's overflow, and on a KDF's output length: each
-//! is checked here. Its other failures depend on values that were released first (constant fields, group elements), on
-//! public state (counters, sessions), or on a string of 2 GiB, which is taken as running out of memory.
+//! The runtime fails on the length of a key or of a field, on an integer's overflow, and on a KDF's
+//! output length: each is checked here. Its other failures depend on values that were released
+//! first (constant fields, group elements), on public state (counters, sessions), or on a string of
+//! 2 GiB, which is taken as running out of memory.
 
 use std::ops::RangeInclusive;
 
@@ -51,7 +52,8 @@ impl Bounds {
         Self { least: self.least.min(other.least), ..self.combined(other, u64::max) }
     }
 
-    /// As a number that code computes with. A value may lack the length that its format has, so that is no upper bound.
+    /// As a number that code computes with. A value may lack the length that its format has, so
+    /// that is no upper bound.
     pub fn measured(self) -> Self {
         Self { most: LONGEST, ..self }
     }
@@ -66,7 +68,8 @@ impl Bounds {
 }
 
 impl Value {
-    /// Of a string. A length that its format has is public even where the value lacks it: see `Context::conditional`.
+    /// Of a string. A length that its format has is public even where the value lacks it: see
+    /// `Context::conditional`.
     pub fn length(&self) -> Bounds {
         let own = Bounds { most: self.bounds.most.min(LONGEST), ..self.bounds };
         self.format.length().map_or(own.public_if(!self.is_secret_bytes()), Bounds::exactly)
@@ -129,21 +132,36 @@ impl Body<'_, '_> {
         self.require_within(key.length(), allowed, what, self.span)
     }
 
-    fn require_within(&self, found: Bounds, allowed: RangeInclusive<u64>, what: &str, span: Span) -> Lowering<()> {
+    fn require_within(
+        &self,
+        found: Bounds,
+        allowed: RangeInclusive<u64>,
+        what: &str,
+        span: Span,
+    ) -> Lowering<()> {
         let (least, most) = allowed.into_inner();
-        let needed = || format!("{what} must have {}", Bounds { least, most, is_public: true }.in_words());
+        let needed =
+            || format!("{what} must have {}", Bounds { least, most, is_public: true }.in_words());
         self.refuse_if(found.most < least || found.least > most, || {
             always_fails(span, format!("{}, and this has {}", needed(), found.in_words()))
         })?;
         self.refuse_if(!found.is_public, || {
             fails_on_a_secret(span, format!("{}, and the length of this is secret", needed()))
-                .with_help("give it a type whose length is public, such as `Data<[k]> |32|`, or hash it")
+                .with_help(
+                    "give it a type whose length is public, such as `Data<[k]> |32|`, or hash it",
+                )
         })
     }
 
-    /// For a field or payload, whose length is tested when the whole is encoded. So no struct or enum in memory holds a
-    /// string on which that test could tell a secret.
-    pub(super) fn require_room(&self, part: &Value, content: &Content, what: &str, span: Span) -> Lowering<()> {
+    /// For a field or payload, whose length is tested when the whole is encoded. So no struct or
+    /// enum in memory holds a string on which that test could tell a secret.
+    pub(super) fn require_room(
+        &self,
+        part: &Value,
+        content: &Content,
+        what: &str,
+        span: Span,
+    ) -> Lowering<()> {
         let (mut found, mut declared) = match content {
             Content::Erased => return Ok(()),
             Content::Constant(bytes) => (part.clone(), &Format::sized(false, bytes.len() as u64)),
@@ -153,7 +171,9 @@ impl Body<'_, '_> {
             (found.format, declared) = ((**from).clone(), to);
         }
         match declared.length().filter(|_| found.format != Format::Never) {
-            Some(length) => self.require_within(self.length_of(&found), length..=length, what, span),
+            Some(length) => {
+                self.require_within(self.length_of(&found), length..=length, what, span)
+            }
             None => Ok(()),
         }
     }
@@ -166,9 +186,14 @@ impl Body<'_, '_> {
     ) -> Lowering<Bounds> {
         let (least, most) = (operation(a.least, b.least), operation(a.most, b.most));
         let is_public = a.is_public && b.is_public;
-        self.refuse_if(least.is_none(), || always_fails(self.span, "this integer never fits in 64 bits".into()))?;
+        self.refuse_if(least.is_none(), || {
+            always_fails(self.span, "this integer never fits in 64 bits".into())
+        })?;
         self.refuse_if(most.is_none() && !is_public, || {
-            fails_on_a_secret(self.span, "whether this integer fits in 64 bits depends on a secret length".into())
+            fails_on_a_secret(
+                self.span,
+                "whether this integer fits in 64 bits depends on a secret length".into(),
+            )
         })?;
         Ok(Bounds { least: least.unwrap_or(0), most: most.unwrap_or(u64::MAX), is_public })
     }
@@ -177,7 +202,10 @@ impl Body<'_, '_> {
         // HKDF gives up to 255 blocks.
         let most = 255 * if self.cx.unit.suite.kdf == Hash::Sha512 { 64 } else { 32 };
         self.refuse_if(length > most, || {
-            always_fails(self.span, format!("this row has {length} bytes, and the suite's KDF gives at most {most}"))
+            always_fails(
+                self.span,
+                format!("this row has {length} bytes, and the suite's KDF gives at most {most}"),
+            )
         })
     }
 }

@@ -18,7 +18,11 @@ fn children(expr: &Expr) -> Vec<&Expr> {
         Parse { body, otherwise, .. } => [body].into_iter().chain(otherwise).collect(),
         Case { subject, annotation, arms } => {
             let arms = arms.iter().map(|arm| &arm.body);
-            [subject].into_iter().chain(arms).chain(annotation.iter().map(|(_, otherwise)| otherwise)).collect()
+            [subject]
+                .into_iter()
+                .chain(arms)
+                .chain(annotation.iter().map(|(_, otherwise)| otherwise))
+                .collect()
         }
         Guard { body, .. } | Input { body, .. } | Unpack { body, .. } => vec![body],
         _ => without_proof_step(expr).into_iter().collect(),
@@ -29,7 +33,9 @@ fn children(expr: &Expr) -> Vec<&Expr> {
 fn without_proof_step(expr: &Expr) -> Option<&Expr> {
     use ExprKind::*;
     match &*expr.kind {
-        Block(body) | Pack { value: body, .. } | LetGhost { body, .. } | Choose { body, .. } => Some(body),
+        Block(body) | Pack { value: body, .. } | LetGhost { body, .. } | Choose { body, .. } => {
+            Some(body)
+        }
         Split { body, .. } | SplitOnNameOf { body, .. } | FalseElim { body, .. } => Some(body),
         OpenTypeOf { body, .. } | SetOption { body, .. } => Some(body),
         _ => None,
@@ -41,7 +47,9 @@ fn contains(expr: &Expr, wanted: &impl Fn(&ExprKind) -> bool) -> bool {
 }
 
 pub(crate) fn uses_random_nonces(expr: &Expr) -> bool {
-    contains(expr, &|kind| matches!(kind, ExprKind::Operation(Operation::AEnc | Operation::ADec, _)))
+    contains(expr, &|kind| {
+        matches!(kind, ExprKind::Operation(Operation::AEnc | Operation::ADec, _))
+    })
 }
 
 fn leaves(draft: &Draft) -> Vec<&Value> {
@@ -55,7 +63,10 @@ impl<'a> Body<'_, 'a> {
     /// The format that holds every result of the draft.
     pub(super) fn common_format(&self, draft: &Draft) -> Format {
         let is_secret_int = |leaf: &&Value| leaf.format == Format::Int && !leaf.bounds.is_public;
-        match leaves(draft).into_iter().fold(Format::Never, |format, leaf| self.cx.join(&format, &leaf.format)) {
+        match leaves(draft)
+            .into_iter()
+            .fold(Format::Never, |format, leaf| self.cx.join(&format, &leaf.format))
+        {
             Format::Bytes { length, .. } if leaves(draft).iter().any(is_secret_int) => {
                 Format::Bytes { secret: true, length }
             }
@@ -70,13 +81,15 @@ impl<'a> Body<'_, 'a> {
                 Ok(End::Return(span, self.convert(value, format)?.term))
             }
             End::Branch(Branch { span, subject, arms }) => {
-                let arms = arms.into_iter().map(|Arm { case, is_failure, body: Block { statements, end } }| {
-                    let body = self.block(|body| {
-                        body.statements = statements;
-                        body.close(end, format)
-                    })?;
-                    Ok(Arm { case, is_failure, body })
-                });
+                let arms = arms.into_iter().map(
+                    |Arm { case, is_failure, body: Block { statements, end } }| {
+                        let body = self.block(|body| {
+                            body.statements = statements;
+                            body.close(end, format)
+                        })?;
+                        Ok(Arm { case, is_failure, body })
+                    },
+                );
                 Ok(End::Branch(Branch { span, subject, arms: arms.collect::<Lowering<_>>()? }))
             }
         }
@@ -89,9 +102,13 @@ impl<'a> Body<'_, 'a> {
         }
         let format = self.common_format(&draft);
         let may_release = leaves(&draft).iter().all(|leaf| leaf.may_release);
-        let of_leaf = |leaf: &Value| if format == Format::Int { leaf.bounds } else { self.length_of(leaf) };
-        let bounds = Bounds::UNKNOWN.public_if(leaves(&draft).into_iter().all(|leaf| of_leaf(leaf).is_public));
-        let End::Branch(branch) = self.close(draft, &format)? else { unreachable!("closing keeps the shape") };
+        let of_leaf =
+            |leaf: &Value| if format == Format::Int { leaf.bounds } else { self.length_of(leaf) };
+        let bounds = Bounds::UNKNOWN
+            .public_if(leaves(&draft).into_iter().all(|leaf| of_leaf(leaf).is_public));
+        let End::Branch(branch) = self.close(draft, &format)? else {
+            unreachable!("closing keeps the shape")
+        };
         let (local, value) = self.local("chosen", format);
         self.span = branch.span;
         self.push(StatementKind::Join(local, branch));
@@ -129,7 +146,9 @@ impl<'a> Body<'_, 'a> {
                 self.bind(*endpoint, origin);
                 return self.expr(body);
             }
-            ExprKind::If { condition, then, otherwise } => return self.conditional(condition, then, Some(otherwise)),
+            ExprKind::If { condition, then, otherwise } => {
+                return self.conditional(condition, then, Some(otherwise));
+            }
             ExprKind::Guard { condition, body } => return self.conditional(condition, body, None),
             ExprKind::Parse { subject, ty, fields, body, otherwise } => {
                 return self.parse(expr.id, subject, ty, fields, body, otherwise.as_ref());
@@ -153,12 +172,19 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Without `otherwise` it is a guard.
-    fn conditional(&mut self, condition: &'a Atomic, then: &'a Expr, otherwise: Option<&'a Expr>) -> Lowering<Draft> {
+    fn conditional(
+        &mut self,
+        condition: &'a Atomic,
+        then: &'a Expr,
+        otherwise: Option<&'a Expr>,
+    ) -> Lowering<Draft> {
         let span = self.span;
         let condition = self.atomic(condition)?;
         let subject = self.convert(condition, &Format::Bool)?.term;
         let then = Arm { case: None, is_failure: false, body: self.block(|body| body.expr(then))? };
-        let body = self.block(|body| otherwise.map_or(Ok(End::Return(span, Value::none())), |arm| body.expr(arm)))?;
+        let body = self.block(|body| {
+            otherwise.map_or(Ok(End::Return(span, Value::none())), |arm| body.expr(arm))
+        })?;
         Ok(End::Branch(Branch {
             span,
             subject,

@@ -33,7 +33,12 @@ impl Value {
 
     pub fn some(self) -> Self {
         let bounds = Bounds::UNKNOWN.public_if(self.bounds.is_public);
-        Self { term: Head::Case(Case::SOME).of([self.term]), format: self.format.option(), bounds, ..self }
+        Self {
+            term: Head::Case(Case::SOME).of([self.term]),
+            format: self.format.option(),
+            bounds,
+            ..self
+        }
     }
 
     pub fn released_if(self, may_release: bool) -> Self {
@@ -51,12 +56,20 @@ impl Value {
     /// These bytes as secret ones.
     pub fn hidden(self) -> Self {
         let format = Format::Bytes { secret: true, length: self.format.length() };
-        Self { term: if self.is_secret_bytes() { self.term } else { Head::Hide.of([self.term]) }, format, ..self }
+        Self {
+            term: if self.is_secret_bytes() { self.term } else { Head::Hide.of([self.term]) },
+            format,
+            ..self
+        }
     }
 
     /// Two strings, both secret if either is.
     pub fn alike(self, other: Self) -> [Self; 2] {
-        if self.is_secret_bytes() || other.is_secret_bytes() { [self.hidden(), other.hidden()] } else { [self, other] }
+        if self.is_secret_bytes() || other.is_secret_bytes() {
+            [self.hidden(), other.hidden()]
+        } else {
+            [self, other]
+        }
     }
 
     pub fn concat(strings: Vec<Self>) -> Self {
@@ -69,7 +82,8 @@ impl Value {
 
     /// Keeps two constants apart.
     pub fn followed_by(self, other: Self) -> Self {
-        let length = self.format.length().zip(other.format.length()).and_then(|(a, b)| a.checked_add(b));
+        let length =
+            self.format.length().zip(other.format.length()).and_then(|(a, b)| a.checked_add(b));
         let bounds = self.length().plus(other.length());
         let [a, b] = self.alike(other);
         let format = Format::Bytes { secret: a.is_secret_bytes(), length };
@@ -84,18 +98,26 @@ impl Body<'_, '_> {
         let encoded = match value.format {
             Format::Bytes { .. } => value,
             Format::Unit | Format::Never => Value::literal(Vec::new()),
-            Format::Bool => Value::new(Primitive::BoolBytes.of([value.term]), Format::sized(false, 1)),
+            Format::Bool => {
+                Value::new(Primitive::BoolBytes.of([value.term]), Format::sized(false, 1))
+            }
             Format::Int => {
-                let bytes = Value::new(Primitive::IntBytes.of([value.term]), Format::sized(false, 8));
+                let bytes =
+                    Value::new(Primitive::IntBytes.of([value.term]), Format::sized(false, 8));
                 if value.bounds.is_public { bytes } else { bytes.hidden() }
             }
             Format::Option(_) | Format::Named(_) => {
                 let value = self.settled("record", value);
                 let encode = self.cx.wire_codec(Codec::Encode, &value.format, false, self.span)?;
                 self.require_fit(&value)?;
-                Value::new(Head::Apply(encode).of([value.term]), self.cx.unit.functions[encode.0].result.clone())
+                Value::new(
+                    Head::Apply(encode).of([value.term]),
+                    self.cx.unit.functions[encode.0].result.clone(),
+                )
             }
-            Format::Pair(_) | Format::Address => return not_supported(self.span, "an endpoint is not data"),
+            Format::Pair(_) | Format::Address => {
+                return not_supported(self.span, "an endpoint is not data");
+            }
         };
         Ok(encoded.released_if(may_release).within(length))
     }
@@ -117,21 +139,25 @@ impl Body<'_, '_> {
                 Ok(self.effect("released", Effect::Release, [term], format).within(value.bounds))
             }
             _ => {
-                let message = "this value must be public at run time, and the checker did not prove that it always is";
+                let message = "this value must be public at run time, and the checker did not \
+                               prove that it always is";
                 let problem = Diagnostic::undecided("unproved-release", self.span, message);
-                Err(Box::new(
-                    problem.with_help("bind it with `let x : Data<adv> = … in` where it is known to be public"),
-                ))
+                Err(Box::new(problem.with_help(
+                    "bind it with `let x : Data<adv> = … in` where it is known to be public",
+                )))
             }
         }
     }
 
-    /// Whether `convert` needs nothing but the evidence at hand. It is for operands that the checker lets be ill typed.
+    /// Whether `convert` needs nothing but the evidence at hand. It is for operands that the
+    /// checker lets be ill typed.
     pub fn converts_safely(&self, from: &Format, may_release: bool, to: &Format) -> bool {
         match (from, to) {
             (Format::Never, _) | (_, Format::Bytes { secret: true, .. }) => true,
             (_, Format::Bytes { .. }) => may_release || !self.cx.is_secret(from),
-            (Format::Option(from), Format::Option(to)) => self.converts_safely(from, may_release, to),
+            (Format::Option(from), Format::Option(to)) => {
+                self.converts_safely(from, may_release, to)
+            }
             _ => from == to,
         }
     }
@@ -144,14 +170,21 @@ impl Body<'_, '_> {
             (_, Format::Unit | Format::Never) => Term::Unit,
             (_, Format::Bytes { secret: true, .. }) => self.bytes(value)?.hidden().term,
             (_, Format::Bytes { secret: false, .. }) => self.public(value)?.term,
-            (_, Format::Bool) => Primitive::Equal.of([self.public(value)?.term, Term::Bytes(vec![1])]),
-            (Format::Option(from), Format::Option(payload)) => self.convert_option(value.clone(), from, payload)?,
+            (_, Format::Bool) => {
+                Primitive::Equal.of([self.public(value)?.term, Term::Bytes(vec![1])])
+            }
+            (Format::Option(from), Format::Option(payload)) => {
+                self.convert_option(value.clone(), from, payload)?
+            }
             (_, Format::Option(_) | Format::Named(_)) => {
                 let decoded = self.decode(value, to)?;
                 self.effect("accepted", Effect::Accept, [decoded.term], to.clone()).term
             }
             (_, Format::Int | Format::Pair(_) | Format::Address) => {
-                return not_supported(self.span, "arithmetic needs integers, and this is a byte string");
+                return not_supported(
+                    self.span,
+                    "arithmetic needs integers, and this is a byte string",
+                );
             }
         };
         Ok(Value::new(term, to.clone()).released_if(may_release))
@@ -159,8 +192,9 @@ impl Body<'_, '_> {
 
     fn convert_option(&mut self, option: Value, from: &Format, to: &Format) -> Lowering<Term> {
         let may_release = option.may_release;
-        let some =
-            |body: &mut Self, payload: Value| body.convert(payload.released_if(may_release), to).map(Value::some);
+        let some = |body: &mut Self, payload: Value| {
+            body.convert(payload.released_if(may_release), to).map(Value::some)
+        };
         match option.term {
             _ if *from == Format::Never => Ok(Value::none().term),
             Term::Compound(Head::Case(_), mut payload) => match payload.pop() {
@@ -170,7 +204,9 @@ impl Body<'_, '_> {
             subject => {
                 let span = self.span;
                 let arms = vec![
-                    self.arm(Case::NONE, &Content::Erased, |_, _| Ok(End::Return(span, Value::none())))?,
+                    self.arm(Case::NONE, &Content::Erased, |_, _| {
+                        Ok(End::Return(span, Value::none()))
+                    })?,
                     self.arm(Case::SOME, &Content::Stored(from.clone()), |body, payload| {
                         Ok(End::Return(span, some(body, payload)?))
                     })?,
@@ -183,7 +219,8 @@ impl Body<'_, '_> {
     /// An option of `format`, decoded from the value's bytes.
     pub fn decode(&mut self, value: Value, format: &Format) -> Lowering<Value> {
         let input = if value.may_release { self.public(value)? } else { self.bytes(value)? };
-        let decoder = self.cx.wire_codec(Codec::Decode, format, input.is_secret_bytes(), self.span)?;
+        let decoder =
+            self.cx.wire_codec(Codec::Decode, format, input.is_secret_bytes(), self.span)?;
         Ok(self.run_decoder(decoder, input.term))
     }
 }

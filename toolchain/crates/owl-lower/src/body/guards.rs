@@ -1,10 +1,13 @@
-//! The checker's conditions on what an application hands over, in terms of the crate's own types and slots.
+//! The checker's conditions on what an application hands over, in terms of the crate's own types
+//! and slots.
 
 use owl_check::boundary::{self, EntryPoint, Key, Operand};
 use owl_resolve::ir::{Builtin, Def, MemberId, Signature, Var};
 
 use super::Body;
-use crate::ir::{Claim, Content, Effect, Format, Guard, Guards, Head, Index, Primitive, Term, Test};
+use crate::ir::{
+    Claim, Content, Effect, Format, Guard, Guards, Head, Index, Primitive, Term, Test,
+};
 use crate::{Lowering, not_supported};
 
 /// By declared parameter: its position at run time and its format, unless it is a ghost.
@@ -31,14 +34,27 @@ type Place = (Guard, Option<Format>);
 
 impl<'a> Body<'_, 'a> {
     /// `indices` are the def's, in the order of its parameters.
-    pub(super) fn guards(&mut self, def: &Def, indices: &[Var], result: &Format) -> Lowering<Guards> {
-        let (Some(entry), Some(signature)) = (self.cx.boundary.entries.get(&def.id), self.signature_of(def.id)) else {
-            return not_supported(self.span, "the checker did not say what this def asks of an application");
+    pub(super) fn guards(
+        &mut self,
+        def: &Def,
+        indices: &[Var],
+        result: &Format,
+    ) -> Lowering<Guards> {
+        let (Some(entry), Some(signature)) =
+            (self.cx.boundary.entries.get(&def.id), self.signature_of(def.id))
+        else {
+            return not_supported(
+                self.span,
+                "the checker did not say what this def asks of an application",
+            );
         };
         let EntryPoint { is_open, tests, needs, gives, options } = entry;
         let arguments = self.arguments(signature, 0)?;
         let claim = |claim: &boundary::Claim, path: Vec<usize>| {
-            let index = |var: &Option<Var>| match indices.iter().position(|own| Some(own) == var.as_ref()) {
+            let index = |var: &Option<Var>| match indices
+                .iter()
+                .position(|own| Some(own) == var.as_ref())
+            {
                 Some(at) if def.indices.sessions.contains(&indices[at]) => Index::Session(at),
                 Some(at) => Index::Party(at),
                 None => Index::Some,
@@ -47,7 +63,9 @@ impl<'a> Body<'_, 'a> {
         };
         let mut guards = Guards { is_open: *is_open, options: *options, ..Guards::default() };
         for need in needs {
-            let Some((position, _)) = arguments[need.parameter] else { unreachable!("a ghost has no stamp") };
+            let Some((position, _)) = arguments[need.parameter] else {
+                unreachable!("a ghost has no stamp")
+            };
             let claims = need.claims.iter().map(|it| claim(it, Vec::new())).collect();
             guards.needs.push((position, need.text.clone(), claims));
         }
@@ -57,20 +75,34 @@ impl<'a> Body<'_, 'a> {
             payload = inner;
         }
         guards.gives = gives.as_ref().map(|offers| {
-            let placed = offers.iter().filter_map(|offer| Some((offer, self.stored_path(payload, &offer.path)?)));
-            placed.flat_map(|(offer, path)| offer.claims.iter().map(move |it| claim(it, path.clone()))).collect()
+            let placed = offers
+                .iter()
+                .filter_map(|offer| Some((offer, self.stored_path(payload, &offer.path)?)));
+            placed
+                .flat_map(|(offer, path)| {
+                    offer.claims.iter().map(move |it| claim(it, path.clone()))
+                })
+                .collect()
         });
-        guards.tests = tests.iter().map(|test| self.test(test, &arguments)).collect::<Lowering<_>>()?;
+        guards.tests =
+            tests.iter().map(|test| self.test(test, &arguments)).collect::<Lowering<_>>()?;
         Ok(guards)
     }
 
     /// Notes the test of a host function's answer, which follows `params` arguments.
-    pub(super) fn guard_answer(&mut self, function: MemberId, params: usize, result: &Format) -> Lowering<()> {
-        let (Some(test), Some(signature)) = (self.cx.boundary.answers.get(&function), self.signature_of(function))
+    pub(super) fn guard_answer(
+        &mut self,
+        function: MemberId,
+        params: usize,
+        result: &Format,
+    ) -> Lowering<()> {
+        let (Some(test), Some(signature)) =
+            (self.cx.boundary.answers.get(&function), self.signature_of(function))
         else {
             return Ok(());
         };
-        let values = signature.params.iter().filter(|param| !self.cx.decls.is_ghost(&param.ty)).count();
+        let values =
+            signature.params.iter().filter(|param| !self.cx.decls.is_ghost(&param.ty)).count();
         let mut arguments = self.arguments(signature, params - values)?;
         arguments.push(Some((params, result.clone())));
         self.test(test, &arguments).map(|test| drop(self.cx.unit.tests.insert(function, test)))
@@ -79,17 +111,24 @@ impl<'a> Body<'_, 'a> {
     /// Notes the test of a table's first entries.
     pub(super) fn guard_table(&mut self, table: MemberId, format: &Format) -> Lowering<()> {
         let Some(test) = self.cx.boundary.first_entries.get(&table) else { return Ok(()) };
-        self.test(test, &[Some((0, format.clone()))]).map(|test| drop(self.cx.unit.tests.insert(table, test)))
+        self.test(test, &[Some((0, format.clone()))])
+            .map(|test| drop(self.cx.unit.tests.insert(table, test)))
     }
 
     fn signature_of(&self, def: MemberId) -> Option<&'a Signature> {
         crate::context::as_def(self.cx.decls.get(def)?)?.signature.as_ref()
     }
 
-    fn arguments(&mut self, signature: &'a Signature, first: usize) -> Lowering<Vec<Option<(usize, Format)>>> {
+    fn arguments(
+        &mut self,
+        signature: &'a Signature,
+        first: usize,
+    ) -> Lowering<Vec<Option<(usize, Format)>>> {
         let mut positions = first..;
         let params = self.value_params(signature)?.into_iter();
-        Ok(params.map(|param| param.and_then(|(_, format)| Some((positions.next()?, format)))).collect())
+        Ok(params
+            .map(|param| param.and_then(|(_, format)| Some((positions.next()?, format))))
+            .collect())
     }
 
     fn test(&mut self, test: &boundary::Test, arguments: &Arguments) -> Lowering<Test> {
@@ -139,18 +178,26 @@ impl<'a> Body<'_, 'a> {
         };
         match self.place(operand, arguments) {
             Some((guard, format)) if is_right(&format) => Ok(guard),
-            _ => not_supported(self.span, "a value from the application cannot be tested in the layout that it has"),
+            _ => not_supported(
+                self.span,
+                "a value from the application cannot be tested in the layout that it has",
+            ),
         }
     }
 
     fn own_key(&mut self, key: &Key, effect: Effect, former: &'static str) -> Lowering<Guard> {
         let Some((mut slot, _)) = self.key_slot(key.id, &key.indices, effect, self.span)? else {
-            return not_supported(self.span, "an argument is compared with a key that this party does not have");
+            return not_supported(
+                self.span,
+                "an argument is compared with a key that this party does not have",
+            );
         };
         // The def's indices are its first locals.
         let mut positions = Vec::new();
         while let Term::Compound(Head::Primitive(Primitive::At), operands) = slot {
-            let Ok([inner, Term::Local(index)]) = <[Term; 2]>::try_from(operands) else { unreachable!("an index") };
+            let Ok([inner, Term::Local(index)]) = <[Term; 2]>::try_from(operands) else {
+                unreachable!("an index")
+            };
             positions.insert(0, number(index.0));
             slot = inner;
         }
@@ -166,10 +213,17 @@ impl<'a> Body<'_, 'a> {
     fn operand(&mut self, operand: &Operand, arguments: &Arguments) -> Lowering<Guard> {
         Ok(match operand {
             Operand::Argument(_) | Operand::Part(..) => self.shaped(operand, arguments, false)?,
-            Operand::IsCase(subject, tag) => node("IsCase", [self.shaped(subject, arguments, true)?, number(*tag)]),
-            Operand::InCase(subject, tag, inner) => {
-                node("InCase", [self.shaped(subject, arguments, true)?, number(*tag), self.operand(inner, arguments)?])
+            Operand::IsCase(subject, tag) => {
+                node("IsCase", [self.shaped(subject, arguments, true)?, number(*tag)])
             }
+            Operand::InCase(subject, tag, inner) => node(
+                "InCase",
+                [
+                    self.shaped(subject, arguments, true)?,
+                    number(*tag),
+                    self.operand(inner, arguments)?,
+                ],
+            ),
             Operand::Bytes(constant) => bytes(constant),
             Operand::Bool(value) => bytes(&[u8::from(*value)]),
             Operand::Int(value) => int(*value),
@@ -180,7 +234,9 @@ impl<'a> Body<'_, 'a> {
             },
             Operand::Name(key) => self.own_key(key, Effect::Name, "Name")?,
             Operand::PublicKey(key) => self.own_key(key, Effect::PublicKey, "PublicKey")?,
-            Operand::IsShared(operands) => node("IsShared", self.operands(&operands[..], arguments)?),
+            Operand::IsShared(operands) => {
+                node("IsShared", self.operands(&operands[..], arguments)?)
+            }
             Operand::All(parts) => node("All", [Guard::List(self.operands(parts, arguments)?)]),
             Operand::Any(parts) => node("Any", [Guard::List(self.operands(parts, arguments)?)]),
             Operand::Apply(builtin, operands) => {
@@ -205,12 +261,16 @@ impl<'a> Body<'_, 'a> {
             Builtin::Length => node("Length", operands),
             Builtin::Plus => node("Sum", operands),
             Builtin::Mult => node("Product", operands),
-            Builtin::CipherLen | Builtin::PkCipherLen => node("Sum", with(int(self.cx.overhead(builtin)))),
+            Builtin::CipherLen | Builtin::PkCipherLen => {
+                node("Sum", with(int(self.cx.overhead(builtin))))
+            }
             Builtin::Crh => node("Digest", under(Primitive::Hash)),
             Builtin::IsGroupElem => node("IsElement", under(Primitive::IsGroupElement)),
             Builtin::DhPk | Builtin::EncPk => node("DhPublic", operands),
             Builtin::Vk => node("VerifyingKey", operands),
-            _ => return not_supported(self.span, "a crate cannot compute this before the def runs"),
+            _ => {
+                return not_supported(self.span, "a crate cannot compute this before the def runs");
+            }
         })
     }
 }

@@ -1,4 +1,5 @@
-//! Lowers one function. This file keeps its variables and statements; the others each take a family of constructs.
+//! Lowers one function. This file keeps its variables and statements; the others each take a family
+//! of constructs.
 
 mod atomic;
 mod bounds;
@@ -23,8 +24,8 @@ pub(crate) use convert::Value;
 
 use crate::context::Context;
 use crate::ir::{
-    Arm, Block, Case, Content, Effect, End, Format, Function, FunctionId, Local, LocalInfo, Product, Role, Statement,
-    StatementKind, Term,
+    Arm, Block, Case, Content, Effect, End, Format, Function, FunctionId, Local, LocalInfo,
+    Product, Role, Statement, StatementKind, Term,
 };
 use crate::{Lowering, not_supported};
 
@@ -110,7 +111,13 @@ impl<'c, 'a> Body<'c, 'a> {
         Value { bounds: value.bounds, ..named.released_if(value.may_release) }
     }
 
-    fn effect(&mut self, hint: &str, effect: Effect, operands: impl Into<Vec<Term>>, answer: Format) -> Value {
+    fn effect(
+        &mut self,
+        hint: &str,
+        effect: Effect,
+        operands: impl Into<Vec<Term>>,
+        answer: Format,
+    ) -> Value {
         let (local, value) = self.local(hint, answer);
         self.push(StatementKind::Effect(local, effect, operands.into()));
         value
@@ -147,19 +154,28 @@ impl<'c, 'a> Body<'c, 'a> {
     fn index(&self, var: Var) -> Lowering<Term> {
         match self.variable(var) {
             Value { term, format: Format::Int, .. } => Ok(term),
-            _ => not_supported(self.span, format!("the index `{}` has no value at run time", self.var_name(var))),
+            _ => not_supported(
+                self.span,
+                format!("the index `{}` has no value at run time", self.var_name(var)),
+            ),
         }
     }
 
-    /// The value of a node, with leave to release it if the checker proved it public wherever it is reached.
+    /// The value of a node, with leave to release it if the checker proved it public wherever it is
+    /// reached.
     fn with_evidence(&mut self, node: NodeId, value: Value) -> Value {
         let Some(evidence) = self.scope.evidence else { return value };
         let is_secret = evidence.secret.contains(&node);
-        // Nothing is proved of code that the checker found dead. If it runs after all, it must not touch a secret.
+        // Nothing is proved of code that the checker found dead. If it runs after all, it must not
+        // touch a secret.
         if !is_secret && !evidence.public.contains(&node) && self.cx.is_secret(&value.format) {
             self.stop();
         }
-        let is_public = if value.format == Format::Int { !is_secret } else { !evidence.secret_length.contains(&node) };
+        let is_public = if value.format == Format::Int {
+            !is_secret
+        } else {
+            !evidence.secret_length.contains(&node)
+        };
         Value { bounds: value.bounds.public_if(is_public), ..value.released_if(!is_secret) }
     }
 
@@ -175,8 +191,12 @@ impl<'c, 'a> Body<'c, 'a> {
     }
 
     /// Collects what `fill` emits in a block of its own.
-    pub fn block<Leaf>(&mut self, fill: impl FnOnce(&mut Self) -> Lowering<End<Leaf>>) -> Lowering<Block<Leaf>> {
-        let (outer, fetched, span) = (std::mem::take(&mut self.statements), self.fetched.len(), self.span);
+    pub fn block<Leaf>(
+        &mut self,
+        fill: impl FnOnce(&mut Self) -> Lowering<End<Leaf>>,
+    ) -> Lowering<Block<Leaf>> {
+        let (outer, fetched, span) =
+            (std::mem::take(&mut self.statements), self.fetched.len(), self.span);
         let was_stopped = self.is_stopped;
         let end = fill(self)?;
         self.is_stopped = was_stopped;
@@ -191,8 +211,10 @@ impl<'c, 'a> Body<'c, 'a> {
             Content::Erased => (None, Value::UNIT),
             Content::Constant(bytes) => (None, Value::literal(bytes.clone())),
             Content::Stored(format) => {
-                let (local, value) =
-                    self.local(hint, if *format == Format::Never { Format::Unit } else { format.clone() });
+                let (local, value) = self.local(
+                    hint,
+                    if *format == Format::Never { Format::Unit } else { format.clone() },
+                );
                 (Some(local), value.within(Bounds::UNKNOWN.public_if(*format == Format::Int)))
             }
         }
@@ -205,20 +227,32 @@ impl<'c, 'a> Body<'c, 'a> {
         fill: impl FnOnce(&mut Self, Value) -> Lowering<End<Leaf>>,
     ) -> Lowering<Arm<Leaf>> {
         let (local, payload) = self.part("inner", content);
-        Ok(Arm { case: Some((case, local)), is_failure: false, body: self.block(|body| fill(body, payload))? })
+        Ok(Arm {
+            case: Some((case, local)),
+            is_failure: false,
+            body: self.block(|body| fill(body, payload))?,
+        })
     }
 
     /// Every declared field of a struct.
     pub fn unpack(&mut self, record: Value) -> Vec<Value> {
-        let Some((id, fields)) = self.cx.fields(&record.format) else { unreachable!("only a struct has fields") };
-        let (locals, values): (Vec<_>, _) = fields.iter().map(|field| self.part(&field.name, &field.content)).unzip();
-        self.push(StatementKind::Unpack(Product::Struct(id), locals.into_iter().flatten().collect(), record.term));
+        let Some((id, fields)) = self.cx.fields(&record.format) else {
+            unreachable!("only a struct has fields")
+        };
+        let (locals, values): (Vec<_>, _) =
+            fields.iter().map(|field| self.part(&field.name, &field.content)).unzip();
+        self.push(StatementKind::Unpack(
+            Product::Struct(id),
+            locals.into_iter().flatten().collect(),
+            record.term,
+        ));
         values
     }
 
     pub fn unpack_pair(&mut self, pair: Value, hints: [&str; 2]) -> [Value; 2] {
         let Format::Pair(formats) = pair.format else { unreachable!("the runtime gives a pair") };
-        let [(first, a), (second, b)] = [0, 1].map(|side| self.local(hints[side], formats[side].clone()));
+        let [(first, a), (second, b)] =
+            [0, 1].map(|side| self.local(hints[side], formats[side].clone()));
         self.push(StatementKind::Unpack(Product::Pair, vec![first, second], pair.term));
         [a, b]
     }

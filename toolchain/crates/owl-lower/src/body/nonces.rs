@@ -1,13 +1,15 @@
 //! One spelling for each nonce of `st_aead_dec`.
 //!
-//! The cipher puts zeros in front of a short nonce, and `xor` drops the end of its longer operand. If the peer chose
-//! the lengths, many strings would open one ciphertext, and a table of seen counts would not stop a replay.
+//! The cipher puts zeros in front of a short nonce, and `xor` drops the end of its longer operand.
+//! If the peer chose the lengths, many strings would open one ciphertext, and a table of seen
+//! counts would not stop a replay.
 
 use std::collections::BTreeSet;
 
 use owl_diagnostics::Diagnostic;
 use owl_resolve::ir::{
-    Atomic, AtomicKind, Builtin, DeclKind, Function, KdfTable, LengthConstant, NameBody, NameType, NameTypeKind, Var,
+    Atomic, AtomicKind, Builtin, DeclKind, Function, KdfTable, LengthConstant, NameBody, NameType,
+    NameTypeKind, Var,
 };
 
 use super::{Body, Value};
@@ -22,7 +24,8 @@ const MOST_STEPS: usize = 10_000;
 type Lengths = BTreeSet<Option<u64>>;
 
 impl<'a> Body<'_, 'a> {
-    /// Gives what `open` does with the nonce if that is spelled in the one right way, and otherwise `None()`.
+    /// Gives what `open` does with the nonce if that is spelled in the one right way, and otherwise
+    /// `None()`.
     pub(super) fn with_one_spelling(
         &mut self,
         key: &Term,
@@ -41,22 +44,34 @@ impl<'a> Body<'_, 'a> {
         let span = self.span;
         let opened = self.block(|body| Ok(End::Return(span, open(body, nonce))))?;
         let refused = self.block(|_| Ok(End::Return(span, Value::none())))?;
-        let arms = [(opened, false), (refused, true)].map(|(body, is_failure)| Arm { case: None, is_failure, body });
+        let arms = [(opened, false), (refused, true)].map(|(body, is_failure)| Arm {
+            case: None,
+            is_failure,
+            body,
+        });
         self.joined(End::Branch(Branch { span, subject, arms: arms.into() }))
     }
 
-    /// For each `xor` that this def computes the nonce with, that no operand of unfixed length loses its end.
+    /// For each `xor` that this def computes the nonce with, that no operand of unfixed length
+    /// loses its end.
     fn uncut_operands(&self, nonce: &Term) -> Vec<Term> {
         let (mut tests, mut seen, mut waiting) = (Vec::new(), BTreeSet::new(), vec![nonce]);
         while let Some(term) = waiting.pop() {
             match term {
-                Term::Local(local) if seen.insert(local.0) => waiting.extend(self.definitions.get(&local.0)),
-                Term::Compound(Head::Hide | Head::Primitive(Primitive::Concat), operands) => waiting.extend(operands),
+                Term::Local(local) if seen.insert(local.0) => {
+                    waiting.extend(self.definitions.get(&local.0))
+                }
+                Term::Compound(Head::Hide | Head::Primitive(Primitive::Concat), operands) => {
+                    waiting.extend(operands)
+                }
                 Term::Compound(Head::Primitive(Primitive::Xor), operands) => {
                     waiting.extend(operands);
                     let length = |term: &Term| Primitive::Length.of([term.clone()]);
                     let unfixed = operands.iter().filter(|operand| !self.has_fixed_length(operand));
-                    tests.extend(unfixed.map(|operand| Primitive::SameInt.of([length(operand), length(term)])));
+                    tests.extend(
+                        unfixed
+                            .map(|operand| Primitive::SameInt.of([length(operand), length(term)])),
+                    );
                 }
                 _ => {}
             }
@@ -67,23 +82,30 @@ impl<'a> Body<'_, 'a> {
     fn has_fixed_length(&self, term: &Term) -> bool {
         match term {
             Term::Local(local) => self.locals[local.0].format.length().is_some(),
-            Term::Compound(Head::Hide | Head::Primitive(Primitive::Concat | Primitive::Xor), operands) => {
-                operands.iter().all(|operand| self.has_fixed_length(operand))
-            }
+            Term::Compound(
+                Head::Hide | Head::Primitive(Primitive::Concat | Primitive::Xor),
+                operands,
+            ) => operands.iter().all(|operand| self.has_fixed_length(operand)),
             Term::Compound(head, _) => matches!(head, Head::Primitive(_)),
             _ => true,
         }
     }
 
-    /// The length of the nonces that `key` encrypts under: by its own type if it is a declared name, and else by that of
-    /// every key of the program.
+    /// The length of the nonces that `key` encrypts under: by its own type if it is a declared
+    /// name, and else by that of every key of the program.
     fn pattern_length(&self, key: &Term) -> Lowering<u64> {
         let mut lengths = Lengths::new();
-        let slot = self.fetched.iter().find(|(_, value)| value.term == *key).and_then(|(slot, _)| slot.slot_number());
+        let slot = self
+            .fetched
+            .iter()
+            .find(|(_, value)| value.term == *key)
+            .and_then(|(slot, _)| slot.slot_number());
         let decls = slot.and_then(|slot| self.cx.decls.get(self.cx.unit.slots[slot].member));
-        for decl in decls.map_or_else(|| self.cx.decls.program.concrete_decls(), |decl| vec![decl]) {
+        for decl in decls.map_or_else(|| self.cx.decls.program.concrete_decls(), |decl| vec![decl])
+        {
             match &decl.kind {
-                DeclKind::Name { body: NameBody::Base { ty, .. }, .. } | DeclKind::NameType { body: ty, .. } => {
+                DeclKind::Name { body: NameBody::Base { ty, .. }, .. }
+                | DeclKind::NameType { body: ty, .. } => {
                     self.cx.gather_patterns(ty, slot.is_some(), &mut lengths);
                 }
                 DeclKind::Odh { table, .. } => self.cx.gather_row_patterns(table, &mut lengths),
@@ -94,11 +116,12 @@ impl<'a> Body<'_, 'a> {
             [] => Ok(self.cx.unit.suite.size(LengthConstant::Counter)),
             [Some(length)] => Ok(length),
             _ => {
-                let message = "this nonce may have any length, and the keys' patterns do not settle which is right";
+                let message = "this nonce may have any length, and the keys' patterns do not \
+                               settle which is right";
                 let problem = Diagnostic::undecided("nonce-does-not-fit", self.span, message);
-                Err(Box::new(
-                    problem.with_help("parse it from a field of fixed length, such as `Data<adv> ||counter||`"),
-                ))
+                Err(Box::new(problem.with_help(
+                    "parse it from a field of fixed length, such as `Data<adv> ||counter||`",
+                )))
             }
         }
     }
@@ -112,9 +135,13 @@ impl Context<'_> {
                 let count = (pattern.counter, Some(self.unit.suite.size(LengthConstant::Counter)));
                 lengths.insert(self.ghost_length(&pattern.nonce, &[count], &mut { MOST_STEPS }));
             }
-            NameTypeKind::Kdf(table) | NameTypeKind::DualKdf(table) => self.gather_row_patterns(table, lengths),
+            NameTypeKind::Kdf(table) | NameTypeKind::DualKdf(table) => {
+                self.gather_row_patterns(table, lengths)
+            }
             NameTypeKind::Named { id, .. } if follows_names => {
-                if let Some(DeclKind::NameType { body, .. }) = self.decls.get(*id).map(|decl| &decl.kind) {
+                if let Some(DeclKind::NameType { body, .. }) =
+                    self.decls.get(*id).map(|decl| &decl.kind)
+                {
                     self.gather_patterns(body, true, lengths);
                 }
             }
@@ -123,11 +150,20 @@ impl Context<'_> {
     }
 
     fn gather_row_patterns(&self, table: &KdfTable, lengths: &mut Lengths) {
-        table.cases.iter().flat_map(|case| &case.row).for_each(|(_, ty)| self.gather_patterns(ty, false, lengths));
+        table
+            .cases
+            .iter()
+            .flat_map(|case| &case.row)
+            .for_each(|(_, ty)| self.gather_patterns(ty, false, lengths));
     }
 
     /// The length of a value in a type, given those of its variables.
-    fn ghost_length(&self, value: &Atomic, vars: &[(Var, Option<u64>)], steps: &mut usize) -> Option<u64> {
+    fn ghost_length(
+        &self,
+        value: &Atomic,
+        vars: &[(Var, Option<u64>)],
+        steps: &mut usize,
+    ) -> Option<u64> {
         *steps = steps.checked_sub(1)?;
         let size = |constant| Some(self.unit.suite.size(constant));
         let (function, operands) = match &value.kind {
@@ -138,15 +174,18 @@ impl Context<'_> {
             AtomicKind::Apply(function, operands) => (function, operands),
             _ => return None,
         };
-        let lengths: Vec<_> = operands.iter().map(|operand| self.ghost_length(operand, vars, steps)).collect();
+        let lengths: Vec<_> =
+            operands.iter().map(|operand| self.ghost_length(operand, vars, steps)).collect();
         match function {
             Function::Builtin(Builtin::Concat) => lengths.into_iter().sum(),
             Function::Builtin(Builtin::Xor) => lengths.into_iter().min()?,
             Function::Builtin(Builtin::Crh) => size(LengthConstant::Crh),
             Function::Macro(id, _) => match &self.decls.get(*id)?.kind {
-                DeclKind::Macro { params, body, .. } => {
-                    self.ghost_length(body, &Vec::from_iter(params.iter().copied().zip(lengths)), steps)
-                }
+                DeclKind::Macro { params, body, .. } => self.ghost_length(
+                    body,
+                    &Vec::from_iter(params.iter().copied().zip(lengths)),
+                    steps,
+                ),
                 _ => None,
             },
             _ => None,

@@ -1,5 +1,5 @@
-//! Cryptographic operations. Every operand may be secret; a ciphertext is public, and any other result is secret
-//! unless it is an operand that was public already.
+//! Cryptographic operations. Every operand may be secret; a ciphertext is public, and any other
+//! result is secret unless it is an operand that was public already.
 
 use owl_diagnostics::Diagnostic;
 use owl_resolve::ir::{Atomic, Counter, Kind, LengthConstant, Operation, Pattern};
@@ -18,19 +18,27 @@ fn slice(value: &Value, from: u64, count: u64) -> Value {
 }
 
 impl<'a> Body<'_, 'a> {
-    pub(super) fn operation(&mut self, operation: &'a Operation, operands: &'a [Atomic]) -> Lowering<Value> {
+    pub(super) fn operation(
+        &mut self,
+        operation: &'a Operation,
+        operands: &'a [Atomic],
+    ) -> Lowering<Value> {
         let suite = self.cx.unit.suite;
         let secret = |term, size| Value::new(term, Format::sized(true, suite.size(size)));
         Ok(match operation {
-            Operation::AEnc => self.randomised(Primitive::Encrypt, LengthConstant::EncKey, AEAD_NONCE, operands)?,
-            Operation::PkEnc => self.randomised(Primitive::PkEncrypt, LengthConstant::PkePk, PKE_COINS, operands)?,
+            Operation::AEnc => {
+                self.randomised(Primitive::Encrypt, LengthConstant::EncKey, AEAD_NONCE, operands)?
+            }
+            Operation::PkEnc => {
+                self.randomised(Primitive::PkEncrypt, LengthConstant::PkePk, PKE_COINS, operands)?
+            }
             Operation::AeadEnc { counter, pattern } => self.seal(counter, pattern, operands)?,
-            Operation::ADec => {
-                self.strings::<2>(operands).map(|operands| self.open(Effect::Decrypt, terms(operands)))?
-            }
-            Operation::PkDec => {
-                self.strings::<2>(operands).map(|operands| self.open(Effect::PkDecrypt, terms(operands)))?
-            }
+            Operation::ADec => self
+                .strings::<2>(operands)
+                .map(|operands| self.open(Effect::Decrypt, terms(operands)))?,
+            Operation::PkDec => self
+                .strings::<2>(operands)
+                .map(|operands| self.open(Effect::PkDecrypt, terms(operands)))?,
             Operation::AeadDec => {
                 let [key, mut sealed, mut aad, nonce] = self.strings(operands)?;
                 if self.padding() > 0 {
@@ -53,16 +61,24 @@ impl<'a> Body<'_, 'a> {
             Operation::MacVerify => self.check(Effect::CheckMac, operands)?,
             Operation::Verify => self.check(Effect::CheckSignature, operands)?,
             Operation::Kdf { slice: row, .. } => {
-                let size = |kinds: &[Kind]| kinds.iter().map(|kind| suite.size(kind.length())).sum();
+                let size =
+                    |kinds: &[Kind]| kinds.iter().map(|kind| suite.size(kind.length())).sum();
                 let [salt, ikm, info] = terms(self.strings(operands)?);
                 self.require_derivable(size(&row.kinds))?;
-                let whole =
-                    Value::new(Primitive::Kdf.of([salt, ikm, info, Term::Int(size(&row.kinds))]), Format::SECRET);
+                let whole = Value::new(
+                    Primitive::Kdf.of([salt, ikm, info, Term::Int(size(&row.kinds))]),
+                    Format::SECRET,
+                );
                 let length = row.kinds[row.pick].length();
                 match row.kinds.len() {
                     1 => secret(whole.term, length),
                     _ => secret(
-                        slice(&self.settled("row", whole), size(&row.kinds[..row.pick]), suite.size(length)).term,
+                        slice(
+                            &self.settled("row", whole),
+                            size(&row.kinds[..row.pick]),
+                            suite.size(length),
+                        )
+                        .term,
                         length,
                     ),
                 }
@@ -71,7 +87,11 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The operands, of which the first is a key that the primitive fails without.
-    fn keyed<const N: usize>(&mut self, kind: LengthConstant, operands: &'a [Atomic]) -> Lowering<[Value; N]> {
+    fn keyed<const N: usize>(
+        &mut self,
+        kind: LengthConstant,
+        operands: &'a [Atomic],
+    ) -> Lowering<[Value; N]> {
         let strings = self.strings(operands)?;
         self.require_key(&strings[0], kind)?;
         Ok(strings)
@@ -96,18 +116,28 @@ impl<'a> Body<'_, 'a> {
     ) -> Lowering<Value> {
         let [key, message] = self.keyed(kind, operands)?;
         let bounds = message.length().plus(Bounds::exactly(coins + AEAD_TAG));
-        let length = message.format.length().and_then(|length| length.checked_add(coins + AEAD_TAG));
+        let length =
+            message.format.length().and_then(|length| length.checked_add(coins + AEAD_TAG));
         let coins = self.effect("coins", Effect::Draw, [Term::Int(coins)], Format::SECRET);
-        Ok(Value::new(primitive.of(terms([key, message, coins])), Format::Bytes { secret: false, length })
-            .within(bounds))
+        Ok(Value::new(
+            primitive.of(terms([key, message, coins])),
+            Format::Bytes { secret: false, length },
+        )
+        .within(bounds))
     }
 
-    /// The zeros in front of a counter's ciphertext that make it as long as one of `aenc`. They are authenticated.
+    /// The zeros in front of a counter's ciphertext that make it as long as one of `aenc`. They are
+    /// authenticated.
     fn padding(&self) -> u64 {
         self.cx.cipher_overhead - AEAD_TAG
     }
 
-    fn seal(&mut self, counter: &Counter, pattern: &'a Pattern, operands: &'a [Atomic]) -> Lowering<Value> {
+    fn seal(
+        &mut self,
+        counter: &Counter,
+        pattern: &'a Pattern,
+        operands: &'a [Atomic],
+    ) -> Lowering<Value> {
         let [key, message, mut aad] = self.keyed(LengthConstant::EncKey, operands)?;
         let bounds = message.length().plus(Bounds::exactly(AEAD_TAG));
         let key = self.settled("key", key);
@@ -115,15 +145,21 @@ impl<'a> Body<'_, 'a> {
         self.bind(pattern.counter, count);
         let nonce = self.atomic(&pattern.nonce).and_then(|nonce| self.bytes(nonce))?;
         if nonce.format.length().is_none_or(|length| length > AEAD_NONCE) {
-            let message = format!("this nonce may be longer than the cipher's {AEAD_NONCE} bytes, or vary in length");
+            let message = format!(
+                "this nonce may be longer than the cipher's {AEAD_NONCE} bytes, or vary in length"
+            );
             let problem = Diagnostic::undecided("nonce-does-not-fit", self.span, message);
-            return Err(Box::new(problem.with_help("build it from values whose types fix their lengths")));
+            return Err(Box::new(
+                problem.with_help("build it from values whose types fix their lengths"),
+            ));
         }
         let zeros = (self.padding() > 0).then(|| Value::literal(vec![0; self.padding() as usize]));
         aad = Value::concat(zeros.clone().into_iter().chain([aad]).collect());
         let length = message.format.length().and_then(|length| length.checked_add(AEAD_TAG));
-        let sealed =
-            Value::new(Primitive::Seal.of(terms([key, nonce, aad, message])), Format::Bytes { secret: false, length });
+        let sealed = Value::new(
+            Primitive::Seal.of(terms([key, nonce, aad, message])),
+            Format::Bytes { secret: false, length },
+        );
         Ok(Value::concat(zeros.into_iter().chain([sealed.within(bounds)]).collect()))
     }
 }

@@ -54,15 +54,22 @@ fn token_type(kind: SymbolKind) -> u32 {
     TYPES.iter().take_while(|&&other| other != name).count() as u32
 }
 
-/// A use of a variable has the secrecy proved at that place, and its binder the greatest of its uses.
-fn secrecy(project: &Project, outcome: &Outcome, references: &[Reference]) -> BTreeMap<Span, Secrecy> {
+/// A use of a variable has the secrecy proved at that place, and its binder the greatest of its
+/// uses.
+fn secrecy(
+    project: &Project,
+    outcome: &Outcome,
+    references: &[Reference],
+) -> BTreeMap<Span, Secrecy> {
     fn raise(known: &mut BTreeMap<Span, Secrecy>, span: Span, secrecy: Secrecy) {
         known.entry(span).and_modify(|old| *old = secrecy.max(*old)).or_insert(secrecy);
     }
     let mut known = BTreeMap::new();
     for (def, nodes) in &outcome.secrecy {
-        for (nodes, secrecy) in [(&nodes.public, Secrecy::Public), (&nodes.secret, Secrecy::Secret)] {
-            let spans = nodes.iter().filter_map(|node| project.node_spans.get(def)?.get(node.0 as usize));
+        for (nodes, secrecy) in [(&nodes.public, Secrecy::Public), (&nodes.secret, Secrecy::Secret)]
+        {
+            let spans =
+                nodes.iter().filter_map(|node| project.node_spans.get(def)?.get(node.0 as usize));
             spans.for_each(|&span| raise(&mut known, span, secrecy));
         }
     }
@@ -70,11 +77,19 @@ fn secrecy(project: &Project, outcome: &Outcome, references: &[Reference]) -> BT
     for name in &outcome.names {
         let mut within = definitions.range(Span { end: name.span.start, ..name.span }..);
         if let Some((&span, _)) = within.find(|(_, symbol)| symbol.kind == SymbolKind::Name) {
-            raise(&mut known, span, if name.always_public { Secrecy::Public } else { Secrecy::Secret });
+            raise(
+                &mut known,
+                span,
+                if name.always_public { Secrecy::Public } else { Secrecy::Secret },
+            );
         }
     }
     for &Reference { span, target } in references {
-        let (from, to) = if definitions[&target].kind == SymbolKind::Name { (target, span) } else { (span, target) };
+        let (from, to) = if definitions[&target].kind == SymbolKind::Name {
+            (target, span)
+        } else {
+            (span, target)
+        };
         if let Some(&secrecy) = known.get(&from) {
             raise(&mut known, to, secrecy);
         }
@@ -93,18 +108,34 @@ pub fn tokens(query: Query, options: Options) -> Option<Value> {
     }
     let (references, definitions) = (references_in(project), &project.symbols.definitions);
     let secrecy = secrecy(project, unit.coloured.get()?, &references);
-    let used = references.iter().map(|reference| (reference.span, (definitions[&reference.target].kind, 0)));
+    let used = references
+        .iter()
+        .map(|reference| (reference.span, (definitions[&reference.target].kind, 0)));
     let declared = definitions.iter().map(|(&span, symbol)| (span, (symbol.kind, DECLARATION)));
-    let tokens: BTreeMap<_, _> = used.chain(declared).filter(|(span, _)| span.file == query.file).collect();
+    let tokens: BTreeMap<_, _> =
+        used.chain(declared).filter(|(span, _)| span.file == query.file).collect();
 
-    let width = |start: usize, end: u32| query.source.text[start..end as usize].encode_utf16().count() as u32;
-    let (mut data, mut previous_line, mut previous_start) = (Vec::new(), 0, query.source.line_range(0).start);
+    let width = |start: usize, end: u32| {
+        query.source.text[start..end as usize].encode_utf16().count() as u32
+    };
+    let (mut data, mut previous_line, mut previous_start) =
+        (Vec::new(), 0, query.source.line_range(0).start);
     for (span, (kind, modifiers)) in tokens {
         let line = query.source.line_of(span.start);
-        let from = if line == previous_line { previous_start } else { query.source.line_range(line).start };
+        let from = if line == previous_line {
+            previous_start
+        } else {
+            query.source.line_range(line).start
+        };
         let modifiers = modifiers | secrecy.get(&span).map_or(0, |&secrecy| secrecy as u32);
         let length = width(span.start as usize, span.end);
-        data.extend([(line - previous_line) as u32, width(from, span.start), length, token_type(kind), modifiers]);
+        data.extend([
+            (line - previous_line) as u32,
+            width(from, span.start),
+            length,
+            token_type(kind),
+            modifiers,
+        ]);
         (previous_line, previous_start) = (line, span.start as usize);
     }
     Some(json!({"data": data}))

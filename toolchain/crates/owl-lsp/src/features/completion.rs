@@ -1,4 +1,5 @@
-//! Completion. The text is parsed again with a word at the cursor, and the word's place says what may stand there.
+//! Completion. The text is parsed again with a word at the cursor, and the word's place says what
+//! may stand there.
 
 use std::collections::BTreeSet;
 
@@ -13,13 +14,15 @@ use super::{Query, one_line, primitive_signature, primitives};
 
 const PLACEHOLDER: &str = "placeholder";
 
-const TYPE_WORDS: &str =
-    "Unit Ghost Bool Data Const Option Lemma Name SecName PubName if sec exists vk dhpk encpk shared_secret";
-const NAME_TYPE_WORDS: &str = "nonce DH enckey mackey pkekey sigkey st_aead kdf dualkdf strict public";
-const PHRASE_WORDS: &str = "let in if then else case as otherwise parse input output to endpoint call guard get get_vk \
-    get_encpk get_counter inc_counter lookup write pack unpack true false corr_case pcase nameOf when false_elim \
-    assert assume admit ghost proof forall exists choose_idx choose_bv debug gkdf sec corr happened True False adv \
-    requires";
+const TYPE_WORDS: &str = "Unit Ghost Bool Data Const Option Lemma Name SecName PubName if sec \
+                          exists vk dhpk encpk shared_secret";
+const NAME_TYPE_WORDS: &str =
+    "nonce DH enckey mackey pkekey sigkey st_aead kdf dualkdf strict public";
+const PHRASE_WORDS: &str = "let in if then else case as otherwise parse input output to endpoint \
+                            call guard get get_vk get_encpk get_counter inc_counter lookup write \
+                            pack unpack true false corr_case pcase nameOf when false_elim assert \
+                            assume admit ghost proof forall exists choose_idx choose_bv debug \
+                            gkdf sec corr happened True False adv requires";
 
 /// What may stand at the cursor.
 struct Wanted {
@@ -56,18 +59,36 @@ fn wanted_by(holder: Kind, is_path: bool) -> Option<Wanted> {
                 Call => as_path(&[Def, Module]),
                 Lookup | Write => as_path(&[Table, Module]),
                 GetCounter | IncCounter => as_path(&[Counter, Module]),
-                Group | Block | Proof | If | Case | Parse | Output | Pack | Forall | Assert | Assume | Admit => None,
+                Group | Block | Proof | If | Case | Parse | Output | Pack | Forall | Assert
+                | Assume | Admit => None,
             }
         }
-        Kind::File | Kind::Error | Kind::Signature | Kind::Field | Kind::Path | Kind::Quantified => None,
+        Kind::File
+        | Kind::Error
+        | Kind::Signature
+        | Kind::Field
+        | Kind::Path
+        | Kind::Quantified => None,
         Kind::Indices | Kind::IndexBinders | Kind::Binders | Kind::Args | Kind::Triple => None,
         Kind::Params | Kind::Param(_) | Kind::Comparison(_) | Kind::Atomic(_) => None,
         Kind::KdfTable | Kind::KdfCase | Kind::RowEntry | Kind::Slice | Kind::Pattern => None,
-        Kind::Expr | Kind::Prefix(_) | Kind::Binding | Kind::Lemma(_) | Kind::DebugCommand(_) => None,
+        Kind::Expr | Kind::Prefix(_) | Kind::Binding | Kind::Lemma(_) | Kind::DebugCommand(_) => {
+            None
+        }
         Kind::OtherwiseArm | Kind::Condition | Kind::Attribute => None,
         // A leaf holds nothing.
-        Kind::Token(_) | Kind::Skipped | Kind::Ident | Kind::Binder | Kind::Nat | Kind::Hex | Kind::Quoted => None,
-        Kind::Length | Kind::Operator(_) | Kind::Connective(_) | Kind::Sort(_) | Kind::Strictness(_) => None,
+        Kind::Token(_)
+        | Kind::Skipped
+        | Kind::Ident
+        | Kind::Binder
+        | Kind::Nat
+        | Kind::Hex
+        | Kind::Quoted => None,
+        Kind::Length
+        | Kind::Operator(_)
+        | Kind::Connective(_)
+        | Kind::Sort(_)
+        | Kind::Strictness(_) => None,
         Kind::Side(_) => None,
     }
 }
@@ -77,22 +98,35 @@ fn wanted(path: &[&Node], before: &str) -> Wanted {
     if path.last().is_some_and(|leaf| leaf.kind == Kind::Binder) {
         return only(&[], "");
     }
-    let holder = path.iter().rev().skip(1).map(|node| node.kind).find(|&kind| kind != Kind::Path).unwrap_or(Kind::File);
-    let is_in_def = path.iter().any(|node| matches!(node.kind, Kind::Decl(DeclTag::Def | DeclTag::DefHeader)));
+    let holder = path
+        .iter()
+        .rev()
+        .skip(1)
+        .map(|node| node.kind)
+        .find(|&kind| kind != Kind::Path)
+        .unwrap_or(Kind::File);
+    let is_in_def =
+        path.iter().any(|node| matches!(node.kind, Kind::Decl(DeclTag::Def | DeclTag::DefHeader)));
     let starts_line = before.rsplit(['\n', '\r']).next().is_some_and(|line| line.trim().is_empty());
     if let Some(wanted) = wanted_by(holder, path.iter().any(|node| node.kind == Kind::Path)) {
         wanted
     } else if before.ends_with('|') {
         Wanted { words: LengthConstant::ALL.map(|(_, word)| word).into(), ..only(&[], "") }
     } else if holder != Kind::Error {
-        Wanted { values: true, ..only(&[Function, Struct, Field, Variant, Predicate, Module], PHRASE_WORDS) }
+        Wanted {
+            values: true,
+            ..only(&[Function, Struct, Field, Variant, Predicate, Module], PHRASE_WORDS)
+        }
     } else if starts_line && !is_in_def {
         Wanted { words: DECLARATION_WORDS.into(), ..only(&[], "") }
     } else {
         Wanted {
             values: true,
             words: [PHRASE_WORDS, TYPE_WORDS].into_iter().flat_map(str::split_whitespace).collect(),
-            members: &[Function, Struct, Field, Variant, Predicate, Module, Name, Type, Enum, Def, Locality],
+            members: &[
+                Function, Struct, Field, Variant, Predicate, Module, Name, Type, Enum, Def,
+                Locality,
+            ],
         }
     }
 }
@@ -102,7 +136,10 @@ fn binders<'a>(node: &'a Node, found: &mut Vec<&'a Node>) {
     use Kind::{Binders, Binding, Field, IndexBinders, Prefix, Quantified, Signature};
     if node.kind == Kind::Binder {
         found.push(node);
-    } else if matches!(node.kind, Prefix(_) | Binding | Field | Signature | IndexBinders | Binders | Quantified) {
+    } else if matches!(
+        node.kind,
+        Prefix(_) | Binding | Field | Signature | IndexBinders | Binders | Quantified
+    ) {
         node.children.iter().for_each(|child| binders(child, found));
     }
 }
@@ -111,8 +148,15 @@ fn binders<'a>(node: &'a Node, found: &mut Vec<&'a Node>) {
 fn variables<'a>(path: &[&'a Node], offset: u32) -> Vec<&'a Node> {
     let mut found = Vec::new();
     // A `let` is not in scope in its own value, nor a field in its own type.
-    for holder in path.iter().filter(|holder| !matches!(holder.kind, Kind::Prefix(_) | Kind::Binding | Kind::Field)) {
-        holder.children.iter().take_while(|child| child.end < offset).for_each(|child| binders(child, &mut found));
+    for holder in path
+        .iter()
+        .filter(|holder| !matches!(holder.kind, Kind::Prefix(_) | Kind::Binding | Kind::Field))
+    {
+        holder
+            .children
+            .iter()
+            .take_while(|child| child.end < offset)
+            .for_each(|child| binders(child, &mut found));
     }
     found.reverse();
     found
@@ -120,8 +164,11 @@ fn variables<'a>(path: &[&'a Node], offset: u32) -> Vec<&'a Node> {
 
 /// Whether the member is declared before the cursor, in a body that encloses it.
 fn is_in_scope(query: Query, member: Span) -> bool {
-    let around = query.project.tree(member.file).into_iter().flat_map(|tree| tree.around(member.start));
-    let body = around.filter(|node| matches!(node.kind, Kind::Module(tag) if tag != ModuleTag::Named)).last();
+    let around =
+        query.project.tree(member.file).into_iter().flat_map(|tree| tree.around(member.start));
+    let body = around
+        .filter(|node| matches!(node.kind, Kind::Module(tag) if tag != ModuleTag::Named))
+        .last();
     (member.file != query.file || member.end < query.offset)
         && body.is_none_or(|body| query.touches(body.span(member.file)))
 }
@@ -153,13 +200,18 @@ pub fn complete(query: Query) -> Value {
     let tree = owl_syntax::parse(query.file, &text).root;
     let inside = before.len() as u32 + 1;
     let path: Vec<_> = tree.around(inside).collect();
-    if !path.last().is_some_and(|leaf| matches!(leaf.kind, Kind::Ident | Kind::Binder | Kind::Length)) {
+    if !path
+        .last()
+        .is_some_and(|leaf| matches!(leaf.kind, Kind::Ident | Kind::Binder | Kind::Length))
+    {
         // The cursor is in a comment or a string.
         return json!([]);
     }
     let wanted = wanted(&path, before);
     let (sources, definitions) = (&query.project.sources, &query.project.symbols.definitions);
-    let qualifier = before.strip_suffix('.').map(|path| &path[path.trim_end_matches(is_identifier_char).len()..]);
+    let qualifier = before
+        .strip_suffix('.')
+        .map(|path| &path[path.trim_end_matches(is_identifier_char).len()..]);
 
     let (mut items, mut seen) = (Vec::new(), BTreeSet::new());
     let mut offer = |label: &str, kind: u8, detail: String, doc: &str| {
@@ -171,29 +223,50 @@ pub fn complete(query: Query) -> Value {
     };
     let members: Vec<Span> = match qualifier {
         Some(word) => {
-            let modules =
-                definitions.iter().filter(|(span, symbol)| symbol.kind == Module && sources.text(**span) == word);
+            let modules = definitions
+                .iter()
+                .filter(|(span, symbol)| symbol.kind == Module && sources.text(**span) == word);
             modules.flat_map(|(_, module)| module.members.clone()).collect()
         }
         None => {
             let is_arm = wanted.members == [Variant];
-            let kinds = definitions.iter().filter(|(_, symbol)| wanted.members.contains(&symbol.kind));
-            kinds.map(|(span, _)| *span).filter(|&span| is_arm || is_in_scope(query, span)).collect()
+            let kinds =
+                definitions.iter().filter(|(_, symbol)| wanted.members.contains(&symbol.kind));
+            kinds
+                .map(|(span, _)| *span)
+                .filter(|&span| is_arm || is_in_scope(query, span))
+                .collect()
         }
     };
     let is_plain = qualifier.is_none();
     for binder in variables(&path, inside).into_iter().filter(|_| wanted.values && is_plain) {
-        let summary = definitions.get(&binder.span(query.file)).map(|symbol| one_line(sources.text(symbol.summary)));
+        let summary = definitions
+            .get(&binder.span(query.file))
+            .map(|symbol| one_line(sources.text(symbol.summary)));
         offer(binder.text(&text), item_kind(Variable), summary.unwrap_or_default(), "");
     }
     for (span, symbol) in members.iter().filter_map(|span| definitions.get_key_value(span)) {
         if wanted.members.contains(&symbol.kind) {
-            offer(sources.text(*span), item_kind(symbol.kind), one_line(sources.text(symbol.summary)), &symbol.doc);
+            offer(
+                sources.text(*span),
+                item_kind(symbol.kind),
+                one_line(sources.text(symbol.summary)),
+                &symbol.doc,
+            );
         }
     }
     for primitive in primitives().filter(|_| wanted.values && is_plain) {
-        offer(primitive.word, item_kind(Function), primitive_signature(primitive), primitive.summary);
+        offer(
+            primitive.word,
+            item_kind(Function),
+            primitive_signature(primitive),
+            primitive.summary,
+        );
     }
-    wanted.words.iter().filter(|_| is_plain).for_each(|word| offer(word, KEYWORD, String::new(), ""));
+    wanted
+        .words
+        .iter()
+        .filter(|_| is_plain)
+        .for_each(|word| offer(word, KEYWORD, String::new(), ""));
     items.into()
 }

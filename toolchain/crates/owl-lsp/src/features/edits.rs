@@ -12,8 +12,9 @@ pub fn quick_fixes(query: Query, range: Range, progress: &Progress) -> Value {
     let mut fixes: Vec<&Fix> = Vec::new();
     for diagnostic in progress.diagnostics(query.snapshot, query.position) {
         let (span, line) = (diagnostic.span, |offset| query.source.line_of(offset));
-        let is_near =
-            span.file == query.file && line(span.start) <= range.end.line && range.start.line <= line(span.end);
+        let is_near = span.file == query.file
+            && line(span.start) <= range.end.line
+            && range.start.line <= line(span.end);
         fixes.extend(diagnostic.fix.as_ref().filter(|fix| is_near && !fixes.contains(fix)));
     }
     let action = |fix: &Fix| {
@@ -26,8 +27,8 @@ pub fn quick_fixes(query: Query, range: Range, progress: &Progress) -> Value {
 }
 
 pub fn format(query: Query) -> Answer {
-    let text =
-        owl_syntax::format(query.file, &query.source.text).map_err(|faults| mend_first(query.project, &faults[0]))?;
+    let text = owl_syntax::format(query.file, &query.source.text)
+        .map_err(|faults| mend_first(query.project, &faults[0]))?;
     let whole = Span { file: query.file, start: 0, end: query.source.text.len() as u32 };
     let edit = json!({"range": protocol::range(query.source, whole), "newText": text});
     Ok((text != query.source.text).then_some(edit).into_iter().collect())

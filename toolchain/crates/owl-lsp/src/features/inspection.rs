@@ -1,4 +1,5 @@
-//! Hovers and the context at the cursor: what the checker knows at one place, in each corruption case.
+//! Hovers and the context at the cursor: what the checker knows at one place, in each corruption
+//! case.
 
 use owl_check::{CaseView, DefStatus, Options, Outcome, ValueView};
 use owl_diagnostics::Span;
@@ -17,7 +18,9 @@ const LONGEST_DECLARATION: usize = 2_000;
 /// The name of the def at the cursor, if it has a body that parses.
 fn def_around<'a>(query: Query<'a>) -> Option<Ident<'a>> {
     query.tree.around(query.offset).find_map(|node| {
-        let DeclForm::Def { name, body: Some(Body::Expr(_)), .. } = Decl::cast(node)?.complete_form()? else {
+        let DeclForm::Def { name, body: Some(Body::Expr(_)), .. } =
+            Decl::cast(node)?.complete_form()?
+        else {
             return None;
         };
         Some(name)
@@ -26,7 +29,8 @@ fn def_around<'a>(query: Query<'a>) -> Option<Ident<'a>> {
 
 fn views(query: Query, options: Options) -> Vec<CaseView> {
     let options = Options { inspect: Some((query.file, query.offset)), ..options };
-    def_around(query).map_or_else(Vec::new, |_| owl_report::check(query.project, &options, &|_| {}).views)
+    def_around(query)
+        .map_or_else(Vec::new, |_| owl_report::check(query.project, &options, &|_| {}).views)
 }
 
 fn secrecy(value: &ValueView) -> &'static str {
@@ -44,13 +48,19 @@ pub fn hover(query: Query, options: Options) -> Option<Value> {
     let (span, text) = match symbol_at(query) {
         Some((span, targets)) => {
             let symbol = &query.project.symbols.definitions[&targets[0]];
-            let cases = (symbol.kind == SymbolKind::Variable).then(|| value_by_case(&views(query, options))).flatten();
+            let cases = (symbol.kind == SymbolKind::Variable)
+                .then(|| value_by_case(&views(query, options)))
+                .flatten();
             (span, cases.map_or_else(|| declaration(query, targets[0], symbol), |(_, text)| text))
         }
         None => {
-            let leaf = query.tree.around(query.offset).last().filter(|node| node.children.is_empty())?;
+            let leaf =
+                query.tree.around(query.offset).last().filter(|node| node.children.is_empty())?;
             match primitives().find(|primitive| primitive.word == leaf.text(&query.source.text)) {
-                Some(primitive) => (leaf.span(query.file), code(&primitive_signature(primitive)) + primitive.summary),
+                Some(primitive) => (
+                    leaf.span(query.file),
+                    code(&primitive_signature(primitive)) + primitive.summary,
+                ),
                 None => value_by_case(&views(query, options))?,
             }
         }
@@ -68,7 +78,9 @@ fn code(text: &str) -> String {
 /// Keeps a user's words from being read as Markdown, but for `code` between backticks.
 fn prose(text: &str) -> String {
     let escape = |c: char| c.is_ascii_punctuation().then_some('\\').into_iter().chain([c]);
-    let is_balanced = text.matches('`').count().is_multiple_of(2) && !text.contains("``") && !text.contains("\n\n");
+    let is_balanced = text.matches('`').count().is_multiple_of(2)
+        && !text.contains("``")
+        && !text.contains("\n\n");
     if !is_balanced {
         return text.chars().flat_map(escape).collect();
     }
@@ -83,7 +95,9 @@ fn prose(text: &str) -> String {
 fn value_by_case(views: &[CaseView]) -> Option<(Span, String)> {
     let mut groups: Vec<(&ValueView, Vec<&str>)> = Vec::new();
     for (view, focus) in views.iter().filter_map(|view| Some((view, view.focus.as_ref()?))) {
-        let known = groups.iter().position(|(other, _)| (&other.ty, other.public) == (&focus.ty, focus.public));
+        let known = groups
+            .iter()
+            .position(|(other, _)| (&other.ty, other.public) == (&focus.ty, focus.public));
         let position = known.unwrap_or_else(|| {
             groups.push((focus, Vec::new()));
             groups.len() - 1
@@ -91,7 +105,11 @@ fn value_by_case(views: &[CaseView]) -> Option<(Span, String)> {
         groups[position].1.extend(view.case.as_deref().filter(|case| !case.is_empty()));
     }
     let describe = |(value, cases): &(&ValueView, Vec<&str>)| {
-        let typing = if value.name.is_empty() { value.ty.clone() } else { format!("{} : {}", value.name, value.ty) };
+        let typing = if value.name.is_empty() {
+            value.ty.clone()
+        } else {
+            format!("{} : {}", value.name, value.ty)
+        };
         let mut when = cases.iter().take(MOST_CASES).copied().collect::<Vec<_>>().join("; ");
         if groups.len() == 1 && cases.len() > 1 {
             when = "in every case".into();
@@ -100,7 +118,10 @@ fn value_by_case(views: &[CaseView]) -> Option<(Span, String)> {
         }
         format!("{}**{}** {}", code(&typing), secrecy(value), prose(&when))
     };
-    Some((groups.first()?.0.span, groups.iter().map(describe).collect::<Vec<_>>().join("\n\n---\n\n")))
+    Some((
+        groups.first()?.0.span,
+        groups.iter().map(describe).collect::<Vec<_>>().join("\n\n---\n\n"),
+    ))
 }
 
 fn declaration(query: Query, ident: Span, symbol: &Symbol) -> String {
@@ -112,14 +133,17 @@ fn declaration(query: Query, ident: Span, symbol: &Symbol) -> String {
         _ => shown.into(),
     };
     let finding = query.unit.outcome.get().and_then(|outcome| finding(outcome, ident, symbol.kind));
-    let paragraphs = [Some(symbol.doc.clone()), finding].into_iter().flatten().filter(|text| !text.is_empty());
+    let paragraphs =
+        [Some(symbol.doc.clone()), finding].into_iter().flatten().filter(|text| !text.is_empty());
     code(&heading) + &paragraphs.map(|text| prose(&text)).collect::<Vec<_>>().join("\n\n")
 }
 
 /// What the latest check proved of a name or a def.
 fn finding(outcome: &Outcome, ident: Span, kind: SymbolKind) -> Option<String> {
-    let holds = |span: Span| span.file == ident.file && span.start <= ident.start && ident.end <= span.end;
-    let caveat = if outcome.holes().next().is_some() { ", assuming the holes in the proof" } else { "" };
+    let holds =
+        |span: Span| span.file == ident.file && span.start <= ident.start && ident.end <= span.end;
+    let caveat =
+        if outcome.holes().next().is_some() { ", assuming the holes in the proof" } else { "" };
     match kind {
         SymbolKind::Name if outcome.is_proof() => {
             let name = outcome.names.iter().find(|name| holds(name.span))?;

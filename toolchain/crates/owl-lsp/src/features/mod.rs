@@ -36,7 +36,8 @@ pub fn capabilities(client: &Value) -> Value {
     const WHOLE_TEXT: u8 = 1;
     let prepares_renames = client["textDocument"]["rename"]["prepareSupport"] == true;
     let moved = [("**/*.{owl,owli}", "file"), ("**", "folder")];
-    let moved = moved.map(|(glob, kind)| json!({"scheme": "file", "pattern": {"glob": glob, "matches": kind}}));
+    let moved = moved
+        .map(|(glob, kind)| json!({"scheme": "file", "pattern": {"glob": glob, "matches": kind}}));
     json!({
         "textDocumentSync": {"openClose": true, "change": WHOLE_TEXT, "save": true},
         "hoverProvider": true,
@@ -95,14 +96,21 @@ pub fn answer(method: &str, snapshot: &Snapshot, params: &Params, progress: &Pro
     let query = Query::new(snapshot, params);
     let answer = match method.strip_prefix("textDocument/").unwrap_or_default() {
         "definition" => query.map(navigation::definition),
-        "references" => query.map(|query| navigation::references(query, params.context["includeDeclaration"] != false)),
+        "references" => query.map(|query| {
+            navigation::references(query, params.context["includeDeclaration"] != false)
+        }),
         "prepareRename" => query.map(rename::prepare).transpose()?,
         "documentSymbol" => query.map(outline::outline),
         "completion" => query.map(completion::complete),
         "signatureHelp" => query.and_then(signature::help),
         "codeAction" => query.map(|query| edits::quick_fixes(query, params.range, progress)),
         "formatting" => query.map(edits::format).transpose()?,
-        _ => return Err(refusal(ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
+        _ => {
+            return Err(refusal(
+                ErrorCode::MethodNotFound,
+                format!("there is no method `{method}`"),
+            ));
+        }
     };
     Ok(answer.unwrap_or_default())
 }
@@ -111,13 +119,20 @@ pub fn needs_checker(method: &str) -> bool {
     [HOVER, CONTEXT, COLOURS, RENAME, TRIAL, REHEARSAL].contains(&method)
 }
 
-pub fn answer_with_checker(method: &str, snapshot: &Snapshot, params: &Params, cancel: Arc<AtomicBool>) -> Answer {
+pub fn answer_with_checker(
+    method: &str,
+    snapshot: &Snapshot,
+    params: &Params,
+    cancel: Arc<AtomicBool>,
+) -> Answer {
     let options = Options { cancel, ..snapshot.options() };
     let query = Query::new(snapshot, params);
     let answer = match method {
         HOVER => query.and_then(|query| inspection::hover(query, options)),
         CONTEXT => query.and_then(|query| inspection::context(query, options)),
-        RENAME => query.map(|query| rename::rename(query, &params.new_name, &options)).transpose()?,
+        RENAME => {
+            query.map(|query| rename::rename(query, &params.new_name, &options)).transpose()?
+        }
         TRIAL => trial::trial(snapshot, &params.declarations, options),
         REHEARSAL => trial::rehearsal(snapshot),
         _ => query.and_then(|query| colours::tokens(query, options)),
@@ -144,5 +159,9 @@ fn one_line(text: &str) -> String {
     const LONGEST: usize = 200;
     let words: Vec<_> = text[..text.floor_char_boundary(8 * LONGEST)].split_whitespace().collect();
     let line = words.join(" ");
-    if line.len() <= LONGEST { line } else { format!("{}…", &line[..line.floor_char_boundary(LONGEST)]) }
+    if line.len() <= LONGEST {
+        line
+    } else {
+        format!("{}…", &line[..line.floor_char_boundary(LONGEST)])
+    }
 }

@@ -17,11 +17,16 @@ use crate::workspace::file_in;
 pub fn references_in(project: &Project) -> Vec<Reference> {
     let symbols = &project.symbols;
     let mut variants = BTreeMap::<_, Vec<Span>>::new();
-    for (&span, _) in symbols.definitions.iter().filter(|(_, symbol)| symbol.kind == SymbolKind::Variant) {
+    for (&span, _) in
+        symbols.definitions.iter().filter(|(_, symbol)| symbol.kind == SymbolKind::Variant)
+    {
         variants.entry(project.sources.text(span)).or_default().push(span);
     }
     // The `_` that `;` binds has no definition to go to.
-    let declared = symbols.references.iter().filter(|reference| symbols.definitions.contains_key(&reference.target));
+    let declared = symbols
+        .references
+        .iter()
+        .filter(|reference| symbols.definitions.contains_key(&reference.target));
     let mut references: Vec<_> = declared.copied().collect();
     for (file, tree) in (0..).map(FileId).zip(&project.trees) {
         // An arm that is still being typed has its variant already.
@@ -34,7 +39,8 @@ pub fn references_in(project: &Project) -> Vec<Reference> {
     references
 }
 
-/// The identifier at the cursor, and what it may denote. A declaration that completes no other denotes itself.
+/// The identifier at the cursor, and what it may denote. A declaration that completes no other
+/// denotes itself.
 pub fn symbol_at(query: Query) -> Option<(Span, Vec<Span>)> {
     let mut here = references_in(query.project);
     here.retain(|reference| query.touches(reference.span));
@@ -49,7 +55,9 @@ pub fn symbol_at(query: Query) -> Option<(Span, Vec<Span>)> {
 
 pub fn definition(query: Query) -> Value {
     let workspace = &query.snapshot.workspace;
-    if let Some((_, path)) = query.project.symbols.includes.iter().find(|(span, _)| query.touches(*span)) {
+    if let Some((_, path)) =
+        query.project.symbols.includes.iter().find(|(span, _)| query.touches(*span))
+    {
         return json!([{"uri": workspace.uri(path), "range": protocol::Range::default()}]);
     }
     let targets = symbol_at(query).into_iter().flat_map(|(_, targets)| targets);
@@ -72,14 +80,16 @@ pub fn occurrences(query: Query) -> Option<Occurrences> {
     for (position, project) in projects.iter().enumerate() {
         let start = Span { file: file_in(project, home)?, ..targets[0] };
         for span in linked(project, start) {
-            places.entry((project.sources.file(span.file).path.clone(), span.start)).or_insert((position, span));
+            places
+                .entry((project.sources.file(span.file).path.clone(), span.start))
+                .or_insert((position, span));
         }
     }
     Some(Occurrences { projects, places })
 }
 
-/// Follows references both ways, so that a completion goes with its forward declaration, and a member with the
-/// member of a module type that it meets.
+/// Follows references both ways, so that a completion goes with its forward declaration, and a
+/// member with the member of a module type that it meets.
 fn linked(project: &Project, start: Span) -> BTreeSet<Span> {
     let mut neighbours = BTreeMap::<Span, Vec<Span>>::new();
     for Reference { span, target } in references_in(project) {
@@ -97,6 +107,8 @@ fn linked(project: &Project, start: Span) -> BTreeSet<Span> {
 pub fn references(query: Query, with_declarations: bool) -> Value {
     let Some(Occurrences { projects, places }) = occurrences(query) else { return Value::Null };
     let places = places.into_values().map(|(position, span)| (&projects[position], span));
-    let wanted = places.filter(|(project, span)| with_declarations || !project.symbols.definitions.contains_key(span));
+    let wanted = places.filter(|(project, span)| {
+        with_declarations || !project.symbols.definitions.contains_key(span)
+    });
     wanted.map(|(project, span)| query.snapshot.workspace.location(project, span)).collect()
 }

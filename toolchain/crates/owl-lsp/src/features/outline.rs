@@ -43,22 +43,33 @@ fn declaration(query: Query, decl: Decl, depth: usize) -> Option<Value> {
     let (name, icon, members) = match decl.form() {
         Module { name, body, .. } | ModuleType { name, body, .. } => {
             let items = items_of(body).filter(|_| has_room);
-            (name, Icon::Module, items.map_or_else(Vec::new, |items| declarations(query, items, depth + 1)))
+            (
+                name,
+                Icon::Module,
+                items.map_or_else(Vec::new, |items| declarations(query, items, depth + 1)),
+            )
         }
-        Struct { name, fields, .. } => {
-            (name, Icon::Struct, fields.iter().filter(|_| has_room).map(|own| field(query, own)).collect())
-        }
-        Enum { name, variants, .. } => {
-            (name, Icon::Enum, variants.iter().filter(|_| has_room).map(|own| variant(query, own)).collect())
-        }
+        Struct { name, fields, .. } => (
+            name,
+            Icon::Struct,
+            fields.iter().filter(|_| has_room).map(|own| field(query, own)).collect(),
+        ),
+        Enum { name, variants, .. } => (
+            name,
+            Icon::Enum,
+            variants.iter().filter(|_| has_room).map(|own| variant(query, own)).collect(),
+        ),
         Locality { name, .. } | LocalityAlias { name, .. } => (name, Icon::Namespace, vec![]),
         Type { name, .. } | NameType { name, .. } => (name, Icon::Class, vec![]),
         Def { name, .. } | DefHeader { name, .. } => (name, Icon::Method, vec![]),
-        Func { name, .. } | UninterpretedFunc { name, .. } | Predicate { name, .. } => (name, Icon::Function, vec![]),
-        Counter { name, .. } | Table { name, .. } => (name, Icon::Variable, vec![]),
-        AbstractName { name, .. } | BaseName { name, .. } | NameAbbreviation { name, .. } | Odh { name, .. } => {
-            (name, Icon::Key, vec![])
+        Func { name, .. } | UninterpretedFunc { name, .. } | Predicate { name, .. } => {
+            (name, Icon::Function, vec![])
         }
+        Counter { name, .. } | Table { name, .. } => (name, Icon::Variable, vec![]),
+        AbstractName { name, .. }
+        | BaseName { name, .. }
+        | NameAbbreviation { name, .. }
+        | Odh { name, .. } => (name, Icon::Key, vec![]),
         Include { .. } | SetOption { .. } | Corr { .. } | CorrGroup { .. } => return None,
     };
     Some(symbol(query, &decl, &name, icon, decl.first_leaf().text(&query.source.text), members))
@@ -74,14 +85,28 @@ fn items_of(module: Module<'_>) -> Option<List<'_, Item<'_>>> {
 }
 
 fn field(query: Query, field: Field) -> Value {
-    symbol(query, &field, &field.name, Icon::Field, &one_line(field.ty.text(&query.source.text)), vec![])
+    symbol(
+        query,
+        &field,
+        &field.name,
+        Icon::Field,
+        &one_line(field.ty.text(&query.source.text)),
+        vec![],
+    )
 }
 
 fn variant(query: Query, variant: Variant) -> Value {
     symbol(query, &variant, &variant.name, Icon::EnumMember, "", vec![])
 }
 
-fn symbol(query: Query, whole: &Node, name: &Node, icon: Icon, detail: &str, members: Vec<Value>) -> Value {
+fn symbol(
+    query: Query,
+    whole: &Node,
+    name: &Node,
+    icon: Icon,
+    detail: &str,
+    members: Vec<Value>,
+) -> Value {
     json!({
         "name": name.text(&query.source.text),
         "detail": detail,

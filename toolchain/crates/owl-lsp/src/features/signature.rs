@@ -1,4 +1,5 @@
-//! The parameters of the call that the cursor is in. It reads tokens, since a call being typed does not parse.
+//! The parameters of the call that the cursor is in. It reads tokens, since a call being typed does
+//! not parse.
 
 use owl_diagnostics::Span;
 use owl_resolve::SymbolKind;
@@ -14,7 +15,8 @@ fn open_call<'a>(query: Query<'a>) -> Option<(&'a Node, usize)> {
     let declaration = query.tree.children.iter().rfind(|node| node.start < query.offset)?;
     let before: Vec<_> = declaration.leaves().take_while(|leaf| leaf.end <= query.offset).collect();
     // What recovery skipped has no kind of its own, so each leaf goes by its spelling.
-    let mut backwards = before.into_iter().rev().map(|leaf| (leaf, Token::of(leaf.text(&query.source.text))));
+    let mut backwards =
+        before.into_iter().rev().map(|leaf| (leaf, Token::of(leaf.text(&query.source.text))));
     let (mut depth, mut commas) = (0, 0);
     loop {
         let (_, token) = backwards.next()?;
@@ -44,8 +46,9 @@ fn declared_params(query: Query, ident: Span) -> Option<Vec<String>> {
     use DeclForm::*;
     let text = &query.project.sources.file(ident.file).text;
     let around = query.project.tree(ident.file)?.around(ident.start);
-    let node =
-        around.filter(|node| Decl::fits(node.kind) || Variant::fits(node.kind) || Field::fits(node.kind)).last()?;
+    let node = around
+        .filter(|node| Decl::fits(node.kind) || Variant::fits(node.kind) || Field::fits(node.kind))
+        .last()?;
     if Field::fits(node.kind) {
         return Some(vec!["value".into()]);
     }
@@ -57,14 +60,23 @@ fn declared_params(query: Query, ident: Span) -> Option<Vec<String>> {
         NameType { params, .. } | NameAbbreviation { params, .. } => {
             params.map_or_else(Vec::new, |params| written(params.list, text))
         }
-        UninterpretedFunc { arity, .. } => {
-            (1..=arity.text(text).parse::<u8>().ok()?).map(|position| format!("x{position}")).collect()
-        }
+        UninterpretedFunc { arity, .. } => (1..=arity.text(text).parse::<u8>().ok()?)
+            .map(|position| format!("x{position}"))
+            .collect(),
         Def { signature, .. } => written(signature.params, text),
         Struct { fields, .. } => written(fields, text),
-        DefHeader { .. } | Enum { .. } | Type { .. } | AbstractName { .. } | BaseName { .. } | Odh { .. } => vec![],
-        Locality { .. } | LocalityAlias { .. } | Counter { .. } | Table { .. } | Module { .. } => vec![],
-        ModuleType { .. } | Include { .. } | SetOption { .. } | Corr { .. } | CorrGroup { .. } => vec![],
+        DefHeader { .. }
+        | Enum { .. }
+        | Type { .. }
+        | AbstractName { .. }
+        | BaseName { .. }
+        | Odh { .. } => vec![],
+        Locality { .. } | LocalityAlias { .. } | Counter { .. } | Table { .. } | Module { .. } => {
+            vec![]
+        }
+        ModuleType { .. } | Include { .. } | SetOption { .. } | Corr { .. } | CorrGroup { .. } => {
+            vec![]
+        }
     })
 }
 
@@ -72,16 +84,24 @@ pub fn help(query: Query) -> Option<Value> {
     let (callee, argument) = open_call(query)?;
     let word = callee.text(&query.source.text);
     let (params, doc, brackets) = match primitives().find(|primitive| primitive.word == word) {
-        Some(primitive) => {
-            (primitive.params.iter().map(|&param| param.into()).collect(), primitive.summary, ["(", ")"])
-        }
+        Some(primitive) => (
+            primitive.params.iter().map(|&param| param.into()).collect(),
+            primitive.summary,
+            ["(", ")"],
+        ),
         None => {
             use SymbolKind::{Def, Field, Function, NameType, Predicate, Struct, Variant};
-            let resolved = symbol_at(Query { offset: callee.start, ..query }).map(|(_, targets)| targets[0]);
-            let (&ident, symbol) = query.project.symbols.definitions.iter().rfind(|(span, symbol)| {
-                matches!(symbol.kind, Def | Field | Function | NameType | Predicate | Struct | Variant)
-                    && resolved.map_or(query.project.sources.text(**span) == word, |resolved| resolved == **span)
-            })?;
+            let resolved =
+                symbol_at(Query { offset: callee.start, ..query }).map(|(_, targets)| targets[0]);
+            let (&ident, symbol) =
+                query.project.symbols.definitions.iter().rfind(|(span, symbol)| {
+                    matches!(
+                        symbol.kind,
+                        Def | Field | Function | NameType | Predicate | Struct | Variant
+                    ) && resolved.map_or(query.project.sources.text(**span) == word, |resolved| {
+                        resolved == **span
+                    })
+                })?;
             (
                 declared_params(query, ident)?,
                 &*symbol.doc,

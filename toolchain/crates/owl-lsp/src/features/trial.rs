@@ -1,4 +1,5 @@
-//! Questions about the whole project, by which a client can tell what a program proves and what it does.
+//! Questions about the whole project, by which a client can tell what a program proves and what it
+//! does.
 
 use owl_check::Options;
 use owl_diagnostics::{FileId, render};
@@ -6,7 +7,8 @@ use serde_json::Value;
 
 use crate::workspace::Snapshot;
 
-/// What a check would give with these declarations at the end of the entry file. No document changes.
+/// What a check would give with these declarations at the end of the entry file. No document
+/// changes.
 pub fn trial(snapshot: &Snapshot, declarations: &str, options: Options) -> Option<Value> {
     let project = &snapshot.units.first()?.project;
     let entry = project.tree(FileId(0)).map(|_| project.sources.file(FileId(0)))?;
@@ -15,7 +17,11 @@ pub fn trial(snapshot: &Snapshot, declarations: &str, options: Options) -> Optio
     let extended = Snapshot::of(&workspace);
     let project = &extended.units.first()?.project;
     let outcome = owl_report::check(project, &options, &|_| {});
-    Some(render::result(&outcome.diagnostics, &project.sources, owl_report::json::fields(&outcome, &project.sources)))
+    Some(render::result(
+        &outcome.diagnostics,
+        &project.sources,
+        owl_report::json::fields(&outcome, &project.sources),
+    ))
 }
 
 pub fn rehearsal(snapshot: &Snapshot) -> Option<Value> {

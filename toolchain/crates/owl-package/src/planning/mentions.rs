@@ -13,17 +13,25 @@ const OF_NAMES: [&str; 5] = ["get", "vk", "dhpk", "encpk", "dh"];
 pub struct Mention {
     /// In the value of its string or key.
     pub range: Range<usize>,
-    /// What may stand there. A field or a variant is written without its module, and all else by its whole path.
+    /// What may stand there. A field or a variant is written without its module, and all else by
+    /// its whole path.
     pub kinds: &'static [SymbolKind],
 }
 
 /// Each key and string that may name members, with the words in it that do.
 pub fn mentions(manifest: &Manifest) -> Vec<(&Text, Vec<Mention>)> {
     let whole = |key: &Text, kinds| vec![Mention { range: 0..key.get_ref().len(), kinds }];
-    let mut found = Vec::from_iter(manifest.host.keys().map(|key| (key, whole(key, &[Def, Function]))));
+    let mut found =
+        Vec::from_iter(manifest.host.keys().map(|key| (key, whole(key, &[Def, Function]))));
     found.extend(manifest.tables.keys().map(|key| (key, whole(key, &[Table]))));
     let entries = manifest.tables.values().flat_map(|rows| rows.get_ref()).flatten();
-    found.extend(manifest.host.values().chain(entries).map(|value| (value, in_text(value.get_ref(), false, &[]))));
+    found.extend(
+        manifest
+            .host
+            .values()
+            .chain(entries)
+            .map(|value| (value, in_text(value.get_ref(), false, &[]))),
+    );
     for scenario in &manifest.scenario {
         let mut variables = Vec::new();
         for step in &scenario.steps {
@@ -40,7 +48,9 @@ fn in_text(text: &str, is_step: bool, variables: &[&str]) -> Vec<Mention> {
         let (range, mut segments) = (word.range.clone(), text[word.range].split('.'));
         let first = segments.next().unwrap_or_default();
         match word.argument_of {
-            None if is_step => found.extend(word.is_call.then_some(Mention { range, kinds: &[Def] })),
+            None if is_step => {
+                found.extend(word.is_call.then_some(Mention { range, kinds: &[Def] }))
+            }
             Some(function) if OF_NAMES.contains(&function) && !word.is_call => {
                 found.push(Mention { range, kinds: &[Name] });
             }

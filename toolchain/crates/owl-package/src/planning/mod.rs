@@ -48,12 +48,17 @@ pub fn plan(
     planner.check_subjects()?;
     let defs = planner.callables();
     let offers = defs.iter().map(|def| &def.offer);
-    let written = manifest.scenario.iter().map(|scenario| planner.written_scenario(scenario, offers.clone()));
+    let written =
+        manifest.scenario.iter().map(|scenario| planner.written_scenario(scenario, offers.clone()));
     let mut scenarios = written.collect::<Planning<Vec<_>>>()?;
     if scenarios.is_empty() {
         scenarios.push(planner.guessed_scenario(&defs));
     }
-    let parties = unit.parties.iter().enumerate().map(|(position, party)| planner.party(position, party, &defs));
+    let parties = unit
+        .parties
+        .iter()
+        .enumerate()
+        .map(|(position, party)| planner.party(position, party, &defs));
     Ok(Plan {
         suite: manifest.suite_name().into(),
         parties: parties.collect::<Planning<_>>()?,
@@ -65,7 +70,11 @@ pub fn plan(
 
 impl<'a> Planner<'a> {
     fn signature(&self, member: MemberId) -> Option<&'a Signature> {
-        if let DeclKind::Def(def) = &self.declarations.get(member)?.kind { def.signature.as_ref() } else { None }
+        if let DeclKind::Def(def) = &self.declarations.get(member)?.kind {
+            def.signature.as_ref()
+        } else {
+            None
+        }
     }
 
     fn callables(&self) -> Vec<Callable<'a>> {
@@ -73,8 +82,11 @@ impl<'a> Planner<'a> {
         for (party, entries) in self.unit.parties.iter().map(|party| &party.entries).enumerate() {
             for (position, entry) in entries.iter().enumerate() {
                 let function = &self.unit.functions[entry.function.0];
-                let Role::Def { member, indices } = function.role else { unreachable!("an entry is a def") };
-                let formats = function.params[indices..].iter().map(|param| function.format_of(*param));
+                let Role::Def { member, indices } = function.role else {
+                    unreachable!("an entry is a def")
+                };
+                let formats =
+                    function.params[indices..].iter().map(|param| function.format_of(*param));
                 let offer = self.offer((party, position), member, formats, Some(&function.result));
                 defs.push(Callable { offer, entry, function, indices });
             }
@@ -82,18 +94,32 @@ impl<'a> Planner<'a> {
         defs
     }
 
-    fn party(&self, position: usize, party: &Party, defs: &[Callable<'a>]) -> Planning<plan::Party> {
+    fn party(
+        &self,
+        position: usize,
+        party: &Party,
+        defs: &[Callable<'a>],
+    ) -> Planning<plan::Party> {
         let mut holdings = Vec::new();
         for used in &party.uses {
             let slot = &self.unit.slots[used.slot];
             let mut hold = |kind, value| {
-                holdings.push(Holding { slot: used.slot, indices: used.sessions + used.peers, kind, value })
+                holdings.push(Holding {
+                    slot: used.slot,
+                    indices: used.sessions + used.peers,
+                    kind,
+                    value,
+                })
             };
             match (&slot.kind, self.declared_name(slot.member)) {
                 (SlotKind::Name { .. }, Some(name)) => hold(HoldingKind::Name, name),
-                (SlotKind::PublicKey(kind), Some(name)) => hold(HoldingKind::PublicKey, public_half(*kind, name)),
+                (SlotKind::PublicKey(kind), Some(name)) => {
+                    hold(HoldingKind::PublicKey, public_half(*kind, name))
+                }
                 (SlotKind::Table(_), _) => {
-                    self.rows(slot)?.into_iter().for_each(|(key, value)| hold(HoldingKind::Entry(key), value));
+                    self.rows(slot)?
+                        .into_iter()
+                        .for_each(|(key, value)| hold(HoldingKind::Entry(key), value));
                 }
                 _ => {}
             }
@@ -101,15 +127,31 @@ impl<'a> Planner<'a> {
         let defs = defs.iter().filter(|def| def.offer.party == position).map(|def| plan::Def {
             site: self.site(def.offer.path, def.function.span),
             indices: def.indices,
-            arguments: def.offer.params.iter().map(|(ty, format)| self.made_up(Some(ty), format)).collect(),
+            arguments: def
+                .offer
+                .params
+                .iter()
+                .map(|(ty, format)| self.made_up(Some(ty), format))
+                .collect(),
         });
         let name = self.declarations.path(party.member).into();
-        let has_tables = party.uses.iter().any(|used| matches!(self.unit.slots[used.slot].kind, SlotKind::Table(_)));
+        let has_tables = party
+            .uses
+            .iter()
+            .any(|used| matches!(self.unit.slots[used.slot].kind, SlotKind::Table(_)));
         let arity = party.indices.len();
-        Ok(plan::Party { name, slot: party.slot, arity, holdings, has_tables, defs: defs.collect() })
+        Ok(plan::Party {
+            name,
+            slot: party.slot,
+            arity,
+            holdings,
+            has_tables,
+            defs: defs.collect(),
+        })
     }
 
-    /// The defs that no other calls. A struct or enum comes from the party's latest step that gives one.
+    /// The defs that no other calls. A struct or enum comes from the party's latest step that gives
+    /// one.
     fn guessed_scenario(&self, defs: &[Callable<'a>]) -> Scenario {
         let mut called = HashSet::new();
         for function in &self.unit.functions {
@@ -119,7 +161,8 @@ impl<'a> Planner<'a> {
                 }
             });
         }
-        let roots: Vec<_> = defs.iter().filter(|def| !called.contains(&def.entry.function)).collect();
+        let roots: Vec<_> =
+            defs.iter().filter(|def| !called.contains(&def.entry.function)).collect();
         let steps = roots.iter().enumerate().map(|(step, def)| {
             let arguments = def.offer.params.iter().map(|(ty, format)| {
                 let earlier = roots[..step]
@@ -127,9 +170,11 @@ impl<'a> Planner<'a> {
                     .enumerate()
                     .rev()
                     .filter(|(_, earlier)| earlier.offer.party == def.offer.party);
-                let mut results =
-                    earlier.map(|(step, earlier)| unwrapped(Recipe::Result(step), &earlier.function.result, |_| false));
-                let result = results.find(|(_, found)| found == format && matches!(format, Format::Named(_)));
+                let mut results = earlier.map(|(step, earlier)| {
+                    unwrapped(Recipe::Result(step), &earlier.function.result, |_| false)
+                });
+                let result = results
+                    .find(|(_, found)| found == format && matches!(format, Format::Named(_)));
                 result.map_or_else(|| self.made_up(Some(ty), format), |(recipe, _)| recipe)
             });
             Step { party: def.offer.party, def: def.offer.position, arguments: arguments.collect() }

@@ -14,11 +14,19 @@ const LONGEST: usize = 1 << 20;
 pub type Variables<'v> = [(&'v str, usize, Option<&'v Format>)];
 
 pub fn public_half(kind: KeyKind, key: Recipe) -> Recipe {
-    if kind == KeyKind::Sig { Recipe::VerifyingKey(key.into()) } else { Recipe::DhPublic(key.into()) }
+    if kind == KeyKind::Sig {
+        Recipe::VerifyingKey(key.into())
+    } else {
+        Recipe::DhPublic(key.into())
+    }
 }
 
 /// Looks through `Some` until the format is one that `is_wanted`, or is no option.
-pub fn unwrapped(mut recipe: Recipe, mut format: &Format, is_wanted: impl Fn(&Format) -> bool) -> (Recipe, &Format) {
+pub fn unwrapped(
+    mut recipe: Recipe,
+    mut format: &Format,
+    is_wanted: impl Fn(&Format) -> bool,
+) -> (Recipe, &Format) {
     while let (Format::Option(payload), false) = (format, is_wanted(format)) {
         (recipe, format) = (Recipe::Part(recipe.into(), "Some".into(), 0), payload);
     }
@@ -26,7 +34,11 @@ pub fn unwrapped(mut recipe: Recipe, mut format: &Format, is_wanted: impl Fn(&Fo
 }
 
 fn as_secret_as(format: &Format, recipe: Recipe) -> Recipe {
-    if matches!(format, Format::Bytes { secret: true, .. }) { Recipe::Secret(recipe.into()) } else { recipe }
+    if matches!(format, Format::Bytes { secret: true, .. }) {
+        Recipe::Secret(recipe.into())
+    } else {
+        recipe
+    }
 }
 
 fn node(name: &str, parts: impl IntoIterator<Item = Recipe>) -> Recipe {
@@ -60,7 +72,11 @@ impl<'a> Planner<'a> {
         let ty = self.declarations.core(ty);
         let TypeKind::If(_, yes, no) = &*ty.kind else { return ty };
         let yes = self.honest(yes);
-        if matches!(*yes.kind, TypeKind::Data { .. } | TypeKind::Sized { .. }) { self.honest(no) } else { yes }
+        if matches!(*yes.kind, TypeKind::Data { .. } | TypeKind::Sized { .. }) {
+            self.honest(no)
+        } else {
+            yes
+        }
     }
 
     fn known_bytes(&self, ty: &Type) -> Option<Recipe> {
@@ -69,8 +85,12 @@ impl<'a> Planner<'a> {
             TypeKind::Bool(_) => Some(Recipe::Bytes(vec![1])),
             TypeKind::Name(name) => self.name(name),
             TypeKind::Vk(name) => Some(public_half(KeyKind::Sig, self.name(name)?)),
-            TypeKind::DhPk(name) | TypeKind::EncPk(name) => Some(public_half(KeyKind::Dh, self.name(name)?)),
-            TypeKind::SharedSecret(a, b) => Some(Recipe::SharedSecret([self.name(a)?, self.name(b)?].into())),
+            TypeKind::DhPk(name) | TypeKind::EncPk(name) => {
+                Some(public_half(KeyKind::Dh, self.name(name)?))
+            }
+            TypeKind::SharedSecret(a, b) => {
+                Some(Recipe::SharedSecret([self.name(a)?, self.name(b)?].into()))
+            }
             _ => None,
         }
     }
@@ -79,33 +99,55 @@ impl<'a> Planner<'a> {
     fn part_type(&self, id: TypeId, owl_name: &str) -> Option<&'a Type> {
         let decl = self.declarations.get(self.unit.types[id.0].member)?;
         match &decl.kind {
-            DeclKind::Struct { fields, .. } => {
-                fields.iter().find(|field| decl.vars[field.var.0 as usize].name == owl_name).map(|field| &field.ty)
+            DeclKind::Struct { fields, .. } => fields
+                .iter()
+                .find(|field| decl.vars[field.var.0 as usize].name == owl_name)
+                .map(|field| &field.ty),
+            DeclKind::Enum { variants, .. } => {
+                variants.iter().find(|case| case.name == owl_name)?.payload.as_ref()
             }
-            DeclKind::Enum { variants, .. } => variants.iter().find(|case| case.name == owl_name)?.payload.as_ref(),
             _ => None,
         }
     }
 
-    /// The Owl name and the Rust name of each constructor of a format, with the type and format of each part.
-    fn constructors<'f>(&'f self, ty: Option<&'a Type>, format: &'f Format) -> Vec<Constructor<'a, 'f>> {
+    /// The Owl name and the Rust name of each constructor of a format, with the type and format of
+    /// each part.
+    fn constructors<'f>(
+        &'f self,
+        ty: Option<&'a Type>,
+        format: &'f Format,
+    ) -> Vec<Constructor<'a, 'f>> {
         let constructor = |owl_name, name, parts| Constructor { owl_name, name, parts };
         match format {
             Format::Unit | Format::Never => vec![constructor("", "", Vec::new())],
             Format::Option(payload) => {
-                let ty =
-                    ty.and_then(
-                        |ty| if let TypeKind::Option(inner) = &*self.honest(ty).kind { Some(inner) } else { None },
-                    );
-                vec![constructor("Some", "Some", vec![("", ty, &**payload)]), constructor("None", "None", Vec::new())]
+                let ty = ty.and_then(|ty| {
+                    if let TypeKind::Option(inner) = &*self.honest(ty).kind {
+                        Some(inner)
+                    } else {
+                        None
+                    }
+                });
+                vec![
+                    constructor("Some", "Some", vec![("", ty, &**payload)]),
+                    constructor("None", "None", Vec::new()),
+                ]
             }
             Format::Named(id) => {
                 let named = &self.unit.types[id.0];
-                let part = |name: &'f str, format: Option<&'f Format>| Some((name, self.part_type(*id, name), format?));
+                let part = |name: &'f str, format: Option<&'f Format>| {
+                    Some((name, self.part_type(*id, name), format?))
+                };
                 match &named.shape {
                     Shape::Struct(fields) => {
-                        let parts = fields.iter().filter_map(|field| part(&field.owl_name, field.content.stored()));
-                        vec![constructor(self.declarations.path(named.member), &named.name, parts.collect())]
+                        let parts = fields
+                            .iter()
+                            .filter_map(|field| part(&field.owl_name, field.content.stored()));
+                        vec![constructor(
+                            self.declarations.path(named.member),
+                            &named.name,
+                            parts.collect(),
+                        )]
                     }
                     Shape::Enum(cases) => Vec::from_iter(cases.iter().map(|case| {
                         constructor(
@@ -123,28 +165,43 @@ impl<'a> Planner<'a> {
     /// The value that an honest host would give, as far as the type says.
     pub fn made_up(&self, ty: Option<&'a Type>, format: &Format) -> Recipe {
         let constructors = self.constructors(ty, format);
-        if let Some(fullest) = constructors.iter().find(|case| !case.parts.is_empty()).or(constructors.first()) {
-            return node(fullest.name, fullest.parts.iter().map(|(_, ty, format)| self.made_up(*ty, format)));
+        if let Some(fullest) =
+            constructors.iter().find(|case| !case.parts.is_empty()).or(constructors.first())
+        {
+            return node(
+                fullest.name,
+                fullest.parts.iter().map(|(_, ty, format)| self.made_up(*ty, format)),
+            );
         }
-        let recipe = match (format, ty.and_then(|ty| self.known_bytes(self.honest(ty))), format.length()) {
-            (Format::Bool, ..) => Recipe::Bool(true),
-            (_, Some(known), _) => known,
-            (_, None, Some(length)) => Recipe::Seeded("some bytes".into(), LONGEST.min(length as usize)),
-            (_, None, None) => Recipe::Payload,
-        };
+        let recipe =
+            match (format, ty.and_then(|ty| self.known_bytes(self.honest(ty))), format.length()) {
+                (Format::Bool, ..) => Recipe::Bool(true),
+                (_, Some(known), _) => known,
+                (_, None, Some(length)) => {
+                    Recipe::Seeded("some bytes".into(), LONGEST.min(length as usize))
+                }
+                (_, None, None) => Recipe::Payload,
+            };
         as_secret_as(format, recipe)
     }
 
     fn named_by(&self, operand: &Expr) -> Result<Recipe, String> {
-        let Expr::Word(path) = operand else { return Err("this needs the name of an Owl `name`".into()) };
+        let Expr::Word(path) = operand else {
+            return Err("this needs the name of an Owl `name`".into());
+        };
         let mut members = (0..).map(MemberId).zip(&self.declarations.program.members);
-        let found = members.find_map(|(id, member)| self.declared_name(id).filter(|_| member.path == *path));
+        let found = members
+            .find_map(|(id, member)| self.declared_name(id).filter(|_| member.path == *path));
         found.ok_or(format!("the program has no name `{path}`"))
     }
 
     fn key_named_by(&self, operand: &Expr) -> Result<Recipe, String> {
         let key = self.named_by(operand)?;
-        if matches!(key, Recipe::Seeded(_, 32)) { Ok(key) } else { Err("this name has no public key".into()) }
+        if matches!(key, Recipe::Seeded(_, 32)) {
+            Ok(key)
+        } else {
+            Err("this name has no public key".into())
+        }
     }
 
     fn written_bytes(&self, expr: &Expr) -> Result<Recipe, String> {
@@ -155,8 +212,12 @@ impl<'a> Planner<'a> {
             Expr::Call(function, operands) => match (&**function, &operands[..]) {
                 ("get", [name]) => self.named_by(name),
                 ("vk", [name]) => Ok(public_half(KeyKind::Sig, self.key_named_by(name)?)),
-                ("dhpk" | "encpk", [name]) => Ok(public_half(KeyKind::Dh, self.key_named_by(name)?)),
-                ("dh", [a, b]) => Ok(Recipe::SharedSecret([self.key_named_by(a)?, self.key_named_by(b)?].into())),
+                ("dhpk" | "encpk", [name]) => {
+                    Ok(public_half(KeyKind::Dh, self.key_named_by(name)?))
+                }
+                ("dh", [a, b]) => {
+                    Ok(Recipe::SharedSecret([self.key_named_by(a)?, self.key_named_by(b)?].into()))
+                }
                 ("random", [Expr::Word(count)]) => match count.parse() {
                     Ok(count @ ..=LONGEST) => Ok(Recipe::Seeded("random bytes".into(), count)),
                     _ => Err(format!("`random` takes a count of bytes, up to {LONGEST}")),
@@ -167,7 +228,12 @@ impl<'a> Planner<'a> {
     }
 
     /// `state.keys.sending`, if an earlier step binds `state`.
-    fn variable(&self, word: &str, wanted: &Format, variables: &Variables) -> Option<Result<Recipe, String>> {
+    fn variable(
+        &self,
+        word: &str,
+        wanted: &Format,
+        variables: &Variables,
+    ) -> Option<Result<Recipe, String>> {
         let mut path = word.split('.');
         let variable = path.next()?;
         let (_, step, format) = variables.iter().rfind(|(name, ..)| *name == variable)?;
@@ -185,10 +251,15 @@ impl<'a> Planner<'a> {
             (recipe, format) = (Recipe::Part(recipe.into(), name.into(), position), inner);
         }
         let [wanted, secret] = [wanted, &Format::SECRET].map(|format| self.unit.rust_type(format));
-        let (recipe, format) = unwrapped(recipe, format, |format| self.unit.rust_type(format) == wanted);
+        let (recipe, format) =
+            unwrapped(recipe, format, |format| self.unit.rust_type(format) == wanted);
         let found = self.unit.rust_type(format);
         let fits = found == wanted || (wanted == secret && matches!(format, Format::Bytes { .. }));
-        Some(if fits { Ok(recipe) } else { Err(format!("`{word}` is a `{found}`, and a `{wanted}` is needed")) })
+        Some(if fits {
+            Ok(recipe)
+        } else {
+            Err(format!("`{word}` is a `{found}`, and a `{wanted}` is needed"))
+        })
     }
 
     pub fn written(
@@ -206,7 +277,9 @@ impl<'a> Planner<'a> {
         let constructors = self.constructors(ty, format);
         let (name, operands) = match (expr, format) {
             (Expr::Word(word), _) if word == "_" => return Ok(self.made_up(ty, format)),
-            (_, Format::Bytes { .. }) => return self.written_bytes(expr).map(|bytes| as_secret_as(format, bytes)),
+            (_, Format::Bytes { .. }) => {
+                return self.written_bytes(expr).map(|bytes| as_secret_as(format, bytes));
+            }
             (Expr::Word(word), Format::Bool) => {
                 return word.parse().map(Recipe::Bool).or(Err(format!("`{word}` is not a `Bool`")));
             }
@@ -214,8 +287,13 @@ impl<'a> Planner<'a> {
             (Expr::Call(name, operands), _) => (&**name, &operands[..]),
             (Expr::Bytes(_), _) => ("0x", &[][..]),
         };
-        let Some(constructor) = constructors.iter().find(|constructor| constructor.owl_name == name) else {
-            return Err(format!("a `{}` is needed here, and `{name}` is not one", self.unit.rust_type(format)));
+        let Some(constructor) =
+            constructors.iter().find(|constructor| constructor.owl_name == name)
+        else {
+            return Err(format!(
+                "a `{}` is needed here, and `{name}` is not one",
+                self.unit.rust_type(format)
+            ));
         };
         if operands.len() != constructor.parts.len() {
             return Err(format!(

@@ -1,10 +1,13 @@
-//! Which Owl construct each observed line of `src/code.rs` comes from, and how the message sent there is laid out.
+//! Which Owl construct each observed line of `src/code.rs` comes from, and how the message sent
+//! there is laid out.
 
 use std::collections::{BTreeMap, HashMap};
 
 use owl_diagnostics::Span;
 use owl_lower::Listing;
-use owl_lower::ir::{Codec, Content, Effect, Format, Head, Local, Role, Shape, StatementKind, Term, TypeId};
+use owl_lower::ir::{
+    Codec, Content, Effect, Format, Head, Local, Role, Shape, StatementKind, Term, TypeId,
+};
 
 use super::Planner;
 use crate::plan::{Layout, Site};
@@ -21,7 +24,8 @@ impl Planner<'_> {
         let mut functions = self.unit.functions.iter();
         for ((line, text), origin) in (1..).zip(code.text.lines()).zip(&code.origins) {
             if text.starts_with("pub fn ")
-                && let Some(Role::Def { member, .. }) = functions.next().map(|function| &function.role)
+                && let Some(Role::Def { member, .. }) =
+                    functions.next().map(|function| &function.role)
             {
                 def = self.declarations.path(*member);
             }
@@ -43,7 +47,10 @@ impl Planner<'_> {
                     encodings.extend(self.encoded(&operands[0], &encodings).map(|id| (*local, id)));
                 }
                 StatementKind::Effect(_, Effect::Send, operands) => {
-                    layouts.extend(self.encoded(&operands[0], &encodings).map(|id| (statement.span, self.layout(id))));
+                    layouts.extend(
+                        self.encoded(&operands[0], &encodings)
+                            .map(|id| (statement.span, self.layout(id))),
+                    );
                 }
                 _ => {}
             });
@@ -68,12 +75,15 @@ impl Planner<'_> {
             Content::Constant(bytes) => Some(bytes.len()),
             Content::Stored(Format::Bool) => Some(1),
             Content::Stored(Format::Named(id)) => match &self.unit.types[id.0].shape {
-                Shape::Struct(fields) => {
-                    fields.iter().try_fold(0, |sum, field| self.wire_length(&field.content)?.checked_add(sum))
-                }
+                Shape::Struct(fields) => fields
+                    .iter()
+                    .try_fold(0, |sum, field| self.wire_length(&field.content)?.checked_add(sum)),
                 Shape::Enum(cases) => {
-                    let lengths: Vec<_> = cases.iter().map(|case| self.wire_length(&case.content)).collect();
-                    lengths[0].filter(|_| lengths.iter().all(|length| *length == lengths[0]))?.checked_add(1)
+                    let lengths: Vec<_> =
+                        cases.iter().map(|case| self.wire_length(&case.content)).collect();
+                    lengths[0]
+                        .filter(|_| lengths.iter().all(|length| *length == lengths[0]))?
+                        .checked_add(1)
                 }
             },
             Content::Stored(format) => format.length().map(|length| length as usize),
@@ -84,13 +94,16 @@ impl Planner<'_> {
         let ty = &self.unit.types[id.0];
         let mut fields: Vec<_> = match &ty.shape {
             Shape::Enum(_) => vec![("tag".into(), Some(1)), ("payload".into(), None)],
-            Shape::Struct(fields) => {
-                fields.iter().map(|field| (field.owl_name.clone(), self.wire_length(&field.content))).collect()
-            }
+            Shape::Struct(fields) => fields
+                .iter()
+                .map(|field| (field.owl_name.clone(), self.wire_length(&field.content)))
+                .collect(),
         };
         fields.retain(|(_, length)| *length != Some(0));
         let is_open = |field: &(String, Option<usize>)| field.1.is_none();
-        if let (Some(first), Some(last)) = (fields.iter().position(is_open), fields.iter().rposition(is_open)) {
+        if let (Some(first), Some(last)) =
+            (fields.iter().position(is_open), fields.iter().rposition(is_open))
+        {
             let names: Vec<_> = fields[first..=last].iter().map(|(name, _)| &**name).collect();
             fields.splice(first..=last, [(names.join(", "), None)]);
         }

@@ -1,4 +1,5 @@
-//! The little language of scenarios and stand-ins: `keys = initiate(dhpk(server), "hello", state.key)`.
+//! The little language of scenarios and stand-ins: `keys = initiate(dhpk(server), "hello",
+//! state.key)`.
 
 use std::ops::Range;
 
@@ -21,7 +22,8 @@ pub fn step(text: &str) -> Result<(Option<&str>, Expr), String> {
 
 /// As [`step`], with the call left as text.
 pub fn binding(text: &str) -> (Option<&str>, &str) {
-    let split = text.split_once('=').filter(|(variable, _)| variable.trim().chars().all(is_in_word));
+    let split =
+        text.split_once('=').filter(|(variable, _)| variable.trim().chars().all(is_in_word));
     split.map_or((None, text), |(variable, call)| (Some(variable.trim()), call))
 }
 
@@ -36,7 +38,8 @@ pub struct Word<'a> {
 pub fn words(text: &str) -> Vec<Word<'_>> {
     let (mut words, mut calls, mut latest, mut rest) = (Vec::new(), Vec::new(), "", text);
     while let Some(first) = rest.chars().next() {
-        let (start, length) = (text.len() - rest.len(), rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()));
+        let (start, length) =
+            (text.len() - rest.len(), rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()));
         let word;
         (word, rest) = rest.split_at(length.max(first.len_utf8()));
         match first {
@@ -46,7 +49,11 @@ pub fn words(text: &str) -> Vec<Word<'_>> {
             _ if length == 0 => {}
             _ => {
                 let is_call = rest.trim_start().starts_with('(');
-                words.push(Word { range: start..start + length, is_call, argument_of: calls.last().copied() });
+                words.push(Word {
+                    range: start..start + length,
+                    is_call,
+                    argument_of: calls.last().copied(),
+                });
                 latest = if is_call { word } else { "" };
             }
         }
@@ -85,7 +92,11 @@ fn operand(text: &mut &str, depth: usize) -> Result<Expr, String> {
         return bytes.map(Expr::Bytes).ok_or(format!("`{word}` is not whole bytes in hexadecimal"));
     }
     if !eat(text, '(') {
-        return if word.is_empty() { Err("a value is missing".into()) } else { Ok(Expr::Word(word.into())) };
+        return if word.is_empty() {
+            Err("a value is missing".into())
+        } else {
+            Ok(Expr::Word(word.into()))
+        };
     }
     let mut operands = Vec::new();
     while !eat(text, ')') {

@@ -12,12 +12,17 @@ fn refuses(unpacked: &Unpacked, imports: &str, params: &str, attempts: &[(&str, 
         .enumerate()
         .map(|(line, (attempt, _))| format!("fn attempt_{line}({params}) {{ {attempt} }}\n"));
     unpacked.add("tests/misuse.rs", &(functions.collect::<String>() + imports));
-    let output = unpacked.command("build --locked --test misuse --message-format short").output().unwrap();
+    let output =
+        unpacked.command("build --locked --test misuse --message-format short").output().unwrap();
     let complaints = String::from_utf8(output.stderr).unwrap();
     for (line, (attempt, code)) in (1..).zip(attempts) {
-        let is_refused =
-            |complaint: &str| complaint.starts_with(&format!("tests/misuse.rs:{line}:")) && complaint.contains(code);
-        assert!(complaints.lines().any(is_refused), "`{attempt}` should draw {code}:\n{complaints}");
+        let is_refused = |complaint: &str| {
+            complaint.starts_with(&format!("tests/misuse.rs:{line}:")) && complaint.contains(code)
+        };
+        assert!(
+            complaints.lines().any(is_refused),
+            "`{attempt}` should draw {code}:\n{complaints}"
+        );
     }
 }
 
@@ -37,7 +42,8 @@ fn a_caller_cannot_read_a_secret_copy_a_session_or_reset_a_counter() {
         ("let _: keys::MacKey<32> = key;", "E0308"),
     ];
     let unpacked = Unpacked::sharing("channel-misuse", &compile(&fixture("channel")));
-    let params = "secret: Secret, mut session: Session, party: channel::parties::writer::Party, key: keys::EncKey";
+    let params = "secret: Secret, mut session: Session, party: channel::parties::writer::Party, \
+                  key: keys::EncKey";
     refuses(&unpacked, "use channel::runtime::*;\n", params, &attempts);
 }
 
@@ -75,7 +81,8 @@ fn a_caller_cannot_forge_a_result_or_call_a_def_that_needs_a_proof() {
     ];
     let unpacked = Unpacked::sharing("boundary-misuse", &compile(&fixture("boundary")));
     let imports = "use boundary::{Ticket, parties::vault::Party, runtime::{*, network::Memory}};\n";
-    let params = "mut party: Party, near: &mut Memory, session: &mut Session, mut ticket: Ticket, bytes: Public";
+    let params = "mut party: Party, near: &mut Memory, session: &mut Session, mut ticket: Ticket, \
+                  bytes: Public";
     refuses(&unpacked, imports, params, &attempts);
     refuses(&unpacked, imports, params, &[("ticket.serial = bytes;", "E0594")]);
 }
@@ -92,7 +99,8 @@ fn entry_points_hold_an_application_to_each_signature() {
 
 #[test]
 fn a_long_requirement_is_tested_and_one_too_deep_to_compile_keeps_its_def_closed() {
-    let choices = Vec::from_iter((0..500).map(|number| format!("x == 0x{number:04x}"))).join(" \\/ ");
+    let choices =
+        Vec::from_iter((0..500).map(|number| format!("x == 0x{number:04x}"))).join(" \\/ ");
     let program = format!(
         "locality a
         def long(x : Data<adv>) @ a requires {choices} : Unit = ()
@@ -102,7 +110,11 @@ fn a_long_requirement_is_tested_and_one_too_deep_to_compile_keeps_its_def_closed
         ")".repeat(100),
     );
     let package = try_compile_text(&program, "").unwrap();
-    assert!(["entry fn long[", "inner fn deep["].iter().all(|row| package.files["src/spec.rs"].contains(row)));
+    assert!(
+        ["entry fn long[", "inner fn deep["]
+            .iter()
+            .all(|row| package.files["src/spec.rs"].contains(row))
+    );
     verify(&package, &Plan::Builtin);
     Unpacked::sharing("long-requirement", &package).cargo("build --locked");
 }

@@ -6,8 +6,14 @@ use owl_validate::Plan;
 
 use crate::support::{Unpacked, compile, conformance, sample, try_compile, verify, verus};
 
-pub const FIRST_SIX: [&str; 6] =
-    ["echo_server", "running_example", "encrypted_key", "mac", "toy_examples/dhke", "toy_examples/denning-sacco"];
+pub const FIRST_SIX: [&str; 6] = [
+    "echo_server",
+    "running_example",
+    "encrypted_key",
+    "mac",
+    "toy_examples/dhke",
+    "toy_examples/denning-sacco",
+];
 
 const NO_ROOM: &str = "the field `msg3_x1` must have 92 bytes, and this has 93 to 157 bytes";
 const REFUSED: [(&str, &str); 6] = [
@@ -16,10 +22,20 @@ const REFUSED: [(&str, &str); 6] = [
     // The fields of the third message leave no room for the tag of the enum that is encrypted.
     ("success/otwayrees-indexed.owl", NO_ROOM),
     ("success/toy_examples/otwayrees-indexed.owl", NO_ROOM),
-    // Each sends and parses a struct with two fields of no fixed length, so no decoder could find where the first ends.
-    ("success/ns-sym.owl", "the fields `msg1_A` and `msg1_B` of `msg1_AtoS` both have no fixed length"),
-    ("success/otwayrees-simple.owl", "the fields `_AA` and `_BA` of `kA_message_1` both have no fixed length"),
-    ("success/otwayrees.owl", "the fields `_AA` and `_BA` of `kA_message_1` both have no fixed length"),
+    // Each sends and parses a struct with two fields of no fixed length, so no decoder could find
+    // where the first ends.
+    (
+        "success/ns-sym.owl",
+        "the fields `msg1_A` and `msg1_B` of `msg1_AtoS` both have no fixed length",
+    ),
+    (
+        "success/otwayrees-simple.owl",
+        "the fields `_AA` and `_BA` of `kA_message_1` both have no fixed length",
+    ),
+    (
+        "success/otwayrees.owl",
+        "the fields `_AA` and `_BA` of `kA_message_1` both have no fixed length",
+    ),
 ];
 
 /// The crates of the accepted programs under a folder.
@@ -30,7 +46,9 @@ fn crates(folder: &str) -> Vec<(String, Crate)> {
     for path in accepted.filter(|path| path.starts_with(folder)) {
         let outcome = try_compile(&conformance("programs").join(path));
         match (outcome, REFUSED.iter().find(|(refused, _)| *refused == path)) {
-            (Ok(package), None) => crates.push((path.trim_end_matches(".owl").replace('.', "-"), package)),
+            (Ok(package), None) => {
+                crates.push((path.trim_end_matches(".owl").replace('.', "-"), package))
+            }
             (Err(refusal), Some((_, reason))) if refusal.ends_with(reason) => {}
             (outcome, _) => panic!("{path}: {:?}", outcome.err()),
         }
@@ -49,7 +67,8 @@ fn every_sample_compiles_and_is_validated() {
 #[test]
 fn the_first_six_build_without_a_warning_and_pass_their_tests() {
     for name in FIRST_SIX {
-        Unpacked::sharing(&format!("success/{name}"), &compile(&sample(name))).cargo("test --locked --test protocol");
+        Unpacked::sharing(&format!("success/{name}"), &compile(&sample(name)))
+            .cargo("test --locked --test protocol");
     }
 }
 
@@ -106,7 +125,10 @@ fn ghosts_look_alikes_and_funcs_get_the_right_crates() {
     assert_eq!([code.matches("io.send(m,").count(), code.matches('?').count()], [2, 2], "{code}");
     let spec = file("names-that-swap", "src/spec.rs");
     let mut rows = spec.lines().map(str::trim).zip(spec.lines().skip(1).map(str::trim));
-    assert!(rows.any(|(doc, field)| doc == "/// The name `k`." && field.starts_with("k: ")), "{spec}");
+    assert!(
+        rows.any(|(doc, field)| doc == "/// The name `k`." && field.starts_with("k: ")),
+        "{spec}"
+    );
     assert!(spec.contains("fn send_2[][][]() -> Secret"), "{spec}");
     let spec = file("one-function-two-methods", "src/spec.rs");
     assert_eq!(spec.matches("(input: ").count(), 1, "{spec}");

@@ -5,16 +5,18 @@ use owl_validate::Plan;
 use crate::refusals::refuses;
 use crate::support::{try_compile_text, verify};
 
-const DECLARATIONS: &str = "locality a name pin : nonce @ a name share : DH @ a counter sent @ a func strip arity 1 \
-    struct tagged { kind : Const(0x01), id : Data<adv> |4|, rest : Data<adv> } \
-    struct spare { extra : Option (Data<adv> |4|) } struct two { left : Data<adv> |3|, right : Bool<adv> } \
-    enum slot { | Held Data<[pin]> |32| | Maybe Option (Data<[pin]> |32|) | Mark Const(0x01) | Vacant } \
-    enum loose { | Either (if sec(pin) then Name(pin) else Data<[pin]>) | Neither } \
-    func hold(x) = Held(x)";
+const DECLARATIONS: &str = "locality a name pin : nonce @ a name share : DH @ a counter sent @ a \
+                            func strip arity 1 struct tagged { kind : Const(0x01), id : Data<adv> \
+                            |4|, rest : Data<adv> } struct spare { extra : Option (Data<adv> |4|) \
+                            } struct two { left : Data<adv> |3|, right : Bool<adv> } enum slot { \
+                            | Held Data<[pin]> |32| | Maybe Option (Data<[pin]> |32|) | Mark \
+                            Const(0x01) | Vacant } enum loose { | Either (if sec(pin) then \
+                            Name(pin) else Data<[pin]>) | Neither } func hold(x) = Held(x)";
 
 /// `open` is public, `sized` is a secret of public length, and `hidden` has a secret length.
 fn program(body: &str) -> String {
-    let params = "open : Data<adv>, sized : Data<[pin] /\\ adv, |adv|>, hidden : Data<[pin]>, id : Ghost";
+    let params =
+        "open : Data<adv>, sized : Data<[pin] /\\ adv, |adv|>, hidden : Data<[pin]>, id : Ghost";
     format!("{DECLARATIONS}\ndef f({params}) @ a : Data<top> =\n{body}")
 }
 
@@ -31,7 +33,10 @@ fn what_would_fail_on_every_run_is_an_error() {
     for (body, expected) in [
         ("tagged(0x01, length(open), open)", format!("{id} 8 bytes")),
         ("tagged(0x01, crh(open), open)", format!("{id} 32 bytes")),
-        ("let long = 0x0102030405 ++ open in tagged(0x01, long, open)", format!("{id} at least 5 bytes")),
+        (
+            "let long = 0x0102030405 ++ open in tagged(0x01, long, open)",
+            format!("{id} at least 5 bytes"),
+        ),
         ("tagged(0x01, xor(0x0102, open), open)", format!("{id} 0 to 2 bytes")),
         ("let c = aenc(open, open) in tagged(0x01, c, open)", format!("{id} at least 28 bytes")),
         ("tagged(0x01, Some(true), open)", format!("{id} 1 to 2 bytes")),
@@ -81,7 +86,8 @@ fn what_could_fail_on_a_secret_length_is_an_error() {
         "hold(sized ++ hidden)",
         "Held(xor(hidden, get(pin)))",
         "Maybe(Some(hidden))",
-        "let either : Data<[pin] /\\ adv> = if eq(open, 0x) then get(pin) else hidden in Held(either)",
+        "let either : Data<[pin] /\\ adv> = if eq(open, 0x) then get(pin) else hidden in \
+         Held(either)",
         "dhpk(hidden)",
         "enc_pk(hidden)",
         "vk(hidden)",
@@ -91,7 +97,11 @@ fn what_could_fail_on_a_secret_length_is_an_error() {
     ] {
         refuses(&program(body), "", "fails-on-a-secret 3:");
     }
-    refuses(&program("let t = mac(hidden, open) in t"), "suite = 'wireguard'", "fails-on-a-secret 3:");
+    refuses(
+        &program("let t = mac(hidden, open) in t"),
+        "suite = 'wireguard'",
+        "fails-on-a-secret 3:",
+    );
 }
 
 #[test]
@@ -107,9 +117,12 @@ fn a_secret_length_stays_secret_as_a_number() {
 #[test]
 fn what_fails_only_on_a_public_length_compiles() {
     for body in [
-        "tagged(0x01, open, open) ++ tagged(0x01, two(open, true), open) ++ spare(None<type Data<adv> |4|>())",
-        "Held(sized) ++ hold(sized ++ open) ++ Held(crh(hidden)) ++ Maybe(Some(xor(sized, get(pin))))",
-        "dhpk(sized) ++ dh_combine(open, crh(hidden)) ++ (length(sized) * 1000) ++ (length(hidden) + length(hidden))",
+        "tagged(0x01, open, open) ++ tagged(0x01, two(open, true), open) ++ spare(None<type \
+         Data<adv> |4|>())",
+        "Held(sized) ++ hold(sized ++ open) ++ Held(crh(hidden)) ++ Maybe(Some(xor(sized, \
+         get(pin))))",
+        "dhpk(sized) ++ dh_combine(open, crh(hidden)) ++ (length(sized) * 1000) ++ \
+         (length(hidden) + length(hidden))",
         "let t = mac(hidden, open) in t ++ Some(length(open)) ++ Some(length(hidden))",
         "if true then open else false_elim in tagged(0x01, 0x, open)",
     ] {

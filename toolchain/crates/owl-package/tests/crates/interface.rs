@@ -1,4 +1,5 @@
-//! Generated crates as a Rust programmer meets them. The tests under `programs/` are copied into their crates.
+//! Generated crates as a Rust programmer meets them. The tests under `programs/` are copied into
+//! their crates.
 
 use std::process::Command;
 
@@ -54,7 +55,9 @@ fn verus_accepts_awkward_names_and_very_many_shapes() {
 
 #[test]
 fn the_widest_and_longest_programs_that_compile_also_build() {
-    let joined = |count, item: &dyn Fn(usize) -> String, mark| Vec::from_iter((0..count).map(item)).join(mark);
+    let joined = |count, item: &dyn Fn(usize) -> String, mark| {
+        Vec::from_iter((0..count).map(item)).join(mark)
+    };
     let program = format!(
         "locality a
         struct wide {{ {} }}
@@ -67,13 +70,16 @@ fn the_widest_and_longest_programs_that_compile_also_build() {
         joined(999, &|_| "output x".into(), "; "),
         joined(56, &|_| "x".into(), " ++ "),
     );
-    Unpacked::sharing("largest", &crate::support::try_compile_text(&program, "").unwrap()).cargo("build --locked");
+    Unpacked::sharing("largest", &crate::support::try_compile_text(&program, "").unwrap())
+        .cargo("build --locked");
 }
 
 #[test]
 fn a_ciphertext_is_written_into_its_message_and_a_derivation_is_shared() {
     let channel = &compile(&fixture("channel")).files["src/code.rs"];
-    assert!(channel.contains("io.send(&rt::seal_after(") && channel.contains("io.unseal_in_place("));
+    assert!(
+        channel.contains("io.send(&rt::seal_after(") && channel.contains("io.unseal_in_place(")
+    );
     let program = "locality a
         name k : kdf {ikm info. True -> enckey Data<adv> || enckey Data<adv>} @ a
         def f() @ a : Unit =
@@ -85,14 +91,21 @@ fn a_ciphertext_is_written_into_its_message_and_a_derivation_is_shared() {
             output one; output two";
     let package = crate::support::try_compile_text(program, "").unwrap();
     verify(&package, &Plan::Builtin);
-    assert_eq!(["src/spec.rs", "src/code.rs"].map(|file| package.files[file].matches("kdf(").count()), [2, 1]);
+    assert_eq!(
+        ["src/spec.rs", "src/code.rs"].map(|file| package.files[file].matches("kdf(").count()),
+        [2, 1]
+    );
 }
 
 #[test]
 fn the_manuals_program_runs() {
     let page = std::fs::read_to_string(in_package("../../../docs/crate.md")).unwrap();
     let (program, _) = page.split_once("```rust\n").unwrap().1.split_once("```").unwrap();
-    let unpacked = Unpacked::sharing("manual", &compile(&in_package("../../../examples/encrypted-channel")));
+    let unpacked =
+        Unpacked::sharing("manual", &compile(&in_package("../../../examples/encrypted-channel")));
     unpacked.add("examples/manual.rs", program);
-    succeeded("the manual's program", Command::new(unpacked.example("manual", "")).output().unwrap());
+    succeeded(
+        "the manual's program",
+        Command::new(unpacked.example("manual", "")).output().unwrap(),
+    );
 }

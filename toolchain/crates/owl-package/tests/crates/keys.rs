@@ -11,7 +11,9 @@ use std::time::Duration;
 use owl_needs::needs;
 use owl_validate::Plan;
 
-use crate::support::{Unpacked, compile, conformance, fixture, succeeded, try_compile_text, verify, verus};
+use crate::support::{
+    Unpacked, compile, conformance, fixture, succeeded, try_compile_text, verify, verus,
+};
 
 static BEACON: LazyLock<Unpacked> = LazyLock::new(|| {
     let unpacked = Unpacked::sharing("beacon", &compile(&fixture("beacon")));
@@ -72,9 +74,11 @@ fn no_nonce_repeats_while_two_processes_at_a_time_are_killed() {
     let (home, mut seen, mut random) =
         (tempfile::tempdir().unwrap(), Ciphertexts::default(), fastrand::Rng::with_seed(11));
     for _ in 0..30 {
-        let senders = [(); 2].map(|()| sender("forever", home.path()).stdout(Stdio::piped()).spawn().unwrap());
+        let senders = [(); 2]
+            .map(|()| sender("forever", home.path()).stdout(Stdio::piped()).spawn().unwrap());
         for mut sender in senders {
-            let mut lines = BufReader::new(sender.stdout.take().unwrap()).lines().map(Result::unwrap);
+            let mut lines =
+                BufReader::new(sender.stdout.take().unwrap()).lines().map(Result::unwrap);
             lines.by_ref().take(random.usize(..12)).for_each(|line| seen.add(&line));
             std::thread::sleep(Duration::from_micros(random.u64(..3000)));
             sender.kill().unwrap();
@@ -127,7 +131,8 @@ fn generated_keys_need_no_ledger_until_they_are_saved() {
 #[test]
 fn with_a_ledger_that_is_missing_unwritable_or_damaged_nothing_is_sent() {
     let (scratch, mut seen) = (tempfile::tempdir().unwrap(), Ciphertexts::default());
-    let (home, absent, ledger) = (scratch.path(), scratch.path().join("absent"), ledger_in(scratch.path()));
+    let (home, absent, ledger) =
+        (scratch.path(), scratch.path().join("absent"), ledger_in(scratch.path()));
     let loaded = || sender("loaded", home);
     sends_nothing(&mut sender("loaded", &absent), "there is no home folder");
     sends_nothing(loaded().env("OWL_LEDGER", &absent), "absent");
@@ -137,7 +142,10 @@ fn with_a_ledger_that_is_missing_unwritable_or_damaged_nothing_is_sent() {
 
     // A full disk, for this process alone.
     let mut cramped = Command::new("sh");
-    cramped.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" loaded"]).arg(&*SENDER).env("OWL_LEDGER", &ledger);
+    cramped
+        .args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" loaded"])
+        .arg(&*SENDER)
+        .env("OWL_LEDGER", &ledger);
     sends_nothing(&mut cramped, "draft");
     // Permissions would not stop a test that runs as root.
     fs::remove_file(ledger.join("draft")).unwrap();
@@ -148,9 +156,12 @@ fn with_a_ledger_that_is_missing_unwritable_or_damaged_nothing_is_sent() {
     seen.run(&mut loaded());
 
     let files = fs::read_dir(&ledger).unwrap().map(|entry| entry.unwrap().path());
-    let entries: Vec<_> =
-        files.filter(|path| !path.ends_with("lock")).map(|path| (fs::read(&path).unwrap(), path)).collect();
-    let damages: [fn(&mut Vec<u8>); 3] = [Vec::clear, |bytes| bytes.truncate(40), |bytes| bytes[14] ^= 8];
+    let entries: Vec<_> = files
+        .filter(|path| !path.ends_with("lock"))
+        .map(|path| (fs::read(&path).unwrap(), path))
+        .collect();
+    let damages: [fn(&mut Vec<u8>); 3] =
+        [Vec::clear, |bytes| bytes.truncate(40), |bytes| bytes[14] ^= 8];
     for damage in damages {
         for (contents, path) in &entries {
             let mut contents = contents.clone();
@@ -166,7 +177,8 @@ fn with_a_ledger_that_is_missing_unwritable_or_damaged_nothing_is_sent() {
 #[needs(shared)]
 #[test]
 fn a_table_of_seen_counts_stops_a_replay() {
-    let unpacked = Unpacked::sharing("replay", &compile(&conformance("crates/one-count-many-spellings.owl")));
+    let unpacked =
+        Unpacked::sharing("replay", &compile(&conformance("crates/one-count-many-spellings.owl")));
     unpacked.copy(&fixture("replay.rs"), "tests/replay.rs");
     unpacked.cargo("test --locked --test replay");
 }

@@ -14,8 +14,9 @@ fn repeated(count: usize, line: impl Fn(usize, usize) -> String) -> String {
 /// Types `t1` to `t{count}`, each made of the one before, and a def that stores and sends the last.
 fn tower(count: usize, level: impl Fn(usize, usize) -> String) -> String {
     format!(
-        "locality a name n : nonce @ a corr adv ==> [n] type t0 = Name(n) {}\ntable kept : t{count} @ a \
-         def f(x : t{count}) @ a : Option t{count} = write(kept, 0x, x); output x; lookup(kept, 0x)",
+        "locality a name n : nonce @ a corr adv ==> [n] type t0 = Name(n) {}\ntable kept : \
+         t{count} @ a def f(x : t{count}) @ a : Option t{count} = write(kept, 0x, x); output x; \
+         lookup(kept, 0x)",
         repeated(count, level)
     )
 }
@@ -47,7 +48,9 @@ fn types_nested_too_deep_are_refused() {
     is_refused(&format!("locality a def f(x0 : Data<adv>) @ a : Unit = {somes} ()"), TOO_DEEP);
     // The arguments of a host function are a chain of pairs.
     let (params, arguments) = (repeated(30, |n, _| format!("p{n} : Unit,")), "(), ".repeat(30));
-    let host = format!("def h({params} x : t30) @ a : Unit def g(x : t30) @ a : Unit = call h({arguments} x)");
+    let host = format!(
+        "def h({params} x : t30) @ a : Unit def g(x : t30) @ a : Unit = call h({arguments} x)"
+    );
     is_refused(&format!("{} {host}", tower(30, structs)), TOO_DEEP);
 }
 
@@ -57,13 +60,18 @@ fn types_that_double_at_each_level_are_refused() {
     is_refused(&tower(11, pairs), "would hold over 1024 strings and flags");
     let choices = |n, inner| format!("enum t{n} {{ | Left{n} t{inner} | Right{n} t{inner} }}");
     let unused = tower(17, choices).split_once('\n').unwrap().0.to_owned();
-    is_refused(&format!("{unused} def f() @ a : Unit = let _ = Left17(0x) in ()"), "has over 65536 parts");
+    is_refused(
+        &format!("{unused} def f() @ a : Unit = let _ = Left17(0x) in ()"),
+        "has over 65536 parts",
+    );
 }
 
 #[test]
 fn too_many_variables_in_a_row_are_refused() {
     let program = |count| {
-        let hashes = repeated(count, |n, inner| format!("let x{n} : Data<adv> = crh(crh(crh(crh(x{inner})))) in"));
+        let hashes = repeated(count, |n, inner| {
+            format!("let x{n} : Data<adv> = crh(crh(crh(crh(x{inner})))) in")
+        });
         format!("locality a\ndef f(x0 : Data<adv>) @ a : Data<adv> = {hashes} x{count}")
     };
     refuses(&program(500), "", "not-supported 2: this def would have over 2000 variables");
@@ -84,12 +92,18 @@ fn the_deepest_types_and_the_most_variables_build_in_both_profiles() {
     let inputs = repeated(999, |n, _| format!("input m{n} in"));
     let parts = Vec::from_iter((1..=999).map(|n| format!("m{n}")));
     let halves = parts.chunks(37).map(|chunk| format!("({})", chunk.join(" ++ ")));
-    let joined = Vec::from_iter(halves).chunks(9).map(|chunk| format!("({})", chunk.join(" ++ "))).collect::<Vec<_>>();
+    let joined = Vec::from_iter(halves)
+        .chunks(9)
+        .map(|chunk| format!("({})", chunk.join(" ++ ")))
+        .collect::<Vec<_>>();
     let long = format!("def long() @ a : Data<adv> = {inputs} {}", joined.join(" ++ "));
     let package = try_compile_text(&format!("{} {long}", tower(55, level)), "").unwrap();
     verify(&package, &Plan::Builtin);
     let unpacked = Unpacked::sharing("deepest", &package);
-    unpacked.add("examples/threads.rs", "fn main() { std::thread::spawn(|| None::<text_protocol::T55>); }");
+    unpacked.add(
+        "examples/threads.rs",
+        "fn main() { std::thread::spawn(|| None::<text_protocol::T55>); }",
+    );
     for flags in ["", "--release"] {
         unpacked.example("threads", flags);
     }

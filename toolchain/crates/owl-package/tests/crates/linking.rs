@@ -8,7 +8,8 @@ use owl_validate::Plan;
 
 use crate::support::{SCRATCH, Unpacked, compile, fixture, verify};
 
-const HASHER: &str = "locality hasher\ndef digest(text : Data<adv>) @ hasher : Data<adv> = crh(text)";
+const HASHER: &str =
+    "locality hasher\ndef digest(text : Data<adv>) @ hasher : Data<adv> = crh(text)";
 const OTHER_SETTINGS: &str = "provider = 'fast'\nsuite = { hash = 'sha512' }";
 
 fn compile_at(entry: &str, program: &str, manifest: &str) -> Crate {
@@ -34,7 +35,8 @@ fn unpack(place: &str, package: &Crate) -> Unpacked {
 /// It has no lock file.
 fn application(place: &str, crates: [&Crate; 2], workspace: &str) -> Unpacked {
     let application = Unpacked { folder: SCRATCH.join(place), name: place.into() };
-    let mut manifest = format!("[package]\nname = '{place}'\nedition = '2024'\n{workspace}\n[dependencies]\n");
+    let mut manifest =
+        format!("[package]\nname = '{place}'\nedition = '2024'\n{workspace}\n[dependencies]\n");
     for (alias, package) in ["first", "second"].into_iter().zip(crates) {
         verify(package, &Plan::Builtin);
         unpack(&format!("{place}/{alias}"), package);
@@ -61,23 +63,33 @@ fn a_crate_takes_the_first_name_that_says_something() {
 fn two_crates_are_members_of_one_workspace_each_with_its_suite_and_provider() {
     let crates = [("one/main.owl", ""), ("two/main.owl", OTHER_SETTINGS)];
     let [first, second] = crates.map(|(entry, manifest)| compile_at(entry, HASHER, manifest));
-    let application = application("members", [&first, &second], "[workspace]\nmembers = ['first', 'second']");
+    let application =
+        application("members", [&first, &second], "[workspace]\nmembers = ['first', 'second']");
     assert_eq!(application.cargo("run"), "libcrux 32\nfast 64\n");
 
     let providers = |lock: &str| -> Vec<String> {
-        let is_provider = |entry: &&str| ["aws-lc", "blake2s", "libcrux"].iter().any(|name| entry.starts_with(name));
+        let is_provider = |entry: &&str| {
+            ["aws-lc", "blake2s", "libcrux"].iter().any(|name| entry.starts_with(name))
+        };
         let entries = lock.split("\nname = \"").filter(is_provider);
         entries.map(|entry| entry.lines().take(2).collect()).collect()
     };
     let resolved = providers(&fs::read_to_string(application.folder.join("Cargo.lock")).unwrap());
-    assert!(resolved.len() > 10 && resolved == providers(&first.files["Cargo.lock"]), "{resolved:?}");
+    assert!(
+        resolved.len() > 10 && resolved == providers(&first.files["Cargo.lock"]),
+        "{resolved:?}"
+    );
 }
 
 #[test]
 fn two_crates_from_folders_of_one_name_link() {
-    let [first, second] = ["", OTHER_SETTINGS].map(|manifest| compile_at("same/main.owl", HASHER, manifest));
+    let [first, second] =
+        ["", OTHER_SETTINGS].map(|manifest| compile_at("same/main.owl", HASHER, manifest));
     assert_eq!(first.name, second.name);
-    assert_eq!(application("namesakes", [&first, &second], "").cargo("run"), "libcrux 32\nfast 64\n");
+    assert_eq!(
+        application("namesakes", [&first, &second], "").cargo("run"),
+        "libcrux 32\nfast 64\n"
+    );
 }
 
 #[test]
@@ -90,6 +102,9 @@ fn a_crate_unpacked_over_another_leaves_no_old_code_in_the_build() {
         assert!(trace.contains(&format!("\"{}\"", &message[2..])), "{trace}");
         // Cargo would rewrite a lock file that is out of its order.
         unpacked.cargo("tree");
-        assert_eq!(fs::read_to_string(unpacked.folder.join("Cargo.lock")).unwrap(), package.files["Cargo.lock"]);
+        assert_eq!(
+            fs::read_to_string(unpacked.folder.join("Cargo.lock")).unwrap(),
+            package.files["Cargo.lock"]
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! From Owl source to a crate that is verified, built and run. `make test-crates` runs the tests that take minutes.
+//! From Owl source to a crate that is verified, built and run. `make test-crates` runs the tests
+//! that take minutes.
 
 mod agreement;
 mod applications;

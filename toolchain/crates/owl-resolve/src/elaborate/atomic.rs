@@ -8,7 +8,8 @@ use super::member::Form;
 use super::scope::{Namespace, Target, suggest};
 use super::{BUILTINS, BuiltinFunction, Resolver};
 use crate::ir::{
-    Atomic, AtomicKind, Builtin, Function, IndexArg, IndexRole, LengthConstant, MemberId, NameExpr, NameKind,
+    Atomic, AtomicKind, Builtin, Function, IndexArg, IndexRole, LengthConstant, MemberId, NameExpr,
+    NameKind,
 };
 
 impl Resolver<'_> {
@@ -30,8 +31,12 @@ impl Resolver<'_> {
             AtomicForm::Get { name } => AtomicKind::Get(Box::new(self.name_expr(name))),
             AtomicForm::GetVk { name } => AtomicKind::GetVk(self.key_pair(node, name)),
             AtomicForm::GetEncPk { name } => AtomicKind::GetEncPk(self.key_pair(node, name)),
-            AtomicForm::Gkdf { slice, inputs } => AtomicKind::Gkdf(self.slice(slice), Box::new(self.triple(inputs))),
-            AtomicForm::Apply { function, params, args } => self.application(function, params, args),
+            AtomicForm::Gkdf { slice, inputs } => {
+                AtomicKind::Gkdf(self.slice(slice), Box::new(self.triple(inputs)))
+            }
+            AtomicForm::Apply { function, params, args } => {
+                self.application(function, params, args)
+            }
             AtomicForm::Not { operand } => {
                 AtomicKind::Apply(Function::Builtin(Builtin::Not), vec![self.atomic(operand)])
             }
@@ -43,7 +48,10 @@ impl Resolver<'_> {
                     OperatorTag::Concat => Builtin::Concat,
                     OperatorTag::Times => Builtin::Mult,
                 };
-                AtomicKind::Apply(Function::Builtin(builtin), vec![self.atomic(left), self.atomic(right)])
+                AtomicKind::Apply(
+                    Function::Builtin(builtin),
+                    vec![self.atomic(left), self.atomic(right)],
+                )
             }
         };
         self.atomic_of(self.span(&node), kind)
@@ -60,8 +68,10 @@ impl Resolver<'_> {
     /// The name whose public key `getter` takes.
     fn key_pair(&mut self, getter: ast::Atomic, written: ast::NameExpr) -> Box<NameExpr> {
         let name = self.name_expr(written);
-        if !matches!(&name.kind, NameKind::Declared { indices, .. } if indices.all().next().is_none()) {
-            let message = format!("`{}` takes a declared name without indices", self.keyword(&getter));
+        if !matches!(&name.kind, NameKind::Declared { indices, .. } if indices.all().next().is_none())
+        {
+            let message =
+                format!("`{}` takes a declared name without indices", self.keyword(&getter));
             let help = "pass this public key to the def as a parameter";
             self.error_with_help("indexed-public-key", &written, message, help);
         }
@@ -70,16 +80,27 @@ impl Resolver<'_> {
 
     pub(super) fn number(&mut self, node: ast::Nat, most: u64) -> u64 {
         self.text(&node).parse().ok().filter(|&number| number <= most).unwrap_or_else(|| {
-            self.error("bad-literal", &node, format!("this number is too large: the most here is {most}"));
+            self.error(
+                "bad-literal",
+                &node,
+                format!("this number is too large: the most here is {most}"),
+            );
             0
         })
     }
 
     pub(super) fn hex(&mut self, node: ast::Hex) -> Vec<u8> {
-        let digits: Vec<_> = self.text(&node)[2..].chars().filter_map(|digit| digit.to_digit(16)).collect();
+        let digits: Vec<_> =
+            self.text(&node)[2..].chars().filter_map(|digit| digit.to_digit(16)).collect();
         if digits.len() % 2 == 1 {
-            let message = format!("this constant has {}, but a byte takes two", count(digits.len(), "digit"));
-            self.error_with_help("bad-literal", &node, message, "add a 0 where one is missing, as in `0x01`");
+            let message =
+                format!("this constant has {}, but a byte takes two", count(digits.len(), "digit"));
+            self.error_with_help(
+                "bad-literal",
+                &node,
+                message,
+                "add a 0 where one is missing, as in `0x01`",
+            );
         }
         digits.chunks_exact(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect()
     }
@@ -87,8 +108,12 @@ impl Resolver<'_> {
     fn string(&mut self, node: ast::Quoted) -> Vec<u8> {
         let text = self.unquoted(node);
         if let Some(foreign) = text.chars().find(|c| !c.is_ascii()) {
-            let bytes: String = foreign.to_string().bytes().map(|byte| format!("{byte:02x}")).collect();
-            let message = format!("a string holds only ASCII characters, and U+{:04X} is not one", u32::from(foreign));
+            let bytes: String =
+                foreign.to_string().bytes().map(|byte| format!("{byte:02x}")).collect();
+            let message = format!(
+                "a string holds only ASCII characters, and U+{:04X} is not one",
+                u32::from(foreign)
+            );
             self.error_with_help(
                 "bad-literal",
                 &node,
@@ -102,16 +127,24 @@ impl Resolver<'_> {
     fn length_token(&mut self, node: ast::Length) -> LengthConstant {
         let inner = self.text(&node).trim_end_matches('|');
         let word = &inner[inner.trim_end_matches(owl_syntax::is_identifier_char).len()..];
-        self.length_constant(word, Span { file: self.file, start: node.end - 1 - word.len() as u32, end: node.end - 1 })
+        self.length_constant(
+            word,
+            Span { file: self.file, start: node.end - 1 - word.len() as u32, end: node.end - 1 },
+        )
     }
 
     pub(super) fn length_constant(&mut self, word: &str, span: Span) -> LengthConstant {
-        if let Some((constant, _)) = LengthConstant::ALL.into_iter().find(|(_, spelling)| *spelling == word) {
+        if let Some((constant, _)) =
+            LengthConstant::ALL.into_iter().find(|(_, spelling)| *spelling == word)
+        {
             return constant;
         }
         let spellings = LengthConstant::ALL.map(|(_, spelling)| spelling);
-        let mut diagnostic =
-            Diagnostic::error("unknown-length", span, format!("there is no length constant `|{word}|`"));
+        let mut diagnostic = Diagnostic::error(
+            "unknown-length",
+            span,
+            format!("there is no length constant `|{word}|`"),
+        );
         if !suggest(&mut diagnostic, word, spellings) {
             diagnostic.help = Some(format!("the length constants are {}", spellings.join(", ")));
         }
@@ -119,21 +152,33 @@ impl Resolver<'_> {
         LengthConstant::Nonce
     }
 
-    fn application(&mut self, path: ast::Path, params: Option<ast::Params>, args: ast::Args) -> AtomicKind {
+    fn application(
+        &mut self,
+        path: ast::Path,
+        params: Option<ast::Params>,
+        args: ast::Args,
+    ) -> AtomicKind {
         let given = args.list.count();
-        let function = match BUILTINS.iter().find(|(primitive, _)| primitive.word == self.text(&path)) {
-            Some((primitive, builtin)) => {
-                self.check_arity(&path, primitive.params.len(), given);
-                Some(self.builtin(*builtin, path, params))
-            }
-            None => self.declared_function(path, params, given),
-        };
+        let function =
+            match BUILTINS.iter().find(|(primitive, _)| primitive.word == self.text(&path)) {
+                Some((primitive, builtin)) => {
+                    self.check_arity(&path, primitive.params.len(), given);
+                    Some(self.builtin(*builtin, path, params))
+                }
+                None => self.declared_function(path, params, given),
+            };
         AtomicKind::Apply(function.unwrap_or(Function::Builtin(Builtin::Zero)), self.atomics(args))
     }
 
-    fn builtin(&mut self, builtin: BuiltinFunction, path: ast::Path, params: Option<ast::Params>) -> Function {
+    fn builtin(
+        &mut self,
+        builtin: BuiltinFunction,
+        path: ast::Path,
+        params: Option<ast::Params>,
+    ) -> Function {
         use ParamForm::{Name, Type};
-        let params: Vec<_> = params.iter().flat_map(|params| params.list.iter()).map(ast::Param::form).collect();
+        let params: Vec<_> =
+            params.iter().flat_map(|params| params.list.iter()).map(ast::Param::form).collect();
         let takes = match (builtin, &params[..]) {
             (BuiltinFunction::Plain(builtin), []) => return Function::Builtin(builtin),
             (BuiltinFunction::Some, []) => return Function::Some(None),
@@ -141,9 +186,13 @@ impl Resolver<'_> {
             (BuiltinFunction::Some, &[Type { ty }]) => return Function::Some(Some(self.ty(ty))),
             (BuiltinFunction::None, &[Type { ty }]) => return Function::None(Some(self.ty(ty))),
             (BuiltinFunction::Plain(Builtin::DhCombine), &[Name { name: n }, Name { name: m }]) => {
-                return Function::DhCombineOf(Box::new(self.ghostly(|r| [n, m].map(|name| r.name_expr(name)))));
+                return Function::DhCombineOf(Box::new(
+                    self.ghostly(|r| [n, m].map(|name| r.name_expr(name))),
+                ));
             }
-            (BuiltinFunction::Plain(Builtin::DhCombine), _) => "no parameters, or `<name n, name m>`",
+            (BuiltinFunction::Plain(Builtin::DhCombine), _) => {
+                "no parameters, or `<name n, name m>`"
+            }
             (BuiltinFunction::Plain(_), _) => "no parameters",
             (BuiltinFunction::Some | BuiltinFunction::None, _) => "no parameters, or `<type T>`",
         };
@@ -151,12 +200,19 @@ impl Resolver<'_> {
         Function::Builtin(Builtin::Zero)
     }
 
-    fn declared_function(&mut self, path: ast::Path, params: Option<ast::Params>, given: usize) -> Option<Function> {
+    fn declared_function(
+        &mut self,
+        path: ast::Path,
+        params: Option<ast::Params>,
+        given: usize,
+    ) -> Option<Function> {
         let target = self.resolve(Namespace::Function, path);
         let indices = self.index_args(params);
         let total = indices.len();
         let (id, arity, function): (MemberId, Option<usize>, _) = match target? {
-            Target::Member(id) if self.form(id) == Some(Form::Macro) => (id, None, Function::Macro(id, indices)),
+            Target::Member(id) if self.form(id) == Some(Form::Macro) => {
+                (id, None, Function::Macro(id, indices))
+            }
             Target::Member(id) => (id, None, Function::Uninterpreted(id)),
             Target::Constructor(ty) => (ty, None, Function::Construct { ty, indices }),
             Target::Field(ty, field) => {
@@ -171,11 +227,15 @@ impl Resolver<'_> {
         };
         self.check_runnable(path, id);
         match function {
-            Function::IsVariant { .. } => self.check_count("index-count", "index", &path, id, [0, total]),
+            Function::IsVariant { .. } => {
+                self.check_count("index-count", "index", &path, id, [0, total])
+            }
             _ => self.check_index_total(&path, id, total),
         }
         match arity {
-            Some(arity) => self.check_count("argument-count", "argument", &path, id, [arity, given]),
+            Some(arity) => {
+                self.check_count("argument-count", "argument", &path, id, [arity, given])
+            }
             None => self.check_arguments(&path, id, given),
         }
         Some(function)
@@ -183,7 +243,11 @@ impl Resolver<'_> {
 
     /// The parameters of a declared type or function, which can only be indices.
     pub(super) fn index_args(&mut self, params: Option<ast::Params>) -> Vec<IndexArg> {
-        params.iter().flat_map(|params| params.list.iter()).map(|param| self.index_arg(param)).collect()
+        params
+            .iter()
+            .flat_map(|params| params.list.iter())
+            .map(|param| self.index_arg(param))
+            .collect()
     }
 
     fn index_arg(&mut self, param: ast::Param) -> IndexArg {
@@ -192,14 +256,21 @@ impl Resolver<'_> {
             ParamForm::Session { index } => (IndexRole::Session, index),
             ParamForm::Party { index } => (IndexRole::Party, index),
             ParamForm::Bare { word } => return self.not_an_index(param, self.text(&word)),
-            ParamForm::Type { .. } | ParamForm::Name { .. } => return self.not_an_index(param, "i"),
+            ParamForm::Type { .. } | ParamForm::Name { .. } => {
+                return self.not_an_index(param, "i");
+            }
         };
         IndexArg { role, var: self.variable(VarSort::Index, index) }
     }
 
     fn not_an_index(&mut self, param: ast::Param, example: &str) -> IndexArg {
         let help = format!("write `idx {example}`, `session {example}` or `pid {example}`");
-        self.error_with_help("bad-parameter", &param, "this parameter must be an index, with its keyword", help);
+        self.error_with_help(
+            "bad-parameter",
+            &param,
+            "this parameter must be an index, with its keyword",
+            help,
+        );
         IndexArg { role: IndexRole::Any, var: self.hidden(self.span(&param)) }
     }
 }

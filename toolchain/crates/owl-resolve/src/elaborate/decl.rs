@@ -18,9 +18,11 @@ use crate::{Symbol, SymbolKind};
 fn must_precede_defs(tag: DeclTag) -> bool {
     use DeclTag::*;
     match tag {
-        Locality | LocalityAlias | AbstractName | BaseName | NameAbbreviation | Counter | Table | Odh => true,
+        Locality | LocalityAlias | AbstractName | BaseName | NameAbbreviation | Counter | Table
+        | Odh => true,
         Corr | CorrGroup | Module | ModuleType => true,
-        Include | SetOption | NameType | Type | Struct | Enum | Func | UninterpretedFunc | Predicate => false,
+        Include | SetOption | NameType | Type | Struct | Enum | Func | UninterpretedFunc
+        | Predicate => false,
         Def | DefHeader => false,
     }
 }
@@ -48,12 +50,14 @@ impl<'p> Resolver<'p> {
                 return self.emit(&node, DeclKind::SetOption { key, value });
             }
             Corr { indices, values, from, to } => {
-                let (indices, values) = (self.bind_indices(indices).sessions, self.bind_values(values));
+                let (indices, values) =
+                    (self.bind_indices(indices).sessions, self.bind_values(values));
                 let (from, to) = (self.label(from), self.label(to));
                 return self.emit_rule(node, DeclKind::Corr { indices, values, from, to });
             }
             CorrGroup { indices, values, labels } => {
-                let (indices, values) = (self.bind_indices(indices).sessions, self.bind_values(values));
+                let (indices, values) =
+                    (self.bind_indices(indices).sessions, self.bind_values(values));
                 let labels = labels.iter().map(|label| self.label(label)).collect();
                 return self.emit_rule(node, DeclKind::CorrGroup { indices, values, labels });
             }
@@ -72,12 +76,18 @@ impl<'p> Resolver<'p> {
             }
             Locality { name, arity } => (name, self.draft_locality(arity)),
             AbstractName { name, indices } => (name, self.draft_abstract_name(indices)),
-            BaseName { name, indices, ty, localities } => (name, self.draft_base_name(indices, ty, localities)),
+            BaseName { name, indices, ty, localities } => {
+                (name, self.draft_base_name(indices, ty, localities))
+            }
             NameAbbreviation { name, indices, params, target } => {
                 (name, self.draft_name_abbreviation(indices, params, target))
             }
-            NameType { name, indices, params, body } => (name, self.draft_name_type(indices, params, body)),
-            Odh { name, indices, left, right, table } => (name, self.draft_odh(indices, [left, right], table)),
+            NameType { name, indices, params, body } => {
+                (name, self.draft_name_type(indices, params, body))
+            }
+            Odh { name, indices, left, right, table } => {
+                (name, self.draft_odh(indices, [left, right], table))
+            }
             Counter { name, indices, locality } => (name, self.draft_counter(indices, locality)),
             Table { name, ty, locality } => (name, self.draft_table(ty, locality)),
             Type { name, definition } => (name, self.draft_type(definition)),
@@ -85,8 +95,12 @@ impl<'p> Resolver<'p> {
             Enum { name, indices, variants } => (name, self.draft_enum(indices, variants)),
             UninterpretedFunc { name, arity } => (name, self.draft_uninterpreted_func(arity)),
             Func { name, indices, params, body } => (name, self.draft_func(indices, params, body)),
-            Predicate { name, indices, params, body } => (name, self.draft_predicate(indices, params, body)),
-            DefHeader { name, indices, locality } => (name, self.draft_def(indices, locality, None, None)),
+            Predicate { name, indices, params, body } => {
+                (name, self.draft_predicate(indices, params, body))
+            }
+            DefHeader { name, indices, locality } => {
+                (name, self.draft_def(indices, locality, None, None))
+            }
             Def { name, indices, signature, body } => {
                 (name, self.draft_def(indices, signature.locality, Some(signature), body))
             }
@@ -96,10 +110,14 @@ impl<'p> Resolver<'p> {
 
     fn check_order(&mut self, node: ast::Decl) {
         if let Some(def) = self.current_body().first_def.filter(|_| must_precede_defs(node.tag())) {
-            let message = format!("a `{}` cannot be declared after a def with a body", self.keyword(&node));
-            let diagnostic = Diagnostic::error("declaration-order", self.span(node.first_leaf()), message);
+            let message =
+                format!("a `{}` cannot be declared after a def with a body", self.keyword(&node));
+            let diagnostic =
+                Diagnostic::error("declaration-order", self.span(node.first_leaf()), message);
             self.report(
-                diagnostic.with_step(def, "this def has a body").with_help("move the declaration above that def"),
+                diagnostic
+                    .with_step(def, "this def has a body")
+                    .with_help("move the declaration above that def"),
             );
         }
     }
@@ -116,15 +134,28 @@ impl<'p> Resolver<'p> {
 
     pub(super) fn define(&mut self, ident: &Node, kind: SymbolKind, summary: Span, doc: String) {
         if self.mode.copy_for.is_none() {
-            self.symbols.definitions.insert(self.span(ident), Symbol { kind, summary, doc, members: Vec::new() });
+            self.symbols
+                .definitions
+                .insert(self.span(ident), Symbol { kind, summary, doc, members: Vec::new() });
         }
     }
 
     pub(super) fn new_member(&mut self, ident: &Node, facts: Facts, doc: String) -> MemberId {
         let (name, body) = (self.text(ident), self.current());
         let prefix = self.body(body).prefix.len();
-        let path = if self.spend(prefix, ident) { format!("{}{name}", self.body(body).prefix) } else { name.into() };
-        self.members.push(Member { name: name.into(), path, body, span: self.span(ident), doc, is_projected: false });
+        let path = if self.spend(prefix, ident) {
+            format!("{}{name}", self.body(body).prefix)
+        } else {
+            name.into()
+        };
+        self.members.push(Member {
+            name: name.into(),
+            path,
+            body,
+            span: self.span(ident),
+            doc,
+            is_projected: false,
+        });
         self.facts.push(facts);
         MemberId(self.members.len() as u32 - 1)
     }
@@ -136,23 +167,36 @@ impl<'p> Resolver<'p> {
     }
 
     /// `is_sound` says that the draft resolved without an error.
-    fn add_member(&mut self, node: ast::Decl, ident: &Node, draft: Draft, is_sound: bool, doc: String) {
+    fn add_member(
+        &mut self,
+        node: ast::Decl,
+        ident: &Node,
+        draft: Draft,
+        is_sound: bool,
+        doc: String,
+    ) {
         let Draft { mut facts, mut kind } = draft;
         let namespace = facts.form.namespace();
         (facts.outline, facts.height) = (Outline::of(&kind), node.height as usize);
         let end = node.find::<ast::Signature>().map_or(node.end, |signature| signature.end);
         let summary = Span { end, ..self.span(&node) };
         self.define(ident, facts.form.symbol_kind(), summary, doc.clone());
-        let earlier = self.body(self.current()).get(namespace, self.text(ident)).map(|entry| entry.target.clone());
+        let earlier = self
+            .body(self.current())
+            .get(namespace, self.text(ident))
+            .map(|entry| entry.target.clone());
         let id = match earlier {
-            Some(Target::Member(id)) if self.facts[id.0 as usize].form.is_completed_by(facts.form) => {
+            Some(Target::Member(id))
+                if self.facts[id.0 as usize].form.is_completed_by(facts.form) =>
+            {
                 self.complete(id, ident, facts, is_sound, doc);
                 id
             }
             _ => {
                 let id = self.new_member(ident, facts, doc);
                 self.enter(namespace, self.text(ident), ident, Target::Member(id));
-                // A struct or an enum that is declared twice would report each of its functions too.
+                // A struct or an enum that is declared twice would report each of its functions
+                // too.
                 if earlier.is_none() {
                     self.enter_functions(node, id);
                 }
@@ -166,22 +210,35 @@ impl<'p> Resolver<'p> {
         self.emit(&node, kind);
     }
 
-    /// `is_sound` says that the completion resolved, so that a difference is not the echo of another error.
+    /// `is_sound` says that the completion resolved, so that a difference is not the echo of
+    /// another error.
     fn complete(&mut self, id: MemberId, ident: &Node, facts: Facts, is_sound: bool, doc: String) {
         let (earlier, declared) = (&self.facts[id.0 as usize], self.members[id.0 as usize].span);
         let difference = if earlier.indices != facts.indices {
-            Some(format!("it has {}, not {}", describe_counts(facts.indices), describe_counts(earlier.indices)))
-        } else if facts.form == Form::NameAbbreviation && facts.params > 0 && self.is_mentioned(declared) {
+            Some(format!(
+                "it has {}, not {}",
+                describe_counts(facts.indices),
+                describe_counts(earlier.indices)
+            ))
+        } else if facts.form == Form::NameAbbreviation
+            && facts.params > 0
+            && self.is_mentioned(declared)
+        {
             Some("it takes value arguments, and has been used without them".into())
         } else if !earlier.head.is_identical(&facts.head, |id| id) {
             Some("its locality differs".into())
-        } else if earlier.form == Form::Signature && !earlier.outline.is_identical(&facts.outline, |id| id) {
+        } else if earlier.form == Form::Signature
+            && !earlier.outline.is_identical(&facts.outline, |id| id)
+        {
             Some("its parameters, `requires` or result type differ".into())
         } else {
             None
         };
         if let Some(difference) = difference.filter(|_| is_sound) {
-            let message = format!("`{}` does not agree with its forward declaration: {difference}", self.text(ident));
+            let message = format!(
+                "`{}` does not agree with its forward declaration: {difference}",
+                self.text(ident)
+            );
             let diagnostic = Diagnostic::error("completion-mismatch", self.span(ident), message);
             let note = "the two are compared as written, apart from the spelling of variables";
             self.report(diagnostic.with_step(declared, "declared here").with_note(note));
@@ -204,14 +261,29 @@ impl<'p> Resolver<'p> {
         if let DeclForm::Struct { name, fields, .. } = node.form() {
             self.enter(Namespace::Function, self.text(&name), &name, Target::Constructor(ty));
             for (position, field) in fields.iter().enumerate() {
-                self.enter(Namespace::Function, self.text(&field.name), &field.name, Target::Field(ty, position));
+                self.enter(
+                    Namespace::Function,
+                    self.text(&field.name),
+                    &field.name,
+                    Target::Field(ty, position),
+                );
                 self.define(&field.name, SymbolKind::Field, self.span(&field), String::new());
             }
         } else if let DeclForm::Enum { variants, .. } = node.form() {
             for (variant, written) in variants.iter().enumerate() {
                 let (ident, has_payload) = (&written.name, written.payload.is_some());
-                self.enter(Namespace::Function, self.text(ident), ident, Target::Variant { ty, variant, has_payload });
-                self.enter(Namespace::Function, &format!("{}?", self.text(ident)), ident, Target::Test(ty, variant));
+                self.enter(
+                    Namespace::Function,
+                    self.text(ident),
+                    ident,
+                    Target::Variant { ty, variant, has_payload },
+                );
+                self.enter(
+                    Namespace::Function,
+                    &format!("{}?", self.text(ident)),
+                    ident,
+                    Target::Test(ty, variant),
+                );
                 let summary = Span { start: ident.start, ..self.span(&written) };
                 self.define(ident, SymbolKind::Variant, summary, String::new());
             }

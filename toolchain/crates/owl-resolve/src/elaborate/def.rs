@@ -25,18 +25,26 @@ impl Resolver<'_> {
             (Some(_), None) => Form::Signature,
             (Some(_), Some(_)) => Form::DefWithBody,
         };
-        let facts =
-            Facts::new(form, counts(&indices), signature.as_ref().map_or(0, |signature| signature.params.len()));
+        let facts = Facts::new(
+            form,
+            counts(&indices),
+            signature.as_ref().map_or(0, |signature| signature.params.len()),
+        );
         let body = body.filter(|_| !self.mode.interface_only).and_then(|body| self.def_body(body));
         let def = Def { id: NO_MEMBER, indices, locality, signature, body };
-        Draft { facts: Facts { head: Outline::of_head(&def), ..facts }, kind: DeclKind::Def(Box::new(def)) }
+        Draft {
+            facts: Facts { head: Outline::of_head(&def), ..facts },
+            kind: DeclKind::Def(Box::new(def)),
+        }
     }
 
     fn signature(&mut self, node: ast::Signature) -> Signature {
         let params = self.fields(node.params);
         let requires = (node.requires.iter())
             .map(|clause| self.prop(clause))
-            .reduce(|left, right| prop_of(Span { end: right.span.end, ..left.span }, PropKind::And(left, right)))
+            .reduce(|left, right| {
+                prop_of(Span { end: right.span.end, ..left.span }, PropKind::And(left, right))
+            })
             .unwrap_or_else(|| prop_of(self.span(&node), PropKind::True));
         Signature { params, requires, result: self.ty(node.result) }
     }

@@ -12,7 +12,8 @@ use crate::ir::{DeclKind, Field, Indices, MemberId, NameBody, NameExpr, NameKind
 
 const MOST_VARIANTS: usize = 256;
 
-/// Nothing is in scope in its own declaration, so `kind` has [`NO_MEMBER`] where the member's id will be.
+/// Nothing is in scope in its own declaration, so `kind` has [`NO_MEMBER`] where the member's id
+/// will be.
 pub(super) struct Draft {
     pub facts: Facts,
     pub kind: DeclKind,
@@ -39,13 +40,19 @@ impl Resolver<'_> {
 
     pub(super) fn draft_locality(&mut self, arity: Option<ast::Nat>) -> Draft {
         let arity = arity.map_or(0, |number| self.number(number, LARGEST_COUNT) as usize);
-        Draft { facts: Facts::new(Form::Locality, (arity, 0), 0), kind: DeclKind::Locality { id: NO_MEMBER, arity } }
+        Draft {
+            facts: Facts::new(Form::Locality, (arity, 0), 0),
+            kind: DeclKind::Locality { id: NO_MEMBER, arity },
+        }
     }
 
     pub(super) fn draft_abstract_name(&mut self, indices: WrittenIndices) -> Draft {
         let head = self.head(indices, None);
         let facts = head.facts(Form::AbstractName);
-        Draft { facts, kind: DeclKind::Name { id: NO_MEMBER, indices: head.indices, body: NameBody::Abstract } }
+        Draft {
+            facts,
+            kind: DeclKind::Name { id: NO_MEMBER, indices: head.indices, body: NameBody::Abstract },
+        }
     }
 
     pub(super) fn draft_base_name(
@@ -57,8 +64,14 @@ impl Resolver<'_> {
         let head = self.head(indices, None);
         self.locals.declares_keys = true;
         let ty = self.name_type(ty);
-        let body = NameBody::Base { ty, localities: at.iter().map(|locality| self.locality(locality)).collect() };
-        Draft { facts: head.facts(Form::BaseName), kind: DeclKind::Name { id: NO_MEMBER, indices: head.indices, body } }
+        let body = NameBody::Base {
+            ty,
+            localities: at.iter().map(|locality| self.locality(locality)).collect(),
+        };
+        Draft {
+            facts: head.facts(Form::BaseName),
+            kind: DeclKind::Name { id: NO_MEMBER, indices: head.indices, body },
+        }
     }
 
     pub(super) fn draft_name_abbreviation(
@@ -68,7 +81,8 @@ impl Resolver<'_> {
         target: ast::NameExpr,
     ) -> Draft {
         let (head, target) = (self.head(indices, params), self.name_expr(target));
-        let facts = Facts { abbreviates: declared_name(&target), ..head.facts(Form::NameAbbreviation) };
+        let facts =
+            Facts { abbreviates: declared_name(&target), ..head.facts(Form::NameAbbreviation) };
         let body = NameBody::Abbreviation { params: head.params, target };
         Draft { facts, kind: DeclKind::Name { id: NO_MEMBER, indices: head.indices, body } }
     }
@@ -83,7 +97,15 @@ impl Resolver<'_> {
         self.locals.declares_keys = true;
         let body = self.name_type(body);
         let facts = Facts { counter: self.locals.counter, ..head.facts(Form::NameType) };
-        Draft { facts, kind: DeclKind::NameType { id: NO_MEMBER, indices: head.indices, params: head.params, body } }
+        Draft {
+            facts,
+            kind: DeclKind::NameType {
+                id: NO_MEMBER,
+                indices: head.indices,
+                params: head.params,
+                body,
+            },
+        }
     }
 
     pub(super) fn draft_odh(
@@ -101,33 +123,55 @@ impl Resolver<'_> {
         }
     }
 
-    pub(super) fn draft_counter(&mut self, indices: WrittenIndices, locality: ast::Locality) -> Draft {
+    pub(super) fn draft_counter(
+        &mut self,
+        indices: WrittenIndices,
+        locality: ast::Locality,
+    ) -> Draft {
         let (head, locality) = (self.head(indices, None), self.locality(locality));
         let facts = head.facts(Form::Counter);
         Draft { facts, kind: DeclKind::Counter { id: NO_MEMBER, indices: head.indices, locality } }
     }
 
     pub(super) fn draft_table(&mut self, ty: ast::Type, locality: ast::Locality) -> Draft {
-        let kind = DeclKind::Table { id: NO_MEMBER, ty: self.ty(ty), locality: self.locality(locality) };
+        let kind =
+            DeclKind::Table { id: NO_MEMBER, ty: self.ty(ty), locality: self.locality(locality) };
         Draft { facts: Facts::new(Form::Table, (0, 0), 0), kind }
     }
 
     pub(super) fn draft_type(&mut self, definition: Option<ast::Type>) -> Draft {
         let definition = definition.map(|ty| self.ty(ty));
         let form = if definition.is_some() { Form::TypeAbbreviation } else { Form::AbstractType };
-        Draft { facts: Facts::new(form, (0, 0), 0), kind: DeclKind::Type { id: NO_MEMBER, definition } }
+        Draft {
+            facts: Facts::new(form, (0, 0), 0),
+            kind: DeclKind::Type { id: NO_MEMBER, definition },
+        }
     }
 
-    pub(super) fn draft_struct(&mut self, indices: WrittenIndices, fields: List<ast::Field>) -> Draft {
+    pub(super) fn draft_struct(
+        &mut self,
+        indices: WrittenIndices,
+        fields: List<ast::Field>,
+    ) -> Draft {
         let (head, fields) = (self.head(indices, None), self.fields(fields));
         let facts = Facts { params: fields.len(), ..head.facts(Form::Struct) };
-        Draft { facts, kind: DeclKind::Struct { id: NO_MEMBER, indices: head.indices.sessions, fields } }
+        Draft {
+            facts,
+            kind: DeclKind::Struct { id: NO_MEMBER, indices: head.indices.sessions, fields },
+        }
     }
 
-    pub(super) fn draft_enum(&mut self, indices: WrittenIndices, variants: List<ast::Variant>) -> Draft {
+    pub(super) fn draft_enum(
+        &mut self,
+        indices: WrittenIndices,
+        variants: List<ast::Variant>,
+    ) -> Draft {
         let (head, variants) = (self.head(indices, None), self.variants(variants));
         let facts = head.facts(Form::Enum);
-        Draft { facts, kind: DeclKind::Enum { id: NO_MEMBER, indices: head.indices.sessions, variants } }
+        Draft {
+            facts,
+            kind: DeclKind::Enum { id: NO_MEMBER, indices: head.indices.sessions, variants },
+        }
     }
 
     pub(super) fn draft_uninterpreted_func(&mut self, arity: ast::Nat) -> Draft {
@@ -136,16 +180,37 @@ impl Resolver<'_> {
         Draft { facts: Facts::new(Form::Uninterpreted, (0, 0), arity), kind }
     }
 
-    pub(super) fn draft_func(&mut self, indices: WrittenIndices, params: ast::Binders, body: ast::Atomic) -> Draft {
+    pub(super) fn draft_func(
+        &mut self,
+        indices: WrittenIndices,
+        params: ast::Binders,
+        body: ast::Atomic,
+    ) -> Draft {
         let (head, body) = (self.head(indices, Some(params)), self.atomic(body));
         let facts = head.facts(Form::Macro);
-        Draft { facts, kind: DeclKind::Macro { id: NO_MEMBER, indices: head.indices, params: head.params, body } }
+        Draft {
+            facts,
+            kind: DeclKind::Macro {
+                id: NO_MEMBER,
+                indices: head.indices,
+                params: head.params,
+                body,
+            },
+        }
     }
 
-    pub(super) fn draft_predicate(&mut self, indices: WrittenIndices, params: ast::Binders, body: ast::Prop) -> Draft {
+    pub(super) fn draft_predicate(
+        &mut self,
+        indices: WrittenIndices,
+        params: ast::Binders,
+        body: ast::Prop,
+    ) -> Draft {
         let (head, body) = (self.head(indices, Some(params)), self.prop(body));
         let (facts, indices) = (head.facts(Form::Predicate), head.indices.sessions);
-        Draft { facts, kind: DeclKind::Predicate { id: NO_MEMBER, indices, params: head.params, body } }
+        Draft {
+            facts,
+            kind: DeclKind::Predicate { id: NO_MEMBER, indices, params: head.params, body },
+        }
     }
 
     /// Each is in scope in the later ones, and stays so.
@@ -160,7 +225,8 @@ impl Resolver<'_> {
 
     fn variants(&mut self, variants: List<ast::Variant>) -> Vec<Variant> {
         if let Some(extra) = variants.iter().nth(MOST_VARIANTS) {
-            let message = format!("an enum has at most {MOST_VARIANTS} variants: its tag is one byte");
+            let message =
+                format!("an enum has at most {MOST_VARIANTS} variants: its tag is one byte");
             self.error("too-many-variants", &extra, message);
         }
         let variant = |variant: ast::Variant| Variant {
@@ -171,7 +237,8 @@ impl Resolver<'_> {
         variants.iter().map(variant).collect()
     }
 
-    /// A module knows all the `odh` declarations on its own names only if no other module can make one.
+    /// A module knows all the `odh` declarations on its own names only if no other module can make
+    /// one.
     fn odh_names(&mut self, written: [ast::NameExpr; 2], indices: &Indices) -> [NameExpr; 2] {
         let errors = self.errors;
         let mut occurring = Vec::new();
@@ -180,33 +247,41 @@ impl Resolver<'_> {
             match self.own_base_name(&name) {
                 Ok(positions) => occurring.extend(positions),
                 Err(fault) if errors == self.errors => {
-                    let message = format!("an `odh` takes `DH` names of its own module, and this {fault}");
+                    let message =
+                        format!("an `odh` takes `DH` names of its own module, and this {fault}");
                     self.error("odh-name", &written, message);
                 }
                 Err(_) => {}
             }
             name
         });
-        if let Some(unused) =
-            indices.all().find(|index| errors == self.errors && !occurring.contains(&(index.0 as usize)))
+        if let Some(unused) = indices
+            .all()
+            .find(|index| errors == self.errors && !occurring.contains(&(index.0 as usize)))
         {
             let index = &self.locals.vars[unused.0 as usize];
-            let message = format!("the index `{}` occurs in neither name of this `odh`", index.name);
+            let message =
+                format!("the index `{}` occurs in neither name of this `odh`", index.name);
             let note = "one secret would then have a table for each value of the index";
             self.report(Diagnostic::error("odh-name", index.span, message).with_note(note));
         }
         names
     }
 
-    /// The indices that remain once `name` is expanded to a base name of this body, or why it cannot be.
+    /// The indices that remain once `name` is expanded to a base name of this body, or why it
+    /// cannot be.
     fn own_base_name(&self, name: &NameExpr) -> Result<Vec<usize>, String> {
         if matches!(&name.kind, NameKind::Declared { args, .. } if !args.is_empty()) {
             return Err("one has value arguments".into());
         }
         let (mut id, mut indices) = declared_name(name).ok_or("is a derived name")?;
-        while let Some(facts) = self.facts(id).filter(|facts| facts.form == Form::NameAbbreviation) {
+        while let Some(facts) = self.facts(id).filter(|facts| facts.form == Form::NameAbbreviation)
+        {
             let (target, taken) = facts.abbreviates.as_ref().ok_or("abbreviates a derived name")?;
-            (id, indices) = (*target, taken.iter().filter_map(|&position| indices.get(position).copied()).collect());
+            (id, indices) = (
+                *target,
+                taken.iter().filter_map(|&position| indices.get(position).copied()).collect(),
+            );
         }
         match self.members.get(id.0 as usize) {
             Some(member) if member.body != self.current() => {
@@ -218,7 +293,8 @@ impl Resolver<'_> {
     }
 }
 
-/// The member that a name refers to, and its indices. A declaration's own indices are its first variables.
+/// The member that a name refers to, and its indices. A declaration's own indices are its first
+/// variables.
 fn declared_name(name: &NameExpr) -> Option<(MemberId, Vec<usize>)> {
     let NameKind::Declared { id, indices, .. } = &name.kind else { return None };
     Some((*id, indices.all().map(|index| index.0 as usize).collect()))

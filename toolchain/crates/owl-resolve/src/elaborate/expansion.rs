@@ -24,10 +24,17 @@ impl Resolver<'_> {
     }
 
     /// Whether completing `id` with `definition` is free of cycles; if it is not, reports one.
-    pub(super) fn check_acyclic(&mut self, id: MemberId, definition: &Outline, ident: &Node) -> bool {
+    pub(super) fn check_acyclic(
+        &mut self,
+        id: MemberId,
+        definition: &Outline,
+        ident: &Node,
+    ) -> bool {
         let mut reached_from = FxHashMap::default();
         let mut pending = vec![(id, definition)];
-        while let Some((holder, outline)) = pending.pop().filter(|_| !reached_from.contains_key(&id)) {
+        while let Some((holder, outline)) =
+            pending.pop().filter(|_| !reached_from.contains_key(&id))
+        {
             for mentioned in outline.mentions() {
                 reached_from.entry(mentioned).or_insert_with(|| {
                     pending.extend(self.expanding(mentioned).map(|outline| (mentioned, outline)));
@@ -38,11 +45,17 @@ impl Resolver<'_> {
         if !reached_from.contains_key(&id) {
             return self.spend(reached_from.len(), ident);
         }
-        let backwards = std::iter::successors(Some(id), |step| Some(reached_from[step]).filter(|&holder| holder != id));
-        let mut cycle: Vec<_> = backwards.chain([id]).map(|step| self.members[step.0 as usize].path.as_str()).collect();
+        let backwards = std::iter::successors(Some(id), |step| {
+            Some(reached_from[step]).filter(|&holder| holder != id)
+        });
+        let mut cycle: Vec<_> =
+            backwards.chain([id]).map(|step| self.members[step.0 as usize].path.as_str()).collect();
         cycle.reverse();
-        let message =
-            format!("`{}` is defined in terms of itself, in a cycle: {}", self.text(ident), cycle.join(" -> "));
+        let message = format!(
+            "`{}` is defined in terms of itself, in a cycle: {}",
+            self.text(ident),
+            cycle.join(" -> ")
+        );
         let diagnostic = Diagnostic::error("cyclic-definition", self.span(ident), message);
         self.report(diagnostic.with_note("Owl has no recursive types or names"));
         false
@@ -53,23 +66,30 @@ impl Resolver<'_> {
         for position in 0..self.facts.len() {
             let extent = self.extent(position, &mut extents, 0);
             let limit = match extent {
-                Extent { depth, .. } if depth > EXPANDED_DEPTH => format!("{EXPANDED_DEPTH} nested forms"),
+                Extent { depth, .. } if depth > EXPANDED_DEPTH => {
+                    format!("{EXPANDED_DEPTH} nested forms")
+                }
                 Extent { size, .. } if size > EXPANDED_SIZE => format!("{EXPANDED_SIZE} symbols"),
                 _ => continue,
             };
-            let limit = format!("{limit} in a declaration, once the abbreviations in it are expanded");
+            let limit =
+                format!("{limit} in a declaration, once the abbreviations in it are expanded");
             return self.report(limits::exceeded(self.members[position].span, limit));
         }
     }
 
-    /// `above` is the depth at which the member is used; past the limit, the rest need not be measured.
+    /// `above` is the depth at which the member is used; past the limit, the rest need not be
+    /// measured.
     fn extent(&self, position: usize, extents: &mut [Option<Extent>], above: usize) -> Extent {
         if let Some(known) = extents[position] {
             return known;
         }
         let facts = &self.facts[position];
         let mut extent = Extent { depth: facts.height, size: facts.outline.size() };
-        for mentioned in facts.outline.mentions().filter(|&id| above <= EXPANDED_DEPTH && self.expanding(id).is_some())
+        for mentioned in facts
+            .outline
+            .mentions()
+            .filter(|&id| above <= EXPANDED_DEPTH && self.expanding(id).is_some())
         {
             let inner = self.extent(mentioned.0 as usize, extents, above + facts.height);
             extent = Extent {

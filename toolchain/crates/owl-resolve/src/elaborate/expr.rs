@@ -3,7 +3,8 @@
 use owl_diagnostics::Span;
 use owl_syntax::Node;
 use owl_syntax::ast::{
-    self, DebugCommandForm, LemmaForm, List, OperationForm, PrefixForm, SelectorForm, SideTag, Statement, StepForm,
+    self, DebugCommandForm, LemmaForm, List, OperationForm, PrefixForm, SelectorForm, SideTag,
+    Statement, StepForm,
 };
 
 use super::builtins::{self, Primitive};
@@ -14,11 +15,12 @@ use super::phrase::corruption;
 use super::scope::{Namespace, Target};
 use super::{NO_MEMBER, Resolver};
 use crate::ir::{
-    Arm, Atomic, AtomicKind, Counter, DebugCommand, Destination, Expr, ExprKind, Function, Lemma, Operation, Prop,
-    Selector, Sort, Type, TypeKind,
+    Arm, Atomic, AtomicKind, Counter, DebugCommand, Destination, Expr, ExprKind, Function, Lemma,
+    Operation, Prop, Selector, Sort, Type, TypeKind,
 };
 
-/// A statement that waits for the rest of its sequence. Building the chain from its end keeps the stack flat.
+/// A statement that waits for the rest of its sequence. Building the chain from its end keeps the
+/// stack flat.
 type Pending = Box<dyn FnOnce(Expr) -> ExprKind>;
 
 impl Resolver<'_> {
@@ -32,12 +34,16 @@ impl Resolver<'_> {
             for statement in statements {
                 let span = r.span(&statement);
                 match statement {
-                    Statement::Prefix(prefix) => pending.extend(r.prefix(prefix).into_iter().map(|link| (span, link))),
+                    Statement::Prefix(prefix) => {
+                        pending.extend(r.prefix(prefix).into_iter().map(|link| (span, link)))
+                    }
                     Statement::Step(step) => pending.push((span, r.discarded(step))),
                 }
             }
             let last = r.step(last);
-            pending.into_iter().rfold(last, |body, (span, complete)| r.expr_of(span, complete(body)))
+            pending
+                .into_iter()
+                .rfold(last, |body, (span, complete)| r.expr_of(span, complete(body)))
         })
     }
 
@@ -45,7 +51,11 @@ impl Resolver<'_> {
     fn discarded(&mut self, node: ast::Step) -> Pending {
         let (span, value) = (self.span(&node), self.step(node));
         let is_proof_step = matches!(*value.kind, ExprKind::Assert(_) | ExprKind::Assume(_));
-        let var = if is_proof_step { self.hidden(span) } else { self.bind_implicit(VarSort::Value, span) };
+        let var = if is_proof_step {
+            self.hidden(span)
+        } else {
+            self.bind_implicit(VarSort::Value, span)
+        };
         Box::new(move |body| ExprKind::Let { var, annotation: None, value, body })
     }
 
@@ -76,7 +86,8 @@ impl Resolver<'_> {
             }
             PrefixForm::Unpack { index, var, value } => {
                 let value = self.atomic(value);
-                let (index, var) = (self.bind(VarSort::Index, index), self.bind(VarSort::Value, var));
+                let (index, var) =
+                    (self.bind(VarSort::Index, index), self.bind(VarSort::Value, var));
                 Box::new(move |body| ExprKind::Unpack { index, var, value, body })
             }
             PrefixForm::ChooseIndex { var, such_that } => self.choose(Sort::Index, var, such_that),
@@ -120,7 +131,12 @@ impl Resolver<'_> {
         Box::new(move |body| ExprKind::Choose { sort, var, such_that, body })
     }
 
-    fn split(&mut self, attribute: Option<ast::Attribute>, on: Prop, when: Option<ast::Condition>) -> Pending {
+    fn split(
+        &mut self,
+        attribute: Option<ast::Attribute>,
+        on: Prop,
+        when: Option<ast::Condition>,
+    ) -> Pending {
         let only = attribute.map(|attribute| attribute.side.tag() == SideTag::True);
         let when = self.condition(when);
         Box::new(move |body| ExprKind::Split { on, only, when, body })
@@ -147,25 +163,39 @@ impl Resolver<'_> {
             }
             StepForm::Parse { subject, ty, fields, body, otherwise } => {
                 span.end = fields.end;
-                let (subject, ty) = (self.atomic(subject), self.parsed_struct(ty, fields.list.count()));
+                let (subject, ty) =
+                    (self.atomic(subject), self.parsed_struct(ty, fields.list.count()));
                 let (fields, body) = self.scoped(|r| (r.bind_values(Some(fields)), r.expr(body)));
-                ExprKind::Parse { subject, ty, fields, body, otherwise: otherwise.map(|branch| self.expr(branch)) }
+                ExprKind::Parse {
+                    subject,
+                    ty,
+                    fields,
+                    body,
+                    otherwise: otherwise.map(|branch| self.expr(branch)),
+                }
             }
             StepForm::Forall { variables, assuming, body } => {
                 return self.ghostly(|r| r.forall(span, variables, assuming, body));
             }
-            StepForm::Pack { index, value } => {
-                ExprKind::Pack { index: self.variable(VarSort::Index, index), value: self.expr(value) }
-            }
-            StepForm::Output { value, to } => {
-                ExprKind::Output { value: self.atomic(value), to: to.map(|to| self.destination(to)) }
-            }
+            StepForm::Pack { index, value } => ExprKind::Pack {
+                index: self.variable(VarSort::Index, index),
+                value: self.expr(value),
+            },
+            StepForm::Output { value, to } => ExprKind::Output {
+                value: self.atomic(value),
+                to: to.map(|to| self.destination(to)),
+            },
             StepForm::Call { def, indices, args } => self.call(def, indices, args),
-            StepForm::GetCounter { counter, indices } => ExprKind::GetCounter(self.counter(counter, indices)),
-            StepForm::IncCounter { counter, indices } => ExprKind::IncCounter(self.counter(counter, indices)),
-            StepForm::Lookup { table, key } => {
-                ExprKind::Lookup { table: self.member(Namespace::Table, table), key: self.atomic(key) }
+            StepForm::GetCounter { counter, indices } => {
+                ExprKind::GetCounter(self.counter(counter, indices))
             }
+            StepForm::IncCounter { counter, indices } => {
+                ExprKind::IncCounter(self.counter(counter, indices))
+            }
+            StepForm::Lookup { table, key } => ExprKind::Lookup {
+                table: self.member(Namespace::Table, table),
+                key: self.atomic(key),
+            },
             StepForm::Write { table, key, value } => {
                 let table = self.member(Namespace::Table, table);
                 ExprKind::Write { table, key: self.atomic(key), value: self.atomic(value) }
@@ -181,8 +211,17 @@ impl Resolver<'_> {
         self.expr_of(span, kind)
     }
 
-    fn conditional(&mut self, condition: ast::Atomic, then: ast::Expr, otherwise: ast::Expr) -> ExprKind {
-        ExprKind::If { condition: self.atomic(condition), then: self.expr(then), otherwise: self.expr(otherwise) }
+    fn conditional(
+        &mut self,
+        condition: ast::Atomic,
+        then: ast::Expr,
+        otherwise: ast::Expr,
+    ) -> ExprKind {
+        ExprKind::If {
+            condition: self.atomic(condition),
+            then: self.expr(then),
+            otherwise: self.expr(otherwise),
+        }
     }
 
     fn case(
@@ -202,7 +241,11 @@ impl Resolver<'_> {
             })
         };
         let arms = arms.iter().map(arm).collect();
-        ExprKind::Case { subject, annotation: annotation.map(|(ty, otherwise)| (ty, self.expr(otherwise.body))), arms }
+        ExprKind::Case {
+            subject,
+            annotation: annotation.map(|(ty, otherwise)| (ty, self.expr(otherwise.body))),
+            arms,
+        }
     }
 
     /// The type in a `parse` that binds `given` fields.
@@ -215,8 +258,8 @@ impl Resolver<'_> {
                 self.check_count("argument-count", "field", &written, id, [wanted, given]);
             }
             _ => {
-                let help =
-                    "name the struct itself, not an abbreviation of it; for an enum or an option, use `case … as`";
+                let help = "name the struct itself, not an abbreviation of it; for an enum or an \
+                            option, use `case … as`";
                 self.error_with_help(
                     "not-a-struct",
                     &written,
@@ -245,15 +288,25 @@ impl Resolver<'_> {
     fn destination(&mut self, node: ast::Destination) -> Destination {
         match node {
             ast::Destination::Locality(locality) => Destination::Locality(self.locality(locality)),
-            ast::Destination::Endpoint(ident) => Destination::Endpoint(self.variable(VarSort::Endpoint, ident)),
+            ast::Destination::Endpoint(ident) => {
+                Destination::Endpoint(self.variable(VarSort::Endpoint, ident))
+            }
         }
     }
 
-    fn call(&mut self, path: ast::Path, indices: Option<ast::Indices>, args: ast::Args) -> ExprKind {
+    fn call(
+        &mut self,
+        path: ast::Path,
+        indices: Option<ast::Indices>,
+        args: ast::Args,
+    ) -> ExprKind {
         let def = self.member(Namespace::Def, path);
         let (indices, args) = (self.indices(indices), self.atomics(args));
         if self.form(def) == Some(Form::Header) {
-            let message = format!("`{}` has only a header so far, and a call needs its signature", self.text(&path));
+            let message = format!(
+                "`{}` has only a header so far, and a call needs its signature",
+                self.text(&path)
+            );
             self.mismatch("call-header", &path, def, message);
         } else {
             self.check_indices(&path, def, &indices);
@@ -291,7 +344,8 @@ impl Resolver<'_> {
             OperationForm::AEnc { args } => (Operation::AEnc, args),
             OperationForm::ADec { args } => (Operation::ADec, args),
             OperationForm::AeadEnc { counter, indices, pattern, args } => {
-                let (counter, pattern) = (self.counter(counter, indices), self.pattern(pattern, &node));
+                let (counter, pattern) =
+                    (self.counter(counter, indices), self.pattern(pattern, &node));
                 (Operation::AeadEnc { counter, pattern }, args)
             }
             OperationForm::AeadDec { args } => (Operation::AeadDec, args),
@@ -302,7 +356,8 @@ impl Resolver<'_> {
             OperationForm::Sign { args } => (Operation::Sign, args),
             OperationForm::Verify { args } => (Operation::Verify, args),
             OperationForm::Kdf { salt, ikm, slice, args } => {
-                let [salt, ikm] = [salt, ikm].map(|list| list.iter().map(|selector| self.selector(selector)).collect());
+                let [salt, ikm] = [salt, ikm]
+                    .map(|list| list.iter().map(|selector| self.selector(selector)).collect());
                 (Operation::Kdf { salt, ikm, slice: self.slice(slice) }, args)
             }
         };
@@ -331,12 +386,20 @@ impl Resolver<'_> {
         match node.form() {
             DebugCommandForm::Text { text } => DebugCommand::Text(self.unquoted(text).into()),
             DebugCommandForm::TypeOf { value } => DebugCommand::TypeOf(self.atomic(value)),
-            DebugCommandForm::HasType { value, ty } => DebugCommand::HasType(self.atomic(value), self.ty(ty)),
+            DebugCommandForm::HasType { value, ty } => {
+                DebugCommand::HasType(self.atomic(value), self.ty(ty))
+            }
             DebugCommandForm::StructMatches { value: written } => {
                 let errors = self.errors;
                 let value = self.atomic(written);
-                if errors == self.errors && !matches!(value.kind, AtomicKind::Apply(Function::Construct { .. }, _)) {
-                    self.error("not-a-struct", &written, "`checkStructMatches` needs a struct's constructor");
+                if errors == self.errors
+                    && !matches!(value.kind, AtomicKind::Apply(Function::Construct { .. }, _))
+                {
+                    self.error(
+                        "not-a-struct",
+                        &written,
+                        "`checkStructMatches` needs a struct's constructor",
+                    );
                 }
                 DebugCommand::StructMatches(value)
             }
@@ -347,9 +410,12 @@ impl Resolver<'_> {
             DebugCommandForm::Context => DebugCommand::Context,
             DebugCommandForm::PathCondition => DebugCommand::Path,
             DebugCommandForm::Modules => {
-                let visible =
-                    self.scope.iter().filter_map(|frame| self.body(frame.body).namespaces.get(&Namespace::Module));
-                let mut modules: Vec<_> = visible.flat_map(|modules| modules.keys().map(String::as_str)).collect();
+                let visible = self
+                    .scope
+                    .iter()
+                    .filter_map(|frame| self.body(frame.body).namespaces.get(&Namespace::Module));
+                let mut modules: Vec<_> =
+                    visible.flat_map(|modules| modules.keys().map(String::as_str)).collect();
                 modules.sort_unstable();
                 DebugCommand::Text(format!("modules in scope: {}", modules.join(", ")))
             }

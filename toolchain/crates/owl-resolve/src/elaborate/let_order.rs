@@ -1,4 +1,5 @@
-//! `let x, y = a, b in` runs `b` first, and `y` is in scope in `a`. Where that can matter, it is refused.
+//! `let x, y = a, b in` runs `b` first, and `y` is in scope in `a`. Where that can matter, it is
+//! refused.
 
 use owl_diagnostics::{Diagnostic, Fix};
 use owl_syntax::ast::{self, List, OperationForm, PrefixForm, Statement, StepForm, View};
@@ -16,22 +17,41 @@ fn has_effect(statement: Statement) -> bool {
             use PrefixForm::*;
             match prefix.form() {
                 Input { .. } => true,
-                Let { .. } | LetGhost { .. } | Guard { .. } | Unpack { .. } | ChooseIndex { .. } => false,
-                ChooseBytes { .. } | PropCase { .. } | CorrCase { .. } | CorrCaseNameOf { .. } => false,
+                Let { .. }
+                | LetGhost { .. }
+                | Guard { .. }
+                | Unpack { .. }
+                | ChooseIndex { .. } => false,
+                ChooseBytes { .. } | PropCase { .. } | CorrCase { .. } | CorrCaseNameOf { .. } => {
+                    false
+                }
                 FalseElim { .. } | OpenTypeOf { .. } | SetOption { .. } => false,
             }
         }
         Statement::Step(step) => {
             use StepForm::*;
             match step.form() {
-                Output { .. } | Call { .. } | Lookup { .. } | Write { .. } | GetCounter { .. } | IncCounter { .. } => {
-                    true
-                }
+                Output { .. }
+                | Call { .. }
+                | Lookup { .. }
+                | Write { .. }
+                | GetCounter { .. }
+                | IncCounter { .. } => true,
                 Operation(operation) => has_state(operation),
-                Group { .. } | Block { .. } | Proof { .. } | If { .. } | Case { .. } | Parse { .. } | Pack { .. } => {
-                    false
-                }
-                Forall { .. } | Assert { .. } | Assume { .. } | Admit | Lemma(_) | Debug(_) | Value(_) => false,
+                Group { .. }
+                | Block { .. }
+                | Proof { .. }
+                | If { .. }
+                | Case { .. }
+                | Parse { .. }
+                | Pack { .. } => false,
+                Forall { .. }
+                | Assert { .. }
+                | Assume { .. }
+                | Admit
+                | Lemma(_)
+                | Debug(_)
+                | Value(_) => false,
             }
         }
     }
@@ -47,17 +67,32 @@ fn has_state(operation: ast::Operation) -> bool {
 }
 
 impl Resolver<'_> {
-    pub(super) fn check_let_order(&mut self, node: &Node, bindings: List<ast::Binding>, values: List<ast::Expr>) {
+    pub(super) fn check_let_order(
+        &mut self,
+        node: &Node,
+        bindings: List<ast::Binding>,
+        values: List<ast::Expr>,
+    ) {
         if bindings.count() == 1 || self.is_saturated() {
             return;
         }
         let pairs: Vec<_> = bindings.iter().zip(values.iter()).collect();
-        let effects = values.iter().filter(|value| value.descendants().filter_map(Statement::cast).any(has_effect));
+        let effects = values
+            .iter()
+            .filter(|value| value.descendants().filter_map(Statement::cast).any(has_effect));
         if effects.count() > 1 || self.uses_earlier(pairs.iter().rev()) {
-            let message = "this `let` runs from right to left, and each variable is in scope in the values before it";
+            let message = "this `let` runs from right to left, and each variable is in scope in \
+                           the values before it";
             let text = self.left_to_right(node, &pairs);
-            let fix = Fix { title: "Write one `let` for each variable".into(), span: self.span(node), text };
-            self.report(Diagnostic { fix: Some(fix), ..Diagnostic::error("let-order", self.span(node), message) });
+            let fix = Fix {
+                title: "Write one `let` for each variable".into(),
+                span: self.span(node),
+                text,
+            };
+            self.report(Diagnostic {
+                fix: Some(fix),
+                ..Diagnostic::error("let-order", self.span(node), message)
+            });
         }
     }
 
@@ -65,7 +100,9 @@ impl Resolver<'_> {
     fn uses_earlier<'n>(&self, mut pairs: impl Iterator<Item = &'n Pair<'n>>) -> bool {
         let mut bound = FxHashSet::default();
         pairs.any(|(binding, value)| {
-            let uses = value.leaves().any(|leaf| leaf.kind == Kind::Ident && bound.contains(self.text(leaf)));
+            let uses = value
+                .leaves()
+                .any(|leaf| leaf.kind == Kind::Ident && bound.contains(self.text(leaf)));
             bound.insert(self.text(&binding.var));
             uses
         })
@@ -75,17 +112,27 @@ impl Resolver<'_> {
     fn left_to_right(&self, node: &Node, pairs: &[Pair]) -> String {
         let bind = |binding: &str, value: &str| format!("let {binding} = {value} in");
         if !self.uses_earlier(pairs.iter()) {
-            return Vec::from_iter(pairs.iter().map(|(binding, value)| bind(self.text(binding), self.text(value))))
-                .join(" ");
+            return Vec::from_iter(
+                pairs.iter().map(|(binding, value)| bind(self.text(binding), self.text(value))),
+            )
+            .join(" ");
         }
-        let spellings = node.leaves().map(|leaf| self.text(leaf)).chain(self.locals.vars.iter().map(|var| &*var.name));
+        let spellings = node
+            .leaves()
+            .map(|leaf| self.text(leaf))
+            .chain(self.locals.vars.iter().map(|var| &*var.name));
         let mut taken: FxHashSet<_> = spellings.map(String::from).collect();
         let (mut values, mut variables) = (Vec::new(), Vec::new());
         for (binding, value) in pairs {
             let word = self.text(&binding.var);
-            let unused = (1..).map(|number| format!("{word}{number}")).find(|fresh| taken.insert(fresh.clone()));
+            let unused = (1..)
+                .map(|number| format!("{word}{number}"))
+                .find(|fresh| taken.insert(fresh.clone()));
             let temporary = unused.expect("only so many spellings are taken");
-            values.push(bind(&format!("{temporary}{}", &self.text(binding)[word.len()..]), self.text(value)));
+            values.push(bind(
+                &format!("{temporary}{}", &self.text(binding)[word.len()..]),
+                self.text(value),
+            ));
             variables.push(bind(word, &temporary));
         }
         [values, variables].concat().join(" ")

@@ -93,7 +93,11 @@ impl<'p> Resolver<'p> {
     }
 
     /// Binds several at once. Of a repeated spelling, the first is meant.
-    pub(super) fn bind_list<'t>(&mut self, sort: VarSort, binders: impl Iterator<Item = ast::Binder<'t>>) -> Vec<Var> {
+    pub(super) fn bind_list<'t>(
+        &mut self,
+        sort: VarSort,
+        binders: impl Iterator<Item = ast::Binder<'t>>,
+    ) -> Vec<Var> {
         let first = self.locals.vars.len() as u32;
         let bind = |binder: ast::Binder| {
             let word = self.text(&binder);
@@ -105,7 +109,9 @@ impl<'p> Resolver<'p> {
                 self.error("repeated-binder", &binder, message);
             } else if word != "_" {
                 let warning = Diagnostic::warning("repeated-binder", self.span(&binder), message);
-                self.report(warning.with_note("the first one is meant, so this one cannot be used"));
+                self.report(
+                    warning.with_note("the first one is meant, so this one cannot be used"),
+                );
             }
             self.named(sort, binder)
         };
@@ -120,7 +126,8 @@ impl<'p> Resolver<'p> {
     /// Binds the indices of a declaration or a KDF case.
     pub(super) fn bind_indices(&mut self, written: Option<ast::IndexBinders>) -> Indices {
         let Some(written) = written else { return Indices::default() };
-        let mut sessions = self.bind_list(VarSort::Index, written.sessions.iter().chain(written.parties.iter()));
+        let mut sessions =
+            self.bind_list(VarSort::Index, written.sessions.iter().chain(written.parties.iter()));
         let parties = sessions.split_off(written.sessions.count());
         Indices { sessions, parties }
     }
@@ -166,8 +173,11 @@ impl<'p> Resolver<'p> {
             self.refer(span, binder);
             return var;
         }
-        let mut diagnostic =
-            Diagnostic::error("unbound-variable", span, format!("there is no {} `{word}` in scope", sort.noun()));
+        let mut diagnostic = Diagnostic::error(
+            "unbound-variable",
+            span,
+            format!("there is no {} `{word}` in scope", sort.noun()),
+        );
         if !self.is_saturated() {
             self.advise(&mut diagnostic, sort, word);
         }
@@ -177,18 +187,26 @@ impl<'p> Resolver<'p> {
 
     fn advise(&self, diagnostic: &mut Diagnostic, sort: VarSort, word: &str) {
         let sorts = [VarSort::Value, VarSort::Index, VarSort::Endpoint];
-        let other = sorts.into_iter().find(|&other| self.locals.visible.contains_key(&(other, word)));
+        let other =
+            sorts.into_iter().find(|&other| self.locals.visible.contains_key(&(other, word)));
         diagnostic.help = match (sort, other) {
-            (_, Some(other)) => Some(format!("the {} `{word}` is in scope, but it cannot stand here", other.noun())),
+            (_, Some(other)) => {
+                Some(format!("the {} `{word}` is in scope, but it cannot stand here", other.noun()))
+            }
             (VarSort::Value, _) => self.other_usage(word),
             _ => None,
         };
-        let candidates = self.locals.visible.keys().filter(|(own, _)| *own == sort).map(|(_, word)| *word);
+        let candidates =
+            self.locals.visible.keys().filter(|(own, _)| *own == sort).map(|(_, word)| *word);
         if diagnostic.help.is_none() && !suggest(diagnostic, word, candidates) {
             diagnostic.help = match sort {
                 VarSort::Value => None,
-                VarSort::Index => Some(format!("indices are bound by the declaration, as in `def f<{word}>(…)`")),
-                VarSort::Endpoint => Some(format!("to send to a locality, write `to endpoint({word})`")),
+                VarSort::Index => {
+                    Some(format!("indices are bound by the declaration, as in `def f<{word}>(…)`"))
+                }
+                VarSort::Endpoint => {
+                    Some(format!("to send to a locality, write `to endpoint({word})`"))
+                }
             };
         }
     }

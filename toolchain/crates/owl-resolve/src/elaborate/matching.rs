@@ -1,7 +1,7 @@
 //! Whether a module has what a module type asks for.
 //!
-//! The module type is instantiated, each member of the instance is linked to the module's member of that spelling, and
-//! their declarations are compared across those links.
+//! The module type is instantiated, each member of the instance is linked to the module's member of
+//! that spelling, and their declarations are compared across those links.
 
 use std::rc::Rc;
 
@@ -35,21 +35,28 @@ impl Links {
 
 impl<'p> Resolver<'p> {
     /// Reports a mismatch at `at`.
-    pub(super) fn check_match(&mut self, actual: &Module<'p>, expected: &Module<'p>, at: Span) -> bool {
-        let (first_scratch, first_member) = (BodyId(self.bodies.len() as u32), MemberId(self.members.len() as u32));
+    pub(super) fn check_match(
+        &mut self,
+        actual: &Module<'p>,
+        expected: &Module<'p>,
+        at: Span,
+    ) -> bool {
+        let (first_scratch, first_member) =
+            (BodyId(self.bodies.len() as u32), MemberId(self.members.len() as u32));
         let (bodies, members, obligations) = Default::default();
         let mut links = Links { at, first_scratch, bodies, members, obligations };
         let mut mode = self.mode;
         (mode.hypothetical, mode.interface_only) = (true, true);
         let (outcome, mut scratch) = self.apart(mode, |r| r.meets(actual, expected, &mut links));
         if let Err((fault, asked_at)) = outcome {
-            let diagnostic =
-                Diagnostic::error("module-mismatch", at, format!("the module does not match its type: {fault}"));
-            self.report(
-                asked_at
-                    .into_iter()
-                    .fold(diagnostic, |diagnostic, span| diagnostic.with_step(span, "the type asks for this")),
+            let diagnostic = Diagnostic::error(
+                "module-mismatch",
+                at,
+                format!("the module does not match its type: {fault}"),
             );
+            self.report(asked_at.into_iter().fold(diagnostic, |diagnostic, span| {
+                diagnostic.with_step(span, "the type asks for this")
+            }));
             return false;
         }
         let obligation = |id| {
@@ -60,7 +67,8 @@ impl<'p> Resolver<'p> {
                 application: None,
             })
         };
-        let (real, supposed): (Vec<_>, Vec<_>) = links.obligations.into_iter().partition(|&id| id < first_member);
+        let (real, supposed): (Vec<_>, Vec<_>) =
+            links.obligations.into_iter().partition(|&id| id < first_member);
         self.items.extend(real.into_iter().map(obligation));
         if !supposed.is_empty() {
             scratch.extend(supposed.into_iter().map(obligation));
@@ -69,34 +77,64 @@ impl<'p> Resolver<'p> {
         actual.kind().is_some() && expected.kind().is_some()
     }
 
-    fn meets(&mut self, actual: &Module<'p>, expected: &Module<'p>, links: &mut Links) -> Result<(), Mismatch> {
+    fn meets(
+        &mut self,
+        actual: &Module<'p>,
+        expected: &Module<'p>,
+        links: &mut Links,
+    ) -> Result<(), Mismatch> {
         let at = links.at;
         match (actual, expected) {
             (Module::Unknown, _) | (_, Module::Unknown) => Ok(()),
-            (Module::Functor(actual), Module::Functor(expected)) if Rc::ptr_eq(actual, expected) => Ok(()),
+            (Module::Functor(actual), Module::Functor(expected))
+                if Rc::ptr_eq(actual, expected) =>
+            {
+                Ok(())
+            }
             (Module::Functor(actual), Module::Functor(expected)) => {
-                let (offered, needed) = (self.parameter_type(expected, at), self.parameter_type(actual, at));
+                let (offered, needed) =
+                    (self.parameter_type(expected, at), self.parameter_type(actual, at));
                 let argument = self.instantiate(&offered, "parameter", at);
-                let too_demanding =
-                    |(fault, span)| (format!("the functor needs more of its argument than is promised: {fault}"), span);
+                let too_demanding = |(fault, span)| {
+                    (
+                        format!("the functor needs more of its argument than is promised: {fault}"),
+                        span,
+                    )
+                };
                 self.meets(&argument, &needed, links).map_err(too_demanding)?;
-                let [actual, expected] =
-                    [actual, expected].map(|functor| self.apply(functor, argument.clone(), "result", at));
+                let [actual, expected] = [actual, expected]
+                    .map(|functor| self.apply(functor, argument.clone(), "result", at));
                 self.meets(&actual, &expected, links)
             }
-            (Module::Functor(_), _) => Err(("it is a functor, and the type is that of a plain module".into(), None)),
-            (_, Module::Functor(_)) => Err(("it is a plain module, and the type is that of a functor".into(), None)),
-            (Module::Body(actual), Module::Body(expected)) => self.body_meets(*actual, *expected, links),
+            (Module::Functor(_), _) => {
+                Err(("it is a functor, and the type is that of a plain module".into(), None))
+            }
+            (_, Module::Functor(_)) => {
+                Err(("it is a plain module, and the type is that of a functor".into(), None))
+            }
+            (Module::Body(actual), Module::Body(expected)) => {
+                self.body_meets(*actual, *expected, links)
+            }
             _ => {
-                let [actual, expected] = [actual, expected].map(|module| self.instantiate(module, "instance", at));
+                let [actual, expected] =
+                    [actual, expected].map(|module| self.instantiate(module, "instance", at));
                 self.meets(&actual, &expected, links)
             }
         }
     }
 
-    fn body_meets(&mut self, actual: BodyId, expected: BodyId, links: &mut Links) -> Result<(), Mismatch> {
+    fn body_meets(
+        &mut self,
+        actual: BodyId,
+        expected: BodyId,
+        links: &mut Links,
+    ) -> Result<(), Mismatch> {
         // A body that is not the instance's own, or that is linked already, came through an alias.
-        let denoted = links.bodies.get(&expected).copied().or((expected < links.first_scratch).then_some(expected));
+        let denoted = links
+            .bodies
+            .get(&expected)
+            .copied()
+            .or((expected < links.first_scratch).then_some(expected));
         if denoted == Some(actual) || expected == actual {
             return Ok(());
         } else if denoted.is_some() {
@@ -114,17 +152,22 @@ impl<'p> Resolver<'p> {
                 if self.maybe_declared.contains(word.trim_end_matches('?')) {
                     continue;
                 }
-                return Err((format!("it has no {} `{word}`", namespace.noun()), Some(wanted.span)));
+                return Err((
+                    format!("it has no {} `{word}`", namespace.noun()),
+                    Some(wanted.span),
+                ));
             };
             self.refer(found.span, wanted.span);
-            if let (Target::Member(own), Target::Member(other) | Target::Alias(other)) = (&wanted.target, &found.target)
+            if let (Target::Member(own), Target::Member(other) | Target::Alias(other)) =
+                (&wanted.target, &found.target)
                 && links.denotes(*other) != *own
             {
                 links.members.insert(*own, *other);
             }
             pairs.push((namespace, word, found, wanted));
         }
-        // Modules come first: a completion may mention a module that follows its forward declaration.
+        // Modules come first: a completion may mention a module that follows its forward
+        // declaration.
         pairs.sort_by_key(|(namespace, ..)| *namespace != Namespace::Module);
         for (namespace, word, found, wanted) in pairs {
             let in_context = |(fault, span): Mismatch| {
@@ -133,18 +176,26 @@ impl<'p> Resolver<'p> {
             self.entry_meets(&found, &wanted, links).map_err(in_context)?;
         }
         let offered = &self.body(actual).rules;
-        let is_met = |rule| offered.iter().any(|(_, other)| other.is_identical(rule, |id| links.denotes(id)));
+        let is_met = |rule| {
+            offered.iter().any(|(_, other)| other.is_identical(rule, |id| links.denotes(id)))
+        };
         match self.body(expected).rules.iter().find(|(_, rule)| !is_met(rule)) {
             Some((span, _)) => Err(("it lacks a corruption rule".into(), Some(*span))),
             None => Ok(()),
         }
     }
 
-    fn entry_meets(&mut self, found: &Entry<'p>, wanted: &Entry<'p>, links: &mut Links) -> Result<(), Mismatch> {
+    fn entry_meets(
+        &mut self,
+        found: &Entry<'p>,
+        wanted: &Entry<'p>,
+        links: &mut Links,
+    ) -> Result<(), Mismatch> {
         let same = |a: &MemberId, b: &MemberId| links.denotes(*a) == links.denotes(*b);
         let fault = match (&found.target, &wanted.target) {
             (Target::Module(actual), Target::Module(expected)) => {
-                if let Some((kind, needed)) = actual.kind().zip(expected.kind()).filter(|(kind, needed)| kind != needed)
+                if let Some((kind, needed)) =
+                    actual.kind().zip(expected.kind()).filter(|(kind, needed)| kind != needed)
                 {
                     return Err((format!("is {}, not {}", kind.noun(), needed.noun()), None));
                 }
@@ -156,7 +207,8 @@ impl<'p> Resolver<'p> {
                 self.member_fault(*actual, *expected, links)
             }
             (Target::Member(actual) | Target::Alias(actual), Target::Alias(expected)) => {
-                (!same(actual, expected)).then(|| "is not the one that the type's alias denotes".into())
+                (!same(actual, expected))
+                    .then(|| "is not the one that the type's alias denotes".into())
             }
             (Target::Field(actual, position), Target::Field(expected, needed))
                 if same(actual, expected) && position == needed =>
@@ -172,7 +224,12 @@ impl<'p> Resolver<'p> {
         fault.map_or(Ok(()), |fault| Err((fault, None)))
     }
 
-    fn member_fault(&self, actual: MemberId, expected: MemberId, links: &mut Links) -> Option<String> {
+    fn member_fault(
+        &self,
+        actual: MemberId,
+        expected: MemberId,
+        links: &mut Links,
+    ) -> Option<String> {
         let (found, wanted) = self.facts(actual).zip(self.facts(expected))?;
         let suffices = match wanted.form {
             Form::AbstractName | Form::AbstractType | Form::Header => true,
@@ -182,7 +239,11 @@ impl<'p> Resolver<'p> {
             return Some(format!("is {}, not {}", found.form.noun(), wanted.form.noun()));
         }
         if found.indices != wanted.indices {
-            return Some(format!("has {}, not {}", describe_counts(found.indices), describe_counts(wanted.indices)));
+            return Some(format!(
+                "has {}, not {}",
+                describe_counts(found.indices),
+                describe_counts(wanted.indices)
+            ));
         }
         let is_identical = match wanted.form {
             Form::AbstractName | Form::AbstractType => true,

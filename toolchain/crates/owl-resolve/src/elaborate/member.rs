@@ -65,7 +65,9 @@ impl Form {
             Self::Odh => Namespace::Odh,
             Self::Counter => Namespace::Counter,
             Self::Table => Namespace::Table,
-            Self::AbstractType | Self::TypeAbbreviation | Self::Struct | Self::Enum => Namespace::Type,
+            Self::AbstractType | Self::TypeAbbreviation | Self::Struct | Self::Enum => {
+                Namespace::Type
+            }
             Self::Uninterpreted | Self::Macro => Namespace::Function,
             Self::Predicate => Namespace::Predicate,
             Self::Header | Self::Signature | Self::DefWithBody => Namespace::Def,
@@ -91,7 +93,8 @@ impl Form {
         }
     }
 
-    /// Whether a member of this form is a forward declaration that one of the form `later` may complete.
+    /// Whether a member of this form is a forward declaration that one of the form `later` may
+    /// complete.
     pub fn is_completed_by(self, later: Self) -> bool {
         matches!(
             (self, later),
@@ -105,7 +108,10 @@ impl Form {
     /// Whether a use of such a member stands for its definition.
     pub fn expands(self) -> bool {
         use Form::{Enum, Macro, NameAbbreviation, NameType, Predicate, Struct, TypeAbbreviation};
-        matches!(self, NameAbbreviation | NameType | TypeAbbreviation | Struct | Enum | Macro | Predicate)
+        matches!(
+            self,
+            NameAbbreviation | NameType | TypeAbbreviation | Struct | Enum | Macro | Predicate
+        )
     }
 }
 
@@ -137,7 +143,8 @@ pub(super) struct Facts {
     pub head: Outline,
     /// How deeply the declaration's phrases nest.
     pub height: usize,
-    /// For an abbreviation of a declared name: that name, and which of the abbreviation's own indices it takes.
+    /// For an abbreviation of a declared name: that name, and which of the abbreviation's own
+    /// indices it takes.
     pub abbreviates: Option<(MemberId, Vec<usize>)>,
     /// For a name type, a counter that it holds.
     pub counter: Option<MemberId>,
@@ -159,16 +166,26 @@ impl Resolver<'_> {
         self.facts(id).map(|facts| facts.form)
     }
 
-    pub(super) fn mismatch(&mut self, code: &'static str, node: &Node, id: MemberId, message: String) {
+    pub(super) fn mismatch(
+        &mut self,
+        code: &'static str,
+        node: &Node,
+        id: MemberId,
+        message: String,
+    ) {
         let diagnostic = Diagnostic::error(code, self.span(node), message);
         self.report(match self.members.get(id.0 as usize) {
-            Some(member) => diagnostic.with_step(member.span, format!("`{}` is declared here", member.name)),
+            Some(member) => {
+                diagnostic.with_step(member.span, format!("`{}` is declared here", member.name))
+            }
             None => diagnostic,
         });
     }
 
     pub(super) fn check_indices(&mut self, path: &Node, id: MemberId, given: &Indices) {
-        if let Some(wanted) = self.facts(id).map(|facts| facts.indices).filter(|&wanted| wanted != counts(given)) {
+        if let Some(wanted) =
+            self.facts(id).map(|facts| facts.indices).filter(|&wanted| wanted != counts(given))
+        {
             let (wanted, given) = (describe_counts(wanted), describe_counts(counts(given)));
             self.mismatch(
                 "index-count",
@@ -210,7 +227,11 @@ impl Resolver<'_> {
                 code,
                 path,
                 id,
-                format!("`{}` takes {}, but has {given} here", self.text(path), count(wanted, noun)),
+                format!(
+                    "`{}` takes {}, but has {given} here",
+                    self.text(path),
+                    count(wanted, noun)
+                ),
             );
         }
     }

@@ -1,7 +1,7 @@
 //! From syntax trees to the resolved program.
 //!
-//! After an error, resolution goes on with a placeholder, so that every independent error is reported. Whatever holds
-//! a placeholder is kept from the checker.
+//! After an error, resolution goes on with a placeholder, so that every independent error is
+//! reported. Whatever holds a placeholder is kept from the checker.
 
 mod atomic;
 mod builtins;
@@ -64,7 +64,8 @@ struct Resolver<'p> {
     diagnostics: Vec<Diagnostic>,
     /// Where each is in `diagnostics`.
     reported: BTreeMap<(Span, &'static str), usize>,
-    /// How many errors spoil the program, reported or not. Those in the body of a def are taken off again.
+    /// How many errors spoil the program, reported or not. Those in the body of a def are taken
+    /// off again.
     errors: usize,
     /// Identifiers in declarations that did not parse. That one of them is unknown is not news.
     maybe_declared: FxHashSet<&'p str>,
@@ -104,7 +105,8 @@ pub(crate) fn run(project: &mut Project, expansion: &Expansion) {
     resolver.check_early_events();
     resolver.check_expansions();
     resolver.functors.clear_applied(&mut resolver.items);
-    let Resolver { members, items, errors, diagnostics, broken_defs, node_spans, symbols, .. } = resolver;
+    let Resolver { members, items, errors, diagnostics, broken_defs, node_spans, symbols, .. } =
+        resolver;
     project.program = (errors == 0).then_some(Program { members, items, ..Program::default() });
     project.diagnostics.extend(diagnostics);
     (project.broken_defs, project.node_spans, project.symbols) = (broken_defs, node_spans, symbols);
@@ -133,17 +135,20 @@ impl<'p> Resolver<'p> {
         self.diagnostics.len() >= REPORTED_ERRORS
     }
 
-    /// A functor's body is resolved once for each application, but each of its faults is reported once, and names
-    /// the applications that have it.
+    /// A functor's body is resolved once for each application, but each of its faults is reported
+    /// once, and names the applications that have it.
     fn report(&mut self, mut diagnostic: Diagnostic) {
         let is_error = diagnostic.severity != Severity::Warning;
         self.errors += usize::from(is_error);
         // Warnings leave room for errors, and a limit is always named.
         let room = if is_error { REPORTED_ERRORS } else { REPORTED_ERRORS / 2 };
         let has_room = self.diagnostics.len() < room || diagnostic.code == limits::CODE;
-        let (identity, application) = ((diagnostic.span, diagnostic.code), self.current_application());
+        let (identity, application) =
+            ((diagnostic.span, diagnostic.code), self.current_application());
         if has_room && !self.reported.contains_key(&identity) {
-            if let Some(copy) = self.mode.copy_for.filter(|&span| application.is_none() && span != diagnostic.span) {
+            if let Some(copy) =
+                self.mode.copy_for.filter(|&span| application.is_none() && span != diagnostic.span)
+            {
                 diagnostic = diagnostic.with_step(copy, "with the modules given here");
             }
             self.reported.insert(identity, self.diagnostics.len());
@@ -174,8 +179,13 @@ impl<'p> Resolver<'p> {
         let Some(item) = ast::Item::cast(node) else { return };
         match item {
             ast::Item::Decl(decl) => {
-                let layout = position.checked_sub(1).map_or(0, |previous| parent.children[previous].end);
-                let doc = doc_comment(&self.sources.file(self.file).text, layout as usize, node.start as usize);
+                let layout =
+                    position.checked_sub(1).map_or(0, |previous| parent.children[previous].end);
+                let doc = doc_comment(
+                    &self.sources.file(self.file).text,
+                    layout as usize,
+                    node.start as usize,
+                );
                 self.declaration(decl, doc);
             }
             ast::Item::Error(_) => {
@@ -187,7 +197,8 @@ impl<'p> Resolver<'p> {
     }
 }
 
-/// The comments that stand on their own lines directly above `start`, in the layout that begins at `from`.
+/// The comments that stand on their own lines directly above `start`, in the layout that begins at
+/// `from`.
 fn doc_comment(text: &str, from: usize, start: usize) -> String {
     let line_ends = |gap: &str| gap.replace("\r\n", "\n").matches(['\n', '\r']).count();
     let comments: Vec<_> = owl_syntax::comments(text, from).map(|comment| comment.range).collect();
@@ -199,7 +210,9 @@ fn doc_comment(text: &str, from: usize, start: usize) -> String {
         }
         next = comment.start;
         let content = text[comment].trim_start_matches('/');
-        lines.push(content.strip_prefix('*').map_or(content, |block| block.trim_end_matches("*/")).trim());
+        lines.push(
+            content.strip_prefix('*').map_or(content, |block| block.trim_end_matches("*/")).trim(),
+        );
     }
     lines.reverse();
     lines.join("\n").replace("\r\n", "\n").replace('\r', "\n")

@@ -1,7 +1,8 @@
 //! Modules, module types and functors.
 //!
-//! A module type or a functor is kept as its text with the scope around it. Each use resolves that text afresh, so an
-//! application is checked with the very names that it is given, even where two parameters turn out to be one module.
+//! A module type or a functor is kept as its text with the scope around it. Each use resolves that
+//! text afresh, so an application is checked with the very names that it is given, even where two
+//! parameters turn out to be one module.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -78,7 +79,8 @@ pub(super) struct Functor<'p> {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mode {
-    /// The use for which text is being resolved again. Module types and functors in it were checked the first time.
+    /// The use for which text is being resolved again. Module types and functors in it were
+    /// checked the first time.
     pub copy_for: Option<Span>,
     /// The outermost application whose functor's body is being resolved.
     application: Option<Span>,
@@ -105,8 +107,9 @@ impl Functors {
                 Item::Decl(_) => {}
                 Item::Module { items, .. } => self.clear_applied(items),
                 Item::Hypothetical { unapplied_functor, items } => {
-                    unapplied_functor
-                        .take_if(|id| self.declared.get(id).is_none_or(|result| self.applied.contains(result)));
+                    unapplied_functor.take_if(|id| {
+                        self.declared.get(id).is_none_or(|result| self.applied.contains(result))
+                    });
                     self.clear_applied(items);
                 }
             }
@@ -121,16 +124,24 @@ impl<'p> Resolver<'p> {
         self.functors.spent = (self.functors.spent + bytes).min(COPIED_BYTES + 1);
         let has_room = self.functors.spent <= COPIED_BYTES;
         if had_room && !has_room {
-            let limit =
-                format!("{} MiB of text from expanding functors, module types and abbreviations", COPIED_BYTES >> 20);
+            let limit = format!(
+                "{} MiB of text from expanding functors, module types and abbreviations",
+                COPIED_BYTES >> 20
+            );
             self.report(limits::exceeded(self.mode.copy_for.unwrap_or(self.span(node)), limit));
         }
         self.errors += usize::from(!has_room);
         has_room
     }
 
-    /// Makes the member, which comes into scope only once [`Self::define_module`] has resolved its body.
-    pub(super) fn declare_module(&mut self, node: ast::Decl, name: ast::Ident, doc: String) -> MemberId {
+    /// Makes the member, which comes into scope only once [`Self::define_module`] has resolved its
+    /// body.
+    pub(super) fn declare_module(
+        &mut self,
+        node: ast::Decl,
+        name: ast::Ident,
+        doc: String,
+    ) -> MemberId {
         let head = node.children.iter().take_while(|child| child.token() != Some(Token::Equals));
         let end = head.last().map_or(name.end, |last| last.end);
         self.define(&name, SymbolKind::Module, Span { end, ..self.span(&node) }, doc.clone());
@@ -166,9 +177,13 @@ impl<'p> Resolver<'p> {
 
     fn bind_module(&mut self, ident: &Node, module: Module<'p>) {
         if let (Module::Body(body), None) = (&module, self.mode.copy_for) {
-            let members = self.body(*body).entries().iter().map(|(.., entry)| entry.span).collect::<Vec<_>>();
+            let members =
+                self.body(*body).entries().iter().map(|(.., entry)| entry.span).collect::<Vec<_>>();
             self.spend(members.len(), ident);
-            self.symbols.definitions.entry(self.span(ident)).and_modify(|symbol| symbol.members = members);
+            self.symbols
+                .definitions
+                .entry(self.span(ident))
+                .and_modify(|symbol| symbol.members = members);
         }
         self.enter(Namespace::Module, self.text(ident), ident, Target::Module(module));
     }
@@ -211,8 +226,12 @@ impl<'p> Resolver<'p> {
     fn module(&mut self, node: ast::Module<'p>, braces: ModuleKind, path: &str) -> Module<'p> {
         match node.form() {
             ModuleForm::Group { inner } => self.module(inner, braces, path),
-            ModuleForm::Functor { param, result } => self.functor(vec![param], result, None, braces, path),
-            ModuleForm::Braces { .. } if braces == ModuleKind::Module => Module::Body(self.braces(node, path)),
+            ModuleForm::Functor { param, result } => {
+                self.functor(vec![param], result, None, braces, path)
+            }
+            ModuleForm::Braces { .. } if braces == ModuleKind::Module => {
+                Module::Body(self.braces(node, path))
+            }
             ModuleForm::Braces { .. } => {
                 if self.mode.copy_for.is_none() {
                     let mode = Mode { hypothetical: true, in_module_type: true, ..self.mode };
@@ -221,12 +240,18 @@ impl<'p> Resolver<'p> {
                 }
                 Module::Type(Rc::new(self.capture(node)))
             }
-            ModuleForm::Named { path: callee, args } => self.application_of(&node, callee, args, path),
+            ModuleForm::Named { path: callee, args } => {
+                self.application_of(&node, callee, args, path)
+            }
         }
     }
 
     /// Resolves in another mode, and keeps the items that come of it apart.
-    pub(super) fn apart<T>(&mut self, mode: Mode, resolve: impl FnOnce(&mut Self) -> T) -> (T, Vec<Item>) {
+    pub(super) fn apart<T>(
+        &mut self,
+        mode: Mode,
+        resolve: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Vec<Item>) {
         let outer = (std::mem::replace(&mut self.mode, mode), std::mem::take(&mut self.items));
         let resolved = resolve(self);
         self.mode = outer.0;
@@ -247,15 +272,20 @@ impl<'p> Resolver<'p> {
     fn braces(&mut self, node: ast::Module<'p>, path: &str) -> BodyId {
         let body = self.open_body(path);
         let mode = Mode { depth: self.mode.depth + 1, ..self.mode };
-        let (_, items) = self
-            .apart(mode, |r| (0..node.children.len()).for_each(|position| r.child_declaration(node.node(), position)));
+        let (_, items) = self.apart(mode, |r| {
+            (0..node.children.len()).for_each(|position| r.child_declaration(node.node(), position))
+        });
         self.scope.pop();
         self.items.push(Item::Module { body, items });
         body
     }
 
     fn capture(&self, node: ast::Module<'p>) -> Closure<'p> {
-        let scope = self.scope.iter().map(|frame| Frame { horizon: frame.horizon.min(self.clock), ..*frame }).collect();
+        let scope = self
+            .scope
+            .iter()
+            .map(|frame| Frame { horizon: frame.horizon.min(self.clock), ..*frame })
+            .collect();
         Closure { file: self.file, scope, node }
     }
 
@@ -350,7 +380,13 @@ impl<'p> Resolver<'p> {
     }
 
     /// A path, applied to any number of others.
-    fn application_of(&mut self, node: &Node, callee: ast::Path, args: List<ast::Path>, path: &str) -> Module<'p> {
+    fn application_of(
+        &mut self,
+        node: &Node,
+        callee: ast::Path,
+        args: List<ast::Path>,
+        path: &str,
+    ) -> Module<'p> {
         let mut module = self.module_at(callee);
         for written in args.iter() {
             let argument = self.module_at(written);
@@ -359,11 +395,16 @@ impl<'p> Resolver<'p> {
                 Module::Functor(functor) => {
                     let expected = self.parameter_type(&functor, self.span(node));
                     let fits = self.check_match(&argument, &expected, self.span(&written));
-                    if fits { self.apply_as_written(&functor, argument, path, node) } else { Module::Unknown }
+                    if fits {
+                        self.apply_as_written(&functor, argument, path, node)
+                    } else {
+                        Module::Unknown
+                    }
                 }
                 Module::Unknown => Module::Unknown,
                 _ => {
-                    let message = format!("`{}` has no parameter left for this argument", self.text(&callee));
+                    let message =
+                        format!("`{}` has no parameter left for this argument", self.text(&callee));
                     self.error("module-kind", &written, message);
                     Module::Unknown
                 }
@@ -372,7 +413,13 @@ impl<'p> Resolver<'p> {
         module
     }
 
-    fn apply_as_written(&mut self, functor: &Functor<'p>, argument: Module<'p>, path: &str, node: &Node) -> Module<'p> {
+    fn apply_as_written(
+        &mut self,
+        functor: &Functor<'p>,
+        argument: Module<'p>,
+        path: &str,
+        node: &Node,
+    ) -> Module<'p> {
         let outer = self.mode.application;
         self.mode.application = outer.or(Some(self.span(node)));
         let module = self.apply(functor, argument, path, self.span(node));
@@ -395,24 +442,35 @@ impl<'p> Resolver<'p> {
     }
 
     /// Gives the functor its next argument, which matches the parameter's type.
-    pub(super) fn apply(&mut self, functor: &Functor<'p>, argument: Module<'p>, path: &str, at: Span) -> Module<'p> {
+    pub(super) fn apply(
+        &mut self,
+        functor: &Functor<'p>,
+        argument: Module<'p>,
+        path: &str,
+        at: Span,
+    ) -> Module<'p> {
         let (param, rest) = (functor.params[0], &functor.params[1..]);
         let result = functor.result.node;
-        self.reopen(&functor.result, if rest.is_empty() { result.node() } else { param.node() }, at, |r| {
-            r.open_body(path);
-            r.bind_module(&param.name, argument);
-            if !rest.is_empty() {
-                return Module::Functor(Rc::new(Functor {
-                    result: r.capture(result),
-                    params: rest.to_vec(),
-                    ..*functor
-                }));
-            }
-            if !r.mode.hypothetical {
-                r.functors.applied.insert(r.span(&result));
-            }
-            let module = r.module(result, functor.braces, path);
-            if functor.is_parameter { r.instantiate(&module, path, at) } else { module }
-        })
+        self.reopen(
+            &functor.result,
+            if rest.is_empty() { result.node() } else { param.node() },
+            at,
+            |r| {
+                r.open_body(path);
+                r.bind_module(&param.name, argument);
+                if !rest.is_empty() {
+                    return Module::Functor(Rc::new(Functor {
+                        result: r.capture(result),
+                        params: rest.to_vec(),
+                        ..*functor
+                    }));
+                }
+                if !r.mode.hypothetical {
+                    r.functors.applied.insert(r.span(&result));
+                }
+                let module = r.module(result, functor.braces, path);
+                if functor.is_parameter { r.instantiate(&module, path, at) } else { module }
+            },
+        )
     }
 }

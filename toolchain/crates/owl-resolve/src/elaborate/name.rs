@@ -8,8 +8,8 @@ use super::Resolver;
 use super::locals::VarSort;
 use super::scope::Namespace;
 use crate::ir::{
-    Atomic, AtomicKind, Indices, KdfCase, KdfTable, Kind, LengthConstant, Locality, MemberId, NameExpr, NameKind,
-    NameType, NameTypeKind, Pattern, Slice, Strictness, Var,
+    Atomic, AtomicKind, Indices, KdfCase, KdfTable, Kind, LengthConstant, Locality, MemberId,
+    NameExpr, NameKind, NameType, NameTypeKind, Pattern, Slice, Strictness, Var,
 };
 
 /// For a count or a position: more than any program can use, and little enough to compute with.
@@ -47,7 +47,8 @@ impl Resolver<'_> {
         args: Option<ast::Args>,
     ) -> (MemberId, Indices, Vec<Atomic>) {
         let id = self.member(namespace, path);
-        let (indices, args) = (self.indices(indices), args.map_or_else(Vec::new, |args| self.atomics(args)));
+        let (indices, args) =
+            (self.indices(indices), args.map_or_else(Vec::new, |args| self.atomics(args)));
         self.check_indices(&path, id, &indices);
         self.check_arguments(&path, id, args.len());
         (id, indices, args)
@@ -63,14 +64,19 @@ impl Resolver<'_> {
         let kinds: Vec<_> = node.kinds.iter().map(kind).collect();
         let pick = self.number(node.pick, LARGEST_COUNT) as usize;
         if pick >= kinds.len() {
-            let message = format!("this picks output {pick} of a row that has {}", count(kinds.len(), "output"));
+            let message = format!(
+                "this picks output {pick} of a row that has {}",
+                count(kinds.len(), "output")
+            );
             self.error_with_help("kdf-pick", &node.pick, message, "outputs are counted from 0");
         }
         Slice { kinds, pick }
     }
 
     fn nonce_length(&mut self, length: Option<ast::Ident>) -> LengthConstant {
-        length.map_or(LengthConstant::Nonce, |ident| self.length_constant(self.text(&ident), self.span(&ident)))
+        length.map_or(LengthConstant::Nonce, |ident| {
+            self.length_constant(self.text(&ident), self.span(&ident))
+        })
     }
 
     pub(super) fn name_type(&mut self, node: ast::NameType) -> NameType {
@@ -90,12 +96,21 @@ impl Resolver<'_> {
                     self.scoped(|r| (r.bind_padded(binders, &node), Box::new(r.prop(condition))));
                 let counter = self.member(Namespace::Counter, path);
                 self.check_own_counter(&path, counter);
-                NameTypeKind::Aead { payload, aad, key, condition, counter, pattern: self.pattern(pattern, &node) }
+                NameTypeKind::Aead {
+                    payload,
+                    aad,
+                    key,
+                    condition,
+                    counter,
+                    pattern: self.pattern(pattern, &node),
+                }
             }
             NameTypeForm::Named { path, indices, args } => {
                 let (id, indices, args) = self.reference(Namespace::NameType, path, indices, args);
-                if let Some(counter) =
-                    self.facts(id).and_then(|facts| facts.counter).filter(|_| self.locals.declares_keys)
+                if let Some(counter) = self
+                    .facts(id)
+                    .and_then(|facts| facts.counter)
+                    .filter(|_| self.locals.declares_keys)
                 {
                     self.check_own_counter(&path, counter);
                 }
@@ -106,17 +121,25 @@ impl Resolver<'_> {
     }
 
     /// The binders of `owner`, with hidden ones for those left out.
-    fn bind_padded<const N: usize>(&mut self, binders: List<ast::Binder>, owner: &Node) -> [Var; N] {
+    fn bind_padded<const N: usize>(
+        &mut self,
+        binders: List<ast::Binder>,
+        owner: &Node,
+    ) -> [Var; N] {
         let written = self.bind_list(VarSort::Value, binders.iter());
-        std::array::from_fn(|position| written.get(position).copied().unwrap_or_else(|| self.hidden(self.span(owner))))
+        std::array::from_fn(|position| {
+            written.get(position).copied().unwrap_or_else(|| self.hidden(self.span(owner)))
+        })
     }
 
     fn check_own_counter(&mut self, node: &Node, counter: MemberId) {
         let Some(member) = self.members.get(counter.0 as usize) else { return };
         self.locals.counter = Some(counter);
         if member.body != self.current() {
-            let message =
-                format!("an `st_aead` key needs a counter of its own module, and `{}` is not one", member.path);
+            let message = format!(
+                "an `st_aead` key needs a counter of its own module, and `{}` is not one",
+                member.path
+            );
             self.mismatch("foreign-counter", node, counter, message);
         }
     }
@@ -126,9 +149,15 @@ impl Resolver<'_> {
         let Some(ast::Pattern { counter, nonce, .. }) = written else {
             let span = self.span(owner);
             let counter = self.hidden(span);
-            return Pattern { counter, nonce: Box::new(self.atomic_of(span, AtomicKind::Var(counter))) };
+            return Pattern {
+                counter,
+                nonce: Box::new(self.atomic_of(span, AtomicKind::Var(counter))),
+            };
         };
-        self.scoped(|r| Pattern { counter: r.bind(VarSort::Value, counter), nonce: Box::new(r.atomic(nonce)) })
+        self.scoped(|r| Pattern {
+            counter: r.bind(VarSort::Value, counter),
+            nonce: Box::new(r.atomic(nonce)),
+        })
     }
 
     pub(super) fn kdf_table(&mut self, node: ast::KdfTable) -> KdfTable {
@@ -144,8 +173,10 @@ impl Resolver<'_> {
         let uses = self.locals.uses[key.0 as usize];
         let condition = self.prop(node.condition);
         if self.locals.uses[key.0 as usize] != uses {
-            let message =
-                format!("this condition mentions `{}`, the key itself", self.locals.vars[key.0 as usize].name);
+            let message = format!(
+                "this condition mentions `{}`, the key itself",
+                self.locals.vars[key.0 as usize].name
+            );
             let help = "a case is chosen by the other input and the info alone";
             self.error_with_help("kdf-condition", &node.condition, message, help);
         }

@@ -1,6 +1,8 @@
-//! A declaration as a flat list of marks, without spans, parentheses or the spelling of bound variables.
+//! A declaration as a flat list of marks, without spans, parentheses or the spelling of bound
+//! variables.
 //!
-//! Two declarations are identical, as matching and completion require, exactly when their outlines are equal.
+//! Two declarations are identical, as matching and completion require, exactly when their outlines
+//! are equal.
 
 use std::mem::{Discriminant, discriminant};
 
@@ -55,7 +57,9 @@ impl Outline {
     pub fn is_identical(&self, other: &Self, denotes: impl Fn(MemberId) -> MemberId) -> bool {
         self.size() == other.size()
             && self.0.iter().zip(&other.0).all(|pair| match pair {
-                (Mark::Member(a), Mark::Member(b)) | (Mark::LabelOf(a), Mark::LabelOf(b)) => denotes(*a) == denotes(*b),
+                (Mark::Member(a), Mark::Member(b)) | (Mark::LabelOf(a), Mark::LabelOf(b)) => {
+                    denotes(*a) == denotes(*b)
+                }
                 (a, b) => a == b,
             })
     }
@@ -86,7 +90,11 @@ impl Writer {
         self.mark(Mark::Member(*id))
     }
 
-    fn each<T>(&mut self, items: &[T], write: impl for<'w> Fn(&'w mut Self, &T) -> &'w mut Self) -> &mut Self {
+    fn each<T>(
+        &mut self,
+        items: &[T],
+        write: impl for<'w> Fn(&'w mut Self, &T) -> &'w mut Self,
+    ) -> &mut Self {
         items.iter().fold(self.number(items.len()), write)
     }
 
@@ -109,11 +117,15 @@ impl Writer {
     }
 
     fn reference(&mut self, id: &MemberId, indices: &Indices, args: &[Atomic]) -> &mut Self {
-        self.member(id).each(&indices.sessions, Self::var).each(&indices.parties, Self::var).each(args, Self::atomic)
+        self.member(id)
+            .each(&indices.sessions, Self::var)
+            .each(&indices.parties, Self::var)
+            .each(args, Self::atomic)
     }
 
     fn instance(&mut self, id: &MemberId, indices: &[IndexArg]) -> &mut Self {
-        self.member(id).each(indices, |writer, index| writer.number(index.role as usize).var(&index.var))
+        self.member(id)
+            .each(indices, |writer, index| writer.number(index.role as usize).var(&index.var))
     }
 
     fn locality(&mut self, locality: &Locality) -> &mut Self {
@@ -128,17 +140,22 @@ impl Writer {
         self.bind_indices(&def.indices).locality(&def.locality)
     }
 
-    /// The identifiers of a struct's fields are left out: they are entries of its body, and matched as those.
+    /// The identifiers of a struct's fields are left out: they are entries of its body, and matched
+    /// as those.
     fn declaration(&mut self, kind: &DeclKind) -> &mut Self {
         match kind {
             DeclKind::SetOption { .. } | DeclKind::StandsForAbstractType(_) => self,
-            DeclKind::Locality { arity, .. } | DeclKind::UninterpretedFunc { arity, .. } => self.number(*arity),
+            DeclKind::Locality { arity, .. } | DeclKind::UninterpretedFunc { arity, .. } => {
+                self.number(*arity)
+            }
             DeclKind::Name { indices, body, .. } => match body {
                 NameBody::Abstract => self.bind_indices(indices),
                 NameBody::Base { ty, localities } => {
                     self.bind_indices(indices).name_type(ty).each(localities, Self::locality)
                 }
-                NameBody::Abbreviation { params, target } => self.bind_indices(indices).bind_all(params).name(target),
+                NameBody::Abbreviation { params, target } => {
+                    self.bind_indices(indices).bind_all(params).name(target)
+                }
             },
             DeclKind::NameType { indices, params, body, .. } => {
                 self.bind_indices(indices).bind_all(params).name_type(body)
@@ -146,7 +163,9 @@ impl Writer {
             DeclKind::Odh { indices, names, table, .. } => {
                 self.bind_indices(indices).each(names, Self::name).table(table)
             }
-            DeclKind::Counter { indices, locality, .. } => self.bind_indices(indices).locality(locality),
+            DeclKind::Counter { indices, locality, .. } => {
+                self.bind_indices(indices).locality(locality)
+            }
             DeclKind::Table { ty, locality, .. } => self.ty(ty).locality(locality),
             DeclKind::Corr { indices, values, from, to } => {
                 self.bind_all(indices).bind_all(values).label(from).label(to)
@@ -155,15 +174,28 @@ impl Writer {
                 self.bind_all(indices).bind_all(values).each(labels, Self::label)
             }
             DeclKind::Type { definition, .. } => self.each(definition.as_slice(), Self::ty),
-            DeclKind::Struct { indices, fields, .. } => self.bind_all(indices).each(fields, Self::field),
-            DeclKind::Enum { indices, variants, .. } => self.bind_all(indices).each(variants, |writer, variant| {
-                writer.word(&variant.name).each(variant.payload.as_slice(), Self::ty)
-            }),
-            DeclKind::Macro { indices, params, body, .. } => self.bind_indices(indices).bind_all(params).atomic(body),
-            DeclKind::Predicate { indices, params, body, .. } => self.bind_all(indices).bind_all(params).prop(body),
-            DeclKind::Def(def) => self.head(def).each(def.signature.as_slice(), |writer, signature| {
-                writer.each(&signature.params, Self::field).prop(&signature.requires).ty(&signature.result)
-            }),
+            DeclKind::Struct { indices, fields, .. } => {
+                self.bind_all(indices).each(fields, Self::field)
+            }
+            DeclKind::Enum { indices, variants, .. } => {
+                self.bind_all(indices).each(variants, |writer, variant| {
+                    writer.word(&variant.name).each(variant.payload.as_slice(), Self::ty)
+                })
+            }
+            DeclKind::Macro { indices, params, body, .. } => {
+                self.bind_indices(indices).bind_all(params).atomic(body)
+            }
+            DeclKind::Predicate { indices, params, body, .. } => {
+                self.bind_all(indices).bind_all(params).prop(body)
+            }
+            DeclKind::Def(def) => {
+                self.head(def).each(def.signature.as_slice(), |writer, signature| {
+                    writer
+                        .each(&signature.params, Self::field)
+                        .prop(&signature.requires)
+                        .ty(&signature.result)
+                })
+            }
         }
     }
 
@@ -183,7 +215,9 @@ impl Writer {
         match &ty.kind {
             Dh => self,
             Nonce(length) => self.number(*length as usize),
-            EncKey(payload) | MacKey(payload) | PkeKey(payload) | SigKey(payload) => self.ty(payload),
+            EncKey(payload) | MacKey(payload) | PkeKey(payload) | SigKey(payload) => {
+                self.ty(payload)
+            }
             Aead { payload, aad, key, condition, counter, pattern } => {
                 self.ty(payload).bind(aad).bind(key).prop(condition);
                 self.member(counter).bind(&pattern.counter).atomic(&pattern.nonce)
@@ -196,7 +230,9 @@ impl Writer {
     fn table(&mut self, table: &KdfTable) -> &mut Self {
         self.bind_all(&table.binders).each(&table.cases, |writer, case| {
             writer.bind_all(&case.indices).prop(&case.condition);
-            writer.each(&case.row, |writer, (strictness, ty)| writer.number(*strictness as usize).name_type(ty))
+            writer.each(&case.row, |writer, (strictness, ty)| {
+                writer.number(*strictness as usize).name_type(ty)
+            })
         })
     }
 
@@ -249,16 +285,22 @@ impl Writer {
         match &*prop.kind {
             True | False => self,
             Not(inner) => self.prop(inner),
-            And(left, right) | Or(left, right) | Implies(left, right) | Iff(left, right) => self.prop(left).prop(right),
+            And(left, right) | Or(left, right) | Implies(left, right) | Iff(left, right) => {
+                self.prop(left).prop(right)
+            }
             Equal(left, right) => self.atomic(left).atomic(right),
             SameIndex(left, right) => self.var(left).var(right),
             Flows(from, to) => self.label(from).label(to),
             Let(var, value, body) => self.atomic(value).bind(var).prop(body),
-            Forall(sort, var, body) | Exists(sort, var, body) => self.number(*sort as usize).bind(var).prop(body),
+            Forall(sort, var, body) | Exists(sort, var, body) => {
+                self.number(*sort as usize).bind(var).prop(body)
+            }
             Aad(name, value) | HonestPkEnc(name, value) => self.name(name).atomic(value),
             Happened { def, indices, args } => self.reference(def, indices, args),
             InOdh(inputs) => self.each(inputs, Self::atomic),
-            Predicate { id, indices, args } => self.member(id).each(indices, Self::var).each(args, Self::atomic),
+            Predicate { id, indices, args } => {
+                self.member(id).each(indices, Self::var).each(args, Self::atomic)
+            }
         }
     }
 
@@ -273,7 +315,9 @@ impl Writer {
             Bytes(bytes) => self.mark(Mark::Bytes(bytes.clone())),
             Length(constant) => self.number(*constant as usize),
             Get(name) | GetVk(name) | GetEncPk(name) => self.name(name),
-            Gkdf(slice, inputs) => self.mark(Mark::Slice(slice.clone())).each(&inputs[..], Self::atomic),
+            Gkdf(slice, inputs) => {
+                self.mark(Mark::Slice(slice.clone())).each(&inputs[..], Self::atomic)
+            }
             Apply(function, args) => self.function(function).each(args, Self::atomic),
         }
     }
@@ -285,9 +329,13 @@ impl Writer {
             Function::Some(ty) | Function::None(ty) => self.each(ty.as_slice(), Self::ty),
             Function::DhCombineOf(names) => self.each(&names[..], Self::name),
             Function::Uninterpreted(id) => self.member(id),
-            Function::Macro(id, indices) | Function::Construct { ty: id, indices } => self.instance(id, indices),
+            Function::Macro(id, indices) | Function::Construct { ty: id, indices } => {
+                self.instance(id, indices)
+            }
             Function::Project { ty, field: position, indices }
-            | Function::Variant { ty, variant: position, indices } => self.instance(ty, indices).number(*position),
+            | Function::Variant { ty, variant: position, indices } => {
+                self.instance(ty, indices).number(*position)
+            }
             Function::IsVariant { ty, variant } => self.member(ty).number(*variant),
         }
     }

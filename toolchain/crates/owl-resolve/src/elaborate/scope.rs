@@ -27,19 +27,37 @@ pub(super) enum Namespace {
 
 impl Namespace {
     pub fn noun(self) -> &'static str {
-        ["locality", "name", "name type", "type", "function", "predicate", "def", "counter", "table", "odh", "module"]
-            [self as usize]
+        [
+            "locality",
+            "name",
+            "name type",
+            "type",
+            "function",
+            "predicate",
+            "def",
+            "counter",
+            "table",
+            "odh",
+            "module",
+        ][self as usize]
     }
 
     /// How a member of this namespace is used, for one who has used it as something else.
     fn usage(self, word: &str) -> String {
         match self {
             Self::Name => {
-                format!("`{word}` is a name: its value is `get({word})`, and that has the type `Name({word})`")
+                format!(
+                    "`{word}` is a name: its value is `get({word})`, and that has the type \
+                     `Name({word})`"
+                )
             }
             Self::Def => format!("`{word}` is a def: write `call {word}(…)`"),
-            Self::Predicate => format!("`{word}` is a predicate: write `{word}[…]`, with square brackets"),
-            Self::Function => format!("`{word}` is a function: write `{word}(…)`, even without arguments"),
+            Self::Predicate => {
+                format!("`{word}` is a predicate: write `{word}[…]`, with square brackets")
+            }
+            Self::Function => {
+                format!("`{word}` is a function: write `{word}(…)`, even without arguments")
+            }
             _ => format!("the {} `{word}` is not what this place needs", self.noun()),
         }
     }
@@ -98,7 +116,8 @@ impl<'p> Body<'p> {
     }
 }
 
-/// A body in scope. A functor keeps seeing only what was declared before it, wherever it is applied.
+/// A body in scope. A functor keeps seeing only what was declared before it, wherever it is
+/// applied.
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
     pub body: BodyId,
@@ -129,19 +148,29 @@ impl<'p> Resolver<'p> {
         self.symbols.references.push(Reference { span, target });
     }
 
-    /// Adds an entry to the current body, unless it has one of that spelling. `node` is its identifier.
-    pub(super) fn enter(&mut self, namespace: Namespace, word: &str, node: &Node, target: Target<'p>) {
+    /// Adds an entry to the current body, unless it has one of that spelling. `node` is its
+    /// identifier.
+    pub(super) fn enter(
+        &mut self,
+        namespace: Namespace,
+        word: &str,
+        node: &Node,
+        target: Target<'p>,
+    ) {
         let span = self.span(node);
-        if namespace == Namespace::Function && BUILTINS.iter().any(|(primitive, _)| primitive.word == word) {
+        if namespace == Namespace::Function
+            && BUILTINS.iter().any(|(primitive, _)| primitive.word == word)
+        {
             let message = format!("`{word}` is a built-in function, and cannot be declared again");
             self.report(Diagnostic::error("redeclared", span, message));
         } else if let Some(earlier) = self.body(self.current()).get(namespace, word) {
             let message = format!("the {} `{word}` is already declared", namespace.noun());
-            let mut diagnostic =
-                Diagnostic::error("redeclared", span, message).with_step(earlier.span, "first declared here");
+            let mut diagnostic = Diagnostic::error("redeclared", span, message)
+                .with_step(earlier.span, "first declared here");
             if namespace == Namespace::Function {
-                diagnostic =
-                    diagnostic.with_note("the functions, structs, fields and variants of a module share one namespace");
+                diagnostic = diagnostic.with_note(
+                    "the functions, structs, fields and variants of a module share one namespace",
+                );
             }
             self.report(diagnostic);
         } else {
@@ -153,7 +182,9 @@ impl<'p> Resolver<'p> {
 
     fn find(&self, frames: &[Frame], namespace: Namespace, word: &str) -> Option<&Entry<'p>> {
         let visible = |frame: &Frame| {
-            self.body(frame.body).get(namespace, word).filter(|entry| entry.declared_at < frame.horizon)
+            self.body(frame.body)
+                .get(namespace, word)
+                .filter(|entry| entry.declared_at < frame.horizon)
         };
         frames.iter().rev().find_map(visible)
     }
@@ -184,28 +215,36 @@ impl<'p> Resolver<'p> {
             self.refer(used, span);
             return Some(target);
         }
-        let is_excused = self.incomplete || self.maybe_declared.contains(word.trim_end_matches('?'));
+        let is_excused =
+            self.incomplete || self.maybe_declared.contains(word.trim_end_matches('?'));
         if is_excused || self.is_saturated() {
             self.errors += 1;
             return None;
         }
-        let place = within.map_or("in scope".into(), |body| match self.body(body).prefix.strip_suffix('.') {
-            Some(path) => format!("in the module `{path}`"),
-            None => "at the top level".into(),
+        let place = within.map_or("in scope".into(), |body| {
+            match self.body(body).prefix.strip_suffix('.') {
+                Some(path) => format!("in the module `{path}`"),
+                None => "at the top level".into(),
+            }
         });
         let message = format!("there is no {} `{word}` {place}", namespace.noun());
         let mut diagnostic = Diagnostic::error("unknown-member", self.span(&ident), message);
-        let declared = frames.iter().filter_map(|frame| self.body(frame.body).namespaces.get(&namespace));
-        let builtins = BUILTINS.iter().filter(|_| namespace == Namespace::Function && within.is_none());
+        let declared =
+            frames.iter().filter_map(|frame| self.body(frame.body).namespaces.get(&namespace));
+        let builtins =
+            BUILTINS.iter().filter(|_| namespace == Namespace::Function && within.is_none());
         let candidates = declared
             .flat_map(|map| map.keys().map(String::as_str))
             .chain(builtins.map(|(primitive, _)| primitive.word));
         diagnostic.help = self.other_usage(word).filter(|_| within.is_none());
-        if diagnostic.help.is_none() && !suggest(&mut diagnostic, word, candidates) && within.is_none() {
+        if diagnostic.help.is_none()
+            && !suggest(&mut diagnostic, word, candidates)
+            && within.is_none()
+        {
             diagnostic.help = Some(match namespace {
-                Namespace::Def => {
-                    "a def is in scope after its declaration; to use it earlier, declare its signature first".into()
-                }
+                Namespace::Def => "a def is in scope after its declaration; to use it earlier, \
+                                   declare its signature first"
+                    .into(),
                 _ => format!("a {} is in scope only after its declaration", namespace.noun()),
             });
         }
@@ -222,7 +261,9 @@ impl<'p> Resolver<'p> {
                     within = Some(body);
                     continue;
                 }
-                Target::Module(Module::Type(_)) => ("a module type", "only a module of that type has the members"),
+                Target::Module(Module::Type(_)) => {
+                    ("a module type", "only a module of that type has the members")
+                }
                 Target::Module(Module::Functor(_)) => {
                     ("a functor", "apply it first, as in `module N = F(M)`, and use `N`")
                 }
@@ -231,7 +272,8 @@ impl<'p> Resolver<'p> {
                     return None;
                 }
             };
-            let message = format!("`{}` is {what}, so a path cannot lead through it", self.text(&ident));
+            let message =
+                format!("`{}` is {what}, so a path cannot lead through it", self.text(&ident));
             self.error_with_help("module-kind", &ident, message, help);
             return None;
         }
@@ -239,7 +281,9 @@ impl<'p> Resolver<'p> {
     }
 
     pub(super) fn member(&mut self, namespace: Namespace, path: ast::Path) -> MemberId {
-        let Some(Target::Member(id) | Target::Alias(id)) = self.resolve(namespace, path) else { return NO_MEMBER };
+        let Some(Target::Member(id) | Target::Alias(id)) = self.resolve(namespace, path) else {
+            return NO_MEMBER;
+        };
         if namespace != Namespace::Locality {
             self.check_runnable(path, id);
         }
@@ -249,8 +293,16 @@ impl<'p> Resolver<'p> {
     /// A module type describes modules; its own members do not exist when the program runs.
     pub(super) fn check_runnable(&mut self, path: ast::Path, id: MemberId) {
         if self.locals.running && self.body(self.members[id.0 as usize].body).in_module_type {
-            let message = format!("`{}` is a member of a module type, so running code cannot use it", self.text(&path));
-            self.error_with_help("module-kind", &path, message, "give only the def's signature in the module type");
+            let message = format!(
+                "`{}` is a member of a module type, so running code cannot use it",
+                self.text(&path)
+            );
+            self.error_with_help(
+                "module-kind",
+                &path,
+                message,
+                "give only the def's signature in the module type",
+            );
         }
     }
 }
@@ -263,6 +315,10 @@ pub(super) fn suggest<'a>(
 ) -> bool {
     let Some(meant) = closest(word, candidates) else { return false };
     diagnostic.help = Some(format!("did you mean `{meant}`?"));
-    diagnostic.fix = Some(Fix { title: format!("Change to `{meant}`"), span: diagnostic.span, text: meant.into() });
+    diagnostic.fix = Some(Fix {
+        title: format!("Change to `{meant}`"),
+        span: diagnostic.span,
+        text: meant.into(),
+    });
     true
 }

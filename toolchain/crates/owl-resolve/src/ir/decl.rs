@@ -2,7 +2,9 @@
 
 use owl_diagnostics::{Diagnostic, Span, Step};
 
-use super::{Atomic, Expr, Indices, KdfTable, Label, Locality, MemberId, NameExpr, NameType, Prop, Type, Var};
+use super::{
+    Atomic, Expr, Indices, KdfTable, Label, Locality, MemberId, NameExpr, NameType, Prop, Type, Var,
+};
 
 /// A declaration.
 #[derive(Clone, Debug, Hash)]
@@ -29,7 +31,8 @@ pub struct Application {
 impl Application {
     /// Adds itself to the places of a diagnostic that arose in it.
     pub fn name_in(&self, diagnostic: &mut Diagnostic) {
-        let step = Step { span: self.span, message: format!("in the application `{}`", self.written) };
+        let step =
+            Step { span: self.span, message: format!("in the application `{}`", self.written) };
         if diagnostic.span != self.span && diagnostic.steps.last() != Some(&step) {
             diagnostic.steps.push(step);
         }
@@ -68,7 +71,8 @@ pub struct VarInfo {
     pub span: Span,
 }
 
-/// The forms of declaration. `id` is the member declared; `indices`, `params` and `values` bind variables.
+/// The forms of declaration. `id` is the member declared; `indices`, `params` and `values` bind
+/// variables.
 ///
 /// Aliases of localities and of modules are followed by the resolver, and leave no declaration.
 #[derive(Clone, Debug, Hash)]
@@ -106,7 +110,8 @@ pub enum DeclKind {
     Predicate { id: MemberId, indices: Vec<Var>, params: Vec<Var>, body: Prop },
     /// `def …`
     Def(Box<Def>),
-    /// Matching let this type stand for an abstract one; the checker must show that its length is public.
+    /// Matching let this type stand for an abstract one; the checker must show that its length is
+    /// public.
     StandsForAbstractType(MemberId),
 }
 

@@ -2,14 +2,18 @@
 
 use owl_diagnostics::Span;
 
-use super::{Atomic, Indices, Label, Locality, MemberId, NameExpr, NodeId, Pattern, Prop, Slice, Sort, Type, Var};
+use super::{
+    Atomic, Indices, Label, Locality, MemberId, NameExpr, NodeId, Pattern, Prop, Slice, Sort, Type,
+    Var,
+};
 
 /// An expression, which may have effects.
 #[derive(Clone, Debug, Hash)]
 pub struct Expr {
     /// Its number within its declaration.
     pub id: NodeId,
-    /// For a form that ends in `in e`, the text up to and including `in`; for `if`, `case` and `parse`, the head alone.
+    /// For a form that ends in `in e`, the text up to and including `in`; for `if`, `case` and
+    /// `parse`, the head alone.
     pub span: Span,
     /// Its form.
     pub kind: Box<ExprKind>,
@@ -25,7 +29,8 @@ pub enum ExprKind {
     Block(Expr),
     /// `proof { … }`
     Proof(Expr),
-    /// `let var : annotation = value in body`. Also `value; body`, and each pair of a multiple `let`.
+    /// `let var : annotation = value in body`. Also `value; body`, and each pair of a multiple
+    /// `let`.
     Let { var: Var, annotation: Option<Type>, value: Expr, body: Expr },
     /// `let ghost var = value in body`
     LetGhost { var: Var, value: Atomic, body: Expr },
@@ -35,7 +40,8 @@ pub enum ExprKind {
     Guard { condition: Atomic, body: Expr },
     /// `case subject { arms }`. `annotation` holds the type after `as`, and the `otherwise` arm.
     Case { subject: Expr, annotation: Option<(Type, Expr)>, arms: Vec<Arm> },
-    /// `parse subject as ty(fields) in body otherwise …`. `ty` is a struct, with one field for each of `fields`.
+    /// `parse subject as ty(fields) in body otherwise …`. `ty` is a struct, with one field for each
+    /// of `fields`.
     Parse { subject: Atomic, ty: Type, fields: Vec<Var>, body: Expr, otherwise: Option<Expr> },
     /// `input var, endpoint in body`
     Input { var: Var, endpoint: Var, body: Expr },
@@ -142,7 +148,8 @@ pub enum Operation {
     Kdf { salt: Vec<Selector>, ikm: Vec<Selector>, slice: Slice },
 }
 
-/// A case of a key's table or, with `odh`, of that declaration's. Nothing about `case` or `indices` is checked yet.
+/// A case of a key's table or, with `odh`, of that declaration's. Nothing about `case` or `indices`
+/// is checked yet.
 #[derive(Clone, Debug, Hash)]
 pub struct Selector {
     /// The `odh` declaration, with its indices.

@@ -1,4 +1,5 @@
-//! The members that a declaration mentions. The derived `Hash` already visits every part, so it serves as the walk.
+//! The members that a declaration mentions. The derived `Hash` already visits every part, so it
+//! serves as the walk.
 
 use std::hash::{Hash, Hasher};
 

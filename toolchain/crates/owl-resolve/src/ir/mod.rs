@@ -1,12 +1,13 @@
 //! A resolved program: what the checker and the compiler read.
 //!
-//! Sugar is expanded, every path is the member it leads to, and every functor application is a fresh copy of the
-//! functor's body over the actual arguments. The resolver guarantees that each variable is bound and of the right sort,
-//! that each member is of the kind its position needs, that every count of indices, arguments, fields and parameters
-//! matches its declaration, and that no type or name abbreviation expands to itself.
+//! Sugar is expanded, every path is the member it leads to, and every functor application is a
+//! fresh copy of the functor's body over the actual arguments. The resolver guarantees that each
+//! variable is bound and of the right sort, that each member is of the kind its position needs,
+//! that every count of indices, arguments, fields and parameters matches its declaration, and that
+//! no type or name abbreviation expands to itself.
 //!
-//! `Hash` ignores spans, and variables and nodes are numbered within their declaration, so a declaration's hash
-//! survives edits elsewhere.
+//! `Hash` ignores spans, and variables and nodes are numbered within their declaration, so a
+//! declaration's hash survives edits elsewhere.
 
 mod decl;
 mod expr;
@@ -72,10 +73,12 @@ pub struct Program {
 pub enum Item {
     /// One declaration.
     Decl(Decl),
-    /// A module written out, the result of an application, or a functor's parameter. What it declares stays in force.
+    /// A module written out, the result of an application, or a functor's parameter. What it
+    /// declares stays in force.
     Module { body: BodyId, items: Vec<Item> },
-    /// A module type, or a functor (its parameters, then its body). It is checked, and then contributes nothing.
-    /// `unapplied_functor` is the member, if this is a functor that is never applied.
+    /// A module type, or a functor (its parameters, then its body). It is checked, and then
+    /// contributes nothing. `unapplied_functor` is the member, if this is a functor that is
+    /// never applied.
     Hypothetical { unapplied_functor: Option<MemberId>, items: Vec<Item> },
 }
 
@@ -85,7 +88,8 @@ impl Program {
         &self.members[id.0 as usize]
     }
 
-    /// The declarations that exist when the program runs, in order. A completion follows its forward declaration.
+    /// The declarations that exist when the program runs, in order. A completion follows its
+    /// forward declaration.
     pub fn concrete_decls(&self) -> Vec<&Decl> {
         fn gather<'a>(items: &'a [Item], found: &mut Vec<&'a Decl>) {
             for item in items {

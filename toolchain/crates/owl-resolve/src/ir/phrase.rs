@@ -157,7 +157,14 @@ pub enum NameTypeKind {
     /// `sigkey T`
     SigKey(Type),
     /// `st_aead payload aad aad key. condition nonce counter pattern`
-    Aead { payload: Type, aad: Var, key: Var, condition: Box<Prop>, counter: MemberId, pattern: Pattern },
+    Aead {
+        payload: Type,
+        aad: Var,
+        key: Var,
+        condition: Box<Prop>,
+        counter: MemberId,
+        pattern: Pattern,
+    },
     /// `kdf { … }`: a key that serves as the salt.
     Kdf(KdfTable),
     /// `dualkdf { … }`: a key that serves as the key material.
@@ -415,8 +422,8 @@ pub enum Function {
     DhCombineOf(Box<[NameExpr; 2]>),
     /// A `func` that is declared by its arity.
     Uninterpreted(MemberId),
-    /// A defined `func`. Only the total number of indices is known to match: `idx i` goes by the kind of `i`, which
-    /// is the checker's to tell.
+    /// A defined `func`. Only the total number of indices is known to match: `idx i` goes by the
+    /// kind of `i`, which is the checker's to tell.
     Macro(MemberId, Vec<IndexArg>),
     /// The constructor of the struct `ty`.
     Construct { ty: MemberId, indices: Vec<IndexArg> },

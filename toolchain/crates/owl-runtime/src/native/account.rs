@@ -1,4 +1,5 @@
-//! What this process has reserved of each key's limits. A message takes from that, and costs no I/O.
+//! What this process has reserved of each key's limits. A message takes from that, and costs no
+//! I/O.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -15,14 +16,16 @@ use crate::{Aead, Error};
 
 /// A reservation is at most this part of a limit.
 const MOST_STEPS: u64 = 1 << 12;
-/// So many accounts stay open after their keys are dropped, for keys that are derived anew for each message.
+/// So many accounts stay open after their keys are dropped, for keys that are derived anew for each
+/// message.
 const IDLE_ACCOUNTS: usize = 4096;
 
 thread_local! {
     static IS_REHEARSING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs `work` with no record of any key's use, so nonces repeat. It is for runs on keys that protect nothing.
+/// Runs `work` with no record of any key's use, so nonces repeat. It is for runs on keys that
+/// protect nothing.
 pub fn rehearse<T>(work: impl FnOnce() -> T) -> T {
     struct Restore(bool);
 
@@ -40,7 +43,8 @@ pub(super) fn is_rehearsing() -> bool {
     IS_REHEARSING.get()
 }
 
-/// One key's share of its limits, by [`Limit`]. Every copy of the key that has the same source finds the same account.
+/// One key's share of its limits, by [`Limit`]. Every copy of the key that has the same source
+/// finds the same account.
 pub(crate) struct Account {
     pub(super) serial: u64,
     pub(super) fingerprint: Fingerprint,
@@ -63,10 +67,12 @@ struct Accounts {
 }
 
 impl Accounts {
-    /// Closes the less used half of the idle accounts. So a flood of new keys cannot wipe out a busy key's tally.
+    /// Closes the less used half of the idle accounts. So a flood of new keys cannot wipe out a
+    /// busy key's tally.
     fn make_room(&mut self) {
         let idle = self.open.iter().filter(|(_, account)| Arc::strong_count(account) == 1);
-        let mut idle: Vec<_> = idle.map(|(place, account)| (account.spent(), account.serial, *place)).collect();
+        let mut idle: Vec<_> =
+            idle.map(|(place, account)| (account.spent(), account.serial, *place)).collect();
         idle.sort_unstable();
         for (.., place) in &idle[..idle.len() / 2] {
             self.open.remove(place);
@@ -90,7 +96,8 @@ impl Account {
 
     #[cold]
     fn open(key: &Buffer) -> Arc<Self> {
-        static ACCOUNTS: Mutex<Accounts> = Mutex::new(Accounts { open: BTreeMap::new(), room: IDLE_ACCOUNTS });
+        static ACCOUNTS: Mutex<Accounts> =
+            Mutex::new(Accounts { open: BTreeMap::new(), room: IDLE_ACCOUNTS });
         let fingerprint = key_fingerprint(key.bytes());
         let home = if let Source::Loaded = key.source() { 1 } else { key.source().home() };
         let mut accounts = locked(&ACCOUNTS);
@@ -106,23 +113,44 @@ impl Account {
 
     fn spent(&self) -> u64 {
         let grants = locked(&self.grants);
-        grants.iter().zip(&self.left).map(|(grants, left)| grants.total.saturating_sub(left.load(Relaxed))).sum()
+        grants
+            .iter()
+            .zip(&self.left)
+            .map(|(grants, left)| grants.total.saturating_sub(left.load(Relaxed)))
+            .sum()
     }
 
     /// Makes sure that `amount` is at hand.
     #[inline(always)]
-    pub(super) fn afford(&self, key: &Buffer, algorithm: Aead, limit: Limit, amount: u64) -> Result<(), Error> {
-        if self.left[limit as usize].load(Relaxed) >= amount && self.generation.load(Relaxed) == fork::generation() {
+    pub(super) fn afford(
+        &self,
+        key: &Buffer,
+        algorithm: Aead,
+        limit: Limit,
+        amount: u64,
+    ) -> Result<(), Error> {
+        if self.left[limit as usize].load(Relaxed) >= amount
+            && self.generation.load(Relaxed) == fork::generation()
+        {
             return Ok(());
         }
         self.reserve(key.source(), limit, limit.of(algorithm), amount)
     }
 
     #[inline]
-    pub(super) fn spend(&self, key: &Buffer, algorithm: Aead, limit: Limit, amount: u64) -> Result<(), Error> {
+    pub(super) fn spend(
+        &self,
+        key: &Buffer,
+        algorithm: Aead,
+        limit: Limit,
+        amount: u64,
+    ) -> Result<(), Error> {
         loop {
             self.afford(key, algorithm, limit, amount)?;
-            if self.left[limit as usize].try_update(Relaxed, Relaxed, |left| left.checked_sub(amount)).is_ok() {
+            if self.left[limit as usize]
+                .try_update(Relaxed, Relaxed, |left| left.checked_sub(amount))
+                .is_ok()
+            {
                 return Ok(());
             }
         }
@@ -156,7 +184,8 @@ impl Account {
             record.used[limit as usize] = used + granted;
             granted
         })?;
-        *grants = Grants { total: grants.total + granted, unrecorded: 0, is_exhausted: granted < wanted };
+        *grants =
+            Grants { total: grants.total + granted, unrecorded: 0, is_exhausted: granted < wanted };
         left.fetch_add(granted, Relaxed);
         if granted < lacking { Err(Error::KeyExhausted(limit)) } else { Ok(()) }
     }

@@ -1,4 +1,5 @@
-//! The proof takes a `func` with no definition to be a function. A party holds its host to its recent answers.
+//! The proof takes a `func` with no definition to be a function. A party holds its host to its
+//! recent answers.
 
 use std::collections::{HashMap, VecDeque};
 use std::hash::BuildHasher;
@@ -20,7 +21,9 @@ pub(super) struct Answers {
 fn public_strings(value: &Dynamic) -> Option<Vec<&[u8]>> {
     match value {
         Dynamic::Public(bytes) => Some(vec![bytes]),
-        Dynamic::Node(_, parts) => parts.iter().map(public_strings).collect::<Option<Vec<_>>>().map(|all| all.concat()),
+        Dynamic::Node(_, parts) => {
+            parts.iter().map(public_strings).collect::<Option<Vec<_>>>().map(|all| all.concat())
+        }
         _ => None,
     }
 }
@@ -28,8 +31,12 @@ fn public_strings(value: &Dynamic) -> Option<Vec<&[u8]>> {
 impl Answers {
     /// Fails if these operands lately had another answer.
     pub(super) fn admit(&mut self, operands: &Dynamic, answer: &Dynamic) -> Result<(), Error> {
-        let (Some(operands), Some(answer)) = (public_strings(operands), public_strings(answer)) else { return Ok(()) };
-        let [operands, answer] = [operands, answer].map(|strings| self.by_operands.hasher().hash_one(strings));
+        let (Some(operands), Some(answer)) = (public_strings(operands), public_strings(answer))
+        else {
+            return Ok(());
+        };
+        let [operands, answer] =
+            [operands, answer].map(|strings| self.by_operands.hasher().hash_one(strings));
         if let Some(earlier) = self.by_operands.get(&operands) {
             return if *earlier == answer { Ok(()) } else { Err(Error::Misfit) };
         }

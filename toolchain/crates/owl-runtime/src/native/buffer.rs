@@ -1,10 +1,12 @@
-//! Storage for byte strings. The shortest are one machine integer. The rest are shared views of a recycled block, so
-//! that in a steady state nothing is allocated, and moving a key leaves no copy of it behind.
+//! Storage for byte strings. The shortest are one machine integer. The rest are shared views of a
+//! recycled block, so that in a steady state nothing is allocated, and moving a key leaves no copy
+//! of it behind.
 //!
 //! Two rules keep a string from holding on to more than its own bytes:
 //!
-//! - A block with secret bytes belongs to one secret string and its clones. A part of it, or its release, is a copy, and
-//!   what is cut off is wiped. So a secret is gone once its last handle is, whatever else came in the same message.
+//! - A block with secret bytes belongs to one secret string and its clones. A part of it, or its
+//!   release, is a copy, and what is cut off is wiped. So a secret is gone once its last handle is,
+//!   whatever else came in the same message.
 //! - A view fills at least a quarter of its block, unless that is of the smallest size.
 
 use std::cell::RefCell;
@@ -15,8 +17,8 @@ use super::crypto::Prepared;
 use super::origin::Source;
 
 const INLINE: usize = size_of::<u128>();
-/// A string up to this long is never a view of a longer one. So it is wiped as soon as it is dropped, and what is derived
-/// from it can be kept in its block.
+/// A string up to this long is never a view of a longer one. So it is wiped as soon as it is
+/// dropped, and what is derived from it can be kept in its block.
 const LONGEST_KEY: usize = 64;
 /// Blocks have a power of two as their size. Those from 2^7 to 2^17 bytes are recycled.
 const SMALLEST_CLASS: u32 = 7;
@@ -66,7 +68,12 @@ impl Block {
 
     #[cold]
     fn allocate(size: usize) -> Arc<Self> {
-        Arc::new(Self { bytes: vec![0; size].into(), secret_end: 0, prepared: OnceLock::new(), source: None })
+        Arc::new(Self {
+            bytes: vec![0; size].into(),
+            secret_end: 0,
+            prepared: OnceLock::new(),
+            source: None,
+        })
     }
 
     fn recycle(mut block: Arc<Self>) {
@@ -80,7 +87,9 @@ impl Block {
         let class = Self::class(block.bytes.len());
         // While the thread is ending there is no pool, and the block is simply freed.
         let _ = SPARES.try_with(|spares| {
-            if let Some(spares) = spares.borrow_mut().get_mut(class).filter(|spares| spares.len() < SPARES_PER_CLASS) {
+            if let Some(spares) =
+                spares.borrow_mut().get_mut(class).filter(|spares| spares.len() < SPARES_PER_CLASS)
+            {
                 spares.push(block);
             }
         });
@@ -126,7 +135,8 @@ impl Drop for Block {
     }
 }
 
-/// `length` bytes: of the block from `start` if there is one, and otherwise of `inline`, whose other bytes are zero.
+/// `length` bytes: of the block from `start` if there is one, and otherwise of `inline`, whose
+/// other bytes are zero.
 #[derive(Clone, Default)]
 pub struct Buffer {
     inline: [u8; INLINE],
@@ -244,7 +254,11 @@ impl Buffer {
         let block = match &mut self.block {
             Some(block) => block,
             none => {
-                let bytes = Block::edit(none.insert(Block::with_room_for(new)), 0..new.max(INLINE), is_secret);
+                let bytes = Block::edit(
+                    none.insert(Block::with_room_for(new)),
+                    0..new.max(INLINE),
+                    is_secret,
+                );
                 bytes[..INLINE].copy_from_slice(&self.inline);
                 wipe(&mut self.inline);
                 return &mut bytes[old..new];
@@ -258,19 +272,25 @@ impl Buffer {
         Block::edit(block, self.start + old..self.start + new, is_secret)
     }
 
-    /// The two strings joined, if that lies inline. Short headers are thus put together in registers.
+    /// The two strings joined, if that lies inline. Short headers are thus put together in
+    /// registers.
     #[inline(always)]
     pub(crate) fn joined_inline(&self, other: &Self, is_secret: bool) -> Option<Self> {
-        let length = Some(self.length + other.length).filter(|length| fits_inline(*length, is_secret))?;
+        let length =
+            Some(self.length + other.length).filter(|length| fits_inline(*length, is_secret))?;
         let word = self.word()? | other.word()?.unbounded_shl(8 * self.length as u32);
         Some(Self { inline: word.to_le_bytes(), block: None, start: 0, length })
     }
 
-    /// The bytes, to be overwritten with a secret of `kept` bytes, if nobody else can see them and that may stay here.
+    /// The bytes, to be overwritten with a secret of `kept` bytes, if nobody else can see them and
+    /// that may stay here.
     #[cfg(any(feature = "fast", test))]
     #[inline]
     pub(crate) fn for_overwriting(&mut self, kept: usize) -> Option<&mut [u8]> {
-        let block = self.block.as_mut().filter(|block| kept > LONGEST_KEY && Arc::strong_count(block) == 1)?;
+        let block = self
+            .block
+            .as_mut()
+            .filter(|block| kept > LONGEST_KEY && Arc::strong_count(block) == 1)?;
         Some(Block::edit(block, self.start..self.start + self.length, true))
     }
 
@@ -282,7 +302,8 @@ impl Buffer {
         }
         let kept = self.start + part.start..self.start + part.end;
         let stays = self.block.as_mut().is_some_and(|block| {
-            block.lends(part.len()) && (block.secret_end == 0 || Self::wipe_around(block, self.start, &kept))
+            block.lends(part.len())
+                && (block.secret_end == 0 || Self::wipe_around(block, self.start, &kept))
         });
         if stays {
             (self.start, self.length) = (kept.start, kept.len());
@@ -291,7 +312,8 @@ impl Buffer {
         }
     }
 
-    /// Wipes the secret that begins at `start`, but for `kept`. False if the block has another owner, who needs it.
+    /// Wipes the secret that begins at `start`, but for `kept`. False if the block has another
+    /// owner, who needs it.
     #[inline]
     fn wipe_around(block: &mut Arc<Block>, start: usize, kept: &Range<usize>) -> bool {
         let Some(block) = Arc::get_mut(block) else { return false };
@@ -307,7 +329,8 @@ impl Buffer {
         Self::copy_of(self.bytes(), false)
     }
 
-    /// The same bytes, for a secret string. They are wiped with it, unless a public string shares them.
+    /// The same bytes, for a secret string. They are wiped with it, unless a public string shares
+    /// them.
     #[inline]
     pub(crate) fn hidden(mut self) -> Self {
         if let Some(block) = self.block.as_mut().and_then(Arc::get_mut) {
@@ -321,13 +344,18 @@ impl Buffer {
     pub(crate) fn part(&self, part: Range<usize>, is_secret: bool) -> Self {
         let (start, length) = (self.start + part.start, part.len());
         let Some(block) = &self.block else {
-            return Self::of_word(u128::from_le_bytes(self.inline).unbounded_shr(8 * part.start as u32), length);
+            return Self::of_word(
+                u128::from_le_bytes(self.inline).unbounded_shr(8 * part.start as u32),
+                length,
+            );
         };
         if block.secret_end == 0 && block.lends(length) {
             return Self { inline: [0; INLINE], block: Some(block.clone()), start, length };
         }
         match block.bytes[start..].first_chunk() {
-            Some(window) if fits_inline(length, is_secret) => Self::of_word(u128::from_le_bytes(*window), length),
+            Some(window) if fits_inline(length, is_secret) => {
+                Self::of_word(u128::from_le_bytes(*window), length)
+            }
             _ => Self::copy_of(&block.bytes[start..start + length], is_secret),
         }
     }
@@ -386,9 +414,15 @@ mod tests {
 
     #[test]
     fn what_was_derived_from_a_key_goes_when_the_key_changes() {
-        let is_prepared = |buffer: &Buffer| buffer.block.as_ref().is_some_and(|block| block.prepared.get().is_some());
+        let is_prepared = |buffer: &Buffer| {
+            buffer.block.as_ref().is_some_and(|block| block.prepared.get().is_some())
+        };
         for is_secret in [false, true] {
-            let key = || Some(Buffer::copy_of(&[7; 32], is_secret)).filter(|key| key.prepared().is_some()).unwrap();
+            let key = || {
+                Some(Buffer::copy_of(&[7; 32], is_secret))
+                    .filter(|key| key.prepared().is_some())
+                    .unwrap()
+            };
             let (mut longer, mut shorter) = (key(), key());
             longer.grow(1, is_secret);
             shorter.narrow(0..31, is_secret);
@@ -431,7 +465,10 @@ mod tests {
             let (of_ours, of_theirs) = (within(bytes.len()), within(theirs.len()));
             match below(5) {
                 0 => (*buffer, *bytes) = (Buffer::copy_of(&fresh, is_secret), fresh),
-                1 => (*buffer, *bytes) = (other.part(of_theirs.clone(), is_secret), theirs[of_theirs].to_vec()),
+                1 => {
+                    (*buffer, *bytes) =
+                        (other.part(of_theirs.clone(), is_secret), theirs[of_theirs].to_vec())
+                }
                 2 => {
                     buffer.narrow(of_ours.clone(), is_secret);
                     *bytes = bytes[of_ours].to_vec();
@@ -450,8 +487,14 @@ mod tests {
             }
             for (buffer, bytes) in &held {
                 assert_eq!(buffer.bytes(), bytes);
-                assert!(memory_behind(buffer).len() <= (MOST_SLACK * bytes.len()).max(1 << SMALLEST_CLASS));
-                assert!(buffer.block.is_some() || buffer.inline[bytes.len()..].iter().all(|byte| *byte == 0));
+                assert!(
+                    memory_behind(buffer).len()
+                        <= (MOST_SLACK * bytes.len()).max(1 << SMALLEST_CLASS)
+                );
+                assert!(
+                    buffer.block.is_some()
+                        || buffer.inline[bytes.len()..].iter().all(|byte| *byte == 0)
+                );
             }
         }
     }

@@ -1,16 +1,19 @@
 //! A running counter, which never gives one key the same count twice.
 //!
-//! A counter works through a window of counts. Before a key is used in a window, the window is claimed in the key's
-//! record, and a claim succeeds only above every count that another holder has claimed. That is what keeps two parties,
-//! two processes, and two lives of one process apart. A key that is new starts at 0.
+//! A counter works through a window of counts. Before a key is used in a window, the window is
+//! claimed in the key's record, and a claim succeeds only above every count that another holder has
+//! claimed. That is what keeps two parties, two processes, and two lives of one process apart. A
+//! key that is new starts at 0.
 //!
-//! `get_counter` must answer before the key is known. So each configured key that the counter's keys may be, or come
-//! from, has a *sequence* for that counter: a record of the windows that have been handed out. A counter that is read
-//! takes its window from there, and claims in the sequence's name.
+//! `get_counter` must answer before the key is known. So each configured key that the counter's
+//! keys may be, or come from, has a *sequence* for that counter: a record of the windows that have
+//! been handed out. A counter that is read takes its window from there, and claims in the
+//! sequence's name.
 //!
-//! A key that mixes such an *anchor* with fresh randomness keeps its record in memory. Yet another def may derive it
-//! again, from a replayed message. So the sequence has a floor above the counts of all those younger keys, and a key
-//! with no such freshness starts above it. From then on the younger keys are also recorded where the anchor is.
+//! A key that mixes such an *anchor* with fresh randomness keeps its record in memory. Yet another
+//! def may derive it again, from a replayed message. So the sequence has a floor above the counts
+//! of all those younger keys, and a key with no such freshness starts above it. From then on the
+//! younger keys are also recorded where the anchor is.
 
 use super::account::{Account, is_rehearsing};
 use super::buffer::Buffer;
@@ -57,7 +60,8 @@ pub(super) struct Count {
     end: u64,
     length: u64,
     generation: u64,
-    /// The program has seen the count since it last encrypted, and may have told the peer. So it must not jump.
+    /// The program has seen the count since it last encrypted, and may have told the peer. So it
+    /// must not jump.
     is_read: bool,
     /// The sequence that the window came from.
     shared: Option<Holder>,
@@ -82,9 +86,13 @@ impl Count {
         Ok(count)
     }
 
-    /// The count that the next encryption takes. `sequences` is `None` if the program gives the counter no anchors.
+    /// The count that the next encryption takes. `sequences` is `None` if the program gives the
+    /// counter no anchors.
     #[inline(always)]
-    pub fn read(&mut self, sequences: Option<impl FnOnce() -> Vec<Sequence>>) -> Result<u64, Error> {
+    pub fn read(
+        &mut self,
+        sequences: Option<impl FnOnce() -> Vec<Sequence>>,
+    ) -> Result<u64, Error> {
         if let Some(sequences) = sequences
             && !self.has_window()
             && !is_rehearsing()
@@ -98,7 +106,8 @@ impl Count {
     /// The count for one encryption under `key`, unless the window must first be claimed for it.
     #[inline(always)]
     pub fn take(&mut self, key: &Buffer) -> Option<Result<u64, Error>> {
-        let is_claimed = |account: &Account| self.claimed.iter().rev().any(|claimed| *claimed == account.serial);
+        let is_claimed =
+            |account: &Account| self.claimed.iter().rev().any(|claimed| *claimed == account.serial);
         Account::of(key).is_none_or(|account| self.has_window() && is_claimed(account)).then(|| {
             self.is_read = false;
             self.step()
@@ -124,7 +133,8 @@ impl Count {
         (4 * self.length).clamp(FIRST_WINDOW, LONGEST_WINDOW)
     }
 
-    /// Takes a window above all that any of the sequences has handed out. The last of them is its holder.
+    /// Takes a window above all that any of the sequences has handed out. The last of them is its
+    /// holder.
     #[cold]
     fn lease(&mut self, sequences: &[Sequence]) -> Result<(), Error> {
         let Some(last) = sequences.last() else { return Ok(()) };
@@ -156,7 +166,12 @@ impl Count {
         Ok(*self.own.insert(holder))
     }
 
-    fn claim(&mut self, source: &Source, account: &Account, sequences: &[Sequence]) -> Result<(), Error> {
+    fn claim(
+        &mut self,
+        source: &Source,
+        account: &Account,
+        sequences: &[Sequence],
+    ) -> Result<(), Error> {
         if !self.has_window() {
             self.open_window();
         }
@@ -179,14 +194,21 @@ impl Count {
         Ok(())
     }
 
-    /// Gives the lowest count that the key may have. The window is claimed if it does not start below that.
-    fn try_claim(&mut self, source: &Source, key: &Fingerprint, sequences: &[Sequence]) -> Result<u64, Error> {
+    /// Gives the lowest count that the key may have. The window is claimed if it does not start
+    /// below that.
+    fn try_claim(
+        &mut self,
+        source: &Source,
+        key: &Fingerprint,
+        sequences: &[Sequence],
+    ) -> Result<u64, Error> {
         let (holder, next, end) = (self.holder()?, self.next, self.end);
         let claim_in = |home: &Source| {
             home.update(key, |record| {
                 let floor = if record.holder == holder { record.floor } else { record.high };
                 if floor <= next {
-                    (record.holder, record.floor, record.high) = (holder, floor, record.high.max(end));
+                    (record.holder, record.floor, record.high) =
+                        (holder, floor, record.high.max(end));
                 }
                 floor
             })
@@ -215,7 +237,9 @@ impl Count {
 
     /// Tells a sequence that such a key is used in this window.
     fn note(&mut self, sequence: &Sequence, kinship: Kinship) -> Result<Note, Error> {
-        if let Some((.., note)) = self.notes.iter().find(|(name, kin, _)| (name, *kin) == (&sequence.name, kinship)) {
+        if let Some((.., note)) =
+            self.notes.iter().find(|(name, kin, _)| (name, *kin) == (&sequence.name, kinship))
+        {
             return Ok(*note);
         }
         let note = sequence.source.update(&sequence.name, |record| {

@@ -2,8 +2,8 @@ use std::{fmt, io};
 
 use super::Limit;
 
-/// Why a def stopped early. It has then performed a prefix of its effects. A forged or malformed message is not an
-/// error: the def's own result reports that.
+/// Why a def stopped early. It has then performed a prefix of its effects. A forged or malformed
+/// message is not an error: the def's own result reports that.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {
@@ -22,10 +22,11 @@ pub enum Error {
     },
     /// The name has a value at these indices already.
     AlreadySet,
-    /// A session belongs to another party, or its number has been used; or a result is passed back to another party,
-    /// or at other indices.
+    /// A session belongs to another party, or its number has been used; or a result is passed back
+    /// to another party, or at other indices.
     WrongSession,
-    /// An argument or a table's first entry is not what the Owl program asks for. The def has done nothing.
+    /// An argument or a table's first entry is not what the Owl program asks for. The def has done
+    /// nothing.
     Argument(&'static str),
     /// A value does not fit the format that the program gives it.
     Misfit,
@@ -37,14 +38,16 @@ pub enum Error {
     Overflow,
     /// A key is unfit for its name, for this reason.
     BadKey(String),
-    /// The use of a long-term key could not be written to the [ledger](super::ledger), so the key was not used.
+    /// The use of a long-term key could not be written to the [ledger](super::ledger), so the key
+    /// was not used.
     Ledger(io::Error),
-    /// The def read a count, and then came to a key that another party has had it for. The counter has moved on, so the
-    /// def can be called again.
+    /// The def read a count, and then came to a key that another party has had it for. The counter
+    /// has moved on, so the def can be called again.
     CountTaken,
     /// A key has reached one of its cipher's limits.
     KeyExhausted(Limit),
-    /// A generated key, a session or a generator was inherited through `fork`, and the parent may still use it.
+    /// A generated key, a session or a generator was inherited through `fork`, and the parent may
+    /// still use it.
     Forked,
 }
 
@@ -54,12 +57,16 @@ impl fmt::Display for Error {
             Self::Network(cause) => write!(f, "the network failed: {cause}"),
             Self::Random => f.write_str("the source of randomness failed"),
             Self::Host(cause) => write!(f, "a host function failed: {cause}"),
-            Self::Missing { name, indices } if indices.is_empty() => write!(f, "no value is configured for `{name}`"),
-            Self::Missing { name, indices } => write!(f, "no value is configured for `{name}` at {indices:?}"),
-            Self::AlreadySet => f.write_str("the name has a value at these indices already"),
-            Self::WrongSession => {
-                f.write_str("a session or a result is another's, or a session's number has been used")
+            Self::Missing { name, indices } if indices.is_empty() => {
+                write!(f, "no value is configured for `{name}`")
             }
+            Self::Missing { name, indices } => {
+                write!(f, "no value is configured for `{name}` at {indices:?}")
+            }
+            Self::AlreadySet => f.write_str("the name has a value at these indices already"),
+            Self::WrongSession => f.write_str(
+                "a session or a result is another's, or a session's number has been used",
+            ),
             Self::Argument(asked) => f.write_str(asked),
             Self::Misfit => f.write_str("a value does not fit its format"),
             Self::Length => f.write_str("a key, nonce or group element has the wrong length"),
@@ -68,19 +75,25 @@ impl fmt::Display for Error {
             Self::BadKey(reason) => f.write_str(reason),
             Self::Ledger(cause) => write!(
                 f,
-                "a key's use cannot be recorded: {cause}. The ledger must be a writable folder that outlasts this \
-                 process: name one in OWL_LEDGER, or call `runtime::ledger::install`. If a ledger is lost, replace \
-                 its keys"
+                "a key's use cannot be recorded: {cause}. The ledger must be a writable folder \
+                 that outlasts this process: name one in OWL_LEDGER, or call \
+                 `runtime::ledger::install`. If a ledger is lost, replace its keys"
             ),
-            Self::CountTaken => f.write_str("another party has had this count for this key; call the def again"),
+            Self::CountTaken => {
+                f.write_str("another party has had this count for this key; call the def again")
+            }
             Self::KeyExhausted(limit) => f.write_str(match limit {
-                Limit::RandomNonces => "this key has had as many random nonces as is safe; replace it",
+                Limit::RandomNonces => {
+                    "this key has had as many random nonces as is safe; replace it"
+                }
                 Limit::Blocks => "this key has encrypted as much as is safe; replace it",
-                Limit::Forgeries => "this key has met as many forged messages as is safe; replace it",
+                Limit::Forgeries => {
+                    "this key has met as many forged messages as is safe; replace it"
+                }
             }),
             Self::Forked => f.write_str(
-                "a generated key, a session or a generator was inherited through `fork`; make it after forking, or \
-                 load the key with `from_bytes`",
+                "a generated key, a session or a generator was inherited through `fork`; make it \
+                 after forking, or load the key with `from_bytes`",
             ),
         }
     }

@@ -1,4 +1,5 @@
-//! Tests of what an application hands to a party. The compiler writes each as a constant in the interface's table.
+//! Tests of what an application hands to a party. The compiler writes each as a constant in the
+//! interface's table.
 
 use subtle::ConstantTimeEq;
 
@@ -131,7 +132,8 @@ impl<'c, 'i> Call<'c, 'i> {
     }
 
     fn slot(&self, id: u64, positions: &[usize]) -> Result<Slot, Error> {
-        let at = |slot: Slot, position: &usize| self.indices.get(*position).map(|index| slot.at(*index));
+        let at =
+            |slot: Slot, position: &usize| self.indices.get(*position).map(|index| slot.at(*index));
         positions.iter().try_fold(Slot::new(id), at).ok_or(Error::Misfit)
     }
 
@@ -147,8 +149,8 @@ impl<'c, 'i> Call<'c, 'i> {
         self.value(operand)?.bytes().try_into().map(u64::from_be_bytes).map_err(|_| Error::Misfit)
     }
 
-    /// An application passes such a secret in order not to compute it each time. So a digest of the last one that
-    /// was right is kept, and only another one costs an X25519 operation.
+    /// An application passes such a secret in order not to compute it each time. So a digest of the
+    /// last one that was right is kept, and only another one costs an X25519 operation.
     fn is_shared(&mut self, operands: [&Operand; 3]) -> Result<bool, Error> {
         let [element, key, secret] = operands.map(|operand| self.value(operand));
         let strings = [element?, key?, secret?];
@@ -161,7 +163,8 @@ impl<'c, 'i> Call<'c, 'i> {
             return Ok(true);
         }
         let [element, key, secret] = &strings;
-        let is_right = crypto::dh_combine(element.bytes(), key).is_ok_and(|right| same(&right, secret.bytes()));
+        let is_right = crypto::dh_combine(element.bytes(), key)
+            .is_ok_and(|right| same(&right, secret.bytes()));
         if is_right {
             *self.io()?.checked_secret() = digest;
         }
@@ -174,33 +177,50 @@ impl<'c, 'i> Call<'c, 'i> {
         Ok(match *operand {
             Argument(_) | Part(..) => self.place(operand)?.string().ok_or(Error::Misfit)?,
             IsCase(subject, case) => truth(self.place(subject)?.case() == Some(case)),
-            InCase(subject, case, inner) => {
-                truth(self.place(subject)?.case().ok_or(Error::Misfit)? != case || self.holds(inner)?)
-            }
+            InCase(subject, case, inner) => truth(
+                self.place(subject)?.case().ok_or(Error::Misfit)? != case || self.holds(inner)?,
+            ),
             Bytes(bytes) => bytes.into(),
             Int(value) => integer(value),
             Index(position) => integer(*self.indices.get(position).ok_or(Error::Misfit)?),
             Name(id, at) => self.slot(id, at).and_then(|slot| self.io()?.read_name(slot))?,
-            PublicKey(id, at) => self.slot(id, at).and_then(|slot| self.io()?.read_public_key(slot))?.into(),
+            PublicKey(id, at) => {
+                self.slot(id, at).and_then(|slot| self.io()?.read_public_key(slot))?.into()
+            }
             Length(string) => integer(self.value(string)?.len() as u64),
-            Sum(a, b) => integer(self.number(a)?.checked_add(self.number(b)?).ok_or(Error::Overflow)?),
-            Product(a, b) => integer(self.number(a)?.checked_mul(self.number(b)?).ok_or(Error::Overflow)?),
+            Sum(a, b) => {
+                integer(self.number(a)?.checked_add(self.number(b)?).ok_or(Error::Overflow)?)
+            }
+            Product(a, b) => {
+                integer(self.number(a)?.checked_mul(self.number(b)?).ok_or(Error::Overflow)?)
+            }
             Joined(a, b) => concat(self.value(a)?, &self.value(b)?),
             Digest(algorithm, string) => crypto::hash(algorithm, self.value(string)?.bytes())?,
             DhPublic(key) => crypto::dh_public(&self.value(key)?)?,
             VerifyingKey(key) => crypto::verifying_key(&self.value(key)?)?,
-            IsElement(group, string) => crypto::is_group_element(group, self.value(string)?.bytes()),
+            IsElement(group, string) => {
+                crypto::is_group_element(group, self.value(string)?.bytes())
+            }
             IsShared(element, key, secret) => truth(self.is_shared([element, key, secret])?),
             Equal(a, b) => truth(same(&self.value(a)?, self.value(b)?.bytes())),
-            All(parts) => truth(parts.iter().try_fold(true, |all, part| self.holds(part).map(|it| all & it))?),
-            Any(parts) => truth(parts.iter().try_fold(false, |any, part| self.holds(part).map(|it| any | it))?),
+            All(parts) => {
+                truth(parts.iter().try_fold(true, |all, part| self.holds(part).map(|it| all & it))?)
+            }
+            Any(parts) => truth(
+                parts.iter().try_fold(false, |any, part| self.holds(part).map(|it| any | it))?,
+            ),
         })
     }
 }
 
 impl Test {
     /// For a def's arguments.
-    pub fn admit(&self, io: &mut Io, indices: &[u64], arguments: &[&dyn Parts]) -> Result<(), Error> {
+    pub fn admit(
+        &self,
+        io: &mut Io,
+        indices: &[u64],
+        arguments: &[&dyn Parts],
+    ) -> Result<(), Error> {
         let passes = Call { io: Some(io), indices, arguments }.holds(self.1)?;
         if passes { Ok(()) } else { Err(Error::Argument(self.0)) }
     }

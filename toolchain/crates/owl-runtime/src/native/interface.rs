@@ -1,15 +1,18 @@
 //! The typed interface of a generated crate, expanded from the table in its `src/spec.rs`.
 
-/// Trees and laws. This is `verus!` when Verus reads it, and nothing otherwise: `verus!` would erase them too, but in a
-/// debug build it overflows the compiler's stack on a tree of some sixty effects.
+/// Trees and laws. This is `verus!` when Verus reads it, and nothing otherwise: `verus!` would
+/// erase them too, but in a debug build it overflows the compiler's stack on a tree of some sixty
+/// effects.
 #[macro_export]
 macro_rules! ghost {
     ($($items:tt)*) => {};
 }
 
-/// Expands to the module `parties`, with a `Config`, a `Party` and perhaps a `Host` trait for each locality.
+/// Expands to the module `parties`, with a `Config`, a `Party` and perhaps a `Host` trait for each
+/// locality.
 ///
-/// The function behind a def takes the party's own indices, then the sessions' numbers, the peers and the values.
+/// The function behind a def takes the party's own indices, then the sessions' numbers, the peers
+/// and the values.
 #[macro_export]
 macro_rules! danger_interface {
     (

@@ -97,7 +97,8 @@ pub struct Context<'a> {
 pub struct Io<'a>(Context<'a>);
 
 impl<'a> Context<'a> {
-    /// Makes a token without proof of which tree it is for, as the entry points for unverified callers must.
+    /// Makes a token without proof of which tree it is for, as the entry points for unverified
+    /// callers must.
     #[inline]
     pub fn into_io(self) -> Result<Io<'a>, Error> {
         if let Some(asked) = self.store.bad_entry {
@@ -142,7 +143,11 @@ impl Io<'_> {
 
     #[track_caller]
     #[inline]
-    pub(crate) fn checked<T: Text>(&mut self, check: Check, message: Option<T>) -> Result<Option<T>, Error> {
+    pub(crate) fn checked<T: Text>(
+        &mut self,
+        check: Check,
+        message: Option<T>,
+    ) -> Result<Option<T>, Error> {
         if self.0.observer.is_some() {
             self.observe(Event::Checked(check, message.as_ref().map(Inspect::bytes)));
         }
@@ -218,7 +223,8 @@ impl Io<'_> {
         }
     }
 
-    /// A key that comes from one session's names is never used with the counter of a session that it has no part in.
+    /// A key that comes from one session's names is never used with the counter of a session that
+    /// it has no part in.
     #[cold]
     fn claim_count(&mut self, slot: Slot, key: &Buffer) -> Result<u64, Error> {
         if let Some(origin) = key.source().origin() {
@@ -226,8 +232,9 @@ impl Io<'_> {
             if is_for_session && origin.party.is_some() && !self.0.sessions.include(origin.serial) {
                 return Err(Error::WrongSession);
             }
-            // The application brought this key, and may bring a copy that has lost its origin in a message. No anchor
-            // need tie the two together, so they must meet in the ledger.
+            // The application brought this key, and may bring a copy that has lost its origin in a
+            // message. No anchor need tie the two together, so they must meet in the
+            // ledger.
             if !self.0.store.owns(origin) {
                 origin.make_durable()?;
             }
@@ -236,16 +243,35 @@ impl Io<'_> {
         count.claim_and_take(key, &anchors.sequences(slot))
     }
 
-    pub(crate) fn read_entry<T: Reflect>(&mut self, slot: Slot, key: &[u8]) -> Result<Option<T>, Error> {
-        self.0.store.tables.get(&slot).and_then(|table| table.get(key)).map(T::from_dynamic).transpose()
+    pub(crate) fn read_entry<T: Reflect>(
+        &mut self,
+        slot: Slot,
+        key: &[u8],
+    ) -> Result<Option<T>, Error> {
+        self.0
+            .store
+            .tables
+            .get(&slot)
+            .and_then(|table| table.get(key))
+            .map(T::from_dynamic)
+            .transpose()
     }
 
-    pub(crate) fn write_entry(&mut self, slot: Slot, key: &[u8], value: &impl Reflect) -> Result<(), Error> {
+    pub(crate) fn write_entry(
+        &mut self,
+        slot: Slot,
+        key: &[u8],
+        value: &impl Reflect,
+    ) -> Result<(), Error> {
         self.0.store.set_entry(slot, key.to_vec(), value.to_dynamic());
         Ok(())
     }
 
-    pub(crate) fn call_host<T: Reflect>(&mut self, slot: Slot, arguments: &impl Reflect) -> Result<T, Error> {
+    pub(crate) fn call_host<T: Reflect>(
+        &mut self,
+        slot: Slot,
+        arguments: &impl Reflect,
+    ) -> Result<T, Error> {
         let arguments = arguments.to_dynamic();
         let answer = (self.0.host)(slot, &arguments)?;
         if let Scope::Function = self.scope(slot) {

@@ -50,7 +50,8 @@ trait Halves {
         None
     }
 
-    /// Whether a private key can have this half. Every X25519 key's is in the subgroup, whatever a suite lets peers send.
+    /// Whether a private key can have this half. Every X25519 key's is in the subgroup, whatever a
+    /// suite lets peers send.
     fn is_half(bytes: &[u8; 32]) -> bool {
         *crypto::is_group_element::<Public>(Group::PrimeOrder, bytes) == [1]
     }
@@ -126,17 +127,26 @@ impl<K, const N: usize> Key<K, N> {
 
     /// A fresh key. Its use is counted in memory, until its bytes are taken out.
     pub fn generate(random: &mut impl Random) -> Result<Self, Error> {
-        let source = if random.never_repeats() { Source::Fresh(Origin::new(serial(), None)) } else { Source::Loaded };
+        let source = if random.never_repeats() {
+            Source::Fresh(Origin::new(serial(), None))
+        } else {
+            Source::Loaded
+        };
         Self::checked(Secret::written(N, |bytes| random.fill(bytes))?, source)
     }
 
-    /// A stored key, which must have been generated at random. Its use is counted in the [ledger](super::ledger).
+    /// A stored key, which must have been generated at random. Its use is counted in the
+    /// [ledger](super::ledger).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.len() == N { Self::checked(bytes.into(), Source::Loaded) } else { Err(Error::Length) }
+        if bytes.len() == N {
+            Self::checked(bytes.into(), Source::Loaded)
+        } else {
+            Err(Error::Length)
+        }
     }
 
-    /// The same key, to serve as a second name. The proof does not cover that. It is for protocols that insist, as
-    /// WireGuard does on one static key for both roles.
+    /// The same key, to serve as a second name. The proof does not cover that. It is for protocols
+    /// that insist, as WireGuard does on one static key for both roles.
     pub fn danger_alias(&self) -> Self {
         Self { is_alias: true, ..Self::of(self.value.clone()) }
     }
@@ -174,7 +184,8 @@ impl DecryptionKey {
 }
 
 impl<K: Kind> PublicKey<K> {
-    /// A peer's key. That it is the peer's must be known from elsewhere. A weak or misencoded key is refused.
+    /// A peer's key. That it is the peer's must be known from elsewhere. A weak or misencoded key
+    /// is refused.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         if !K::is_half(bytes.try_into().map_err(|_| Error::Length)?) {
             return Err(Error::BadKey("these bytes are not the public half of any key".into()));
@@ -198,7 +209,12 @@ impl<K: Kind, const N: usize> Install for Key<K, N> {
     fn install(self, slot: Slot, store: &mut Store) {
         let Self { value, is_alias, .. } = self;
         let is_exempt = is_alias || N < SHORTEST_UNIQUE;
-        if is_exempt || store.admits(slot, Some(crypto::key_fingerprint(value.bytes())), K::half_of(&value).as_deref())
+        if is_exempt
+            || store.admits(
+                slot,
+                Some(crypto::key_fingerprint(value.bytes())),
+                K::half_of(&value).as_deref(),
+            )
         {
             store.set_name(slot, value);
         }

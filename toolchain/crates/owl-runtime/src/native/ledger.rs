@@ -1,8 +1,8 @@
 //! Where a key's use is written down ahead of time, so that it outlasts the process.
 //!
-//! The ledger is a [`Folder`] unless the application calls [`install`]: the one that the environment variable
-//! `OWL_LEDGER` names, or else `~/.local/state/owl/ledger`. Every process that encrypts under a key must use the same
-//! ledger, for as long as the key is in use.
+//! The ledger is a [`Folder`] unless the application calls [`install`]: the one that the
+//! environment variable `OWL_LEDGER` names, or else `~/.local/state/owl/ledger`. Every process that
+//! encrypts under a key must use the same ledger, for as long as the key is in use.
 
 mod folder;
 
@@ -21,11 +21,12 @@ pub type Entry = [u8; 64];
 
 /// A durable map from fingerprints to entries.
 pub trait Ledger: Send + Sync {
-    /// Reads the entry under `name`, which is all zeros if there is none, and stores what `change` makes of it.
+    /// Reads the entry under `name`, which is all zeros if there is none, and stores what `change`
+    /// makes of it.
     ///
-    /// No other update of that entry, by any process, may come between the two. Once this returns `Ok`, the entry must
-    /// survive a crash. An entry that cannot be read must be an error, never zeros. To retry a transaction, call
-    /// `change` again on the newly read entry.
+    /// No other update of that entry, by any process, may come between the two. Once this returns
+    /// `Ok`, the entry must survive a crash. An entry that cannot be read must be an error,
+    /// never zeros. To retry a transaction, call `change` again on the newly read entry.
     fn update(&self, name: &Fingerprint, change: &mut dyn FnMut(&mut Entry)) -> io::Result<()>;
 }
 
@@ -33,7 +34,9 @@ static LEDGER: OnceLock<Box<dyn Ledger>> = OnceLock::new();
 
 /// Sets the ledger of every party of this crate. Fails if one has been installed or used already.
 pub fn install(ledger: impl Ledger + 'static) -> Result<(), Error> {
-    LEDGER.set(Box::new(ledger)).map_err(|_| Error::Ledger(io::Error::other("this process has a ledger already")))
+    LEDGER
+        .set(Box::new(ledger))
+        .map_err(|_| Error::Ledger(io::Error::other("this process has a ledger already")))
 }
 
 fn current() -> io::Result<&'static dyn Ledger> {
@@ -44,7 +47,8 @@ fn current() -> io::Result<&'static dyn Ledger> {
     Ok(&**LEDGER.get_or_init(|| Box::new(folder)))
 }
 
-/// Stands for a set of counts that is handed out without repeats: one running counter, or a sequence that several share.
+/// Stands for a set of counts that is handed out without repeats: one running counter, or a
+/// sequence that several share.
 pub(super) type Holder = [u8; 16];
 
 /// An entry, decoded. It is that of a key, or of a sequence (see `counter.rs`).
@@ -52,7 +56,8 @@ pub(super) type Holder = [u8; 16];
 pub(super) struct Record {
     /// No count from this one on has been reserved.
     pub high: u64,
-    /// A key: `holder` has every count from this one up to `high`. A sequence: younger keys may have used those below.
+    /// A key: `holder` has every count from this one up to `high`. A sequence: younger keys may
+    /// have used those below.
     pub floor: u64,
     pub holder: Holder,
     /// A key: how much of each limit has been reserved.
@@ -69,7 +74,8 @@ impl Record {
     }
 
     fn encode(&self, entry: &mut Entry) {
-        let words = [self.high, self.floor, self.used[0], self.used[1], self.used[2], self.is_mixed.into()];
+        let words =
+            [self.high, self.floor, self.used[0], self.used[1], self.used[2], self.is_mixed.into()];
         entry[..48].copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
         entry[48..].copy_from_slice(&self.holder);
     }
@@ -88,7 +94,10 @@ impl Record {
 }
 
 /// Changes a record of the ledger, and gives what `change` answered.
-pub(super) fn update<T>(name: &Fingerprint, mut change: impl FnMut(&mut Record) -> T) -> Result<T, Error> {
+pub(super) fn update<T>(
+    name: &Fingerprint,
+    mut change: impl FnMut(&mut Record) -> T,
+) -> Result<T, Error> {
     let mut answer = None;
     let mut change_entry = |entry: &mut Entry| {
         let mut record = Record::decode(entry);

@@ -1,7 +1,8 @@
 //! How far one key of each cipher may be used.
 //!
-//! The bounds are those of the CFRG's "Usage Limits on AEAD Algorithms". Each limit on blocks or forgeries keeps an
-//! adversary's advantage within 2^-57, as in TLS 1.3 (RFC 8446, 5.5) and QUIC (RFC 9001, 6.6).
+//! The bounds are those of the CFRG's "Usage Limits on AEAD Algorithms". Each limit on blocks or
+//! forgeries keeps an adversary's advantage within 2^-57, as in TLS 1.3 (RFC 8446, 5.5) and QUIC
+//! (RFC 9001, 6.6).
 
 use super::account::Account;
 use super::buffer::Buffer;
@@ -13,20 +14,23 @@ use crate::{Aead, Error, Secret};
 pub enum Limit {
     /// Messages encrypted under a random nonce.
     RandomNonces,
-    /// Blocks encrypted with AES-GCM: each 16 bytes of message and associated data, and one more for each message.
+    /// Blocks encrypted with AES-GCM: each 16 bytes of message and associated data, and one more
+    /// for each message.
     Blocks,
     /// Failed decryptions. One counts once for each 16 KiB of its length.
     Forgeries,
 }
 
-/// The message length for which RFC 9001 gives ChaCha20-Poly1305's limit. A forger's chance grows with the length.
+/// The message length for which RFC 9001 gives ChaCha20-Poly1305's limit. A forger's chance grows
+/// with the length.
 const FORGERY_LENGTH: usize = 1 << 14;
 
 impl Limit {
     /// How many one key is allowed.
     pub const fn of(self, algorithm: Aead) -> u64 {
         match (self, algorithm) {
-            // NIST SP 800-38D, 8.3: two of so many 96-bit nonces are equal with a chance below 2^-32.
+            // NIST SP 800-38D, 8.3: two of so many 96-bit nonces are equal with a chance below
+            // 2^-32.
             (Self::RandomNonces, _) => 1 << 32,
             (Self::Blocks, Aead::ChaCha20Poly1305) => u64::MAX,
             // Below TLS's 2^24.5 records of 2^10 blocks, and QUIC's 2^23 packets of 2^12.
@@ -44,8 +48,9 @@ impl Limit {
         }
     }
 
-    /// How much a key that was not loaded may use before its record is first read. Sessions and adversaries make such
-    /// keys without end, and most never get this far. It is at most 2^-14 of the limit.
+    /// How much a key that was not loaded may use before its record is first read. Sessions and
+    /// adversaries make such keys without end, and most never get this far. It is at most 2^-14
+    /// of the limit.
     pub(super) const fn unrecorded(self) -> u64 {
         match self {
             Self::RandomNonces => 1 << 16,
@@ -62,7 +67,12 @@ pub(super) fn draw_nonce(algorithm: Aead, key: &Buffer) -> Result<(), Error> {
 
 /// Counts the blocks of one message.
 #[inline]
-pub(super) fn encrypt(algorithm: Aead, key: &Buffer, aad: usize, message: usize) -> Result<(), Error> {
+pub(super) fn encrypt(
+    algorithm: Aead,
+    key: &Buffer,
+    aad: usize,
+    message: usize,
+) -> Result<(), Error> {
     if Limit::Blocks.of(algorithm) == u64::MAX {
         return Ok(());
     }

@@ -52,19 +52,22 @@ pub(crate) mod danger {
         pub use crate::{Group, Hash};
     }
 
-    /// The bytes of a secret, such as a decrypted message that the application is to read. Keeping them from the
-    /// adversary is now the caller's task.
+    /// The bytes of a secret, such as a decrypted message that the application is to read. Keeping
+    /// them from the adversary is now the caller's task.
     ///
     /// # Panics
     ///
     /// Where [`try_expose`] fails.
     #[inline]
     pub fn expose(secret: &super::Secret) -> &[u8] {
-        try_expose(secret).unwrap_or_else(|error| panic!("cannot expose a key whose use is not on record: {error}"))
+        try_expose(secret).unwrap_or_else(|error| {
+            panic!("cannot expose a key whose use is not on record: {error}")
+        })
     }
 
-    /// As [`expose`]. A key that was generated or drawn here may be loaded again once its bytes are out, so its use so
-    /// far is first written to the ledger. This fails if that cannot be done.
+    /// As [`expose`]. A key that was generated or drawn here may be loaded again once its bytes are
+    /// out, so its use so far is first written to the ledger. This fails if that cannot be
+    /// done.
     #[inline]
     pub fn try_expose(secret: &super::Secret) -> Result<&[u8], super::Error> {
         if let Some(origin) = secret.0.source().origin() {

@@ -1,4 +1,5 @@
-//! Carriers of whole messages. The proof takes the network to be the adversary, so it asks nothing of them.
+//! Carriers of whole messages. The proof takes the network to be the adversary, so it asks nothing
+//! of them.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, ErrorKind, IoSlice, Read, Write};
@@ -37,8 +38,12 @@ pub struct Memory {
 impl Memory {
     /// Two ends. Each can send 64 messages before the other must receive one.
     pub fn pair() -> (Self, Self) {
-        let ((to_second, from_first), (to_first, from_second)) = (sync_channel(64), sync_channel(64));
-        (Self { outgoing: to_second, incoming: from_second }, Self { outgoing: to_first, incoming: from_first })
+        let ((to_second, from_first), (to_first, from_second)) =
+            (sync_channel(64), sync_channel(64));
+        (
+            Self { outgoing: to_second, incoming: from_second },
+            Self { outgoing: to_first, incoming: from_first },
+        )
     }
 }
 
@@ -73,7 +78,8 @@ impl Network for Udp {
             Address::Socket(target) => Some(*target),
             _ => self.routes.get(to).copied().or(self.last_sender),
         };
-        let no_route = || io::Error::new(ErrorKind::AddrNotAvailable, format!("no route to {to:?}"));
+        let no_route =
+            || io::Error::new(ErrorKind::AddrNotAvailable, format!("no route to {to:?}"));
         self.socket.send_to(message, target.ok_or_else(no_route)?).map(drop)
     }
 
@@ -90,7 +96,8 @@ impl Network for Udp {
 
 /// One connection to one peer. Each message follows its length, as four big-endian bytes.
 ///
-/// The stream may have timeouts, or be non-blocking. A call that fails within a message keeps its place in it.
+/// The stream may have timeouts, or be non-blocking. A call that fails within a message keeps its
+/// place in it.
 #[derive(Debug)]
 pub struct Tcp {
     stream: TcpStream,
@@ -101,8 +108,8 @@ pub struct Tcp {
 }
 
 impl Tcp {
-    /// A longer message is an error, so that a peer cannot make this end allocate without bound. Once a peer has
-    /// announced one, every `receive` fails.
+    /// A longer message is an error, so that a peer cannot make this end allocate without bound.
+    /// Once a peer has announced one, every `receive` fails.
     pub const LONGEST_MESSAGE: usize = 1 << 24;
     const HEADER: usize = size_of::<u32>();
     /// The most memory that is kept from one message to the next.
@@ -114,7 +121,8 @@ impl Tcp {
         Ok(Self { stream, arrived: Vec::new(), unsent: VecDeque::new() })
     }
 
-    /// Sends the rest of a message whose `send` failed part of the way through. The next `send` does this first.
+    /// Sends the rest of a message whose `send` failed part of the way through. The next `send`
+    /// does this first.
     pub fn flush(&mut self) -> io::Result<()> {
         while !self.unsent.is_empty() {
             let (front, back) = self.unsent.as_slices();
@@ -136,8 +144,9 @@ impl Tcp {
         }
     }
 
-    /// Reads until `length` bytes of the frame are here, and no further. Memory grows with what arrives, and not with
-    /// what is announced. `read_to_end` keeps what it has read when it fails.
+    /// Reads until `length` bytes of the frame are here, and no further. Memory grows with what
+    /// arrives, and not with what is announced. `read_to_end` keeps what it has read when it
+    /// fails.
     fn wait_for(&mut self, length: usize) -> io::Result<()> {
         let missing = length.saturating_sub(self.arrived.len());
         (&self.stream).take(missing as u64).read_to_end(&mut self.arrived)?;
@@ -145,7 +154,12 @@ impl Tcp {
     }
 
     fn checked(length: usize) -> io::Result<usize> {
-        let too_long = || io::Error::new(ErrorKind::InvalidData, format!("a message of {length} bytes is too long"));
+        let too_long = || {
+            io::Error::new(
+                ErrorKind::InvalidData,
+                format!("a message of {length} bytes is too long"),
+            )
+        };
         (length <= Self::LONGEST_MESSAGE).then_some(length).ok_or_else(too_long)
     }
 }
@@ -156,7 +170,8 @@ impl Network for Tcp {
         self.flush()?;
         let mut sent = 0;
         while sent < Self::HEADER + message.len() {
-            let rest = [&header[sent.min(Self::HEADER)..], &message[sent.saturating_sub(Self::HEADER)..]];
+            let rest =
+                [&header[sent.min(Self::HEADER)..], &message[sent.saturating_sub(Self::HEADER)..]];
             match self.write_some(rest) {
                 Ok(written) => sent += written,
                 Err(cause) if sent == 0 => return Err(cause),

@@ -1,8 +1,9 @@
 //! Where a secret came from, which decides where its use as a key is recorded.
 //!
-//! A secret that depends on random bytes drawn by this process exists nowhere else, and is gone after a restart. So its
-//! records can stay in memory, with that draw, until the application takes the bytes out. Any other secret may come
-//! back, and its records are in the ledger. A secret that loses its origin is thus slower to use, and never less safe.
+//! A secret that depends on random bytes drawn by this process exists nowhere else, and is gone
+//! after a restart. So its records can stay in memory, with that draw, until the application takes
+//! the bytes out. Any other secret may come back, and its records are in the ledger. A secret that
+//! loses its origin is thus slower to use, and never less safe.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -31,7 +32,12 @@ pub(crate) struct Origin {
 
 impl Origin {
     pub(super) fn new(serial: u64, party: Option<u64>) -> Arc<Self> {
-        Arc::new(Self { serial, party, generation: fork::generation(), records: Mutex::new(Some(BTreeMap::new())) })
+        Arc::new(Self {
+            serial,
+            party,
+            generation: fork::generation(),
+            records: Mutex::new(Some(BTreeMap::new())),
+        })
     }
 
     /// Moves its records to the ledger, where all later ones go too.
@@ -51,7 +57,8 @@ impl Origin {
     }
 }
 
-/// What is known of where a secret came from. It is kept with the secret's bytes, and so shared by its clones.
+/// What is known of where a secret came from. It is kept with the secret's bytes, and so shared by
+/// its clones.
 #[derive(Clone, Default)]
 pub(crate) enum Source {
     /// It was received, given as bytes, or derived from such values and loaded keys.
@@ -75,18 +82,27 @@ impl Source {
     }
 
     /// Changes a record in the place where those of a secret with this source are kept.
-    pub(super) fn update<T>(&self, name: &Fingerprint, mut change: impl FnMut(&mut Record) -> T) -> Result<T, Error> {
+    pub(super) fn update<T>(
+        &self,
+        name: &Fingerprint,
+        mut change: impl FnMut(&mut Record) -> T,
+    ) -> Result<T, Error> {
         if let Self::Fresh(origin) = self
             && let Some(records) = &mut *locked(&origin.records)
         {
             let is_ours = origin.generation == fork::generation();
-            return if is_ours { Ok(change(records.entry(*name).or_default())) } else { Err(Error::Forked) };
+            return if is_ours {
+                Ok(change(records.entry(*name).or_default()))
+            } else {
+                Err(Error::Forked)
+            };
         }
         ledger::update(name, change)
     }
 }
 
-/// The origin of a value that depends on all of `inputs`: the latest session among theirs, or else the latest key.
+/// The origin of a value that depends on all of `inputs`: the latest session among theirs, or else
+/// the latest key.
 #[inline]
 pub(crate) fn latest(inputs: &[&Buffer]) -> Option<Arc<Origin>> {
     let origins = inputs.iter().filter_map(|input| input.source().origin());

@@ -1,4 +1,5 @@
-//! Results that defs take back. What their types say cannot be tested, so each carries a stamp of where it came from.
+//! Results that defs take back. What their types say cannot be tested, so each carries a stamp of
+//! where it came from.
 
 use std::any::Any;
 use std::fmt;
@@ -21,7 +22,8 @@ pub enum Index {
     Some,
 }
 
-/// Something that a type says: its number, its indices, and the path to the part of the value that it speaks of.
+/// Something that a type says: its number, its indices, and the path to the part of the value that
+/// it speaks of.
 #[derive(Debug)]
 pub struct Claim(pub usize, pub &'static [Index], pub &'static [usize]);
 
@@ -51,13 +53,20 @@ impl Stamp {
         self.near.get(position).or_else(|| self.far.get(position - NEAR))
     }
 
-    /// Whether the value may be passed for a parameter that needs this, to a def at these indices. A value of
-    /// another party or session is told apart from one that never had the type.
+    /// Whether the value may be passed for a parameter that needs this, to a def at these indices.
+    /// A value of another party or session is told apart from one that never had the type.
     #[inline]
-    pub fn admit(&self, io: &Io, needed: &Claim, indices: &[u64], text: &'static str) -> Result<(), Error> {
+    pub fn admit(
+        &self,
+        io: &Io,
+        needed: &Claim,
+        indices: &[u64],
+        text: &'static str,
+    ) -> Result<(), Error> {
         let agrees = |(given, wanted): (&Index, &Index)| match (*given, *wanted) {
             (_, Index::Some) => true,
-            (Index::Session(given), Index::Session(wanted)) | (Index::Party(given), Index::Party(wanted)) => {
+            (Index::Session(given), Index::Session(wanted))
+            | (Index::Party(given), Index::Party(wanted)) => {
                 self.index(given) == indices.get(wanted)
             }
             _ => false,
@@ -75,8 +84,8 @@ impl Stamp {
     }
 }
 
-/// A def's result, which can be read, but neither made nor changed. The same party takes it back, at the indices that
-/// its Owl type names.
+/// A def's result, which can be read, but neither made nor changed. The same party takes it back,
+/// at the indices that its Owl type names.
 #[derive(Clone)]
 pub struct Proved<T> {
     value: T,
@@ -104,12 +113,16 @@ impl<T: Parts> Proved<T> {
         self.value
     }
 
-    /// A field or payload of this value, as in `result.proved_part(&result.state)`, for a def that takes it alone.
+    /// A field or payload of this value, as in `result.proved_part(&result.state)`, for a def that
+    /// takes it alone.
     pub fn proved_part<U: Parts + Clone>(&self, part: &U) -> Result<Proved<U>, Error> {
         let is_at = |path: &[usize]| {
             let steps = path.strip_prefix(self.stamp.path)?;
-            let found = steps.iter().try_fold(&self.value as &dyn Parts, |whole, step| whole.part(*step))?;
-            // A value of no size shares its address with its neighbours, but they are then all alike.
+            let found = steps
+                .iter()
+                .try_fold(&self.value as &dyn Parts, |whole, step| whole.part(*step))?;
+            // A value of no size shares its address with its neighbours, but they are then all
+            // alike.
             (found as &dyn Any).downcast_ref::<U>().filter(|found| std::ptr::eq(*found, part))
         };
         let path = self.stamp.claims.iter().map(|claim| claim.2).find(|path| is_at(path).is_some());

@@ -8,9 +8,10 @@ pub trait Random {
     /// Fills `bytes` with fresh, uniformly random bytes.
     fn fill(&mut self, bytes: &mut [u8]) -> Result<(), Error>;
 
-    /// Whether no restart or `fork` can make it give the same bytes again. Unless it says so, a key that it generates is
-    /// treated as a loaded one, whose use is kept in the [ledger](super::ledger), and a party that is inherited through
-    /// `fork` does not draw on it.
+    /// Whether no restart or `fork` can make it give the same bytes again. Unless it says so, a key
+    /// that it generates is treated as a loaded one, whose use is kept in the
+    /// [ledger](super::ledger), and a party that is inherited through `fork` does not draw on
+    /// it.
     fn never_repeats(&self) -> bool {
         false
     }
@@ -30,7 +31,8 @@ impl Random for OsRandom {
     }
 }
 
-/// A party's generator. A forked child has a copy of its state, and would draw the same keys and nonces as the parent.
+/// A party's generator. A forked child has a copy of its state, and would draw the same keys and
+/// nonces as the parent.
 pub struct Unforked<R> {
     random: R,
     generation: u64,

@@ -1,4 +1,5 @@
-//! Values whose types are known only at run time: table entries, the host's answers, and a harness's arguments.
+//! Values whose types are known only at run time: table entries, the host's answers, and a
+//! harness's arguments.
 
 use super::store::SlotInfo;
 use crate::{Error, Io, Public, Secret};
@@ -14,7 +15,8 @@ pub enum Dynamic {
     Public(Public),
     /// Secret bytes.
     Secret(Secret),
-    /// A struct, or the case of an enum or option, with its parts. Unit and pairs have an empty name.
+    /// A struct, or the case of an enum or option, with its parts. Unit and pairs have an empty
+    /// name.
     Node(std::borrow::Cow<'static, str>, Vec<Dynamic>),
 }
 
@@ -27,7 +29,9 @@ impl Dynamic {
     /// The parts, if this is a node of that name with `N` of them.
     pub fn parts<const N: usize>(&self, name: &str) -> Result<&[Self; N], Error> {
         match self {
-            Self::Node(own, parts) if own == name => parts.as_slice().try_into().map_err(|_| Error::Misfit),
+            Self::Node(own, parts) if own == name => {
+                parts.as_slice().try_into().map_err(|_| Error::Misfit)
+            }
             _ => Err(Error::Misfit),
         }
     }
@@ -112,7 +116,8 @@ impl<T: Reflect> Reflect for Option<T> {
 /// Runs a def on its indices and arguments, in the order of `src/code.rs`.
 pub type Entry = fn(&mut Io, &[Dynamic]) -> Result<Dynamic, Error>;
 
-/// A whole generated crate, for a harness. A harness hands a token to each def in it, so it cannot be changed.
+/// A whole generated crate, for a harness. A harness hands a token to each def in it, so it cannot
+/// be changed.
 pub struct Protocol {
     slots: &'static [SlotInfo],
     defs: &'static [&'static [Entry]],

@@ -29,7 +29,11 @@ impl Role {
 impl fmt::Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let indices = [&self.sessions[..], &self.parties].concat();
-        if indices.is_empty() { write!(f, "`{}`", self.name) } else { write!(f, "`{}` at {indices:?}", self.name) }
+        if indices.is_empty() {
+            write!(f, "`{}`", self.name)
+        } else {
+            write!(f, "`{}` at {indices:?}", self.name)
+        }
     }
 }
 
@@ -45,13 +49,19 @@ pub(super) struct Roster {
 
 impl Roster {
     /// Enters a name's value, or its public half, or both. An error is the reason why not.
-    pub fn enter(&mut self, role: Role, value: Option<Fingerprint>, half: Option<&[u8]>) -> Result<(), String> {
+    pub fn enter(
+        &mut self,
+        role: Role,
+        value: Option<Fingerprint>,
+        half: Option<&[u8]>,
+    ) -> Result<(), String> {
         let half = half.map(|half| fingerprint("public key", &[half]));
         if self.halves.get(&role).zip(half.as_ref()).is_some_and(|(known, half)| known != half) {
             return Err(format!("the public key of {role} is not the half of its private key"));
         }
         let mut roles = locked(&ROLES);
-        let mut others = value.iter().chain(&half).filter_map(|key| roles.get(key)).flat_map(BTreeMap::keys);
+        let mut others =
+            value.iter().chain(&half).filter_map(|key| roles.get(key)).flat_map(BTreeMap::keys);
         if let Some(other) = others.find(|other| !other.may_be(&role)) {
             return Err(format!("{other} and {role} have the same key; each needs one of its own"));
         }

@@ -64,10 +64,12 @@ impl Slot {
 pub enum Scope {
     /// The party.
     Party,
-    /// A name or public key of the party, with this many session indices. Each row is a locality, a place among the
-    /// name's party indices, and which of the locality's own indices stands there. A slot leaves those indices out.
+    /// A name or public key of the party, with this many session indices. Each row is a locality, a
+    /// place among the name's party indices, and which of the locality's own indices stands
+    /// there. A slot leaves those indices out.
     Name(usize, &'static [[usize; 3]]),
-    /// A counter of the party, with the names that its keys may be or come from, or else that vouch for its counts.
+    /// A counter of the party, with the names that its keys may be or come from, or else that vouch
+    /// for its counts.
     Counter(&'static [usize]),
     /// The same, for a counter of the session that is its first index.
     Session(&'static [usize]),
@@ -81,8 +83,8 @@ pub enum Scope {
 #[derive(Debug)]
 pub struct SlotInfo(pub &'static str, pub Scope);
 
-/// One run of a protocol by one party. It owns that run's ephemeral names and counters, and wipes them when dropped.
-/// It cannot be copied or reset.
+/// One run of a protocol by one party. It owns that run's ephemeral names and counters, and wipes
+/// them when dropped. It cannot be copied or reset.
 pub struct Session {
     pub(super) owner: u64,
     number: u64,
@@ -107,11 +109,17 @@ impl Session {
         self.identity
     }
 
-    pub(super) fn name(&mut self, slot: Slot, length: u64, random: &mut dyn Random) -> Result<Secret, Error> {
+    pub(super) fn name(
+        &mut self,
+        slot: Slot,
+        length: u64,
+        random: &mut dyn Random,
+    ) -> Result<Secret, Error> {
         if let Some((_, value)) = self.names.iter().find(|(held, _)| *held == slot) {
             return Ok(value.clone());
         }
-        let origin = self.origin.get_or_insert_with(|| Origin::new(self.identity, Some(self.owner))).clone();
+        let origin =
+            self.origin.get_or_insert_with(|| Origin::new(self.identity, Some(self.owner))).clone();
         Ok(self.names.push_mut((slot, with_origin(draw(random, length)?, Some(origin)))).1.clone())
     }
 
@@ -200,11 +208,21 @@ impl Store {
         for [_, place, index] in ties.iter().filter(|[holder, ..]| holder == locality) {
             parties.insert(parties.len().min(*place), own.get(*index).copied().unwrap_or_default());
         }
-        Role { name: info.map_or("", |info| info.0), locality: *locality, sessions: sessions.into(), parties }
+        Role {
+            name: info.map_or("", |info| info.0),
+            locality: *locality,
+            sessions: sessions.into(),
+            parties,
+        }
     }
 
     /// Whether a slot may have this value and this public half. If not, the reason is kept.
-    pub(super) fn admits(&mut self, slot: Slot, value: Option<Fingerprint>, half: Option<&[u8]>) -> bool {
+    pub(super) fn admits(
+        &mut self,
+        slot: Slot,
+        value: Option<Fingerprint>,
+        half: Option<&[u8]>,
+    ) -> bool {
         let Err(reason) = self.roster.enter(self.role(slot), value, half) else { return true };
         self.bad_key.get_or_insert(reason);
         false
@@ -260,7 +278,8 @@ impl Store {
         self.tables.entry(slot).or_default().insert(key, value);
     }
 
-    /// Starts a session with this number, or else the next. Numbers only grow, so none is used twice.
+    /// Starts a session with this number, or else the next. Numbers only grow, so none is used
+    /// twice.
     pub fn session(&mut self, number: Option<u64>) -> Result<Session, Error> {
         let number = number.unwrap_or(self.next_session);
         if number < self.next_session {
@@ -280,19 +299,26 @@ pub(super) struct Anchors<'a> {
 }
 
 impl Anchors<'_> {
-    /// One for each value whose indices begin as the counter's do. The value stands for the indices that it has, so
-    /// sessions and peers can be numbered anew.
+    /// One for each value whose indices begin as the counter's do. The value stands for the indices
+    /// that it has, so sessions and peers can be numbered anew.
     #[cold]
     pub fn sequences(&self, counter: Slot) -> Vec<Sequence> {
         let mut sequences = Vec::new();
         for id in self.ids {
-            let Some((first, _)) = self.names.range(Slot::new(*id as u64)..).next() else { continue };
-            let (shared, others) = counter.indices().split_at(counter.count.min(first.count) as usize);
+            let Some((first, _)) = self.names.range(Slot::new(*id as u64)..).next() else {
+                continue;
+            };
+            let (shared, others) =
+                counter.indices().split_at(counter.count.min(first.count) as usize);
             let lowest = shared.iter().copied().fold(Slot::new(*id as u64), Slot::at);
-            let values = self.names.range(Slot { count: first.count, ..lowest }..).take(MOST_ANCHORS);
-            for (_, anchor) in values.take_while(|(slot, _)| slot.id() == *id && slot.indices().starts_with(shared)) {
+            let values =
+                self.names.range(Slot { count: first.count, ..lowest }..).take(MOST_ANCHORS);
+            for (_, anchor) in values
+                .take_while(|(slot, _)| slot.id() == *id && slot.indices().starts_with(shared))
+            {
                 let label = format!("{} {others:?}", self.slots[counter.id()].0);
-                let name = fingerprint("sequence", &[&key_fingerprint(anchor.bytes()), label.as_bytes()]);
+                let name =
+                    fingerprint("sequence", &[&key_fingerprint(anchor.bytes()), label.as_bytes()]);
                 sequences.push(Sequence { name, source: anchor.0.source().clone() });
             }
         }

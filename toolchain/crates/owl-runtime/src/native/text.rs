@@ -13,7 +13,8 @@ use crate::{Counter, Data};
 #[derive(Clone, Default)]
 pub struct Public(pub(crate) Buffer);
 
-/// Bytes that only a primitive or a proved release can look at. They are wiped when the last handle is dropped.
+/// Bytes that only a primitive or a proved release can look at. They are wiped when the last handle
+/// is dropped.
 #[derive(Clone, Default)]
 pub struct Secret(pub(crate) Buffer);
 
@@ -55,7 +56,10 @@ pub(crate) trait Inspect: Sized {
 
     /// A string of `length` bytes, which `write` fills.
     #[inline]
-    fn written<E>(length: usize, write: impl FnOnce(&mut [u8]) -> Result<(), E>) -> Result<Self, E> {
+    fn written<E>(
+        length: usize,
+        write: impl FnOnce(&mut [u8]) -> Result<(), E>,
+    ) -> Result<Self, E> {
         let mut text = Self::new(Buffer::default());
         write(text.grow(length))?;
         Ok(text)
@@ -98,8 +102,12 @@ macro_rules! text {
         }
 
         impl $name {
-            /// Lends `read` a recycled buffer of `room` bytes, and keeps as many as it says that it wrote.
-            pub fn read<E>(room: usize, read: impl FnOnce(&mut [u8]) -> Result<usize, E>) -> Result<Self, E> {
+            /// Lends `read` a recycled buffer of `room` bytes, and keeps as many as it says that it
+            /// wrote.
+            pub fn read<E>(
+                room: usize,
+                read: impl FnOnce(&mut [u8]) -> Result<usize, E>,
+            ) -> Result<Self, E> {
                 let mut text = Self::default();
                 let length = read(text.grow(room))?;
                 text.0.narrow(0..length.min(room), $is_secret);
@@ -204,8 +212,10 @@ pub(crate) fn xor<T: Text>(a: &T, b: &T) -> T {
 
 pub(crate) fn slice<T: Text>(x: &T, from: u64, count: u64) -> T {
     let clamp = |offset: u64| offset.min(x.buffer().len() as u64) as usize;
-    let part = T::new(x.buffer().part(clamp(from)..clamp(from.saturating_add(count)), T::IS_SECRET));
-    // The only slices that become keys are those of a KDF's output, each of which depends on all its inputs.
+    let part =
+        T::new(x.buffer().part(clamp(from)..clamp(from.saturating_add(count)), T::IS_SECRET));
+    // The only slices that become keys are those of a KDF's output, each of which depends on all
+    // its inputs.
     origin::derived(part, &[x.buffer()])
 }
 

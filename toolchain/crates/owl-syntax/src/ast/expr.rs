@@ -18,10 +18,13 @@ records! {
 }
 
 impl<'t> Expr<'t> {
-    /// The statements before the last, and the last, which gives the value. Panics if the node is incomplete.
+    /// The statements before the last, and the last, which gives the value. Panics if the node is
+    /// incomplete.
     pub fn split_last(self) -> (impl Iterator<Item = Statement<'t>>, Step<'t>) {
         let mut statements = self.statements.iter();
-        let Some(Statement::Step(last)) = statements.next_back() else { panic!("the node is complete") };
+        let Some(Statement::Step(last)) = statements.next_back() else {
+            panic!("the node is complete")
+        };
         (statements, last)
     }
 }

@@ -1,7 +1,8 @@
-//! Typed views of the lossless tree. A view borrows a [`Node`], dereferences to it, and names its parts.
+//! Typed views of the lossless tree. A view borrows a [`Node`], dereferences to it, and names its
+//! parts.
 //!
-//! Where the grammar has one shape, the view is a struct whose fields are the parts, such as [`Arm`]. Where it has
-//! several, the view has a `form()`, which gives an enum to match:
+//! Where the grammar has one shape, the view is a struct whose fields are the parts, such as
+//! [`Arm`]. Where it has several, the view has a `form()`, which gives an enum to match:
 //!
 //! ```
 //! use owl_syntax::ast::{Decl, DeclForm};
@@ -12,8 +13,9 @@
 //! assert_eq!([name.text(source), locality.path.text(source)], ["sent", "alice"]);
 //! ```
 //!
-//! To add a form, give it a line in a table here: its name, the keyword that starts it, and its parts in source order.
-//! The compiler then points to the parser's rule and to each reader that must handle it.
+//! To add a form, give it a line in a table here: its name, the keyword that starts it, and its
+//! parts in source order. The compiler then points to the parser's rule and to each reader that
+//! must handle it.
 
 #[macro_use]
 mod tables;
@@ -35,7 +37,8 @@ pub trait View<'t>: Copy {
     /// Whether nodes of this kind have this view.
     fn fits(kind: Kind) -> bool;
 
-    /// The view of `node`, unless it is of another kind, or lies in an [`Error`] and lacks a field of the view.
+    /// The view of `node`, unless it is of another kind, or lies in an [`Error`] and lacks a field
+    /// of the view.
     fn cast(node: &'t Node) -> Option<Self>;
 
     /// The node that it views, for as long as the tree lives.
@@ -49,7 +52,8 @@ pub trait Tag: Copy + Into<Kind> + 'static {
     /// The keywords of all the forms.
     const KEYWORDS: &[&str];
 
-    /// The spellings of the token by which the parser knows this form. There are none if it must read further to know.
+    /// The spellings of the token by which the parser knows this form. There are none if it must
+    /// read further to know.
     fn keywords(self) -> &'static [&'static str];
 
     /// The usual one of [`Self::keywords`], or "".
@@ -115,9 +119,11 @@ impl<'t, T: View<'t>> Part<'t> for Option<T> {
 
 impl<'t, T: View<'t>> Part<'t> for List<'t, T> {
     fn take(rest: &mut &'t [Node]) -> Option<Self> {
-        let run = rest.iter().take_while(|node| node.token().is_some() || T::fits(node.kind)).count();
+        let run =
+            rest.iter().take_while(|node| node.token().is_some() || T::fits(node.kind)).count();
         // The tokens after the last part stay, since one of them may bound the next part.
-        let length = rest[..run].iter().rposition(|node| node.token().is_none()).map_or(0, |last| last + 1);
+        let length =
+            rest[..run].iter().rposition(|node| node.token().is_none()).map_or(0, |last| last + 1);
         Some(Self { nodes: rest.split_off(..length)?, item: PhantomData })
     }
 }

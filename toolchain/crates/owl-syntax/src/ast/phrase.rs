@@ -1,4 +1,5 @@
-//! The pure phrases: names, labels, types, propositions and atomic expressions, and the pieces that they share.
+//! The pure phrases: names, labels, types, propositions and atomic expressions, and the pieces that
+//! they share.
 
 use super::*;
 

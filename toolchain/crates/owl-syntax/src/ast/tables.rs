@@ -1,7 +1,7 @@
 //! The macros that turn a table of syntax into views.
 //!
-//! A part is written `name: T`, `name: Option<T>` or `name: List<T>`, and is the next child, or children, of that
-//! type. Where the types do not show where a part ends, `before TOKEN` does.
+//! A part is written `name: T`, `name: Option<T>` or `name: List<T>`, and is the next child, or
+//! children, of that type. Where the types do not show where a part ends, `before TOKEN` does.
 
 macro_rules! part_type {
     (Option<$view:ident>) => { Option<$view<'t>> };
@@ -138,8 +138,8 @@ macro_rules! words {
     )*};
 }
 
-/// Nodes of several forms. Each becomes a view with a `form()`, an enum of tags, and an enum of forms with their parts.
-/// The views after `or` may stand in its place.
+/// Nodes of several forms. Each becomes a view with a `form()`, an enum of tags, and an enum of
+/// forms with their parts. The views after `or` may stand in its place.
 macro_rules! forms {
     ($(
         $(#[$doc:meta])*

@@ -32,7 +32,8 @@ impl<'a> Levels<'a> {
         Self { node, offered, first: current, current, bracket: None }
     }
 
-    /// The level of the child at `position`, and that of the line so far. Call it for each child in turn.
+    /// The level of the child at `position`, and that of the line so far. Call it for each child in
+    /// turn.
     pub fn next(&mut self, position: usize, starts_line: bool) -> (usize, usize) {
         let child = &self.node.children[position];
         let level = self.level(position);
@@ -64,10 +65,12 @@ impl<'a> Levels<'a> {
             return self.offered;
         }
         // What follows `in` is the rest of a sequence, unless an `otherwise` makes it a branch.
-        let continues =
-            node.children[position - 1].token() == Some(Token::In) && node.find_token(Token::Otherwise).is_none();
-        let is_joint =
-            matches!(child.token(), Some(Token::Then | Token::Else | Token::Otherwise | Token::In | Token::OpenBrace));
+        let continues = node.children[position - 1].token() == Some(Token::In)
+            && node.find_token(Token::Otherwise).is_none();
+        let is_joint = matches!(
+            child.token(),
+            Some(Token::Then | Token::Else | Token::Otherwise | Token::In | Token::OpenBrace)
+        );
         self.first + usize::from(!(continues || is_joint || is_braced(child)))
     }
 }

@@ -1,4 +1,5 @@
-//! The formatter. The author chooses where lines break; it sets the indentation and the spaces within a line.
+//! The formatter. The author chooses where lines break; it sets the indentation and the spaces
+//! within a line.
 
 mod indentation;
 mod spacing;
@@ -31,16 +32,20 @@ pub fn format(file: FileId, source: &str) -> Result<String, Vec<Diagnostic>> {
     printer.comments(0);
     let text = if printer.text.is_empty() { printer.text } else { printer.text + line_end };
     let after = parse(file, &text);
-    assert!(shape(&before.root, source).eq(shape(&after.root, &text)), "formatting keeps the syntax tree");
-    // Indentation follows the tree, except past the deepest level and after a comment of several lines. There the
-    // new layout could mislead.
+    assert!(
+        shape(&before.root, source).eq(shape(&after.root, &text)),
+        "formatting keeps the syntax tree"
+    );
+    // Indentation follows the tree, except past the deepest level and after a comment of several
+    // lines. There the new layout could mislead.
     Ok(if after.diagnostics.is_empty() { text } else { source.to_owned() })
 }
 
 fn shape<'a>(root: &'a Node, text: &'a str) -> impl Iterator<Item = (Kind, usize, &'a str)> {
     let is_leaf = |node: &Node| node.children.is_empty() && node.kind != Kind::File;
-    root.descendants()
-        .map(move |node| (node.kind, node.children.len(), if is_leaf(node) { node.text(text) } else { "" }))
+    root.descendants().map(move |node| {
+        (node.kind, node.children.len(), if is_leaf(node) { node.text(text) } else { "" })
+    })
 }
 
 struct Printer<'a> {
@@ -54,8 +59,15 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    /// `level` is the node's indentation if it starts a line; if it does not, it continues a line of `current`.
-    fn node(&mut self, node: &'a Node, [owner, parent]: [&'a Node; 2], level: usize, current: usize) {
+    /// `level` is the node's indentation if it starts a line; if it does not, it continues a line
+    /// of `current`.
+    fn node(
+        &mut self,
+        node: &'a Node,
+        [owner, parent]: [&'a Node; 2],
+        level: usize,
+        current: usize,
+    ) {
         if node.children.is_empty() {
             // A comment before a closing bracket belongs with what the brackets hold.
             self.comments(level + usize::from(is_closer(node)));
@@ -88,7 +100,10 @@ impl<'a> Printer<'a> {
         match gap.matches(['\n', '\r']).count() - gap.matches("\r\n").count() {
             _ if self.text.is_empty() => {}
             0 => self.text.extend(is_spaced.then_some(' ')),
-            breaks => self.text += &(self.line_end.repeat(breaks.min(2)) + &INDENT.repeat(level.min(DEEPEST_LEVEL))),
+            breaks => {
+                self.text += &(self.line_end.repeat(breaks.min(2))
+                    + &INDENT.repeat(level.min(DEEPEST_LEVEL)))
+            }
         }
         self.read = range.end;
         self.text += &self.source[range];

@@ -22,9 +22,13 @@ impl Leaf<'_> {
 
     /// For `|` and `#`, which may open and close alike: whether this one opens.
     fn opens_pair(self) -> Option<bool> {
-        let is_paired =
-            matches!(self.parent.kind, Kind::Type(_) | Kind::NameType(_) | Kind::RowKind(_) | Kind::Label(_));
-        is_paired.then(|| self.parent.find_token(self.token()).is_some_and(|first| first.start == self.node.start))
+        let is_paired = matches!(
+            self.parent.kind,
+            Kind::Type(_) | Kind::NameType(_) | Kind::RowKind(_) | Kind::Label(_)
+        );
+        is_paired.then(|| {
+            self.parent.find_token(self.token()).is_some_and(|first| first.start == self.node.start)
+        })
     }
 
     /// Whether this bracket holds the arguments of what precedes it.
@@ -51,7 +55,8 @@ pub(super) fn between(left: Leaf, right: Leaf) -> bool {
         Bang => !matches!(right.token(), Bang | Hash),
         OpenBrace => right.token() == CloseBrace,
         Bar | Hash => left.opens_pair() == Some(true),
-        CloseParen | CloseSquare | CloseBrace | CloseAngle | Comma | Semicolon | Equals | Question => false,
+        CloseParen | CloseSquare | CloseBrace | CloseAngle | Comma | Semicolon | Equals
+        | Question => false,
         In | Then | Else | Otherwise | Requires | Other => false,
     };
     let is_tight_before = match right.token() {

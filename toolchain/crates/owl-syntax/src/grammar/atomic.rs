@@ -8,7 +8,11 @@ use crate::parser::{Expected, Parsed, Parser};
 
 impl Parser<'_> {
     pub(super) fn atomic(&mut self) -> Parsed {
-        if self.at("!") { self.atomic_form(AtomicTag::Not) } else { self.operands(OperatorTag::ALL) }
+        if self.at("!") {
+            self.atomic_form(AtomicTag::Not)
+        } else {
+            self.operands(OperatorTag::ALL)
+        }
     }
 
     pub(super) fn at_atomic_operator(&self) -> bool {
@@ -18,7 +22,9 @@ impl Parser<'_> {
     /// A tighter level takes its operator before a looser one can mistake it, as `+` would `++`.
     fn operands(&mut self, operators: &[OperatorTag]) -> Parsed {
         match operators.split_first() {
-            Some((&loosest, tighter)) => self.chain(AtomicTag::Binary, loosest, |p| p.operands(tighter)),
+            Some((&loosest, tighter)) => {
+                self.chain(AtomicTag::Binary, loosest, |p| p.operands(tighter))
+            }
             None => self.operand(),
         }
     }

@@ -5,7 +5,8 @@ use owl_diagnostics::Diagnostic;
 use super::{ANGLES, BRACES, PARENS, SQUARE};
 use crate::Kind;
 use crate::ast::{
-    DebugCommandTag, LemmaTag, OperationTag, PrefixTag, Quantified, SelectorTag, SideTag, StepTag, Tag, View,
+    DebugCommandTag, LemmaTag, OperationTag, PrefixTag, Quantified, SelectorTag, SideTag, StepTag,
+    Tag, View,
 };
 use crate::parser::{Expected, Failed, Parsed, Parser};
 
@@ -52,7 +53,11 @@ impl Parser<'_> {
                 }
                 PropCase => p.split(Self::prop),
                 CorrCase | CorrCaseNameOf => p.split(|p| {
-                    if p.becomes_at("nameOf", CorrCaseNameOf) { p.within(PARENS, Self::atomic) } else { p.name_expr() }
+                    if p.becomes_at("nameOf", CorrCaseNameOf) {
+                        p.within(PARENS, Self::atomic)
+                    } else {
+                        p.name_expr()
+                    }
                 }),
                 FalseElim => p.condition("when"),
                 SetOption => p.solver_option(),
@@ -86,7 +91,9 @@ impl Parser<'_> {
         })?;
         if binders != values && self.at("in") {
             let span = self.span(start, self.cursor.previous_end);
-            let message = format!("this `let` needs as many values as variables: it has {values} for {binders}");
+            let message = format!(
+                "this `let` needs as many values as variables: it has {values} for {binders}"
+            );
             let help = "Owl has no tuples; take a struct apart with `parse value as S(x, y) in`";
             self.diagnostics.push(Diagnostic::error("syntax", span, message).with_help(help));
             self.failure = None;
@@ -111,7 +118,11 @@ impl Parser<'_> {
     }
 
     fn condition(&mut self, word: &'static str) -> Parsed {
-        if self.at(word) { self.node(Kind::Condition, |p| p.then(word, Self::prop)) } else { Ok(()) }
+        if self.at(word) {
+            self.node(Kind::Condition, |p| p.then(word, Self::prop))
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn step(&mut self) -> Parsed {
@@ -133,8 +144,9 @@ impl Parser<'_> {
             return self.node(DebugCommandTag::Text, |p| p.then("debug", Self::debug_command));
         }
         let start = self.cursor.next;
-        self.atomic()
-            .or_else(|failed| if self.cursor.next == start { self.fail(Expected::Expression) } else { Err(failed) })
+        self.atomic().or_else(|failed| {
+            if self.cursor.next == start { self.fail(Expected::Expression) } else { Err(failed) }
+        })
     }
 
     fn step_form(&mut self, tag: StepTag) -> Parsed {
@@ -152,7 +164,9 @@ impl Parser<'_> {
             Parse => p.parse(),
             Output => {
                 p.atomic()?;
-                p.after("to", |p| if p.eat("endpoint") { p.within(PARENS, Self::locality) } else { p.ident() })
+                p.after("to", |p| {
+                    if p.eat("endpoint") { p.within(PARENS, Self::locality) } else { p.ident() }
+                })
             }
             Call => {
                 p.indexed_path()?;
@@ -167,7 +181,11 @@ impl Parser<'_> {
             }
             Forall => {
                 p.quantified()?;
-                let variables = p.nodes.last().and_then(Quantified::cast).map_or(0, |list| list.variables().count());
+                let variables = p
+                    .nodes
+                    .last()
+                    .and_then(Quantified::cast)
+                    .map_or(0, |list| list.variables().count());
                 (1..variables).try_for_each(|_| p.count_statement())?;
                 p.condition("assuming")?;
                 p.within(BRACES, Self::expr)

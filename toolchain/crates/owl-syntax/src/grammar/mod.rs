@@ -1,4 +1,5 @@
-//! The grammar, one method a rule. Where it is more lenient than the language requires, no valid text changes meaning.
+//! The grammar, one method a rule. Where it is more lenient than the language requires, no valid
+//! text changes meaning.
 
 mod atomic;
 mod decl;
@@ -78,7 +79,8 @@ impl<'s> Parser<'s> {
     }
 
     fn quoted(&mut self, what: &'static str, allowed: impl Fn(char) -> bool) -> Parsed {
-        let content = self.rest().strip_prefix('"').map(|rest| prefix(rest, |c| c != '"' && allowed(c)));
+        let content =
+            self.rest().strip_prefix('"').map(|rest| prefix(rest, |c| c != '"' && allowed(c)));
         match content {
             Some(content) if self.rest()[1 + content.len()..].starts_with('"') => {
                 self.leaf(Kind::Quoted, content.len() + 2);
@@ -107,7 +109,8 @@ impl<'s> Parser<'s> {
         if !self.at("<") {
             return Ok(());
         }
-        let side = |p: &mut Self| if p.at("@") || p.at(">") { Ok(()) } else { p.separated(",", index) };
+        let side =
+            |p: &mut Self| if p.at("@") || p.at(">") { Ok(()) } else { p.separated(",", index) };
         self.node(kind, |p| {
             p.within(ANGLES, |p| {
                 side(p)?;
@@ -158,7 +161,11 @@ impl<'s> Parser<'s> {
             p.separated(",", |p| {
                 p.binder()?;
                 p.expect(":")?;
-                if p.eat_any_word::<SortTag>() { Ok(()) } else { p.fail(Expected::Other("`idx` or `bv`")) }
+                if p.eat_any_word::<SortTag>() {
+                    Ok(())
+                } else {
+                    p.fail(Expected::Other("`idx` or `bv`"))
+                }
             })
         })
     }

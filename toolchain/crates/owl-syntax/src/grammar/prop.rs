@@ -15,7 +15,9 @@ impl<'s> Parser<'s> {
     }
 
     fn disjunction(&mut self) -> Parsed {
-        self.chain(PropTag::Binary, ConnectiveTag::Or, |p| p.chain(PropTag::Binary, ConnectiveTag::And, Self::negation))
+        self.chain(PropTag::Binary, ConnectiveTag::Or, |p| {
+            p.chain(PropTag::Binary, ConnectiveTag::And, Self::negation)
+        })
     }
 
     fn connect(&mut self, left: Rule<'s>, connective: ConnectiveTag, right: Rule<'s>) -> Parsed {
@@ -44,13 +46,17 @@ impl<'s> Parser<'s> {
         if self.trial("comparison", |p| p.node(ComparisonTag::Equal, Self::value_comparison))? {
             return Ok(());
         }
-        if self.peek::<LabelTag>().is_some() && self.trial("flow", |p| p.node(ComparisonTag::Flows, Self::flow))? {
+        if self.peek::<LabelTag>().is_some()
+            && self.trial("flow", |p| p.node(ComparisonTag::Flows, Self::flow))?
+        {
             return Ok(());
         }
         if let Some(tag) = keyword {
             return self.prop_form(tag);
         }
-        if self.trial("predicate", |p| p.prop_form(PropTag::Predicate))? || self.trial("condition", Self::atomic)? {
+        if self.trial("predicate", |p| p.prop_form(PropTag::Predicate))?
+            || self.trial("condition", Self::atomic)?
+        {
             return Ok(());
         }
         self.fail(Expected::Other("a proposition"))
@@ -104,7 +110,8 @@ impl<'s> Parser<'s> {
     /// The comparison whose operator comes next, and is not just the start of something longer.
     fn comparison(&self) -> Option<ComparisonTag> {
         let tag = self.peek().filter(|_| self.peek::<ConnectiveTag>().is_none())?;
-        let is_longer_word = tag == ComparisonTag::OtherIndex && lexical::word(&self.rest()["!=".len()..]) != "idx";
+        let is_longer_word =
+            tag == ComparisonTag::OtherIndex && lexical::word(&self.rest()["!=".len()..]) != "idx";
         Some(if is_longer_word { ComparisonTag::Unequal } else { tag })
     }
 
@@ -154,7 +161,8 @@ impl<'s> Parser<'s> {
     fn label_atom(&mut self) -> Parsed {
         use LabelTag::*;
         let Some(tag) = self.peek() else {
-            return self.node(Group, |p| p.fail(Expected::Other("a label, such as `adv` or `[k]`")));
+            return self
+                .node(Group, |p| p.fail(Expected::Other("a label, such as `adv` or `[k]`")));
         };
         self.form(tag, |p| match tag {
             Group => p.within(PARENS, Self::label),

@@ -9,13 +9,20 @@ impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed {
         use TypeTag::{DhPk, EncPk, Named, Refined, SharedSecret, Vk};
         // No valid type is followed by a colon, so a refinement needs no trial.
-        if self.at_identifier() && !self.at("Bool") && self.beyond(self.word().len()).starts_with(':') {
+        if self.at_identifier()
+            && !self.at("Bool")
+            && self.beyond(self.word().len()).starts_with(':')
+        {
             return self.type_form(Refined);
         }
         let tag = self.peek().unwrap_or(Named);
         // A program may call its own type by one of these words.
         if matches!(tag, Vk | DhPk | EncPk | SharedSecret) {
-            return if self.trial("key type", |p| p.type_form(tag))? { Ok(()) } else { self.type_form(Named) };
+            return if self.trial("key type", |p| p.type_form(tag))? {
+                Ok(())
+            } else {
+                self.type_form(Named)
+            };
         }
         self.type_form(tag)
     }
@@ -105,7 +112,9 @@ impl Parser<'_> {
     fn row_kind(&mut self) -> Parsed {
         use RowKindTag::*;
         let Some(tag) = self.peek() else {
-            return self.node(Nonce, |p| p.fail(Expected::Other("`kdfkey`, `enckey`, `mackey` or `nonce`")));
+            return self.node(Nonce, |p| {
+                p.fail(Expected::Other("`kdfkey`, `enckey`, `mackey` or `nonce`"))
+            });
         };
         self.form(tag, |p| match tag {
             KdfKey | EncKey | MacKey => Ok(()),
@@ -137,7 +146,9 @@ impl Parser<'_> {
                 p.then("nonce", Self::path)?;
                 if p.at("pattern") { p.pattern() } else { Ok(()) }
             }
-            Named if !p.at_identifier() => p.fail(Expected::Other("a name type, such as `nonce`, `DH` or `enckey T`")),
+            Named if !p.at_identifier() => {
+                p.fail(Expected::Other("a name type, such as `nonce`, `DH` or `enckey T`"))
+            }
             Named => {
                 p.indexed_path()?;
                 if p.at("(") { p.arguments() } else { Ok(()) }

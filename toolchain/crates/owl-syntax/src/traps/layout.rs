@@ -1,4 +1,5 @@
-//! What a reader goes by, and the grammar does not: lines, indentation, and where a variable is used.
+//! What a reader goes by, and the grammar does not: lines, indentation, and where a variable is
+//! used.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -36,12 +37,22 @@ impl<'a> Layout<'a> {
         let mut start = 0;
         let line = |content: &str| {
             let spaces = &content[..content.len() - content.trim_start().len()];
-            let widen = |width, c| if c == '\t' { (width / TAB_STOP + 1) * TAB_STOP } else { width + 1 };
-            let line = Line { start, content: start + spaces.len() as u32, indentation: spaces.chars().fold(0, widen) };
+            let widen =
+                |width, c| if c == '\t' { (width / TAB_STOP + 1) * TAB_STOP } else { width + 1 };
+            let line = Line {
+                start,
+                content: start + spaces.len() as u32,
+                indentation: spaces.chars().fold(0, widen),
+            };
             start += content.len() as u32 + 1;
             line
         };
-        Self { text, root, lines: text.split(is_line_end).map(line).collect(), words: OnceCell::new() }
+        Self {
+            text,
+            root,
+            lines: text.split(is_line_end).map(line).collect(),
+            words: OnceCell::new(),
+        }
     }
 
     fn line(&self, offset: u32) -> &Line {
@@ -59,13 +70,16 @@ impl<'a> Layout<'a> {
 
     /// Its indentation, if `node` is the first thing on its line.
     pub fn leading(&self, node: &Node) -> Option<usize> {
-        Some(self.line(node.start)).filter(|line| line.content == node.start).map(|line| line.indentation)
+        Some(self.line(node.start))
+            .filter(|line| line.content == node.start)
+            .map(|line| line.indentation)
     }
 
     /// Whether the variable is used in `range` before anything there binds it again.
     pub fn is_used(&self, binder: Binder, range: Range<u32>) -> bool {
         let found = self.occurrences(binder);
-        first_in(&found.uses, &range).is_some_and(|used| first_in(&found.binders, &(range.start..used)).is_none())
+        first_in(&found.uses, &range)
+            .is_some_and(|used| first_in(&found.binders, &(range.start..used)).is_none())
     }
 
     /// Whether a variable of the same name is bound between `from` and this one.
@@ -76,9 +90,15 @@ impl<'a> Layout<'a> {
     fn occurrences(&self, binder: Binder) -> &Occurrences {
         let words = self.words.get_or_init(|| {
             let mut words = FxHashMap::<_, Occurrences>::default();
-            for leaf in self.root.leaves().filter(|leaf| matches!(leaf.kind, Kind::Binder | Kind::Ident)) {
+            for leaf in
+                self.root.leaves().filter(|leaf| matches!(leaf.kind, Kind::Binder | Kind::Ident))
+            {
                 let Occurrences { binders, uses } = words.entry(leaf.text(self.text)).or_default();
-                if leaf.kind == Kind::Binder { binders.push(leaf.start) } else { uses.push(leaf.start) }
+                if leaf.kind == Kind::Binder {
+                    binders.push(leaf.start)
+                } else {
+                    uses.push(leaf.start)
+                }
             }
             words
         });
@@ -87,5 +107,8 @@ impl<'a> Layout<'a> {
 }
 
 fn first_in(sorted: &[u32], range: &Range<u32>) -> Option<u32> {
-    sorted.get(sorted.partition_point(|&offset| offset < range.start)).copied().filter(|&offset| offset < range.end)
+    sorted
+        .get(sorted.partition_point(|&offset| offset < range.start))
+        .copied()
+        .filter(|&offset| offset < range.end)
 }

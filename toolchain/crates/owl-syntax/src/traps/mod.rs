@@ -1,5 +1,6 @@
-//! Text that the grammar reads in one way and a person in another. A proof of the wrong reading is worthless, so each
-//! is an error, with a fix that spells out what the text seems to say. No program changes its meaning: it is refused.
+//! Text that the grammar reads in one way and a person in another. A proof of the wrong reading is
+//! worthless, so each is an error, with a fix that spells out what the text seems to say. No
+//! program changes its meaning: it is refused.
 
 mod branches;
 mod characters;
@@ -13,7 +14,8 @@ use crate::{Kind, Node};
 use branches::Fork;
 use layout::Layout;
 
-/// A fix holds a copy of the text that it brackets, so the fixes of nested traps would grow quadratically.
+/// A fix holds a copy of the text that it brackets, so the fixes of nested traps would grow
+/// quadratically.
 const MOST_REPORTED: usize = 20;
 
 struct Finder<'a> {
@@ -60,7 +62,13 @@ impl<'a> Finder<'a> {
             }
             Comparison(comparison) => self.conjunction_in_comparison(comparison),
             Holds(value) => self.atomic(value, parent),
-            Group { .. } | Binary { .. } | True | False | Secret { .. } | Corrupt { .. } | Aad { .. } => {}
+            Group { .. }
+            | Binary { .. }
+            | True
+            | False
+            | Secret { .. }
+            | Corrupt { .. }
+            | Aad { .. } => {}
             Happened { .. } | InOdh { .. } | HonestPkEnc { .. } | Predicate { .. } => {}
         }
     }
@@ -70,9 +78,18 @@ impl<'a> Finder<'a> {
         match value.form() {
             Not { operand } => self.wide_negation(&value, operand.node()),
             // These are text for people, and not bytes.
-            String(_) if matches!(parent.kind, Kind::Decl(DeclTag::Include) | Kind::DebugCommand(_)) => {}
+            String(_)
+                if matches!(parent.kind, Kind::Decl(DeclTag::Include) | Kind::DebugCommand(_)) => {}
             String(string) => self.escape(string),
-            Unit | Group { .. } | Binary { .. } | True | False | Variable(_) | Number(_) | Bytes(_) | Length(_) => {}
+            Unit
+            | Group { .. }
+            | Binary { .. }
+            | True
+            | False
+            | Variable(_)
+            | Number(_)
+            | Bytes(_)
+            | Length(_) => {}
             Get { .. } | GetEncPk { .. } | GetVk { .. } | Gkdf { .. } | Apply { .. } => {}
         }
     }
@@ -92,9 +109,12 @@ impl<'a> Finder<'a> {
         if self.found.iter().any(|earlier| earlier.span == place) {
             return;
         }
-        let help = format!("{}; or, if it is meant as it is read, {otherwise}", lower_first(&fix.title));
-        self.found
-            .push(Diagnostic { fix: Some(fix), ..Diagnostic::error("syntax-trap", place, message).with_help(help) });
+        let help =
+            format!("{}; or, if it is meant as it is read, {otherwise}", lower_first(&fix.title));
+        self.found.push(Diagnostic {
+            fix: Some(fix),
+            ..Diagnostic::error("syntax-trap", place, message).with_help(help)
+        });
     }
 
     fn span(&self, start: u32, end: u32) -> Span {

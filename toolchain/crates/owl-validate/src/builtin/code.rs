@@ -1,7 +1,9 @@
-//! The fragment of Rust that the validator reads: no loop, recursion, mutation, arithmetic, indexing or closure.
+//! The fragment of Rust that the validator reads: no loop, recursion, mutation, arithmetic,
+//! indexing or closure.
 //!
-//! A call that can fail must be followed by `?`, or be the function's result. An error then ends the function at
-//! once, after a prefix of its effects, so only the paths without errors need to be run.
+//! A call that can fail must be followed by `?`, or be the function's result. An error then ends
+//! the function at once, after a prefix of its effects, so only the paths without errors need to be
+//! run.
 
 use proc_macro2::Span;
 use verus_syn::spanned::Spanned;
@@ -114,7 +116,10 @@ impl Reader<'_> {
     }
 
     fn is_token(&self, expression: &syn::Expr) -> bool {
-        self.function.io.as_ref().is_some_and(|io| path_of(expression).is_some_and(|name| io == &name))
+        self.function
+            .io
+            .as_ref()
+            .is_some_and(|io| path_of(expression).is_some_and(|name| io == &name))
     }
 
     fn block(&mut self, block: &syn::Block, wanted: Wanted) -> Checked<Expr> {
@@ -124,7 +129,8 @@ impl Reader<'_> {
             Some((syn::Stmt::Expr(last @ syn::Expr::Return(_), _), rest)) => (rest, Some(last)),
             _ => (&block.stmts[..], None),
         };
-        let statements = statements.iter().map(|statement| self.statement(statement)).collect::<Checked<_>>()?;
+        let statements =
+            statements.iter().map(|statement| self.statement(statement)).collect::<Checked<_>>()?;
         require(last.is_some() || wanted == Wanted::Value, at, "a `Result` is expected here")?;
         let last = last.map_or(Ok(unit(at)), |last| self.expression(last, wanted))?;
         self.scope.close(mark);
@@ -141,7 +147,13 @@ impl Reader<'_> {
                     otherwise: None,
                 });
             }
-            syn::Stmt::Local(syn::Local { tracked: None, ghost: None, pat, init: Some(init), .. }) => (pat, init),
+            syn::Stmt::Local(syn::Local {
+                tracked: None,
+                ghost: None,
+                pat,
+                init: Some(init),
+                ..
+            }) => (pat, init),
             _ => return outside(statement),
         };
         let (pattern, declared) = match pattern {
@@ -152,7 +164,8 @@ impl Reader<'_> {
         if let Kind::Effect(_, answer @ None, _) = &mut value.kind {
             answer.clone_from(&declared);
         }
-        let otherwise = init.diverge.as_ref().map(|(_, otherwise)| self.value(otherwise)).transpose()?;
+        let otherwise =
+            init.diverge.as_ref().map(|(_, otherwise)| self.value(otherwise)).transpose()?;
         Ok(Statement { pattern: self.pattern(pattern)?, declared, value, otherwise })
     }
 
@@ -164,7 +177,10 @@ impl Reader<'_> {
         self.value(expression).map(Box::new)
     }
 
-    fn values<'e>(&mut self, expressions: impl IntoIterator<Item = &'e syn::Expr>) -> Checked<Vec<Expr>> {
+    fn values<'e>(
+        &mut self,
+        expressions: impl IntoIterator<Item = &'e syn::Expr>,
+    ) -> Checked<Vec<Expr>> {
         expressions.into_iter().map(|expression| self.value(expression)).collect()
     }
 
@@ -183,10 +199,13 @@ impl Reader<'_> {
                 });
                 (Kind::Match(subject, arms.collect::<Checked<_>>()?), it.match_token.span)
             }
-            syn::Expr::Return(syn::ExprReturn { return_token, expr: Some(result), .. }) => {
-                (Kind::Return(Box::new(self.expression(result, self.returned())?)), return_token.span)
+            syn::Expr::Return(syn::ExprReturn { return_token, expr: Some(result), .. }) => (
+                Kind::Return(Box::new(self.expression(result, self.returned())?)),
+                return_token.span,
+            ),
+            _ if wanted == Wanted::Outcome => {
+                return refuse(expression.span(), "`Ok(…)` or a call is expected here");
             }
-            _ if wanted == Wanted::Outcome => return refuse(expression.span(), "`Ok(…)` or a call is expected here"),
             _ => return self.operand(expression),
         };
         Ok(Expr { kind, at })
@@ -195,7 +214,9 @@ impl Reader<'_> {
     fn operand(&mut self, expression: &syn::Expr) -> Checked<Expr> {
         let (kind, at) = match expression {
             syn::Expr::Reference(it) if it.mutability.is_none() => return self.value(&it.expr),
-            syn::Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => return self.value(expr),
+            syn::Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => {
+                return self.value(expr);
+            }
             syn::Expr::Unary(syn::ExprUnary { op: UnOp::Not(not), expr, .. }) => {
                 let negation = vocabulary::find(PRIMITIVES, "not").expect("the runtime has it");
                 (Kind::Runtime(negation, vec![self.value(expr)?]), not.span)
@@ -216,31 +237,49 @@ impl Reader<'_> {
             syn::Expr::Try(it) => (Kind::OrNone(self.boxed(&it.expr)?), it.question_token.span),
             syn::Expr::Lit(it) => match literals::boolean(expression) {
                 Some(value) => return Ok(truth(value, it.span())),
-                None => (Kind::Constant(Node::Int(literals::integer(expression, &["u64"])?), Type::Int), it.span()),
+                None => (
+                    Kind::Constant(Node::Int(literals::integer(expression, &["u64"])?), Type::Int),
+                    it.span(),
+                ),
             },
             syn::Expr::Tuple(it) => match Vec::from_iter(&it.elems)[..] {
                 [] => return Ok(unit(it.span())),
-                [a, b] => (Kind::Pair(Box::new([self.value(a)?, self.value(b)?])), it.paren_token.span.join()),
+                [a, b] => (
+                    Kind::Pair(Box::new([self.value(a)?, self.value(b)?])),
+                    it.paren_token.span.join(),
+                ),
                 _ => return outside(it),
             },
-            syn::Expr::Field(it) => (Kind::Field(self.boxed(&it.base)?, it.member.clone()), it.member.span()),
+            syn::Expr::Field(it) => {
+                (Kind::Field(self.boxed(&it.base)?, it.member.clone()), it.member.span())
+            }
             syn::Expr::Struct(it) if it.qself.is_none() && it.dot2_token.is_none() => {
-                let (of, positions) = self.fields(&it.path, it.fields.iter().map(|field| &field.member), false)?;
+                let (of, positions) =
+                    self.fields(&it.path, it.fields.iter().map(|field| &field.member), false)?;
                 let values = self.values(it.fields.iter().map(|field| &field.expr))?;
                 (Kind::Struct(of, positions.into_iter().zip(values).collect()), it.path.span())
             }
-            syn::Expr::Path(it) => {
-                (path_of(expression).and_then(|name| self.named(&name)).map_or_else(|| outside(it), Ok)?, it.span())
-            }
+            syn::Expr::Path(it) => (
+                path_of(expression)
+                    .and_then(|name| self.named(&name))
+                    .map_or_else(|| outside(it), Ok)?,
+                it.span(),
+            ),
             _ => return outside(expression),
         };
         Ok(Expr { kind, at })
     }
 
     fn named(&self, name: &str) -> Option<Kind> {
-        let algorithm = name.split_once("::").and_then(|(family, name)| vocabulary::algorithm(family, name));
-        let algorithm = algorithm.map(|(family, name)| Kind::Constant(Node::Algorithm(name), Type::Algorithm(family)));
-        self.scope.find(name).map(Kind::Local).or(algorithm).or_else(|| Some(Kind::Case(self.case(name, false)?, None)))
+        let algorithm =
+            name.split_once("::").and_then(|(family, name)| vocabulary::algorithm(family, name));
+        let algorithm = algorithm
+            .map(|(family, name)| Kind::Constant(Node::Algorithm(name), Type::Algorithm(family)));
+        self.scope
+            .find(name)
+            .map(Kind::Local)
+            .or(algorithm)
+            .or_else(|| Some(Kind::Case(self.case(name, false)?, None)))
     }
 
     fn case(&self, name: &str, has_payload: bool) -> Option<Case> {
@@ -250,7 +289,9 @@ impl Reader<'_> {
         let (of, name) = name.split_once("::")?;
         let of = self.library.spec.types.find(of)?;
         let Shape::Enum(cases) = &self.library.spec.types.0[of].1 else { return None };
-        let position = cases.iter().position(|(own, payload)| own == name && payload.is_some() == has_payload)?;
+        let position = cases
+            .iter()
+            .position(|(own, payload)| own == name && payload.is_some() == has_payload)?;
         Some(Case { of: Some(of), tag: position as u64 + 1 })
     }
 
@@ -268,7 +309,10 @@ impl Reader<'_> {
         let Some(fields) = types.fields(&of) else { return outside(path) };
         let mut positions = Vec::new();
         for member in members {
-            match fields.iter().position(|(name, _)| matches!(member, syn::Member::Named(own) if own == name)) {
+            match fields
+                .iter()
+                .position(|(name, _)| matches!(member, syn::Member::Named(own) if own == name))
+            {
                 Some(position) if !positions.contains(&position) => positions.push(position),
                 _ => return refuse(member.span(), "this field is unknown, or is written twice"),
             }
@@ -279,18 +323,32 @@ impl Reader<'_> {
 
     fn conditional(&mut self, it: &syn::ExprIf, wanted: Wanted) -> Checked<Kind> {
         let (subject, then) = match &*it.cond {
-            syn::Expr::Let(test) => {
-                (self.boxed(&test.expr)?, self.arm(&test.pat, |reader| reader.block(&it.then_branch, wanted))?)
-            }
-            condition => (self.boxed(condition)?, (Pattern::Bool(true), self.block(&it.then_branch, wanted)?)),
+            syn::Expr::Let(test) => (
+                self.boxed(&test.expr)?,
+                self.arm(&test.pat, |reader| reader.block(&it.then_branch, wanted))?,
+            ),
+            condition => (
+                self.boxed(condition)?,
+                (Pattern::Bool(true), self.block(&it.then_branch, wanted)?),
+            ),
         };
-        require(it.else_branch.is_some() || wanted == Wanted::Value, it.if_token.span, "`else` is missing")?;
-        let otherwise =
-            it.else_branch.as_ref().map_or(Ok(unit(it.if_token.span)), |it| self.expression(&it.1, wanted))?;
+        require(
+            it.else_branch.is_some() || wanted == Wanted::Value,
+            it.if_token.span,
+            "`else` is missing",
+        )?;
+        let otherwise = it
+            .else_branch
+            .as_ref()
+            .map_or(Ok(unit(it.if_token.span)), |it| self.expression(&it.1, wanted))?;
         Ok(Kind::Match(subject, vec![then, (Pattern::Any, otherwise)]))
     }
 
-    fn arm(&mut self, pattern: &Pat, body: impl FnOnce(&mut Self) -> Checked<Expr>) -> Checked<(Pattern, Expr)> {
+    fn arm(
+        &mut self,
+        pattern: &Pat,
+        body: impl FnOnce(&mut Self) -> Checked<Expr>,
+    ) -> Checked<(Pattern, Expr)> {
         let mark = self.scope.mark();
         let arm = (self.pattern(pattern)?, body(self)?);
         self.scope.close(mark);
@@ -302,22 +360,32 @@ impl Reader<'_> {
             return outside(&call.func);
         };
         let (arguments, at) = (Vec::from_iter(&call.args), call.func.span());
-        let runtime = name
-            .strip_prefix("rt::")
-            .and_then(|name| vocabulary::find(PRIMITIVES, name).or(vocabulary::find(SHORTHANDS, name)));
+        let runtime = name.strip_prefix("rt::").and_then(|name| {
+            vocabulary::find(PRIMITIVES, name).or(vocabulary::find(SHORTHANDS, name))
+        });
         let callee = self.library.functions.iter().position(|function| function.name == name);
         let (kind, can_fail) = match (name.as_str(), &arguments[..], runtime, callee) {
             ("Ok", [value], ..) => (self.value(value)?.kind, true),
-            ("rt::literal", [syn::Expr::Reference(array)], ..) => {
-                (Kind::Constant(Node::Bytes(literals::bytes(&array.expr)?.into()), Type::Public), false)
+            ("rt::literal", [syn::Expr::Reference(array)], ..) => (
+                Kind::Constant(Node::Bytes(literals::bytes(&array.expr)?.into()), Type::Public),
+                false,
+            ),
+            (_, _, Some(operation), _) => {
+                (Kind::Runtime(operation, self.values(arguments)?), operation.can_fail)
             }
-            (_, _, Some(operation), _) => (Kind::Runtime(operation, self.values(arguments)?), operation.can_fail),
             (_, _, _, Some(callee)) => {
                 let has_token = self.library.functions[callee].io.is_some();
                 let is_given = arguments.first().is_some_and(|first| self.is_token(first));
-                require(has_token == is_given, at, "the token must be passed to exactly the functions that take it")?;
+                require(
+                    has_token == is_given,
+                    at,
+                    "the token must be passed to exactly the functions that take it",
+                )?;
                 self.callees.push(callee);
-                (Kind::Call(callee, self.values(arguments.into_iter().skip(has_token.into()))?), has_token)
+                (
+                    Kind::Call(callee, self.values(arguments.into_iter().skip(has_token.into()))?),
+                    has_token,
+                )
             }
             (_, [payload], ..) => match self.case(&name, true) {
                 Some(case) => (Kind::Case(case, Some(self.boxed(payload)?)), false),
@@ -336,7 +404,10 @@ impl Reader<'_> {
         }
         let effect = vocabulary::effect_of(&name);
         errors_are_passed_on(effect.is_some(), wanted, at)?;
-        let written = call.turbofish.as_ref().map(|list| type_arguments(list).and_then(|all| all.last().copied()));
+        let written = call
+            .turbofish
+            .as_ref()
+            .map(|list| type_arguments(list).and_then(|all| all.last().copied()));
         let answer = match (name.as_str(), written) {
             (_, None) => None,
             ("lookup", Some(Some(entry))) => Some(self.library.spec.types.read(entry)?.option()),
@@ -357,30 +428,46 @@ impl Reader<'_> {
             path.and_then(|name| self.case(&name, has_payload)).map_or_else(|| outside(pattern), Ok)
         };
         if let Some(name) = plain_binding(pattern) {
-            require(self.function.io.as_ref() != Some(&name), name.span(), "this would hide the token")?;
+            require(
+                self.function.io.as_ref() != Some(&name),
+                name.span(),
+                "this would hide the token",
+            )?;
             return Ok(Pattern::Bind(self.scope.bind(&name)));
         }
         Ok(match pattern {
             Pat::Wild(_) => Pattern::Any,
             Pat::Reference(it) if it.mutability.is_none() => self.pattern(&it.pat)?,
             Pat::Lit(syn::ExprLit { lit: syn::Lit::Bool(it), .. }) => Pattern::Bool(it.value),
-            Pat::Ident(syn::PatIdent { by_ref: None, mutability: None, subpat: None, ident, .. }) => {
-                Pattern::Case(case(Some(ident.to_string()), false)?, Box::new(Pattern::Any))
-            }
+            Pat::Ident(syn::PatIdent {
+                by_ref: None,
+                mutability: None,
+                subpat: None,
+                ident,
+                ..
+            }) => Pattern::Case(case(Some(ident.to_string()), false)?, Box::new(Pattern::Any)),
             Pat::Path(it) if it.qself.is_none() => {
                 Pattern::Case(case(path_words(&it.path), false)?, Box::new(Pattern::Any))
             }
-            Pat::TupleStruct(it) if it.qself.is_none() && it.elems.len() == 1 => {
-                Pattern::Case(case(path_words(&it.path), true)?, Box::new(self.pattern(&it.elems[0])?))
-            }
+            Pat::TupleStruct(it) if it.qself.is_none() && it.elems.len() == 1 => Pattern::Case(
+                case(path_words(&it.path), true)?,
+                Box::new(self.pattern(&it.elems[0])?),
+            ),
             Pat::Tuple(it) if it.elems.is_empty() => Pattern::Any,
             Pat::Tuple(it) if it.elems.len() == 2 => {
                 Pattern::Pair(Box::new([self.pattern(&it.elems[0])?, self.pattern(&it.elems[1])?]))
             }
             Pat::Struct(it) if it.qself.is_none() => {
-                let (of, positions) =
-                    self.fields(&it.path, it.fields.iter().map(|field| &field.member), it.rest.is_some())?;
-                let parts = it.fields.iter().map(|field| self.pattern(&field.pat)).collect::<Checked<Vec<_>>>()?;
+                let (of, positions) = self.fields(
+                    &it.path,
+                    it.fields.iter().map(|field| &field.member),
+                    it.rest.is_some(),
+                )?;
+                let parts = it
+                    .fields
+                    .iter()
+                    .map(|field| self.pattern(&field.pat))
+                    .collect::<Checked<Vec<_>>>()?;
                 Pattern::Struct(of, positions.into_iter().zip(parts).collect())
             }
             _ => return outside(pattern),
@@ -389,6 +476,10 @@ impl Reader<'_> {
 }
 
 fn errors_are_passed_on(can_fail: bool, wanted: Wanted, at: Span) -> Checked {
-    require(!can_fail || wanted == Wanted::Outcome, at, "this can fail, and its error must be passed on with `?`")?;
+    require(
+        !can_fail || wanted == Wanted::Outcome,
+        at,
+        "this can fail, and its error must be passed on with `?`",
+    )?;
     require(can_fail || wanted == Wanted::Value, at, "a `Result` is expected here")
 }

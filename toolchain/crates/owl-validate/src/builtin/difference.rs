@@ -8,7 +8,12 @@ const DEEPEST: usize = 3;
 const MOST_BYTES: usize = 16;
 const MOST_OPERANDS: usize = 16;
 
-pub fn describe(actual: Term, expected: Term, frames: &[(usize, Frame)], world: &mut World) -> String {
+pub fn describe(
+    actual: Term,
+    expected: Term,
+    frames: &[(usize, Frame)],
+    world: &mut World,
+) -> String {
     let mut names = Vec::new();
     for (function, frame) in frames {
         for (name, value) in world.spec.0[*function].locals.iter().zip(frame) {
@@ -16,7 +21,8 @@ pub fn describe(actual: Term, expected: Term, frames: &[(usize, Frame)], world: 
         }
     }
     let (mut actual, mut expected) = (world.normal(actual), world.normal(expected));
-    while let Some(inner) = only_difference(&world.terms.node(actual), &world.terms.node(expected)) {
+    while let Some(inner) = only_difference(&world.terms.node(actual), &world.terms.node(expected))
+    {
         (actual, expected) = inner;
     }
     let [actual, expected] = [actual, expected].map(|term| show(term, 0, &names, world));
@@ -31,7 +37,8 @@ fn only_difference(a: &Node, b: &Node) -> Option<(Term, Term)> {
         (Node::Apply(a, _), Node::Apply(b, _)) => a == b,
         _ => false,
     };
-    let differing: Vec<_> = a.operands().into_iter().zip(b.operands()).filter(|(a, b)| a != b).collect();
+    let differing: Vec<_> =
+        a.operands().into_iter().zip(b.operands()).filter(|(a, b)| a != b).collect();
     (is_same_head && differing.len() == 1).then(|| differing[0])
 }
 
@@ -44,7 +51,8 @@ fn show(term: Term, depth: usize, names: &[(Term, &str)], world: &World) -> Stri
         (Node::Int(value), _) => return value.to_string(),
         (Node::Algorithm(name), _) => return name.to_string(),
         (Node::Bytes(bytes), _) => {
-            let digits: String = bytes.iter().take(MOST_BYTES).map(|byte| format!("{byte:02x}")).collect();
+            let digits: String =
+                bytes.iter().take(MOST_BYTES).map(|byte| format!("{byte:02x}")).collect();
             return format!("0x{digits}{}", if bytes.len() > MOST_BYTES { "…" } else { "" });
         }
         (_, Some(name)) => return name,
@@ -56,6 +64,11 @@ fn show(term: Term, depth: usize, names: &[(Term, &str)], world: &World) -> Stri
         (Node::Apply(function, _), _) => format!("{}(", world.spec.0[*function].name),
     };
     let operands = node.operands();
-    let shown: Vec<String> = operands.iter().take(MOST_OPERANDS).map(|it| show(*it, depth + 1, names, world)).collect();
-    format!("{head}{}{})", shown.join(", "), if operands.len() > MOST_OPERANDS { ", …" } else { "" })
+    let shown: Vec<String> =
+        operands.iter().take(MOST_OPERANDS).map(|it| show(*it, depth + 1, names, world)).collect();
+    format!(
+        "{head}{}{})",
+        shown.join(", "),
+        if operands.len() > MOST_OPERANDS { ", …" } else { "" }
+    )
 }

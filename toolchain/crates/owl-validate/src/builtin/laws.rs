@@ -1,7 +1,8 @@
-//! The two laws of a codec, proved of the specification's own functions by following every path through them.
+//! The two laws of a codec, proved of the specification's own functions by following every path
+//! through them.
 //!
-//! A struct of many enums has too many paths. So the same laws are first proved for each enum, option and boolean
-//! with any bytes after it, and those parts are then read in one step.
+//! A struct of many enums has too many paths. So the same laws are first proved for each enum,
+//! option and boolean with any bytes after it, and those parts are then read in one step.
 
 use rustc_hash::FxHashSet;
 
@@ -13,7 +14,8 @@ use crate::gate::Library;
 use crate::gate::spec::{Claim, Law};
 use crate::types::Type;
 
-/// Proved: `parse(encode(v) ++ rest) == Some((v, rest))` if `v` fits, and `parse` succeeds on no other bytes.
+/// Proved: `parse(encode(v) ++ rest) == Some((v, rest))` if `v` fits, and `parse` succeeds on no
+/// other bytes.
 #[derive(Clone)]
 struct Lemma {
     of: Type,
@@ -33,21 +35,31 @@ impl<'a> Laws<'a> {
     /// Guesses lemmas from the types of the code's functions, and keeps those that it can prove.
     pub fn new(library: &'a Library, spec: &'a Specification) -> Self {
         let mut laws = Self { library, spec, lemmas: Vec::new() };
-        let codecs = library.functions.iter().filter(|function| function.io.is_none() && function.params.len() == 1);
+        let codecs = library
+            .functions
+            .iter()
+            .filter(|function| function.io.is_none() && function.params.len() == 1);
         for parser in codecs.clone().filter(|function| function.params[0].1 == Type::Public) {
             let Type::Option(parsed) = &parser.result else { continue };
             let Type::Pair(parts) = &**parsed else { continue };
             let of = &parts.0;
             let from_value = |gives: fn(&Type) -> bool| {
-                let found = codecs.clone().filter(move |it| it.params[0].1 == *of && gives(&it.result));
+                let found =
+                    codecs.clone().filter(move |it| it.params[0].1 == *of && gives(&it.result));
                 [None].into_iter().chain(found.map(|function| Some(function.namesake)))
             };
-            if parts.1 != Type::Public || (*of != Type::Bool && library.spec.types.cases(of).is_none()) {
+            if parts.1 != Type::Public
+                || (*of != Type::Bool && library.spec.types.cases(of).is_none())
+            {
                 continue;
             }
-            for encode in from_value(Type::is_text).filter(|encode| encode.is_some() || *of == Type::Bool) {
+            for encode in
+                from_value(Type::is_text).filter(|encode| encode.is_some() || *of == Type::Bool)
+            {
                 let guess = |fits| Lemma { of: of.clone(), parse: parser.namesake, encode, fits };
-                let proved = from_value(|result| *result == Type::Bool).map(guess).find(|lemma| laws.proves(lemma));
+                let proved = from_value(|result| *result == Type::Bool)
+                    .map(guess)
+                    .find(|lemma| laws.proves(lemma));
                 laws.lemmas.extend(proved);
             }
         }
@@ -75,8 +87,10 @@ impl<'a> Laws<'a> {
             Some(proof.world.are_equal(encoded, bytes))
         };
         // A lemma about the same type would hide the very cases that this proof needs.
-        let of_parts: Vec<Lemma> = self.lemmas.iter().filter(|other| other.of != lemma.of).cloned().collect();
-        self.on_every_path(&of_parts, is_read_back).is_ok() && self.on_every_path(&of_parts, is_only_encoding).is_ok()
+        let of_parts: Vec<Lemma> =
+            self.lemmas.iter().filter(|other| other.of != lemma.of).cloned().collect();
+        self.on_every_path(&of_parts, is_read_back).is_ok()
+            && self.on_every_path(&of_parts, is_only_encoding).is_ok()
     }
 
     pub fn check(&self, law: &Law) -> Checked {
@@ -84,7 +98,8 @@ impl<'a> Laws<'a> {
             Claim::RoundTrip { of, fits } => {
                 let Some(value) = proof.fitting(of, *fits)? else { return Some(true) };
                 let bytes = proof.applied(law.encode, value)?;
-                let (decoded, expected) = (proof.applied(law.decode, bytes)?, proof.world.terms.some(value));
+                let (decoded, expected) =
+                    (proof.applied(law.decode, bytes)?, proof.world.terms.some(value));
                 Some(proof.world.are_equal(decoded, expected))
             }
             Claim::Unique => {
@@ -97,18 +112,32 @@ impl<'a> Laws<'a> {
                 Some(proof.world.are_equal(encoded, bytes))
             }
         };
-        // A lemma hides what a part looks like, so a failure counts only once it has been seen without them.
-        self.on_every_path(&self.lemmas, holds).or_else(|_| self.on_every_path(&[], holds)).map_err(|kind| {
-            let message = match law.claim {
-                _ if kind == FaultKind::Undecided => "this format has too many cases for the validator",
-                Claim::RoundTrip { .. } => "decoding does not undo encoding",
-                Claim::Unique => "the decoder accepts bytes that are not the value's encoding",
-            };
-            Fault { kind, message: message.into(), at: law.name.span(), in_spec: Some(self.spec.0[law.decode].body.at) }
-        })
+        // A lemma hides what a part looks like, so a failure counts only once it has been seen
+        // without them.
+        self.on_every_path(&self.lemmas, holds).or_else(|_| self.on_every_path(&[], holds)).map_err(
+            |kind| {
+                let message = match law.claim {
+                    _ if kind == FaultKind::Undecided => {
+                        "this format has too many cases for the validator"
+                    }
+                    Claim::RoundTrip { .. } => "decoding does not undo encoding",
+                    Claim::Unique => "the decoder accepts bytes that are not the value's encoding",
+                };
+                Fault {
+                    kind,
+                    message: message.into(),
+                    at: law.name.span(),
+                    in_spec: Some(self.spec.0[law.decode].body.at),
+                }
+            },
+        )
     }
 
-    fn on_every_path(&self, lemmas: &[Lemma], holds: impl Fn(&mut Proof) -> Option<bool>) -> Result<(), FaultKind> {
+    fn on_every_path(
+        &self,
+        lemmas: &[Lemma],
+        holds: impl Fn(&mut Proof) -> Option<bool>,
+    ) -> Result<(), FaultKind> {
         let mut proof = Proof { world: World::new(&self.library.spec.types, self.spec), lemmas };
         while holds(&mut proof) == Some(true) {
             if !proof.world.choices.advance() {
@@ -155,14 +184,17 @@ impl Proof<'_> {
         self.reduced(application)
     }
 
-    /// The normal form, after as many choices as it takes to unfold every function that no lemma speaks for.
+    /// The normal form, after as many choices as it takes to unfold every function that no lemma
+    /// speaks for.
     fn reduced(&mut self, term: Term) -> Option<Term> {
         'attempt: loop {
             let normal = self.world.normal(term);
             let (mut waiting, mut seen) = (vec![normal], FxHashSet::default());
             while let Some(part) = waiting.pop() {
                 let node = self.world.terms.node(part);
-                if matches!(node, Node::Apply(..) | Node::Model("bool_bytes", _)) && !self.is_spoken_for(&node) {
+                if matches!(node, Node::Apply(..) | Node::Model("bool_bytes", _))
+                    && !self.is_spoken_for(&node)
+                {
                     self.advance(part)?;
                     continue 'attempt;
                 }
@@ -194,13 +226,18 @@ impl Proof<'_> {
         })
     }
 
-    /// Formats that differ only in a length have encoders that agree. Each lemma for the parser says that its own
-    /// encoder gives the bytes that `value` was read from.
+    /// Formats that differ only in a length have encoders that agree. Each lemma for the parser
+    /// says that its own encoder gives the bytes that `value` was read from.
     fn identify_encodings(&mut self, lemma: &Lemma, value: Term) {
         let own = self.encoding(lemma, value);
-        for other in self.lemmas.iter().filter(|other| other.parse == lemma.parse && other.of == lemma.of) {
+        for other in
+            self.lemmas.iter().filter(|other| other.parse == lemma.parse && other.of == lemma.of)
+        {
             let encoding = self.encoding(other, value);
-            if encoding != own && self.world.normal(encoding) == encoding && self.world.normal(own) == own {
+            if encoding != own
+                && self.world.normal(encoding) == encoding
+                && self.world.normal(own) == own
+            {
                 self.world.learn(encoding, own);
             }
         }
@@ -210,7 +247,8 @@ impl Proof<'_> {
     fn read_by(&mut self, lemma: &Lemma, parsed: Term, bytes: Term) -> Option<()> {
         if let Node::Unknown(..) = self.world.terms.node(bytes) {
             if self.world.choices.choose(2) == 0 {
-                let (value, rest) = (self.world.unknown(&lemma.of), self.world.unknown(&Type::Public));
+                let (value, rest) =
+                    (self.world.unknown(&lemma.of), self.world.unknown(&Type::Public));
                 let (encoded, result) = self.framed(lemma, value, rest);
                 self.world.learn(parsed, result);
                 self.world.learn(bytes, encoded);
@@ -224,10 +262,12 @@ impl Proof<'_> {
         let parts = self.world.terms.parts(bytes);
         let (head, rest) = parts.split_first()?;
         let value = *self.world.terms.node(*head).operands().first()?;
-        let is_typed = matches!(self.world.terms.node(value), Node::Unknown(_, of) if of == lemma.of);
+        let is_typed =
+            matches!(self.world.terms.node(value), Node::Unknown(_, of) if of == lemma.of);
         let premise = lemma.fits.map_or(Node::Bool(true), |fits| Node::Apply(fits, [value].into()));
         let [premise, truth] = [premise, Node::Bool(true)].map(|node| self.world.terms.make(node));
-        (is_typed && self.encoding(lemma, value) == *head && self.world.are_equal(premise, truth)).then_some(())?;
+        (is_typed && self.encoding(lemma, value) == *head && self.world.are_equal(premise, truth))
+            .then_some(())?;
         let rest = self.world.terms.simplified("concat", rest);
         let result = self.framed(lemma, value, rest).1;
         self.world.learn(parsed, result);

@@ -11,11 +11,19 @@ pub fn outside<T>(node: &impl Spanned) -> Checked<T> {
 }
 
 pub fn path_of(expression: &Expr) -> Option<String> {
-    if let Expr::Path(syn::ExprPath { qself: None, path, .. }) = expression { path_words(path) } else { None }
+    if let Expr::Path(syn::ExprPath { qself: None, path, .. }) = expression {
+        path_words(path)
+    } else {
+        None
+    }
 }
 
 pub fn boolean(expression: &Expr) -> Option<bool> {
-    if let Expr::Lit(syn::ExprLit { lit: Lit::Bool(it), .. }) = expression { Some(it.value) } else { None }
+    if let Expr::Lit(syn::ExprLit { lit: Lit::Bool(it), .. }) = expression {
+        Some(it.value)
+    } else {
+        None
+    }
 }
 
 /// With no suffix or one of `suffixes`, and within the range of `N`.

@@ -29,14 +29,19 @@ pub fn validate(library: &Library) -> Opinion {
     };
     let mut judge = |name: &proc_macro2::Ident, outcome: Checked, file| {
         let finding = outcome.err().map(|fault| Finding::of(fault, file));
-        opinion.functions.push((name.to_string(), finding.as_ref().map_or(Verdict::Accepted, Finding::verdict)));
+        opinion
+            .functions
+            .push((name.to_string(), finding.as_ref().map_or(Verdict::Accepted, Finding::verdict)));
         opinion.findings.extend(finding);
     };
-    let bodies: Vec<Checked<code::Code>> = library.functions.iter().map(|it| code::read(it, library)).collect();
+    let bodies: Vec<Checked<code::Code>> =
+        library.functions.iter().map(|it| code::read(it, library)).collect();
     for (position, (function, body)) in library.functions.iter().zip(&bodies).enumerate() {
         let outcome = match body {
             Err(fault) => Err(fault.clone()),
-            Ok(_) if calls_itself(position, &bodies) => refuse(function.name.span(), "this function calls itself"),
+            Ok(_) if calls_itself(position, &bodies) => {
+                refuse(function.name.span(), "this function calls itself")
+            }
             Ok(body) => run::check(function, body, library, &specification),
         };
         judge(&function.name, outcome, CODE);

@@ -1,6 +1,7 @@
 //! Runs one function on unknown arguments, along every path, with its specification beside it.
 //!
-//! A call is taken at its contract. That is sound because every function is run, and none calls itself.
+//! A call is taken at its contract. That is sound because every function is run, and none calls
+//! itself.
 
 use std::mem;
 
@@ -58,12 +59,18 @@ struct Run<'a> {
 
 pub fn check(function: &Function, code: &Code, library: &Library, spec: &Specification) -> Checked {
     let mut world = World::new(&library.spec.types, spec);
-    let mut locals: Vec<Option<Typed>> =
-        function.params.iter().map(|(_, of)| Some(Typed { term: world.unknown(of), of: of.clone() })).collect();
+    let mut locals: Vec<Option<Typed>> = function
+        .params
+        .iter()
+        .map(|(_, of)| Some(Typed { term: world.unknown(of), of: of.clone() }))
+        .collect();
     let arguments: Vec<Term> = locals.iter().flatten().map(|param| param.term).collect();
     locals.resize(code.slots, None);
-    let state =
-        State { locals, token: Token::at_start_of(function.namesake, &arguments, &world), attempted: Vec::new() };
+    let state = State {
+        locals,
+        token: Token::at_start_of(function.namesake, &arguments, &world),
+        attempted: Vec::new(),
+    };
     let mut run = Run { library, function, world, arguments, state, joins: FxHashMap::default() };
     run.every_path(|run| run.finish(&code.body))
 }
@@ -71,7 +78,8 @@ pub fn check(function: &Function, code: &Code, library: &Library, spec: &Specifi
 impl<'a> Run<'a> {
     /// Runs `path` once for each way through it, and comes back to the present state.
     fn every_path(&mut self, mut path: impl FnMut(&mut Self) -> Flow<()>) -> Checked {
-        let (facts, state, outer) = (self.world.facts.clone(), self.state.clone(), mem::take(&mut self.world.choices));
+        let (facts, state, outer) =
+            (self.world.facts.clone(), self.state.clone(), mem::take(&mut self.world.choices));
         loop {
             if let Err(Stop::Failed(fault)) = path(self) {
                 return Err(fault);
@@ -87,7 +95,10 @@ impl<'a> Run<'a> {
 
     fn fail<T>(&self, at: Span, message: impl Into<String>) -> Flow<T> {
         let (kind, message) = match self.world.is_out_of_budget() {
-            true => (FaultKind::Undecided, format!("`{}` has too many paths for the validator", self.function.name)),
+            true => (
+                FaultKind::Undecided,
+                format!("`{}` has too many paths for the validator", self.function.name),
+            ),
             false => (FaultKind::Mismatch, message.into()),
         };
         Err(Stop::Failed(Fault { kind, message, at, in_spec: Some(self.state.token.at) }))
@@ -98,7 +109,11 @@ impl<'a> Run<'a> {
     }
 
     fn converted(&self, value: Typed, wanted: &Type, at: Span) -> Flow<Typed> {
-        if fits(&value.of, wanted) { Ok(Typed { of: wanted.clone(), ..value }) } else { self.ill_typed(at, &value.of) }
+        if fits(&value.of, wanted) {
+            Ok(Typed { of: wanted.clone(), ..value })
+        } else {
+            self.ill_typed(at, &value.of)
+        }
     }
 
     fn with_token<T>(
@@ -120,23 +135,31 @@ impl<'a> Run<'a> {
         self.with_token(at, |token, world| token.finish(term, None, world))?;
         if let Some(pure) = self.function.yields {
             let expected = self.world.terms.make(Node::Apply(pure, self.arguments[..].into()));
-            self.with_token(at, |token, world| token.compare("the result is wrong", &[term], &[expected], world))?;
+            self.with_token(at, |token, world| {
+                token.compare("the result is wrong", &[term], &[expected], world)
+            })?;
         }
         self.fails_only_as_specified(0)?;
         Err(Stop::Returned)
     }
 
-    /// A contract allows any error. The validator also refuses an operation that can fail and that the specification
-    /// does not compute: it could end honest runs, or tell something of a secret by failing.
+    /// A contract allows any error. The validator also refuses an operation that can fail and that
+    /// the specification does not compute: it could end honest runs, or tell something of a
+    /// secret by failing.
     fn fails_only_as_specified(&mut self, since: usize) -> Flow<()> {
         let written: FxHashSet<Term> = self.world.facts.attempted.iter().copied().collect();
-        let others: Vec<_> = self.state.attempted[since..].iter().filter(|it| !written.contains(&it.0)).collect();
+        let others: Vec<_> =
+            self.state.attempted[since..].iter().filter(|it| !written.contains(&it.0)).collect();
         if others.is_empty() {
             return Ok(());
         }
-        let allowed: FxHashSet<Term> = written.into_iter().map(|term| self.world.normal(term)).collect();
+        let allowed: FxHashSet<Term> =
+            written.into_iter().map(|term| self.world.normal(term)).collect();
         match others.into_iter().find(|(term, _)| !allowed.contains(&self.world.normal(*term))) {
-            Some((_, at)) => self.fail(*at, "this operation can fail, and the specification does not compute it here"),
+            Some((_, at)) => self.fail(
+                *at,
+                "this operation can fail, and the specification does not compute it here",
+            ),
             None => Ok(()),
         }
     }
@@ -153,7 +176,10 @@ impl<'a> Run<'a> {
                     let next = statements.get(position + 1).map(|next| &next.value.kind);
                     self.execute(
                         statement,
-                        matches!((&statement.value.kind, next), (Kind::Match(..), Some(Kind::Leave))),
+                        matches!(
+                            (&statement.value.kind, next),
+                            (Kind::Match(..), Some(Kind::Leave))
+                        ),
                     )?;
                 }
                 self.evaluate_placed(last)
@@ -178,7 +204,9 @@ impl<'a> Run<'a> {
         }
         let (node, of) = match &expression.kind {
             Kind::Block(..) | Kind::Match(..) => return Ok(self.evaluate_placed(expression)?.0),
-            Kind::Local(slot) => return Ok(self.state.locals[*slot].clone().expect("bound before it is in scope")),
+            Kind::Local(slot) => {
+                return Ok(self.state.locals[*slot].clone().expect("bound before it is in scope"));
+            }
             Kind::Constant(node, of) => (node.clone(), of.clone()),
             Kind::Pair(parts) => {
                 let (first, second) = (self.evaluate(&parts[0])?, self.evaluate(&parts[1])?);
@@ -189,21 +217,31 @@ impl<'a> Run<'a> {
             Kind::Field(whole, member) => {
                 let whole = self.evaluate(whole)?;
                 let position = match (member, &whole.of, self.world.types.fields(&whole.of)) {
-                    (Member::Named(name), _, Some(fields)) => fields.iter().position(|(own, _)| name == own),
+                    (Member::Named(name), _, Some(fields)) => {
+                        fields.iter().position(|(own, _)| name == own)
+                    }
                     (Member::Unnamed(index), Type::Pair(_), _) => Some(index.index as usize),
                     _ => None,
                 };
-                return position.and_then(|it| self.part(&whole, it)).map_or_else(|| self.ill_typed(at, &whole.of), Ok);
+                return position
+                    .and_then(|it| self.part(&whole, it))
+                    .map_or_else(|| self.ill_typed(at, &whole.of), Ok);
             }
             Kind::Runtime(operation, operands) => return self.compute(operation, operands, at),
-            Kind::Effect(effect, declared, operands) => return self.perform(effect, declared.as_ref(), operands, at),
+            Kind::Effect(effect, declared, operands) => {
+                return self.perform(effect, declared.as_ref(), operands, at);
+            }
             Kind::Enter => (self.with_token(at, Token::enter).map(|()| Node::Unit)?, Type::Unit),
             Kind::Leave => (self.with_token(at, Token::leave).map(|()| Node::Unit)?, Type::Unit),
-            Kind::Call(callee, arguments) => return self.call(&self.library.functions[*callee], arguments, at),
+            Kind::Call(callee, arguments) => {
+                return self.call(&self.library.functions[*callee], arguments, at);
+            }
             Kind::OrNone(option) => {
                 let option = self.evaluate(option)?;
                 let none = Typed { term: self.world.terms.none(), of: Type::Never.option() };
-                return self.project(Case { of: None, tag: 2 }, &option, at)?.map_or_else(|| self.give(none, at), Ok);
+                return self
+                    .project(Case { of: None, tag: 2 }, &option, at)?
+                    .map_or_else(|| self.give(none, at), Ok);
             }
             Kind::Return(result) => return self.finish(result),
         };
@@ -215,7 +253,8 @@ impl<'a> Run<'a> {
 
     fn execute(&mut self, statement: &Statement, is_join: bool) -> Flow<()> {
         let at = statement.value.at;
-        let mut value = if is_join { self.join(&statement.value)? } else { self.evaluate(&statement.value)? };
+        let mut value =
+            if is_join { self.join(&statement.value)? } else { self.evaluate(&statement.value)? };
         if let Some(declared) = &statement.declared {
             value = self.converted(value, declared, at)?;
         }
@@ -226,15 +265,18 @@ impl<'a> Run<'a> {
         self.fail(at, "a case is not covered")
     }
 
-    /// Each arm must walk the current subtree to its end, and give its result. What follows is then run once, for any
-    /// result, so paths add up and do not multiply. No arm can change a variable.
+    /// Each arm must walk the current subtree to its end, and give its result. What follows is then
+    /// run once, for any result, so paths add up and do not multiply. No arm can change a
+    /// variable.
     fn join(&mut self, branch: &Expr) -> Flow<Typed> {
         let key = std::ptr::from_ref(branch);
         if !self.world.choices.are_repeating() {
             let (start, mut common) = (self.state.clone(), None);
             let arm = |run: &mut Self| {
                 let (value, at) = run.evaluate_placed(branch)?;
-                run.with_token(at, |token, world| token.finish(value.term, Some(&start.token), world))?;
+                run.with_token(at, |token, world| {
+                    token.finish(value.term, Some(&start.token), world)
+                })?;
                 let joined = value.of.join(common.as_ref().unwrap_or(&Type::Never));
                 common = Some(joined.map_or_else(|| run.ill_typed(at, &value.of), Ok)?);
                 run.fails_only_as_specified(start.attempted.len())
@@ -280,15 +322,22 @@ impl<'a> Run<'a> {
         let (term, of) = match (&whole.of, position) {
             (Type::Pair(parts), 0) => (terms.model("first", &[whole.term]), &parts.0),
             (Type::Pair(parts), 1) => (terms.model("second", &[whole.term]), &parts.1),
-            (of, _) => (terms.field(whole.term, position), &self.world.types.fields(of)?.get(position)?.1),
+            (of, _) => {
+                (terms.field(whole.term, position), &self.world.types.fields(of)?.get(position)?.1)
+            }
         };
         Some(Typed { term, of: of.clone() })
     }
 
     /// The payload, on the paths where `value` is in that case.
     fn project(&mut self, case: Case, value: &Typed, at: Span) -> Flow<Option<Typed>> {
-        let is_right_type = case.of.map_or(matches!(value.of, Type::Option(_)), |id| value.of == Type::Named(id));
-        match (is_right_type, self.world.decide(value.term, &value.of), self.world.types.cases(&value.of)) {
+        let is_right_type =
+            case.of.map_or(matches!(value.of, Type::Option(_)), |id| value.of == Type::Named(id));
+        match (
+            is_right_type,
+            self.world.decide(value.term, &value.of),
+            self.world.types.cases(&value.of),
+        ) {
             (true, Some(Node::Case(tag, _)), _) if tag != case.tag => Ok(None),
             (true, Some(Node::Case(tag, term)), Some(cases)) if tag as usize <= cases.len() => {
                 Ok(Some(Typed { term, of: cases[tag as usize - 1].clone() }))
@@ -309,7 +358,9 @@ impl<'a> Run<'a> {
                 _ => return self.ill_typed(at, &value.of),
             },
             (Pattern::Case(case, inner), _) => {
-                return self.project(*case, value, at)?.map_or(Ok(false), |payload| self.matches(inner, &payload, at));
+                return self
+                    .project(*case, value, at)?
+                    .map_or(Ok(false), |payload| self.matches(inner, &payload, at));
             }
             (Pattern::Pair(parts), Type::Pair(_)) => parts.iter().enumerate().collect(),
             (Pattern::Struct(of, fields), own) if of == own => {
@@ -328,12 +379,17 @@ impl<'a> Run<'a> {
 
     fn compute(&mut self, operation: &Operation, operands: &[Expr], at: Span) -> Flow<Typed> {
         let (terms, types) = self.evaluate_all(operands)?;
-        let of = typing::result_of(operation, &types, self.world.types).or_else(|message| self.fail(at, message))?;
+        let of = typing::result_of(operation, &types, self.world.types)
+            .or_else(|message| self.fail(at, message))?;
         let (prefix, name, operands) = match operation.name.strip_suffix("_after") {
             Some(name) => (Some(terms[0]), name, &terms[1..]),
             None => (None, operation.name, &terms[..]),
         };
-        let mut term = if matches!(name, "share" | "hide") { terms[0] } else { self.world.terms.model(name, operands) };
+        let mut term = if matches!(name, "share" | "hide") {
+            terms[0]
+        } else {
+            self.world.terms.model(name, operands)
+        };
         if operation.can_fail {
             self.state.attempted.push((term, at));
         }
@@ -343,25 +399,41 @@ impl<'a> Run<'a> {
         Ok(Typed { term, of: of.unwrap_or_else(|| types[0].clone()) })
     }
 
-    fn perform(&mut self, effect: &Operation, declared: Option<&Type>, operands: &[Expr], at: Span) -> Flow<Typed> {
+    fn perform(
+        &mut self,
+        effect: &Operation,
+        declared: Option<&Type>,
+        operands: &[Expr],
+        at: Span,
+    ) -> Flow<Typed> {
         let (terms, types) = self.evaluate_all(operands)?;
-        let fixed = typing::result_of(effect, &types, self.world.types).or_else(|message| self.fail(at, message))?;
+        let fixed = typing::result_of(effect, &types, self.world.types)
+            .or_else(|message| self.fail(at, message))?;
         let interface = &self.library.spec.interface;
         let slot = terms.first().and_then(|slot| self.slot_number(*slot)).unwrap_or(u64::MAX);
         let (table, host) = (interface.tables.get(&slot), interface.hosts.get(&slot));
         // Any other type would make the runtime fail on a value that the interface allows.
         let of = match (effect.name, &types[..]) {
-            ("lookup", _) => table.map(|entry| entry.clone().option()).filter(|of| Some(of) == declared),
-            ("write", [.., value]) => fixed.filter(|_| table.is_some_and(|entry| fits(value, entry))),
-            ("host", [_, given]) => {
-                host.filter(|it| fits(given, &it.0) && Some(&it.1) == declared).map(|it| it.1.clone())
+            ("lookup", _) => {
+                table.map(|entry| entry.clone().option()).filter(|of| Some(of) == declared)
             }
+            ("write", [.., value]) => {
+                fixed.filter(|_| table.is_some_and(|entry| fits(value, entry)))
+            }
+            ("host", [_, given]) => host
+                .filter(|it| fits(given, &it.0) && Some(&it.1) == declared)
+                .map(|it| it.1.clone()),
             ("accept", [Type::Option(payload)]) => Some((**payload).clone()),
             _ => fixed,
         };
         let Some(of) = of else {
-            return self
-                .fail(at, format!("`{}` must be written with the types that the interface gives it", effect.name));
+            return self.fail(
+                at,
+                format!(
+                    "`{}` must be written with the types that the interface gives it",
+                    effect.name
+                ),
+            );
         };
         let term = if effect.name == "release" { terms[0] } else { self.world.unknown(&of) };
         self.with_token(at, |token, world| token.step(effect.name, &terms, term, world))?;
@@ -378,7 +450,8 @@ impl<'a> Run<'a> {
 
     fn call(&mut self, callee: &Function, arguments: &[Expr], at: Span) -> Flow<Typed> {
         let (terms, types) = self.evaluate_all(arguments)?;
-        if types.len() != callee.params.len() || !types.iter().zip(&callee.params).all(|(given, it)| fits(given, &it.1))
+        if types.len() != callee.params.len()
+            || !types.iter().zip(&callee.params).all(|(given, it)| fits(given, &it.1))
         {
             return self.fail(at, format!("`{}` takes other arguments", callee.name));
         }

@@ -1,5 +1,5 @@
-//! The equations of the model that the validator uses. Each follows from a definition in the runtime's `model/`.
-//! Operands are already in normal form. Primitives stay uninterpreted.
+//! The equations of the model that the validator uses. Each follows from a definition in the
+//! runtime's `model/`. Operands are already in normal form. Primitives stay uninterpreted.
 
 use rustc_hash::FxHashSet;
 
@@ -14,13 +14,16 @@ impl Terms {
         let nodes: Vec<Node> = operands.iter().map(|operand| self.node(*operand)).collect();
         let known = match (name, &nodes[..]) {
             ("concat", _) => return self.concat(operands),
-            ("split", [_, Node::Int(count)]) => self.split(operands[0], *count).map(|result| self.node(result)),
-            ("length", _) => self.length(operands[0]).map(Node::Int),
-            ("has_length", [_, Node::Int(count)]) => self.length(operands[0]).map(|own| Node::Bool(own == *count)),
-            ("equal" | "same_int", _) if operands[0] == operands[1] => Some(Node::Bool(true)),
-            ("equal", [Node::Bytes(_), Node::Bytes(_)]) | ("same_int", [Node::Int(_), Node::Int(_)]) => {
-                Some(Node::Bool(false))
+            ("split", [_, Node::Int(count)]) => {
+                self.split(operands[0], *count).map(|result| self.node(result))
             }
+            ("length", _) => self.length(operands[0]).map(Node::Int),
+            ("has_length", [_, Node::Int(count)]) => {
+                self.length(operands[0]).map(|own| Node::Bool(own == *count))
+            }
+            ("equal" | "same_int", _) if operands[0] == operands[1] => Some(Node::Bool(true)),
+            ("equal", [Node::Bytes(_), Node::Bytes(_)])
+            | ("same_int", [Node::Int(_), Node::Int(_)]) => Some(Node::Bool(false)),
             ("both", [Node::Bool(false), _] | [_, Node::Bool(false)]) => Some(Node::Bool(false)),
             ("both", [Node::Bool(true), other] | [other, Node::Bool(true)]) => Some(other.clone()),
             ("not", [Node::Bool(value)]) => Some(Node::Bool(!value)),
@@ -45,7 +48,8 @@ impl Terms {
     /// The tests of a conjunction, whose order and grouping do not matter.
     pub fn conjuncts(&self, conjunction: Term) -> Option<FxHashSet<Term>> {
         let is_conjunction = |term: &Term| matches!(self.node(*term), Node::Model("both", _));
-        let (mut waiting, mut seen) = (vec![Some(conjunction).filter(is_conjunction)?], FxHashSet::default());
+        let (mut waiting, mut seen) =
+            (vec![Some(conjunction).filter(is_conjunction)?], FxHashSet::default());
         while let Some(term) = waiting.pop() {
             if seen.insert(term) && is_conjunction(&term) {
                 waiting.extend(self.node(term).operands());
@@ -72,7 +76,9 @@ impl Terms {
         let mut parts: Vec<Term> = Vec::new();
         for part in flat {
             match (parts.last().map(|last| self.node(*last)), self.node(part)) {
-                (Some(Node::Bytes(front)), Node::Bytes(back)) if front.len() + back.len() <= LONGEST_LITERAL => {
+                (Some(Node::Bytes(front)), Node::Bytes(back))
+                    if front.len() + back.len() <= LONGEST_LITERAL =>
+                {
                     parts.pop();
                     parts.push(self.bytes(&[front, back].concat()));
                 }
@@ -86,7 +92,8 @@ impl Terms {
         }
     }
 
-    /// The result of `split`, if the cut falls between two parts, inside a literal, or past the end.
+    /// The result of `split`, if the cut falls between two parts, inside a literal, or past the
+    /// end.
     fn split(&mut self, text: Term, count: u64) -> Option<Term> {
         let mut back = self.parts(text);
         back.reverse();

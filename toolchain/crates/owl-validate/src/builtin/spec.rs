@@ -85,11 +85,16 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn block(&mut self, block: &syn::Block) -> Checked<Body> {
-        let Some((Stmt::Expr(last, None), statements)) = block.stmts.split_last() else { return outside(block) };
+        let Some((Stmt::Expr(last, None), statements)) = block.stmts.split_last() else {
+            return outside(block);
+        };
         let (mark, mut lets) = (self.scope.mark(), Vec::new());
         for statement in statements {
-            let Stmt::Local(syn::Local { pat, init: Some(init @ syn::LocalInit { diverge: None, .. }), .. }) =
-                statement
+            let Stmt::Local(syn::Local {
+                pat,
+                init: Some(init @ syn::LocalInit { diverge: None, .. }),
+                ..
+            }) = statement
             else {
                 return outside(statement);
             };
@@ -105,7 +110,9 @@ impl Reader<'_> {
     fn bind(&mut self, pattern: &syn::Pat) -> Checked<usize> {
         match (pattern, plain_binding(pattern)) {
             (syn::Pat::Type(typed), _) => self.bind(&typed.pat),
-            (syn::Pat::Wild(wild), _) => Ok(self.scope.bind(&syn::Ident::new("_", wild.underscore_token.span))),
+            (syn::Pat::Wild(wild), _) => {
+                Ok(self.scope.bind(&syn::Ident::new("_", wild.underscore_token.span)))
+            }
             (_, Some(name)) => Ok(self.scope.bind(&name)),
             _ => outside(pattern),
         }
@@ -114,15 +121,32 @@ impl Reader<'_> {
     fn body(&mut self, expression: &Expr) -> Checked<Body> {
         let (end, at) = match expression {
             Expr::Block(syn::ExprBlock { label: None, block, .. }) => return self.block(block),
-            Expr::If(syn::ExprIf { if_token, cond, then_branch, else_branch: Some((_, otherwise)), .. }) => {
-                let (test, subject) = match self.call(cond).as_ref().map(|(name, all, _)| (name.as_str(), &all[..])) {
+            Expr::If(syn::ExprIf {
+                if_token,
+                cond,
+                then_branch,
+                else_branch: Some((_, otherwise)),
+                ..
+            }) => {
+                let (test, subject) = match self
+                    .call(cond)
+                    .as_ref()
+                    .map(|(name, all, _)| (name.as_str(), &all[..]))
+                {
                     Some(("holds", [subject])) => (Test::Holds, self.value(subject)?),
                     Some(("is_case", [subject, tag])) => {
                         (Test::IsCase(literals::integer(tag, &[])?), self.value(subject)?)
                     }
                     _ => return outside(cond),
                 };
-                (End::If(test, subject, Box::new([self.block(then_branch)?, self.body(otherwise)?])), if_token.span)
+                (
+                    End::If(
+                        test,
+                        subject,
+                        Box::new([self.block(then_branch)?, self.body(otherwise)?]),
+                    ),
+                    if_token.span,
+                )
             }
             _ if self.spec.functions[self.position].gives_tree => self.tree(expression)?,
             _ => (End::Result(self.value(expression)?), expression.span()),
@@ -137,12 +161,16 @@ impl Reader<'_> {
             ("then", [subtree, next]) => End::Then(Box::new(self.body(subtree)?), self.next(next)?),
             ("step", [effect, next]) => {
                 let Some((name, operands, _)) = self.call(effect) else { return outside(effect) };
-                match vocabulary::find(EFFECTS, &name).filter(|known| known.operands.len() == operands.len()) {
+                match vocabulary::find(EFFECTS, &name)
+                    .filter(|known| known.operands.len() == operands.len())
+                {
                     Some(known) => End::Step(known.name, self.values(&operands)?, self.next(next)?),
                     None => return outside(effect),
                 }
             }
-            _ => End::Call(self.callee(&name, arguments.len(), true, at)?, self.values(&arguments)?),
+            _ => {
+                End::Call(self.callee(&name, arguments.len(), true, at)?, self.values(&arguments)?)
+            }
         };
         Ok((end, at))
     }
@@ -166,9 +194,14 @@ impl Reader<'_> {
     fn callee(&self, name: &str, count: usize, gives_tree: bool, at: Span) -> Checked<usize> {
         let fits = |id: &usize| {
             let function = &self.spec.functions[*id];
-            *id < self.position && function.gives_tree == gives_tree && function.params.len() == count
+            *id < self.position
+                && function.gives_tree == gives_tree
+                && function.params.len() == count
         };
-        self.spec.find(name).filter(fits).map_or_else(|| refuse(at, format!("`{name}` cannot be called here")), Ok)
+        self.spec
+            .find(name)
+            .filter(fits)
+            .map_or_else(|| refuse(at, format!("`{name}` cannot be called here")), Ok)
     }
 
     fn values(&mut self, expressions: &[&Expr]) -> Checked<Vec<Value>> {
@@ -177,24 +210,43 @@ impl Reader<'_> {
 
     fn value(&mut self, expression: &Expr) -> Checked<Value> {
         if let Some(path) = path_of(expression) {
-            let algorithm = path.split_once("::").and_then(|(family, name)| vocabulary::algorithm(family, name));
+            let algorithm = path
+                .split_once("::")
+                .and_then(|(family, name)| vocabulary::algorithm(family, name));
             let algorithm = algorithm.map(|(_, name)| Value::Constant(Node::Algorithm(name)));
-            return self.scope.find(&path).map(Value::Local).or(algorithm).map_or_else(|| outside(expression), Ok);
+            return self
+                .scope
+                .find(&path)
+                .map(Value::Local)
+                .or(algorithm)
+                .map_or_else(|| outside(expression), Ok);
         }
         let Some((name, arguments, at)) = self.call(expression) else { return outside(expression) };
-        let projection = ["first", "second", "payload"].into_iter().find(|it| *it == name && arguments.len() == 1);
-        let primitive = vocabulary::find(PRIMITIVES, &name).filter(|known| known.operands.len() == arguments.len());
+        let projection = ["first", "second", "payload"]
+            .into_iter()
+            .find(|it| *it == name && arguments.len() == 1);
+        let primitive = vocabulary::find(PRIMITIVES, &name)
+            .filter(|known| known.operands.len() == arguments.len());
         if let Some(name) = projection.or(primitive.map(|known| known.name)) {
             return Ok(Value::Model(name, self.values(&arguments)?));
         }
         Ok(match (name.as_str(), &arguments[..]) {
             ("unit", []) => Value::Constant(Node::Unit),
-            ("boolean", [it]) => Value::Constant(Node::Bool(literals::boolean(it).map_or_else(|| outside(it), Ok)?)),
+            ("boolean", [it]) => {
+                Value::Constant(Node::Bool(literals::boolean(it).map_or_else(|| outside(it), Ok)?))
+            }
             ("integer", [it]) => Value::Constant(Node::Int(literals::integer(it, &["nat"])?)),
             ("literal", [it]) => Value::Constant(Node::Bytes(literals::bytes(it)?.into())),
-            ("pair", [first, second]) => Value::Pair(Box::new([self.value(first)?, self.value(second)?])),
-            ("case", [tag, payload]) => Value::Case(literals::integer(tag, &[])?, Box::new(self.value(payload)?)),
-            _ => Value::Apply(self.callee(&name, arguments.len(), false, at)?, self.values(&arguments)?),
+            ("pair", [first, second]) => {
+                Value::Pair(Box::new([self.value(first)?, self.value(second)?]))
+            }
+            ("case", [tag, payload]) => {
+                Value::Case(literals::integer(tag, &[])?, Box::new(self.value(payload)?))
+            }
+            _ => Value::Apply(
+                self.callee(&name, arguments.len(), false, at)?,
+                self.values(&arguments)?,
+            ),
         })
     }
 }
@@ -203,11 +255,17 @@ impl Reader<'_> {
 impl World<'_> {
     pub fn evaluate(&mut self, value: &Value, frame: &Frame) -> Term {
         let node = match value {
-            Value::Local(slot) => return frame[*slot].expect("a variable is bound before it is in scope"),
+            Value::Local(slot) => {
+                return frame[*slot].expect("a variable is bound before it is in scope");
+            }
             Value::Constant(node) => node.clone(),
-            Value::Pair(parts) => Node::Pair(self.evaluate(&parts[0], frame), self.evaluate(&parts[1], frame)),
+            Value::Pair(parts) => {
+                Node::Pair(self.evaluate(&parts[0], frame), self.evaluate(&parts[1], frame))
+            }
             Value::Case(tag, payload) => Node::Case(*tag, self.evaluate(payload, frame)),
-            Value::Apply(function, arguments) => Node::Apply(*function, self.evaluate_all(arguments, frame).into()),
+            Value::Apply(function, arguments) => {
+                Node::Apply(*function, self.evaluate_all(arguments, frame).into())
+            }
             Value::Model(name, operands) => {
                 let operands = self.evaluate_all(operands, frame);
                 let term = self.terms.model(name, &operands);
@@ -224,7 +282,8 @@ impl World<'_> {
         values.iter().map(|value| self.evaluate(value, frame)).collect()
     }
 
-    /// Runs the `let`s and `if`s at the head of `body`, and leaves it at the part that it has reached.
+    /// Runs the `let`s and `if`s at the head of `body`, and leaves it at the part that it has
+    /// reached.
     pub fn settle(&mut self, body: &mut &Body, frame: &mut Frame) -> Result<(), Term> {
         loop {
             for (slot, value) in &body.lets {
@@ -245,9 +304,12 @@ impl World<'_> {
 
     /// The result of a pure function.
     pub fn unfold(&mut self, function: usize, arguments: &[Term]) -> Result<Term, Term> {
-        let (mut body, mut frame) = (&self.spec.0[function].body, self.spec.frame(function, arguments));
+        let (mut body, mut frame) =
+            (&self.spec.0[function].body, self.spec.frame(function, arguments));
         self.settle(&mut body, &mut frame)?;
-        let End::Result(result) = &body.end else { unreachable!("a pure function has no other leaves") };
+        let End::Result(result) = &body.end else {
+            unreachable!("a pure function has no other leaves")
+        };
         Ok(self.evaluate(result, &frame))
     }
 }

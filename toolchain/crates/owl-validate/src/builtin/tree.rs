@@ -1,4 +1,5 @@
-//! The token: where in its tree a function stands. Each method mirrors a contract in the runtime's `effects.rs`.
+//! The token: where in its tree a function stands. Each method mirrors a contract in the runtime's
+//! `effects.rs`.
 
 use proc_macro2::Span;
 
@@ -35,14 +36,23 @@ impl<'a> Token<'a> {
         Self { position: Position::In(body, 0), stack: Vec::new(), frames, at: body.at }
     }
 
-    /// Moves to the next node, and into calls other than one of `stop_at`. `None` if the position is `Done`.
-    fn head(&mut self, stop_at: Option<usize>, world: &mut World<'a>) -> Departure<Option<(&'a End, usize)>> {
+    /// Moves to the next node, and into calls other than one of `stop_at`. `None` if the position
+    /// is `Done`.
+    fn head(
+        &mut self,
+        stop_at: Option<usize>,
+        world: &mut World<'a>,
+    ) -> Departure<Option<(&'a End, usize)>> {
         while let Position::In(mut body, frame) = self.position {
             let settled = world.persist(|world| world.settle(&mut body, &mut self.frames[frame].1));
             (self.position, self.at) = (Position::In(body, frame), body.at);
-            settled.ok_or("the specification branches on something that the validator cannot tell apart")?;
+            settled.ok_or(
+                "the specification branches on something that the validator cannot tell apart",
+            )?;
             self.position = match &body.end {
-                End::Result(result) => Position::Done(world.evaluate(result, &self.frames[frame].1)),
+                End::Result(result) => {
+                    Position::Done(world.evaluate(result, &self.frames[frame].1))
+                }
                 End::Call(callee, arguments) if stop_at != Some(*callee) => {
                     let arguments = world.evaluate_all(arguments, &self.frames[frame].1);
                     self.frames.push((*callee, world.spec.frame(*callee, &arguments)));
@@ -59,11 +69,22 @@ impl<'a> Token<'a> {
         self.position = Position::In(body, frame);
     }
 
-    pub fn step(&mut self, effect: &str, operands: &[Term], answer: Term, world: &mut World<'a>) -> Departure<()> {
+    pub fn step(
+        &mut self,
+        effect: &str,
+        operands: &[Term],
+        answer: Term,
+        world: &mut World<'a>,
+    ) -> Departure<()> {
         match self.head(None, world)? {
             Some((End::Step(expected, values, next), frame)) if *expected == effect => {
                 let expected = world.evaluate_all(values, &self.frames[frame].1);
-                self.compare(&format!("`{effect}` has the wrong operand"), operands, &expected, world)?;
+                self.compare(
+                    &format!("`{effect}` has the wrong operand"),
+                    operands,
+                    &expected,
+                    world,
+                )?;
                 self.resume((next, frame), answer);
                 Ok(())
             }
@@ -90,13 +111,24 @@ impl<'a> Token<'a> {
     }
 
     /// The callee walks the whole subtree, as its own contract promises.
-    pub fn call(&mut self, callee: usize, arguments: &[Term], result: Term, world: &mut World<'a>) -> Departure<()> {
+    pub fn call(
+        &mut self,
+        callee: usize,
+        arguments: &[Term],
+        result: Term,
+        world: &mut World<'a>,
+    ) -> Departure<()> {
         let name = &world.spec.0[callee].name;
         let written = if let Position::In(body, _) = self.position { Some(body) } else { None };
         match self.head(Some(callee), world)? {
             Some((End::Call(_, values), frame)) => {
                 let expected = world.evaluate_all(values, &self.frames[frame].1);
-                self.compare(&format!("`{name}` has the wrong argument"), arguments, &expected, world)?;
+                self.compare(
+                    &format!("`{name}` has the wrong argument"),
+                    arguments,
+                    &expected,
+                    world,
+                )?;
                 self.skip_to(result);
                 Ok(())
             }
@@ -119,10 +151,20 @@ impl<'a> Token<'a> {
     }
 
     /// The subtree that was current in `start` is done, and its result is `value`.
-    pub fn finish(&mut self, value: Term, start: Option<&Self>, world: &mut World<'a>) -> Departure<()> {
+    pub fn finish(
+        &mut self,
+        value: Term,
+        start: Option<&Self>,
+        world: &mut World<'a>,
+    ) -> Departure<()> {
         let expected = self.result("gives its result", world)?;
         let identify = |(next, frame): &(&Next, usize)| (std::ptr::from_ref(*next), *frame);
-        if !self.stack.iter().map(identify).eq(start.into_iter().flat_map(|start| &start.stack).map(identify)) {
+        if !self
+            .stack
+            .iter()
+            .map(identify)
+            .eq(start.into_iter().flat_map(|start| &start.stack).map(identify))
+        {
             return Err("the code has not left exactly the subtrees that it entered".into());
         }
         self.compare("the result is wrong", &[value], &[expected], world)
@@ -135,10 +177,22 @@ impl<'a> Token<'a> {
         }
     }
 
-    pub fn compare(&self, what: &str, actual: &[Term], expected: &[Term], world: &mut World<'a>) -> Departure<()> {
+    pub fn compare(
+        &self,
+        what: &str,
+        actual: &[Term],
+        expected: &[Term],
+        world: &mut World<'a>,
+    ) -> Departure<()> {
         assert_eq!(actual.len(), expected.len(), "both readers count operands");
-        match actual.iter().zip(expected).find(|(actual, expected)| !world.are_equal(**actual, **expected)) {
-            Some((actual, expected)) => Err(format!("{what}: {}", describe(*actual, *expected, &self.frames, world))),
+        match actual
+            .iter()
+            .zip(expected)
+            .find(|(actual, expected)| !world.are_equal(**actual, **expected))
+        {
+            Some((actual, expected)) => {
+                Err(format!("{what}: {}", describe(*actual, *expected, &self.frames, world)))
+            }
             None => Ok(()),
         }
     }

@@ -9,7 +9,11 @@ pub fn fits(actual: &Type, wanted: &Type) -> bool {
 }
 
 /// The result's type, unless the operation leaves that open.
-pub fn result_of(operation: &Operation, operands: &[Type], types: &Types) -> Result<Option<Type>, String> {
+pub fn result_of(
+    operation: &Operation,
+    operands: &[Type],
+    types: &Types,
+) -> Result<Option<Type>, String> {
     let name = operation.name;
     if operands.len() != operation.operands.len() {
         return Err(format!("`{name}` takes {} operands", operation.operands.len()));

@@ -1,7 +1,7 @@
 //! What is known on one path, and the enumeration of all paths.
 //!
-//! A path is a list of choices. It is explored by running from the start and repeating those choices, so that
-//! everything else can be written as if it were deterministic.
+//! A path is a list of choices. It is explored by running from the start and repeating those
+//! choices, so that everything else can be written as if it were deterministic.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,7 +21,8 @@ const DEEPEST: usize = 100_000;
 #[derive(Clone, Default)]
 pub struct Facts {
     equations: FxHashMap<Term, Term>,
-    /// The proper subterms of the left sides. An equation about one of them changes how those sides are written.
+    /// The proper subterms of the left sides. An equation about one of them changes how those
+    /// sides are written.
     mentioned: FxHashSet<Term>,
     unknowns: u32,
     /// The operations that can fail and that the specification has computed.
@@ -84,7 +85,8 @@ impl<'a> World<'a> {
     }
 
     pub fn go_back_to(&mut self, facts: Facts) {
-        self.work += (facts.equations.len() + facts.mentioned.len() + facts.attempted.len()) as u64 / 16;
+        self.work +=
+            (facts.equations.len() + facts.mentioned.len() + facts.attempted.len()) as u64 / 16;
         self.facts = facts;
         self.normal_forms = FxHashMap::default();
     }
@@ -119,7 +121,11 @@ impl<'a> World<'a> {
     }
 
     fn unknown_of_length(&mut self, length: u64) -> Term {
-        let node = if length == 0 { Node::Bytes([].into()) } else { Node::Sized(self.next_number(), length) };
+        let node = if length == 0 {
+            Node::Bytes([].into())
+        } else {
+            Node::Sized(self.next_number(), length)
+        };
         self.terms.make(node)
     }
 
@@ -132,7 +138,11 @@ impl<'a> World<'a> {
     pub fn are_equal(&mut self, a: Term, b: Term) -> bool {
         a == b || {
             let (a, b) = (self.normal(a), self.normal(b));
-            a == b || self.terms.conjuncts(a).is_some_and(|tests| Some(tests) == self.terms.conjuncts(b))
+            a == b
+                || self
+                    .terms
+                    .conjuncts(a)
+                    .is_some_and(|tests| Some(tests) == self.terms.conjuncts(b))
         }
     }
 
@@ -148,17 +158,21 @@ impl<'a> World<'a> {
             return term;
         }
         self.depth += 1;
-        let rebuilt = if self.facts.equations.contains_key(&term) { term } else { self.rebuilt(term) };
-        let result = self.facts.equations.get(&rebuilt).copied().map_or(rebuilt, |value| self.normal(value));
+        let rebuilt =
+            if self.facts.equations.contains_key(&term) { term } else { self.rebuilt(term) };
+        let result =
+            self.facts.equations.get(&rebuilt).copied().map_or(rebuilt, |value| self.normal(value));
         self.depth -= 1;
         self.normal_forms.insert(term, result);
         result
     }
 
-    /// With normal operands, and simplified. A function of the specification is unfolded if that needs no choice.
+    /// With normal operands, and simplified. A function of the specification is unfolded if that
+    /// needs no choice.
     fn rebuilt(&mut self, term: Term) -> Term {
         let node = self.terms.node(term);
-        let operands: Vec<Term> = node.operands().into_iter().map(|operand| self.normal(operand)).collect();
+        let operands: Vec<Term> =
+            node.operands().into_iter().map(|operand| self.normal(operand)).collect();
         match node {
             Node::Pair(..) => self.terms.make(Node::Pair(operands[0], operands[1])),
             Node::Case(tag, _) => self.terms.make(Node::Case(tag, operands[0])),
@@ -209,7 +223,10 @@ impl<'a> World<'a> {
     }
 
     /// Repeats `attempt`, each time knowing more of the term that it was stuck on.
-    pub fn persist<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Result<T, Term>) -> Option<T> {
+    pub fn persist<T>(
+        &mut self,
+        mut attempt: impl FnMut(&mut Self) -> Result<T, Term>,
+    ) -> Option<T> {
         loop {
             match attempt(self) {
                 Ok(result) => return Some(result),
@@ -218,8 +235,8 @@ impl<'a> World<'a> {
         }
     }
 
-    /// Makes one choice towards knowing the constructor of `term`, which is in normal form. `None` if there is none
-    /// to make, or no budget.
+    /// Makes one choice towards knowing the constructor of `term`, which is in normal form. `None`
+    /// if there is none to make, or no budget.
     pub fn distinguish(&mut self, term: Term, of: Option<&Type>) -> Option<()> {
         self.can_afford_a_step().then_some(())?;
         match (self.terms.node(term), of) {
@@ -258,7 +275,8 @@ impl<'a> World<'a> {
         let is_split = name == "split";
         (is_split || vocabulary::find(PRIMITIVES, name)?.result == Sort::Bool).then_some(())?;
         if self.choices.choose(2) == 1 {
-            let failure = if is_split { self.terms.none() } else { self.terms.make(Node::Bool(false)) };
+            let failure =
+                if is_split { self.terms.none() } else { self.terms.make(Node::Bool(false)) };
             self.learn(term, failure);
             return Some(());
         }
@@ -268,9 +286,15 @@ impl<'a> World<'a> {
                 let halves = [self.unknown_of_length(*count), self.unknown(&Type::Public)];
                 (operands[0], self.terms.model("concat", &halves))
             }
-            ("has_length", [Node::Unknown(..), Node::Int(count)]) => (operands[0], self.unknown_of_length(*count)),
-            ("equal", [Node::Unknown(..) | Node::Sized(..), Node::Bytes(_)]) => (operands[0], operands[1]),
-            ("equal", [Node::Bytes(_), Node::Unknown(..) | Node::Sized(..)]) => (operands[1], operands[0]),
+            ("has_length", [Node::Unknown(..), Node::Int(count)]) => {
+                (operands[0], self.unknown_of_length(*count))
+            }
+            ("equal", [Node::Unknown(..) | Node::Sized(..), Node::Bytes(_)]) => {
+                (operands[0], operands[1])
+            }
+            ("equal", [Node::Bytes(_), Node::Unknown(..) | Node::Sized(..)]) => {
+                (operands[1], operands[0])
+            }
             ("split", _) => {
                 let halves = self.unknown(&Type::pair(Type::Public, Type::Public));
                 (term, self.terms.some(halves))

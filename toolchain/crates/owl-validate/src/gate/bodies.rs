@@ -11,8 +11,8 @@ use crate::vocabulary::{ALGORITHMS, is_runtime_function, is_runtime_method};
 
 const STANDARD_NAMES: &str = "Option Some None Result Ok Err Error Public Secret Address";
 
-/// Verus and stable Rust see different libraries behind the same imports. Executable code may therefore name only
-/// what means the same to both.
+/// Verus and stable Rust see different libraries behind the same imports. Executable code may
+/// therefore name only what means the same to both.
 pub struct Bodies<'a> {
     /// Whether a name is a function or type of the program. `None` in ghost code, which is erased.
     is_own: Option<&'a dyn Fn(&str) -> bool>,
@@ -46,13 +46,23 @@ impl<'a> Bodies<'a> {
 
     fn may_name(&self, path: &syn::Path, is_called: bool) -> bool {
         let Some(is_own) = self.is_own else { return true };
-        let Some(first) = path.segments.first().map(|part| part.ident.to_string()) else { return false };
-        let is_standard = path.segments.len() == 1 && STANDARD_NAMES.split(' ').any(|name| name == first);
+        let Some(first) = path.segments.first().map(|part| part.ident.to_string()) else {
+            return false;
+        };
+        let is_standard =
+            path.segments.len() == 1 && STANDARD_NAMES.split(' ').any(|name| name == first);
         let is_algorithm = ALGORITHMS.iter().any(|(family, _)| *family == first);
-        let is_variable = !is_called && path.segments.len() == 1 && !first.starts_with(char::is_uppercase);
-        let in_spec = path_words(path).is_some_and(|words| words.strip_prefix("crate::spec::").is_some_and(is_own));
+        let is_variable =
+            !is_called && path.segments.len() == 1 && !first.starts_with(char::is_uppercase);
+        let in_spec = path_words(path)
+            .is_some_and(|words| words.strip_prefix("crate::spec::").is_some_and(is_own));
         path.leading_colon.is_none()
-            && (is_standard || is_algorithm || is_variable || in_spec || is_own(&first) || is_runtime_function(&first))
+            && (is_standard
+                || is_algorithm
+                || is_variable
+                || in_spec
+                || is_own(&first)
+                || is_runtime_function(&first))
     }
 }
 
@@ -84,7 +94,10 @@ impl<'ast> Visit<'ast> for Bodies<'_> {
 
     fn visit_expr_call(&mut self, call: &'ast syn::ExprCall) {
         if !matches!(&*call.func, syn::Expr::Path(callee) if self.may_name(&callee.path, true)) {
-            self.refuse(call.func.span(), "this function is neither the program's nor the runtime's");
+            self.refuse(
+                call.func.span(),
+                "this function is neither the program's nor the runtime's",
+            );
         }
         visit::visit_expr_call(self, call);
     }

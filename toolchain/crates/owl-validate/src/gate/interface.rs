@@ -1,4 +1,5 @@
-//! The table in `danger_interface! { }`: the specification's types for entry points, tables and host functions.
+//! The table in `danger_interface! { }`: the specification's types for entry points, tables and
+//! host functions.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +10,8 @@ use super::tokens::is_punct;
 use crate::fault::{Checked, refuse, require};
 use crate::types::{Type, Types};
 
-/// The macro copies types and patterns into code that Verus never sees, so none of them may hold an item or a macro.
+/// The macro copies types and patterns into code that Verus never sees, so none of them may hold an
+/// item or a macro.
 const KEYWORDS: &[&str] = &["impl", "const", "static", "mod", "use", "type", "dyn", "let", "pub"];
 
 pub struct Entry {
@@ -37,12 +39,15 @@ impl Interface {
                 TokenTree::Group(group) => self.read(group.stream(), types)?,
                 TokenTree::Ident(word) if word == "fn" => self.read_function(word, rest, types)?,
                 TokenTree::Ident(word)
-                    if word == "Table" && position > 2 && tokens[position - 3].to_string() == "keys" =>
+                    if word == "Table"
+                        && position > 2
+                        && tokens[position - 3].to_string() == "keys" =>
                 {
                     self.read_table(word, rest, types)?;
                 }
                 _ => {
-                    let is_code = is_punct(token, '!') || KEYWORDS.contains(&token.to_string().as_str());
+                    let is_code =
+                        is_punct(token, '!') || KEYWORDS.contains(&token.to_string().as_str());
                     require(!is_code, token.span(), "the interface is a table, and holds no code")?;
                 }
             }
@@ -68,10 +73,16 @@ impl Interface {
                 let indices = [own, sessions, peers].into_iter().flat_map(|list| list.stream());
                 let indices = indices.filter(|token| !is_punct(token, ',')).map(|_| Type::Int);
                 let params = indices.chain(read_params(values, types)?).collect();
-                self.entries.push(Entry { name: name.clone(), params, result: read_type(result, types)? });
+                self.entries.push(Entry {
+                    name: name.clone(),
+                    params,
+                    result: read_type(result, types)?,
+                });
             }
             [_, TokenTree::Group(values), _, _, result @ .., _, slot] => {
-                let chain = read_params(values, types)?.into_iter().rfold(Type::Unit, |rest, it| Type::pair(it, rest));
+                let chain = read_params(values, types)?
+                    .into_iter()
+                    .rfold(Type::Unit, |rest, it| Type::pair(it, rest));
                 self.hosts.insert(read_slot(slot)?, (chain, read_type(result, types)?));
             }
             _ => return refuse(at.span(), "this is neither a def nor a host function"),
@@ -87,7 +98,9 @@ impl Interface {
             depth == 0
         });
         let slot = rest.iter().skip_while(|token| !is_punct(token, '=')).nth(1);
-        let (Some(close @ 1..), Some(slot)) = (close, slot) else { return refuse(at.span(), "a table needs a type") };
+        let (Some(close @ 1..), Some(slot)) = (close, slot) else {
+            return refuse(at.span(), "a table needs a type");
+        };
         self.tables.insert(read_slot(slot)?, read_type(&rest[1..close], types)?);
         Ok(())
     }
@@ -96,22 +109,30 @@ impl Interface {
 /// A stamp is the entry point's own business: the def behind it takes and gives the value inside.
 fn read_type(tokens: &[TokenTree], types: &Types) -> Checked<Type> {
     let words: Vec<_> = tokens.iter().map(TokenTree::to_string).collect();
-    let plain = match words.windows(5).position(|five| five == ["owl_runtime", ":", ":", "Proved", "<"]) {
-        Some(at) if words.len() > at + 5 && words[words.len() - 1] == ">" => {
-            [&tokens[..at], &tokens[at + 5..tokens.len() - 1]].concat()
-        }
-        _ => tokens.to_vec(),
-    };
+    let plain =
+        match words.windows(5).position(|five| five == ["owl_runtime", ":", ":", "Proved", "<"]) {
+            Some(at) if words.len() > at + 5 && words[words.len() - 1] == ">" => {
+                [&tokens[..at], &tokens[at + 5..tokens.len() - 1]].concat()
+            }
+            _ => tokens.to_vec(),
+        };
     types.read(&syn::parse2(plain.into_iter().collect())?)
 }
 
 fn read_params(list: &proc_macro2::Group, types: &Types) -> Checked<Vec<Type>> {
-    require(list.delimiter() == Delimiter::Parenthesis, list.span(), "parameters are expected here")?;
+    require(
+        list.delimiter() == Delimiter::Parenthesis,
+        list.span(),
+        "parameters are expected here",
+    )?;
     let tokens = Vec::from_iter(list.stream());
     let params = tokens.split(|token| is_punct(token, ',')).filter_map(|param| param.get(2..));
     params.map(|written| read_type(written, types)).collect()
 }
 
 fn read_slot(token: &TokenTree) -> Checked<u64> {
-    token.to_string().parse().or_else(|_| refuse(token.span(), "the number of a slot is expected here"))
+    token
+        .to_string()
+        .parse()
+        .or_else(|_| refuse(token.span(), "the number of a slot is expected here"))
 }

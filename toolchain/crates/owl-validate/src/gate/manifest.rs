@@ -1,12 +1,16 @@
-//! `Cargo.toml` and `Cargo.lock`: nothing in them may bring in code, or point the library at other files.
+//! `Cargo.toml` and `Cargo.lock`: nothing in them may bring in code, or point the library at other
+//! files.
 
 use toml::{Table, Value};
 
-const PACKAGE_KEYS: &str = "name version edition publish description license readme authors repository rust-version";
+const PACKAGE_KEYS: &str =
+    "name version edition publish description license readme authors repository rust-version";
 const PROFILE_KEYS: &str = "opt-level debug strip lto codegen-units panic overflow-checks";
 
 fn has_only(value: &Value, keys: &str) -> bool {
-    value.as_table().is_some_and(|table| table.keys().all(|key| keys.split(' ').any(|known| known == key)))
+    value
+        .as_table()
+        .is_some_and(|table| table.keys().all(|key| keys.split(' ').any(|known| known == key)))
 }
 
 fn all_tables(value: &Value, test: impl Fn(&str, &Value) -> bool) -> bool {
@@ -22,7 +26,9 @@ fn lists_only(value: &Value, words: &[&str]) -> bool {
 }
 
 fn depends_only_on(value: &Value, package: &str, path: &str) -> bool {
-    let is_local = |it: &Value| has_only(it, "path package") && it.get("path").and_then(Value::as_str) == Some(path);
+    let is_local = |it: &Value| {
+        has_only(it, "path package") && it.get("path").and_then(Value::as_str) == Some(path)
+    };
     has_only(value, package) && value.get(package).is_some_and(is_local)
 }
 
@@ -31,12 +37,15 @@ fn is_mark(feature: &str, enables: &Value) -> bool {
     feature.starts_with("contents-") && lists_only(enables, &[])
 }
 
-/// The manifest of the runtime or the harness, less what differs from crate to crate: the packages' names and versions,
-/// and the mark. The paths, which stay, decide what is built.
+/// The manifest of the runtime or the harness, less what differs from crate to crate: the packages'
+/// names and versions, and the mark. The paths, which stay, decide what is built.
 pub fn without_identity(manifest: &str) -> Option<Table> {
     let mut manifest: Table = manifest.parse().ok()?;
     manifest.get_mut("package")?.as_table_mut()?.retain(|key, _| key != "name" && key != "version");
-    manifest.get_mut("features")?.as_table_mut()?.retain(|feature, enables| !is_mark(feature, enables));
+    manifest
+        .get_mut("features")?
+        .as_table_mut()?
+        .retain(|feature, enables| !is_mark(feature, enables));
     if let Some(runtime) = manifest.get_mut("dependencies")?.get_mut("owl-runtime") {
         runtime.as_table_mut()?.remove("package");
     }
@@ -47,38 +56,49 @@ pub fn without_identity(manifest: &str) -> Option<Table> {
 pub fn check_manifest(manifest: &Table) -> Result<(), &str> {
     for (section, value) in manifest {
         let is_allowed = match section.as_str() {
-            "package" => has_only(value, PACKAGE_KEYS) && value.get("edition").and_then(Value::as_str) == Some("2024"),
+            "package" => {
+                has_only(value, PACKAGE_KEYS)
+                    && value.get("edition").and_then(Value::as_str) == Some("2024")
+            }
             "lib" => has_only(value, "doctest test bench"),
             "features" => {
                 let is_known = |name: &str, it: &Value| {
-                    ["default", "fast"].contains(&name) && lists_only(it, &["fast", "owl-runtime/fast"])
+                    ["default", "fast"].contains(&name)
+                        && lists_only(it, &["fast", "owl-runtime/fast"])
                 };
                 all_tables(value, |name, it| is_known(name, it) || is_mark(name, it))
             }
             "dependencies" => depends_only_on(value, "owl-runtime", "runtime"),
             "dev-dependencies" => depends_only_on(value, "owl-harness", "harness"),
             "workspace" => {
-                has_only(value, "members exclude") && all_tables(value, |_, it| lists_only(it, &["runtime", "harness"]))
+                has_only(value, "members exclude")
+                    && all_tables(value, |_, it| lists_only(it, &["runtime", "harness"]))
             }
-            "profile" => {
-                all_tables(value, |_, profile| has_only(profile, PROFILE_KEYS) || is_for_dependencies(profile))
+            "profile" => all_tables(value, |_, profile| {
+                has_only(profile, PROFILE_KEYS) || is_for_dependencies(profile)
+            }),
+            "example" | "test" | "bench" => {
+                all_items(value, |target| has_only(target, "name harness test"))
             }
-            "example" | "test" | "bench" => all_items(value, |target| has_only(target, "name harness test")),
             _ => false,
         };
         if !is_allowed {
             return Err(section);
         }
     }
-    ["package", "dependencies"].into_iter().find(|section| !manifest.contains_key(*section)).map_or(Ok(()), Err)
+    ["package", "dependencies"]
+        .into_iter()
+        .find(|section| !manifest.contains_key(*section))
+        .map_or(Ok(()), Err)
 }
 
 fn is_for_dependencies(profile: &Value) -> bool {
-    has_only(profile, "package") && all_tables(&profile["package"], |_, settings| has_only(settings, PROFILE_KEYS))
+    has_only(profile, "package")
+        && all_tables(&profile["package"], |_, settings| has_only(settings, PROFILE_KEYS))
 }
 
-/// The first package or section in which `lock` departs from `shipped`, apart from the entries of the crates themselves.
-/// A missing pin counts too, since Cargo would then choose the version.
+/// The first package or section in which `lock` departs from `shipped`, apart from the entries of
+/// the crates themselves. A missing pin counts too, since Cargo would then choose the version.
 pub fn lock_departure<'a>(lock: &'a Table, shipped: &'a Table) -> Option<&'a str> {
     fn name(package: &Value) -> &str {
         package.get("name").and_then(Value::as_str).unwrap_or("package")

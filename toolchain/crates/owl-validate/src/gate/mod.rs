@@ -1,5 +1,6 @@
-//! The syntactic gate. It stands before both verifiers, and makes sure that what they read is all that Cargo builds
-//! into the library, and that the contracts say what they should. It allows what it knows, and refuses the rest.
+//! The syntactic gate. It stands before both verifiers, and makes sure that what they read is all
+//! that Cargo builds into the library, and that the contracts say what they should. It allows what
+//! it knows, and refuses the rest.
 
 mod bodies;
 pub mod code;
@@ -17,7 +18,8 @@ use crate::files::{CODE, Files, LIBRARY, SHIPPED, SPEC};
 use crate::finding::Finding;
 use crate::vocabulary::is_runtime_function;
 
-const ROOT_FORM: &str = "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::root::*;";
+const ROOT_FORM: &str =
+    "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::root::*;";
 const SHIPPED_LOCK: &str = include_str!("../../../owl-package/templates/Cargo.lock.in");
 const SHIPPED_SETTINGS: (&str, &str) =
     (".cargo/config.toml", include_str!("../../../owl-package/templates/config.toml.in"));
@@ -45,11 +47,20 @@ fn check_layout(files: &Files) -> Result<(), Finding> {
     let own = ["Cargo.toml", "Cargo.lock", LIBRARY, SPEC, CODE];
     for path in own.into_iter().chain(SHIPPED.iter().map(|(path, _)| *path)) {
         let Some(text) = files.text(path) else {
-            return Err(Finding::form(path, 0..0, format!("`{path}` is missing, or is not a plain file of text")));
+            return Err(Finding::form(
+                path,
+                0..0,
+                format!("`{path}` is missing, or is not a plain file of text"),
+            ));
         };
-        // An editor starts a line there and Rust does not, so a comment could swallow what a reader takes for code.
+        // An editor starts a line there and Rust does not, so a comment could swallow what a reader
+        // takes for code.
         if let Some(at) = text.find('\r') {
-            return Err(Finding::form(path, at..at, "a carriage return with no line feed after it is not allowed"));
+            return Err(Finding::form(
+                path,
+                at..at,
+                "a carriage return with no line feed after it is not allowed",
+            ));
         }
     }
     for (path, text) in &files.0 {
@@ -61,8 +72,15 @@ fn check_layout(files: &Files) -> Result<(), Finding> {
                 return Err(Finding::form(path, same..same, message));
             }
             None if (path.as_str(), text) == SHIPPED_SETTINGS => {}
-            None if !(own.contains(&path.as_str()) || INERT.contains(&path.as_str()) || path.starts_with("owl/")) => {
-                return Err(Finding::form(path, 0..0, format!("`{path}` is no part of a generated crate")));
+            None if !(own.contains(&path.as_str())
+                || INERT.contains(&path.as_str())
+                || path.starts_with("owl/")) =>
+            {
+                return Err(Finding::form(
+                    path,
+                    0..0,
+                    format!("`{path}` is no part of a generated crate"),
+                ));
             }
             _ => {}
         }
@@ -72,7 +90,8 @@ fn check_layout(files: &Files) -> Result<(), Finding> {
 
 fn is_as_shipped(path: &str, text: &str, shipped: &str) -> bool {
     match path.ends_with("/Cargo.toml") {
-        true => manifest::without_identity(text).is_some_and(|it| Some(it) == manifest::without_identity(shipped)),
+        true => manifest::without_identity(text)
+            .is_some_and(|it| Some(it) == manifest::without_identity(shipped)),
         false => text == shipped,
     }
 }
@@ -80,7 +99,8 @@ fn is_as_shipped(path: &str, text: &str, shipped: &str) -> bool {
 fn check_cargo_files(files: &Files) -> Result<(), Finding> {
     let text = |path| files.text(path).unwrap_or_default();
     let parse = |path, text: &str| {
-        text.parse::<toml::Table>().map_err(|error| Finding::form(path, error.span().unwrap_or(0..0), error.message()))
+        text.parse::<toml::Table>()
+            .map_err(|error| Finding::form(path, error.span().unwrap_or(0..0), error.message()))
     };
     let near = |path, word: String, message: String| {
         Finding::form(path, text(path).find(&word).map_or(0..0, |at| at..at + word.len()), message)
@@ -93,7 +113,8 @@ fn check_cargo_files(files: &Files) -> Result<(), Finding> {
             format!("`[{section}]` is not that of a generated crate"),
         ));
     }
-    let (lock, shipped) = (parse("Cargo.lock", text("Cargo.lock"))?, parse("Cargo.lock", SHIPPED_LOCK)?);
+    let (lock, shipped) =
+        (parse("Cargo.lock", text("Cargo.lock"))?, parse("Cargo.lock", SHIPPED_LOCK)?);
     match manifest::lock_departure(&lock, &shipped) {
         Some(name) => Err(near(
             "Cargo.lock",
@@ -110,7 +131,11 @@ fn check_root(text: &str) -> Checked {
 
 fn function_name(signature: &syn::Signature) -> Checked<Ident> {
     let (name, word) = (&signature.ident, signature.ident.to_string());
-    require(!word.starts_with(char::is_uppercase), name.span(), "the name of a function starts in lower case")?;
+    require(
+        !word.starts_with(char::is_uppercase),
+        name.span(),
+        "the name of a function starts in lower case",
+    )?;
     require(!is_runtime_function(&word), name.span(), "this name would hide one of the runtime's")?;
     Ok(name.clone())
 }
@@ -118,9 +143,13 @@ fn function_name(signature: &syn::Signature) -> Checked<Ident> {
 /// A pattern that binds one immutable variable. A name with a capital could be a constant.
 pub fn plain_binding(pattern: &syn::Pat) -> Option<Ident> {
     match pattern {
-        syn::Pat::Ident(syn::PatIdent { mutability: None, by_ref: None, subpat: None, ident, .. }) => {
-            (!ident.to_string().starts_with(char::is_uppercase)).then(|| ident.clone())
-        }
+        syn::Pat::Ident(syn::PatIdent {
+            mutability: None,
+            by_ref: None,
+            subpat: None,
+            ident,
+            ..
+        }) => (!ident.to_string().starts_with(char::is_uppercase)).then(|| ident.clone()),
         _ => None,
     }
 }
@@ -129,12 +158,16 @@ fn parameters(signature: &syn::Signature) -> Checked<Vec<(Ident, &syn::Type)>> {
     let mut params: Vec<(Ident, &syn::Type)> = Vec::new();
     for input in &signature.inputs {
         let param = match &input.kind {
-            syn::FnArgKind::Typed(param) => plain_binding(&param.pat).map(|name| (name, &*param.ty)),
+            syn::FnArgKind::Typed(param) => {
+                plain_binding(&param.pat).map(|name| (name, &*param.ty))
+            }
             syn::FnArgKind::Receiver(_) => None,
         };
-        let Some((name, of)) = param else { return refuse(signature.ident.span(), "parameters must be plain names") };
-        let is_taken =
-            params.iter().any(|(other, _)| *other == name) || ["old", "finishes", "yields"].iter().any(|it| name == it);
+        let Some((name, of)) = param else {
+            return refuse(signature.ident.span(), "parameters must be plain names");
+        };
+        let is_taken = params.iter().any(|(other, _)| *other == name)
+            || ["old", "finishes", "yields"].iter().any(|it| name == it);
         require(!is_taken, name.span(), "this name is taken")?;
         params.push((name, of));
     }

@@ -7,8 +7,8 @@ use verus_syn::{self as syn, Attribute};
 use super::tokens::{Words, height, screen};
 use crate::fault::{Checked, refuse, require};
 
-/// An item with the tokens that it was read from. Fixed forms are compared with those, so that no clause can hide in
-/// a field of the syntax tree that the gate does not look at.
+/// An item with the tokens that it was read from. Fixed forms are compared with those, so that no
+/// clause can hide in a field of the syntax tree that the gate does not look at.
 pub struct Item {
     pub parsed: syn::Item,
     tokens: Vec<TokenTree>,
@@ -44,9 +44,14 @@ pub struct Module {
 }
 
 pub fn screened(text: &str) -> Checked<TokenStream> {
-    // Rust may skip such a first line where this lexer would not, and the two would then differ on what is a comment.
+    // Rust may skip such a first line where this lexer would not, and the two would then differ on
+    // what is a comment.
     let start = text.trim_start_matches('\u{feff}');
-    require(!start.starts_with("#!") || start.starts_with("#!["), Span::call_site(), "a `#!` line is not allowed")?;
+    require(
+        !start.starts_with("#!") || start.starts_with("#!["),
+        Span::call_site(),
+        "a `#!` line is not allowed",
+    )?;
     let tokens: TokenStream = text.parse().map_err(syn::Error::from)?;
     height(tokens.clone(), 0)?;
     screen(tokens.clone())?;
@@ -54,13 +59,19 @@ pub fn screened(text: &str) -> Checked<TokenStream> {
 }
 
 pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
-    let (mut missing, mut verified, mut ghost, mut interface) = (imports.to_vec(), None, None, None);
+    let (mut missing, mut verified, mut ghost, mut interface) =
+        (imports.to_vec(), None, None, None);
     for item in items.parse2(screened(text)?)? {
         match &item.parsed {
             syn::Item::Use(_) => {
                 let words = item.words().joined("");
-                let Some(position) = missing.iter().position(|import| words == format!("use{import};")) else {
-                    return refuse(item.start(), format!("this file imports exactly `{}`", imports.join("`, `")));
+                let Some(position) =
+                    missing.iter().position(|import| words == format!("use{import};"))
+                else {
+                    return refuse(
+                        item.start(),
+                        format!("this file imports exactly `{}`", imports.join("`, `")),
+                    );
                 };
                 missing.remove(position);
             }
@@ -71,16 +82,31 @@ pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
                     Some("owl_runtime::danger_interface") => &mut interface,
                     _ => return refuse(item.start(), "macros are not allowed"),
                 };
-                require(place.replace(mac.tokens.clone()).is_none(), item.start(), "this macro may be used only once")?;
+                require(
+                    place.replace(mac.tokens.clone()).is_none(),
+                    item.start(),
+                    "this macro may be used only once",
+                )?;
             }
-            _ => return refuse(item.start(), "this item is outside `verus! { }`, where nothing is verified"),
+            _ => {
+                return refuse(
+                    item.start(),
+                    "this item is outside `verus! { }`, where nothing is verified",
+                );
+            }
         }
     }
     if let Some(import) = missing.first() {
         return refuse(Span::call_site(), format!("this file must import `{import}`"));
     }
-    let Some(verified) = verified else { return refuse(Span::call_site(), "this file has no `verus! { }`") };
-    Ok(Module { items: items.parse2(verified)?, ghost_items: items.parse2(ghost.unwrap_or_default())?, interface })
+    let Some(verified) = verified else {
+        return refuse(Span::call_site(), "this file has no `verus! { }`");
+    };
+    Ok(Module {
+        items: items.parse2(verified)?,
+        ghost_items: items.parse2(ghost.unwrap_or_default())?,
+        interface,
+    })
 }
 
 fn items(input: ParseStream) -> syn::Result<Vec<Item>> {
@@ -103,6 +129,10 @@ fn items(input: ParseStream) -> syn::Result<Vec<Item>> {
 
 /// As in `rt::concat`, unless the path starts with `::` or has type arguments.
 pub fn path_words(path: &syn::Path) -> Option<String> {
-    let words = path.segments.iter().map(|part| part.arguments.is_none().then(|| part.ident.to_string()));
-    words.collect::<Option<Vec<_>>>().filter(|_| path.leading_colon.is_none()).map(|words| words.join("::"))
+    let words =
+        path.segments.iter().map(|part| part.arguments.is_none().then(|| part.ident.to_string()));
+    words
+        .collect::<Option<Vec<_>>>()
+        .filter(|_| path.leading_colon.is_none())
+        .map(|words| words.join("::"))
 }

@@ -1,20 +1,23 @@
-//! Checks on raw tokens, which see every attribute wherever a parser might put it, and comparison with fixed forms.
+//! Checks on raw tokens, which see every attribute wherever a parser might put it, and comparison
+//! with fixed forms.
 
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 
 use crate::fault::{Checked, refuse, require};
 
-/// At the compiler's limits, 56 nested branches of 255 arms come to 44,000, and 1,000 effects in a row to 12,000.
+/// At the compiler's limits, 56 nested branches of 255 arms come to 44,000, and 1,000 effects in a
+/// row to 12,000.
 const HIGHEST: usize = 60_000;
 /// A parser takes more stack for a pair of brackets, `<` and `>` too, than for an operator.
 const INSIDE_BRACKETS: usize = 3;
 
 const FORBIDDEN_WORDS: &[&str] = &["unsafe", "extern", "assume", "admit", "axiom", "uninterp"];
 
-const ATTRIBUTES: &[&str] = &["derive(Debug)", "forbid(unsafe_code)", "inline", "must_use", "verifier::spinoff_prover"];
+const ATTRIBUTES: &[&str] =
+    &["derive(Debug)", "forbid(unsafe_code)", "inline", "must_use", "verifier::spinoff_prover"];
 
-/// Bounds the height of the syntax tree before a parser recurses into it. Operators and keywords nest without brackets,
-/// so their levels add up until the statement or item ends.
+/// Bounds the height of the syntax tree before a parser recurses into it. Operators and keywords
+/// nest without brackets, so their levels add up until the statement or item ends.
 pub fn height(stream: TokenStream, depth: usize) -> Checked<usize> {
     let (mut highest, mut in_a_row, mut below) = (0, 0, 0);
     let mut tokens = stream.into_iter().peekable();
@@ -24,10 +27,12 @@ pub fn height(stream: TokenStream, depth: usize) -> Checked<usize> {
         }
         in_a_row += usize::from(is_a_level(&token, tokens.peek()));
         in_a_row += if is_punct(&token, '<') { INSIDE_BRACKETS } else { 0 };
-        let at = if let TokenTree::Group(group) = &token { group.span_open() } else { token.span() };
+        let at =
+            if let TokenTree::Group(group) = &token { group.span_open() } else { token.span() };
         require(depth + in_a_row + below < HIGHEST, at, "this is nested too deeply")?;
         if let TokenTree::Group(group) = token {
-            below = below.max(INSIDE_BRACKETS + height(group.stream(), depth + in_a_row + INSIDE_BRACKETS)?);
+            below = below
+                .max(INSIDE_BRACKETS + height(group.stream(), depth + in_a_row + INSIDE_BRACKETS)?);
         }
         highest = highest.max(in_a_row + below);
     }
@@ -42,7 +47,9 @@ fn is_a_level(token: &TokenTree, next: Option<&TokenTree>) -> bool {
         TokenTree::Literal(_) => false,
         TokenTree::Punct(punct) if punct.as_char() == '=' => !is_before('>'),
         TokenTree::Punct(punct) => !",:;".contains(punct.as_char()),
-        TokenTree::Ident(word) => !(word == "else" || is_before(':') || matches!(next, Some(TokenTree::Group(_)))),
+        TokenTree::Ident(word) => {
+            !(word == "else" || is_before(':') || matches!(next, Some(TokenTree::Group(_))))
+        }
     }
 }
 
@@ -55,7 +62,11 @@ pub fn screen(stream: TokenStream) -> Checked {
                 let Some(TokenTree::Group(attribute)) = tokens.next() else {
                     return refuse(hash.span(), "a stray `#`");
                 };
-                require(is_harmless(&attribute), attribute.span(), "this attribute is not allowed")?;
+                require(
+                    is_harmless(&attribute),
+                    attribute.span(),
+                    "this attribute is not allowed",
+                )?;
             }
             // The `verus!` macro would read these two tokens as one.
             TokenTree::Punct(not) if not.as_char() == '!' => {
@@ -65,7 +76,11 @@ pub fn screen(stream: TokenStream) -> Checked {
             TokenTree::Ident(ident) => {
                 let word = ident.to_string();
                 // Rust takes some different spellings of these for one name.
-                require(word.is_ascii() && !word.starts_with("r#"), ident.span(), "names must be plain ASCII")?;
+                require(
+                    word.is_ascii() && !word.starts_with("r#"),
+                    ident.span(),
+                    "names must be plain ASCII",
+                )?;
                 if FORBIDDEN_WORDS.contains(&word.as_str()) {
                     return refuse(ident.span(), format!("`{word}` is not allowed"));
                 }
@@ -124,7 +139,8 @@ impl Words {
                 self.extend(group.stream());
                 self.0.push((close.into(), group.span_close()));
             } else {
-                let ends_list = |next: &TokenTree| matches!(next, TokenTree::Ident(word) if word == "ensures");
+                let ends_list =
+                    |next: &TokenTree| matches!(next, TokenTree::Ident(word) if word == "ensures");
                 if !(is_punct(&token, ',') && tokens.peek().is_none_or(ends_list)) {
                     self.0.push((token.to_string(), token.span()));
                 }
@@ -146,8 +162,10 @@ impl Words {
         if self.iter().eq(expected.iter()) {
             return Ok(());
         }
-        let agreed = self.iter().zip(expected.iter()).take_while(|(own, other)| own == other).count();
-        let at = self.0.get(agreed).or(self.0.last()).map_or_else(Span::call_site, |(_, span)| *span);
+        let agreed =
+            self.iter().zip(expected.iter()).take_while(|(own, other)| own == other).count();
+        let at =
+            self.0.get(agreed).or(self.0.last()).map_or_else(Span::call_site, |(_, span)| *span);
         refuse(at, format!("{what} must be `{form}`"))
     }
 }

@@ -4,7 +4,8 @@ use owl_validate::{CODE, LIBRARY, SPEC};
 
 use crate::Expected::{self, *};
 
-/// A name, what is expected, and the replacements: file, old text, new text. Empty old text stands for the file's start.
+/// A name, what is expected, and the replacements: file, old text, new text. Empty old text stands
+/// for the file's start.
 pub type Case = (&'static str, Expected, &'static [(&'static str, &'static str, &'static str)]);
 
 pub const SEND: &str = "io.send(&frame, &rt::anywhere())?;";

@@ -1,4 +1,5 @@
-//! Both verifiers on edits of a hand-written crate. Those with Verus are ignored where it is not installed.
+//! Both verifiers on edits of a hand-written crate. Those with Verus are ignored where it is not
+//! installed.
 
 mod cases;
 mod oversized;
@@ -20,15 +21,19 @@ pub enum Expected {
     Malformed(&'static str),
 }
 
-const MANIFEST: &str =
-    "[package]\nname = \"sample\"\nedition = \"2024\"\n[dependencies]\nowl-runtime = { path = \"runtime\" }\n";
+const MANIFEST: &str = "[package]\nname = \"sample\"\nedition = \
+                        \"2024\"\n[dependencies]\nowl-runtime = { path = \"runtime\" }\n";
 
 fn original() -> Files {
-    let lock = include_str!("../../../owl-package/templates/Cargo.lock.in").replace("@NAME@", "sample");
+    let lock =
+        include_str!("../../../owl-package/templates/Cargo.lock.in").replace("@NAME@", "sample");
     let own = [
         ("Cargo.toml", MANIFEST),
         ("Cargo.lock", &lock),
-        (LIBRARY, "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::root::*;"),
+        (
+            LIBRARY,
+            "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::root::*;",
+        ),
         (SPEC, include_str!("spec.rs.txt")),
         (CODE, include_str!("code.rs.txt")),
     ];
@@ -53,12 +58,17 @@ fn edited(changes: &[(&str, &str, &str)]) -> Files {
 fn with_builtin(files: &Files, expected: Expected) {
     let report = verify(files, &Plan::Builtin);
     let said = format!("{:#?}", report.diagnostics);
-    let (Expected::Wrong(words) | Expected::WithinContract(words) | Expected::Malformed(words)) = expected else {
+    let (Expected::Wrong(words) | Expected::WithinContract(words) | Expected::Malformed(words)) =
+        expected
+    else {
         return assert_eq!(report.verdict(), Verdict::Accepted, "{said}");
     };
     assert_eq!(report.verdict(), Verdict::Rejected, "{said}");
     assert_eq!(report.opinions.is_empty(), matches!(expected, Expected::Malformed(_)), "{said}");
-    assert!(report.diagnostics.iter().any(|diagnostic| diagnostic.message.contains(words)), "{said}");
+    assert!(
+        report.diagnostics.iter().any(|diagnostic| diagnostic.message.contains(words)),
+        "{said}"
+    );
 }
 
 fn with_both(files: &Files, expected: Expected, verus: Verus) {

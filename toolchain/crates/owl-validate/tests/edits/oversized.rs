@@ -1,5 +1,5 @@
-//! Texts that would take all of the stack, the memory or the day. Each must end in a short refusal, and the largest
-//! that the compiler writes must not.
+//! Texts that would take all of the stack, the memory or the day. Each must end in a short refusal,
+//! and the largest that the compiler writes must not.
 
 use libtest_mimic::Trial;
 use owl_diagnostics::Verdict;
@@ -11,9 +11,14 @@ use crate::{Expected, edited, with_builtin};
 const MANY: usize = 70_000;
 const ITEMS: &str = "verus! {";
 
-fn refused(name: &str, words: &'static str, changes: Vec<(&'static str, &'static str, String)>) -> Trial {
+fn refused(
+    name: &str,
+    words: &'static str,
+    changes: Vec<(&'static str, &'static str, String)>,
+) -> Trial {
     Trial::test(format!("oversized: {name}"), move || {
-        let changes: Vec<_> = changes.iter().map(|(path, old, new)| (*path, *old, new.as_str())).collect();
+        let changes: Vec<_> =
+            changes.iter().map(|(path, old, new)| (*path, *old, new.as_str())).collect();
         let report = verify(&edited(&changes), &Plan::Builtin);
         assert_ne!(report.verdict(), Verdict::Accepted);
         let message = &report.diagnostics[0].message;
@@ -26,11 +31,17 @@ fn in_body(name: &str, words: &'static str, statements: String) -> Trial {
     refused(name, words, vec![(CODE, SEND, format!("{statements} {SEND}"))])
 }
 
-/// Each of sixty items uses the one before it twice. The function `f60` of the code then returns its argument.
+/// Each of sixty items uses the one before it twice. The function `f60` of the code then returns
+/// its argument.
 fn doubling(name: &str, first: &str, next: fn(usize) -> String, of: &str) -> Trial {
     let items: String = (0..60).map(next).collect();
-    let function = format!("pub fn f60(x: {of}) -> (r: {of}) ensures r.val() == crate::spec::f60(x.val()) {{ x }}");
-    let changes = vec![(SPEC, ITEMS, format!("{ITEMS} {first} {items}")), (CODE, ITEMS, format!("{ITEMS} {function}"))];
+    let function = format!(
+        "pub fn f60(x: {of}) -> (r: {of}) ensures r.val() == crate::spec::f60(x.val()) {{ x }}"
+    );
+    let changes = vec![
+        (SPEC, ITEMS, format!("{ITEMS} {first} {items}")),
+        (CODE, ITEMS, format!("{ITEMS} {function}")),
+    ];
     refused(name, "too many paths", changes)
 }
 
@@ -59,7 +70,8 @@ pub fn trials() -> Vec<Trial> {
     let twice = "let a = rt::concat(rt::share(&a), &a);".repeat(12);
     let effects = nest("step(receive(), |x: Value| {", "done(x)", "})", 1000);
     let cases = "if is_case(x, 1) { done(x) } else ".repeat(254) + "{";
-    let arms = format!("match Order::Stop {{ {} Order::Stop => {{", "Order::Use(_) => {}".repeat(254));
+    let arms =
+        format!("match Order::Stop {{ {} Order::Stop => {{", "Order::Use(_) => {}".repeat(254));
     vec![
         accepted_tree("the most effects, in the most branches", nest(&cases, &effects, "}", 56)),
         accepted_statement("the most arms", nest(&arms, "", "} }", 56)),
@@ -74,16 +86,26 @@ pub fn trials() -> Vec<Trial> {
             "rows inside rows",
             (0..10).fold("id".into(), |inner, _| format!("({inner}){}", ".a".repeat(MANY / 10))),
         ),
-        in_body("a type that doubles", "too large", format!("let a = count; {}", "let a = (a, a);".repeat(60))),
+        in_body(
+            "a type that doubles",
+            "too large",
+            format!("let a = count; {}", "let a = (a, a);".repeat(60)),
+        ),
         in_body(
             "a deep value",
             "too many paths",
-            format!("let a = rt::has_length(id, 1); {} if a {{}}", "let a = !!!!!!!!!!a;".repeat(MANY / 5)),
+            format!(
+                "let a = rt::has_length(id, 1); {} if a {{}}",
+                "let a = !!!!!!!!!!a;".repeat(MANY / 5)
+            ),
         ),
         in_body(
             "a wide value",
             "wrong operand",
-            format!("let a = rt::share(id); {twice} let a = rt::xor(&a, &a); {twice} io.send(&a, &rt::anywhere())?;"),
+            format!(
+                "let a = rt::share(id); {twice} let a = rt::xor(&a, &a); {twice} io.send(&a, \
+                 &rt::anywhere())?;"
+            ),
         ),
         doubling(
             "a function that doubles",

@@ -1,9 +1,10 @@
 //! Key cycles. The cryptographic assumptions say nothing of a key that protects itself.
 //!
-//! [`Protection`] has one node for all instances of a name. A cycle there is an error unless the indices rule it out.
-//! They do if every chain of keys that the payload types allow comes to an end: `k<i, j>` may protect `k<i, i>` where
-//! `i` and `j` differ. The chains that are followed are those of declared keys that hold each other as `Name(…)`. A
-//! label such as `Data<[k]>` admits whatever flows to it, on any condition, so a cycle through one always counts.
+//! [`Protection`] has one node for all instances of a name. A cycle there is an error unless the
+//! indices rule it out. They do if every chain of keys that the payload types allow comes to an
+//! end: `k<i, j>` may protect `k<i, i>` where `i` and `j` differ. The chains that are followed are
+//! those of declared keys that hold each other as `Name(…)`. A label such as `Data<[k]>` admits
+//! whatever flows to it, on any condition, so a cycle through one always counts.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +17,8 @@ use crate::env::Entry;
 use crate::rules::types;
 use crate::term::{Name, NameType, Type, TypeKind};
 
-/// A chain that goes on for this many links beyond one for each key on a cycle is taken never to end.
+/// A chain that goes on for this many links beyond one for each key on a cycle is taken never to
+/// end.
 const SPARE_LINKS: usize = 8;
 /// The steps of fuel that one link costs, so that chains which multiply end as too complex.
 const LINK_COST: u64 = 2_000;
@@ -31,7 +33,8 @@ struct Chains<'g> {
 pub fn key_cycle(cx: &mut Checker, graph: &Protection) -> Option<(Diagnostic, BTreeSet<MemberId>)> {
     let cycle = graph.cycle(|_| true)?;
     let chains = Chains { graph, cyclic: graph.cyclic_part() };
-    let endless: BTreeSet<_> = chains.cyclic.iter().filter(|key| !every_chain_ends(cx, key, &chains)).collect();
+    let endless: BTreeSet<_> =
+        chains.cyclic.iter().filter(|key| !every_chain_ends(cx, key, &chains)).collect();
     if endless.is_empty() {
         return None;
     }
@@ -40,9 +43,15 @@ pub fn key_cycle(cx: &mut Checker, graph: &Protection) -> Option<(Diagnostic, BT
         [] => format!("`{}`", cx.path(secret.root)),
         _ => format!("a key derived from `{}`", cx.path(secret.root)),
     };
-    let (first, _, last) = *cycle.iter().max_by_key(|(from, _, edge)| (edge.span, from.picks.is_empty()))?;
-    let error = Diagnostic::error("key-cycle", last.span, format!("{} is among what it protects", show(first)));
-    let error = error.with_help("no cryptographic assumption covers a key cycle; use another key for one link");
+    let (first, _, last) =
+        *cycle.iter().max_by_key(|(from, _, edge)| (edge.span, from.picks.is_empty()))?;
+    let error = Diagnostic::error(
+        "key-cycle",
+        last.span,
+        format!("{} is among what it protects", show(first)),
+    );
+    let error = error
+        .with_help("no cryptographic assumption covers a key cycle; use another key for one link");
     let error = cycle.iter().fold(error, |error, (from, to, edge)| {
         error.with_step(edge.span, format!("{} protects {}", show(from), show(to)))
     });
@@ -50,7 +59,9 @@ pub fn key_cycle(cx: &mut Checker, graph: &Protection) -> Option<(Diagnostic, BT
 }
 
 fn every_chain_ends(cx: &mut Checker, key: &Secret, chains: &Chains) -> bool {
-    let (&Entry::BaseName { ty, .. }, []) = (cx.scope().get(key.root), &key.picks[..]) else { return false };
+    let (&Entry::BaseName { ty, .. }, []) = (cx.scope().get(key.root), &key.picks[..]) else {
+        return false;
+    };
     cx.scoped(|cx| {
         let name = Name::declared(key.root, &cx.context.fresh_indices(ty.indices));
         ends_from_key(cx, name, chains.cyclic.len() + SPARE_LINKS, chains)
@@ -61,20 +72,30 @@ fn ends_from_key(cx: &mut Checker, key: Name, links: usize, chains: &Chains) -> 
     let payload = cx.scope().name_type(key).and_then(NameType::payload);
     cx.spend(LINK_COST).is_ok()
         && (cx.is_unreachable()
-            || (links > 0 && payload.is_some_and(|payload| ends_from_type(cx, payload, links - 1, chains))))
+            || (links > 0
+                && payload.is_some_and(|payload| ends_from_type(cx, payload, links - 1, chains))))
 }
 
 fn ends_from_type(cx: &mut Checker, ty: Type, links: usize, chains: &Chains) -> bool {
     let label = types::covering_label(cx, ty);
-    if !chains.graph.secrets_in(cx.scope(), label).iter().any(|secret| chains.cyclic.contains(secret)) {
+    if !chains
+        .graph
+        .secrets_in(cx.scope(), label)
+        .iter()
+        .any(|secret| chains.cyclic.contains(secret))
+    {
         return true;
     }
     let ty = cx.scope().expand(ty);
     cx.scoped(|cx| match *ty.kind() {
-        TypeKind::Name { name } if !cx.scope().follow(name).is_derived() => ends_from_key(cx, name, links, chains),
-        TypeKind::If { condition, then, otherwise } => [(true, then), (false, otherwise)]
-            .into_iter()
-            .all(|(value, arm)| cx.in_case(condition, value, |cx| ends_from_type(cx, arm, links, chains))),
+        TypeKind::Name { name } if !cx.scope().follow(name).is_derived() => {
+            ends_from_key(cx, name, links, chains)
+        }
+        TypeKind::If { condition, then, otherwise } => {
+            [(true, then), (false, otherwise)].into_iter().all(|(value, arm)| {
+                cx.in_case(condition, value, |cx| ends_from_type(cx, arm, links, chains))
+            })
+        }
         TypeKind::Refined { base, fact } => {
             let value = cx.context.fresh_value(base);
             cx.context.assume(fact.of(value));
@@ -82,7 +103,8 @@ fn ends_from_type(cx: &mut Checker, ty: Type, links: usize, chains: &Chains) -> 
         }
         _ => {
             let parts = types::components(cx, ty);
-            !parts.is_empty() && parts.into_iter().all(|part| ends_from_type(cx, part, links, chains))
+            !parts.is_empty()
+                && parts.into_iter().all(|part| ends_from_type(cx, part, links, chains))
         }
     })
 }

@@ -58,43 +58,66 @@ pub fn declaration<'p>(cx: &mut Checker<'p>, decl: &'p Decl) -> Checked<Declared
         DeclKind::Locality { .. } | DeclKind::UninterpretedFunc { .. } => Declared::default(),
         DeclKind::Name { id, indices, body } => names::name(cx, *id, indices, body, span)?,
         DeclKind::NameType { indices, params, body, .. } => {
-            let (indices, params) = (formation::bind_indices(cx, indices), formation::bind_ghost_values(cx, params));
+            let (indices, params) =
+                (formation::bind_indices(cx, indices), formation::bind_ghost_values(cx, params));
             Entry::NameTypeAlias(formation::name_type(cx, body)?.bind(&indices, &params)).into()
         }
-        DeclKind::Odh { id, indices, names, table } => names::odh(cx, *id, indices, names, table, span)?,
+        DeclKind::Odh { id, indices, names, table } => {
+            names::odh(cx, *id, indices, names, table, span)?
+        }
         DeclKind::Counter { indices, locality, .. } => {
             let indices = formation::bind_indices(cx, indices);
             Entry::Counter(formation::locality(cx, locality)?.bind(&indices, &[])).into()
         }
-        DeclKind::Table { ty, locality, .. } => {
-            Entry::Table { ty: formation::ty(cx, ty)?, locality: formation::locality(cx, locality)? }.into()
+        DeclKind::Table { ty, locality, .. } => Entry::Table {
+            ty: formation::ty(cx, ty)?,
+            locality: formation::locality(cx, locality)?,
         }
-        DeclKind::Corr { indices, values, from, to } => corruption_rule(cx, indices, values, |cx| {
-            Ok(vec![Corruption { from: formation::label(cx, from)?, to: formation::label(cx, to)? }])
-        })?,
-        DeclKind::CorrGroup { indices, values, labels } => corruption_rule(cx, indices, values, |cx| {
-            let labels = labels.iter().map(|label| formation::label(cx, label)).collect::<Checked<Vec<_>>>()?;
-            let to = Label::join(labels.iter().copied());
-            Ok(labels.into_iter().map(|from| Corruption { from, to }).collect())
-        })?,
+        .into(),
+        DeclKind::Corr { indices, values, from, to } => {
+            corruption_rule(cx, indices, values, |cx| {
+                Ok(vec![Corruption {
+                    from: formation::label(cx, from)?,
+                    to: formation::label(cx, to)?,
+                }])
+            })?
+        }
+        DeclKind::CorrGroup { indices, values, labels } => {
+            corruption_rule(cx, indices, values, |cx| {
+                let labels = labels
+                    .iter()
+                    .map(|label| formation::label(cx, label))
+                    .collect::<Checked<Vec<_>>>()?;
+                let to = Label::join(labels.iter().copied());
+                Ok(labels.into_iter().map(|from| Corruption { from, to }).collect())
+            })?
+        }
         DeclKind::Type { definition: None, .. } => Entry::AbstractType.into(),
-        DeclKind::Type { id, definition: Some(definition) } => type_definition(cx, *id, definition)?,
+        DeclKind::Type { id, definition: Some(definition) } => {
+            type_definition(cx, *id, definition)?
+        }
         DeclKind::StandsForAbstractType(id) => {
             let what = format!("`{}` stands for an abstract type, so it", cx.path(*id));
-            types::require_public_length(cx, Type::named(*id, &[]), &what, span).map(|()| Declared::default())?
+            types::require_public_length(cx, Type::named(*id, &[]), &what, span)
+                .map(|()| Declared::default())?
         }
         DeclKind::Struct { id, indices, fields } => struct_declaration(cx, *id, indices, fields)?,
         DeclKind::Enum { indices, variants, .. } => enum_declaration(cx, indices, variants)?,
         DeclKind::Macro { indices, params, body, .. } => {
-            let (indices, params) = (formation::bind_indices(cx, indices), formation::bind_ghost_values(cx, params));
+            let (indices, params) =
+                (formation::bind_indices(cx, indices), formation::bind_ghost_values(cx, params));
             Entry::Macro(formation::value(cx, body)?.bind(&indices, &params)).into()
         }
         DeclKind::Predicate { indices, params, body, .. } => {
-            let (indices, params) =
-                (formation::bind_ghost_indices(cx, indices), formation::bind_ghost_values(cx, params));
+            let (indices, params) = (
+                formation::bind_ghost_indices(cx, indices),
+                formation::bind_ghost_values(cx, params),
+            );
             Entry::Predicate(formation::prop(cx, body)?.bind(&indices, &params)).into()
         }
-        DeclKind::Def(def) => head(cx, def)?.map(|head| Entry::Def(head.signature).into()).unwrap_or_default(),
+        DeclKind::Def(def) => {
+            head(cx, def)?.map(|head| Entry::Def(head.signature).into()).unwrap_or_default()
+        }
     })
 }
 
@@ -108,27 +131,34 @@ pub fn declare(cx: &mut Checker, id: Option<MemberId>, declared: Declared) {
     declared.odh_use.into_iter().for_each(|odh| env.add_odh(cx.site.module, from, odh));
 }
 
-/// `corr L ==> M` gives the axiom `L <= adv ==> M <= adv`. It narrows the adversaries of which anything is proved, and
-/// the report lists it.
+/// `corr L ==> M` gives the axiom `L <= adv ==> M <= adv`. It narrows the adversaries of which
+/// anything is proved, and the report lists it.
 fn corruption_rule<'p>(
     cx: &mut Checker<'p>,
     indices: &[Var],
     values: &[Var],
     rules: impl FnOnce(&mut Checker<'p>) -> Checked<Vec<Corruption>>,
 ) -> Checked<Declared> {
-    let (indices, values) = (formation::bind_ghost_indices(cx, indices), formation::bind_ghost_values(cx, values));
+    let (indices, values) =
+        (formation::bind_ghost_indices(cx, indices), formation::bind_ghost_values(cx, values));
     let corruptions = rules(cx)?;
     let mut axioms = Vec::new();
     for &Corruption { from, to } in &corruptions {
         let others = to.atoms().into_iter().filter(|&atom| atom != from);
-        axioms.extend(others.map(|atom| from.is_public().implies(atom.is_public()).for_all(&values).for_all(&indices)));
+        axioms.extend(others.map(|atom| {
+            from.is_public().implies(atom.is_public()).for_all(&values).for_all(&indices)
+        }));
     }
     Ok(Declared { axioms, corruptions, ..Declared::default() })
 }
 
-/// An abbreviation. If it completes an abstract type, it must have all that was taken of that: it is plain, its length
-/// is public, and `#t#` covers it.
-fn type_definition<'p>(cx: &mut Checker<'p>, id: MemberId, definition: &'p ir::Type) -> Checked<Declared> {
+/// An abbreviation. If it completes an abstract type, it must have all that was taken of that: it
+/// is plain, its length is public, and `#t#` covers it.
+fn type_definition<'p>(
+    cx: &mut Checker<'p>,
+    id: MemberId,
+    definition: &'p ir::Type,
+) -> Checked<Declared> {
     let ty = formation::ty(cx, definition)?;
     let mut declared = Declared::from(Entry::TypeAlias(ty));
     if matches!(cx.scope().get(id), Entry::AbstractType) {
@@ -153,7 +183,8 @@ fn struct_declaration<'p>(
     written: &'p [ir::Field],
 ) -> Checked<Declared> {
     let indices = formation::bind_ghost_indices(cx, indices);
-    let (mut field_names, mut fields, mut earlier, mut opened) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut field_names, mut fields, mut earlier, mut opened) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for field in written {
         let ty = formation::ty(cx, &field.ty)?;
         cx.scoped(|cx| types::require_storable(cx, ty, field.ty.span))?;
@@ -163,10 +194,15 @@ fn struct_declaration<'p>(
         earlier.push(value);
         opened.push((value, ty));
     }
-    Ok(Entry::Struct(Struct { field_names, fields, layout: types::struct_layout(cx, id, &opened) }).into())
+    Ok(Entry::Struct(Struct { field_names, fields, layout: types::struct_layout(cx, id, &opened) })
+        .into())
 }
 
-fn enum_declaration<'p>(cx: &mut Checker<'p>, indices: &[Var], written: &'p [ir::Variant]) -> Checked<Declared> {
+fn enum_declaration<'p>(
+    cx: &mut Checker<'p>,
+    indices: &[Var],
+    written: &'p [ir::Variant],
+) -> Checked<Declared> {
     let indices = formation::bind_ghost_indices(cx, indices);
     let (mut variants, mut payloads) = (Vec::new(), Vec::new());
     for variant in written {
@@ -192,7 +228,8 @@ pub fn head<'p>(cx: &mut Checker<'p>, def: &'p Def) -> Checked<Option<Head>> {
         typed.push((cx.site.var(param.var).name.clone(), ty.bind(&indices, &params)));
         params.push(formation::bind(cx, param.var, ty));
     }
-    let (requires, result) = (formation::prop(cx, &written.requires)?, formation::ty(cx, &written.result)?);
+    let (requires, result) =
+        (formation::prop(cx, &written.requires)?, formation::ty(cx, &written.result)?);
     let signature = Signature {
         locality: locality.bind(&indices, &[]),
         params: typed,

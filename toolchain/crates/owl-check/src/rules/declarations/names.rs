@@ -10,8 +10,9 @@ use crate::env::{Entry, Odh, OdhUse, Scope};
 use crate::rules::{formation, types};
 use crate::term::*;
 
-/// A base name gives the axioms of [`flow_axioms`]. An abbreviation that completes an abstract name gives the axioms
-/// that the two have one value and one label, since earlier declarations still speak of the abstract one.
+/// A base name gives the axioms of [`flow_axioms`]. An abbreviation that completes an abstract name
+/// gives the axioms that the two have one value and one label, since earlier declarations still
+/// speak of the abstract one.
 pub fn name<'p>(
     cx: &mut Checker<'p>,
     id: MemberId,
@@ -25,7 +26,10 @@ pub fn name<'p>(
         NameBody::Abstract => (Entry::AbstractName, Vec::new()),
         NameBody::Base { ty, localities } => {
             let ty = formation::name_type(cx, ty)?;
-            let holders = localities.iter().map(|at| formation::locality(cx, at)).collect::<Checked<Vec<_>>>()?;
+            let holders = localities
+                .iter()
+                .map(|at| formation::locality(cx, at))
+                .collect::<Checked<Vec<_>>>()?;
             let holders = Bind::over(&indices, &[], &holders.into());
             (Entry::BaseName { ty: ty.bind(&indices, &[]), holders }, flow_axioms(cx, name, ty))
         }
@@ -37,28 +41,48 @@ pub fn name<'p>(
             }
             let params = formation::bind_ghost_values(cx, params);
             let target = formation::name(cx, target)?;
-            let axioms = if is_completion { completion(cx, id, name, target, span)? } else { Vec::new() };
+            let axioms =
+                if is_completion { completion(cx, id, name, target, span)? } else { Vec::new() };
             (Entry::NameAlias(target.bind(&indices, &params)), axioms)
         }
     };
-    Ok(Declared { axioms: axioms.into_iter().map(|axiom| axiom.for_all(&indices)).collect(), ..entry.into() })
+    Ok(Declared {
+        axioms: axioms.into_iter().map(|axiom| axiom.for_all(&indices)).collect(),
+        ..entry.into()
+    })
 }
 
-fn completion(cx: &Checker, id: MemberId, name: Name, target: Name, span: Span) -> Checked<Vec<Prop>> {
+fn completion(
+    cx: &Checker,
+    id: MemberId,
+    name: Name,
+    target: Name,
+    span: Span,
+) -> Checked<Vec<Prop>> {
     let flaw = match target.as_derived() {
-        // A def could have given that name to any bytes that equal it, whatever its name type turns out to be.
+        // A def could have given that name to any bytes that equal it, whatever its name type turns
+        // out to be.
         Some(_) if cx.scope().has_bodies() => "once a def has a body",
         // An abstract name is taken never to be guessed, and a short slice can be.
         Some((slice, _)) if is_short(slice_length(slice)) => "of under 16 bytes",
         _ => {
             let (ours, theirs) = (name.label(), target.label());
-            return Ok(vec![name.value().equals(target.value()), ours.flows_to(theirs), theirs.flows_to(ours)]);
+            return Ok(vec![
+                name.value().equals(target.value()),
+                ours.flows_to(theirs),
+                theirs.flows_to(ours),
+            ]);
         }
     };
-    Err(cx.error("completion-mismatch", span, format!("`{}` cannot turn out to be a derived name {flaw}", cx.path(id))))
+    Err(cx.error(
+        "completion-mismatch",
+        span,
+        format!("`{}` cannot turn out to be a derived name {flaw}", cx.path(id)),
+    ))
 }
 
-/// `[T] <= [n]` for a key `n` that protects `T`, and the same of each key that a case of its table derives.
+/// `[T] <= [n]` for a key `n` that protects `T`, and the same of each key that a case of its table
+/// derives.
 fn flow_axioms(cx: &mut Checker, name: Name, ty: NameType) -> Vec<Prop> {
     let Some(table) = ty.table() else { return types::payload_flows(cx, name, ty).conjuncts() };
     cx.scoped(|cx| {
@@ -68,18 +92,24 @@ fn flow_axioms(cx: &mut Checker, name: Name, ty: NameType) -> Vec<Prop> {
         for case in table.cases_for(other, info, key).iter() {
             let indices = cx.context.fresh_indices(case.indices);
             let case = case.at(&indices);
-            // The table of a corrupt key says nothing: another key of the same call may decide the output.
+            // The table of a corrupt key says nothing: another key of the same call may decide the
+            // output.
             let applies = name.secret().and(case.condition);
             for (pick, output) in case.row.iter().enumerate() {
                 let below = flow_axioms(cx, case.name(pick, inputs), output.ty).into_iter();
-                axioms.extend(below.map(|axiom| applies.implies(axiom).for_all(&indices).for_all(&[other, info])));
+                axioms.extend(
+                    below.map(|axiom| {
+                        applies.implies(axiom).for_all(&indices).for_all(&[other, info])
+                    }),
+                );
             }
         }
         axioms
     })
 }
 
-/// An `odh` gives a table to the secret of two `DH` names, and adds its cases to the meaning of `in_odh`.
+/// An `odh` gives a table to the secret of two `DH` names, and adds its cases to the meaning of
+/// `in_odh`.
 pub fn odh<'p>(
     cx: &mut Checker<'p>,
     id: MemberId,
@@ -89,10 +119,15 @@ pub fn odh<'p>(
     span: Span,
 ) -> Checked<Declared> {
     let indices = formation::bind_indices(cx, indices);
-    let (first, second) =
-        (formation::name_of_kind(cx, first, Keyword::Dh)?, formation::name_of_kind(cx, second, Keyword::Dh)?);
+    let (first, second) = (
+        formation::name_of_kind(cx, first, Keyword::Dh)?,
+        formation::name_of_kind(cx, second, Keyword::Dh)?,
+    );
     let table = formation::table(cx, KeyPosition::Ikm, table, span)?;
-    let odh = Odh { names: Bind::over(&indices, &[], &[first, second]), table: Bind::over(&indices, &[], &table) };
+    let odh = Odh {
+        names: Bind::over(&indices, &[], &[first, second]),
+        table: Bind::over(&indices, &[], &table),
+    };
     require_one_table(cx, odh.names, &indices, span)?;
 
     let ([salt, secret, info], key) = (cx.context.fresh_ghosts(), first.shared_with(second));
@@ -101,15 +136,22 @@ pub fn odh<'p>(
         case.at(&own).condition.for_some(&own)
     }));
     if speaks_of_odh(cx.scope(), applies) {
-        let message = "the conditions of an `odh` define `in_odh`, so they cannot use it".to_owned();
+        let message =
+            "the conditions of an `odh` define `in_odh`, so they cannot use it".to_owned();
         return Err(cx.error("circular-odh", span, message));
     }
     let prop = secret.equals(key).and(applies).for_some(&indices).bind(&[], &[salt, secret, info]);
     Ok(Declared { odh_use: Some(OdhUse { id, span, prop }), ..Entry::Odh(odh).into() })
 }
 
-/// No Diffie-Hellman secret has two tables: not from two declarations, nor from two instances of one.
-fn require_one_table(cx: &mut Checker, names: Bind<[Name; 2]>, indices: &[Index], span: Span) -> Checked<()> {
+/// No Diffie-Hellman secret has two tables: not from two declarations, nor from two instances of
+/// one.
+fn require_one_table(
+    cx: &mut Checker,
+    names: Bind<[Name; 2]>,
+    indices: &[Index],
+    span: Span,
+) -> Checked<()> {
     let [x, y] = names.at(indices).map(Name::value);
     let is_same = |theirs: [Name; 2]| {
         let [a, b] = theirs.map(Name::value);
@@ -117,7 +159,8 @@ fn require_one_table(cx: &mut Checker, names: Bind<[Name; 2]>, indices: &[Index]
     };
     let others = cx.context.fresh_indices(indices.len());
     cx.require(is_same(names.at(&others)).implies(Index::all_equal(indices, &others)), |cx| {
-        let message = "two instances of this `odh` may share their secret, giving it two tables".to_owned();
+        let message =
+            "two instances of this `odh` may share their secret, giving it two tables".to_owned();
         cx.error("overlapping-cases", span, message)
     })?;
     for earlier in cx.scope().odh(cx.site.module).0 {
@@ -125,7 +168,10 @@ fn require_one_table(cx: &mut Checker, names: Bind<[Name; 2]>, indices: &[Index]
         let others = cx.context.fresh_indices(theirs.indices);
         cx.require(is_same(theirs.at(&others)).negated(), |cx| {
             let message = format!("this `odh` may share its secret with `{}`", cx.path(earlier.id));
-            Box::new(cx.error("overlapping-cases", span, message).with_step(earlier.span, "declared here"))
+            Box::new(
+                cx.error("overlapping-cases", span, message)
+                    .with_step(earlier.span, "declared here"),
+            )
         })?;
     }
     Ok(())

@@ -12,9 +12,12 @@ use rustc_hash::FxHashSet;
 use crate::checker::Checker;
 use crate::env::{Entry, Scope};
 use crate::rules::types;
-use crate::term::{Field, KdfInputs, Label, LabelKind, Name, NameKind, NameType, Table, Term, Value, ValueKind};
+use crate::term::{
+    Field, KdfInputs, Label, LabelKind, Name, NameKind, NameType, Table, Term, Value, ValueKind,
+};
 
-/// A name at any indices, or the label of a type; or what the KDF makes of it, by the outputs taken in turn.
+/// A name at any indices, or the label of a type; or what the KDF makes of it, by the outputs taken
+/// in turn.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Secret {
     pub root: MemberId,
@@ -28,7 +31,8 @@ pub struct Edge {
     pub exposes: bool,
 }
 
-/// An edge leads from a key to what it protects or derives, and from a type to what its values depend on.
+/// An edge leads from a key to what it protects or derives, and from a type to what its values
+/// depend on.
 #[derive(Default)]
 pub struct Protection {
     pub edges: BTreeMap<Secret, BTreeMap<Secret, Edge>>,
@@ -44,22 +48,30 @@ pub struct Protection {
 impl Protection {
     fn connect(&mut self, from: &[Secret], to: &[Secret], edge: Edge) {
         for (from, to) in from.iter().flat_map(|from| to.iter().map(move |to| (from, to))) {
-            self.edges.entry(from.clone()).or_default().entry(to.clone()).or_insert(edge).exposes |= edge.exposes;
+            self.edges
+                .entry(from.clone())
+                .or_default()
+                .entry(to.clone())
+                .or_insert(edge)
+                .exposes |= edge.exposes;
         }
     }
 
     /// What is corrupt whenever this secret is: itself, and what it is strictly derived from.
     pub fn implied_by(&self, secret: &Secret) -> impl Iterator<Item = Secret> {
         std::iter::successors(Some(secret.clone()), |secret| {
-            let (_, earlier) = secret.picks.split_last().filter(|_| self.strict.contains(secret))?;
+            let (_, earlier) =
+                secret.picks.split_last().filter(|_| self.strict.contains(secret))?;
             Some(Secret { root: secret.root, picks: earlier.to_vec() })
         })
     }
 
     /// The edges between the chosen secrets.
     fn graph(&self, is_chosen: impl Fn(&Secret) -> bool) -> DiGraphMap<&Secret, Edge> {
-        let edges =
-            self.edges.iter().flat_map(|(from, targets)| targets.iter().map(move |(to, &edge)| (from, to, edge)));
+        let edges = self
+            .edges
+            .iter()
+            .flat_map(|(from, targets)| targets.iter().map(move |(to, &edge)| (from, to, edge)));
         edges.filter(|(from, to, _)| is_chosen(from) && is_chosen(to)).collect()
     }
 
@@ -74,7 +86,10 @@ impl Protection {
     }
 
     /// One cycle among the chosen secrets, as its edges in order.
-    pub fn cycle(&self, is_chosen: impl Fn(&Secret) -> bool) -> Option<Vec<(&Secret, &Secret, Edge)>> {
+    pub fn cycle(
+        &self,
+        is_chosen: impl Fn(&Secret) -> bool,
+    ) -> Option<Vec<(&Secret, &Secret, Edge)>> {
         let (graph, mut path) = (self.graph(is_chosen), Vec::new());
         let starts = self.edges.keys().filter(|start| graph.contains_node(start));
         let search = depth_first_search(&graph, starts, |event| {
@@ -87,16 +102,20 @@ impl Protection {
             Control::Continue
         });
         let first = search.break_value()?;
-        let cycle: Vec<_> = path.into_iter().skip_while(|&secret| secret != first).chain([first]).collect();
+        let cycle: Vec<_> =
+            path.into_iter().skip_while(|&secret| secret != first).chain([first]).collect();
         Some(cycle.windows(2).map(|link| (link[0], link[1], graph[(link[0], link[1])])).collect())
     }
 
     /// Learns of the derived names that a corruption rule speaks of, though no table may give them.
     pub fn add_rule_subjects(&mut self, scope: Scope, label: Label) {
-        self.derived.extend(sources(scope, label).known.into_iter().filter(|secret| !secret.picks.is_empty()));
+        self.derived.extend(
+            sources(scope, label).known.into_iter().filter(|secret| !secret.picks.is_empty()),
+        );
     }
 
-    /// The secrets that a label is made of. What is derived from unknown bytes may be any derived key.
+    /// The secrets that a label is made of. What is derived from unknown bytes may be any derived
+    /// key.
     pub fn secrets_in(&self, scope: Scope, label: Label) -> Vec<Secret> {
         self.secrets(scope, label, false)
     }
@@ -107,8 +126,15 @@ impl Protection {
         for atom in label.atoms() {
             let Sources { known, unknown } = sources(scope, atom);
             let has_table = is_in_table && known.iter().any(|secret| self.derived.contains(secret));
-            for Unknown { pick, .. } in unknown.into_iter().filter(|unknown| unknown.is_bound || !has_table) {
-                found.extend(self.derived.iter().filter(|secret| secret.picks.last() == Some(&pick)).cloned());
+            for Unknown { pick, .. } in
+                unknown.into_iter().filter(|unknown| unknown.is_bound || !has_table)
+            {
+                found.extend(
+                    self.derived
+                        .iter()
+                        .filter(|secret| secret.picks.last() == Some(&pick))
+                        .cloned(),
+                );
             }
             found.extend(known);
         }
@@ -130,7 +156,8 @@ pub fn add_protection(cx: &mut Checker, graph: &mut Protection, id: MemberId, sp
             add_table(cx, graph, first.shared_with(second), &odh.table.at(&indices), span);
         }
         &Entry::TypeAlias(ty) => {
-            let (own, label) = (Secret { root: id, picks: Vec::new() }, types::covering_label(cx, ty));
+            let (own, label) =
+                (Secret { root: id, picks: Vec::new() }, types::covering_label(cx, ty));
             let mut covered = graph.secrets_in(cx.scope(), label);
             covered.retain(|secret| *secret != own);
             graph.connect(&[own], &covered, Edge { span, exposes: false });
@@ -197,7 +224,9 @@ fn sources(scope: Scope, term: impl Into<Term>) -> Sources {
             continue;
         }
         if let Some(variable) = term.as_variable() {
-            found.unknown.extend(picks.last().map(|&pick| Unknown { is_bound: variable.distance().is_some(), pick }));
+            found.unknown.extend(
+                picks.last().map(|&pick| Unknown { is_bound: variable.distance().is_some(), pick }),
+            );
             continue;
         }
         // The info of a KDF call is public.
@@ -217,7 +246,9 @@ fn sources(scope: Scope, term: impl Into<Term>) -> Sources {
                 found.known.push(Secret { root: id, picks });
                 continue;
             }
-            Term::Value(value) if let ValueKind::Gkdf { slice, inputs } = value.kind() => keys_of(slice, inputs),
+            Term::Value(value) if let ValueKind::Gkdf { slice, inputs } = value.kind() => {
+                keys_of(slice, inputs)
+            }
             Term::Value(value) if let ValueKind::Apply { args, .. } = value.kind() => args.terms(),
             _ => term.parts(),
         };

@@ -14,7 +14,8 @@ use crate::term::{IndexSort, Sorted, Type, TypeKind, Value};
 ///    Γ ⊢ let x = e in body : T
 /// ```
 ///
-/// This binds `x`, and the caller checks the body. Without an annotation, `x` stands for an atomic `e` itself.
+/// This binds `x`, and the caller checks the body. Without an annotation, `x` stands for an atomic
+/// `e` itself.
 pub fn let_binding<'p>(
     cx: &mut Checker<'p>,
     var: Var,
@@ -58,7 +59,9 @@ pub fn let_ghost<'p>(
 ) -> Checked<Type> {
     types::enclosed(cx, expected, span, |cx| {
         let operand = cx.with_retry(|cx| formation::operand_in_spec(cx, atomic))?;
-        let TypeKind::Refined { fact, .. } = *operand.ty.kind() else { unreachable!("an operand's type is refined") };
+        let TypeKind::Refined { fact, .. } = *operand.ty.kind() else {
+            unreachable!("an operand's type is refined")
+        };
         let ty = Type::ghost().refined(fact);
         types::assume_type(cx, operand.value, ty);
         formation::define(cx, var, operand.value, ty);
@@ -71,7 +74,13 @@ pub fn let_ghost<'p>(
 /// ───────────────────────────
 /// pack<i>(e) : exists j. T[j]
 /// ```
-pub fn pack<'p>(cx: &mut Checker<'p>, index: Var, expr: &'p Expr, expected: Option<Type>, span: Span) -> Checked<Type> {
+pub fn pack<'p>(
+    cx: &mut Checker<'p>,
+    index: Var,
+    expr: &'p Expr,
+    expected: Option<Type>,
+    span: Span,
+) -> Checked<Type> {
     let index = cx.site.index(index);
     let operand = as_operand(cx, expr)?;
     let general = Type::exists(operand.ty.bind(&[index], &[]));
@@ -105,7 +114,10 @@ pub fn unpack<'p>(
     types::enclosed(cx, expected, atomic.span, |cx| {
         let index = formation::bind_index(cx, index, IndexSort::Ghost);
         let ty = types::for_each_leaf(cx, packed.ty, &mut |_, leaf| {
-            Ok(leaf.unrefined().as_exists().map_or(leaf, |inner| inner.at(&[index]).equal_to(packed.value)))
+            Ok(leaf
+                .unrefined()
+                .as_exists()
+                .map_or(leaf, |inner| inner.at(&[index]).equal_to(packed.value)))
         })?;
         let ty = types::normalise(cx, ty);
         formation::bind(cx, var, ty);

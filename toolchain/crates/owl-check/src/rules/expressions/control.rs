@@ -17,7 +17,12 @@ fn condition<'p>(cx: &mut Checker<'p>, test: &'p Atomic) -> Checked<Prop> {
     cx.recover(checked, None).map_or_else(|| formation::value(cx, test), Ok).map(Value::is_true)
 }
 
-fn assuming<'p>(cx: &mut Checker<'p>, prop: Prop, body: &'p Expr, expected: Option<Type>) -> Checked<Type> {
+fn assuming<'p>(
+    cx: &mut Checker<'p>,
+    prop: Prop,
+    body: &'p Expr,
+    expected: Option<Type>,
+) -> Checked<Type> {
     cx.scoped(|cx| {
         cx.context.assume(prop);
         block(cx, body, expected)
@@ -44,7 +49,8 @@ pub fn if_else<'p>(
     if ty.is_admit() {
         return Ok(other);
     }
-    let help = "without an annotation, `else` must have the type of `then`; write `let x : T = if …`";
+    let help =
+        "without an annotation, `else` must have the type of `then`; write `let x : T = if …`";
     subsume(cx, other, Some(ty), otherwise.span).map_err(|error| Box::new(error.with_help(help)))
 }
 
@@ -69,6 +75,7 @@ pub fn guard<'p>(
     if types::normalise(cx, ty).as_option().is_some() {
         return Ok(ty);
     }
-    let message = format!("a failed `guard` gives `None()`, which does not have the type `{}`", cx.show(ty));
+    let message =
+        format!("a failed `guard` gives `None()`, which does not have the type `{}`", cx.show(ty));
     Err(cx.error("type-mismatch", span, message))
 }

@@ -16,7 +16,13 @@ use crate::term::{Prop, Type};
 /// ```
 ///
 /// The adversary chooses every message.
-pub fn input<'p>(cx: &mut Checker<'p>, var: Var, body: &'p Expr, expected: Option<Type>, span: Span) -> Checked<Type> {
+pub fn input<'p>(
+    cx: &mut Checker<'p>,
+    var: Var,
+    body: &'p Expr,
+    expected: Option<Type>,
+    span: Span,
+) -> Checked<Type> {
     types::enclosed(cx, expected, span, |cx| {
         values::require_running(cx, "`input`", span)?;
         formation::bind(cx, var, Type::public_data());
@@ -31,10 +37,19 @@ pub fn input<'p>(cx: &mut Checker<'p>, var: Var, body: &'p Expr, expected: Optio
 /// ```
 ///
 /// The adversary sees every message, wherever it is sent.
-pub fn output<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic, to: Option<&'p Destination>, span: Span) -> Checked<()> {
+pub fn output<'p>(
+    cx: &mut Checker<'p>,
+    atomic: &'p Atomic,
+    to: Option<&'p Destination>,
+    span: Span,
+) -> Checked<()> {
     values::require_running(cx, "`output`", span)?;
     if let Some(Destination::Locality(locality)) = to {
-        values::require_real_indices(cx, formation::locality(cx, locality)?.indices(), locality.span)?;
+        values::require_real_indices(
+            cx,
+            formation::locality(cx, locality)?.indices(),
+            locality.span,
+        )?;
     }
     let operand = formation::operand(cx, atomic)?;
     if types::covering_label(cx, operand.ty).is_plainly_public() {
@@ -44,19 +59,37 @@ pub fn output<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic, to: Option<&'p Desti
 }
 
 /// `lookup t[k] : Option T`, for a table of `T`s.
-pub fn lookup<'p>(cx: &mut Checker<'p>, table: MemberId, key: &'p Atomic, span: Span) -> Checked<Type> {
+pub fn lookup<'p>(
+    cx: &mut Checker<'p>,
+    table: MemberId,
+    key: &'p Atomic,
+    span: Span,
+) -> Checked<Type> {
     entry_type(cx, table, key, span).map(Type::option)
 }
 
 /// `write t[k] a : Unit` where `a : T`, for a table of `T`s.
-pub fn write<'p>(cx: &mut Checker<'p>, table: MemberId, key: &'p Atomic, entry: &'p Atomic, span: Span) -> Checked<()> {
+pub fn write<'p>(
+    cx: &mut Checker<'p>,
+    table: MemberId,
+    key: &'p Atomic,
+    entry: &'p Atomic,
+    span: Span,
+) -> Checked<()> {
     let (ty, entry) = (entry_type(cx, table, key, span)?, formation::operand(cx, entry)?);
     values::require_type(cx, entry, ty, "a table's entry")
 }
 
 /// Only a table's own locality may use it. Which entry is touched is public.
-fn entry_type<'p>(cx: &mut Checker<'p>, table: MemberId, key: &'p Atomic, span: Span) -> Checked<Type> {
-    let Entry::Table { ty, locality } = *cx.scope().get(table) else { unreachable!("the resolver checks kinds") };
+fn entry_type<'p>(
+    cx: &mut Checker<'p>,
+    table: MemberId,
+    key: &'p Atomic,
+    span: Span,
+) -> Checked<Type> {
+    let Entry::Table { ty, locality } = *cx.scope().get(table) else {
+        unreachable!("the resolver checks kinds")
+    };
     values::require_locality(cx, table, locality, span)?;
     let key = formation::operand(cx, key)?;
     values::require_type(cx, key, Type::public_data(), "a table's key")?;
@@ -69,7 +102,8 @@ fn entry_type<'p>(cx: &mut Checker<'p>, table: MemberId, key: &'p Atomic, span: 
 ///               call f(a) : T(a) { happened(f(a)) }
 /// ```
 ///
-/// Assumes that `f` meets its signature. Its body is proved apart, and it is a hole if there is none.
+/// Assumes that `f` meets its signature. Its body is proved apart, and it is a hole if there is
+/// none.
 pub fn call<'p>(
     cx: &mut Checker<'p>,
     def: MemberId,
@@ -77,7 +111,9 @@ pub fn call<'p>(
     args: &'p [Atomic],
     span: Span,
 ) -> Checked<Type> {
-    let Entry::Def(signature) = cx.scope().get(def).clone() else { unreachable!("a callee has a signature") };
+    let Entry::Def(signature) = cx.scope().get(def).clone() else {
+        unreachable!("a callee has a signature")
+    };
     let indices = formation::indices(cx, indices, span)?;
     values::require_real_indices(cx, &indices, span)?;
     values::require_locality(cx, def, signature.locality.at(&indices), span)?;
@@ -93,7 +129,13 @@ pub fn call<'p>(
             )?;
         }
         let claim = format!("`{}` requires", cx.path(def));
-        explain::require_fact(cx, signature.requires.apply(&indices, &args), "unmet-requires", &claim, span)
+        explain::require_fact(
+            cx,
+            signature.requires.apply(&indices, &args),
+            "unmet-requires",
+            &claim,
+            span,
+        )
     });
     // What follows may need the facts of the result.
     cx.recover(met, ());

@@ -12,8 +12,8 @@ use crate::site::Operand;
 use crate::term::{Func, Label, Params, Sorted, Type, TypeKind, Value, slice_length};
 use crate::walk::has_effects;
 
-/// The type of bytes with this label once they pass the format check for `ty`, if it has a fixed format. Such a check
-/// never shows a refinement, or that bytes are a name.
+/// The type of bytes with this label once they pass the format check for `ty`, if it has a fixed
+/// format. Such a check never shows a refinement, or that bytes are a name.
 fn validated(cx: &mut Checker, label: Label, ty: Type, span: Span) -> Checked<Option<Type>> {
     cx.spend(1)?;
     let ty = cx.scope().head(ty);
@@ -21,7 +21,8 @@ fn validated(cx: &mut Checker, label: Label, ty: Type, span: Span) -> Checked<Op
     Ok(match *ty.kind() {
         TypeKind::Data { .. } | TypeKind::If { .. } => None,
         TypeKind::Sized { length, .. } => {
-            let is_fixed = length.level() == 0 && types::label_of_value(cx, length) == Label::bottom();
+            let is_fixed =
+                length.level() == 0 && types::label_of_value(cx, length) == Label::bottom();
             is_fixed.then(|| Type::sized(label, length))
         }
         TypeKind::Exists { body } => cx.scoped(|cx| {
@@ -38,14 +39,20 @@ fn validated(cx: &mut Checker, label: Label, ty: Type, span: Span) -> Checked<Op
         TypeKind::PublicKey { kind, .. } => sized(kind.description().length),
         TypeKind::SharedSecret { .. } => sized(LengthConstant::Group),
         TypeKind::Option { payload } => validated(cx, label, payload, span)?.map(Type::option),
-        TypeKind::Named { .. } if cx.scope().as_struct(ty).is_some() || cx.scope().variants(ty).is_some() => cx
-            .scoped(|cx| {
-                let parts = types::components(cx, ty).into_iter().map(|part| validated(cx, label, part, span));
+        TypeKind::Named { .. }
+            if cx.scope().as_struct(ty).is_some() || cx.scope().variants(ty).is_some() =>
+        {
+            cx.scoped(|cx| {
+                let parts = types::components(cx, ty)
+                    .into_iter()
+                    .map(|part| validated(cx, label, part, span));
                 let formats = parts.collect::<Checked<Option<Vec<_>>>>();
                 formats.map(|formats| formats.map(|_| Type::data(label)))
-            })?,
+            })?
+        }
         TypeKind::Named { .. } | TypeKind::Admit | TypeKind::Refined { .. } => {
-            let message = format!("bytes cannot be decoded as `{}`, which is abstract", cx.show(ty));
+            let message =
+                format!("bytes cannot be decoded as `{}`, which is abstract", cx.show(ty));
             return Err(cx.error("no-format", span, message));
         }
     })
@@ -61,8 +68,8 @@ fn validated(cx: &mut Checker, label: Label, ty: Type, span: Span) -> Checked<Op
 ///      Γ ⊢ parse a as s(x1, …, xn) in e otherwise e' : T
 /// ```
 ///
-/// The second rule assumes that the compiled code checks the format. It also takes a secret `a`, if nothing can be seen
-/// of which arm runs.
+/// The second rule assumes that the compiled code checks the format. It also takes a secret `a`, if
+/// nothing can be seen of which arm runs.
 pub fn parse<'p>(
     cx: &mut Checker<'p>,
     subject: &'p Atomic,
@@ -73,9 +80,13 @@ pub fn parse<'p>(
     expected: Type,
 ) -> Checked<()> {
     let node = cx.site.node;
-    // Which arm runs tells of the subject's length and constants, unless nothing can be seen to differ.
-    let is_silent =
-        |cx: &Checker| cx.scope().head(expected).is_unit() && !has_effects(body) && !otherwise.is_some_and(has_effects);
+    // Which arm runs tells of the subject's length and constants, unless nothing can be seen to
+    // differ.
+    let is_silent = |cx: &Checker| {
+        cx.scope().head(expected).is_unit()
+            && !has_effects(body)
+            && !otherwise.is_some_and(has_effects)
+    };
     let field_types: Vec<Type> = cx.with_retry(|cx| {
         let (operand, target) = (formation::operand(cx, subject)?, formation::ty(cx, written)?);
         let Some((id, indices)) = target.as_named() else { unreachable!("`parse` names a struct") };
@@ -89,10 +100,14 @@ pub fn parse<'p>(
                 return Ok(declared.iter().map(|&(field, ty)| ty.equal_to(field)).collect());
             }
             if otherwise.is_none() {
-                let message =
-                    format!("this may not have the type `{}`, so `parse` needs an `otherwise`", cx.show(target));
+                let message = format!(
+                    "this may not have the type `{}`, so `parse` needs an `otherwise`",
+                    cx.show(target)
+                );
                 let error = cx.error("missing-branch", leaf.span, message);
-                return Err(Box::new(error.with_note(format!("its type is `{}`", cx.show_type(ty)))));
+                return Err(Box::new(
+                    error.with_note(format!("its type is `{}`", cx.show_type(ty))),
+                ));
             }
             let is_public = cx.site.is_trusting || types::is_public(cx, ty);
             if !is_public && !is_silent(cx) {
@@ -114,10 +129,19 @@ pub fn parse<'p>(
 }
 
 /// Only the last field may lack a format; otherwise nothing is known of any.
-fn decoded_fields(cx: &mut Checker, label: Label, fields: &[(Value, Type)], span: Span) -> Checked<Vec<Type>> {
-    let formats = fields.iter().map(|&(_, ty)| validated(cx, label, ty, span)).collect::<Checked<Vec<_>>>()?;
+fn decoded_fields(
+    cx: &mut Checker,
+    label: Label,
+    fields: &[(Value, Type)],
+    span: Span,
+) -> Checked<Vec<Type>> {
+    let formats = fields
+        .iter()
+        .map(|&(_, ty)| validated(cx, label, ty, span))
+        .collect::<Checked<Vec<_>>>()?;
     if formats.iter().rev().skip(1).any(Option::is_none) {
-        let message = "a field before the last has no fixed length, so nothing is known of the decoded fields";
+        let message = "a field before the last has no fixed length, so nothing is known of the \
+                       decoded fields";
         cx.findings.report(Diagnostic::warning("no-format", span, message));
         return Ok(vec![Type::data(label); fields.len()]);
     }
@@ -130,8 +154,8 @@ fn decoded_fields(cx: &mut Checker, label: Label, fields: &[(Value, Type)], span
 ///                   Γ ⊢ case a { | C x => arm … } : T
 /// ```
 ///
-/// Tags are public. Public bytes may be decoded as `e` too: each `x` then has only its format, and `otherwise` takes
-/// the bytes that fail the check.
+/// Tags are public. Public bytes may be decoded as `e` too: each `x` then has only its format, and
+/// `otherwise` takes the bytes that fail the check.
 pub fn case<'p>(
     cx: &mut Checker<'p>,
     subject: &'p Expr,
@@ -148,7 +172,8 @@ pub fn case<'p>(
     };
     let target = cx.scope().head(target);
     let Some(variants) = cx.scope().variants(target) else {
-        let message = format!("`case` needs an enum or an option, but this is `{}`", cx.show_type(target));
+        let message =
+            format!("`case` needs an enum or an option, but this is `{}`", cx.show_type(target));
         let mut error = cx.error("not-an-enum", at, message);
         error.help = Some("to decode bytes, write `case x as T { … otherwise => … }`".to_owned());
         explain::suggest_split_of_type(cx, &mut error, target);
@@ -162,7 +187,8 @@ pub fn case<'p>(
     })?;
     let read = cx.origins.read.clone();
     for arm in arms {
-        let position = variants.iter().position(|variant| variant.name == arm.variant).expect("checked above");
+        let position =
+            variants.iter().position(|variant| variant.name == arm.variant).expect("checked above");
         let test = match target.declaration() {
             Some(id) => Func::IsVariant(id, position),
             None => Func::Builtin(if position == 0 { Builtin::IsNone } else { Builtin::IsSome }),
@@ -195,7 +221,10 @@ fn payload_types(
             let message = format!("this is `{}`, not `{}`", cx.show_type(head), cx.show(target));
             return Err(cx.error("type-mismatch", leaf.span, message));
         }
-        if cx.job.options.record_secrecy && head.as_option().is_some() && !values::is_subtype(cx, head, target) {
+        if cx.job.options.record_secrecy
+            && head.as_option().is_some()
+            && !values::is_subtype(cx, head, target)
+        {
             views::record_match(cx, node, Match::Misannotated);
         }
         return Ok(own.iter().map(|variant| variant.payload.unwrap_or_else(Type::unit)).collect());
@@ -203,13 +232,20 @@ fn payload_types(
     explain::require_public(cx, leaf, "what `case` decodes")?;
     views::record_match(cx, node, Match::Checked);
     let decode = |variant: &Variant| {
-        let format = validated(cx, Label::adv(), variant.payload.unwrap_or_else(Type::unit), leaf.span)?;
+        let format =
+            validated(cx, Label::adv(), variant.payload.unwrap_or_else(Type::unit), leaf.span)?;
         Ok(format.unwrap_or_else(Type::public_data))
     };
     variants.iter().map(decode).collect()
 }
 
-fn require_all_arms(cx: &Checker, variants: &[Variant], arms: &[Arm], expected: Type, span: Span) -> Checked<()> {
+fn require_all_arms(
+    cx: &Checker,
+    variants: &[Variant],
+    arms: &[Arm],
+    expected: Type,
+    span: Span,
+) -> Checked<()> {
     for (position, arm) in arms.iter().enumerate() {
         let problem = match variants.iter().find(|variant| variant.name == arm.variant) {
             None => {
@@ -222,26 +258,35 @@ fn require_all_arms(cx: &Checker, variants: &[Variant], arms: &[Arm], expected: 
             Some(Variant { payload: Some(_), .. }) if arm.var.is_none() => {
                 "needs a variable for its payload".to_owned()
             }
-            Some(Variant { payload: None, .. }) if arm.var.is_some() => "has no payload to bind".to_owned(),
+            Some(Variant { payload: None, .. }) if arm.var.is_some() => {
+                "has no payload to bind".to_owned()
+            }
             Some(_) => continue,
         };
         return Err(cx.error("wrong-arm", arm.span, format!("`{}` {problem}", arm.variant)));
     }
-    let missing = Vec::from_iter(variants.iter().filter(|it| arms.iter().all(|arm| arm.variant != it.name)));
+    let missing =
+        Vec::from_iter(variants.iter().filter(|it| arms.iter().all(|arm| arm.variant != it.name)));
     if missing.is_empty() {
         return Ok(());
     }
-    let names = Vec::from_iter(missing.iter().map(|variant| format!("`{}`", variant.name))).join(", ");
+    let names =
+        Vec::from_iter(missing.iter().map(|variant| format!("`{}`", variant.name))).join(", ");
     let mut error = cx.error("missing-branch", span, format!("this `case` has no arm for {names}"));
     if let (Some(first), Some(value)) = (arms.first(), blank_value(cx.scope(), expected)) {
-        let arm = |it: &&Variant| format!("{}{} => {value} | ", it.name, it.payload.map_or("", |_| " _"));
+        let arm =
+            |it: &&Variant| format!("{}{} => {value} | ", it.name, it.payload.map_or("", |_| " _"));
         error.fix = Some(Fix {
-            title: format!("Add {} for {names}", if missing.len() == 1 { "an arm" } else { "arms" }),
+            title: format!(
+                "Add {} for {names}",
+                if missing.len() == 1 { "an arm" } else { "arms" }
+            ),
             span: Span { end: first.span.start, ..first.span },
             text: missing.iter().map(arm).collect(),
         });
     } else {
-        error.help = Some(format!("each variant needs an arm, of the type `{}`", cx.show_type(expected)));
+        error.help =
+            Some(format!("each variant needs an arm, of the type `{}`", cx.show_type(expected)));
     }
     Err(error)
 }

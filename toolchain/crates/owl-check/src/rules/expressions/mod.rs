@@ -1,8 +1,9 @@
-//! The body of a def. An expression is checked against a type where one is expected, and inferred otherwise.
+//! The body of a def. An expression is checked against a type where one is expected, and inferred
+//! otherwise.
 //!
-//! An expression may leave variables and facts in the context. That is how the `let`s at the head of a right side float
-//! out of it; every other construct encloses its parts. Expressions nest, so each file here calls [`block`] for its
-//! parts.
+//! An expression may leave variables and facts in the context. That is how the `let`s at the head
+//! of a right side float out of it; every other construct encloses its parts. Expressions nest, so
+//! each file here calls [`block`] for its parts.
 
 mod binding;
 mod control;
@@ -39,7 +40,8 @@ fn statement<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -
     expression(cx, expr, expected)
 }
 
-/// An error in checking against a type is reported here, and what follows is checked as if there had been none.
+/// An error in checking against a type is reported here, and what follows is checked as if there
+/// had been none.
 fn expression<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -> Checked<Typed> {
     cx.spend(1)?;
     cx.site.node = expr.id;
@@ -50,7 +52,8 @@ fn expression<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) 
     let typed = match &*expr.kind {
         ExprKind::Atomic(value) => cx.with_retry(|cx| atomic(cx, value, expected)),
         ExprKind::Let { var, annotation, value, body } => {
-            binding::let_binding(cx, *var, annotation.as_ref(), value).and_then(|()| statement(cx, body, expected))
+            binding::let_binding(cx, *var, annotation.as_ref(), value)
+                .and_then(|()| statement(cx, body, expected))
         }
         _ => compound(cx, expr, expected).map(|ty| Typed { ty, value: None }),
     };
@@ -65,54 +68,89 @@ fn compound<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) ->
     use ExprKind::*;
     let span = expr.span;
     let inferred = match &*expr.kind {
-        Atomic(_) | Let { .. } => unreachable!("these may have a value, and are handled by the caller"),
+        Atomic(_) | Let { .. } => {
+            unreachable!("these may have a value, and are handled by the caller")
+        }
         Block(body) => return block(cx, body, expected),
         Proof(body) => return proof_steps::proof_block(cx, body, expected, span),
-        LetGhost { var, value, body } => return binding::let_ghost(cx, *var, value, body, expected, span),
+        LetGhost { var, value, body } => {
+            return binding::let_ghost(cx, *var, value, body, expected, span);
+        }
         Pack { index, value } => return binding::pack(cx, *index, value, expected, span),
-        Unpack { index, var, value, body } => return binding::unpack(cx, *index, *var, value, body, expected),
-        If { condition, then, otherwise } => return control::if_else(cx, condition, then, otherwise, expected),
+        Unpack { index, var, value, body } => {
+            return binding::unpack(cx, *index, *var, value, body, expected);
+        }
+        If { condition, then, otherwise } => {
+            return control::if_else(cx, condition, then, otherwise, expected);
+        }
         Guard { condition, body } => return control::guard(cx, condition, body, expected, span),
         Case { subject, annotation, arms } => {
             let expected = require_expected(cx, expected, "case", span)?;
-            return matching::case(cx, subject, annotation.as_ref(), arms, expected, span).map(|()| expected);
+            return matching::case(cx, subject, annotation.as_ref(), arms, expected, span)
+                .map(|()| expected);
         }
         Parse { subject, ty, fields, body, otherwise } => {
             let expected = require_expected(cx, expected, "parse", span)?;
-            return matching::parse(cx, subject, ty, fields, body, otherwise.as_ref(), expected).map(|()| expected);
+            return matching::parse(cx, subject, ty, fields, body, otherwise.as_ref(), expected)
+                .map(|()| expected);
         }
         Input { var, body, .. } => return effects::input(cx, *var, body, expected, span),
-        Split { on, only, when, body } => return proof_steps::split(cx, on, *only, when.as_ref(), body, expected),
+        Split { on, only, when, body } => {
+            return proof_steps::split(cx, on, *only, when.as_ref(), body, expected);
+        }
         SplitOnNameOf { value, when, body } => {
             return proof_steps::split_on_name_of(cx, value, when.as_ref(), body, expected);
         }
-        FalseElim { when, body } => return proof_steps::false_elim(cx, when.as_ref(), body, expected),
+        FalseElim { when, body } => {
+            return proof_steps::false_elim(cx, when.as_ref(), body, expected);
+        }
         OpenTypeOf { value, body } => return proof_steps::open_type_of(cx, value, body, expected),
         Choose { sort, var, such_that, body } => {
             return proof_steps::choose(cx, *sort, *var, such_that, body, expected, span);
         }
-        SetOption { key, value, body } => return proof_steps::with_option(cx, key, value, body, expected, span),
-
-        Output { value, to } => command(cx, expr, |cx| effects::output(cx, value, to.as_ref(), span)),
-        IncCounter(counter) => command(cx, expr, |cx| primitives::counter(cx, counter, span).map(drop)),
-        Write { table, key, value } => command(cx, expr, |cx| effects::write(cx, *table, key, value, span)),
-        Call { def, indices, args } => computation(cx, expr, |cx| effects::call(cx, *def, indices, args, span))?,
-        GetCounter(counter) => {
-            computation(cx, expr, |cx| primitives::counter(cx, counter, span).map(|_| primitives::counter_type()))?
+        SetOption { key, value, body } => {
+            return proof_steps::with_option(cx, key, value, body, expected, span);
         }
-        Lookup { table, key } => computation(cx, expr, |cx| effects::lookup(cx, *table, key, span))?,
-        Operation(operation, args) => computation(cx, expr, |cx| primitives::operation(cx, operation, args, span))?,
-        Lemma(lemma, args) => Type::lemma(cx.with_retry(|cx| primitives::lemma(cx, lemma, args, span))?),
+
+        Output { value, to } => {
+            command(cx, expr, |cx| effects::output(cx, value, to.as_ref(), span))
+        }
+        IncCounter(counter) => {
+            command(cx, expr, |cx| primitives::counter(cx, counter, span).map(drop))
+        }
+        Write { table, key, value } => {
+            command(cx, expr, |cx| effects::write(cx, *table, key, value, span))
+        }
+        Call { def, indices, args } => {
+            computation(cx, expr, |cx| effects::call(cx, *def, indices, args, span))?
+        }
+        GetCounter(counter) => computation(cx, expr, |cx| {
+            primitives::counter(cx, counter, span).map(|_| primitives::counter_type())
+        })?,
+        Lookup { table, key } => {
+            computation(cx, expr, |cx| effects::lookup(cx, *table, key, span))?
+        }
+        Operation(operation, args) => {
+            computation(cx, expr, |cx| primitives::operation(cx, operation, args, span))?
+        }
+        Lemma(lemma, args) => {
+            Type::lemma(cx.with_retry(|cx| primitives::lemma(cx, lemma, args, span))?)
+        }
         Assert(prop) => proof_steps::assert(cx, prop, span)?,
         Assume(prop) => proof_steps::assume(cx, prop, span)?,
         Admit => proof_steps::admit(cx),
-        Forall { sort, var, assuming, body } => proof_steps::generalise(cx, *sort, *var, assuming.as_ref(), body)?,
-        Debug(command) => cx.with_retry(|cx| debug::debug(cx, command, span)).map(|()| Type::unit())?,
+        Forall { sort, var, assuming, body } => {
+            proof_steps::generalise(cx, *sort, *var, assuming.as_ref(), body)?
+        }
+        Debug(command) => {
+            cx.with_retry(|cx| debug::debug(cx, command, span)).map(|()| Type::unit())?
+        }
     };
     subsume(cx, inferred, expected, span)
 }
 
-/// Applies the rule of a step that gives running code a value, and tells the compiler whether that is public.
+/// Applies the rule of a step that gives running code a value, and tells the compiler whether that
+/// is public.
 fn computation<'p>(
     cx: &mut Checker<'p>,
     expr: &Expr,
@@ -124,17 +162,32 @@ fn computation<'p>(
 }
 
 /// The same for a step of the type `Unit`, which it has even after an error.
-fn command<'p>(cx: &mut Checker<'p>, expr: &Expr, rule: impl FnMut(&mut Checker<'p>) -> Checked<()>) -> Type {
+fn command<'p>(
+    cx: &mut Checker<'p>,
+    expr: &Expr,
+    rule: impl FnMut(&mut Checker<'p>) -> Checked<()>,
+) -> Type {
     let result = cx.with_retry(rule);
     cx.recover(result, ());
     views::record_secrecy(cx, expr.id, Type::unit());
     Type::unit()
 }
 
-fn require_expected(cx: &Checker, expected: Option<Type>, keyword: &str, span: Span) -> Checked<Type> {
+fn require_expected(
+    cx: &Checker,
+    expected: Option<Type>,
+    keyword: &str,
+    span: Span,
+) -> Checked<Type> {
     expected.ok_or_else(|| {
-        let error = cx.error("needs-annotation", span, format!("the type of this `{keyword}` must be given"));
-        Box::new(error.with_help(format!("make it the last expression, or write `let x : T = {keyword} … in`")))
+        let error = cx.error(
+            "needs-annotation",
+            span,
+            format!("the type of this `{keyword}` must be given"),
+        );
+        Box::new(error.with_help(format!(
+            "make it the last expression, or write `let x : T = {keyword} … in`"
+        )))
     })
 }
 

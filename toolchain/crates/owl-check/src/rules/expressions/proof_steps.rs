@@ -11,7 +11,8 @@ use crate::site::{Mode, Operand};
 use crate::term::{Name, Prop, Sorted, Type, Value};
 use crate::walk::{has_effects, weight};
 
-/// A branch gets a task of its own if it has this weight, and lies under fewer than this many such branches.
+/// A branch gets a task of its own if it has this weight, and lies under fewer than this many such
+/// branches.
 const FORK_WEIGHT: u64 = 400;
 const FORK_DEPTH: usize = 3;
 
@@ -38,7 +39,9 @@ fn applies<'p>(cx: &mut Checker<'p>, when: Option<&'p ir::Prop>) -> Checked<bool
 /// Only the stable part of `P` is kept.
 pub fn assert<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop, span: Span) -> Checked<Type> {
     let prop = well_formed(cx, prop)?;
-    let proved = cx.with_retry(|cx| explain::require_fact(cx, prop, "unproved-assertion", "this asserts", span));
+    let proved = cx.with_retry(|cx| {
+        explain::require_fact(cx, prop, "unproved-assertion", "this asserts", span)
+    });
     cx.recover(proved, ());
     Ok(Type::lemma(types::stable_part(cx.scope(), prop)))
 }
@@ -48,15 +51,22 @@ pub fn assume<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop, span: Span) -> Check
     let prop = well_formed(cx, prop)?;
     cx.trust(Trust::Assume, format!("`{}` is assumed", cx.show(prop)));
     if cx.proves(prop.negated()) && !cx.is_unreachable() {
-        let message = "this assumption contradicts what is known, so everything after it is proved vacuously";
-        cx.findings.report(Diagnostic { case: cx.case(), ..Diagnostic::warning("vacuous", span, message) });
+        let message =
+            "this assumption contradicts what is known, so everything after it is proved vacuously";
+        cx.findings.report(Diagnostic {
+            case: cx.case(),
+            ..Diagnostic::warning("vacuous", span, message)
+        });
     }
     Ok(Type::lemma(types::keep_stable_part(cx, prop, span)))
 }
 
 /// `admit : T` for every `T`. That is a hole too.
 pub fn admit(cx: &mut Checker) -> Type {
-    cx.trust(Trust::Admit, "`admit` stands for a value of the expected type, with all its refinements");
+    cx.trust(
+        Trust::Admit,
+        "`admit` stands for a value of the expected type, with all its refinements",
+    );
     Type::admit()
 }
 
@@ -67,10 +77,16 @@ pub fn admit(cx: &mut Checker) -> Type {
 /// ```
 ///
 /// A proof does not run, so only ghost values leave it.
-pub fn proof_block<'p>(cx: &mut Checker<'p>, body: &'p Expr, expected: Option<Type>, span: Span) -> Checked<Type> {
+pub fn proof_block<'p>(
+    cx: &mut Checker<'p>,
+    body: &'p Expr,
+    expected: Option<Type>,
+    span: Span,
+) -> Checked<Type> {
     let is_real = |head: Type| !head.is_unit() && !head.is_ghost();
     if let Some(expected) = expected.filter(|&ty| is_real(cx.scope().head(ty))) {
-        let message = format!("a proof gives only a ghost value, but `{}` is expected", cx.show(expected));
+        let message =
+            format!("a proof gives only a ghost value, but `{}` is expected", cx.show(expected));
         return Err(cx.error("ghost-in-running-code", span, message));
     }
     let mode = if cx.site.mode == Mode::Spec { Mode::Spec } else { Mode::Proof };
@@ -90,8 +106,8 @@ pub fn proof_block<'p>(cx: &mut Checker<'p>, body: &'p Expr, expected: Option<Ty
 /// Γ ⊢ forall x assuming P { e } : Lemma { forall x. P ==> Q }
 /// ```
 ///
-/// A lemma fails with negligible probability, so it may be used for all indices, which are polynomially many, but not
-/// for all byte strings.
+/// A lemma fails with negligible probability, so it may be used for all indices, which are
+/// polynomially many, but not for all byte strings.
 pub fn generalise<'p>(
     cx: &mut Checker<'p>,
     sort: Sort,
@@ -99,14 +115,19 @@ pub fn generalise<'p>(
     assuming: Option<&'p ir::Prop>,
     body: &'p Expr,
 ) -> Checked<Type> {
-    let mode = if sort == Sort::Bytes || cx.site.mode == Mode::Spec { Mode::Spec } else { Mode::Proof };
+    let mode =
+        if sort == Sort::Bytes || cx.site.mode == Mode::Spec { Mode::Spec } else { Mode::Proof };
     cx.scoped(|cx| {
         let variable = formation::bind_ghost(cx, var, sort);
         let given = assuming.map_or(Ok(Prop::truth(true)), |prop| well_formed(cx, prop))?;
         cx.context.assume(given);
         let ty = cx.in_mode(mode, |cx| block(cx, body, None))?;
         let fact = values::stated_fact(cx, Operand::new(Value::unit(), ty, body.span))?;
-        Ok(Type::lemma(types::keep_stable_part(cx, given.implies(fact).for_all(&[variable]), body.span)))
+        Ok(Type::lemma(types::keep_stable_part(
+            cx,
+            given.implies(fact).for_all(&[variable]),
+            body.span,
+        )))
     })
 }
 
@@ -137,7 +158,8 @@ pub fn choose<'p>(
     })
 }
 
-/// `false_elim in e : T` for every `T` if `Γ ⊨ False`, since no run gets there. Otherwise it is `e`.
+/// `false_elim in e : T` for every `T` if `Γ ⊨ False`, since no run gets there. Otherwise it is
+/// `e`.
 pub fn false_elim<'p>(
     cx: &mut Checker<'p>,
     when: Option<&'p ir::Prop>,
@@ -151,7 +173,12 @@ pub fn false_elim<'p>(
 }
 
 /// Checks the body once for each leaf of the value's type.
-pub fn open_type_of<'p>(cx: &mut Checker<'p>, of: &'p Atomic, body: &'p Expr, expected: Option<Type>) -> Checked<Type> {
+pub fn open_type_of<'p>(
+    cx: &mut Checker<'p>,
+    of: &'p Atomic,
+    body: &'p Expr,
+    expected: Option<Type>,
+) -> Checked<Type> {
     let ty = type_in_spec(cx, of)?;
     types::for_each_leaf(cx, ty, &mut |cx, _| block(cx, body, expected))
 }
@@ -162,7 +189,8 @@ pub fn open_type_of<'p>(cx: &mut Checker<'p>, of: &'p Atomic, body: &'p Expr, ex
 /// Γ ⊢ pcase P in e : if P then S else T
 /// ```
 ///
-/// `P` must keep its truth value while `e` runs. Corruption is assumed to be static, so `corr(n)` does.
+/// `P` must keep its truth value while `e` runs. Corruption is assumed to be static, so `corr(n)`
+/// does.
 pub fn split<'p>(
     cx: &mut Checker<'p>,
     on: &'p ir::Prop,
@@ -173,7 +201,8 @@ pub fn split<'p>(
 ) -> Checked<Type> {
     let prop = well_formed(cx, on)?;
     // One side would hold a fact that an effect can undo, or give a type that depends on the time.
-    let is_sound = types::is_timeless(cx.scope(), prop) || (expected.is_some() && !has_effects(body));
+    let is_sound =
+        types::is_timeless(cx.scope(), prop) || (expected.is_some() && !has_effects(body));
     if !is_sound {
         types::warn_of_unstable_fact(cx, prop, on.span);
     }
@@ -192,7 +221,8 @@ pub fn split_on_name_of<'p>(
     case_split(cx, on, None, when, body, expected)
 }
 
-/// Checks the body once for each side that is not contradictory. `only` leaves the other side out, as a hole.
+/// Checks the body once for each side that is not contradictory. `only` leaves the other side out,
+/// as a hole.
 fn case_split<'p>(
     cx: &mut Checker<'p>,
     on: Option<Prop>,
@@ -205,7 +235,10 @@ fn case_split<'p>(
     let Some(prop) = on.filter(|_| applies) else { return block(cx, body, expected) };
     let dead = expected.unwrap_or_else(Type::admit);
     if let Some(side) = only {
-        cx.trust(Trust::SkippedBranch, format!("the case `{}` is not checked", cx.show(prop.is_exactly(!side))));
+        cx.trust(
+            Trust::SkippedBranch,
+            format!("the case `{}` is not checked", cx.show(prop.is_exactly(!side))),
+        );
     }
     if let Some(value) = cx.decide(prop) {
         if only == Some(!value) || cx.is_unreachable() {
@@ -250,8 +283,8 @@ pub fn with_option<'p>(
     ty
 }
 
-/// Only limits and seeds may be set. A limit can raise the budget, but never lowers it: it was tuned for another
-/// encoding. A seed is ignored, so that verdicts are the same everywhere.
+/// Only limits and seeds may be set. A limit can raise the budget, but never lowers it: it was
+/// tuned for another encoding. A seed is ignored, so that verdicts are the same everywhere.
 pub fn set_option(cx: &mut Checker, key: &str, value: &str, span: Span) -> Checked<()> {
     let is_seed = matches!(key, ":random-seed" | ":smt.random_seed" | ":sat.random_seed");
     match value.parse::<u64>() {
@@ -260,8 +293,14 @@ pub fn set_option(cx: &mut Checker, key: &str, value: &str, span: Span) -> Check
         }
         Ok(_) if is_seed => {}
         _ => {
-            let error = cx.error("solver-option", span, format!("the solver option `{key} {value}` is not allowed"));
-            return Err(Box::new(error.with_help("only `:rlimit` and `:random-seed` may be set, each to a number")));
+            let error = cx.error(
+                "solver-option",
+                span,
+                format!("the solver option `{key} {value}` is not allowed"),
+            );
+            return Err(Box::new(
+                error.with_help("only `:rlimit` and `:random-seed` may be set, each to a number"),
+            ));
         }
     }
     Ok(())

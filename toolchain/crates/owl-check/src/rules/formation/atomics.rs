@@ -20,16 +20,22 @@ pub enum Callee {
 
 pub fn callee<'p>(cx: &mut Checker<'p>, function: &'p Function, span: Span) -> Checked<Callee> {
     let payload = |cx: &mut Checker<'p>, written: &'p Option<ir::Type>| {
-        written.as_ref().map_or_else(|| Ok(Params::none()), |written| ty(cx, written).map(Params::Payload))
+        written
+            .as_ref()
+            .map_or_else(|| Ok(Params::none()), |written| ty(cx, written).map(Params::Payload))
     };
-    let at = |cx: &Checker, indices| index_args(cx, indices, span).map(|indices| Params::Indices(indices.into()));
+    let at = |cx: &Checker, indices| {
+        index_args(cx, indices, span).map(|indices| Params::Indices(indices.into()))
+    };
     let (func, params) = match function {
         Function::Some(ty) => (Func::Some, payload(cx, ty)?),
         Function::None(ty) => (Func::None, payload(cx, ty)?),
         Function::Builtin(builtin) => (Func::Builtin(*builtin), Params::none()),
         Function::DhCombineOf(names) => {
-            let (base, exponent) =
-                (name_of_kind(cx, &names[0], Keyword::Dh)?, name_of_kind(cx, &names[1], Keyword::Dh)?);
+            let (base, exponent) = (
+                name_of_kind(cx, &names[0], Keyword::Dh)?,
+                name_of_kind(cx, &names[1], Keyword::Dh)?,
+            );
             (Func::Builtin(Builtin::DhCombine), Params::Halves { base, exponent })
         }
         Function::Uninterpreted(id) => (Func::Uninterpreted(*id), Params::none()),
@@ -37,11 +43,16 @@ pub fn callee<'p>(cx: &mut Checker<'p>, function: &'p Function, span: Span) -> C
             let Entry::Macro(definition) = *cx.scope().get(*id) else {
                 unreachable!("a macro is used only after its declaration")
             };
-            return Ok(Callee::Macro { definition, indices: macro_indices(cx, *id, indices, span)? });
+            return Ok(Callee::Macro {
+                definition,
+                indices: macro_indices(cx, *id, indices, span)?,
+            });
         }
         Function::Construct { ty, indices } => (Func::Construct(*ty), at(cx, indices)?),
         Function::Project { ty, field, indices } => (Func::Project(*ty, *field), at(cx, indices)?),
-        Function::Variant { ty, variant, indices } => (Func::Variant(*ty, *variant), at(cx, indices)?),
+        Function::Variant { ty, variant, indices } => {
+            (Func::Variant(*ty, *variant), at(cx, indices)?)
+        }
         Function::IsVariant { ty, variant } => (Func::IsVariant(*ty, *variant), Params::none()),
     };
     Ok(Callee::Func { func, params })
@@ -65,17 +76,22 @@ pub fn value<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic) -> Checked<Value> {
         AtomicKind::GetVk(of) => {
             Value::new(ValueKind::GetVk { name: name_of_kind(cx, of, Keyword::Key(KeyKind::Sig))? })
         }
-        AtomicKind::GetEncPk(of) => {
-            Value::new(ValueKind::GetEncPk { name: name_of_kind(cx, of, Keyword::Key(KeyKind::Pke))? })
-        }
+        AtomicKind::GetEncPk(of) => Value::new(ValueKind::GetEncPk {
+            name: name_of_kind(cx, of, Keyword::Key(KeyKind::Pke))?,
+        }),
         AtomicKind::Gkdf(slice, inputs) => Value::gkdf(slice, kdf_inputs(cx, inputs)?),
         // These are the only functions that can refuse their arguments.
-        AtomicKind::Apply(Function::Builtin(Builtin::And | Builtin::Not | Builtin::BothFacts), _)
+        AtomicKind::Apply(
+            Function::Builtin(Builtin::And | Builtin::Not | Builtin::BothFacts),
+            _,
+        )
         | AtomicKind::Apply(Function::None(None), _) => operand_in_spec(cx, atomic)?.value,
-        AtomicKind::Apply(function, args) => match (callee(cx, function, atomic.span)?, values(cx, args)?) {
-            (Callee::Macro { definition, indices }, args) => definition.apply(&indices, &args),
-            (Callee::Func { func, params }, args) => Value::apply(func, params, &args),
-        },
+        AtomicKind::Apply(function, args) => {
+            match (callee(cx, function, atomic.span)?, values(cx, args)?) {
+                (Callee::Macro { definition, indices }, args) => definition.apply(&indices, &args),
+                (Callee::Func { func, params }, args) => Value::apply(func, params, &args),
+            }
+        }
     };
     cx.bounded(formed)
 }
@@ -84,7 +100,10 @@ pub fn values<'p>(cx: &mut Checker<'p>, atomics: &'p [Atomic]) -> Checked<Vec<Va
     atomics.iter().map(|atomic| value(cx, atomic)).collect()
 }
 
-pub(super) fn kdf_inputs<'p>(cx: &mut Checker<'p>, [salt, ikm, info]: &'p [Atomic; 3]) -> Checked<KdfInputs> {
+pub(super) fn kdf_inputs<'p>(
+    cx: &mut Checker<'p>,
+    [salt, ikm, info]: &'p [Atomic; 3],
+) -> Checked<KdfInputs> {
     Ok(KdfInputs { salt: value(cx, salt)?, ikm: value(cx, ikm)?, info: value(cx, info)? })
 }
 
@@ -94,18 +113,23 @@ pub(super) fn kdf_inputs<'p>(cx: &mut Checker<'p>, [salt, ikm, info]: &'p [Atomi
 /// a : T { ν == a }
 /// ```
 ///
-/// So an operand needs no temporary: its type says which value it is, and the context learns the facts of that type.
+/// So an operand needs no temporary: its type says which value it is, and the context learns the
+/// facts of that type.
 pub fn operand<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic) -> Checked<Operand> {
     let span = atomic.span;
     let typed = match &atomic.kind {
         AtomicKind::Var(var) => Operand { span, ..cx.site.operand(*var) },
-        AtomicKind::Apply(function, args) => match (callee(cx, function, span)?, operands(cx, args)?) {
-            (Callee::Func { func, params }, args) => application(cx, func, &params, &args, span)?,
-            (Callee::Macro { definition, indices }, args) => {
-                require_real_indices(cx, &indices, span)?;
-                infer_macro(cx, definition.body, &indices, &args, span)?
+        AtomicKind::Apply(function, args) => {
+            match (callee(cx, function, span)?, operands(cx, args)?) {
+                (Callee::Func { func, params }, args) => {
+                    application(cx, func, &params, &args, span)?
+                }
+                (Callee::Macro { definition, indices }, args) => {
+                    require_real_indices(cx, &indices, span)?;
+                    infer_macro(cx, definition.body, &indices, &args, span)?
+                }
             }
-        },
+        }
         _ => {
             let value = value(cx, atomic)?;
             infer(cx, value, span)?

@@ -33,7 +33,11 @@ pub fn bind_index(cx: &mut Checker, var: Var, sort: IndexSort) -> Index {
 
 /// The session indices, and then the party indices.
 pub fn bind_indices(cx: &mut Checker, indices: &Indices) -> Vec<Index> {
-    let sorts = indices.sessions.iter().map(|_| IndexSort::Session).chain(std::iter::repeat(IndexSort::Party));
+    let sorts = indices
+        .sessions
+        .iter()
+        .map(|_| IndexSort::Session)
+        .chain(std::iter::repeat(IndexSort::Party));
     indices.all().zip(sorts).map(|(var, sort)| bind_index(cx, var, sort)).collect()
 }
 

@@ -1,4 +1,5 @@
-//! Well-formedness: each written name, name type, label, type, proposition or atomic expression becomes a term.
+//! Well-formedness: each written name, name type, label, type, proposition or atomic expression
+//! becomes a term.
 //!
 //! These contain each other, so the files here are mutually recursive.
 

@@ -10,7 +10,10 @@ use super::phrases::{prop, ty};
 use crate::checker::{Checked, Checker};
 use crate::env::Entry;
 use crate::rules::types;
-use crate::term::{Bind, Case, KeyKind, KeyPosition, NameType, NameTypeKind, Output, Prop, Sorted, Table, Type, Value};
+use crate::term::{
+    Bind, Case, KeyKind, KeyPosition, NameType, NameTypeKind, Output, Prop, Sorted, Table, Type,
+    Value,
+};
 
 /// The name type, with `nametype`s unfolded.
 pub fn name_type<'p>(cx: &mut Checker<'p>, written: &'p ir::NameType) -> Checked<NameType> {
@@ -30,10 +33,19 @@ pub fn name_type<'p>(cx: &mut Checker<'p>, written: &'p ir::NameType) -> Checked
                 types::require_stable(cx, kept, condition.span).map(|()| kept.bind(&[], &binders))
             })?;
             let payload = key_payload(cx, payload, true)?;
-            NameTypeKind::Aead { counter: *counter, payload, aad, nonce: injective_pattern(cx, pattern)? }
+            NameTypeKind::Aead {
+                counter: *counter,
+                payload,
+                aad,
+                nonce: injective_pattern(cx, pattern)?,
+            }
         }
-        Written::Kdf(cases) => NameTypeKind::Kdf { table: table(cx, KeyPosition::Salt, cases, span)? },
-        Written::DualKdf(cases) => NameTypeKind::Kdf { table: table(cx, KeyPosition::Ikm, cases, span)? },
+        Written::Kdf(cases) => {
+            NameTypeKind::Kdf { table: table(cx, KeyPosition::Salt, cases, span)? }
+        }
+        Written::DualKdf(cases) => {
+            NameTypeKind::Kdf { table: table(cx, KeyPosition::Ikm, cases, span)? }
+        }
         Written::Named { id, indices: written, args } => {
             let (indices, args) = (indices(cx, written, span)?, values(cx, args)?);
             let Entry::NameTypeAlias(definition) = *cx.scope().get(*id) else {
@@ -45,13 +57,20 @@ pub fn name_type<'p>(cx: &mut Checker<'p>, written: &'p ir::NameType) -> Checked
     cx.bounded(NameType::new(kind))
 }
 
-/// The name type of a derived name. A KDF's output is only as good as random bytes, so that is all that it can be.
-pub(super) fn uniform_name_type<'p>(cx: &mut Checker<'p>, written: &'p ir::NameType) -> Checked<NameType> {
+/// The name type of a derived name. A KDF's output is only as good as random bytes, so that is all
+/// that it can be.
+pub(super) fn uniform_name_type<'p>(
+    cx: &mut Checker<'p>,
+    written: &'p ir::NameType,
+) -> Checked<NameType> {
     let ty = name_type(cx, written)?;
     if ty.row_kind().is_some() {
         return Ok(ty);
     }
-    let message = format!("a KDF gives uniformly random bytes, so it cannot make `{}` names", ty.keyword().spelling());
+    let message = format!(
+        "a KDF gives uniformly random bytes, so it cannot make `{}` names",
+        ty.keyword().spelling()
+    );
     Err(cx.error("wrong-key-kind", written.span, message))
 }
 
@@ -66,7 +85,11 @@ fn key<'p>(cx: &mut Checker<'p>, kind: KeyKind, payload: &'p ir::Type) -> Checke
 /// ```
 ///
 /// Encryption is assumed to hide a message, but not its length.
-fn key_payload<'p>(cx: &mut Checker<'p>, written: &'p ir::Type, is_encrypted: bool) -> Checked<Type> {
+fn key_payload<'p>(
+    cx: &mut Checker<'p>,
+    written: &'p ir::Type,
+    is_encrypted: bool,
+) -> Checked<Type> {
     let payload = ty(cx, written)?;
     types::require_plain(cx, payload, "a key's payload", written.span)?;
     if is_encrypted {
@@ -75,7 +98,8 @@ fn key_payload<'p>(cx: &mut Checker<'p>, written: &'p ir::Type, is_encrypted: bo
     Ok(payload)
 }
 
-/// `⊨ pattern(c) == pattern(c') ==> c == c'`. An AEAD is assumed secure only while no nonce repeats.
+/// `⊨ pattern(c) == pattern(c') ==> c == c'`. An AEAD is assumed secure only while no nonce
+/// repeats.
 fn injective_pattern<'p>(cx: &mut Checker<'p>, pattern: &'p Pattern) -> Checked<Bind<Value>> {
     cx.scoped(|cx| {
         let ty = Type::ghost().of_length(Value::size(LengthConstant::Counter));
@@ -86,7 +110,8 @@ fn injective_pattern<'p>(cx: &mut Checker<'p>, pattern: &'p Pattern) -> Checked<
         let repeats = nonce.of(first).equals(nonce.of(second));
         if repeats != first.equals(second) {
             cx.require(repeats.implies(first.equals(second)), |cx| {
-                let message = "this pattern may give the same nonce for two values of the counter".to_owned();
+                let message =
+                    "this pattern may give the same nonce for two values of the counter".to_owned();
                 cx.error("nonce-reuse", pattern.nonce.span, message)
             })?;
         }
@@ -94,8 +119,14 @@ fn injective_pattern<'p>(cx: &mut Checker<'p>, pattern: &'p Pattern) -> Checked<
     })
 }
 
-/// A table is well formed if no two of its cases apply to one call. One output would otherwise have two types.
-pub fn table<'p>(cx: &mut Checker<'p>, position: KeyPosition, written: &'p KdfTable, span: Span) -> Checked<Table> {
+/// A table is well formed if no two of its cases apply to one call. One output would otherwise have
+/// two types.
+pub fn table<'p>(
+    cx: &mut Checker<'p>,
+    position: KeyPosition,
+    written: &'p KdfTable,
+    span: Span,
+) -> Checked<Table> {
     cx.scoped(|cx| {
         let binders = bind_ghost_values(cx, &written.binders);
         let mut cases = Vec::new();
@@ -103,9 +134,12 @@ pub fn table<'p>(cx: &mut Checker<'p>, position: KeyPosition, written: &'p KdfTa
         for written in &written.cases {
             let (case, applies) = cx.scoped(|cx| table_case(cx, written))?;
             cx.require(applies.and(earlier).negated(), |cx| {
-                let message = "this case may apply together with an earlier one, giving one key two types".to_owned();
+                let message = "this case may apply together with an earlier one, giving one key \
+                               two types"
+                    .to_owned();
                 Box::new(
-                    cx.error("overlapping-cases", written.condition.span, message).with_step(span, "in this table"),
+                    cx.error("overlapping-cases", written.condition.span, message)
+                        .with_step(span, "in this table"),
                 )
             })?;
             earlier = earlier.or(applies);
@@ -115,8 +149,8 @@ pub fn table<'p>(cx: &mut Checker<'p>, position: KeyPosition, written: &'p KdfTa
     })
 }
 
-/// The case, and the proposition that it applies for some indices. A `public` key must protect only what is public, and
-/// the inputs must determine each index that an output depends on.
+/// The case, and the proposition that it applies for some indices. A `public` key must protect only
+/// what is public, and the inputs must determine each index that an output depends on.
 fn table_case<'p>(cx: &mut Checker<'p>, written: &'p KdfCase) -> Checked<(Bind<Case>, Prop)> {
     let indices = bind_ghost_indices(cx, &written.indices);
     let condition = prop(cx, &written.condition)?;
@@ -127,18 +161,23 @@ fn table_case<'p>(cx: &mut Checker<'p>, written: &'p KdfCase) -> Checked<(Bind<C
         if let (Strictness::Public, Some(payload)) = (strictness, ty.payload()) {
             let is_public = types::covering_label(cx, payload).is_public();
             cx.require(condition.implies(is_public), |cx| {
-                let message = format!("this key is public, so it cannot protect `{}`", cx.show(payload));
+                let message =
+                    format!("this key is public, so it cannot protect `{}`", cx.show(payload));
                 cx.error("public-key-secret-payload", output.span, message)
             })?;
         }
         row.push(Output { strictness, ty });
     }
     let others = cx.context.fresh_indices(indices.len());
-    let used = indices.iter().zip(&others).filter(|(index, _)| row.iter().any(|output| output.ty.mentions(**index)));
+    let used = indices
+        .iter()
+        .zip(&others)
+        .filter(|(index, _)| row.iter().any(|output| output.ty.mentions(**index)));
     let agree = Prop::all(used.map(|(index, &other)| index.equals(other)));
     let case = Bind::over(&indices, &[], &Case { condition, row: row.into() });
     cx.require(condition.and(case.at(&others).condition).implies(agree), |cx| {
-        let message = "this case may apply at two different indices, giving one key two types".to_owned();
+        let message =
+            "this case may apply at two different indices, giving one key two types".to_owned();
         cx.error("overlapping-cases", written.condition.span, message)
     })?;
     Ok((case, condition.for_some(&indices)))

@@ -18,7 +18,8 @@ fn index(cx: &Checker, var: Var, role: IndexRole, span: Span) -> Checked<Index> 
         (Some(IndexSort::Session), IndexRole::Party) => ("session", "party"),
         _ => return Ok(index),
     };
-    let message = format!("`{}` is a {found} index, but a {wanted} index is needed here", cx.show(index));
+    let message =
+        format!("`{}` is a {found} index, but a {wanted} index is needed here", cx.show(index));
     let error = cx.error("index-kind", span, message);
     Err(Box::new(error.with_help("session indices stand before `@`, and party indices after it")))
 }
@@ -26,7 +27,9 @@ fn index(cx: &Checker, var: Var, role: IndexRole, span: Span) -> Checked<Index> 
 /// The session indices, and then the party indices.
 pub fn indices(cx: &Checker, indices: &Indices, span: Span) -> Checked<Vec<Index>> {
     let sessions = indices.sessions.iter().map(|&var| index(cx, var, IndexRole::Session, span));
-    sessions.chain(indices.parties.iter().map(|&var| index(cx, var, IndexRole::Party, span))).collect()
+    sessions
+        .chain(indices.parties.iter().map(|&var| index(cx, var, IndexRole::Party, span)))
+        .collect()
 }
 
 pub(super) fn index_args(cx: &Checker, args: &[IndexArg], span: Span) -> Checked<Vec<Index>> {
@@ -34,21 +37,32 @@ pub(super) fn index_args(cx: &Checker, args: &[IndexArg], span: Span) -> Checked
 }
 
 /// A macro's session indices, then its party indices. `idx i` goes by the sort of `i`.
-pub(super) fn macro_indices(cx: &Checker, id: MemberId, args: &[IndexArg], span: Span) -> Checked<Vec<Index>> {
+pub(super) fn macro_indices(
+    cx: &Checker,
+    id: MemberId,
+    args: &[IndexArg],
+    span: Span,
+) -> Checked<Vec<Index>> {
     let (mut sessions, mut parties) = (Vec::new(), Vec::new());
     for (arg, index) in args.iter().zip(index_args(cx, args, span)?) {
         match (arg.role, index.sort()) {
-            (IndexRole::Session, _) | (IndexRole::Any, Some(IndexSort::Session)) => sessions.push(index),
+            (IndexRole::Session, _) | (IndexRole::Any, Some(IndexSort::Session)) => {
+                sessions.push(index)
+            }
             (IndexRole::Party, _) | (IndexRole::Any, Some(IndexSort::Party)) => parties.push(index),
             (IndexRole::Any, _) => {
-                let message = format!("say which kind the ghost index is: `session {0}` or `pid {0}`", cx.show(index));
+                let message = format!(
+                    "say which kind the ghost index is: `session {0}` or `pid {0}`",
+                    cx.show(index)
+                );
                 return Err(cx.error("index-kind", span, message));
             }
         }
     }
     let wanted = cx.scope().arity(id).unwrap_or_default();
     if wanted != (sessions.len(), parties.len()) {
-        let message = format!("`{}` takes {} session and {} party indices", cx.path(id), wanted.0, wanted.1);
+        let message =
+            format!("`{}` takes {} session and {} party indices", cx.path(id), wanted.0, wanted.1);
         return Err(cx.error("index-kind", span, message));
     }
     Ok([sessions, parties].concat())
@@ -56,11 +70,13 @@ pub(super) fn macro_indices(cx: &Checker, id: MemberId, args: &[IndexArg], span:
 
 /// Its indices count parties.
 pub fn locality(cx: &Checker, locality: &ir::Locality) -> Checked<Locality> {
-    let indices = locality.indices.iter().map(|&var| index(cx, var, IndexRole::Party, locality.span));
+    let indices =
+        locality.indices.iter().map(|&var| index(cx, var, IndexRole::Party, locality.span));
     Ok(Locality::declared(locality.id, &indices.collect::<Checked<Vec<_>>>()?))
 }
 
-/// The name, with abbreviations unfolded. Writing a derived name claims nothing: only `kdf` gives a value its type.
+/// The name, with abbreviations unfolded. Writing a derived name claims nothing: only `kdf` gives a
+/// value its type.
 pub fn name<'p>(cx: &mut Checker<'p>, name: &'p NameExpr) -> Checked<Name> {
     match &name.kind {
         ir::NameKind::Declared { id, indices: written, args } => {
@@ -78,7 +94,11 @@ pub fn name<'p>(cx: &mut Checker<'p>, name: &'p NameExpr) -> Checked<Name> {
 }
 
 /// The same, for a name whose name type must start with this keyword.
-pub fn name_of_kind<'p>(cx: &mut Checker<'p>, written: &'p NameExpr, keyword: Keyword) -> Checked<Name> {
+pub fn name_of_kind<'p>(
+    cx: &mut Checker<'p>,
+    written: &'p NameExpr,
+    keyword: Keyword,
+) -> Checked<Name> {
     let name = name(cx, written)?;
     require_keyword(cx, name, keyword, written.span)?;
     Ok(name)

@@ -20,7 +20,9 @@ pub fn label<'p>(cx: &mut Checker<'p>, written: &'p ir::Label) -> Checked<Label>
         Written::Ghost => Label::ghost(),
         Written::Name(of) => name(cx, of)?.label(),
         Written::OfType(id) => Label::of_type(*id),
-        Written::Join(parts) => Label::join(parts.iter().map(|part| label(cx, part)).collect::<Checked<Vec<_>>>()?),
+        Written::Join(parts) => {
+            Label::join(parts.iter().map(|part| label(cx, part)).collect::<Checked<Vec<_>>>()?)
+        }
         Written::Range(var, inner) => cx.scoped(|cx| {
             let index = bind_index(cx, *var, IndexSort::Ghost);
             label(cx, inner).map(|label| label.over_all(index))
@@ -60,9 +62,10 @@ pub fn ty<'p>(cx: &mut Checker<'p>, written: &'p ir::Type) -> Checked<Type> {
         Written::Vk(of) => public_key(cx, PublicKey::Vk, of)?,
         Written::EncPk(of) => public_key(cx, PublicKey::EncPk, of)?,
         Written::DhPk(of) => public_key(cx, PublicKey::DhPk, of)?,
-        Written::SharedSecret(first, second) => {
-            Type::shared_secret(name_of_kind(cx, first, Keyword::Dh)?, name_of_kind(cx, second, Keyword::Dh)?)
-        }
+        Written::SharedSecret(first, second) => Type::shared_secret(
+            name_of_kind(cx, first, Keyword::Dh)?,
+            name_of_kind(cx, second, Keyword::Dh)?,
+        ),
         Written::Refined { var, base, fact } => {
             let base = ty(cx, base)?;
             base.refined(cx.scoped(|cx| {
@@ -74,7 +77,11 @@ pub fn ty<'p>(cx: &mut Checker<'p>, written: &'p ir::Type) -> Checked<Type> {
         Written::If(test, then, otherwise) => {
             let condition = prop(cx, test)?;
             types::require_timeless(cx, condition, test.span)?;
-            Type::new(TypeKind::If { condition, then: ty(cx, then)?, otherwise: ty(cx, otherwise)? })
+            Type::new(TypeKind::If {
+                condition,
+                then: ty(cx, then)?,
+                otherwise: ty(cx, otherwise)?,
+            })
         }
         Written::Exists(var, inner) => cx.scoped(|cx| {
             let index = bind_index(cx, *var, IndexSort::Ghost);
@@ -90,11 +97,20 @@ fn public_key<'p>(cx: &mut Checker<'p>, kind: PublicKey, of: &'p NameExpr) -> Ch
 }
 
 /// Whoever sees a value sees its length.
-fn require_length_within(cx: &mut Checker, length: Label, content: Label, span: Span) -> Checked<()> {
+fn require_length_within(
+    cx: &mut Checker,
+    length: Label,
+    content: Label,
+    span: Span,
+) -> Checked<()> {
     cx.require(length.flows_to(content), |cx| {
         let (shown, joined) = (cx.show(content), cx.show(content.joined(length)));
-        let message = format!("the length has the label `{}`, which must flow to `{shown}`", cx.show(length));
-        Box::new(cx.error("length-label", span, message).with_help(format!("give the contents the label `{joined}`")))
+        let message =
+            format!("the length has the label `{}`, which must flow to `{shown}`", cx.show(length));
+        Box::new(
+            cx.error("length-label", span, message)
+                .with_help(format!("give the contents the label `{joined}`")),
+        )
     })
 }
 
@@ -126,7 +142,9 @@ pub fn prop<'p>(cx: &mut Checker<'p>, written: &'p ir::Prop) -> Checked<Prop> {
         })?,
         Written::Aad(of, data) => {
             let key = name(cx, of)?;
-            let NameTypeKind::Aead { aad, .. } = require_keyword(cx, key, Keyword::Aead, of.span)?.kind() else {
+            let NameTypeKind::Aead { aad, .. } =
+                require_keyword(cx, key, Keyword::Aead, of.span)?.kind()
+            else {
                 unreachable!("the keyword says which form it has")
             };
             aad.apply(&[], &[value(cx, data)?, key.value()])

@@ -4,7 +4,9 @@ use owl_diagnostics::Span;
 use owl_resolve::ir::{Builtin, Counter, MemberId, Pattern};
 
 use super::counters::{self, counter_type, require_one_counter};
-use super::keys::{Key, ciphertext_type, public_rule, public_rule_after_mismatch, public_rule_for_option};
+use super::keys::{
+    Key, ciphertext_type, public_rule, public_rule_after_mismatch, public_rule_for_option,
+};
 use crate::checker::{Checked, Checker};
 use crate::rules::{explain, formation, values};
 use crate::site::Operand;
@@ -22,7 +24,9 @@ struct AeadKey {
 impl AeadKey {
     fn of(cx: &Checker, key: Operand) -> Checked<Option<Self>> {
         let Some((name, ty)) = values::as_name(cx, key)? else { return Ok(None) };
-        let NameTypeKind::Aead { counter, payload, aad, nonce } = *ty.kind() else { return Ok(None) };
+        let NameTypeKind::Aead { counter, payload, aad, nonce } = *ty.kind() else {
+            return Ok(None);
+        };
         Ok(Some(Self { key: Key { name, payload }, aad, counter, nonce }))
     }
 
@@ -39,7 +43,8 @@ impl AeadKey {
 ///    st_aead_enc<c>(k, m, d) : Data<adv> of length cipherlen(|m|)
 /// ```
 ///
-/// Assumes IND-CPA while no nonce repeats. None does: `f` is injective, and the key has one counter.
+/// Assumes IND-CPA while no nonce repeats. None does: `f` is injective, and the key has one
+/// counter.
 pub fn encrypt<'p>(
     cx: &mut Checker<'p>,
     counter: &Counter,
@@ -47,7 +52,8 @@ pub fn encrypt<'p>(
     [key, message, data]: [Operand; 3],
     span: Span,
 ) -> Checked<Type> {
-    let (indices, result) = (counters::counter(cx, counter, span)?, ciphertext_type(Builtin::CipherLen, message));
+    let (indices, result) =
+        (counters::counter(cx, counter, span)?, ciphertext_type(Builtin::CipherLen, message));
     let named = AeadKey::of(cx, key)?;
     let has_pattern = cx.scoped(|cx| -> Checked<bool> {
         let count = formation::bind(cx, pattern.counter, counter_type());
@@ -58,14 +64,18 @@ pub fn encrypt<'p>(
     let Some(named) = named else { return public_rule(cx, key, &[message, data], result) };
     let Key { name, payload } = named.key;
     if named.counter != counter.id {
-        let message =
-            format!("`{}` takes its nonces from the counter `{}` alone", cx.show(name), cx.path(named.counter));
+        let message = format!(
+            "`{}` takes its nonces from the counter `{}` alone",
+            cx.show(name),
+            cx.path(named.counter)
+        );
         return Err(cx.error("nonce-reuse", span, message));
     }
     if !values::has_type(cx, message, payload) {
         return public_rule_after_mismatch(cx, named.key, key, &[message, data], result);
     }
-    let data_type = Type::public_data().such_that(|_| name.secret().implies(named.vouches_for(data)));
+    let data_type =
+        Type::public_data().such_that(|_| name.secret().implies(named.vouches_for(data)));
     if has_pattern && values::has_type(cx, data, data_type) {
         return require_one_counter(cx, name, counter.id, &indices, span).map(|()| result);
     }

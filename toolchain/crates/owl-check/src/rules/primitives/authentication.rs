@@ -1,4 +1,5 @@
-//! MACs and signatures. Both are assumed unforgeable under chosen messages, and neither to hide its message.
+//! MACs and signatures. Both are assumed unforgeable under chosen messages, and neither to hide its
+//! message.
 
 use owl_resolve::ir::LengthConstant;
 
@@ -15,9 +16,11 @@ use crate::term::{KeyKind, Label, PublicKey, Type, Value};
 /// mac(k, m) : Data<[T], |adv|> of length |maclen|
 /// ```
 ///
-/// A tag may reveal the message, but not the key. Under a key that is no name, `mac` is a function like any other.
+/// A tag may reveal the message, but not the key. Under a key that is no name, `mac` is a function
+/// like any other.
 pub fn mac(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> {
-    let tag = match values::as_name(cx, key)?.map(|(name, ty)| Key::of_kind(name, ty, KeyKind::Mac)) {
+    let tag = match values::as_name(cx, key)?.map(|(name, ty)| Key::of_kind(name, ty, KeyKind::Mac))
+    {
         Some(Some(named)) => authenticator(cx, named, message)?,
         Some(None) => public_rule(cx, key, &[message], Type::public_data())?,
         None => Type::data(types::joined_label(cx, &[key, message])),
@@ -52,7 +55,9 @@ pub fn verify_mac(cx: &mut Checker, [key, message, tag]: [Operand; 3]) -> Checke
 /// A signature may reveal the message, but not the key.
 pub fn sign(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> {
     match values::as_name(cx, key)?.and_then(|(name, ty)| Key::of_kind(name, ty, KeyKind::Sig)) {
-        Some(named) => Ok(authenticator(cx, named, message)?.of_length(Value::size(LengthConstant::Signature))),
+        Some(named) => {
+            Ok(authenticator(cx, named, message)?.of_length(Value::size(LengthConstant::Signature)))
+        }
         None => public_rule(cx, key, &[message], Type::public_data()),
     }
 }
@@ -64,7 +69,10 @@ pub fn sign(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> {
 /// ```
 ///
 /// Assumes unforgeability. Whether it succeeds is public, so checking a secret is a hole.
-pub fn verify_signature(cx: &mut Checker, [key, message, signature]: [Operand; 3]) -> Checked<Type> {
+pub fn verify_signature(
+    cx: &mut Checker,
+    [key, message, signature]: [Operand; 3],
+) -> Checked<Type> {
     let signed = [message, signature];
     let Some(Key { name, payload }) = owner_of(cx, key, PublicKey::Vk)? else {
         return public_rule_for_option(cx, key, &signed);
@@ -75,7 +83,10 @@ pub fn verify_signature(cx: &mut Checker, [key, message, signature]: [Operand; 3
             return public_rule_for_option(cx, key, &signed);
         }
         if !signed.iter().all(|arg| types::is_public(cx, arg.ty)) {
-            cx.trust(Trust::SecretVerification, "whether this signature on a secret is valid may be made public");
+            cx.trust(
+                Trust::SecretVerification,
+                "whether this signature on a secret is valid may be made public",
+            );
         }
         Ok(payload.option())
     })

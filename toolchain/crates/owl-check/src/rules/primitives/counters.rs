@@ -1,10 +1,12 @@
-//! Each instance of a counter starts at 0, so an `st_aead` key must determine the instance that it is used with.
+//! Each instance of a counter starts at 0, so an `st_aead` key must determine the instance that it
+//! is used with.
 //!
-//! A declared key does so by its own indices. A derived key does so if it is made from a name that has the index: the
-//! KDF and the hash resist collisions, so two equal keys that are made in the same way are made from the same name.
-//! A *route* says in which way, such as "the key material of the salt's derivation is the public key of `e`, whose
-//! first index it is". Any two uses of a counter with derived keys must share a route to each of its indices, unless
-//! some route leads to different constants or names, so that their keys differ.
+//! A declared key does so by its own indices. A derived key does so if it is made from a name that
+//! has the index: the KDF and the hash resist collisions, so two equal keys that are made in the
+//! same way are made from the same name. A *route* says in which way, such as "the key material of
+//! the salt's derivation is the public key of `e`, whose first index it is". Any two uses of a
+//! counter with derived keys must share a route to each of its indices, unless some route leads to
+//! different constants or names, so that their keys differ.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,16 +29,20 @@ pub fn counter_type() -> Type {
     Type::public_data().of_length(Value::size(LengthConstant::Counter))
 }
 
-/// The indices of a counter that this code may use: one of its own locality, at indices that exist at run time.
+/// The indices of a counter that this code may use: one of its own locality, at indices that exist
+/// at run time.
 pub fn counter(cx: &Checker, counter: &Counter, span: Span) -> Checked<Vec<Index>> {
     let indices = formation::indices(cx, &counter.indices, span)?;
     values::require_real_indices(cx, &indices, span)?;
-    let Entry::Counter(home) = cx.scope().get(counter.id) else { unreachable!("the resolver checks kinds") };
+    let Entry::Counter(home) = cx.scope().get(counter.id) else {
+        unreachable!("the resolver checks kinds")
+    };
     values::require_locality(cx, counter.id, home.at(&indices), span)?;
     Ok(indices)
 }
 
-/// Records how the key determines the counter's instance. `outcome.rs` compares the records of all defs.
+/// Records how the key determines the counter's instance. `outcome.rs` compares the records of all
+/// defs.
 pub fn require_one_counter(
     cx: &mut Checker,
     key: Name,
@@ -48,11 +54,17 @@ pub fn require_one_counter(
     let record = match key.kind() {
         _ if indices.is_empty() => return Ok(()),
         NameKind::Declared { id, indices: own } => {
-            let selection = indices.iter().map(|index| own.iter().position(|own| own == index)).collect();
+            let selection =
+                indices.iter().map(|index| own.iter().position(|own| own == index)).collect();
             let Some(selection) = selection else {
-                let message = format!("`{}` may be used with many counters, each starting at 0", cx.show(key));
+                let message = format!(
+                    "`{}` may be used with many counters, each starting at 0",
+                    cx.show(key)
+                );
                 let error = cx.error("nonce-reuse", span, message);
-                return Err(Box::new(error.with_help("give the key every index that its counter has")));
+                return Err(Box::new(
+                    error.with_help("give the key every index that its counter has"),
+                ));
             };
             Record::CounterUse { node, key: id.0, selection }
         }
@@ -60,7 +72,11 @@ pub fn require_one_counter(
         NameKind::Derived { .. } if cx.proves(key.corrupt()) => return Ok(()),
         NameKind::Derived { inputs, .. } => {
             let routes = Search::of(&cx.context).routes_of_inputs(cx, *inputs);
-            Record::DerivedKeyUse { node, counter: counter.0, derivation: derivation(cx, indices, routes) }
+            Record::DerivedKeyUse {
+                node,
+                counter: counter.0,
+                derivation: derivation(cx, indices, routes),
+            }
         }
     };
     cx.findings.records.push(record);
@@ -87,7 +103,8 @@ enum End {
 }
 
 fn derivation(cx: &mut Checker, indices: &[Index], routes: Vec<Route>) -> Derivation {
-    let mut derivation = Derivation { indices: vec![BTreeSet::new(); indices.len()], marks: BTreeMap::new() };
+    let mut derivation =
+        Derivation { indices: vec![BTreeSet::new(); indices.len()], marks: BTreeMap::new() };
     for Route { steps, end } in routes {
         match end {
             End::Mark(mark) => drop(derivation.marks.insert(steps, mark)),
@@ -126,13 +143,17 @@ fn random_name(scope: Scope, name: Name) -> Option<(MemberId, &'static [Index])>
 
 fn routes_of_name(scope: Scope, step: &str, name: Name) -> Vec<Route> {
     let Some((id, indices)) = random_name(scope, name) else { return Vec::new() };
-    let route = |(position, &index)| Route { steps: format!("{step} {} {position}", id.0), end: End::Index(index) };
+    let route = |(position, &index)| Route {
+        steps: format!("{step} {} {position}", id.0),
+        end: End::Index(index),
+    };
     indices.iter().enumerate().map(route).collect()
 }
 
 #[derive(Default)]
 struct Search {
-    /// The two sides of each equation that a fact mentions. These are only guesses, which the solver must confirm.
+    /// The two sides of each equation that a fact mentions. These are only guesses, which the
+    /// solver must confirm.
     neighbours: FxHashMap<Value, Vec<Value>>,
     routes: FxHashMap<Value, Vec<Route>>,
 }
@@ -159,7 +180,13 @@ impl Search {
         let (mut found, mut seen, mut next) = (vec![value], FxHashSet::from_iter([value]), 0);
         while let Some(&guess) = found.get(next) {
             if next == 0 || !is_built(guess) {
-                found.extend(self.neighbours.get(&guess).into_iter().flatten().filter(|&&other| seen.insert(other)));
+                found.extend(
+                    self.neighbours
+                        .get(&guess)
+                        .into_iter()
+                        .flatten()
+                        .filter(|&&other| seen.insert(other)),
+                );
             }
             next += 1;
         }
@@ -168,7 +195,10 @@ impl Search {
 
     /// The built terms that are proved equal to the value.
     fn forms(&self, cx: &mut Checker, value: Value) -> Vec<Value> {
-        self.guesses(value).into_iter().filter(|&form| is_built(form) && cx.proves(value.equals(form))).collect()
+        self.guesses(value)
+            .into_iter()
+            .filter(|&form| is_built(form) && cx.proves(value.equals(form)))
+            .collect()
     }
 
     fn routes(&mut self, cx: &mut Checker, value: Value) -> Vec<Route> {
@@ -194,15 +224,18 @@ impl Search {
         match form.kind() {
             ValueKind::Bytes { bytes } => vec![marked(format!("{bytes:02x?}"))],
             &ValueKind::Get { name } => {
-                let own = random_name(cx.scope(), name).map(|(id, _)| marked(format!("name {}", id.0)));
+                let own =
+                    random_name(cx.scope(), name).map(|(id, _)| marked(format!("name {}", id.0)));
                 own.into_iter().chain(routes_of_name(cx.scope(), "name", name)).collect()
             }
-            ValueKind::Gkdf { slice, inputs } if !is_short(slice_length(slice)) => self.routes_of_inputs(cx, *inputs),
+            ValueKind::Gkdf { slice, inputs } if !is_short(slice_length(slice)) => {
+                self.routes_of_inputs(cx, *inputs)
+            }
             ValueKind::Apply { func, args, .. } => match (*func, &args[..]) {
                 (Func::Builtin(Crh), &[input]) => after("hash", self.routes(cx, input)).collect(),
-                (Func::Builtin(DhPk), &[key]) => {
-                    self.exponent(cx, key).map_or_else(Vec::new, |name| routes_of_name(cx.scope(), "public", name))
-                }
+                (Func::Builtin(DhPk), &[key]) => self
+                    .exponent(cx, key)
+                    .map_or_else(Vec::new, |name| routes_of_name(cx.scope(), "public", name)),
                 (Func::Builtin(DhCombine), &[base, key]) => self.routes_of_secret(cx, base, key),
                 (Func::Builtin(Concat), halves) => self.routes_of_pieces(cx, halves),
                 (Func::Construct(id), fields) if cx.scope().split(id) != Some(Split::Hidden) => {
@@ -234,13 +267,19 @@ impl Search {
                 None => pieces.push((part, self.size(cx, part))),
             }
         }
-        let total = |pieces: &[(Value, Option<u64>)]| pieces.iter().try_fold(0, |sum: u64, it| sum.checked_add(it.1?));
+        let total = |pieces: &[(Value, Option<u64>)]| {
+            pieces.iter().try_fold(0, |sum: u64, it| sum.checked_add(it.1?))
+        };
         let mut routes = Vec::new();
         for (position, &(piece, size)) in pieces.iter().enumerate() {
-            let places = [("after", total(&pieces[..position])), ("before", total(&pieces[position + 1..]))];
+            let places =
+                [("after", total(&pieces[..position])), ("before", total(&pieces[position + 1..]))];
             for (side, distance) in places {
                 if let Some((size, distance)) = size.zip(distance) {
-                    routes.extend(after(&format!("{size} {side} {distance}"), self.routes(cx, piece)));
+                    routes.extend(after(
+                        &format!("{size} {side} {distance}"),
+                        self.routes(cx, piece),
+                    ));
                 }
             }
         }
@@ -252,29 +291,40 @@ impl Search {
         let theirs = self.forms(cx, base).into_iter().find_map(Value::as_dh_public_key);
         let pair = theirs.and_then(|theirs| self.exponent(cx, theirs)).zip(self.exponent(cx, key));
         let declaration = |name: Name| name.as_declared().map(|(id, _)| id);
-        let Some((first, second)) = pair.filter(|&(first, second)| declaration(first) != declaration(second)) else {
+        let Some((first, second)) =
+            pair.filter(|&(first, second)| declaration(first) != declaration(second))
+        else {
             return Vec::new();
         };
-        let with = |own, other| routes_of_name(cx.scope(), &format!("secret with {:?}", declaration(other)), own);
+        let with = |own, other| {
+            routes_of_name(cx.scope(), &format!("secret with {:?}", declaration(other)), own)
+        };
         [with(first, second), with(second, first)].concat()
     }
 
     fn exponent(&self, cx: &mut Checker, key: Value) -> Option<Name> {
-        let (names, scope) = (self.forms(cx, key).into_iter().filter_map(Value::as_get), cx.scope());
-        let is_exponent = |name: &Name| scope.name_type(*name).is_some_and(|ty| ty.keyword() == Keyword::Dh);
+        let (names, scope) =
+            (self.forms(cx, key).into_iter().filter_map(Value::as_get), cx.scope());
+        let is_exponent =
+            |name: &Name| scope.name_type(*name).is_some_and(|ty| ty.keyword() == Keyword::Dh);
         names.map(|name| scope.follow(name)).find(is_exponent)
     }
 
     fn size(&self, cx: &mut Checker, value: Value) -> Option<u64> {
         let (scope, suite) = (cx.scope(), cx.scope().suite());
-        let usual = [LengthConstant::KdfKey, LengthConstant::Group, LengthConstant::Crh].map(|it| suite.size(it));
+        let usual = [LengthConstant::KdfKey, LengthConstant::Group, LengthConstant::Crh]
+            .map(|it| suite.size(it));
         let of_form = |form: Value| match form.kind() {
             ValueKind::Get { name } => types::name_size(scope, *name),
             ValueKind::Gkdf { slice, .. } => Some(suite.size(slice_length(slice))),
             _ => types::literal_size(form),
         };
         let mut sizes: Vec<_> = self.guesses(value).into_iter().filter_map(of_form).collect();
-        sizes.extend(self.guesses(value.length()).into_iter().filter_map(|length| types::evaluate(scope, length)));
+        sizes.extend(
+            self.guesses(value.length())
+                .into_iter()
+                .filter_map(|length| types::evaluate(scope, length)),
+        );
         sizes
             .into_iter()
             .chain(usual)

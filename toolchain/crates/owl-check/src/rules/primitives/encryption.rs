@@ -14,7 +14,8 @@ use crate::term::{KeyKind, Prop, PropKind, PublicKey, Type};
 /// aenc(k, m) : Data<adv> of length cipherlen(|m|)
 /// ```
 ///
-/// Assumes IND-CPA: a ciphertext shows only the length, which `T` makes public. If `n` is corrupt, so is all of `T`.
+/// Assumes IND-CPA: a ciphertext shows only the length, which `T` makes public. If `n` is corrupt,
+/// so is all of `T`.
 pub fn encrypt(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> {
     let named = secret_key(cx, key, KeyKind::Enc)?;
     encrypt_under(cx, named, Builtin::CipherLen, key, message)
@@ -55,8 +56,8 @@ pub fn pk_encrypt(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Typ
 /// pkdec(k, c) : Option (if honest_pk_enc<n>(c) then T else Data<adv>)
 /// ```
 ///
-/// Assumes IND-CCA2: a ciphertext that no honest party made holds only what the adversary knows. So does every one, if
-/// `n` is corrupt.
+/// Assumes IND-CCA2: a ciphertext that no honest party made holds only what the adversary knows. So
+/// does every one, if `n` is corrupt.
 pub fn pk_decrypt(cx: &mut Checker, [key, ciphertext]: [Operand; 2]) -> Checked<Type> {
     let Some(Key { name, payload }) = secret_key(cx, key, KeyKind::Pke)? else {
         return public_rule_for_option(cx, key, &[ciphertext]);
@@ -64,7 +65,9 @@ pub fn pk_decrypt(cx: &mut Checker, [key, ciphertext]: [Operand; 2]) -> Checked<
     explain::require_public(cx, ciphertext, "a ciphertext")?;
     let is_honest = Prop::new(PropKind::HonestPkEnc { key: name, ciphertext: ciphertext.value });
     let plaintext = Type::conditional(is_honest, payload, Type::public_data());
-    cx.split(name.corrupt(), &mut |_, is_corrupt| Ok(if is_corrupt { Type::public_data() } else { plaintext }.option()))
+    cx.split(name.corrupt(), &mut |_, is_corrupt| {
+        Ok(if is_corrupt { Type::public_data() } else { plaintext }.option())
+    })
 }
 
 fn encrypt_under(
@@ -75,7 +78,9 @@ fn encrypt_under(
     message: Operand,
 ) -> Checked<Type> {
     match named {
-        Some(named) if values::has_type(cx, message, named.payload) => Ok(ciphertext_type(length, message)),
+        Some(named) if values::has_type(cx, message, named.payload) => {
+            Ok(ciphertext_type(length, message))
+        }
         Some(named) => public_rule_after_mismatch(cx, named, key, &[message], Type::public_data()),
         None => public_rule(cx, key, &[message], Type::public_data()),
     }

@@ -66,10 +66,16 @@ impl Call<'_> {
 ///                      kdf(salt, ikm, info) : Name(KDF<N>(salt, ikm, info))
 /// ```
 ///
-/// If all is harmless, the output is public. Assumes that the KDF is a pseudorandom function of a key in either
-/// position, and PRF-ODH for a Diffie-Hellman secret. The rule is applied once for each way in which the keys may be
-/// corrupt. `written_salt` is the salt's type before it was split into leaves.
-pub fn kdf(cx: &mut Checker, hints: Hints, written_salt: Type, [salt, ikm, info]: [Operand; 3]) -> Checked<Type> {
+/// If all is harmless, the output is public. Assumes that the KDF is a pseudorandom function of a
+/// key in either position, and PRF-ODH for a Diffie-Hellman secret. The rule is applied once for
+/// each way in which the keys may be corrupt. `written_salt` is the salt's type before it was split
+/// into leaves.
+pub fn kdf(
+    cx: &mut Checker,
+    hints: Hints,
+    written_salt: Type,
+    [salt, ikm, info]: [Operand; 3],
+) -> Checked<Type> {
     explain::require_public(cx, info, "the info of a `kdf`")?;
     let inputs = KdfInputs { salt: salt.value, ikm: ikm.value, info: info.value };
     let mut call = Call { hints, odh: Vec::new(), salt, pieces: pieces(cx, ikm)?, inputs };
@@ -84,7 +90,8 @@ pub fn kdf(cx: &mut Checker, hints: Hints, written_salt: Type, [salt, ikm, info]
         }
     }
     keys.extend(call.odh.iter().flat_map(|odh| odh.names));
-    let (length, value) = (Value::size(slice_length(hints.slice)), Value::gkdf(hints.slice, inputs));
+    let (length, value) =
+        (Value::size(slice_length(hints.slice)), Value::gkdf(hints.slice, inputs));
     split_on_keys(cx, &keys, &mut |cx| Ok(derive(cx, &call)?.of_length(length).equal_to(value)))
 }
 
@@ -123,28 +130,44 @@ fn pieces(cx: &mut Checker, ikm: Operand) -> Checked<Vec<Operand>> {
             || ty.as_public_key(PublicKey::DhPk).is_some()
             || cx.proves(value.is_group_element());
         if !is_whole {
-            let message = format!("`{}` cannot be key material, since a key could hide in it", cx.show(value));
-            let help = "join only names, constants and group elements; check the last with `guard is_group_elem(x)`";
-            return Err(Box::new(cx.error("opaque-key-material", ikm.span, message).with_help(help)));
+            let message = format!(
+                "`{}` cannot be key material, since a key could hide in it",
+                cx.show(value)
+            );
+            let help = "join only names, constants and group elements; check the last with `guard \
+                        is_group_elem(x)`";
+            return Err(Box::new(
+                cx.error("opaque-key-material", ikm.span, message).with_help(help),
+            ));
         }
         pieces.push(piece);
     }
     Ok(pieces)
 }
 
-/// The exponent, if this is a public group element raised to a name of this module, whose `odh`s are all known.
+/// The exponent, if this is a public group element raised to a name of this module, whose `odh`s
+/// are all known.
 fn local_exponent(cx: &mut Checker, piece: Operand) -> Checked<Option<Name>> {
     if let Some([base, exponent]) = piece.value.as_power() {
         let exponent = values::infer_in_spec(cx, exponent, piece.span)?;
         match values::as_name(cx, exponent)? {
             Some((_, ty)) if ty.keyword() != Keyword::Dh => return Ok(None),
-            Some((name, _)) if values::is_local(cx, name) && values::is_public_element(cx, base, piece.span)? => {
+            Some((name, _))
+                if values::is_local(cx, name)
+                    && values::is_public_element(cx, base, piece.span)? =>
+            {
                 return Ok(Some(name));
             }
             _ => {}
         }
     }
-    Ok(piece.ty.unrefined().as_shared_secret().into_iter().flatten().rfind(|&name| values::is_local(cx, name)))
+    Ok(piece
+        .ty
+        .unrefined()
+        .as_shared_secret()
+        .into_iter()
+        .flatten()
+        .rfind(|&name| values::is_local(cx, name)))
 }
 
 fn odh_case(cx: &Checker, selector: &Selector, call: &Call) -> Checked<Option<OdhCase>> {
@@ -164,13 +187,18 @@ fn odh_case(cx: &Checker, selector: &Selector, call: &Call) -> Checked<Option<Od
 fn select(cx: &Checker, case: &Bind<Case>, selector: &Selector, hints: Hints) -> Checked<Case> {
     let number = selector.case;
     if case.indices != selector.indices.len() {
-        let message = format!("case {number} takes {}, not {}", count(case.indices, "index"), selector.indices.len());
+        let message = format!(
+            "case {number} takes {}, not {}",
+            count(case.indices, "index"),
+            selector.indices.len()
+        );
         return Err(cx.error("kdf-selector", hints.span, message));
     }
     let case = case.at(&cx.site.indices(selector.indices.iter().copied()));
     if !case.kinds().starts_with(&hints.slice.kinds) {
         let row: Vec<_> = case.row.iter().map(|&output| cx.printer().show_output(output)).collect();
-        let message = format!("the kinds of this call are not a prefix of the row of case {number}");
+        let message =
+            format!("the kinds of this call are not a prefix of the row of case {number}");
         let error = cx.error("kdf-selector", hints.span, message);
         return Err(Box::new(error.with_note(format!("that row is `{}`", row.join(" || ")))));
     }
@@ -194,10 +222,14 @@ fn derive(cx: &mut Checker, call: &Call) -> Checked<Type> {
     }
     let Some(&Hit { output, name }) = hits.first() else { return Ok(Type::public_data()) };
     for other in hits[1..].iter().map(|hit| hit.output) {
-        let agrees = other.strictness == output.strictness && values::same_name_type(cx, output.ty, other.ty);
+        let agrees = other.strictness == output.strictness
+            && values::same_name_type(cx, output.ty, other.ty);
         if !agrees && !cx.is_unreachable() {
-            let (first, second) = (cx.printer().show_output(output), cx.printer().show_output(other));
-            let message = format!("two keys of this call disagree about its output: `{first}` and `{second}`");
+            let (first, second) =
+                (cx.printer().show_output(output), cx.printer().show_output(other));
+            let message = format!(
+                "two keys of this call disagree about its output: `{first}` and `{second}`"
+            );
             return Err(cx.error("kdf-disagreement", call.hints.span, message));
         }
     }
@@ -211,7 +243,12 @@ fn derive(cx: &mut Checker, call: &Call) -> Checked<Type> {
 }
 
 /// The selected cases that apply, if `key` is a secret name whose table is for this position.
-fn key_hits(cx: &mut Checker, key: Operand, position: KeyPosition, call: &Call) -> Checked<Vec<Hit>> {
+fn key_hits(
+    cx: &mut Checker,
+    key: Operand,
+    position: KeyPosition,
+    call: &Call,
+) -> Checked<Vec<Hit>> {
     let selectors = match position {
         KeyPosition::Salt => call.hints.salt,
         KeyPosition::Ikm => call.hints.ikm,
@@ -225,7 +262,13 @@ fn key_hits(cx: &mut Checker, key: Operand, position: KeyPosition, call: &Call) 
         let case = select(cx, case, selector, call.hints)?;
         if !explain::decide_corruption(cx, name, key)? && cx.proves(case.condition) {
             if position == KeyPosition::Ikm {
-                account_for_named_salt(cx, name.as_declared().map(|(id, _)| id), table, key.value, call.inputs);
+                account_for_named_salt(
+                    cx,
+                    name.as_declared().map(|(id, _)| id),
+                    table,
+                    key.value,
+                    call.inputs,
+                );
             }
             hits.push(call.hit(&case));
         }
@@ -233,11 +276,13 @@ fn key_hits(cx: &mut Checker, key: Operand, position: KeyPosition, call: &Call) 
     Ok(hits)
 }
 
-/// The selected `odh` cases that apply, where the piece is the secret of two names that are both secret.
+/// The selected `odh` cases that apply, where the piece is the secret of two names that are both
+/// secret.
 fn odh_hits(cx: &mut Checker, piece: Operand, call: &Call) -> Checked<Vec<Hit>> {
     let mut hits = Vec::new();
     for odh in &call.odh {
-        // The piece's form matters too: if a secret chose which `odh` it belongs to, the output would show that.
+        // The piece's form matters too: if a secret chose which `odh` it belongs to, the output
+        // would show that.
         if odh.names.iter().all(|name| cx.proves(name.secret()))
             && cx.proves(odh.is_secret_of(piece))
             && cx.proves(odh.case.condition)
@@ -250,8 +295,8 @@ fn odh_hits(cx: &mut Checker, piece: Operand, call: &Call) -> Checked<Vec<Hit>> 
     Ok(hits)
 }
 
-/// Public; or a Diffie-Hellman value that no `odh` claims for these inputs, or one with a corrupt half. PRF-ODH lets
-/// the adversary ask for the output of such a call.
+/// Public; or a Diffie-Hellman value that no `odh` claims for these inputs, or one with a corrupt
+/// half. PRF-ODH lets the adversary ask for the output of such a call.
 fn is_harmless(cx: &mut Checker, piece: Operand, call: &Call) -> Checked<bool> {
     if cx.site.is_trusting || types::is_public(cx, piece.ty) {
         return Ok(true);
@@ -259,8 +304,9 @@ fn is_harmless(cx: &mut Checker, piece: Operand, call: &Call) -> Checked<bool> {
     if local_exponent(cx, piece)?.is_none() {
         return Ok(false);
     }
-    let is_broken =
-        |odh: &OdhCase| odh.names.iter().any(|name| cx.proves(name.corrupt())) && cx.proves(odh.is_secret_of(piece));
+    let is_broken = |odh: &OdhCase| {
+        odh.names.iter().any(|name| cx.proves(name.corrupt())) && cx.proves(odh.is_secret_of(piece))
+    };
     if call.odh.iter().any(is_broken) {
         return Ok(true);
     }
@@ -273,10 +319,13 @@ fn is_harmless(cx: &mut Checker, piece: Operand, call: &Call) -> Checked<bool> {
 }
 
 fn unaccounted(cx: &Checker, secret: Operand, role: &str, call: &Call) -> Box<Diagnostic> {
-    let message =
-        format!("the {role} `{}` may be secret, and no selected case is proved to apply to it", cx.show(secret.value));
+    let message = format!(
+        "the {role} `{}` may be secret, and no selected case is proved to apply to it",
+        cx.show(secret.value)
+    );
     let error = cx.error("kdf-no-case", call.hints.span, message);
-    let error = error.with_step(secret.span, format!("it has the type `{}`", cx.show_type(secret.ty)));
+    let error =
+        error.with_step(secret.span, format!("it has the type `{}`", cx.show_type(secret.ty)));
     if secret.value.as_power().is_some() && secret.ty.unrefined().as_shared_secret().is_none() {
         return Box::new(error.with_help(
             "for a peer's unauthenticated key `h`, write `guard is_group_elem(h)`, and split with \
@@ -284,7 +333,7 @@ fn unaccounted(cx: &Checker, secret: Operand, role: &str, call: &Call) -> Box<Di
         ));
     }
     Box::new(error.with_help(
-        "select the case whose condition holds: a `kdf` key goes in the salt, a `dualkdf` key or an `odh` secret \
-         in the key material",
+        "select the case whose condition holds: a `kdf` key goes in the salt, a `dualkdf` key or \
+         an `odh` secret in the key material",
     ))
 }

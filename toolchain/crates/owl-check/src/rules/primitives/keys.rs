@@ -1,4 +1,5 @@
-//! What the rules of keyed operations share: finding the key's payload type, and the rule for the adversary's keys.
+//! What the rules of keyed operations share: finding the key's payload type, and the rule for the
+//! adversary's keys.
 
 use owl_diagnostics::Diagnostic;
 use owl_resolve::ir::Builtin;
@@ -18,7 +19,9 @@ pub struct Key {
 impl Key {
     /// `None` unless the name type is a key of this kind.
     pub fn of_kind(name: Name, ty: NameType, kind: KeyKind) -> Option<Self> {
-        ty.payload().filter(|_| ty.keyword() == Keyword::Key(kind)).map(|payload| Self { name, payload })
+        ty.payload()
+            .filter(|_| ty.keyword() == Keyword::Key(kind))
+            .map(|payload| Self { name, payload })
     }
 }
 
@@ -39,7 +42,8 @@ pub fn ciphertext_type(length: Builtin, message: Operand) -> Type {
     Type::public_data().of_length(Value::builtin(length, &[message.value.length()]))
 }
 
-/// The *public rule*, for an operation to which no key's own rule applies. Gives `result`, which must be public.
+/// The *public rule*, for an operation to which no key's own rule applies. Gives `result`, which
+/// must be public.
 ///
 /// ```text
 /// public k      public a1   …   public an
@@ -48,15 +52,29 @@ pub fn ciphertext_type(length: Builtin, message: Operand) -> Type {
 /// ```
 ///
 /// It assumes nothing, since the adversary could have done the operation itself.
-pub fn public_rule(cx: &mut Checker, key: Operand, others: &[Operand], result: Type) -> Checked<Type> {
-    if let Err(mut error) = explain::require_public(cx, key, "a key that is not used as its name type allows") {
+pub fn public_rule(
+    cx: &mut Checker,
+    key: Operand,
+    others: &[Operand],
+    result: Type,
+) -> Checked<Type> {
+    if let Err(mut error) =
+        explain::require_public(cx, key, "a key that is not used as its name type allows")
+    {
         let declared = values::as_name(cx, key).ok().flatten();
-        error.notes.extend(declared.map(|(name, ty)| format!("`{}` is declared as `{}`", cx.show(name), cx.show(ty))));
+        error.notes.extend(
+            declared
+                .map(|(name, ty)| format!("`{}` is declared as `{}`", cx.show(name), cx.show(ty))),
+        );
         return Err(error);
     }
     for &arg in others {
         explain::require_public(cx, arg, "the adversary may have this key, so what is given to it")
-            .map_err(|error| Box::new(error.with_note(format!("the key has the type `{}`", cx.show_type(key.ty)))))?;
+            .map_err(|error| {
+                Box::new(
+                    error.with_note(format!("the key has the type `{}`", cx.show_type(key.ty))),
+                )
+            })?;
     }
     Ok(result)
 }
@@ -66,7 +84,8 @@ pub fn public_rule_for_option(cx: &mut Checker, key: Operand, others: &[Operand]
     public_rule(cx, key, others, Type::public_data().option())
 }
 
-/// The public rule, after the message, which is the first of `others`, failed to have the payload type of `named`.
+/// The public rule, after the message, which is the first of `others`, failed to have the payload
+/// type of `named`.
 pub fn public_rule_after_mismatch(
     cx: &mut Checker,
     named: Key,
@@ -85,7 +104,11 @@ pub fn public_rule_after_mismatch(
 }
 
 pub fn wrong_payload(cx: &mut Checker, key: Key, message: Operand) -> Box<Diagnostic> {
-    let text = format!("the key `{}` is for messages of the type `{}`", cx.show(key.name), cx.show(key.payload));
+    let text = format!(
+        "the key `{}` is for messages of the type `{}`",
+        cx.show(key.name),
+        cx.show(key.payload)
+    );
     let mut error = cx.error("wrong-payload", message.span, text);
     error.notes.push(format!("this one has the type `{}`", cx.show_type(message.ty)));
     explain::add_mismatch(cx, &mut error);

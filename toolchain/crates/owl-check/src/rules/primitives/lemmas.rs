@@ -1,4 +1,5 @@
-//! The built-in lemmas. Each gives a fact that fails with negligible probability, for values that somebody can compute.
+//! The built-in lemmas. Each gives a fact that fails with negligible probability, for values that
+//! somebody can compute.
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Atomic, Builtin, Lemma, NameExpr};
@@ -10,17 +11,28 @@ use crate::env::{Entry, Odh};
 use crate::findings::Trust;
 use crate::rules::{explain, formation, types, values};
 use crate::site::Mode;
-use crate::term::{Keyword, Name, Prop, PropKind, Sorted, Term, Value, ValueKind, is_short, slice_length};
+use crate::term::{
+    Keyword, Name, Prop, PropKind, Sorted, Term, Value, ValueKind, is_short, slice_length,
+};
 
 /// The fact that a lemma gives.
-pub fn lemma<'p>(cx: &mut Checker<'p>, lemma: &'p Lemma, written: &'p [Atomic], span: Span) -> Checked<Prop> {
+pub fn lemma<'p>(
+    cx: &mut Checker<'p>,
+    lemma: &'p Lemma,
+    written: &'p [Atomic],
+    span: Span,
+) -> Checked<Prop> {
     if cx.site.mode == Mode::Spec {
-        let message = "a lemma cannot be used for all byte strings, since it fails for a few".to_owned();
+        let message =
+            "a lemma cannot be used for all byte strings, since it fails for a few".to_owned();
         return Err(cx.error("lemma-misuse", span, message));
     }
     let args = formation::values(cx, written)?;
     if args.iter().any(|&arg| has_ghost_variable(cx, arg)) {
-        cx.trust(Trust::ChosenWitness, "the ghost values given to this lemma are ones that somebody can compute");
+        cx.trust(
+            Trust::ChosenWitness,
+            "the ghost values given to this lemma are ones that somebody can compute",
+        );
     }
     let fact = match lemma {
         Lemma::Crh => injectivity(cx, args[0], args[1], hash_inputs),
@@ -48,25 +60,33 @@ fn has_ghost_variable(cx: &mut Checker, value: Value) -> bool {
 fn is_constant(value: Value) -> bool {
     use ValueKind::{Get, GetEncPk, GetVk, Gkdf};
     let is_random = |term| match term {
-        Term::Value(part) => matches!(part.kind(), Get { .. } | GetVk { .. } | GetEncPk { .. } | Gkdf { .. }),
+        Term::Value(part) => {
+            matches!(part.kind(), Get { .. } | GetVk { .. } | GetEncPk { .. } | Gkdf { .. })
+        }
         _ => false,
     };
     !value.has_values() && !value.contains(is_random)
 }
 
-/// `constant(a)`, for an `a` that is built from literals and functions alone. Assumes that no name is guessed: the
-/// axioms then say that a constant is no name's value.
+/// `constant(a)`, for an `a` that is built from literals and functions alone. Assumes that no name
+/// is guessed: the axioms then say that a constant is no name's value.
 fn constant(cx: &Checker, value: Value, span: Span) -> Checked<Prop> {
     if is_constant(value) {
         return Ok(Prop::new(PropKind::Constant { value }));
     }
-    Err(cx.error("lemma-misuse", span, format!("`{}` is not built from literals and functions alone", cx.show(value))))
+    Err(cx.error(
+        "lemma-misuse",
+        span,
+        format!("`{}` is not built from literals and functions alone", cx.show(value)),
+    ))
 }
 
-/// What follows if two outputs of one function are equal, and the pairs of inputs in which to look further.
+/// What follows if two outputs of one function are equal, and the pairs of inputs in which to look
+/// further.
 type Inversion = Option<(Prop, Vec<(Value, Value)>)>;
 
-/// Follows two values together while their shapes agree, and inverts each pair of outputs that it meets.
+/// Follows two values together while their shapes agree, and inverts each pair of outputs that it
+/// meets.
 fn injectivity(
     cx: &mut Checker,
     left: Value,
@@ -108,27 +128,34 @@ fn kdf_inputs(cx: &mut Checker, left: Value, right: Value) -> Inversion {
     if is_short(slice_length(slice)) {
         cx.trust(Trust::ShortValue, "a slice of under 16 bytes is taken to have no collisions");
     }
-    let agree =
-        equal_salts(cx, ours.salt, theirs.salt).and(ours.ikm.equals(theirs.ikm).and(ours.info.equals(theirs.info)));
+    let agree = equal_salts(cx, ours.salt, theirs.salt)
+        .and(ours.ikm.equals(theirs.ikm).and(ours.info.equals(theirs.info)));
     Some((agree, vec![(ours.salt, theirs.salt), (ours.ikm, theirs.ikm)]))
 }
 
-/// `a != b`, where one side holds a declared name in the clear on which the other does not depend. Assumes that names
-/// are sampled independently, and are too long to be guessed.
+/// `a != b`, where one side holds a declared name in the clear on which the other does not depend.
+/// Assumes that names are sampled independently, and are too long to be guessed.
 fn disjoint(cx: &mut Checker, left: Value, right: Value, span: Span) -> Checked<Prop> {
     let (lefts, rights) = (names_in(cx, left, span)?, names_in(cx, right, span)?);
     let mut stands_out = |ours: &[(Name, bool)], theirs: &[(Name, bool)]| {
         ours.iter().filter(|(name, is_bare)| *is_bare && !name.is_derived()).any(|(name, _)| {
-            cx.proves(Prop::all(theirs.iter().map(|(other, _)| name.value().equals(other.value()).negated())))
+            cx.proves(Prop::all(
+                theirs.iter().map(|(other, _)| name.value().equals(other.value()).negated()),
+            ))
         })
     };
     if stands_out(&lefts, &rights) || stands_out(&rights, &lefts) {
         return Ok(left.equals(right).negated());
     }
-    Err(cx.error("lemma-misuse", span, "neither side holds a declared name that the other lacks".to_owned()))
+    Err(cx.error(
+        "lemma-misuse",
+        span,
+        "neither side holds a declared name that the other lacks".to_owned(),
+    ))
 }
 
-/// The names in a concatenation of names, public keys and constants, and whether each stands outside `dhpk`.
+/// The names in a concatenation of names, public keys and constants, and whether each stands
+/// outside `dhpk`.
 fn names_in(cx: &Checker, value: Value, span: Span) -> Checked<Vec<(Name, bool)>> {
     let (mut names, mut stray) = (Vec::new(), None);
     value.visit(&mut |term| {
@@ -143,7 +170,11 @@ fn names_in(cx: &Checker, value: Value, span: Span) -> Checked<Vec<(Name, bool)>
         part.as_concat().is_some()
     });
     stray.map_or(Ok(names), |stray| {
-        Err(cx.error("lemma-misuse", span, format!("it is not known which names `{}` holds", cx.show(stray))))
+        Err(cx.error(
+            "lemma-misuse",
+            span,
+            format!("it is not known which names `{}` holds", cx.show(stray)),
+        ))
     })
 }
 
@@ -153,11 +184,15 @@ fn names_in(cx: &Checker, value: Value, span: Span) -> Checked<Vec<(Name, bool)>
 /// sec(z) /\ z is neither x nor y ==> dh_combine(h, get(z)) != the secret of x and y
 /// ```
 ///
-/// Assumes computational Diffie-Hellman: nobody finds an element that a secret exponent takes to the secret of two
-/// others.
+/// Assumes computational Diffie-Hellman: nobody finds an element that a secret exponent takes to
+/// the secret of two others.
 fn cross_dh<'p>(cx: &mut Checker<'p>, name: &'p NameExpr, base: &'p Atomic) -> Checked<Prop> {
     let exponent = formation::name_of_kind(cx, name, Keyword::Dh)?;
-    values::require_real_indices(cx, exponent.as_declared().map_or(&[], |(_, indices)| indices), name.span)?;
+    values::require_real_indices(
+        cx,
+        exponent.as_declared().map_or(&[], |(_, indices)| indices),
+        name.span,
+    )?;
     cx.scoped(|cx| {
         let base = cx.in_mode(Mode::Spec, |cx| formation::operand(cx, base))?;
         explain::require_public_leaves(cx, base, "the element in `cross_dh_lemma`")?;
@@ -167,8 +202,13 @@ fn cross_dh<'p>(cx: &mut Checker<'p>, name: &'p NameExpr, base: &'p Atomic) -> C
             let &Entry::Odh(Odh { names, .. }) = cx.scope().get(declared.id) else { continue };
             let indices = cx.context.fresh_indices(names.indices);
             let names @ [first, second] = names.at(&indices);
-            let is_neither = Prop::all(names.map(|name| exponent.value().equals(name.value()).negated()));
-            fact = fact.and(is_neither.implies(power.equals(first.shared_with(second)).negated()).for_all(&indices));
+            let is_neither =
+                Prop::all(names.map(|name| exponent.value().equals(name.value()).negated()));
+            fact = fact.and(
+                is_neither
+                    .implies(power.equals(first.shared_with(second)).negated())
+                    .for_all(&indices),
+            );
         }
         Ok(exponent.secret().implies(fact))
     })

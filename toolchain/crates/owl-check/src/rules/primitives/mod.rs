@@ -1,6 +1,7 @@
 //! Cryptographic operations and lemmas. Each rule stands on one assumption about its primitive.
 //!
-//! A new operation gets an arm in [`operation`] and a file here. A new kind of key is described in `term/keys.rs`.
+//! A new operation gets an arm in [`operation`] and a file here. A new kind of key is described in
+//! `term/keys.rs`.
 
 mod aead;
 mod authentication;
@@ -22,8 +23,14 @@ use crate::rules::{formation, types, values};
 use crate::site::Operand;
 use crate::term::Type;
 
-/// The type of an operation's result. Its rule sees one combination of the arguments' leaves at a time.
-pub fn operation<'p>(cx: &mut Checker<'p>, operation: &'p Operation, args: &'p [Atomic], span: Span) -> Checked<Type> {
+/// The type of an operation's result. Its rule sees one combination of the arguments' leaves at a
+/// time.
+pub fn operation<'p>(
+    cx: &mut Checker<'p>,
+    operation: &'p Operation,
+    args: &'p [Atomic],
+    span: Span,
+) -> Checked<Type> {
     values::require_running(cx, "a cryptographic operation", span)?;
     let written = formation::operands(cx, args)?;
     for arg in &written {
@@ -36,7 +43,9 @@ pub fn operation<'p>(cx: &mut Checker<'p>, operation: &'p Operation, args: &'p [
             Operation::ADec => encryption::decrypt(cx, exactly(args)),
             Operation::PkEnc => encryption::pk_encrypt(cx, exactly(args)),
             Operation::PkDec => encryption::pk_decrypt(cx, exactly(args)),
-            Operation::AeadEnc { counter, pattern } => aead::encrypt(cx, counter, pattern, exactly(args), span),
+            Operation::AeadEnc { counter, pattern } => {
+                aead::encrypt(cx, counter, pattern, exactly(args), span)
+            }
             Operation::AeadDec => aead::decrypt(cx, exactly(args)),
             Operation::Mac => authentication::mac(cx, exactly(args)),
             Operation::MacVerify => authentication::verify_mac(cx, exactly(args)),

@@ -1,7 +1,8 @@
 //! HKDF cannot tell all salts apart: HMAC pads a short key with zeros, and hashes a long one.
 //!
-//! The logic takes `0x01` and `0x0100` for two salts, with two outputs. Where a proof gains from that, it must show
-//! that the salts in question differ to HKDF too. Otherwise it has the hole `salt-length`.
+//! The logic takes `0x01` and `0x0100` for two salts, with two outputs. Where a proof gains from
+//! that, it must show that the salts in question differ to HKDF too. Otherwise it has the hole
+//! `salt-length`.
 
 use owl_resolve::ir::{MemberId, Strictness};
 
@@ -12,7 +13,8 @@ use crate::hkdf::{SHORTEST_BLOCK, Salt};
 use crate::rules::types::proves_for_suite;
 use crate::term::{KdfInputs, Prop, PropKind, Sorted, Table, Value};
 
-/// Whether the adversary may take some key below this table by itself, and so with it the key of a twin salt.
+/// Whether the adversary may take some key below this table by itself, and so with it the key of a
+/// twin salt.
 fn has_stealable_output(table: &Table) -> bool {
     table.all_outputs().iter().any(|output| output.strictness == Strictness::Unmarked)
 }
@@ -21,10 +23,17 @@ fn confusable(left: Value, right: Value) -> Prop {
     Prop::new(PropKind::SameSalt { left, right })
 }
 
-/// For a call that a case of this `dualkdf` or `odh` table names: no other call has the same output under another type
-/// or label. That holds if the table treats all salts alike, or has no case for another salt that HKDF takes for this
-/// one. Otherwise the salt is recorded, to be compared with those of the table's other calls.
-pub fn account_for_named_salt(cx: &mut Checker, owner: Option<MemberId>, table: &Table, key: Value, inputs: KdfInputs) {
+/// For a call that a case of this `dualkdf` or `odh` table names: no other call has the same output
+/// under another type or label. That holds if the table treats all salts alike, or has no case for
+/// another salt that HKDF takes for this one. Otherwise the salt is recorded, to be compared with
+/// those of the table's other calls.
+pub fn account_for_named_salt(
+    cx: &mut Checker,
+    owner: Option<MemberId>,
+    table: &Table,
+    key: Value,
+    inputs: KdfInputs,
+) {
     let salt = inputs.salt;
     let is_safe = cx.scoped(|cx| {
         let [other] = cx.context.fresh_ghosts();
@@ -32,7 +41,9 @@ pub fn account_for_named_salt(cx: &mut Checker, owner: Option<MemberId>, table: 
         if !cases.iter().any(|case| case.mentions(other)) && !has_stealable_output(table) {
             return true;
         }
-        let applies = Prop::any(cases.iter().map(|case| case.at(&cx.context.fresh_indices(case.indices)).condition));
+        let applies = Prop::any(
+            cases.iter().map(|case| case.at(&cx.context.fresh_indices(case.indices)).condition),
+        );
         proves_for_suite(cx, confusable(other, salt).and(applies).implies(other.equals(salt)))
     });
     if !is_safe {
@@ -40,16 +51,21 @@ pub fn account_for_named_salt(cx: &mut Checker, owner: Option<MemberId>, table: 
             Some(bytes) if bytes.len() <= SHORTEST_BLOCK => Salt::Literal(bytes.to_vec()),
             _ => proved_size(cx, salt).map_or(Salt::Unknown, Salt::OfSize),
         };
-        cx.findings.records.push(Record::SaltUse { node: cx.site.node.0, table: owner.map(|id| id.0), salt });
+        cx.findings.records.push(Record::SaltUse {
+            node: cx.site.node.0,
+            table: owner.map(|id| id.0),
+            salt,
+        });
     }
 }
 
-/// For a call on a Diffie-Hellman secret whose output is public, since no `odh` claims its inputs: none claims another
-/// salt that HKDF takes for this one.
+/// For a call on a Diffie-Hellman secret whose output is public, since no `odh` claims its inputs:
+/// none claims another salt that HKDF takes for this one.
 pub fn account_for_unclaimed_salt(cx: &mut Checker, inputs: KdfInputs) {
     let is_safe = cx.scoped(|cx| {
         let [other] = cx.context.fresh_ghosts();
-        let ((declared, _), twin) = (cx.scope().odh(cx.site.module), KdfInputs { salt: other, ..inputs });
+        let ((declared, _), twin) =
+            (cx.scope().odh(cx.site.module), KdfInputs { salt: other, ..inputs });
         let is_claimed = Prop::in_odh(cx.site.module, twin);
         !declared.iter().any(|odh| odh.prop.apply(&[], &twin.all()).mentions(other))
             || proves_for_suite(cx, confusable(other, inputs.salt).implies(is_claimed.negated()))

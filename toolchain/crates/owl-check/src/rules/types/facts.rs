@@ -33,9 +33,9 @@ pub fn facts(cx: &mut Checker, ty: Type, value: Value) -> Prop {
         TypeKind::PublicKey { kind, name } => value.equals(name.public_key(kind)),
         TypeKind::SharedSecret { first, second } => value.equals(first.shared_with(second)),
         TypeKind::Refined { base, fact } => facts(cx, base, value).and(fact.of(value)),
-        TypeKind::If { condition, then, otherwise } => {
-            condition.implies(facts(cx, then, value)).and(condition.negated().implies(facts(cx, otherwise, value)))
-        }
+        TypeKind::If { condition, then, otherwise } => condition
+            .implies(facts(cx, then, value))
+            .and(condition.negated().implies(facts(cx, otherwise, value))),
         TypeKind::Exists { body } => cx.scoped(|cx| {
             let index = cx.context.fresh_index();
             facts(cx, body.at(&[index]), value).for_some(&[index])
@@ -44,18 +44,24 @@ pub fn facts(cx: &mut Checker, ty: Type, value: Value) -> Prop {
     }
 }
 
-/// An enum has one of its tags, and the payload of that tag. A struct is as long as its real fields, and each field has
-/// its type, unless the bytes do not determine the fields. Nothing is known of an abstract type.
+/// An enum has one of its tags, and the payload of that tag. A struct is as long as its real
+/// fields, and each field has its type, unless the bytes do not determine the fields. Nothing is
+/// known of an abstract type.
 fn facts_of_parts(cx: &mut Checker, ty: Type, value: Value) -> Prop {
     if let Some(variants) = cx.scope().variants(ty) {
         let payload = Value::new(ValueKind::Payload { of: value });
-        return variants.iter().fold(Prop::new(PropKind::Tagged { count: variants.len(), value }), |all, variant| {
-            let facts = facts(cx, variant.payload.unwrap_or_else(Type::unit), payload);
-            all.and(Prop::new(PropKind::HasTag { tag: variant.tag, value }).implies(facts))
-        });
+        return variants.iter().fold(
+            Prop::new(PropKind::Tagged { count: variants.len(), value }),
+            |all, variant| {
+                let facts = facts(cx, variant.payload.unwrap_or_else(Type::unit), payload);
+                all.and(Prop::new(PropKind::HasTag { tag: variant.tag, value }).implies(facts))
+            },
+        );
     }
     let scope = cx.scope();
-    let Some(of_struct) = scope.as_struct(ty).filter(|it| it.declared.layout.split != Split::Unknown) else {
+    let Some(of_struct) =
+        scope.as_struct(ty).filter(|it| it.declared.layout.split != Split::Unknown)
+    else {
         return Prop::truth(true);
     };
     let fields = scope.fields_of(of_struct.id, of_struct.indices, value);

@@ -31,7 +31,8 @@ pub fn is_public(cx: &mut Checker, ty: Type) -> bool {
 }
 
 pub fn is_public_in_every_case(cx: &mut Checker, ty: Type) -> bool {
-    covering_label(cx, ty).is_plainly_public() || cx.with_effort(Effort::Quick, |cx| in_every_leaf(cx, ty, is_public))
+    covering_label(cx, ty).is_plainly_public()
+        || cx.with_effort(Effort::Quick, |cx| in_every_leaf(cx, ty, is_public))
 }
 
 /// Whether the length is public in every case.
@@ -40,16 +41,22 @@ pub fn has_public_length(cx: &mut Checker, ty: Type) -> bool {
         let length = length_label(cx, leaf);
         cx.proves(length.is_public())
     };
-    length_label(cx, ty).is_plainly_public() || cx.with_effort(Effort::Quick, |cx| in_every_leaf(cx, ty, is_public))
+    length_label(cx, ty).is_plainly_public()
+        || cx.with_effort(Effort::Quick, |cx| in_every_leaf(cx, ty, is_public))
 }
 
 /// `⊨ len[T] <= adv`. `what` names the role of the type's values.
 pub fn require_public_length(cx: &mut Checker, ty: Type, what: &str, span: Span) -> Checked<()> {
     let length = length_label(cx, ty);
     cx.require(length.is_public(), |cx| {
-        let message = format!("{what} must have a public length, but it has the label `{}`", cx.show(length));
-        let error = cx.error("secret-length", span, message).with_note(format!("its type is `{}`", cx.show_type(ty)));
-        Box::new(error.with_help("secret data of public length has the type `Data<[n] /\\ adv, |adv|>`"))
+        let message =
+            format!("{what} must have a public length, but it has the label `{}`", cx.show(length));
+        let error = cx
+            .error("secret-length", span, message)
+            .with_note(format!("its type is `{}`", cx.show_type(ty)));
+        Box::new(
+            error.with_help("secret data of public length has the type `Data<[n] /\\ adv, |adv|>`"),
+        )
     })
 }
 
@@ -57,16 +64,16 @@ pub fn require_public_length(cx: &mut Checker, ty: Type, what: &str, span: Span)
 pub fn require_storable(cx: &mut Checker, ty: Type, span: Span) -> Checked<()> {
     cx.spend(1)?;
     let head = cx.scope().head(ty);
-    // A struct's fields were shown to be storable where it was declared. Only a field itself may be ghost: the logic
-    // counts the length of a ghost payload, which the running code does not.
+    // A struct's fields were shown to be storable where it was declared. Only a field itself may be
+    // ghost: the logic counts the length of a ghost payload, which the running code does not.
     if head.is_ghost() || cx.scope().as_struct(head).is_some() {
         return Ok(());
     }
     require_public_length(cx, head, "a struct's field", span)
 }
 
-/// Fit for cryptography: no label `top` or `ghost`, nothing admitted, and no `Ghost` outside a struct. A reduction must
-/// be able to compute what it hands to a primitive.
+/// Fit for cryptography: no label `top` or `ghost`, nothing admitted, and no `Ghost` outside a
+/// struct. A reduction must be able to compute what it hands to a primitive.
 pub fn require_plain(cx: &mut Checker, ty: Type, what: &str, span: Span) -> Checked<()> {
     let Some(flaw) = cx.scoped(|cx| flaw(cx, ty, false)) else { return cx.spend(1) };
     let error = cx.error("not-plain", span, format!("{what} cannot {flaw}"));

@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 use crate::checker::{Checker, Labels};
 use crate::env::{Scope, Split};
 use crate::site::Operand;
-use crate::term::{Func, Index, Label, Name, NameType, Prop, PublicKey, Type, TypeKind, Value, ValueKind};
+use crate::term::{
+    Func, Index, Label, Name, NameType, Prop, PublicKey, Type, TypeKind, Value, ValueKind,
+};
 
 /// `[T]`: whoever has this label can compute, or simulate, every value of the type.
 pub fn covering_label(cx: &mut Checker, ty: Type) -> Label {
@@ -32,8 +34,8 @@ pub fn has_ghost_label(cx: &mut Checker, ty: Type) -> bool {
     covering_label(cx, ty).has_ghost()
 }
 
-/// A name has its own label, and a fixed length. Public keys, tags and the index of an `exists` are public. A compound
-/// type joins the labels of its parts.
+/// A name has its own label, and a fixed length. Public keys, tags and the index of an `exists` are
+/// public. A compound type joins the labels of its parts.
 fn labels_of(cx: &mut Checker, ty: Type, in_struct: bool) -> Labels {
     let (bottom, adv, ghost) = (Label::bottom(), Label::adv(), Label::ghost());
     let labels = |content, length| Labels { content, length };
@@ -54,7 +56,9 @@ fn labels_of(cx: &mut Checker, ty: Type, in_struct: bool) -> Labels {
         TypeKind::Bool { label } => labels(label, bottom),
         TypeKind::Unit | TypeKind::Const { .. } | TypeKind::Admit => labels(bottom, bottom),
         TypeKind::Name { name } => labels(name.label(), bottom),
-        TypeKind::SharedSecret { first, second } => labels(first.label().joined(second.label()), bottom),
+        TypeKind::SharedSecret { first, second } => {
+            labels(first.label().joined(second.label()), bottom)
+        }
         TypeKind::PublicKey { .. } => labels(adv, bottom),
         TypeKind::Ghost => labels(ghost, if in_struct { bottom } else { ghost }),
         TypeKind::Refined { base, .. } => labels_of(cx, base, in_struct),
@@ -66,7 +70,9 @@ fn labels_of(cx: &mut Checker, ty: Type, in_struct: bool) -> Labels {
         }),
         TypeKind::Option { payload } => tagged_labels(cx, [payload]),
         TypeKind::Named { id, ref indices } => match cx.scope().variants(ty) {
-            Some(variants) => tagged_labels(cx, variants.iter().filter_map(|variant| variant.payload)),
+            Some(variants) => {
+                tagged_labels(cx, variants.iter().filter_map(|variant| variant.payload))
+            }
             None if cx.scope().declared_struct(id).is_some() => struct_labels(cx, ty, id, indices),
             None => labels(Label::of_type(id).joined(adv), adv),
         },
@@ -93,9 +99,14 @@ fn struct_labels(cx: &mut Checker, ty: Type, id: MemberId, indices: &[Index]) ->
     let labels = cx.scoped(|cx| {
         let fields = arbitrary_fields(cx, id, indices);
         let Labels { content, length } = join_labels(cx, fields.iter().map(|&(_, ty)| ty), true);
-        let close = |label: Label| fields.iter().rev().fold(label, |label, &(field, _)| label.over_all(field));
+        let close = |label: Label| {
+            fields.iter().rev().fold(label, |label, &(field, _)| label.over_all(field))
+        };
         let hidden = (cx.scope().split(id) == Some(Split::Hidden)).then(Label::ghost);
-        Labels { content: Label::join(hidden.into_iter().chain([close(content)])), length: close(length) }
+        Labels {
+            content: Label::join(hidden.into_iter().chain([close(content)])),
+            length: close(length),
+        }
     });
     cx.struct_labels.insert(ty, labels);
     labels
@@ -103,7 +114,8 @@ fn struct_labels(cx: &mut Checker, ty: Type, id: MemberId, indices: &[Index]) ->
 
 /// A new variable for each field of a struct, with its type. Empty for any other member.
 fn arbitrary_fields(cx: &mut Checker, id: MemberId, indices: &[Index]) -> Vec<(Value, Type)> {
-    let declared = cx.scope().declared_struct(id).map_or_else(Vec::new, |declared| declared.fields.clone());
+    let declared =
+        cx.scope().declared_struct(id).map_or_else(Vec::new, |declared| declared.fields.clone());
     let (mut values, mut types) = (Vec::new(), Vec::new());
     for field in declared {
         let ty = field.apply(indices, &values);
@@ -146,7 +158,9 @@ pub fn label_of_value(cx: &mut Checker, value: Value) -> Label {
 /// A type of the value that is found without the solver, and holds on every path.
 fn rough_type(cx: &mut Checker, value: Value, known: &mut FxHashMap<Value, Type>) -> Type {
     let (func, params, args) = match *value.kind() {
-        ValueKind::Free { level } => return cx.context.slot(level as usize).map_or_else(Type::ghost, |slot| slot.ty),
+        ValueKind::Free { level } => {
+            return cx.context.slot(level as usize).map_or_else(Type::ghost, |slot| slot.ty);
+        }
         ValueKind::Get { name } => return Type::name(name),
         ValueKind::GetVk { name } => return Type::public_key(PublicKey::Vk, name),
         ValueKind::GetEncPk { name } => return Type::public_key(PublicKey::EncPk, name),
@@ -163,17 +177,25 @@ fn rough_type(cx: &mut Checker, value: Value, known: &mut FxHashMap<Value, Type>
         return ty;
     }
     let types: Vec<_> = args.iter().map(|&arg| rough_type(cx, arg, known)).collect();
-    let Labels { content, length } = join_labels(cx, types.iter().copied(), matches!(func, Func::Construct(_)));
+    let Labels { content, length } =
+        join_labels(cx, types.iter().copied(), matches!(func, Func::Construct(_)));
     let ty = match func {
         Func::Builtin(Builtin::Length) => Type::data(length),
-        Func::Builtin(builtin) => {
-            types.first().and_then(|&key| public_key_type(cx.scope(), builtin, key)).unwrap_or(Type::data(content))
+        Func::Builtin(builtin) => types
+            .first()
+            .and_then(|&key| public_key_type(cx.scope(), builtin, key))
+            .unwrap_or(Type::data(content)),
+        Func::Construct(_) | Func::Variant(..) | Func::Some => {
+            Type::data_with_length(content, length)
         }
-        Func::Construct(_) | Func::Variant(..) | Func::Some => Type::data_with_length(content, length),
-        Func::Project(id, field) if cx.scope().head(types[0]) == Type::named(id, params.indices()) => {
+        Func::Project(id, field)
+            if cx.scope().head(types[0]) == Type::named(id, params.indices()) =>
+        {
             cx.scope().fields_of(id, params.indices(), args[0])[field].1
         }
-        Func::Project(..) | Func::None | Func::Uninterpreted(_) | Func::IsVariant(..) => Type::data(content),
+        Func::Project(..) | Func::None | Func::Uninterpreted(_) | Func::IsVariant(..) => {
+            Type::data(content)
+        }
     };
     known.insert(value, ty);
     ty
@@ -192,14 +214,17 @@ pub fn public_key_type(scope: Scope, function: Builtin, key: Type) -> Option<Typ
     let name = scope.head(key).as_name()?;
     let kind = scope.name_type(name)?.keyword().description().public_key?;
     let (ty, half) = (Type::public_key(kind, name), kind.description());
-    (half.function == function).then(|| if half.states_length { ty.of_length(Value::size(half.length)) } else { ty })
+    (half.function == function)
+        .then(|| if half.states_length { ty.of_length(Value::size(half.length)) } else { ty })
 }
 
 /// Whether a value of this type is a ghost, or plain data with the label `ghost`, in every case.
 pub fn is_erased(scope: Scope, ty: Type) -> bool {
     let head = scope.head(ty);
     match *head.kind() {
-        TypeKind::If { then, otherwise, .. } => is_erased(scope, then) && is_erased(scope, otherwise),
+        TypeKind::If { then, otherwise, .. } => {
+            is_erased(scope, then) && is_erased(scope, otherwise)
+        }
         TypeKind::Data { content: label, .. } | TypeKind::Bool { label } => label.has_ghost(),
         _ => head.is_ghost(),
     }
@@ -207,5 +232,7 @@ pub fn is_erased(scope: Scope, ty: Type) -> bool {
 
 /// `[T] <= [n]` for a key `n` that protects `T`: whoever has a key has what it protects.
 pub fn payload_flows(cx: &mut Checker, key: Name, ty: NameType) -> Prop {
-    ty.payload().map_or_else(Label::bottom, |payload| real_covering_label(cx, payload)).flows_to(key.label())
+    ty.payload()
+        .map_or_else(Label::bottom, |payload| real_covering_label(cx, payload))
+        .flows_to(key.label())
 }

@@ -1,14 +1,17 @@
 //! Whether a struct's bytes determine its fields.
 //!
-//! In the logic a field is a function of the struct, and `eq` compares bytes. Both are right only if no two values of
-//! the struct, at any indices, have one encoding. Fields are laid end to end, so that holds if each field marks its
-//! own end, up to one that need not, and all after that one have a fixed size. [`Split`] says what is done otherwise.
+//! In the logic a field is a function of the struct, and `eq` compares bytes. Both are right only
+//! if no two values of the struct, at any indices, have one encoding. Fields are laid end to end,
+//! so that holds if each field marks its own end, up to one that need not, and all after that one
+//! have a fixed size. [`Split`] says what is done otherwise.
 use owl_resolve::ir::{Builtin, LengthConstant, MemberId};
 
 use super::labels::has_ghost_label;
 use crate::checker::Checker;
 use crate::env::{Entry, Layout, Scope, Size, Split};
-use crate::term::{Bind, Func, Name, Prop, Sorted, Type, TypeKind, Value, ValueKind, Variable, slice_length};
+use crate::term::{
+    Bind, Func, Name, Prop, Sorted, Type, TypeKind, Value, ValueKind, Variable, slice_length,
+};
 
 /// `fields` are variables of the context, each with its type.
 pub fn struct_layout(cx: &mut Checker, id: MemberId, fields: &[(Value, Type)]) -> Layout {
@@ -31,7 +34,8 @@ pub fn struct_layout(cx: &mut Checker, id: MemberId, fields: &[(Value, Type)]) -
 
 /// Of an enum or option with these payloads.
 pub fn tagged_size(cx: &mut Checker, payloads: &[Option<Type>], known: &[Variable]) -> Size {
-    let sizes: Vec<_> = payloads.iter().map(|ty| ty.map_or(Size::Bytes(0), |ty| size(cx, ty, known))).collect();
+    let sizes: Vec<_> =
+        payloads.iter().map(|ty| ty.map_or(Size::Bytes(0), |ty| size(cx, ty, known))).collect();
     constant_size(cx.scope(), LengthConstant::Tag).then(Size::of_choice(&sizes))
 }
 
@@ -78,16 +82,20 @@ fn conditional_size(cx: &mut Checker, ty: Type, known: &[Variable]) -> Size {
             waiting.extend([then, otherwise]);
             continue;
         }
-        hides_length |= matches!(head.kind(), TypeKind::Data { length, .. } if !length.is_plainly_public());
+        hides_length |=
+            matches!(head.kind(), TypeKind::Data { length, .. } if !length.is_plainly_public());
         // The compiler reads no refinement.
         arms.push((head, size(cx, head, known)));
         sizes.push(size(cx, ty, known));
     }
-    // The compiler gives a `Data` arm of plainly public length the one length of the other arms, and encodes no value
-    // that lacks it.
+    // The compiler gives a `Data` arm of plainly public length the one length of the other arms,
+    // and encodes no value that lacks it.
     let is_string = |arm: Type| {
         use TypeKind::{Bool, Exists, Ghost, Named, Unit};
-        !matches!(arm.kind(), Unit | Ghost | Bool { .. } | TypeKind::Option { .. } | Named { .. } | Exists { .. })
+        !matches!(
+            arm.kind(),
+            Unit | Ghost | Bool { .. } | TypeKind::Option { .. } | Named { .. } | Exists { .. }
+        )
     };
     arms.retain(|(arm, _)| !arm.is_data());
     match (Size::of_choice(&sizes), &arms[..]) {
@@ -109,7 +117,9 @@ fn refined_length(cx: &mut Checker, fact: Bind<Prop>, known: &[Variable]) -> Opt
         let equations = fact.of(value).conjuncts().into_iter().filter_map(Prop::as_equation);
         let sides = equations.flat_map(|(left, right)| [(left, right), (right, left)]);
         let lengths = sides.filter(|(ours, _)| *ours == value.length());
-        lengths.map(|(_, length)| size_of_length(cx.scope(), length, known)).find(|&size| size != Size::Open)
+        lengths
+            .map(|(_, length)| size_of_length(cx.scope(), length, known))
+            .find(|&size| size != Size::Open)
     })
 }
 
@@ -144,7 +154,8 @@ pub fn name_size(scope: Scope, name: Name) -> Option<u64> {
     Some(scope.suite().size(length))
 }
 
-/// The number that a length stands for in the program's suite, if it is a small sum or product of constants.
+/// The number that a length stands for in the program's suite, if it is a small sum or product of
+/// constants.
 pub fn evaluate(scope: Scope, length: Value) -> Option<u64> {
     evaluate_within(scope, length, 8)
 }

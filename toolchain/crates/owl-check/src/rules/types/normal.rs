@@ -1,4 +1,5 @@
-//! Conditional types: their normal form under the case splits that led here, and how a rule is applied to each arm.
+//! Conditional types: their normal form under the case splits that led here, and how a rule is
+//! applied to each arm.
 
 use owl_diagnostics::{Diagnostic, Span};
 
@@ -6,7 +7,8 @@ use crate::checker::{Checked, Checker, Merge, PerCase};
 use crate::site::Operand;
 use crate::term::{Bind, Sorted, Type, TypeKind};
 
-/// An equivalent type, without abbreviations at its head and without the conditions that the path decides.
+/// An equivalent type, without abbreviations at its head and without the conditions that the path
+/// decides.
 ///
 /// ```text
 ///        ⊨ corr(x)   or   ⊨ corr(y)
@@ -14,7 +16,8 @@ use crate::term::{Bind, Sorted, Type, TypeKind};
 /// shared_secret(x, y) = Data<adv> { ν == g^xy }
 /// ```
 ///
-/// Public keys are public, so one exponent gives the secret away. That is all that the solver is asked.
+/// Public keys are public, so one exponent gives the secret away. That is all that the solver is
+/// asked.
 pub fn normalise(cx: &mut Checker, ty: Type) -> Type {
     if cx.spend(1).is_err() {
         return ty;
@@ -25,14 +28,22 @@ pub fn normalise(cx: &mut Checker, ty: Type) -> Type {
             normalise(cx, base).refined(Bind { body: cx.context.simplify(fact.body), ..fact })
         }
         TypeKind::If { condition, then, otherwise } => match cx.context.simplify(condition) {
-            condition if condition.as_truth() == Some(true) || then == otherwise => normalise(cx, then),
+            condition if condition.as_truth() == Some(true) || then == otherwise => {
+                normalise(cx, then)
+            }
             condition if condition.as_truth() == Some(false) => normalise(cx, otherwise),
             condition => {
                 let then = cx.on_path(condition, true, |cx| normalise(cx, then));
-                Type::conditional(condition, then, cx.on_path(condition, false, |cx| normalise(cx, otherwise)))
+                Type::conditional(
+                    condition,
+                    then,
+                    cx.on_path(condition, false, |cx| normalise(cx, otherwise)),
+                )
             }
         },
-        TypeKind::SharedSecret { first, second } if cx.proves(first.corrupt()) || cx.proves(second.corrupt()) => {
+        TypeKind::SharedSecret { first, second }
+            if cx.proves(first.corrupt()) || cx.proves(second.corrupt()) =>
+        {
             Type::public_data().equal_to(first.shared_with(second))
         }
         TypeKind::Name { name } => Type::name(cx.scope().follow(name)),
@@ -45,20 +56,27 @@ pub fn normalise(cx: &mut Checker, ty: Type) -> Type {
     }
 }
 
-/// Applies a rule to each *leaf* of a type: each arm that is not itself conditional, with the refinements around it.
+/// Applies a rule to each *leaf* of a type: each arm that is not itself conditional, with the
+/// refinements around it.
 ///
 /// ```text
 /// Γ, P, a : S ⊢ e : T      Γ, !P, a : S' ⊢ e : T'
 /// ─────────────────────────────────────────────────
 /// Γ, a : if P then S else S' ⊢ e : if P then T else T'
 /// ```
-pub fn for_each_leaf<'p, R: Merge>(cx: &mut Checker<'p>, ty: Type, rule: PerCase<'_, 'p, Type, R>) -> Checked<R> {
+pub fn for_each_leaf<'p, R: Merge>(
+    cx: &mut Checker<'p>,
+    ty: Type,
+    rule: PerCase<'_, 'p, Type, R>,
+) -> Checked<R> {
     let ty = cx.scope().expand(ty);
     match *ty.kind() {
-        TypeKind::If { condition, then, otherwise } => {
-            cx.split(condition, &mut |cx, value| for_each_leaf(cx, if value { then } else { otherwise }, rule))
+        TypeKind::If { condition, then, otherwise } => cx.split(condition, &mut |cx, value| {
+            for_each_leaf(cx, if value { then } else { otherwise }, rule)
+        }),
+        TypeKind::Refined { base, fact } => {
+            for_each_leaf(cx, base, &mut |cx, leaf| rule(cx, leaf.refined(fact)))
         }
-        TypeKind::Refined { base, fact } => for_each_leaf(cx, base, &mut |cx, leaf| rule(cx, leaf.refined(fact))),
         TypeKind::SharedSecret { .. } => {
             let leaf = normalise(cx, ty);
             rule(cx, leaf)
@@ -93,7 +111,11 @@ fn combine_from<'p, R: Merge>(
 }
 
 /// Whether each leaf passes the test, in its own case. Stops at the first that fails.
-pub fn in_every_leaf<'p>(cx: &mut Checker<'p>, ty: Type, mut test: impl FnMut(&mut Checker<'p>, Type) -> bool) -> bool {
+pub fn in_every_leaf<'p>(
+    cx: &mut Checker<'p>,
+    ty: Type,
+    mut test: impl FnMut(&mut Checker<'p>, Type) -> bool,
+) -> bool {
     let stop = || Box::new(Diagnostic::error("type-mismatch", Span::default(), ""));
     for_each_leaf(cx, ty, &mut |cx, leaf| if test(cx, leaf) { Ok(()) } else { Err(stop()) }).is_ok()
 }

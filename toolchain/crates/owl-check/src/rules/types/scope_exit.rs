@@ -43,29 +43,44 @@ fn avoid(cx: &mut Checker, variable: Value, ty: Type, span: Span) -> Checked<Typ
         return Ok(ty);
     }
     let raise = |label: Label| {
-        Label::join(label.atoms().into_iter().map(|atom| if atom.mentions(variable) { Label::top() } else { atom }))
+        Label::join(
+            label
+                .atoms()
+                .into_iter()
+                .map(|atom| if atom.mentions(variable) { Label::top() } else { atom }),
+        )
     };
     Ok(match *ty.kind() {
-        TypeKind::Sized { length, .. } if length.mentions(variable) => Type::data(raise(covering_label(cx, ty))),
+        TypeKind::Sized { length, .. } if length.mentions(variable) => {
+            Type::data(raise(covering_label(cx, ty)))
+        }
         TypeKind::Sized { content, length } => Type::sized(raise(content), length),
         TypeKind::Data { content, length } => Type::data_with_length(raise(content), raise(length)),
         TypeKind::Bool { label } => Type::bool(raise(label)),
         TypeKind::Option { payload } => avoid(cx, variable, payload, span)?.option(),
         TypeKind::Exists { body } => cx.scoped(|cx| {
             let index = cx.context.fresh_index();
-            avoid(cx, variable, body.at(&[index]), span).map(|inner| Type::exists(inner.bind(&[index], &[])))
+            avoid(cx, variable, body.at(&[index]), span)
+                .map(|inner| Type::exists(inner.bind(&[index], &[])))
         })?,
         TypeKind::If { condition, then, otherwise } if !condition.mentions(variable) => {
-            Type::conditional(condition, avoid(cx, variable, then, span)?, avoid(cx, variable, otherwise, span)?)
+            Type::conditional(
+                condition,
+                avoid(cx, variable, then, span)?,
+                avoid(cx, variable, otherwise, span)?,
+            )
         }
-        TypeKind::Refined { base, fact } => avoid(cx, variable, base, span)?.refined(weaken_under(variable, fact)),
+        TypeKind::Refined { base, fact } => {
+            avoid(cx, variable, base, span)?.refined(weaken_under(variable, fact))
+        }
         _ => {
             let (ty, variable) = (cx.show_type(ty), cx.show(variable));
-            let message = format!("this has the type `{ty}`, which cannot outlive the variable `{variable}`");
+            let message =
+                format!("this has the type `{ty}`, which cannot outlive the variable `{variable}`");
             let error = cx.error("escaping-variable", span, message);
-            return Err(Box::new(
-                error.with_help("bind it with `let x : T = …`, for a type `T` that is in scope there"),
-            ));
+            return Err(Box::new(error.with_help(
+                "bind it with `let x : T = …`, for a type `T` that is in scope there",
+            )));
         }
     })
 }
@@ -79,8 +94,12 @@ fn weaken(variable: Value, prop: Prop) -> Prop {
         PropKind::Implies { premise, conclusion } if !premise.mentions(variable) => {
             premise.implies(weaken(variable, conclusion))
         }
-        PropKind::Forall { sort, body } => Prop::new(PropKind::Forall { sort, body: weaken_under(variable, body) }),
-        PropKind::Exists { sort, body } => Prop::new(PropKind::Exists { sort, body: weaken_under(variable, body) }),
+        PropKind::Forall { sort, body } => {
+            Prop::new(PropKind::Forall { sort, body: weaken_under(variable, body) })
+        }
+        PropKind::Exists { sort, body } => {
+            Prop::new(PropKind::Exists { sort, body: weaken_under(variable, body) })
+        }
         _ => Prop::truth(true),
     }
 }

@@ -1,12 +1,14 @@
 //! Time. `happened(…)` is false until its def runs, so a fact about events can stop being true.
 //!
-//! The logic has no clock: a fact, once in the context or in a type, holds from then on. That is right for a *stable*
-//! proposition, in which every event stands under an even number of negations, since events only accumulate. So types
-//! may hold only stable facts, and a context keeps an unstable one only across code without effects. What follows from
-//! stable facts is true at every later time, whatever its own form.
+//! The logic has no clock: a fact, once in the context or in a type, holds from then on. That is
+//! right for a *stable* proposition, in which every event stands under an even number of negations,
+//! since events only accumulate. So types may hold only stable facts, and a context keeps an
+//! unstable one only across code without effects. What follows from stable facts is true at every
+//! later time, whatever its own form.
 //!
-//! Labels, values and `in_odh` never change. `honest_pk_enc` of a given ciphertext does not either, since nobody can
-//! name an honest ciphertext before it is made. Of all byte strings it does, so under such a quantifier it is an event.
+//! Labels, values and `in_odh` never change. `honest_pk_enc` of a given ciphertext does not either,
+//! since nobody can name an honest ciphertext before it is made. Of all byte strings it does, so
+//! under such a quantifier it is an event.
 
 use owl_diagnostics::{Diagnostic, Span};
 use owl_resolve::ir::Sort;
@@ -36,10 +38,14 @@ fn polarity(scope: Scope, prop: Prop, counts_ciphertexts: bool) -> Polarity {
         let part = |part, sign| (part, sign, counts_ciphertexts);
         match *prop.kind() {
             PropKind::HonestPkEnc { .. } if !counts_ciphertexts => {}
-            PropKind::Happened { .. } | PropKind::HonestPkEnc { .. } if sign => found.positive = true,
+            PropKind::Happened { .. } | PropKind::HonestPkEnc { .. } if sign => {
+                found.positive = true
+            }
             PropKind::Happened { .. } | PropKind::HonestPkEnc { .. } => found.negative = true,
             PropKind::Not { inner } => waiting.push(part(inner, !sign)),
-            PropKind::Implies { premise, conclusion } => waiting.extend([part(premise, !sign), part(conclusion, sign)]),
+            PropKind::Implies { premise, conclusion } => {
+                waiting.extend([part(premise, !sign), part(conclusion, sign)])
+            }
             PropKind::And { left, right } | PropKind::Or { left, right } => {
                 waiting.extend([part(left, sign), part(right, sign)]);
             }
@@ -95,7 +101,10 @@ pub fn keep_stable_part(cx: &mut Checker, prop: Prop, span: Span) -> Prop {
 }
 
 pub fn warn_of_unstable_fact(cx: &mut Checker, prop: Prop, span: Span) {
-    let message = format!("`{}` can change as events happen, so the proof does not rely on it", cx.show(prop));
+    let message = format!(
+        "`{}` can change as events happen, so the proof does not rely on it",
+        cx.show(prop)
+    );
     cx.report(Diagnostic::warning("unstable-fact", span, message));
 }
 
@@ -104,7 +113,8 @@ pub fn require_stable(cx: &Checker, prop: Prop, span: Span) -> Checked<()> {
     if is_stable(cx.scope(), prop) {
         return Ok(());
     }
-    let message = format!("a type cannot keep `{}`, which a later event can make false", cx.show(prop));
+    let message =
+        format!("a type cannot keep `{}`, which a later event can make false", cx.show(prop));
     let help = "say only that events have happened: not under `!`, and not before `==>`";
     Err(Box::new(cx.error("unstable-fact", span, message).with_help(help)))
 }
@@ -114,7 +124,8 @@ pub fn require_timeless(cx: &Checker, prop: Prop, span: Span) -> Checked<()> {
     if is_timeless(cx.scope(), prop) {
         return Ok(());
     }
-    let message = format!("a type cannot depend on `{}`, which changes as events happen", cx.show(prop));
+    let message =
+        format!("a type cannot depend on `{}`, which changes as events happen", cx.show(prop));
     Err(cx.error("unstable-fact", span, message))
 }
 
@@ -123,6 +134,10 @@ pub fn require_fixed_case(cx: &Checker, condition: Prop, span: Span) -> Checked<
     if polarity(cx.scope(), condition, true) == Polarity::default() {
         return Ok(());
     }
-    let message = "a KDF gives the same output before and after an event, so a case cannot depend on one";
-    Err(Box::new(cx.error("unstable-fact", span, message.to_owned()).with_help("tell the cases apart by their info")))
+    let message =
+        "a KDF gives the same output before and after an event, so a case cannot depend on one";
+    Err(Box::new(
+        cx.error("unstable-fact", span, message.to_owned())
+            .with_help("tell the cases apart by their info"),
+    ))
 }

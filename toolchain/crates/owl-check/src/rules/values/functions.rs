@@ -8,8 +8,8 @@
 //! f(a1, …, an) : Data<[T1] /\ … /\ [Tn]>
 //! ```
 //!
-//! Every function is deterministic and efficient, so whoever has the arguments has the result. This *default rule* is
-//! what lets one program text serve both the honest and the corrupt case.
+//! Every function is deterministic and efficient, so whoever has the arguments has the result. This
+//! *default rule* is what lets one program text serve both the honest and the corrupt case.
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Builtin, LengthConstant, MemberId};
@@ -34,7 +34,13 @@ pub fn values_of(operands: &[Operand]) -> Vec<Value> {
 }
 
 /// The result of applying a function, with its type in each combination of the arguments' cases.
-pub fn application(cx: &mut Checker, func: Func, params: &Params, args: &[Operand], span: Span) -> Checked<Operand> {
+pub fn application(
+    cx: &mut Checker,
+    func: Func,
+    params: &Params,
+    args: &[Operand],
+    span: Span,
+) -> Checked<Operand> {
     let written = Value::apply(func, params.clone(), &values_of(args));
     let erased = as_bytes(cx, func, params, args);
     let mut has_real_default = false;
@@ -43,9 +49,12 @@ pub fn application(cx: &mut Checker, func: Func, params: &Params, args: &[Operan
         has_real_default |= is_real_default;
         Ok(ty)
     })?;
-    let Some(erased) = erased.filter(|_| has_real_default) else { return Ok(Operand::new(written, ty, span)) };
-    // Running code can compare this data, and two results with the same bytes may have been given different arguments.
-    // So it is not the term that was written, from which the logic would recover them.
+    let Some(erased) = erased.filter(|_| has_real_default) else {
+        return Ok(Operand::new(written, ty, span));
+    };
+    // Running code can compare this data, and two results with the same bytes may have been given
+    // different arguments. So it is not the term that was written, from which the logic would
+    // recover them.
     let ty = types::for_each_combination(cx, args, &mut |cx, args| {
         let (ty, is_real_default) = result_type(cx, func, params, args, span)?;
         Ok(ty.equal_to(if is_real_default { erased } else { written }))
@@ -55,8 +64,15 @@ pub fn application(cx: &mut Checker, func: Func, params: &Params, args: &[Operan
     Ok(Operand::new(value, ty, span))
 }
 
-/// The type for one combination of leaves, and whether it comes from the default rule and is not ghost.
-fn result_type(cx: &mut Checker, func: Func, params: &Params, args: &[Operand], span: Span) -> Checked<(Type, bool)> {
+/// The type for one combination of leaves, and whether it comes from the default rule and is not
+/// ghost.
+fn result_type(
+    cx: &mut Checker,
+    func: Func,
+    params: &Params,
+    args: &[Operand],
+    span: Span,
+) -> Checked<(Type, bool)> {
     let label = types::joined_label(cx, args);
     let ty = match func {
         Func::Builtin(function) => builtin(cx, function, params, args, label)?,
@@ -65,29 +81,42 @@ fn result_type(cx: &mut Checker, func: Func, params: &Params, args: &[Operand], 
         Func::None => Some(none(cx, params, span)?),
         Func::Construct(id) => construct(cx, id, params.indices(), args)?,
         Func::Project(id, field) => project(cx, id, field, params.indices(), args[0], span)?,
-        Func::Variant(id, position) => variant(cx, Type::named(id, params.indices()), position, args),
+        Func::Variant(id, position) => {
+            variant(cx, Type::named(id, params.indices()), position, args)
+        }
         // Tags are public.
-        Func::IsVariant(id, _) => (args[0].ty.unrefined().declaration() == Some(id)).then(|| Type::bool(Label::adv())),
+        Func::IsVariant(id, _) => {
+            (args[0].ty.unrefined().declaration() == Some(id)).then(|| Type::bool(Label::adv()))
+        }
     };
-    let default = if matches!(func, Func::IsVariant(..)) { Type::bool(label) } else { Type::data(label) };
+    let default =
+        if matches!(func, Func::IsVariant(..)) { Type::bool(label) } else { Type::data(label) };
     Ok((ty.unwrap_or(default), ty.is_none() && !label.has_ghost()))
 }
 
-/// What running code makes of a constructor whose value is more than its bytes: a struct is its real arguments end to
-/// end, and a variant whose payload may be ghost has its tag and nothing known after that.
+/// What running code makes of a constructor whose value is more than its bytes: a struct is its
+/// real arguments end to end, and a variant whose payload may be ghost has its tag and nothing
+/// known after that.
 fn as_bytes(cx: &mut Checker, func: Func, params: &Params, args: &[Operand]) -> Option<Value> {
     match func {
         _ if !cx.site.is_running() => None,
         Func::Construct(id) if cx.scope().split(id)? == Split::Hidden => {
-            let parts = cx.scope().field_types(id, params.indices(), &values_of(args)).into_iter().zip(args);
-            let real = parts.filter(|&(ty, _)| !cx.scope().head(ty).is_ghost()).map(|(_, arg)| arg.value);
+            let parts = cx
+                .scope()
+                .field_types(id, params.indices(), &values_of(args))
+                .into_iter()
+                .zip(args);
+            let real =
+                parts.filter(|&(ty, _)| !cx.scope().head(ty).is_ghost()).map(|(_, arg)| arg.value);
             let joined = real.reduce(|left, right| Value::builtin(Builtin::Concat, &[left, right]));
             Some(joined.unwrap_or_else(Value::unit))
         }
         Func::Variant(id, position) => {
-            let payload = cx.scope().variants(Type::named(id, params.indices()))?[position].payload?;
+            let payload =
+                cx.scope().variants(Type::named(id, params.indices()))?[position].payload?;
             let may_be_erased = types::length_label(cx, payload).has_ghost();
-            may_be_erased.then(|| Value::apply(func, params.clone(), &cx.context.fresh_ghosts::<1>()))
+            may_be_erased
+                .then(|| Value::apply(func, params.clone(), &cx.context.fresh_ghosts::<1>()))
         }
         _ => None,
     }
@@ -110,7 +139,9 @@ fn builtin(
     use Builtin::*;
     let boolean = Type::bool(label);
     if matches!(function, And | Not) {
-        args.iter().try_for_each(|&arg| require_type(cx, arg, boolean, "the operand of a Boolean operator"))?;
+        args.iter().try_for_each(|&arg| {
+            require_type(cx, arg, boolean, "the operand of a Boolean operator")
+        })?;
     }
     Ok(Some(match function {
         Length => Type::data(types::length_label(cx, args[0].ty)),
@@ -138,7 +169,10 @@ pub fn stated_fact(cx: &Checker, lemma: Operand) -> Checked<Prop> {
     match *lemma.ty.kind() {
         TypeKind::Refined { base, fact } if base.is_unit() => Ok(fact.of(Value::unit())),
         _ => {
-            let message = format!("a lemma is needed here, but this has the type `{}`", cx.show_type(lemma.ty));
+            let message = format!(
+                "a lemma is needed here, but this has the type `{}`",
+                cx.show_type(lemma.ty)
+            );
             Err(cx.error("not-a-lemma", lemma.span, message))
         }
     }
@@ -150,17 +184,26 @@ pub fn stated_fact(cx: &Checker, lemma: Operand) -> Checked<Prop> {
 /// checknonce(a, b) : Bool<[T]> { ν == true ==> [n] <= [T] /\ adv  /\  a == b }
 /// ```
 ///
-/// Assumes that nobody guesses a nonce: whoever presents it knew it. So the test reveals no more than the guess does.
-fn check_nonce(cx: &mut Checker, left: Operand, right: Operand, label: Label) -> Checked<Option<Type>> {
+/// Assumes that nobody guesses a nonce: whoever presents it knew it. So the test reveals no more
+/// than the guess does.
+fn check_nonce(
+    cx: &mut Checker,
+    left: Operand,
+    right: Operand,
+    label: Label,
+) -> Checked<Option<Type>> {
     let (name, guess) = match (left.ty.unrefined().as_name(), right.ty.unrefined().as_name()) {
-        (Some(left), Some(right)) => return Ok(Some(test(Label::bottom(), left.value().equals(right.value())))),
+        (Some(left), Some(right)) => {
+            return Ok(Some(test(Label::bottom(), left.value().equals(right.value()))));
+        }
         (Some(name), None) => (name, right),
         (None, Some(name)) => (name, left),
         (None, None) => return Ok(Some(Type::bool(label))),
     };
     let is_nonce = type_of_name(cx, name, guess.span)?.keyword() == Keyword::Nonce;
     let label = types::covering_label(cx, guess.ty);
-    // Branching on public data can copy it into any label, so the guess may always depend on the adversary.
+    // Branching on public data can copy it into any label, so the guess may always depend on the
+    // adversary.
     let known = name.label().flows_to(label.joined(Label::adv()));
     Ok(is_nonce.then(|| test(label, known.and(left.value.equals(right.value)))))
 }
@@ -176,7 +219,8 @@ fn none(cx: &Checker, params: &Params, span: Span) -> Checked<Type> {
     if let Params::Payload(ty) = *params {
         return Ok(ty.option());
     }
-    let error = cx.error("needs-annotation", span, "the type of this `None()` is not known".to_owned());
+    let error =
+        cx.error("needs-annotation", span, "the type of this `None()` is not known".to_owned());
     Err(Box::new(error.with_help("write `None<type T>()`, or bind it with `let x : Option T = …`")))
 }
 
@@ -187,7 +231,12 @@ fn none(cx: &Checker, params: &Params, span: Span) -> Checked<Type> {
 /// ```
 ///
 /// The fields are stated only if they are a function of the value: see `types/layouts.rs`.
-fn construct(cx: &mut Checker, id: MemberId, indices: &[Index], args: &[Operand]) -> Checked<Option<Type>> {
+fn construct(
+    cx: &mut Checker,
+    id: MemberId,
+    indices: &[Index],
+    args: &[Operand],
+) -> Checked<Option<Type>> {
     let fields = cx.scope().field_types(id, indices, &values_of(args));
     for (&arg, &ty) in args.iter().zip(&fields) {
         types::require_storable(cx, arg.ty, arg.span)?;
@@ -196,12 +245,17 @@ fn construct(cx: &mut Checker, id: MemberId, indices: &[Index], args: &[Operand]
         }
     }
     let real = args.iter().zip(&fields).filter(|(_, ty)| !cx.scope().head(**ty).is_ghost());
-    let ty = Type::named(id, indices).of_length(Value::sum(real.map(|(arg, _)| arg.value.length())));
+    let ty =
+        Type::named(id, indices).of_length(Value::sum(real.map(|(arg, _)| arg.value.length())));
     if cx.scope().split(id) == Some(Split::Unknown) {
         return Ok(Some(ty));
     }
     Ok(Some(ty.such_that(|whole| {
-        Prop::all(args.iter().enumerate().map(|(position, arg)| arg.value.equals(whole.field(id, indices, position))))
+        Prop::all(
+            args.iter()
+                .enumerate()
+                .map(|(position, arg)| arg.value.equals(whole.field(id, indices, position))),
+        )
     })))
 }
 
@@ -216,7 +270,9 @@ fn project(
 ) -> Checked<Option<Type>> {
     if cx.site.is_running() {
         let message = "running code cannot project a field".to_owned();
-        return Err(Box::new(cx.error("ghost-in-running-code", span, message).with_help("use `parse`")));
+        return Err(Box::new(
+            cx.error("ghost-in-running-code", span, message).with_help("use `parse`"),
+        ));
     }
     Ok(has_type(cx, whole, Type::named(id, indices)).then(|| {
         let (field, ty) = cx.scope().fields_of(id, indices, whole.value)[position];
@@ -228,6 +284,7 @@ fn project(
 fn variant(cx: &mut Checker, ty: Type, position: usize, args: &[Operand]) -> Option<Type> {
     let payload = cx.scope().variants(ty).and_then(|variants| variants[position].payload);
     let fits = payload.zip(args.first()).is_none_or(|(ty, &arg)| has_type(cx, arg, ty));
-    let lengths = args.iter().map(|arg| arg.value.length()).chain([Value::size(LengthConstant::Tag)]);
+    let lengths =
+        args.iter().map(|arg| arg.value.length()).chain([Value::size(LengthConstant::Tag)]);
     fits.then(|| ty.of_length(Value::sum(lengths)))
 }

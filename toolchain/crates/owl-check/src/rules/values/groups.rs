@@ -18,29 +18,42 @@ use crate::term::{Keyword, Name, Params, PublicKey, Type, Value};
 /// ```
 ///
 /// Nothing is assumed here: the secret is of use only to `kdf`. `None` if the rule does not apply.
-pub(super) fn dh_combine(cx: &mut Checker, params: &Params, base: Operand, exponent: Operand) -> Checked<Option<Type>> {
+pub(super) fn dh_combine(
+    cx: &mut Checker,
+    params: &Params,
+    base: Operand,
+    exponent: Operand,
+) -> Checked<Option<Type>> {
     if let Params::Halves { base: theirs, exponent: ours } = *params {
-        let fits =
-            has_type(cx, base, Type::public_key(PublicKey::DhPk, theirs)) && has_type(cx, exponent, Type::name(ours));
+        let fits = has_type(cx, base, Type::public_key(PublicKey::DhPk, theirs))
+            && has_type(cx, exponent, Type::name(ours));
         return Ok(fits.then(|| Type::shared_secret(theirs, ours)));
     }
     let Some(theirs) = base.ty.unrefined().as_public_key(PublicKey::DhPk) else { return Ok(None) };
     Ok(as_name(cx, exponent)?.filter(|(_, ty)| ty.keyword() == Keyword::Dh).map(|(ours, _)| {
-        let (known, secret) =
-            (Type::public_data().such_that(Value::is_group_element), Type::shared_secret(theirs, ours));
+        let (known, secret) = (
+            Type::public_data().such_that(Value::is_group_element),
+            Type::shared_secret(theirs, ours),
+        );
         Type::conditional(theirs.corrupt(), known, Type::conditional(ours.corrupt(), known, secret))
     }))
 }
 
-/// Whether these are `h^y` and `g^y`, for one name `y` and public group elements `h` and `g`. They are then equal
-/// exactly if `h` and `g` stand for the same point, which the adversary can work out without `y`.
-pub(super) fn are_powers_of_one_name(cx: &mut Checker, left: Operand, right: Operand) -> Checked<bool> {
+/// Whether these are `h^y` and `g^y`, for one name `y` and public group elements `h` and `g`. They
+/// are then equal exactly if `h` and `g` stand for the same point, which the adversary can work out
+/// without `y`.
+pub(super) fn are_powers_of_one_name(
+    cx: &mut Checker,
+    left: Operand,
+    right: Operand,
+) -> Checked<bool> {
     let ours = exponents(cx, left)?;
     Ok(!ours.is_empty() && exponents(cx, right)?.iter().any(|name| ours.contains(name)))
 }
 
-/// The names `y` for which this is a public group element raised to `y`. That goes by its form or its type. A proof
-/// that it equals such a power would not do: a secret could have chosen which one.
+/// The names `y` for which this is a public group element raised to `y`. That goes by its form or
+/// its type. A proof that it equals such a power would not do: a secret could have chosen which
+/// one.
 pub fn exponents(cx: &mut Checker, power: Operand) -> Checked<Vec<Name>> {
     if let Some(halves) = power.ty.unrefined().as_shared_secret() {
         return Ok(halves.to_vec());
@@ -58,6 +71,7 @@ pub fn exponents(cx: &mut Checker, power: Operand) -> Checked<Vec<Name>> {
 /// Whether the value is an element of the group, and public in every case.
 pub fn is_public_element(cx: &mut Checker, value: Value, span: Span) -> Checked<bool> {
     let ty = infer_in_spec(cx, value, span)?.ty;
-    let is_element = ty.unrefined().as_public_key(PublicKey::DhPk).is_some() || cx.proves(value.is_group_element());
+    let is_element = ty.unrefined().as_public_key(PublicKey::DhPk).is_some()
+        || cx.proves(value.is_group_element());
     Ok(is_element && types::in_every_leaf(cx, ty, types::is_public))
 }

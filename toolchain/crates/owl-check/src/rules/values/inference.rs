@@ -1,4 +1,5 @@
-//! The type of a value that is already a term: one that a macro stands for, or one that occurs inside another.
+//! The type of a value that is already a term: one that a macro stands for, or one that occurs
+//! inside another.
 
 use owl_diagnostics::Span;
 use rustc_hash::FxHashMap;
@@ -15,14 +16,21 @@ pub fn infer(cx: &mut Checker, value: Value, span: Span) -> Checked<Operand> {
     infer_macro(cx, value, &[], &[], span)
 }
 
-/// The value with its normal type, inferred afresh as in a specification, where every name may be read.
+/// The value with its normal type, inferred afresh as in a specification, where every name may be
+/// read.
 pub fn infer_in_spec(cx: &mut Checker, value: Value, span: Span) -> Checked<Operand> {
     let operand = cx.in_mode(Mode::Spec, |cx| infer(cx, value, span))?;
     Ok(Operand { ty: types::normalise(cx, operand.ty), ..operand })
 }
 
 /// The body of a macro, typed with its arguments in the place of its parameters.
-pub fn infer_macro(cx: &mut Checker, body: Value, indices: &[Index], args: &[Operand], span: Span) -> Checked<Operand> {
+pub fn infer_macro(
+    cx: &mut Checker,
+    body: Value,
+    indices: &[Index],
+    args: &[Operand],
+    span: Span,
+) -> Checked<Operand> {
     Inference { indices, args, span, known: FxHashMap::default() }.infer(cx, body)
 }
 
@@ -58,11 +66,23 @@ impl Inference<'_> {
             ValueKind::Get { name } => {
                 let name = self.close(name);
                 require_held(cx, name, span)?;
-                // Only `kdf` shows that a derived value is a name. One made of constants is a constant, as no name is.
-                typed(self, if cx.scope().follow(name).is_derived() { Type::ghost() } else { Type::name(name) })
+                // Only `kdf` shows that a derived value is a name. One made of constants is a
+                // constant, as no name is.
+                typed(
+                    self,
+                    if cx.scope().follow(name).is_derived() {
+                        Type::ghost()
+                    } else {
+                        Type::name(name)
+                    },
+                )
             }
-            ValueKind::GetVk { name } => typed(self, Type::public_key(PublicKey::Vk, self.close(name))),
-            ValueKind::GetEncPk { name } => typed(self, Type::public_key(PublicKey::EncPk, self.close(name))),
+            ValueKind::GetVk { name } => {
+                typed(self, Type::public_key(PublicKey::Vk, self.close(name)))
+            }
+            ValueKind::GetEncPk { name } => {
+                typed(self, Type::public_key(PublicKey::EncPk, self.close(name)))
+            }
             ValueKind::Gkdf { inputs, .. } => {
                 if cx.site.is_running() {
                     self.infer_all(cx, &inputs.all())?;
@@ -85,6 +105,7 @@ impl Inference<'_> {
 
     fn close<T: Field>(&self, body: T) -> T {
         let values: Vec<_> = self.args.iter().map(|arg| arg.value).collect();
-        Bind { indices: self.indices.len(), values: values.len(), body }.apply(self.indices, &values)
+        Bind { indices: self.indices.len(), values: values.len(), body }
+            .apply(self.indices, &values)
     }
 }

@@ -1,7 +1,8 @@
 //! The types of pure values, and subtyping.
 //!
-//! The two are mutually recursive. A constructor checks its arguments against its fields, and whether bytes are a
-//! Diffie-Hellman secret depends on the types of the values that they were computed from.
+//! The two are mutually recursive. A constructor checks its arguments against its fields, and
+//! whether bytes are a Diffie-Hellman secret depends on the types of the values that they were
+//! computed from.
 
 mod functions;
 mod groups;

@@ -11,26 +11,34 @@ use crate::term::{Index, IndexSort, Keyword, Locality, Name, NameType};
 /// The name type; an error for an abstract name.
 pub fn type_of_name(cx: &Checker, name: Name, span: Span) -> Checked<NameType> {
     cx.scope().name_type(name).ok_or_else(|| {
-        let message = format!("`{}` is abstract here, so its name type is not known", cx.show(name));
+        let message =
+            format!("`{}` is abstract here, so its name type is not known", cx.show(name));
         cx.error("abstract-name", span, message)
     })
 }
 
 /// The name type, which must start with this keyword.
-pub fn require_keyword(cx: &Checker, name: Name, keyword: Keyword, span: Span) -> Checked<NameType> {
+pub fn require_keyword(
+    cx: &Checker,
+    name: Name,
+    keyword: Keyword,
+    span: Span,
+) -> Checked<NameType> {
     let ty = type_of_name(cx, name, span)?;
     if ty.keyword() == keyword {
         return Ok(ty);
     }
     let (found, wanted) = (ty.keyword().spelling(), keyword.spelling());
-    let message = format!("`{}` is declared as `{found}`, but `{wanted}` is needed here", cx.show(name));
+    let message =
+        format!("`{}` is declared as `{found}`, but `{wanted}` is needed here", cx.show(name));
     Err(cx.error("wrong-key-kind", span, message))
 }
 
 /// The name that this operand is, with its name type.
 pub fn as_name(cx: &Checker, operand: Operand) -> Checked<Option<(Name, NameType)>> {
     let name = operand.ty.unrefined().as_name();
-    name.map(|name| Ok((cx.scope().follow(name), type_of_name(cx, name, operand.span)?))).transpose()
+    name.map(|name| Ok((cx.scope().follow(name), type_of_name(cx, name, operand.span)?)))
+        .transpose()
 }
 
 /// Running code cannot depend on an index that exists only in the proof.
@@ -48,9 +56,11 @@ pub fn require_real_indices(cx: &Checker, indices: &[Index], span: Span) -> Chec
 pub fn require_running(cx: &Checker, what: &str, span: Span) -> Checked<Locality> {
     match cx.site.mode {
         Mode::Run(locality) => Ok(locality),
-        Mode::Proof | Mode::Spec => {
-            Err(cx.error("effect-in-proof", span, format!("{what} cannot be used in a proof, which does not run")))
-        }
+        Mode::Proof | Mode::Spec => Err(cx.error(
+            "effect-in-proof",
+            span,
+            format!("{what} cannot be used in a proof, which does not run"),
+        )),
     }
 }
 
@@ -60,8 +70,12 @@ pub fn require_locality(cx: &Checker, id: MemberId, home: Locality, span: Span) 
     if here == home {
         return Ok(());
     }
-    let message =
-        format!("`{}` belongs to `{}`, but this code runs at `{}`", cx.path(id), cx.show(home), cx.show(here));
+    let message = format!(
+        "`{}` belongs to `{}`, but this code runs at `{}`",
+        cx.path(id),
+        cx.show(home),
+        cx.show(here)
+    );
     Err(cx.error("wrong-locality", span, message))
 }
 
@@ -81,10 +95,17 @@ pub fn require_held(cx: &Checker, name: Name, span: Span) -> Checked<()> {
         Some(_) => "it is abstract".to_owned(),
         None => "a derived name comes only from `kdf`".to_owned(),
     };
-    Err(cx.error("wrong-locality", span, format!("`{}` cannot get `{}`: {reason}", cx.show(here), cx.show(name))))
+    Err(cx.error(
+        "wrong-locality",
+        span,
+        format!("`{}` cannot get `{}`: {reason}", cx.show(here), cx.show(name)),
+    ))
 }
 
 /// Whether this name is declared in the module being checked.
 pub fn is_local(cx: &Checker, name: Name) -> bool {
-    cx.scope().follow(name).as_declared().is_some_and(|(id, _)| cx.scope().home(id) == cx.site.module)
+    cx.scope()
+        .follow(name)
+        .as_declared()
+        .is_some_and(|(id, _)| cx.scope().home(id) == cx.site.module)
 }

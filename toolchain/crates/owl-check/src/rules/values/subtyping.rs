@@ -1,20 +1,25 @@
-//! Subtyping, and the equivalence of name types. The first rule whose shapes match decides, and there is no
-//! backtracking.
+//! Subtyping, and the equivalence of name types. The first rule whose shapes match decides, and
+//! there is no backtracking.
 
 use super::groups::exponents;
 use crate::checker::{Checked, Checker};
 use crate::logic::Effort;
 use crate::rules::{explain, types};
 use crate::site::Operand;
-use crate::term::{Bind, Case, Index, Label, Name, NameKind, NameType, NameTypeKind, Prop, Type, TypeKind, Value};
+use crate::term::{
+    Bind, Case, Index, Label, Name, NameKind, NameType, NameTypeKind, Prop, Type, TypeKind, Value,
+};
 
 /// `a : expected`. `what` names the operand's role, as in "the argument `m`".
 pub fn require_type(cx: &mut Checker, operand: Operand, expected: Type, what: &str) -> Checked<()> {
     if cx.site.is_trusting || has_type(cx, operand, expected) {
         return Ok(());
     }
-    let mut error =
-        cx.error("type-mismatch", operand.span, format!("{what} must have the type `{}`", cx.show(expected)));
+    let mut error = cx.error(
+        "type-mismatch",
+        operand.span,
+        format!("{what} must have the type `{}`", cx.show(expected)),
+    );
     error.notes.push(format!("its type is `{}`", cx.show_type(operand.ty)));
     explain::add_mismatch(cx, &mut error);
     Err(error)
@@ -43,7 +48,11 @@ pub fn has_type(cx: &mut Checker, operand: Operand, expected: Type) -> bool {
 /// ```
 fn compare(cx: &mut Checker, value: Value, found: Type, expected: Type, owed: Prop) -> bool {
     let (have, want) = (found.unrefined(), expected.unrefined());
-    let owed = if let TypeKind::Refined { fact, .. } = expected.kind() { owed.and(fact.of(value)) } else { owed };
+    let owed = if let TypeKind::Refined { fact, .. } = expected.kind() {
+        owed.and(fact.of(value))
+    } else {
+        owed
+    };
     if have != want && !want.is_ghost() {
         if have.is_conditional() {
             return types::in_every_leaf(cx, found, |cx, leaf| {
@@ -71,7 +80,8 @@ fn compare(cx: &mut Checker, value: Value, found: Type, expected: Type, owed: Pr
 ///     S <: Data<L, |M|>                              a : S ⊢ a : T
 /// ```
 ///
-/// Every type is a subtype of `Ghost`, and `Admit` of every type. `Option`, `exists` and `Bool` are covariant.
+/// Every type is a subtype of `Ghost`, and `Admit` of every type. `Option`, `exists` and `Bool` are
+/// covariant.
 fn compare_leaves(cx: &mut Checker, value: Value, have: Type, want: Type, owed: Prop) -> bool {
     use TypeKind::{Admit, Bool, Const, Data, Exists, Named, PublicKey, SharedSecret, Unit};
     let (adv, constant) = (Label::adv(), || Type::data(Label::bottom()));
@@ -90,22 +100,34 @@ fn compare_leaves(cx: &mut Checker, value: Value, have: Type, want: Type, owed: 
             types::assume_type(cx, value, have);
             return compare(cx, value, have, want, owed);
         }
-        (_, Unit) => return compare_leaves(cx, value, have, constant(), owed.and(value.equals(Value::unit()))),
+        (_, Unit) => {
+            return compare_leaves(
+                cx,
+                value,
+                have,
+                constant(),
+                owed.and(value.equals(Value::unit())),
+            );
+        }
         (Unit, _) => return compare_leaves(cx, value, constant(), want, owed),
         (&Bool { label: have }, &Bool { label: want }) => Some(have.flows_to(want).and(owed)),
-        (_, &TypeKind::Name { name }) if name.is_derived() => {
-            have.as_name().and_then(|own| same_derived_name(cx, own, name)).map(|same| same.and(owed))
-        }
+        (_, &TypeKind::Name { name }) if name.is_derived() => have
+            .as_name()
+            .and_then(|own| same_derived_name(cx, own, name))
+            .map(|same| same.and(owed)),
         (_, &SharedSecret { first, second }) => {
-            // This type is public once either half is corrupt, so the value may hold no more than either gives away.
+            // This type is public once either half is corrupt, so the value may hold no more than
+            // either gives away.
             let (halves, power) = ([first, second], Operand::new(value, have, cx.site.statement));
             let goal = types::facts(cx, want, value).and(owed);
             return discharge(cx, have, want, Some(goal))
-                && (exponents(cx, power).is_ok_and(|names| names.iter().any(|name| halves.contains(name)))
+                && (exponents(cx, power)
+                    .is_ok_and(|names| names.iter().any(|name| halves.contains(name)))
                     || halves.iter().all(|half| flows(cx, have, want, half.label().joined(adv))));
         }
         (_, Const { .. } | TypeKind::Name { .. } | PublicKey { .. }) => {
-            // Equality alone would let a secret that is known to be one of two constants pass as a constant.
+            // Equality alone would let a secret that is known to be one of two constants pass as a
+            // constant.
             let label = types::covering_label(cx, want).joined(adv);
             let goal = types::facts(cx, want, value).and(owed);
             return discharge(cx, have, want, Some(goal)) && flows(cx, have, want, label);
@@ -116,17 +138,31 @@ fn compare_leaves(cx: &mut Checker, value: Value, have: Type, want: Type, owed: 
         }
         (&TypeKind::Sized { content, length }, _) => {
             let is_public = types::label_of_value(cx, length).is_public();
-            return compare_leaves(cx, value, Type::data_with_length(content, adv), want, is_public.and(owed));
+            return compare_leaves(
+                cx,
+                value,
+                Type::data_with_length(content, adv),
+                want,
+                is_public.and(owed),
+            );
         }
         (_, &TypeKind::Sized { content, length }) => {
-            let fits = types::label_of_value(cx, length).is_public().and(value.length().equals(length));
-            return compare_leaves(cx, value, have, Type::data_with_length(content, adv), fits.and(owed));
+            let fits =
+                types::label_of_value(cx, length).is_public().and(value.length().equals(length));
+            return compare_leaves(
+                cx,
+                value,
+                have,
+                Type::data_with_length(content, adv),
+                fits.and(owed),
+            );
         }
         (_, &Data { content, length }) => {
             let owed = types::length_label(cx, have).flows_to(length).and(owed);
             return flows(cx, have, want, content) && discharge(cx, have, want, Some(owed));
         }
-        // No other type is a subtype of these. Every form is listed, so that a new one has to say how it is entered.
+        // No other type is a subtype of these. Every form is listed, so that a new one has to say
+        // how it is entered.
         (_, Admit | Bool { .. } | Exists { .. } | Named { .. } | TypeKind::Option { .. }) => None,
         (_, TypeKind::Ghost | TypeKind::Refined { .. } | TypeKind::If { .. }) => None,
     };
@@ -152,20 +188,22 @@ fn discharge(cx: &mut Checker, have: Type, want: Type, goal: Option<Prop>) -> bo
     holds
 }
 
-/// A derived name is entered only from the same slice, at an equivalent name type. Gives what is left to prove.
+/// A derived name is entered only from the same slice, at an equivalent name type. Gives what is
+/// left to prove.
 fn same_derived_name(cx: &mut Checker, have: Name, want: Name) -> Option<Prop> {
     match (have.kind(), want.kind()) {
-        (NameKind::Derived { slice, ty, inputs }, NameKind::Derived { slice: wanted, ty: theirs, inputs: others })
-            if slice == wanted =>
-        {
+        (
+            NameKind::Derived { slice, ty, inputs },
+            NameKind::Derived { slice: wanted, ty: theirs, inputs: others },
+        ) if slice == wanted => {
             same_name_type(cx, (*ty)?, (*theirs)?).then(|| inputs.equals(*others))
         }
         _ => None,
     }
 }
 
-/// A key both makes messages and reads them, so its name type is invariant: it can be changed only for an equivalent
-/// one.
+/// A key both makes messages and reads them, so its name type is invariant: it can be changed only
+/// for an equivalent one.
 pub fn same_name_type(cx: &mut Checker, left: NameType, right: NameType) -> bool {
     use NameTypeKind::{Aead, Dh, Kdf, Key, Nonce};
     if left == right {
@@ -177,7 +215,10 @@ pub fn same_name_type(cx: &mut Checker, left: NameType, right: NameType) -> bool
             (&Key { kind, payload }, &Key { payload: other, .. }) => {
                 kind.allows_equivalent_payload() && are_equivalent(cx, payload, other)
             }
-            (Aead { counter, payload, aad, nonce }, Aead { counter: c, payload: p, aad: a, nonce: n }) => {
+            (
+                Aead { counter, payload, aad, nonce },
+                Aead { counter: c, payload: p, aad: a, nonce: n },
+            ) => {
                 let [data, key, count] = cx.context.fresh_ghosts();
                 counter == c
                     && are_equivalent(cx, *payload, *p)
@@ -202,8 +243,9 @@ fn same_case(cx: &mut Checker, left: &Bind<Case>, right: &Bind<Case>) -> bool {
     let (left, right) = (left.at(&indices), right.at(&indices));
     left.row.len() == right.row.len()
         && proves_same(cx, left.condition, right.condition)
-        && (left.row.iter().zip(&right.row))
-            .all(|(left, right)| left.strictness == right.strictness && same_name_type(cx, left.ty, right.ty))
+        && (left.row.iter().zip(&right.row)).all(|(left, right)| {
+            left.strictness == right.strictness && same_name_type(cx, left.ty, right.ty)
+        })
 }
 
 fn proves_same(cx: &mut Checker, left: Prop, right: Prop) -> bool {

@@ -6,18 +6,32 @@ use serde_json::Value;
 use super::client::Client;
 use crate::Folder;
 
-/// A program is one choice from each row. The choices differ in what a later def's proof reads, most of them without a
-/// change to that def's text or to the numbers of the members.
+/// A program is one choice from each row. The choices differ in what a later def's proof reads,
+/// most of them without a change to that def's text or to the numbers of the members.
 const PARTS: &[&[&str]] = &[
-    &["locality hub\nname pin : nonce @ hub", "locality hub\nname code : nonce @ hub\nname pin = code"],
+    &[
+        "locality hub\nname pin : nonce @ hub",
+        "locality hub\nname code : nonce @ hub\nname pin = code",
+    ],
     &["name mine : DH @ hub\nname yours : DH"],
-    &["name key : enckey Name(pin) @ hub", "name key : enckey Data<adv> @ hub", "name key : mackey Name(pin) @ hub"],
+    &[
+        "name key : enckey Name(pin) @ hub",
+        "name key : enckey Data<adv> @ hub",
+        "name key : mackey Name(pin) @ hub",
+    ],
     &["corr [key] ==> [pin]", "corr adv ==> [pin]", "", "corr [pin] ==> [key]"],
     &["module Rules = { corr [mine] ==> [pin] }", "module type Rules = { corr [mine] ==> [pin] }"],
-    &["type shown = Data<adv>", "type shown = Name(pin)", "type shown = x : Data<adv> { length(x) == 1 }"],
+    &[
+        "type shown = Data<adv>",
+        "type shown = Name(pin)",
+        "type shown = x : Data<adv> { length(x) == 1 }",
+    ],
     &["predicate safe() = corr(pin)", "predicate safe() = True", "predicate safe() = corr(mine)"],
     &["func tagline() = 0x01", "func tagline() = 0x0100", "func tagline() = 0x02"],
-    &["struct pair { one : Data<adv> |1|, two : Data<adv> }", "struct pair { one : Data<adv>, two : Data<adv> }"],
+    &[
+        "struct pair { one : Data<adv> |1|, two : Data<adv> }",
+        "struct pair { one : Data<adv>, two : Data<adv> }",
+    ],
     &["name box : enckey Data<[pin] /\\ adv, |adv|> @ hub", "name box : enckey Data<[pin]> @ hub"],
     &["name root : kdf { k n. True -> strict nonce } @ hub\nname late"],
     &[
@@ -31,16 +45,24 @@ const PARTS: &[&[&str]] = &[
         "module Inner = { def claimed() @ hub requires corr(late) : Unit = () }",
         "module Inner = { def claimed() @ hub requires !happened(Hooks.start()) : Unit = () }",
     ],
-    &["def source() @ hub : shown = 0x01", "def source() @ hub : shown = get(pin)", "def source() @ hub : shown"],
+    &[
+        "def source() @ hub : shown = 0x01",
+        "def source() @ hub : shown = get(pin)",
+        "def source() @ hub : shown",
+    ],
     &["def relay() @ hub : Unit = let x = call source() in output x"],
     &["def wrap() @ hub : Unit = corr_case key in let c = aenc(get(key), get(pin)) in output c"],
     &["def reveal() @ hub requires safe[] : Unit = output get(pin)"],
     &["def enter() @ hub : Unit = call Inner.claimed()"],
     &["def same() @ hub : Unit = assert get(late) == get(pin)"],
     &["def hope() @ hub : Unit = assume get(late) != tagline()"],
-    &["def split() @ hub : Unit = if eq(pair(0x01, 0x02), pair(0x02, 0x02)) then output get(pin) else ()"],
+    &["def split() @ hub : Unit = if eq(pair(0x01, 0x02), pair(0x02, 0x02)) then output get(pin) \
+       else ()"],
     &["def send(p : pair) @ hub : Unit = output p"],
-    &["def idle(p : pair) @ hub : Unit = ()", "def idle(p : pair) @ hub : Unit = assert one(p) == one(p)"],
+    &[
+        "def idle(p : pair) @ hub : Unit = ()",
+        "def idle(p : pair) @ hub : Unit = assert one(p) == one(p)",
+    ],
     &["def derive(h : Data<adv>) @ hub : Option Data<adv> =
         guard is_group_elem(h) in
         let v = kdf<;; nonce; 0>(tagline(), dh_combine(h, get(mine)), 0x) in Some(v)"],
@@ -54,7 +76,8 @@ const MANIFESTS: [&str; 2] = ["suite = \"default\"", "suite = \"wireguard\""];
 fn comparable(mut report: Value) -> (Value, usize) {
     let defs = report["report"]["defs"].as_array_mut().unwrap();
     defs.iter_mut().for_each(|def| drop(def["ms"].take()));
-    let cached = defs.iter_mut().map(|def| def["cached"].take()).filter(|cached| *cached == true).count();
+    let cached =
+        defs.iter_mut().map(|def| def["cached"].take()).filter(|cached| *cached == true).count();
     (report, cached)
 }
 
@@ -66,11 +89,18 @@ fn seeded_edits_give_the_same_report_with_the_cache_and_without() {
     let (mut choices, mut manifest, mut recalled) = (vec![0; PARTS.len()], 0, [0, 0]);
     for step in 0..36 {
         // Half of the edits undo another, so that many defs keep their proofs.
-        let row = rng.choice(editable.iter().filter(|&&row| step % 2 == 1 && choices[row] != 0).collect::<Vec<_>>());
+        let row = rng.choice(
+            editable.iter().filter(|&&row| step % 2 == 1 && choices[row] != 0).collect::<Vec<_>>(),
+        );
         let row = *row.unwrap_or(&editable[rng.usize(..editable.len())]);
         choices[row] = if choices[row] == 0 { rng.usize(1..PARTS[row].len()) } else { 0 };
         manifest ^= usize::from(rng.u8(..8) == 0);
-        let program = PARTS.iter().zip(&choices).map(|(row, &choice)| row[choice]).collect::<Vec<_>>().join("\n");
+        let program = PARTS
+            .iter()
+            .zip(&choices)
+            .map(|(row, &choice)| row[choice])
+            .collect::<Vec<_>>()
+            .join("\n");
         for (name, text) in [("Owl.toml", MANIFESTS[manifest]), ("main.owl", &program)] {
             folder.write(name, text);
             editor.edit(name, text);

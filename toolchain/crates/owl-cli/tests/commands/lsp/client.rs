@@ -30,13 +30,17 @@ impl Client {
     }
 
     pub fn start(folder: Folder, root: &str) -> Self {
-        let mut server = folder.command("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server =
+            folder.command("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(server.stdout.take().unwrap());
         let root = format!("file://{}", folder.path(root).display());
         let (texts, capabilities, unread) = Default::default();
-        let mut client = Self { folder, root, texts, capabilities, server, output, unread, serial: 0 };
-        let capabilities = json!({"workspace": {"workspaceEdit": {"resourceOperations": ["create"]}}});
-        let reply = client.request("initialize", json!({"rootUri": client.root, "capabilities": capabilities}));
+        let mut client =
+            Self { folder, root, texts, capabilities, server, output, unread, serial: 0 };
+        let capabilities =
+            json!({"workspace": {"workspaceEdit": {"resourceOperations": ["create"]}}});
+        let reply = client
+            .request("initialize", json!({"rootUri": client.root, "capabilities": capabilities}));
         client.capabilities = reply.unwrap()["capabilities"].take();
         client.notify("initialized", json!({}));
         client
@@ -94,7 +98,8 @@ impl Client {
     /// The place of the `¦` in `marked`, which without it occurs in the file.
     pub fn place(&self, name: &str, marked: &str) -> Value {
         let text = &self.texts[name];
-        let before = &text[..text.find(&marked.replace('¦', "")).unwrap() + marked.find('¦').unwrap()];
+        let before =
+            &text[..text.find(&marked.replace('¦', "")).unwrap() + marked.find('¦').unwrap()];
         let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
         let position = json!({"line": before.matches('\n').count(), "character": character});
         json!({"textDocument": {"uri": self.uri(name)}, "position": position, "range": {"start": position, "end": position}})
@@ -107,7 +112,9 @@ impl Client {
     pub fn wait_for(&mut self, method: &str, is_wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
             match self.unread.pop_front() {
-                Some(next) if next.method == method && is_wanted(&next.params) => return next.params,
+                Some(next) if next.method == method && is_wanted(&next.params) => {
+                    return next.params;
+                }
                 Some(_) => {}
                 None => assert!(self.read().is_none()),
             }
@@ -117,8 +124,9 @@ impl Client {
     /// The report on the latest edit, which no request may have followed.
     pub fn checked(&mut self) -> Value {
         let latest = self.serial;
-        let is_latest =
-            |params: &Value| params["versions"].as_object().unwrap().values().any(|version| *version == latest);
+        let is_latest = |params: &Value| {
+            params["versions"].as_object().unwrap().values().any(|version| *version == latest)
+        };
         self.wait_for("owl/checked", is_latest)["result"].take()
     }
 
@@ -127,13 +135,17 @@ impl Client {
             let name = uri.strip_prefix(&self.uri("")).unwrap();
             let mut text = self.texts[name].clone();
             let offset = |position: &Value| {
-                let [line, character] = ["line", "character"].map(|key| position[key].as_u64().unwrap() as usize);
+                let [line, character] =
+                    ["line", "character"].map(|key| position[key].as_u64().unwrap() as usize);
                 let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
                 let units: Vec<_> = text[start..].encode_utf16().take(character).collect();
                 start + String::from_utf16(&units).unwrap().len()
             };
             let edit = |edit: &'_ Value| {
-                (offset(&edit["range"]["start"]), (offset(&edit["range"]["end"]), edit["newText"].clone()))
+                (
+                    offset(&edit["range"]["start"]),
+                    (offset(&edit["range"]["end"]), edit["newText"].clone()),
+                )
             };
             let edits: BTreeMap<_, _> = edits.as_array().unwrap().iter().map(edit).collect();
             for (start, (end, new)) in edits.into_iter().rev() {

@@ -31,8 +31,15 @@ fn project() -> Client {
 }
 
 fn places(client: &Client, locations: &Value) -> Vec<String> {
-    let place = |found: &Value| format!("{}:{}", found["uri"].as_str().unwrap(), found["range"]["start"]["line"]);
-    locations.as_array().unwrap().iter().map(|found| place(found).replace(&client.uri(""), "")).collect()
+    let place = |found: &Value| {
+        format!("{}:{}", found["uri"].as_str().unwrap(), found["range"]["start"]["line"])
+    };
+    locations
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| place(found).replace(&client.uri(""), ""))
+        .collect()
 }
 
 fn rename(client: &mut Client, file: &str, marked: &str, new_name: &str) -> Result<Value, String> {
@@ -59,8 +66,12 @@ fn definitions_and_references_cross_files() {
 
 #[test]
 fn rename_reaches_module_types_forward_declarations_and_arms() {
-    for (marked, old) in [("Vault.k¦ey", "key"), ("def p¦ost", "post"), ("| C¦ross", "Cross"), ("l¦etter(", "letter")]
-    {
+    for (marked, old) in [
+        ("Vault.k¦ey", "key"),
+        ("def p¦ost", "post"),
+        ("| C¦ross", "Cross"),
+        ("l¦etter(", "letter"),
+    ] {
         let mut client = project();
         let edit = rename(&mut client, "main.owl", marked, "fresh").unwrap();
         client.apply(&edit["changes"]);
@@ -80,10 +91,17 @@ fn rename_refuses_to_change_a_meaning() {
         ("let c¦opy", "a b", "not an identifier"),
         ("o¦utput", "send", "nothing here"),
     ] {
-        assert!(rename(&mut client, "main.owl", marked, new_name).unwrap_err().contains(words), "{new_name}");
+        assert!(
+            rename(&mut client, "main.owl", marked, new_name).unwrap_err().contains(words),
+            "{new_name}"
+        );
     }
     client.edit("main.owl", &MAIN.replace("text in", "text"));
-    assert!(rename(&mut client, "main.owl", "def p¦ost", "send").unwrap_err().contains("syntax error at main.owl:4"));
+    assert!(
+        rename(&mut client, "main.owl", "def p¦ost", "send")
+            .unwrap_err()
+            .contains("syntax error at main.owl:4")
+    );
 }
 
 #[test]
@@ -101,7 +119,8 @@ fn rename_finds_the_closed_files_that_include_this_one() {
 
 /// Asks at the end of a def that is still being typed.
 fn while_typing(client: &mut Client, method: &str, typed: &str) -> Value {
-    let start = "def draft(given : Data<adv>) @ hub : Unit =\n    let early = { let inner = given in inner } in\n    ";
+    let start = "def draft(given : Data<adv>) @ hub : Unit =\n    let early = { let inner = given \
+                 in inner } in\n    ";
     client.edit("main.owl", &format!("{MAIN}{start}{typed}"));
     client.ask(method, &format!("{start}{typed}¦"))
 }
@@ -126,10 +145,19 @@ fn completion_offers_what_fits_the_place() {
     ] {
         let items = while_typing(&mut client, "completion", typed);
         let labels = each(&items, "label");
-        assert!(offered.split_whitespace().all(|word| labels.contains(&word)), "{typed}: {labels:?}");
-        assert!(!withheld.split_whitespace().any(|word| labels.contains(&word)), "{typed}: {labels:?}");
+        assert!(
+            offered.split_whitespace().all(|word| labels.contains(&word)),
+            "{typed}: {labels:?}"
+        );
+        assert!(
+            !withheld.split_whitespace().any(|word| labels.contains(&word)),
+            "{typed}: {labels:?}"
+        );
     }
-    assert!(each(&while_typing(&mut client, "completion", "ae"), "detail").contains(&"aenc(key, message)"));
+    assert!(
+        each(&while_typing(&mut client, "completion", "ae"), "detail")
+            .contains(&"aenc(key, message)")
+    );
 }
 
 #[test]
@@ -143,7 +171,8 @@ fn signature_help_follows_the_argument() {
         ("call post(envelope(given, ", "letter : Data<adv>"),
     ] {
         let help = while_typing(&mut client, "signatureHelp", typed);
-        let (signature, active) = (&help["signatures"][0], help["activeParameter"].as_u64().unwrap() as usize);
+        let (signature, active) =
+            (&help["signatures"][0], help["activeParameter"].as_u64().unwrap() as usize);
         let [start, end]: [usize; 2] =
             serde_json::from_value(signature["parameters"][active]["label"].clone()).unwrap();
         assert_eq!(&signature["label"].as_str().unwrap()[start..end], parameter);
@@ -153,16 +182,24 @@ fn signature_help_follows_the_argument() {
 #[test]
 fn the_outline_nests_members() {
     let mut client = project();
-    let outline = client.request("textDocument/documentSymbol", client.place("lib.owl", "¦")).unwrap();
-    assert_eq!(each(&outline, "name"), ["hub", "envelope", "mood", "Holder", "Vault", "Reader", "App", "post"]);
+    let outline =
+        client.request("textDocument/documentSymbol", client.place("lib.owl", "¦")).unwrap();
+    assert_eq!(
+        each(&outline, "name"),
+        ["hub", "envelope", "mood", "Holder", "Vault", "Reader", "App", "post"]
+    );
     let children = [1, 2, 5].map(|position| each(&outline[position]["children"], "name").join(" "));
     assert_eq!(children, ["stamp letter", "Calm Cross", "read"]);
 }
 
-/// Enter takes the best offer unless the word is one itself. So a word that may end a line must be offered, or nothing.
+/// Enter takes the best offer unless the word is one itself. So a word that may end a line must be
+/// offered, or nothing.
 #[test]
 fn completion_offers_the_word_that_ends_a_line() {
-    let text = format!("{}{SAFE}def blank() @ sensor : Data<adv> = 0x\n", super::RECEIVER.replace("uplink", "link"));
+    let text = format!(
+        "{}{SAFE}def blank() @ sensor : Data<adv> = 0x\n",
+        super::RECEIVER.replace("uplink", "link")
+    );
     let mut client = Client::in_memory(&[]);
     for typed in text.match_indices('\n').map(|(end, _)| &text[..end]) {
         let word = &typed[typed.trim_end_matches(char::is_alphanumeric).len()..];
@@ -181,6 +218,7 @@ fn formatting_is_one_edit() {
     assert_eq!(client.texts["main.owl"], SAFE);
     assert_eq!(client.ask("formatting", "¦"), json!([]));
     client.edit("main.owl", "locality a\nname k nonce");
-    let refusal = client.request("textDocument/formatting", client.place("main.owl", "¦")).unwrap_err();
+    let refusal =
+        client.request("textDocument/formatting", client.place("main.owl", "¦")).unwrap_err();
     assert!(refusal.ends_with("Mend the syntax error at main.owl:2:8 first."), "{refusal}");
 }

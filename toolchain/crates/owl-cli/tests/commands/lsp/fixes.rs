@@ -42,7 +42,10 @@ const SLIPS: &[(&str, &str, &str)] = &[
 ];
 
 fn def(result: &str, body: &str) -> String {
-    format!("{DECLARATIONS}def f<i>(m : Data<adv>, s : signal, b : Bool<adv>) @ a : {result} =\n    {body}\n")
+    format!(
+        "{DECLARATIONS}def f<i>(m : Data<adv>, s : signal, b : Bool<adv>) @ a : {result} =\n    \
+         {body}\n"
+    )
 }
 
 /// The fixes on the line of the first error.
@@ -73,7 +76,8 @@ fn each_kind_of_fix_leaves_no_error() {
 #[test]
 fn an_inserted_line_is_laid_out() {
     let mut client = Client::in_memory(&[]);
-    let slips = ["    corr_case uplink in\n", "        | None => None()\n"].map(|line| RECEIVER.replace(line, ""));
+    let slips = ["    corr_case uplink in\n", "        | None => None()\n"]
+        .map(|line| RECEIVER.replace(line, ""));
     for text in slips.into_iter().chain([def(SLIPS[1].0, SLIPS[1].1)]) {
         mend(&mut client, &text);
         assert!(client.texts["main.owl"].lines().all(|line| line.matches(" => ").count() < 2));
@@ -83,13 +87,15 @@ fn an_inserted_line_is_laid_out() {
 
 #[test]
 fn a_split_spells_its_name_as_the_module_does() {
-    let (keys, receiver) = RECEIVER.strip_prefix("locality base\n").unwrap().split_once("\n\n").unwrap();
+    let (keys, receiver) =
+        RECEIVER.strip_prefix("locality base\n").unwrap().split_once("\n\n").unwrap();
     let receiver = receiver.replace("    corr_case uplink in\n", "");
-    let nested = format!("locality base\nmodule Outer = {{ {keys}\nmodule Inner = {{\n{receiver} }} }}");
+    let nested =
+        format!("locality base\nmodule Outer = {{ {keys}\nmodule Inner = {{\n{receiver} }} }}");
     let foreign = receiver.replace("uplink", "K.uplink").replace("reading", "K.reading");
     let functor = format!(
-        "locality base\nmodule type Keys = {{ {keys} }}\nmodule F(K : Keys) = {{\n{foreign} }}\n\
-         module Ours = {{ {keys} }}\nmodule App = F(Ours)"
+        "locality base\nmodule type Keys = {{ {keys} }}\nmodule F(K : Keys) = {{\n{foreign} \
+         }}\nmodule Ours = {{ {keys} }}\nmodule App = F(Ours)"
     );
     let mut client = Client::in_memory(&[]);
     assert_eq!(mend(&mut client, &nested), "Split on whether `uplink` is corrupt");

@@ -44,10 +44,15 @@ fn renamed(client: &mut Client, marked: &str, new_name: &str) -> Result<(), Stri
 
 #[test]
 fn the_manifest_follows_each_kind_of_member() {
-    for old in ["sell", "Counter", "till", "receipt", "total", "Buy", "Browse", "ledger", "barcode", "file", "shop"] {
-        // A string of bytes, or a step's variable, that is spelt like the member is no mention of it.
+    for old in [
+        "sell", "Counter", "till", "receipt", "total", "Buy", "Browse", "ledger", "barcode",
+        "file", "shop",
+    ] {
+        // A string of bytes, or a step's variable, that is spelt like the member is no mention of
+        // it.
         let bytes = |manifest: &str| manifest.replace("SELL", "sell").replace("TOTAL", "total");
-        let mut client = Client::in_memory(&[("Owl.toml", &bytes(MANIFEST)), ("main.owl", PROGRAM)]);
+        let mut client =
+            Client::in_memory(&[("Owl.toml", &bytes(MANIFEST)), ("main.owl", PROGRAM)]);
         renamed(&mut client, &format!("¦{old}"), "fresh").unwrap();
         assert_eq!(client.texts["Owl.toml"], bytes(&MANIFEST.replace(old, "fresh")), "{old}");
         assert_eq!(client.checked()["diagnostics"], json!([]), "{old}");
@@ -66,7 +71,8 @@ fn a_new_name_gets_the_quotes_that_it_needs() {
 
 #[test]
 fn a_rename_that_the_manifest_cannot_follow_is_refused() {
-    let twin = PROGRAM.replace("table", "module Other = { struct bill { total : Data<adv> } }\ntable");
+    let twin =
+        PROGRAM.replace("table", "module Other = { struct bill { total : Data<adv> } }\ntable");
     for (manifest, program, words) in [
         (&*format!("{MANIFEST}[oops"), PROGRAM, "Mend the error at Owl.toml:15"),
         (MANIFEST, &format!("{PROGRAM}type lost = absent"), "Mend the error at main.owl:13"),
@@ -80,8 +86,8 @@ fn a_rename_that_the_manifest_cannot_follow_is_refused() {
 
 #[test]
 fn an_allowed_hole_stays_allowed_and_no_other_becomes_so() {
-    let program = "locality a\nname pin : nonce @ a\n\
-        def show() @ a : Unit = assume corr(pin); output get(pin)\ndef skip() @ a : Unit = assume sec(pin)\n";
+    let program = "locality a\nname pin : nonce @ a\ndef show() @ a : Unit = assume corr(pin); \
+                   output get(pin)\ndef skip() @ a : Unit = assume sec(pin)\n";
     let mut client = Client::in_memory(&[("main.owl", program)]);
     let holes = |client: &mut Client| {
         let assumptions = client.checked()["assumptions"].as_array().unwrap().clone();
@@ -113,8 +119,16 @@ fn includes_and_the_entry_follow_a_file_or_a_folder() {
         ("spare.owl", ""),
     ];
     for (old, new, edited) in [
-        ("sensor.owl", "lib/s.owl", &[("start.owl", "./sensor", "lib/s"), ("lib/keys.owl", "sensor", "s")][..]),
-        ("lib/keys.owl", "keys.owl", &[("start.owl", "lib/", ""), ("lib/keys.owl", "near", "lib/near")]),
+        (
+            "sensor.owl",
+            "lib/s.owl",
+            &[("start.owl", "./sensor", "lib/s"), ("lib/keys.owl", "sensor", "s")][..],
+        ),
+        (
+            "lib/keys.owl",
+            "keys.owl",
+            &[("start.owl", "lib/", ""), ("lib/keys.owl", "near", "lib/near")],
+        ),
         ("lib", "shelf", &[("start.owl", "lib/", "shelf/")]),
         ("start.owl", "go.owl", &[("Owl.toml", "start", "go")]),
         // It would hide the file that the `include` means.
@@ -126,7 +140,11 @@ fn includes_and_the_entry_follow_a_file_or_a_folder() {
         client.apply(&edit["changes"]);
         for (name, text) in files {
             let change = edited.iter().find(|(file, ..)| *file == name);
-            assert_eq!(client.texts[name], change.map_or(text.into(), |(_, from, to)| text.replace(from, to)), "{new}");
+            assert_eq!(
+                client.texts[name],
+                change.map_or(text.into(), |(_, from, to)| text.replace(from, to)),
+                "{new}"
+            );
         }
     }
 }
@@ -137,7 +155,10 @@ fn an_entry_that_loses_its_usual_name_is_named_in_the_manifest() {
     assert_eq!(before_move(&mut client, "main.owl", "go.owl"), json!({"changes": {}}));
     client.edit("spare.owl", "");
     let edit = before_move(&mut client, "main.owl", "go.owl");
-    assert_eq!(edit["documentChanges"][0], json!({"kind": "create", "uri": client.uri("Owl.toml")}));
+    assert_eq!(
+        edit["documentChanges"][0],
+        json!({"kind": "create", "uri": client.uri("Owl.toml")})
+    );
     assert_eq!(edit["documentChanges"][1]["edits"][0]["newText"], "entry = \"go.owl\"\n");
     client.edit("Owl.toml", "[suite]\n");
     let edit = before_move(&mut client, "main.owl", "go.owl");

@@ -12,7 +12,8 @@ fn a_trial_checks_more_declarations_and_changes_no_document() {
     let mut client = Client::in_memory(&[("main.owl", &format!("{RECEIVER}// no line end"))]);
     let mut verdict = |result: &str| {
         let declarations = format!("def judge() @ base : {result} = call receive()");
-        client.request("owl/trial", json!({"declarations": declarations})).unwrap()["verdict"].clone()
+        client.request("owl/trial", json!({"declarations": declarations})).unwrap()["verdict"]
+            .clone()
     };
     assert_eq!(verdict("Option Name(reading)"), "rejected");
     assert_eq!(verdict("Option (sec(uplink)? Name(reading))"), "accepted");
@@ -47,11 +48,13 @@ fn a_rehearsal_follows_counters_tags_tables_and_replies() {
                     output count to peer; output box to peer; lookup(orders, 0x00)
             }"#;
     let played = rehearsal(program);
-    let result = |played: &Value, party: usize| played["parties"][party]["results"][0]["value"].clone();
+    let result =
+        |played: &Value, party: usize| played["parties"][party]["results"][0]["value"].clone();
     assert_eq!(result(&played, 0)["parts"][0]["name"], "position", "{played}");
     assert_eq!(result(&played, 1)["name"], "Some");
     assert_eq!(played["messages"].as_array().unwrap().len(), 3);
-    let stale = program.replace("get_counter frames in", "get_counter frames in inc_counter frames;");
+    let stale =
+        program.replace("get_counter frames in", "get_counter frames in inc_counter frames;");
     assert_eq!(result(&rehearsal(&stale), 0)["name"], "None");
     let forged = rehearsal(&program.replace("mac(get(fob), order())", "0x00"));
     assert_eq!(forged["parties"][0]["stop"]["why"], "waits");
@@ -61,7 +64,9 @@ fn a_rehearsal_follows_counters_tags_tables_and_replies() {
 fn a_rehearsal_gives_up_on_what_has_no_end() {
     let doubling = format!("let x = 0x00 in {} output x", "let x = x ++ x in ".repeat(80));
     for body in ["call again()", "output 0x00; call again()", &doubling] {
-        let played = rehearsal(&format!("locality a\ndef again() @ a : Unit\ndef again() @ a : Unit = {body}"));
+        let played = rehearsal(&format!(
+            "locality a\ndef again() @ a : Unit\ndef again() @ a : Unit = {body}"
+        ));
         assert_eq!(played["parties"][0]["stop"]["why"], "unclear", "{body}");
     }
 }

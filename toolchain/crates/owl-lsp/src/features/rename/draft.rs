@@ -24,7 +24,8 @@ impl<'a> Draft<'a> {
     /// Where two projects share a place, the first decides.
     pub fn replace(&mut self, project: &'a Project, span: Span, text: String) {
         let file = project.sources.file(span.file);
-        let (_, replacements) = self.edited.entry(&file.path).or_insert((file, Replacements::new()));
+        let (_, replacements) =
+            self.edited.entry(&file.path).or_insert((file, Replacements::new()));
         replacements.entry((span.start, span.end)).or_insert(text);
     }
 
@@ -48,7 +49,9 @@ impl<'a> Draft<'a> {
     /// The text that a file will have.
     pub fn text(&self, file: &SourceFile) -> String {
         let mut text = file.text.clone();
-        for (&(start, end), new) in self.edited.get(&*file.path).into_iter().flat_map(|(_, all)| all).rev() {
+        for (&(start, end), new) in
+            self.edited.get(&*file.path).into_iter().flat_map(|(_, all)| all).rev()
+        {
             text.replace_range(start as usize..end as usize, new);
         }
         text
@@ -56,7 +59,10 @@ impl<'a> Draft<'a> {
 
     pub fn applied_to(&self, workspace: &Workspace) -> Workspace {
         let mut after = workspace.clone();
-        after.texts.0.extend(self.edited.values().map(|(file, _)| (file.path.clone(), self.text(file))));
+        after
+            .texts
+            .0
+            .extend(self.edited.values().map(|(file, _)| (file.path.clone(), self.text(file))));
         after
     }
 
@@ -72,12 +78,15 @@ impl<'a> Draft<'a> {
         if self.created.is_empty() || !workspace.client_creates_files {
             return json!({"changes": edits.collect::<Value>()});
         }
-        let change = |(uri, edits)| json!({"textDocument": {"uri": uri, "version": null}, "edits": edits});
+        let change =
+            |(uri, edits)| json!({"textDocument": {"uri": uri, "version": null}, "edits": edits});
         let mut changes = Vec::from_iter(edits.map(change));
         for (path, text) in &self.created {
             changes.push(json!({"kind": "create", "uri": workspace.uri(path)}));
-            changes
-                .push(change((workspace.uri(path), json!([{"range": protocol::Range::default(), "newText": text}]))));
+            changes.push(change((
+                workspace.uri(path),
+                json!([{"range": protocol::Range::default(), "newText": text}]),
+            )));
         }
         json!({"documentChanges": changes})
     }

@@ -1,4 +1,5 @@
-//! Renaming a symbol. The edit is tried first, and refused unless every identifier still means what it did.
+//! Renaming a symbol. The edit is tried first, and refused unless every identifier still means what
+//! it did.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,7 +38,9 @@ pub fn rename(query: Query, new_name: &str, options: &Options) -> Answer {
     for before in &projects {
         let after = &renamed.load(&before.sources.file(FileId(0)).path);
         if errors(after) > errors(before) || bindings(after) != bindings(before) {
-            return Err(refused(format!("`{new_name}` would clash with another use of that word.")));
+            return Err(refused(format!(
+                "`{new_name}` would clash with another use of that word."
+            )));
         }
         Renaming { before, after, old_name }.follow_in_manifest(options, &mut draft)?;
     }
@@ -56,7 +59,8 @@ fn errors(project: &Project) -> usize {
 /// Which identifier refers to which, by their order in the text.
 fn bindings(project: &Project) -> Vec<[usize; 2]> {
     let references = &project.symbols.references;
-    let spans: BTreeSet<_> = references.iter().flat_map(|reference| [reference.span, reference.target]).collect();
+    let spans: BTreeSet<_> =
+        references.iter().flat_map(|reference| [reference.span, reference.target]).collect();
     let ranks: BTreeMap<_, _> = spans.into_iter().zip(0..).collect();
     references.iter().map(|reference| [ranks[&reference.span], ranks[&reference.target]]).collect()
 }

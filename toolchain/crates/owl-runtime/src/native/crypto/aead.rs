@@ -36,10 +36,19 @@ pub(crate) fn seal_after(
     Ok(prefix)
 }
 
-pub(crate) fn open(algorithm: Aead, key: &impl Text, nonce: &[u8], aad: &[u8], sealed: &[u8]) -> Option<Secret> {
+pub(crate) fn open(
+    algorithm: Aead,
+    key: &impl Text,
+    nonce: &[u8],
+    aad: &[u8],
+    sealed: &[u8],
+) -> Option<Secret> {
     bounded(&[aad, sealed]).ok()?;
-    let (key, nonce, (ciphertext, tag)) = (key.buffer(), padded(nonce).ok()?, sealed.split_last_chunk()?);
-    let open = |message: &mut [u8]| timed(|| provider::open(algorithm, key, &nonce, aad, ciphertext, tag, message));
+    let (key, nonce, (ciphertext, tag)) =
+        (key.buffer(), padded(nonce).ok()?, sealed.split_last_chunk()?);
+    let open = |message: &mut [u8]| {
+        timed(|| provider::open(algorithm, key, &nonce, aad, ciphertext, tag, message))
+    };
     Secret::written(ciphertext.len(), open).ok()
 }
 
@@ -95,7 +104,11 @@ pub(crate) fn decrypt(algorithm: Aead, key: &impl Text, ciphertext: &[u8]) -> Op
     open(algorithm, key, nonce, b"", sealed)
 }
 
-pub(crate) fn decrypt_in_place(algorithm: Aead, key: &impl Text, ciphertext: impl Text) -> Option<Secret> {
+pub(crate) fn decrypt_in_place(
+    algorithm: Aead,
+    key: &impl Text,
+    ciphertext: impl Text,
+) -> Option<Secret> {
     let (nonce, sealed) = split(ciphertext, NONCE as u64)?;
     open_in_place(algorithm, key, nonce.bytes(), b"", sealed)
 }

@@ -1,4 +1,5 @@
-//! HMAC (RFC 2104) and HKDF (RFC 5869) over the provider's BLAKE2s, since neither provider offers them.
+//! HMAC (RFC 2104) and HKDF (RFC 5869) over the provider's BLAKE2s, since neither provider offers
+//! them.
 
 use super::provider::blake2s;
 use crate::Error;
@@ -7,7 +8,8 @@ use crate::native::buffer::wipe;
 const BLOCK: usize = 64;
 const DIGEST: usize = 32;
 
-/// Lends `work` zeroed memory, and wipes it afterwards. Hashing one string is quicker than hashing it in parts.
+/// Lends `work` zeroed memory, and wipes it afterwards. Hashing one string is quicker than hashing
+/// it in parts.
 fn with_scratch<T>(length: usize, work: impl FnOnce(&mut [u8]) -> T) -> T {
     let (mut short, mut long) = ([0; 3 * BLOCK], Vec::new());
     let scratch = short.get_mut(..length).unwrap_or_else(|| {

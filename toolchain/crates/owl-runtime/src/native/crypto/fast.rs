@@ -25,11 +25,17 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     fn x25519(&self, key: &[u8; 32]) -> Result<&PrivateKey, Error> {
-        self.x25519.get_or_init(|| PrivateKey::from_private_key(&X25519, key).ok()).as_ref().ok_or(Error::Length)
+        self.x25519
+            .get_or_init(|| PrivateKey::from_private_key(&X25519, key).ok())
+            .as_ref()
+            .ok_or(Error::Length)
     }
 
     fn ed25519(&self, key: &[u8; 32]) -> Result<&Ed25519KeyPair, Error> {
-        self.ed25519.get_or_init(|| Ed25519KeyPair::from_seed_unchecked(key).ok()).as_ref().ok_or(Error::Length)
+        self.ed25519
+            .get_or_init(|| Ed25519KeyPair::from_seed_unchecked(key).ok())
+            .as_ref()
+            .ok_or(Error::Length)
     }
 }
 
@@ -41,7 +47,9 @@ pub(super) fn blake2s(key: &[u8], message: &[u8], digest: &mut [u8]) -> Result<(
     if key.len() > blake2s_simd::KEYBYTES {
         return Err(Error::Length);
     }
-    digest.copy_from_slice(blake2s_simd::Params::new().hash_length(digest.len()).key(key).hash(message).as_bytes());
+    digest.copy_from_slice(
+        blake2s_simd::Params::new().hash_length(digest.len()).key(key).hash(message).as_bytes(),
+    );
     Ok(())
 }
 
@@ -55,12 +63,21 @@ fn sha2(algorithm: Hash) -> Option<hkdf::Algorithm> {
 
 pub(super) fn hash(algorithm: Hash, message: &[u8], digest: &mut [u8]) -> Result<(), Error> {
     let Some(sha2) = sha2(algorithm) else { return blake2s(b"", message, digest) };
-    digest.copy_from_slice(digest::digest(sha2.hmac_algorithm().digest_algorithm(), message).as_ref());
+    digest.copy_from_slice(
+        digest::digest(sha2.hmac_algorithm().digest_algorithm(), message).as_ref(),
+    );
     Ok(())
 }
 
-pub(super) fn hmac(algorithm: Hash, key: &[u8], message: &[u8], tag: &mut [u8]) -> Result<(), Error> {
-    let Some(sha2) = sha2(algorithm) else { return super::blake2s::hmac(key, [message, b"", b""], tag) };
+pub(super) fn hmac(
+    algorithm: Hash,
+    key: &[u8],
+    message: &[u8],
+    tag: &mut [u8],
+) -> Result<(), Error> {
+    let Some(sha2) = sha2(algorithm) else {
+        return super::blake2s::hmac(key, [message, b"", b""], tag);
+    };
     tag.copy_from_slice(hmac::sign(&hmac::Key::new(sha2.hmac_algorithm(), key), message).as_ref());
     Ok(())
 }
@@ -73,10 +90,18 @@ impl hkdf::KeyType for Length {
     }
 }
 
-pub(super) fn hkdf(algorithm: Hash, salt: &[u8], ikm: &[u8], info: &[u8], output: &mut [u8]) -> Result<(), Error> {
+pub(super) fn hkdf(
+    algorithm: Hash,
+    salt: &[u8],
+    ikm: &[u8],
+    info: &[u8],
+    output: &mut [u8],
+) -> Result<(), Error> {
     let Some(sha2) = sha2(algorithm) else { return super::blake2s::hkdf(salt, ikm, info, output) };
     let key = hkdf::Salt::new(sha2, salt).extract(ikm);
-    key.expand(&[info], Length(output.len())).and_then(|material| material.fill(output)).map_err(refused)
+    key.expand(&[info], Length(output.len()))
+        .and_then(|material| material.fill(output))
+        .map_err(refused)
 }
 
 pub(super) fn sign(key: &[u8; 32], prepared: &Prepared, message: &[u8]) -> Result<[u8; 64], Error> {
@@ -97,12 +122,22 @@ pub(super) fn x25519_base(key: &[u8; 32], prepared: &Prepared) -> Result<[u8; 32
     exactly(key.compute_public_key().map_err(refused)?.as_ref()).copied()
 }
 
-pub(super) fn x25519(key: &[u8; 32], prepared: &Prepared, element: &[u8; 32], shared: &mut [u8]) -> Result<(), Error> {
+pub(super) fn x25519(
+    key: &[u8; 32],
+    prepared: &Prepared,
+    element: &[u8; 32],
+    shared: &mut [u8],
+) -> Result<(), Error> {
     let key = prepared.x25519(key)?;
-    agreement::agree(key, agreement::UnparsedPublicKey::new(&X25519, element), Error::WeakElement, |result| {
-        shared.copy_from_slice(result);
-        Ok(())
-    })
+    agreement::agree(
+        key,
+        agreement::UnparsedPublicKey::new(&X25519, element),
+        Error::WeakElement,
+        |result| {
+            shared.copy_from_slice(result);
+            Ok(())
+        },
+    )
 }
 
 #[cold]
@@ -124,7 +159,9 @@ fn with_schedule(
 ) -> Result<(), Error> {
     let unkept;
     let schedule = match key.prepared() {
-        Some(prepared) => prepared.aead[algorithm as usize].get_or_init(|| aead_key(algorithm, key.bytes())),
+        Some(prepared) => {
+            prepared.aead[algorithm as usize].get_or_init(|| aead_key(algorithm, key.bytes()))
+        }
         None => {
             unkept = aead_key(algorithm, key.bytes());
             &unkept
@@ -145,7 +182,9 @@ pub(super) fn seal(
     tag: &mut [u8; TAG],
 ) -> Result<(), Error> {
     let (nonce, aad) = (Nonce::assume_unique_for_key(*nonce), Aad::from(aad));
-    with_schedule(algorithm, key, |key| key.seal_out_of_place_scatter(nonce, aad, message, ciphertext, b"", tag))
+    with_schedule(algorithm, key, |key| {
+        key.seal_out_of_place_scatter(nonce, aad, message, ciphertext, b"", tag)
+    })
 }
 
 #[inline]
@@ -159,7 +198,9 @@ pub(super) fn open(
     message: &mut [u8],
 ) -> Result<(), Error> {
     let (nonce, aad) = (Nonce::assume_unique_for_key(*nonce), Aad::from(aad));
-    with_schedule(algorithm, key, |key| key.open_separate_gather(nonce, aad, ciphertext, tag, message))
+    with_schedule(algorithm, key, |key| {
+        key.open_separate_gather(nonce, aad, ciphertext, tag, message)
+    })
 }
 
 #[inline]
@@ -172,5 +213,7 @@ pub(super) fn open_in_place(
     tag: &[u8; TAG],
 ) -> Result<(), Error> {
     let (nonce, aad) = (Nonce::assume_unique_for_key(*nonce), Aad::from(aad));
-    with_schedule(algorithm, key, |key| key.open_in_place_separate_tag(nonce, aad, tag, text).map(drop))
+    with_schedule(algorithm, key, |key| {
+        key.open_in_place_separate_tag(nonce, aad, tag, text).map(drop)
+    })
 }

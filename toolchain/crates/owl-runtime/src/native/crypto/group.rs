@@ -14,7 +14,8 @@ const fn point(first: u8, middle: u8, last: u8) -> [u8; 32] {
     bytes
 }
 
-/// The encodings of Curve25519's points of small order, and of its twist's, with the unused top bit clear.
+/// The encodings of Curve25519's points of small order, and of its twist's, with the unused top bit
+/// clear.
 pub(super) const SMALL_ORDER: [[u8; 32]; 7] = [
     point(0, 0, 0),
     point(1, 0, 0),
@@ -25,9 +26,9 @@ pub(super) const SMALL_ORDER: [[u8; 32]; 7] = [
     *b"\x5f\x9c\x95\xbc\xa3\x50\x8c\x24\xb1\xd0\xb1\x55\x9c\x83\xef\x5b\x04\x44\x5c\xc4\x58\x1c\x8e\x86\xd8\x22\x4e\xdd\xd0\x9f\x11\x57",
 ];
 
-/// Five times the subgroup's order, less one. Clamping leaves it alone, and it is 0 modulo 8, so it clears a point's part
-/// of small order and negates the rest. X25519 drops the sign and answers in canonical form: it gives back exactly the
-/// canonical encodings of the subgroup.
+/// Five times the subgroup's order, less one. Clamping leaves it alone, and it is 0 modulo 8, so it
+/// clears a point's part of small order and negates the rest. X25519 drops the sign and answers in
+/// canonical form: it gives back exactly the canonical encodings of the subgroup.
 const MINUS_ONE: [u8; 32] =
     *b"\xa0\x23\xcd\xd0\x83\xef\x5b\xb8\x2f\x10\xd6\x2e\x59\xe1\x5a\x68\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x50";
 
@@ -41,13 +42,15 @@ pub(crate) fn is_group_element<T: Text>(group: Group, element: &[u8]) -> T {
     let Ok(element) = exactly::<32>(element) else { return T::copy_of(&[0]) };
     let mut point = *element;
     point[31] &= 0x7f;
-    let is_small = SMALL_ORDER.iter().fold(Choice::from(0), |found, small| found | same(small, &point));
+    let is_small =
+        SMALL_ORDER.iter().fold(Choice::from(0), |found, small| found | same(small, &point));
     let mut passes = !is_small;
     if let Group::PrimeOrder = group {
         // The provider branches on a zero result, so a point of small order is spoilt first.
         point[1].conditional_assign(&0x55, is_small);
         let mut image = [0; 32];
-        let is_computed = timed(|| provider::x25519(&MINUS_ONE, &PREPARED, &point, &mut image)).is_ok();
+        let is_computed =
+            timed(|| provider::x25519(&MINUS_ONE, &PREPARED, &point, &mut image)).is_ok();
         passes &= Choice::from(u8::from(is_computed)) & same(&image, element);
         wipe(&mut image);
     }
@@ -64,8 +67,8 @@ const SMALL_ORDER_Y: [[u8; 32]; 5] = [
     *b"\xc7\x17\x6a\x70\x3d\x4d\xd8\x4f\xba\x3c\x0b\x76\x0d\x10\x67\x0f\x2a\x20\x53\xfa\x2c\x39\xcc\xc6\x4e\xc7\xfd\x77\x92\xac\x03\x7a",
 ];
 
-/// Whether an Ed25519 public key is canonical and not of small order, under which anyone could sign. A key that is not
-/// on the curve passes, and then verifies no signature.
+/// Whether an Ed25519 public key is canonical and not of small order, under which anyone could
+/// sign. A key that is not on the curve passes, and then verifies no signature.
 pub(crate) fn is_verifying_key(key: &[u8; 32]) -> bool {
     let mut y = *key;
     y[31] &= 0x7f;

@@ -1,5 +1,5 @@
-//! Public-key encryption: single-shot HPKE (RFC 9180) in base mode, with X25519, HKDF-SHA256 and ChaCha20-Poly1305.
-//! A ciphertext is the ephemeral public key and then the AEAD's output.
+//! Public-key encryption: single-shot HPKE (RFC 9180) in base mode, with X25519, HKDF-SHA256 and
+//! ChaCha20-Poly1305. A ciphertext is the ephemeral public key and then the AEAD's output.
 
 use super::{Inspect, dh_combine, dh_public, kdf, mac};
 use crate::native::limits;
@@ -15,31 +15,63 @@ fn joined(parts: &[&[u8]]) -> Secret {
 }
 
 /// `LabeledExtract` and then `LabeledExpand`. Each label comes with its operand.
-fn derive(suite: &[u8], salt: &[u8], ikm: [&[u8]; 2], info: [&[u8]; 2], length: u8) -> Result<Secret, Error> {
-    let (ikm, info) = (joined(&[suite, ikm[0], ikm[1]]), joined(&[&[0, length], suite, info[0], info[1]]));
+fn derive(
+    suite: &[u8],
+    salt: &[u8],
+    ikm: [&[u8]; 2],
+    info: [&[u8]; 2],
+    length: u8,
+) -> Result<Secret, Error> {
+    let (ikm, info) =
+        (joined(&[suite, ikm[0], ikm[1]]), joined(&[&[0, length], suite, info[0], info[1]]));
     kdf(Hash::Sha256, salt, ikm.bytes(), info.bytes(), length.into())
 }
 
 /// The AEAD's key and nonce.
-pub(crate) fn schedule(dh: &Secret, ephemeral: &[u8], recipient: &[u8], info: &[u8]) -> Result<[Secret; 2], Error> {
+pub(crate) fn schedule(
+    dh: &Secret,
+    ephemeral: &[u8],
+    recipient: &[u8],
+    info: &[u8],
+) -> Result<[Secret; 2], Error> {
     let keys = joined(&[ephemeral, recipient]);
     let shared = derive(KEM, b"", [b"eae_prk", dh.bytes()], [b"shared_secret", keys.bytes()], 32)?;
-    let extract = |label: &[u8], value| mac(Mac::HmacSha256, b"", joined(&[SUITE, label, value]).bytes());
-    let context = joined(&[&[0], extract(b"psk_id_hash", b"")?.bytes(), extract(b"info_hash", info)?.bytes()]);
-    let expand = |label, length| derive(SUITE, shared.bytes(), [b"secret", b""], [label, context.bytes()], length);
+    let extract =
+        |label: &[u8], value| mac(Mac::HmacSha256, b"", joined(&[SUITE, label, value]).bytes());
+    let context = joined(&[
+        &[0],
+        extract(b"psk_id_hash", b"")?.bytes(),
+        extract(b"info_hash", info)?.bytes(),
+    ]);
+    let expand = |label, length| {
+        derive(SUITE, shared.bytes(), [b"secret", b""], [label, context.bytes()], length)
+    };
     Ok([expand(b"key", 32)?, expand(b"base_nonce", 12)?])
 }
 
-pub(crate) fn seal(recipient: &[u8], coins: &Secret, info: &[u8], aad: &[u8], message: &[u8]) -> Result<Public, Error> {
+pub(crate) fn seal(
+    recipient: &[u8],
+    coins: &Secret,
+    info: &[u8],
+    aad: &[u8],
+    message: &[u8],
+) -> Result<Public, Error> {
     let ephemeral: Public = dh_public(coins)?;
     let [key, nonce] = schedule(&dh_combine(recipient, coins)?, &ephemeral, recipient, info)?;
     super::seal_after(ephemeral, Aead::ChaCha20Poly1305, &key, nonce.bytes(), aad, message)
 }
 
-/// A sender's key serves once, so only a forger, who may send one ephemeral key again and again, can reach a limit.
-pub(crate) fn open(key: &impl Text, info: &[u8], aad: &[u8], ciphertext: &[u8]) -> Result<Option<Secret>, Error> {
+/// A sender's key serves once, so only a forger, who may send one ephemeral key again and again,
+/// can reach a limit.
+pub(crate) fn open(
+    key: &impl Text,
+    info: &[u8],
+    aad: &[u8],
+    ciphertext: &[u8],
+) -> Result<Option<Secret>, Error> {
     let Some((ephemeral, sealed)) = ciphertext.split_at_checked(32) else { return Ok(None) };
-    let derive = || schedule(&dh_combine(ephemeral, key)?, ephemeral, &dh_public::<Public>(key)?, info);
+    let derive =
+        || schedule(&dh_combine(ephemeral, key)?, ephemeral, &dh_public::<Public>(key)?, info);
     let Ok([key, nonce]) = derive() else { return Ok(None) };
     limits::decrypt(Aead::ChaCha20Poly1305, key.buffer(), aad.len() + sealed.len(), || {
         super::open(Aead::ChaCha20Poly1305, &key, nonce.bytes(), aad, sealed)

@@ -38,7 +38,12 @@ pub(super) fn hash(algorithm: Hash, message: &[u8], digest: &mut [u8]) -> Result
     Ok(())
 }
 
-pub(super) fn hmac(algorithm: Hash, key: &[u8], message: &[u8], tag: &mut [u8]) -> Result<(), Error> {
+pub(super) fn hmac(
+    algorithm: Hash,
+    key: &[u8],
+    message: &[u8],
+    tag: &mut [u8],
+) -> Result<(), Error> {
     match algorithm {
         Hash::Sha256 => libcrux_hmac::hmac_sha2_256(tag.try_into().map_err(refused)?, key, message),
         Hash::Sha512 => libcrux_hmac::hmac_sha2_512(tag.try_into().map_err(refused)?, key, message),
@@ -47,7 +52,13 @@ pub(super) fn hmac(algorithm: Hash, key: &[u8], message: &[u8], tag: &mut [u8]) 
     Ok(())
 }
 
-pub(super) fn hkdf(algorithm: Hash, salt: &[u8], ikm: &[u8], info: &[u8], output: &mut [u8]) -> Result<(), Error> {
+pub(super) fn hkdf(
+    algorithm: Hash,
+    salt: &[u8],
+    ikm: &[u8],
+    info: &[u8],
+    output: &mut [u8],
+) -> Result<(), Error> {
     let algorithm = match algorithm {
         Hash::Sha256 => libcrux_hkdf::Algorithm::Sha256,
         Hash::Sha512 => libcrux_hkdf::Algorithm::Sha512,
@@ -78,8 +89,14 @@ pub(super) fn x25519_base(key: &[u8; 32], prepared: &Prepared) -> Result<[u8; 32
     }))
 }
 
-pub(super) fn x25519(key: &[u8; 32], _: &Prepared, element: &[u8; 32], shared: &mut [u8]) -> Result<(), Error> {
-    let is_strong = libcrux_curve25519::ecdh(shared.try_into().map_err(refused)?, element, key).is_ok();
+pub(super) fn x25519(
+    key: &[u8; 32],
+    _: &Prepared,
+    element: &[u8; 32],
+    shared: &mut [u8],
+) -> Result<(), Error> {
+    let is_strong =
+        libcrux_curve25519::ecdh(shared.try_into().map_err(refused)?, element, key).is_ok();
     if verdict(is_strong) { Ok(()) } else { Err(Error::WeakElement) }
 }
 
@@ -102,7 +119,8 @@ pub(super) fn seal(
     }
     match algorithm {
         Aead::ChaCha20Poly1305 => {
-            chacha::encrypt_detached(exactly(key)?, message, ciphertext, tag, aad, nonce).map_err(refused)?;
+            chacha::encrypt_detached(exactly(key)?, message, ciphertext, tag, aad, nonce)
+                .map_err(refused)?;
         }
         Aead::Aes128Gcm => gcm!(AesGcm128Key, AesGcm128Tag),
         Aead::Aes256Gcm => gcm!(AesGcm256Key, AesGcm256Tag),
@@ -122,11 +140,15 @@ pub(super) fn open(
     let key = key.bytes();
     macro_rules! gcm {
         ($key:ty) => {
-            <$key>::from(*exactly(key)?).decrypt(message, &(*nonce).into(), aad, ciphertext, &(*tag).into()).is_ok()
+            <$key>::from(*exactly(key)?)
+                .decrypt(message, &(*nonce).into(), aad, ciphertext, &(*tag).into())
+                .is_ok()
         };
     }
     let is_authentic = match algorithm {
-        Aead::ChaCha20Poly1305 => chacha::decrypt_detached(exactly(key)?, message, ciphertext, tag, aad, nonce).is_ok(),
+        Aead::ChaCha20Poly1305 => {
+            chacha::decrypt_detached(exactly(key)?, message, ciphertext, tag, aad, nonce).is_ok()
+        }
         Aead::Aes128Gcm => gcm!(AesGcm128Key),
         Aead::Aes256Gcm => gcm!(AesGcm256Key),
     };

@@ -28,14 +28,18 @@ fn exactly<const N: usize>(bytes: &[u8]) -> Result<&[u8; N], Error> {
     bytes.try_into().map_err(|_| Error::Length)
 }
 
-/// Providers count in 32 bits, and some abort beyond that. It is also well within each cipher's longest message.
+/// Providers count in 32 bits, and some abort beyond that. It is also well within each cipher's
+/// longest message.
 #[inline]
 fn bounded(inputs: &[&[u8]]) -> Result<(), Error> {
     if inputs.iter().all(|input| input.len() < 1 << 31) { Ok(()) } else { Err(Error::Overflow) }
 }
 
 /// Runs a primitive on a private key, with what has been derived from that key before.
-fn with_key<R>(key: &impl Text, primitive: impl FnOnce(&[u8; 32], &Prepared) -> Result<R, Error>) -> Result<R, Error> {
+fn with_key<R>(
+    key: &impl Text,
+    primitive: impl FnOnce(&[u8; 32], &Prepared) -> Result<R, Error>,
+) -> Result<R, Error> {
     timed(|| primitive(exactly(key.bytes())?, key.buffer().prepared().ok_or(Error::Length)?))
 }
 
@@ -48,20 +52,31 @@ fn digest_size(algorithm: Hash) -> usize {
 
 pub(crate) fn hash<T: Text>(algorithm: Hash, message: &[u8]) -> Result<T, Error> {
     bounded(&[message])?;
-    T::written(digest_size(algorithm), |digest| timed(|| provider::hash(algorithm, message, digest)))
+    T::written(digest_size(algorithm), |digest| {
+        timed(|| provider::hash(algorithm, message, digest))
+    })
 }
 
-pub(crate) fn kdf(algorithm: Hash, salt: &[u8], ikm: &[u8], info: &[u8], length: u64) -> Result<Secret, Error> {
+pub(crate) fn kdf(
+    algorithm: Hash,
+    salt: &[u8],
+    ikm: &[u8],
+    info: &[u8],
+    length: u64,
+) -> Result<Secret, Error> {
     bounded(&[salt, ikm, info])?;
     if length > 255 * digest_size(algorithm) as u64 {
         return Err(Error::Overflow);
     }
-    Secret::written(length as usize, |output| timed(|| provider::hkdf(algorithm, salt, ikm, info, output)))
+    Secret::written(length as usize, |output| {
+        timed(|| provider::hkdf(algorithm, salt, ikm, info, output))
+    })
 }
 
 pub(crate) fn mac(algorithm: Mac, key: &[u8], message: &[u8]) -> Result<Secret, Error> {
     bounded(&[key, message])?;
-    let hmac = |hash| Secret::written(digest_size(hash), |tag| provider::hmac(hash, key, message, tag));
+    let hmac =
+        |hash| Secret::written(digest_size(hash), |tag| provider::hmac(hash, key, message, tag));
     timed(|| match algorithm {
         Mac::HmacSha256 => hmac(Hash::Sha256),
         Mac::HmacSha512 => hmac(Hash::Sha512),
@@ -83,7 +98,8 @@ pub(crate) fn verifying_key<T: Text>(key: &impl Text) -> Result<T, Error> {
 }
 
 pub(crate) fn check_signature(key: &[u8], message: &[u8], signature: &[u8]) -> bool {
-    let (Ok(key), Ok(signature), Ok(())) = (exactly(key), exactly(signature), bounded(&[message])) else {
+    let (Ok(key), Ok(signature), Ok(())) = (exactly(key), exactly(signature), bounded(&[message]))
+    else {
         return false;
     };
     verdict(timed(|| provider::verify(key, message, signature)))
@@ -95,7 +111,9 @@ pub(crate) fn dh_public<T: Text>(key: &impl Text) -> Result<T, Error> {
 
 pub(crate) fn dh_combine(element: &[u8], key: &impl Text) -> Result<Secret, Error> {
     let element = exactly(element)?;
-    let combine = |shared: &mut [u8]| with_key(key, |key, prepared| provider::x25519(key, prepared, element, shared));
+    let combine = |shared: &mut [u8]| {
+        with_key(key, |key, prepared| provider::x25519(key, prepared, element, shared))
+    };
     Ok(derived(Secret::written(32, combine)?, &[key.buffer()]))
 }
 

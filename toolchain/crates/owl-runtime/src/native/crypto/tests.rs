@@ -21,7 +21,8 @@ fn gives(result: Result<impl Text, Error>, expected: &str) {
 #[track_caller]
 fn seals(algorithm: Aead, [key, nonce, aad]: [&str; 3], message: &[u8], expected: &str) {
     let (key, [nonce, aad, mut sealed]) = (private(key), [nonce, aad, expected].map(hex));
-    let in_place = |sealed: &[u8]| open_in_place(algorithm, &key, &nonce, &aad, Public::from(sealed));
+    let in_place =
+        |sealed: &[u8]| open_in_place(algorithm, &key, &nonce, &aad, Public::from(sealed));
     gives(seal_after(Public::default(), algorithm, &key, &nonce, &aad, message), expected);
     assert_eq!(open(algorithm, &key, &nonce, &aad, &sealed).unwrap().bytes(), message);
     assert_eq!(in_place(&sealed).unwrap().bytes(), message);
@@ -55,10 +56,17 @@ fn aes_gcm_test_cases_2_and_14() {
 #[test]
 fn a_key_seals_alike_however_it_is_held_and_whatever_it_did_before() {
     let (long, short) = (Secret::from(&[7; 32]), Secret::from(&[7; 16]));
-    for (algorithm, key) in [(Aead::ChaCha20Poly1305, &long), (Aead::Aes256Gcm, &long), (Aead::Aes128Gcm, &short)] {
-        let expected = seal_after(Public::default(), algorithm, &Public::from(key.bytes()), b"", b"", b"text").unwrap();
+    for (algorithm, key) in
+        [(Aead::ChaCha20Poly1305, &long), (Aead::Aes256Gcm, &long), (Aead::Aes128Gcm, &short)]
+    {
+        let expected =
+            seal_after(Public::default(), algorithm, &Public::from(key.bytes()), b"", b"", b"text")
+                .unwrap();
         for _ in 0..2 {
-            assert_eq!(seal_after(Public::default(), algorithm, key, b"", b"", b"text").unwrap(), expected);
+            assert_eq!(
+                seal_after(Public::default(), algorithm, key, b"", b"", b"text").unwrap(),
+                expected
+            );
         }
     }
 }
@@ -79,8 +87,14 @@ fn decryption_takes_over_a_buffer_only_if_nobody_else_has_it() {
 
 #[test]
 fn hashes_fips_180_and_rfc_7693() {
-    gives(hash::<Public>(Hash::Sha256, b"abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
-    gives(hash::<Public>(Hash::Blake2s, b"abc"), "508c5e8c327c14e2e1a72ba34eeb452f37458b209ed63a294d999b4c86675982");
+    gives(
+        hash::<Public>(Hash::Sha256, b"abc"),
+        "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
+    );
+    gives(
+        hash::<Public>(Hash::Blake2s, b"abc"),
+        "508c5e8c327c14e2e1a72ba34eeb452f37458b209ed63a294d999b4c86675982",
+    );
     gives(
         hash::<Public>(Hash::Sha512, b"abc"),
         "ddaf35a193617abacc417349ae20413112e6fa4e89a97ea20a9eeee64b55d39a
@@ -105,7 +119,13 @@ fn hmac_rfc_4231() {
 #[test]
 fn hkdf_rfc_5869() {
     gives(
-        kdf(Hash::Sha256, &hex("000102030405060708090a0b0c"), &[0x0b; 22], &hex("f0f1f2f3f4f5f6f7f8f9"), 42),
+        kdf(
+            Hash::Sha256,
+            &hex("000102030405060708090a0b0c"),
+            &[0x0b; 22],
+            &hex("f0f1f2f3f4f5f6f7f8f9"),
+            42,
+        ),
         "3cb25f25faacd57a90434f64d0362f2a2d2d0a90cf1a5a4c5db02d56ecc4c5bf34007208d5b887185865",
     );
 }
@@ -136,13 +156,20 @@ fn constructions_agree_with_python() {
 fn x25519_rfc_7748() {
     let key = private("77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a");
     let peer = hex("de9edb7d7b7dc1b4d35b61c2ece435373f8343c85b78674dadfc7e146f882b4f");
-    gives(dh_public::<Public>(&key), "8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a");
-    gives(dh_combine(&peer, &key), "4a5d9d5ba4ce2de1728e3bf480350f25e07e21c947d19e3376f09b3c1e161742");
+    gives(
+        dh_public::<Public>(&key),
+        "8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a",
+    );
+    gives(
+        dh_combine(&peer, &key),
+        "4a5d9d5ba4ce2de1728e3bf480350f25e07e21c947d19e3376f09b3c1e161742",
+    );
     assert_eq!(passes(&peer), [true, true]);
 }
 
 fn passes(element: &[u8]) -> [bool; 2] {
-    [Group::PrimeOrder, Group::X25519].map(|group| *is_group_element::<Public>(group, element) == [1])
+    [Group::PrimeOrder, Group::X25519]
+        .map(|group| *is_group_element::<Public>(group, element) == [1])
 }
 
 #[test]
@@ -155,11 +182,18 @@ fn the_prime_order_group_has_every_honest_key_and_no_twin_of_one() {
         "8e9fbc6223325f814f54d0ab473de03b6aecdf98cb914b15a62ad1fa28f37868",
         "8cac9a487ac90225273e25a767d1cad3f309c46effc46ef623193d319095ab58",
     ] {
-        gives(dh_combine(&hex(twin), &key), "4a5d9d5ba4ce2de1728e3bf480350f25e07e21c947d19e3376f09b3c1e161742");
+        gives(
+            dh_combine(&hex(twin), &key),
+            "4a5d9d5ba4ce2de1728e3bf480350f25e07e21c947d19e3376f09b3c1e161742",
+        );
         assert_eq!(passes(&hex(twin)), [false, true]);
     }
-    let (base_plus_modulus, on_the_twist) = (format!("f6{}7f", "ff".repeat(30)), format!("02{}", "00".repeat(31)));
-    assert_eq!([base_plus_modulus, on_the_twist].map(|point| passes(&hex(&point))), [[false, true]; 2]);
+    let (base_plus_modulus, on_the_twist) =
+        (format!("f6{}7f", "ff".repeat(30)), format!("02{}", "00".repeat(31)));
+    assert_eq!(
+        [base_plus_modulus, on_the_twist].map(|point| passes(&hex(&point))),
+        [[false, true]; 2]
+    );
     for byte in 0..32 {
         assert_eq!(passes(&dh_public::<Public>(&Secret::from(&[byte; 32])).unwrap()), [true, true]);
     }
@@ -167,7 +201,9 @@ fn the_prime_order_group_has_every_honest_key_and_no_twin_of_one() {
 
 #[test]
 fn points_of_small_order_are_refused() {
-    for (mut point, top_bit) in group::SMALL_ORDER.into_iter().flat_map(|point| [(point, 0), (point, 0x80)]) {
+    for (mut point, top_bit) in
+        group::SMALL_ORDER.into_iter().flat_map(|point| [(point, 0), (point, 0x80)])
+    {
         point[31] |= top_bit;
         assert_eq!(passes(&point), [false, false]);
         assert!(matches!(dh_combine(&point, &Secret::from(&[7; 32])), Err(Error::WeakElement)));
@@ -190,7 +226,8 @@ fn ed25519_rfc_8032() {
 fn hpke_rfc_9180() {
     let key = private("8057991eef8f1f1af18f4a9491d16a1ce333f695d4db8e38da75975c4478e0fb");
     let coins = private("f4ec9b33b792c372c1d2c2063507b684ef925b8c75a42dbcbf57d63ccd381600");
-    let (info, aad, message) = (b"Ode on a Grecian Urn", b"Count-0", b"Beauty is truth, truth beauty");
+    let (info, aad, message) =
+        (b"Ode on a Grecian Urn", b"Count-0", b"Beauty is truth, truth beauty");
     let sealed = "1afa08d3dec047a643885163f1180476fa7ddb54c6a8029ea33f95796bf2ac4a
                   1c5250d8034ec2b784ba2cfd69dbdb8af406cfe3ff938e131f0def8c8b60b4db21993c62ce81883d2dd1b51a28";
     gives(hpke::seal(&dh_public::<Public>(&key).unwrap(), &coins, info, aad, message), sealed);
@@ -200,7 +237,8 @@ fn hpke_rfc_9180() {
 #[test]
 fn no_encoding_of_a_point_or_of_a_scalar_aborts() {
     let key = &Secret::from(&[9; 32]);
-    let with_top_bit = |point: [u8; 32]| std::array::from_fn(|at| point[at] | if at == 31 { 0x80 } else { 0 });
+    let with_top_bit =
+        |point: [u8; 32]| std::array::from_fn(|at| point[at] | if at == 31 { 0x80 } else { 0 });
     let points = group::SMALL_ORDER.into_iter().flat_map(|point| [point, with_top_bit(point)]);
     for point in points.chain([[0xff; 32], [2; 32]]) {
         let is_weak = !passes(&point)[1];
@@ -208,17 +246,23 @@ fn no_encoding_of_a_point_or_of_a_scalar_aborts() {
         assert_eq!(hpke::seal(&point, key, b"", b"", b"text").is_err(), is_weak);
         assert!(hpke::open(key, b"", b"", &[point, point].concat()).unwrap().is_none());
         assert!(!check_signature(&point, b"text", &[point, [0xff; 32]].concat()));
-        assert!(dh_public::<Secret>(&Secret::from(&point)).is_ok() && sign(&Secret::from(&point), b"").is_ok());
+        assert!(
+            dh_public::<Secret>(&Secret::from(&point)).is_ok()
+                && sign(&Secret::from(&point), b"").is_ok()
+        );
     }
 }
 
 #[test]
 fn no_length_of_any_operand_aborts_or_is_taken_for_authentic() {
-    let strings = [0, 1, 12, 13, 15, 16, 28, 32, 33, 48, 64, 65, 128, 129, 1100].map(|length| vec![9; length]);
+    let strings = [0, 1, 12, 13, 15, 16, 28, 32, 33, 48, 64, 65, 128, 129, 1100]
+        .map(|length| vec![9; length]);
     for (a, b) in strings.iter().flat_map(|a| strings.iter().map(move |b| (a, b))) {
         let key = &Secret::from(&a[..]);
         for algorithm in [Aead::ChaCha20Poly1305, Aead::Aes128Gcm, Aead::Aes256Gcm] {
-            assert!(decrypt(algorithm, key, b).is_none() && open(algorithm, key, b, b, b).is_none());
+            assert!(
+                decrypt(algorithm, key, b).is_none() && open(algorithm, key, b, b, b).is_none()
+            );
             assert!(decrypt_in_place(algorithm, key, Public::from(&b[..])).is_none());
             let key_length = if matches!(algorithm, Aead::Aes128Gcm) { 16 } else { 32 };
             let sealed = seal_after(Public::default(), algorithm, key, b, b, b);

@@ -10,8 +10,8 @@ use crate::native::crypto::fingerprint;
 const VARIABLE: &str = "OWL_LEDGER";
 const FORMAT: &[u8] = b"owl ledger 1\n";
 
-/// A ledger in a folder, which any number of processes may share. An entry is replaced whole, under a lock, so a crash
-/// leaves the old one or the new one.
+/// A ledger in a folder, which any number of processes may share. An entry is replaced whole, under
+/// a lock, so a crash leaves the old one or the new one.
 #[derive(Debug)]
 pub struct Folder(PathBuf);
 
@@ -25,7 +25,8 @@ fn sync_folder(path: &Path) -> io::Result<()> {
 }
 
 impl Folder {
-    /// The folder must exist: a mistyped path or a missing volume must not pass for a ledger of unused keys.
+    /// The folder must exist: a mistyped path or a missing volume must not pass for a ledger of
+    /// unused keys.
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         fs::canonicalize(&path).map(Self).map_err(about(path.as_ref()))
     }
@@ -39,7 +40,8 @@ impl Folder {
         }
     }
 
-    /// Makes the folder once. A mark beside it tells a ledger that was deleted from one that was never needed.
+    /// Makes the folder once. A mark beside it tells a ledger that was deleted from one that was
+    /// never needed.
     fn in_home(home: &Path) -> io::Result<Self> {
         let path = home.join(".local/state/owl/ledger");
         let mark = path.with_extension("made");
@@ -48,7 +50,9 @@ impl Folder {
             #[cfg(unix)]
             std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
             builder.recursive(true).create(&path)?;
-            path.ancestors().take_while(|folder| folder.starts_with(home)).try_for_each(sync_folder)?;
+            path.ancestors()
+                .take_while(|folder| folder.starts_with(home))
+                .try_for_each(sync_folder)?;
             File::create(&mark).map(drop)
         };
         if !mark.try_exists().map_err(about(&mark))? {
@@ -69,11 +73,18 @@ impl Folder {
         };
         let entry = contents.strip_prefix(FORMAT).and_then(<[u8]>::first_chunk);
         entry.filter(|entry| contents == Self::contents(name, entry)).copied().ok_or_else(|| {
-            io::Error::new(ErrorKind::InvalidData, "this entry is damaged, so its key must be replaced with a new one")
+            io::Error::new(
+                ErrorKind::InvalidData,
+                "this entry is damaged, so its key must be replaced with a new one",
+            )
         })
     }
 
-    fn update_locked(&self, name: &Fingerprint, change: &mut dyn FnMut(&mut Entry)) -> io::Result<()> {
+    fn update_locked(
+        &self,
+        name: &Fingerprint,
+        change: &mut dyn FnMut(&mut Entry),
+    ) -> io::Result<()> {
         let path = self.0.join(name.map(|byte| format!("{byte:02x}")).concat());
         let old = Self::read(&path, name).map_err(about(&path))?;
         let mut new = old;
@@ -95,7 +106,8 @@ impl Folder {
 
 impl Ledger for Folder {
     fn update(&self, name: &Fingerprint, change: &mut dyn FnMut(&mut Entry)) -> io::Result<()> {
-        // Opened each time, since a lock belongs to the open file, which threads and forked children would share.
+        // Opened each time, since a lock belongs to the open file, which threads and forked
+        // children would share.
         let path = self.0.join("lock");
         let lock = File::options().append(true).create(true).open(&path).map_err(about(&path))?;
         lock.lock().map_err(about(&path))?;

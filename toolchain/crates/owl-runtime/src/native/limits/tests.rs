@@ -1,4 +1,5 @@
-//! Each limit, reached by a key whose record is nearly there. They run on whichever provider is selected.
+//! Each limit, reached by a key whose record is nearly there. They run on whichever provider is
+//! selected.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, Once};
@@ -16,7 +17,11 @@ const ALGORITHMS: [Aead; 3] = [Aead::ChaCha20Poly1305, Aead::Aes128Gcm, Aead::Ae
 struct InMemory(Mutex<BTreeMap<Fingerprint, Entry>>);
 
 impl Ledger for InMemory {
-    fn update(&self, name: &Fingerprint, change: &mut dyn FnMut(&mut Entry)) -> std::io::Result<()> {
+    fn update(
+        &self,
+        name: &Fingerprint,
+        change: &mut dyn FnMut(&mut Entry),
+    ) -> std::io::Result<()> {
         change(self.0.lock().unwrap().entry(*name).or_insert([0; _]));
         Ok(())
     }
@@ -26,7 +31,8 @@ impl Ledger for InMemory {
 fn nearly_spend(key: &Secret, algorithm: Aead, limit: Limit, left: u64) {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| ledger::install(InMemory(Mutex::default())).unwrap());
-    let spend = |record: &mut ledger::Record| record.used[limit as usize] = limit.of(algorithm) - left;
+    let spend =
+        |record: &mut ledger::Record| record.used[limit as usize] = limit.of(algorithm) - left;
     key.0.source().update(&key_fingerprint(key.bytes()), spend).unwrap();
 }
 
@@ -67,7 +73,8 @@ fn random_nonces_stop_at_the_birthday_bound() {
 fn aes_gcm_counts_the_blocks_of_message_and_associated_data() {
     for algorithm in [Aead::Aes128Gcm, Aead::Aes256Gcm] {
         let key = stored_key(algorithm, Limit::Blocks, 2000);
-        let seal = || crypto::seal_after(Public::default(), algorithm, &key(), b"", &[0; 17], &[0; 100]);
+        let seal =
+            || crypto::seal_after(Public::default(), algorithm, &key(), b"", &[0; 17], &[0; 100]);
         assert_eq!(successes(Limit::Blocks, seal), 2000 / (2 + 7 + 1));
         assert!(matches!(aenc(algorithm, &key(), 0), Err(Error::KeyExhausted(Limit::Blocks))));
     }
@@ -77,8 +84,11 @@ fn aes_gcm_counts_the_blocks_of_message_and_associated_data() {
 fn only_failed_decryptions_count_and_long_ones_count_more() {
     for algorithm in ALGORITHMS {
         let key = stored_key(algorithm, Limit::Forgeries, 100);
-        let open =
-            |sealed: &[u8]| decrypt(algorithm, &key().0, sealed.len(), || crypto::decrypt(algorithm, &key(), sealed));
+        let open = |sealed: &[u8]| {
+            decrypt(algorithm, &key().0, sealed.len(), || {
+                crypto::decrypt(algorithm, &key(), sealed)
+            })
+        };
         let genuine = aenc(algorithm, &key(), 5).unwrap();
         assert!((0..150).all(|_| open(&genuine).unwrap().is_some()));
         assert!(open(&[0; 2 * FORGERY_LENGTH + 1]).unwrap().is_none());
@@ -92,8 +102,12 @@ fn a_key_that_is_derived_for_each_message_is_counted_through_a_flood_of_others()
     let (algorithm, limit) = (Aead::Aes256Gcm, Limit::Blocks);
     let generated = EncKey::<32>::generate(&mut OsRandom).unwrap();
     for root in [generated.as_secret().clone(), stored_key(algorithm, limit, 0)()] {
-        let derive = |label: u64| rt::kdf(Hash::Sha256, &root, &rt::int_bytes(label), &rt::empty(), 32).unwrap();
-        let spend = |label, blocks: u64| encrypt(algorithm, &derive(label).0, 0, 16 * (blocks as usize - 1));
+        let derive = |label: u64| {
+            rt::kdf(Hash::Sha256, &root, &rt::int_bytes(label), &rt::empty(), 32).unwrap()
+        };
+        let spend = |label, blocks: u64| {
+            encrypt(algorithm, &derive(label).0, 0, 16 * (blocks as usize - 1))
+        };
         nearly_spend(&derive(0), algorithm, limit, limit.unrecorded() + 50);
         spend(0, limit.unrecorded()).unwrap();
         (1..10_000).for_each(|label| spend(label, 1).unwrap());
@@ -112,14 +126,20 @@ fn a_forger_who_keeps_one_ephemeral_key_meets_the_limit_of_pkdec() {
     let [key, _] = crypto::hpke::schedule(&shared, &sealed[..32], &public, b"").unwrap();
     nearly_spend(&key, algorithm, limit, limit.unrecorded() + 3);
     decrypt(algorithm, &key.0, limit.unrecorded() as usize * FORGERY_LENGTH, || None).unwrap();
-    assert_eq!(successes(limit, || crypto::hpke::open(&private, b"", b"", &sealed[..sealed.len() - 1])), 3);
-    assert!(crypto::hpke::open(&private, b"", b"", &seal(&Secret::from(&[5; 32]))).unwrap().is_some());
+    assert_eq!(
+        successes(limit, || crypto::hpke::open(&private, b"", b"", &sealed[..sealed.len() - 1])),
+        3
+    );
+    assert!(
+        crypto::hpke::open(&private, b"", b"", &seal(&Secret::from(&[5; 32]))).unwrap().is_some()
+    );
 }
 
 #[test]
 fn a_message_past_the_longest_is_refused() {
     let (key, huge) = (Secret::from(&[7; 32]), vec![0; 1 << 31]);
-    let sealed = crypto::seal_after(Public::default(), Aead::ChaCha20Poly1305, &key, b"", b"", &huge);
+    let sealed =
+        crypto::seal_after(Public::default(), Aead::ChaCha20Poly1305, &key, b"", b"", &huge);
     assert!(matches!(sealed, Err(Error::Overflow)));
     assert!(crypto::open(Aead::ChaCha20Poly1305, &key, b"", b"", &huge).is_none());
 }

@@ -22,7 +22,9 @@ fn is_timeout(error: &io::Error) -> bool {
 }
 
 fn patiently(link: &mut Tcp) -> io::Result<Vec<u8>> {
-    let outcome = (0..10_000).map(|_| link.receive()).find(|outcome| !outcome.as_ref().is_err_and(is_timeout));
+    let outcome = (0..10_000)
+        .map(|_| link.receive())
+        .find(|outcome| !outcome.as_ref().is_err_and(is_timeout));
     Ok(outcome.expect("something arrives")?.0.to_vec())
 }
 
@@ -51,7 +53,8 @@ fn a_send_that_stops_halfway_is_finished_before_the_next() {
     let mut near = Tcp::new(near).unwrap();
     let long: Vec<u8> = (0..=250).collect::<Vec<u8>>().repeat(Tcp::LONGEST_MESSAGE / 251);
     // Nobody reads yet, so the kernel's buffers fill up.
-    let whole = (0..20).take_while(|_| near.send(&long[..].into(), &Address::Anywhere).is_ok()).count();
+    let whole =
+        (0..20).take_while(|_| near.send(&long[..].into(), &Address::Anywhere).is_ok()).count();
     let begun = whole + usize::from(!near.unsent.is_empty());
     assert!((1..20).contains(&begun));
     let mut received = Vec::new();
@@ -70,7 +73,8 @@ fn a_send_that_stops_halfway_is_finished_before_the_next() {
 #[test]
 fn an_announced_length_takes_no_memory() {
     let (mut peer, mut link) = impatient();
-    peer.write_all(&[&(Tcp::LONGEST_MESSAGE as u32).to_be_bytes()[..], &[7; 100]].concat()).unwrap();
+    peer.write_all(&[&(Tcp::LONGEST_MESSAGE as u32).to_be_bytes()[..], &[7; 100]].concat())
+        .unwrap();
     drop(peer);
     assert_eq!(patiently(&mut link).unwrap_err().kind(), ErrorKind::UnexpectedEof);
     assert!(link.arrived.capacity() < 1000);
