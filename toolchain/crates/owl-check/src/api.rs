@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use owl_diagnostics::{Diagnostic, FileId, Span, Verdict};
+use owl_diagnostics::{Code, Diagnostic, FileId, Span, Verdict};
 use owl_resolve::ir::{MemberId, NodeId};
 pub use owl_smt::{Answer, Pool};
 
@@ -112,9 +112,8 @@ impl Outcome {
 
 /// The kind of hole that a program has if no def of it is proved.
 pub const NOTHING_PROVED: &str = "nothing-proved";
-/// The code of the warning that a proof holds for an empty reason, and the kind of the hole that
-/// this makes.
-pub const VACUOUS: &str = "vacuous";
+/// The kind of hole that a proof has if it holds for an empty reason.
+pub const VACUOUS: &str = Code::Vacuous.name();
 
 /// Something that an acceptance takes on trust.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use owl_diagnostics::{Diagnostic, Severity, Span};
+use owl_diagnostics::{Code, Diagnostic, Severity, Span};
 use owl_resolve::ir::{BodyId, Decl, Expr, MemberId};
 use owl_smt::Cache;
 use rustc_hash::FxHashMap;
@@ -344,7 +344,7 @@ impl<'p> Checker<'p> {
     }
 
     /// An error in the current corruption case.
-    pub fn error(&self, code: &'static str, span: Span, message: String) -> Box<Diagnostic> {
+    pub fn error(&self, code: Code, span: Span, message: String) -> Box<Diagnostic> {
         Box::new(Diagnostic { case: self.case(), ..Diagnostic::error(code, span, message) })
     }
 
@@ -390,7 +390,7 @@ impl<'p> Checker<'p> {
                 u64::from(self.reasoner.budget) * 4
             ));
             (error.severity, error.code, error.fix) =
-                (Severity::Undecided, "budget-exhausted", None);
+                (Severity::Undecided, Code::BudgetExhausted, None);
         }
     }
 }

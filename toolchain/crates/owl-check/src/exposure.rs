@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::{DeclKind, MemberId};
 
 use crate::NameReport;
@@ -244,7 +244,7 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
                 "the corruption rules always give `{}` away, so nothing is proved of its secrecy",
                 name.name
             );
-            warnings.push(Diagnostic::warning("vacuous", name.span, message));
+            warnings.push(Diagnostic::warning(Code::Vacuous, name.span, message));
         }
         reports.push(NameReport { always_public, falls_with, ..name.clone() });
     }
@@ -252,7 +252,7 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
         rule_for.get(&Holding::Ghost).filter(|_| closure.always_falls(Holding::Ghost))
     {
         warnings.push(Diagnostic::warning(
-            "vacuous",
+            Code::Vacuous,
             span,
             "no adversary follows the corruption rules, so nothing is proved",
         ));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use owl_diagnostics::{Diagnostic, Severity, Span};
+use owl_diagnostics::{Code, Diagnostic, Severity, Span};
 use owl_resolve::ir::Application;
 use serde::{Deserialize, Serialize};
 
@@ -134,7 +134,7 @@ pub struct Findings {
 }
 
 /// Two diagnostics that agree in this are about one fault.
-pub fn identity(diagnostic: &Diagnostic) -> (Span, &'static str, Severity) {
+pub fn identity(diagnostic: &Diagnostic) -> (Span, Code, Severity) {
     (diagnostic.span, diagnostic.code, diagnostic.severity)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::{Application, MemberId, NodeId};
 
 use crate::checker::Job;
@@ -48,7 +48,7 @@ pub fn assemble(
                     secrecy.real.extend((!is_ghost).then_some(NodeId(node)));
                 }
                 Record::Match { node, basis } => {
-                    drop(secrecy.matches.insert((NodeId(node), basis)))
+                    secrecy.matches.insert((NodeId(node), basis));
                 }
                 Record::SaltUse { node, table, salt } => {
                     salt_uses.entry(table).or_default().push((span(node), salt))
@@ -114,7 +114,8 @@ fn each_once(found: Vec<(Diagnostic, Option<&Application>)>) -> Vec<Diagnostic> 
 fn second_counter(reading: &Reading, key: MemberId, span: Span, first: Span) -> Diagnostic {
     let message =
         format!("`{}` is used with two counters, each starting at 0", reading.checker.path(key));
-    let error = Diagnostic::error("nonce-reuse", span, message).with_step(first, "the other use");
+    let error =
+        Diagnostic::error(Code::NonceReuse, span, message).with_step(first, "the other use");
     error.with_help("give the counter the same indices of the key at every use")
 }
 
@@ -168,5 +169,5 @@ fn partial_check(job: &Job, outcome: &Outcome) -> Option<Diagnostic> {
             .inspect
             .map(|_| "only one def was checked, so this is no proof of the program".to_owned())?
     };
-    Some(Diagnostic::undecided("partial-check", Span::default(), message))
+    Some(Diagnostic::undecided(Code::PartialCheck, Span::default(), message))
 }

@@ -78,7 +78,7 @@ fn survey_declaration(decl: &Decl, module: BodyId, outlook: &mut Outlook) {
     match &decl.kind {
         DeclKind::Odh { .. } => *outlook.odh_totals.entry(module).or_default() += 1,
         DeclKind::Name { id, body: NameBody::Abbreviation { .. }, .. } => {
-            drop(outlook.abbreviated.insert(*id))
+            outlook.abbreviated.insert(*id);
         }
         _ => {}
     }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use owl_diagnostics::Diagnostic;
+use owl_diagnostics::{Code, Diagnostic};
 use owl_resolve::ir::Program;
 use owl_resolve::suite::Group;
 use rayon::prelude::*;
@@ -167,7 +167,7 @@ impl<'p> Scheduler<'p> {
             } else {
                 body.decl.span
             };
-            checker.report(Diagnostic::warning("vacuous", place, message));
+            checker.report(Diagnostic::warning(Code::Vacuous, place, message));
         }
         checker.context.assume(Prop::happened(body.def.id, head.indices, head.params));
         checker.site.mode = Mode::Run(head.locality);

@@ -1,7 +1,7 @@
 //! Proofs that hold for an empty reason. Anything follows from a contradiction, so each of them is
 //! a hole.
 
-use owl_diagnostics::{Span, Verdict};
+use owl_diagnostics::{Code, Span, Verdict};
 use owl_resolve::ir::ExprKind;
 
 use crate::reading::{Body, Reading};
@@ -13,7 +13,7 @@ pub fn holes(reading: &Reading, outcome: &Outcome) -> Vec<Assumption> {
     let hole = |span, kind, message: &str| {
         Assumption::new(span, kind, AssumptionGroup::Hole, message.to_owned())
     };
-    let warnings = outcome.diagnostics.iter().filter(|diagnostic| diagnostic.code == VACUOUS);
+    let warnings = outcome.diagnostics.iter().filter(|diagnostic| diagnostic.code == Code::Vacuous);
     let mut holes: Vec<_> =
         warnings.map(|warning| hole(warning.span, VACUOUS, &warning.message)).collect();
     // After an error, a def may be missing only because of that error.

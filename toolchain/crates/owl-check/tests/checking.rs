@@ -30,7 +30,7 @@ fn check(source: &str, options: &Options) -> Outcome {
 }
 
 fn codes(outcome: &Outcome) -> Vec<&str> {
-    outcome.diagnostics.iter().map(|diagnostic| diagnostic.code).collect()
+    outcome.diagnostics.iter().map(|diagnostic| diagnostic.code.name()).collect()
 }
 
 #[test]

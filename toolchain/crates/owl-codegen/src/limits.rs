@@ -1,7 +1,7 @@
 //! Each `let` opens a scope inside the last one. LLVM recurses through them when it writes debug
 //! information, and overflows its stack between 2,500 and 3,000.
 
-use owl_diagnostics::Diagnostic;
+use owl_diagnostics::{Code, Diagnostic};
 use owl_lower::ir::{Block, Branch, End, Function, StatementKind};
 
 use crate::liveness::Uses;
@@ -39,5 +39,5 @@ pub fn check(function: &Function) -> Result<(), Box<Diagnostic>> {
     let message = format!(
         "this def would have over {MOST_VARIABLES} variables and tests in a row in Rust: split it"
     );
-    Err(Box::new(Diagnostic::undecided("not-supported", function.span, message)))
+    Err(Box::new(Diagnostic::undecided(Code::NotSupported, function.span, message)))
 }

@@ -1,4 +1,4 @@
-use crate::{SourceMap, Span};
+use crate::{Code, SourceMap, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -58,8 +58,8 @@ impl Fix {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
-    /// Stable, in kebab case; `owl explain` has a page for each.
-    pub code: &'static str,
+    /// What kind of problem it is.
+    pub code: Code,
     pub severity: Severity,
     pub message: String,
     pub span: Span,
@@ -72,12 +72,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn new(
-        severity: Severity,
-        code: &'static str,
-        span: Span,
-        message: impl Into<String>,
-    ) -> Self {
+    pub fn new(severity: Severity, code: Code, span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
         Self {
             code,
@@ -92,15 +87,15 @@ impl Diagnostic {
         }
     }
 
-    pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+    pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {
         Self::new(Severity::Error, code, span, message)
     }
 
-    pub fn undecided(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+    pub fn undecided(code: Code, span: Span, message: impl Into<String>) -> Self {
         Self::new(Severity::Undecided, code, span, message)
     }
 
-    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+    pub fn warning(code: Code, span: Span, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, code, span, message)
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use owl_check::Outcome;
 use owl_check::boundary::Boundary;
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::{Decl, DeclKind, Def, MemberId, Program};
 
 use crate::body::Body;
@@ -200,7 +200,7 @@ impl<'a> Context<'a> {
     pub fn meaningless<T>(&self, id: MemberId, span: Span) -> Lowering<T> {
         let message =
             format!("`{}` is abstract, so it has no meaning at run time", self.decls.path(id));
-        let problem = Diagnostic::undecided("no-run-time-meaning", span, message)
+        let problem = Diagnostic::undecided(Code::NoRunTimeMeaning, span, message)
             .with_step(self.decls.program.member(id).span, "it is declared here")
             .with_help("give it a definition, or apply a functor to a module that has one");
         Err(Box::new(problem))

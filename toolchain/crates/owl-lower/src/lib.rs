@@ -22,7 +22,7 @@ mod suite;
 use std::collections::BTreeMap;
 
 use owl_check::{Outcome, Secrecy};
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::{MemberId, Program};
 
 pub use context::Declarations;
@@ -38,7 +38,7 @@ type Evidence = BTreeMap<MemberId, Secrecy>;
 type Lowering<T> = Result<T, Box<Diagnostic>>;
 
 fn not_supported<T>(span: Span, message: impl Into<String>) -> Lowering<T> {
-    Err(Box::new(Diagnostic::undecided("not-supported", span, message)))
+    Err(Box::new(Diagnostic::undecided(Code::NotSupported, span, message)))
 }
 
 /// The checker must have accepted `program`, and recorded its secrecy in `outcome`.

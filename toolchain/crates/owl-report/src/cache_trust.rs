@@ -4,7 +4,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 
 /// A warning, if the cache must not be used for the project in `project_folder`.
 pub fn objection(cache: &Path, project_folder: &Path) -> Option<Diagnostic> {
@@ -22,7 +22,7 @@ pub fn objection(cache: &Path, project_folder: &Path) -> Option<Diagnostic> {
     let message = format!("the proof cache `{}` {reason}, so it is not used", cache.display());
     let help =
         "set `OWL_CACHE_DIR` to a folder of your own outside the project, or pass `--no-cache`";
-    Some(Diagnostic::warning("untrusted-cache", Span::default(), message).with_help(help))
+    Some(Diagnostic::warning(Code::UntrustedCache, Span::default(), message).with_help(help))
 }
 
 /// The path without links, as far as it exists.

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use owl_check::{
     Assumption, AssumptionGroup, DefStatus, Event, NOTHING_PROVED, Options, Outcome, VACUOUS,
 };
-use owl_diagnostics::{Diagnostic, Span, Verdict};
+use owl_diagnostics::{Code, Diagnostic, Span, Verdict};
 use owl_resolve::Project;
 use owl_resolve::manifest::{MANIFEST, Manifest};
 
@@ -49,7 +49,7 @@ pub(crate) fn judge(
     let is_repeated = |span| refused.iter().any(|hole| (hole.kind, hole.span) == (VACUOUS, span));
     outcome
         .diagnostics
-        .retain(|diagnostic| !(diagnostic.code == VACUOUS && is_repeated(diagnostic.span)));
+        .retain(|diagnostic| !(diagnostic.code == Code::Vacuous && is_repeated(diagnostic.span)));
     outcome.diagnostics.extend(found);
 
     let proves_nothing = outcome.proves_nothing();
@@ -68,7 +68,7 @@ pub(crate) fn judge(
 /// reason.
 fn impossible_events(project: &Project) -> impl Iterator<Item = Assumption> {
     let warnings =
-        project.diagnostics.iter().filter(|diagnostic| diagnostic.code == "happened-mismatch");
+        project.diagnostics.iter().filter(|diagnostic| diagnostic.code == Code::HappenedMismatch);
     warnings.map(|warning| {
         Assumption::new(warning.span, VACUOUS, AssumptionGroup::Hole, warning.message.clone())
     })
@@ -80,7 +80,7 @@ fn refusal(hole: &Assumption, manifest: &Manifest, options: &Options) -> Diagnos
         _ => format!("the proof has a hole: {}", hole.message),
     };
     if options.deny_assumptions {
-        let error = Diagnostic::error("assumption-denied", hole.span, message);
+        let error = Diagnostic::error(Code::AssumptionDenied, hole.span, message);
         return error.with_note("`--deny-assumptions` refuses every hole");
     }
     let help = match (&hole.name, &manifest.holes) {
@@ -104,15 +104,19 @@ fn refusal(hole: &Assumption, manifest: &Manifest, options: &Options) -> Diagnos
             )
         }
     };
-    Diagnostic::undecided("hole", hole.span, message).with_help(help)
+    Diagnostic::undecided(Code::Hole, hole.span, message).with_help(help)
 }
 
 fn unused_names(manifest: &Manifest, outcome: &Outcome) -> Vec<Diagnostic> {
     let present: BTreeSet<_> = outcome.holes().filter_map(|hole| hole.name.as_ref()).collect();
     let unused = manifest.holes.iter().flatten().filter(|name| !present.contains(name.get_ref()));
     let warning = |span, name: &str| {
-        Diagnostic::warning("unused-hole", span, format!("the proof has no hole called `{name}`"))
-            .with_help("remove it: the hole was closed, or it changed and has another name")
+        Diagnostic::warning(
+            Code::UnusedHole,
+            span,
+            format!("the proof has no hole called `{name}`"),
+        )
+        .with_help("remove it: the hole was closed, or it changed and has another name")
     };
     unused.map(|name| warning(manifest.span(name.span()), name.get_ref())).collect()
 }
@@ -121,7 +125,7 @@ fn unused_names(manifest: &Manifest, outcome: &Outcome) -> Vec<Diagnostic> {
 pub fn allowed(outcome: &Outcome) -> Vec<Diagnostic> {
     let warning = |hole: &Assumption| {
         Diagnostic::warning(
-            "hole",
+            Code::Hole,
             hole.span,
             format!("the proof has a hole, which is allowed: {}", hole.message),
         )

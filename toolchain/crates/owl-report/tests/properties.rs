@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use owl_check::Options;
-use owl_diagnostics::{Diagnostic, FileId, render};
+use owl_diagnostics::{Code, Diagnostic, FileId, render};
 use owl_needs::needs;
 use owl_resolve::{Overlay, Project, on_large_stack};
 use owl_syntax::{DECLARATION_WORDS, Node, RESERVED_WORDS, comments, format, parse};
@@ -77,7 +77,7 @@ fn render_all(diagnostics: &[Diagnostic], project: &Project) {
     diagnostics
         .iter()
         .for_each(|diagnostic| drop(render::human(diagnostic, &project.sources, false)));
-    render::sarif(diagnostics, &project.sources, &[], Default::default());
+    render::sarif(diagnostics, &project.sources, |_| "", Default::default());
 }
 
 /// Cuts, and splices in stray tokens: the result is seldom a program.
@@ -163,7 +163,7 @@ fn the_checker_ends_on_any_program_that_resolves() {
             render_all(&outcome.diagnostics, &project);
             owl_report::human::summary(&outcome, &project.sources);
             let failure =
-                outcome.diagnostics.iter().find(|diagnostic| diagnostic.code == "solver-failed");
+                outcome.diagnostics.iter().find(|diagnostic| diagnostic.code == Code::SolverFailed);
             assert_eq!(failure, None);
         }
         !project.has_errors()
@@ -248,12 +248,15 @@ fn the_fix_of_a_trap_gives_a_text_that_parses() {
         let traps = parse(FileId(0), text)
             .diagnostics
             .into_iter()
-            .filter(|found| found.code == "syntax-trap");
+            .filter(|found| found.code == Code::SyntaxTrap);
         let apply = |trap: Diagnostic| {
             let (mut fixed, fix) = (text.to_owned(), trap.fix.unwrap());
             fixed.replace_range(fix.span.start as usize..fix.span.end as usize, &fix.text);
             assert!(
-                parse(FileId(0), &fixed).diagnostics.iter().all(|left| left.code == "syntax-trap"),
+                parse(FileId(0), &fixed)
+                    .diagnostics
+                    .iter()
+                    .all(|left| left.code == Code::SyntaxTrap),
                 "{fixed}"
             );
         };

@@ -3,15 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use owl_diagnostics::{Diagnostic, FileId, SourceFile, Span, closest};
+use owl_diagnostics::{Code, Diagnostic, FileId, SourceFile, Span, closest};
 use owl_syntax::ast::{Decl, DeclForm, View};
 use owl_syntax::{Node, limits};
 
 use crate::Project;
 use crate::files::{Files, PROJECT_BYTES, PROJECT_FILES, cause, decode, relative, without_dots};
-
-pub(crate) const ENCODING: &str = "encoding";
-pub(crate) const UNREADABLE: &str = "unreadable-input";
 
 #[derive(Default)]
 pub(crate) struct Expansion {
@@ -101,8 +98,11 @@ impl<'f> Loader<'f> {
             Err((valid, cause)) => {
                 let end = valid.len() as u32;
                 let span = Span { file: add(&mut self.project, valid), start: end, end };
-                let diagnostic =
-                    Diagnostic::error(ENCODING, span, format!("`{name}` is not UTF-8: {cause}"));
+                let diagnostic = Diagnostic::error(
+                    Code::Encoding,
+                    span,
+                    format!("`{name}` is not UTF-8: {cause}"),
+                );
                 self.refuse(diagnostic.with_help("save the file with the encoding UTF-8"));
                 None
             }
@@ -143,7 +143,9 @@ impl<'f> Loader<'f> {
         let outside = || {
             let message = format!("cannot include `{written}`: it lies outside the project");
             let help = "give a relative path that stays inside the project's folder";
-            Box::new(Diagnostic::error("include-outside-project", quoted, message).with_help(help))
+            Box::new(
+                Diagnostic::error(Code::IncludeOutsideProject, quoted, message).with_help(help),
+            )
         };
         let escapes = |path: &Path| self.confined && !path.starts_with(&self.project.folder);
         if self.confined && Path::new(written).has_root() {
@@ -190,7 +192,7 @@ impl<'f> Loader<'f> {
         if self.project.diagnostics.len() < limits::REPORTED_ERRORS {
             self.project
                 .diagnostics
-                .push(Diagnostic::warning("include-cycle", quoted, message).with_note(note));
+                .push(Diagnostic::warning(Code::IncludeCycle, quoted, message).with_note(note));
         }
     }
 }
@@ -202,7 +204,7 @@ pub fn include_candidates(entry_folder: &Path, own_folder: &Path, written: &str)
 
 fn missing(written: &str, quoted: Span, error: &io::Error) -> Box<Diagnostic> {
     Box::new(Diagnostic::error(
-        "missing-include",
+        Code::MissingInclude,
         quoted,
         format!("cannot include `{written}`: {}", cause(error)),
     ))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use owl_diagnostics::{Diagnostic, FileId, SourceFile, SourceMap, Span};
+use owl_diagnostics::{Code, Diagnostic, FileId, SourceFile, SourceMap, Span};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{IntoDeserializer, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -16,9 +16,6 @@ use crate::suite::{Aead, Counter, Group, Hash, Mac, Suite};
 
 /// The manifest's file name.
 pub const MANIFEST: &str = "Owl.toml";
-/// The code of every diagnostic about the manifest.
-pub const BAD_MANIFEST: &str = "bad-manifest";
-
 /// A string of the manifest, with its place there.
 pub type Text = Spanned<String>;
 
@@ -247,7 +244,7 @@ impl Manifest {
 
     /// An error at some bytes of the manifest.
     pub fn error(&self, place: Range<usize>, message: impl Into<String>) -> Box<Diagnostic> {
-        Box::new(Diagnostic::error(BAD_MANIFEST, self.span(place), message))
+        Box::new(Diagnostic::error(Code::BadManifest, self.span(place), message))
     }
 
     fn has_scenarios(&self) -> bool {

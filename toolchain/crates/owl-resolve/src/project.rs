@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use owl_diagnostics::{Diagnostic, FileId, Severity, SourceFile, SourceMap, Span};
-use owl_syntax::{Node, limits};
+use owl_diagnostics::{Code, Diagnostic, FileId, Severity, SourceFile, SourceMap, Span};
+use owl_syntax::Node;
 
 use crate::files::Files;
-use crate::includes::{ENCODING, Expansion, Loader, UNREADABLE};
+use crate::includes::{Expansion, Loader};
 use crate::ir::{MemberId, Program};
 use crate::layout::{self, Start};
-use crate::manifest::{BAD_MANIFEST, Manifest, ManifestFile};
+use crate::manifest::{Manifest, ManifestFile};
 use crate::{Symbols, elaborate};
 
 /// The sources of a program, and all that parsing and resolving them found.
@@ -62,7 +62,11 @@ impl Project {
             if name.as_os_str().is_empty() { ".".into() } else { name.display().to_string() };
         let mut project = Self::default();
         project.sources.add(SourceFile::new(name, path.into(), String::new()));
-        project.diagnostics.push(Diagnostic::error(UNREADABLE, Span::default(), message));
+        project.diagnostics.push(Diagnostic::error(
+            Code::UnreadableInput,
+            Span::default(),
+            message,
+        ));
         project
     }
 
@@ -77,7 +81,8 @@ impl Project {
 
 /// Whether it says that the input is unreadable or past a limit, rather than a wrong program.
 pub fn is_refusal(diagnostic: &Diagnostic) -> bool {
-    [limits::CODE, ENCODING, UNREADABLE, BAD_MANIFEST].contains(&diagnostic.code)
+    [Code::Limit, Code::Encoding, Code::UnreadableInput, Code::BadManifest]
+        .contains(&diagnostic.code)
 }
 
 /// Loads the project at `target`, a file or a folder. `root` names the project's folder and

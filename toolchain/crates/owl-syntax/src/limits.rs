@@ -1,7 +1,7 @@
 //! Bounds on a program's shape. Together they bound the depth of every tree, and so the stack that
 //! a walk needs.
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 
 /// How deeply brackets of all kinds may nest.
 pub const BRACKET_DEPTH: usize = 256;
@@ -15,12 +15,9 @@ pub const REPORTED_ERRORS: usize = 100;
 /// A stack on which any walk of a program within these limits fits.
 pub const STACK_BYTES: usize = 256 << 20;
 
-/// The code of the diagnostic for passing a limit.
-pub const CODE: &str = "limit";
-
 /// The error for passing a limit, which `limit` states with its unit: "256 nested brackets".
 pub fn exceeded(span: Span, limit: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(CODE, span, format!("past the limit of {limit}"))
+    Diagnostic::error(Code::Limit, span, format!("past the limit of {limit}"))
 }
 
 /// Runs `work` on a stack that suffices for any program within the limits. A panic passes through.

@@ -1,6 +1,6 @@
 //! The wording of syntax errors.
 
-use owl_diagnostics::{Diagnostic, Fix, closest};
+use owl_diagnostics::{Code, Diagnostic, Fix, closest};
 
 use crate::ast::{LemmaTag, OperationTag, PrefixTag, Tag};
 use crate::lexical::{self, is_line_end};
@@ -33,8 +33,11 @@ impl Parser<'_> {
             }
             _ => self.span(at.next, at.next + found.len()),
         };
-        let mut diagnostic =
-            Diagnostic::error("syntax", span, format!("expected {wanted}, found {}", quote(found)));
+        let mut diagnostic = Diagnostic::error(
+            Code::Syntax,
+            span,
+            format!("expected {wanted}, found {}", quote(found)),
+        );
         diagnostic.help = help(expected, found, before);
         if let Expected::Closer(_, opened) = expected {
             diagnostic = diagnostic.with_step(self.span(opened, opened + 1), "opened here");
@@ -55,7 +58,7 @@ impl Parser<'_> {
             .range
             .start;
         let diagnostic = Diagnostic::error(
-            "syntax",
+            Code::Syntax,
             self.span(start, start + 2),
             "this comment is never closed",
         );

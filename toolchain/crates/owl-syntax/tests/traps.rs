@@ -1,7 +1,7 @@
 //! Each trap is refused, its fix gives what the text seemed to say, and honest layouts are left
 //! alone.
 
-use owl_diagnostics::FileId;
+use owl_diagnostics::{Code, FileId};
 use owl_syntax::{format, parse};
 
 /// A def's body as written, and after the fix.
@@ -90,7 +90,7 @@ fn a_trap_is_refused_and_its_fix_mends_it() {
         let mut text = in_def(written);
         let diagnostics = parse(FileId(0), &text).diagnostics;
         let [trap] = &diagnostics[..] else { panic!("{written}: {diagnostics:#?}") };
-        assert_eq!(trap.code, "syntax-trap", "{written}: {}", trap.message);
+        assert_eq!(trap.code, Code::SyntaxTrap, "{written}: {}", trap.message);
         assert_eq!(
             format(FileId(0), &text).as_ref(),
             Err(&diagnostics),

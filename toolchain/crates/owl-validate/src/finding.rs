@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use owl_diagnostics::{Diagnostic, FileId, SourceFile, SourceMap, Span, Verdict};
+use owl_diagnostics::{Code, Diagnostic, FileId, SourceFile, SourceMap, Span, Verdict};
 use serde::Deserialize;
 
 use crate::fault::{Fault, FaultKind};
@@ -73,10 +73,10 @@ impl<'a> Locator<'a> {
     pub fn diagnostic(&mut self, finding: &Finding) -> Diagnostic {
         let span = self.span(&finding.file, finding.range.clone());
         let mut diagnostic = match finding.kind {
-            FaultKind::Form => Diagnostic::error("crate-form", span, &finding.message),
-            FaultKind::Mismatch => Diagnostic::error("crate-mismatch", span, &finding.message),
+            FaultKind::Form => Diagnostic::error(Code::CrateForm, span, &finding.message),
+            FaultKind::Mismatch => Diagnostic::error(Code::CrateMismatch, span, &finding.message),
             FaultKind::Undecided => {
-                Diagnostic::undecided("crate-undecided", span, &finding.message)
+                Diagnostic::undecided(Code::CrateUndecided, span, &finding.message)
             }
         };
         let in_spec = finding.in_spec.clone().map(|range| self.span(SPEC, range));

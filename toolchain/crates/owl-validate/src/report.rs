@@ -1,6 +1,6 @@
 //! Verdicts, and who gave them.
 
-use owl_diagnostics::{Diagnostic, SourceFile, SourceMap, Span, Verdict};
+use owl_diagnostics::{Code, Diagnostic, SourceFile, SourceMap, Span, Verdict};
 use serde_json::{Value, json};
 
 use crate::files::{Files, SPEC};
@@ -86,7 +86,7 @@ impl Report {
             let file = self.sources.add(SourceFile::new(SPEC.into(), SPEC.into(), text.into()));
             let message = "the project compiles to another specification, from here on";
             self.diagnostics.push(Diagnostic::error(
-                "crate-mismatch",
+                Code::CrateMismatch,
                 Span { file, start: at, end: at },
                 message,
             ));

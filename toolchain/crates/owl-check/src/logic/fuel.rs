@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_smt::SolverError;
 
 /// How many steps one task may take. Only a program whose cases multiply without end comes near it.
@@ -56,10 +56,12 @@ impl<'p> Fuel<'p> {
 impl Fault {
     pub fn diagnostic(&self, span: Span) -> Diagnostic {
         match self {
-            Self::Solver(error) => Diagnostic::undecided("solver-failed", span, error.to_string())
-                .with_help("Z3 4.12.5 must be beside `owl`, on PATH, or named by OWL_Z3"),
+            Self::Solver(error) => {
+                Diagnostic::undecided(Code::SolverFailed, span, error.to_string())
+                    .with_help("Z3 4.12.5 must be beside `owl`, on PATH, or named by OWL_Z3")
+            }
             Self::TooLarge => Diagnostic::undecided(
-                "too-complex",
+                Code::TooComplex,
                 span,
                 "this has too many cases or parts to check",
             )
@@ -67,7 +69,7 @@ impl Fault {
                 "move part of it to a def of its own, whose signature says what the rest needs",
             ),
             Self::Cancelled => {
-                Diagnostic::undecided("partial-check", span, "the check was cancelled")
+                Diagnostic::undecided(Code::PartialCheck, span, "the check was cancelled")
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Failed side conditions as errors that teach: the chain of a leak, and the likely cure.
 
-use owl_diagnostics::{Diagnostic, Fix, Span, Step};
+use owl_diagnostics::{Code, Diagnostic, Fix, Span, Step};
 
 use crate::checker::{Checked, Checker, Mismatch};
 use crate::env::Split;
@@ -38,7 +38,8 @@ pub fn leak(cx: &mut Checker, operand: Operand, what: &str) -> Box<Diagnostic> {
         LabelKind::Ghost => "it is a ghost value, which exists only in the proof".to_owned(),
         _ => format!("it has the label `{}`", cx.show(secret)),
     };
-    let mut error = cx.error("leak", operand.span, format!("{what} must be public, but {reason}"));
+    let mut error =
+        cx.error(Code::Leak, operand.span, format!("{what} must be public, but {reason}"));
     error.steps = chain(cx, secret);
     error.steps.push(Step { span: operand.span, message: "and it must be public here".to_owned() });
     error.help = secret.as_name().and_then(|name| suggest_rule(cx, name));
@@ -172,7 +173,7 @@ pub fn decide_corruption(cx: &mut Checker, name: Name, key: Operand) -> Checked<
     }
     let message =
         format!("this operation needs to know whether its key `{}` is corrupt", cx.show(name));
-    let mut error = cx.error("inconclusive", key.span, message);
+    let mut error = cx.error(Code::Inconclusive, key.span, message);
     suggest_split(
         cx,
         &mut error,
@@ -185,7 +186,7 @@ pub fn decide_corruption(cx: &mut Checker, name: Name, key: Operand) -> Checked<
 pub fn require_fact(
     cx: &mut Checker,
     prop: Prop,
-    code: &'static str,
+    code: Code,
     claim: &str,
     span: Span,
 ) -> Checked<()> {

@@ -1,7 +1,7 @@
 //! `owl check`.
 
 use owl_check::{Options, Outcome};
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 
 use crate::checking::{self, Checked, Input};
 use crate::dump;
@@ -50,7 +50,7 @@ fn resolve_only(input: &Input, flag: &str) -> Checked {
     let mut diagnostics = project.diagnostics.clone();
     if !project.has_errors() {
         let message = format!("the syntax and the names are in order, but `{flag}` proves nothing");
-        diagnostics.push(Diagnostic::undecided("partial-check", Span::default(), message));
+        diagnostics.push(Diagnostic::undecided(Code::PartialCheck, Span::default(), message));
     }
     Checked { project, outcome: Outcome { diagnostics, ..Outcome::default() } }
 }

@@ -1,12 +1,22 @@
 //! `owl explain`.
 
-use owl_diagnostics::closest;
+use owl_diagnostics::{Code, closest};
 
 use crate::output::{note, print};
 use crate::status::Status;
 
-/// Each code with its page, in Markdown. A page's first line is its title.
-pub const PAGES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
+macro_rules! define_page {
+    ($($case:ident = $name:literal,)*) => {
+        /// The Markdown that explains a code. Its first line is its title.
+        pub fn page(code: Code) -> &'static str {
+            match code {
+                $(Code::$case => include_str!(concat!("../../explain/", $name, ".md")),)*
+            }
+        }
+    };
+}
+
+owl_diagnostics::with_codes!(define_page);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,23 +25,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Status {
-    let Some(code) = args.code else {
-        for (code, page) in PAGES {
-            print(&format!(
-                "{code:28} {}",
-                page.lines().next().unwrap_or_default().trim_start_matches("# ")
-            ));
+    let Some(name) = args.code else {
+        for &code in Code::ALL {
+            let title = page(code).lines().next().unwrap_or_default().trim_start_matches("# ");
+            print(&format!("{code:28} {title}"));
         }
         return Status::Accepted;
     };
-    if let Some((_, page)) = PAGES.iter().find(|(own, _)| *own == code) {
-        print(page.trim_end());
+    if let Some(code) = Code::named(&name) {
+        print(page(code).trim_end());
         return Status::Accepted;
     }
-    let advice = match closest(&code, PAGES.iter().map(|(code, _)| *code)) {
+    let advice = match closest(&name, Code::ALL.iter().map(|code| code.name())) {
         Some(meant) => format!("Did you mean `{meant}`?"),
         None => "`owl explain` lists them all.".into(),
     };
-    note(&format!("owl: no diagnostic has the code {code:?}. {advice}"));
+    note(&format!("owl: no diagnostic has the code {name:?}. {advice}"));
     Status::Refused
 }

@@ -8,7 +8,7 @@ use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use owl_diagnostics::render;
+use owl_diagnostics::{Code, render};
 use owl_resolve::{Files, Memory, is_refusal};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -72,7 +72,7 @@ fn answer(question: Question) -> Value {
     json!({
         "entry": project.entry.as_ref().map(name),
         "refusals": refusals.map(|diagnostic| render::json(diagnostic, &project.sources)).collect::<Value>(),
-        "lacks_include": project.diagnostics.iter().any(|diagnostic| diagnostic.code == "missing-include"),
+        "lacks_include": project.diagnostics.iter().any(|diagnostic| diagnostic.code == Code::MissingInclude),
         "visible": owl_resolve::visible(&files, root).unwrap_or_default().iter().map(name).collect::<Value>(),
         "opened": files.1.into_inner().expect("no reader panics").iter().map(name).collect::<Value>(),
     })

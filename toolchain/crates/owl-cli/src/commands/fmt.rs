@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use owl_diagnostics::{SourceFile, SourceMap};
+use owl_diagnostics::{Code, SourceFile, SourceMap};
 use owl_resolve::{Disk, read_text};
 
 use crate::output::{note, print, show_diagnostics};
@@ -47,8 +47,7 @@ fn format_file(path: &Path, only_check: bool) -> Result<Status, String> {
             .map_err(|error| error.kind().to_string()),
         Err(diagnostics) => {
             show_diagnostics(&diagnostics, &sources);
-            let is_past_limit =
-                diagnostics.iter().any(|diagnostic| diagnostic.code == owl_syntax::limits::CODE);
+            let is_past_limit = diagnostics.iter().any(|diagnostic| diagnostic.code == Code::Limit);
             Ok(if is_past_limit { Status::Refused } else { Status::Rejected })
         }
     }

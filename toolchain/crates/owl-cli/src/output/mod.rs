@@ -10,7 +10,7 @@ use owl_report::{holes, human, json};
 use serde_json::Value;
 
 use crate::checking::Checked;
-use crate::commands::explain::PAGES;
+use crate::commands::explain;
 use crate::status::Status;
 
 pub use progress::Progress;
@@ -62,7 +62,7 @@ impl Output {
             }
             Format::Sarif => {
                 let results = [diagnostics, &summary.sarif_warnings].concat();
-                print(&render::sarif(&results, sources, PAGES, summary.fields).to_string());
+                print(&render::sarif(&results, sources, explain::page, summary.fields).to_string());
             }
         }
         Verdict::of(diagnostics).into()

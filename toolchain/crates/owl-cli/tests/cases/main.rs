@@ -2,7 +2,6 @@
 //! the examples of `owl explain`, and the `owl` blocks of the manual. `toolchain/tests/README.md`
 //! gives their format.
 
-mod codes;
 mod marked;
 mod pages;
 
@@ -34,7 +33,7 @@ fn files(folder: &Path, extension: &str) -> Vec<(String, String)> {
 }
 
 fn main() -> ExitCode {
-    let mut trials = vec![Trial::test("every_code_has_a_page", codes::all_have_pages)];
+    let mut trials = Vec::new();
     for (name, text) in files(&toolchain().join("tests/cases"), "owl") {
         trials.push(Trial::test(name, move || marked::run(&text)));
     }

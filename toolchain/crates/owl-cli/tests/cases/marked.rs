@@ -8,7 +8,7 @@ use libtest_mimic::Failed;
 use regex_lite::Regex;
 use serde_json::Value;
 
-use crate::{OWL, pages};
+use crate::OWL;
 
 const ENTRY: &str = "main.owl";
 
@@ -121,8 +121,6 @@ fn check(text: &str) -> Result<Value, Failed> {
     for (mark @ Mark { line, level, code }, message) in &found {
         if !expected.contains(mark) {
             faults.push(format!("line {line}: unexpected {level}: {code}: {message}"));
-        } else if level != "assumption" && !pages::exists(code) {
-            faults.push(format!("`{code}` has no page for `owl explain`"));
         }
     }
     let statuses: &[i32] = if has("error") {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use libtest_mimic::Failed;
+use owl_diagnostics::Code;
 
 use crate::{OWL, marked};
 
@@ -24,10 +25,6 @@ pub fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("explain")
 }
 
-pub fn exists(code: &str) -> bool {
-    folder().join(format!("{code}.md")).exists()
-}
-
 pub fn blocks(page: &str) -> Vec<Block> {
     let (mut blocks, mut section, mut lines) = (Vec::new(), "", (1..).zip(page.lines()));
     while let Some((line, content)) = lines.next() {
@@ -43,6 +40,7 @@ pub fn blocks(page: &str) -> Vec<Block> {
 
 /// The wrong examples must draw `code`; the right ones must be accepted without it.
 pub fn run(code: &str, page: &str) -> Result<(), Failed> {
+    Code::named(code).ok_or("no code has this page's name")?;
     if !page.starts_with("# ") {
         return Err("the page does not start with a title".into());
     }

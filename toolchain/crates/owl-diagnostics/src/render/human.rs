@@ -14,7 +14,8 @@ pub fn human(diagnostic: &Diagnostic, sources: &SourceMap, colour: bool) -> Stri
         Severity::Undecided => Level::WARNING.with_name("undecided"),
         Severity::Warning => Level::WARNING,
     };
-    let title = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code));
+    let title =
+        Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code.name()));
     let mut groups = vec![show(title, diagnostic.span, diagnostic.case.as_deref(), sources)];
     for step in &diagnostic.steps {
         groups.push(show(

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::{Diagnostic, Severity, SourceMap, Span, Verdict};
+use crate::{Code, Diagnostic, Severity, SourceMap, Span, Verdict};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -11,17 +11,16 @@ const NOT_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// A SARIF 2.1.0 log of one run. `properties` carries what SARIF has no place for, and gains the
-/// verdict. `pages` has the Markdown that explains each code.
+/// verdict. `page` gives the Markdown that explains a code.
 pub fn sarif(
     diagnostics: &[Diagnostic],
     sources: &SourceMap,
-    pages: &[(&str, &str)],
+    page: fn(Code) -> &'static str,
     mut properties: Value,
 ) -> Value {
     properties["verdict"] = Verdict::of(diagnostics).word().into();
     let codes: BTreeSet<_> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
-    let rules =
-        pages.iter().filter(|(code, _)| codes.contains(code)).map(|(code, page)| rule(code, page));
+    let rules = codes.into_iter().map(|code| rule(code, page(code)));
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -35,7 +34,7 @@ pub fn sarif(
 }
 
 /// A page's first line is its title, and its first paragraph sums it up.
-fn rule(code: &str, page: &str) -> Value {
+fn rule(code: Code, page: &str) -> Value {
     let mut paragraphs =
         page.split("\n\n").map(|paragraph| Vec::from_iter(paragraph.split_whitespace()).join(" "));
     json!({

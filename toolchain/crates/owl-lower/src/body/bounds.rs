@@ -8,7 +8,7 @@
 
 use std::ops::RangeInclusive;
 
-use owl_diagnostics::{Diagnostic, Span, count};
+use owl_diagnostics::{Code, Diagnostic, Span, count};
 use owl_resolve::ir::LengthConstant;
 
 use super::{Body, Value};
@@ -98,11 +98,11 @@ impl Context<'_> {
 }
 
 fn always_fails(span: Span, message: String) -> Diagnostic {
-    Diagnostic::error("always-fails", span, message)
+    Diagnostic::error(Code::AlwaysFails, span, message)
 }
 
 fn fails_on_a_secret(span: Span, message: String) -> Diagnostic {
-    Diagnostic::error("fails-on-a-secret", span, message)
+    Diagnostic::error(Code::FailsOnASecret, span, message)
         .with_note("a def that fails sends nothing more, and the adversary sees that")
 }
 

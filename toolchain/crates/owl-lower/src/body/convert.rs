@@ -1,6 +1,6 @@
 //! Conversions between formats, and with them every release of a value.
 
-use owl_diagnostics::Diagnostic;
+use owl_diagnostics::{Code, Diagnostic};
 
 use super::{Body, Bounds};
 use crate::ir::{Branch, Case, Codec, Content, Effect, End, Format, Head, Primitive, Term};
@@ -141,7 +141,7 @@ impl Body<'_, '_> {
             _ => {
                 let message = "this value must be public at run time, and the checker did not \
                                prove that it always is";
-                let problem = Diagnostic::undecided("unproved-release", self.span, message);
+                let problem = Diagnostic::undecided(Code::UnprovedRelease, self.span, message);
                 Err(Box::new(problem.with_help(
                     "bind it with `let x : Data<adv> = … in` where it is known to be public",
                 )))

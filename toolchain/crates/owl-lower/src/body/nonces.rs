@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use owl_diagnostics::Diagnostic;
+use owl_diagnostics::{Code, Diagnostic};
 use owl_resolve::ir::{
     Atomic, AtomicKind, Builtin, DeclKind, Function, KdfTable, LengthConstant, NameBody, NameType,
     NameTypeKind, Var,
@@ -118,7 +118,7 @@ impl<'a> Body<'_, 'a> {
             _ => {
                 let message = "this nonce may have any length, and the keys' patterns do not \
                                settle which is right";
-                let problem = Diagnostic::undecided("nonce-does-not-fit", self.span, message);
+                let problem = Diagnostic::undecided(Code::NonceDoesNotFit, self.span, message);
                 Err(Box::new(problem.with_help(
                     "parse it from a field of fixed length, such as `Data<adv> ||counter||`",
                 )))

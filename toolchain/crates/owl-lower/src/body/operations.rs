@@ -1,7 +1,7 @@
 //! Cryptographic operations. Every operand may be secret; a ciphertext is public, and any other
 //! result is secret unless it is an operand that was public already.
 
-use owl_diagnostics::Diagnostic;
+use owl_diagnostics::{Code, Diagnostic};
 use owl_resolve::ir::{Atomic, Counter, Kind, LengthConstant, Operation, Pattern};
 
 use super::{Body, Bounds, Value};
@@ -148,7 +148,7 @@ impl<'a> Body<'_, 'a> {
             let message = format!(
                 "this nonce may be longer than the cipher's {AEAD_NONCE} bytes, or vary in length"
             );
-            let problem = Diagnostic::undecided("nonce-does-not-fit", self.span, message);
+            let problem = Diagnostic::undecided(Code::NonceDoesNotFit, self.span, message);
             return Err(Box::new(
                 problem.with_help("build it from values whose types fix their lengths"),
             ));

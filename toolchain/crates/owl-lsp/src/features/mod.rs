@@ -15,7 +15,7 @@ use std::sync::atomic::AtomicBool;
 
 use lsp_server::{ErrorCode, ResponseError};
 use owl_check::Options;
-use owl_diagnostics::{Diagnostic, FileId, SourceFile, Span};
+use owl_diagnostics::{Code, Diagnostic, FileId, SourceFile, Span};
 use owl_resolve::{Primitive, Project, primitives};
 use owl_syntax::Node;
 use serde_json::{Value, json};
@@ -146,7 +146,7 @@ fn refused(message: impl Into<String>) -> ResponseError {
 
 /// The refusal of an edit that this error stands in the way of.
 fn mend_first(project: &Project, error: &Diagnostic) -> ResponseError {
-    let kind = if error.code == "syntax" { "syntax error" } else { "error" };
+    let kind = if error.code == Code::Syntax { "syntax error" } else { "error" };
     refused(format!("Mend the {kind} at {} first.", project.sources.place(error.span)))
 }
 

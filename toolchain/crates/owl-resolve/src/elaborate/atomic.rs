@@ -1,6 +1,6 @@
 //! Atomic expressions.
 
-use owl_diagnostics::{Diagnostic, Span, count};
+use owl_diagnostics::{Code, Diagnostic, Span, count};
 use owl_syntax::ast::{self, AtomicForm, OperatorTag, ParamForm};
 
 use super::locals::VarSort;
@@ -73,7 +73,7 @@ impl Resolver<'_> {
             let message =
                 format!("`{}` takes a declared name without indices", self.keyword(&getter));
             let help = "pass this public key to the def as a parameter";
-            self.error_with_help("indexed-public-key", &written, message, help);
+            self.error_with_help(Code::IndexedPublicKey, &written, message, help);
         }
         Box::new(name)
     }
@@ -81,7 +81,7 @@ impl Resolver<'_> {
     pub(super) fn number(&mut self, node: ast::Nat, most: u64) -> u64 {
         self.text(&node).parse().ok().filter(|&number| number <= most).unwrap_or_else(|| {
             self.error(
-                "bad-literal",
+                Code::BadLiteral,
                 &node,
                 format!("this number is too large: the most here is {most}"),
             );
@@ -96,7 +96,7 @@ impl Resolver<'_> {
             let message =
                 format!("this constant has {}, but a byte takes two", count(digits.len(), "digit"));
             self.error_with_help(
-                "bad-literal",
+                Code::BadLiteral,
                 &node,
                 message,
                 "add a 0 where one is missing, as in `0x01`",
@@ -115,7 +115,7 @@ impl Resolver<'_> {
                 u32::from(foreign)
             );
             self.error_with_help(
-                "bad-literal",
+                Code::BadLiteral,
                 &node,
                 message,
                 format!("write its bytes: in UTF-8 they are `0x{bytes}`"),
@@ -141,7 +141,7 @@ impl Resolver<'_> {
         }
         let spellings = LengthConstant::ALL.map(|(_, spelling)| spelling);
         let mut diagnostic = Diagnostic::error(
-            "unknown-length",
+            Code::UnknownLength,
             span,
             format!("there is no length constant `|{word}|`"),
         );
@@ -196,7 +196,7 @@ impl Resolver<'_> {
             (BuiltinFunction::Plain(_), _) => "no parameters",
             (BuiltinFunction::Some | BuiltinFunction::None, _) => "no parameters, or `<type T>`",
         };
-        self.error("bad-parameter", &path, format!("`{}` takes {takes}", self.text(&path)));
+        self.error(Code::BadParameter, &path, format!("`{}` takes {takes}", self.text(&path)));
         Function::Builtin(Builtin::Zero)
     }
 
@@ -228,13 +228,13 @@ impl Resolver<'_> {
         self.check_runnable(path, id);
         match function {
             Function::IsVariant { .. } => {
-                self.check_count("index-count", "index", &path, id, [0, total])
+                self.check_count(Code::IndexCount, "index", &path, id, [0, total])
             }
             _ => self.check_index_total(&path, id, total),
         }
         match arity {
             Some(arity) => {
-                self.check_count("argument-count", "argument", &path, id, [arity, given])
+                self.check_count(Code::ArgumentCount, "argument", &path, id, [arity, given])
             }
             None => self.check_arguments(&path, id, given),
         }
@@ -266,7 +266,7 @@ impl Resolver<'_> {
     fn not_an_index(&mut self, param: ast::Param, example: &str) -> IndexArg {
         let help = format!("write `idx {example}`, `session {example}` or `pid {example}`");
         self.error_with_help(
-            "bad-parameter",
+            Code::BadParameter,
             &param,
             "this parameter must be an index, with its keyword",
             help,

@@ -1,6 +1,6 @@
 //! Declarations, and the rules on their order and on declaring an identifier again.
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_syntax::Node;
 use owl_syntax::ast::{self, DeclForm, DeclTag};
 
@@ -37,7 +37,7 @@ impl<'p> Resolver<'p> {
             Include { path: _ } => {
                 let help = "move it out of the module; its declarations are then in scope here too";
                 self.error_with_help(
-                    "nested-include",
+                    Code::NestedInclude,
                     &node,
                     "`include` is allowed only at the top level of a file",
                     help,
@@ -113,7 +113,7 @@ impl<'p> Resolver<'p> {
             let message =
                 format!("a `{}` cannot be declared after a def with a body", self.keyword(&node));
             let diagnostic =
-                Diagnostic::error("declaration-order", self.span(node.first_leaf()), message);
+                Diagnostic::error(Code::DeclarationOrder, self.span(node.first_leaf()), message);
             self.report(
                 diagnostic
                     .with_step(def, "this def has a body")
@@ -239,7 +239,7 @@ impl<'p> Resolver<'p> {
                 "`{}` does not agree with its forward declaration: {difference}",
                 self.text(ident)
             );
-            let diagnostic = Diagnostic::error("completion-mismatch", self.span(ident), message);
+            let diagnostic = Diagnostic::error(Code::CompletionMismatch, self.span(ident), message);
             let note = "the two are compared as written, apart from the spelling of variables";
             self.report(diagnostic.with_step(declared, "declared here").with_note(note));
         }

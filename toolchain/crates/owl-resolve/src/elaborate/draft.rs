@@ -1,6 +1,6 @@
 //! What each form of declaration says of its member, before the member is added to its body.
 
-use owl_diagnostics::Diagnostic;
+use owl_diagnostics::{Code, Diagnostic};
 use owl_syntax::ast::{self, List};
 
 use super::locals::VarSort;
@@ -227,7 +227,7 @@ impl Resolver<'_> {
         if let Some(extra) = variants.iter().nth(MOST_VARIANTS) {
             let message =
                 format!("an enum has at most {MOST_VARIANTS} variants: its tag is one byte");
-            self.error("too-many-variants", &extra, message);
+            self.error(Code::TooManyVariants, &extra, message);
         }
         let variant = |variant: ast::Variant| Variant {
             name: self.text(&variant.name).into(),
@@ -249,7 +249,7 @@ impl Resolver<'_> {
                 Err(fault) if errors == self.errors => {
                     let message =
                         format!("an `odh` takes `DH` names of its own module, and this {fault}");
-                    self.error("odh-name", &written, message);
+                    self.error(Code::OdhName, &written, message);
                 }
                 Err(_) => {}
             }
@@ -263,7 +263,7 @@ impl Resolver<'_> {
             let message =
                 format!("the index `{}` occurs in neither name of this `odh`", index.name);
             let note = "one secret would then have a table for each value of the index";
-            self.report(Diagnostic::error("odh-name", index.span, message).with_note(note));
+            self.report(Diagnostic::error(Code::OdhName, index.span, message).with_note(note));
         }
         names
     }

@@ -1,6 +1,6 @@
 //! Abbreviations must expand to something finite, and of a size that later stages can walk.
 
-use owl_diagnostics::Diagnostic;
+use owl_diagnostics::{Code, Diagnostic};
 use owl_syntax::Node;
 use owl_syntax::limits::{self, PHRASE_DEPTH};
 use rustc_hash::FxHashMap;
@@ -56,7 +56,7 @@ impl Resolver<'_> {
             self.text(ident),
             cycle.join(" -> ")
         );
-        let diagnostic = Diagnostic::error("cyclic-definition", self.span(ident), message);
+        let diagnostic = Diagnostic::error(Code::CyclicDefinition, self.span(ident), message);
         self.report(diagnostic.with_note("Owl has no recursive types or names"));
         false
     }

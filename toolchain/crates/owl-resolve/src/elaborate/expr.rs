@@ -1,6 +1,6 @@
 //! Expressions.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_syntax::Node;
 use owl_syntax::ast::{
     self, DebugCommandForm, LemmaForm, List, OperationForm, PrefixForm, SelectorForm, SideTag,
@@ -255,13 +255,13 @@ impl Resolver<'_> {
             TypeKind::Named { id: NO_MEMBER, .. } => {}
             TypeKind::Named { id, .. } if self.form(id) == Some(Form::Struct) => {
                 let wanted = self.facts[id.0 as usize].params;
-                self.check_count("argument-count", "field", &written, id, [wanted, given]);
+                self.check_count(Code::ArgumentCount, "field", &written, id, [wanted, given]);
             }
             _ => {
                 let help = "name the struct itself, not an abbreviation of it; for an enum or an \
                             option, use `case … as`";
                 self.error_with_help(
-                    "not-a-struct",
+                    Code::NotAStruct,
                     &written,
                     "`parse` takes apart a struct, and this is not one",
                     help,
@@ -307,7 +307,7 @@ impl Resolver<'_> {
                 "`{}` has only a header so far, and a call needs its signature",
                 self.text(&path)
             );
-            self.mismatch("call-header", &path, def, message);
+            self.mismatch(Code::CallHeader, &path, def, message);
         } else {
             self.check_indices(&path, def, &indices);
             self.check_arguments(&path, def, args.len());
@@ -396,7 +396,7 @@ impl Resolver<'_> {
                     && !matches!(value.kind, AtomicKind::Apply(Function::Construct { .. }, _))
                 {
                     self.error(
-                        "not-a-struct",
+                        Code::NotAStruct,
                         &written,
                         "`checkStructMatches` needs a struct's constructor",
                     );

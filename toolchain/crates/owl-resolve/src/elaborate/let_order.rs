@@ -1,7 +1,7 @@
 //! `let x, y = a, b in` runs `b` first, and `y` is in scope in `a`. Where that can matter, it is
 //! refused.
 
-use owl_diagnostics::{Diagnostic, Fix};
+use owl_diagnostics::{Code, Diagnostic, Fix};
 use owl_syntax::ast::{self, List, OperationForm, PrefixForm, Statement, StepForm, View};
 use owl_syntax::{Kind, Node};
 use rustc_hash::FxHashSet;
@@ -91,7 +91,7 @@ impl Resolver<'_> {
             };
             self.report(Diagnostic {
                 fix: Some(fix),
-                ..Diagnostic::error("let-order", self.span(node), message)
+                ..Diagnostic::error(Code::LetOrder, self.span(node), message)
             });
         }
     }

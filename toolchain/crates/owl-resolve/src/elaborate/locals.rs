@@ -1,6 +1,6 @@
 //! The variables and nodes of the declaration being resolved.
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_syntax::ast;
 use rustc_hash::FxHashMap;
 
@@ -106,9 +106,10 @@ impl<'p> Resolver<'p> {
             }
             let message = format!("the {} `{word}` is bound twice in this list", sort.noun());
             if sort == VarSort::Index {
-                self.error("repeated-binder", &binder, message);
+                self.error(Code::RepeatedBinder, &binder, message);
             } else if word != "_" {
-                let warning = Diagnostic::warning("repeated-binder", self.span(&binder), message);
+                let warning =
+                    Diagnostic::warning(Code::RepeatedBinder, self.span(&binder), message);
                 self.report(
                     warning.with_note("the first one is meant, so this one cannot be used"),
                 );
@@ -174,7 +175,7 @@ impl<'p> Resolver<'p> {
             return var;
         }
         let mut diagnostic = Diagnostic::error(
-            "unbound-variable",
+            Code::UnboundVariable,
             span,
             format!("there is no {} `{word}` in scope", sort.noun()),
         );

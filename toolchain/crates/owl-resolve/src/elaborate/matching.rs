@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use super::Resolver;
@@ -50,7 +50,7 @@ impl<'p> Resolver<'p> {
         let (outcome, mut scratch) = self.apart(mode, |r| r.meets(actual, expected, &mut links));
         if let Err((fault, asked_at)) = outcome {
             let diagnostic = Diagnostic::error(
-                "module-mismatch",
+                Code::ModuleMismatch,
                 at,
                 format!("the module does not match its type: {fault}"),
             );

@@ -1,6 +1,6 @@
 //! What the resolver remembers of each member, and the checks of a use against it.
 
-use owl_diagnostics::{Diagnostic, count};
+use owl_diagnostics::{Code, Diagnostic, count};
 use owl_syntax::Node;
 
 use super::outline::Outline;
@@ -166,13 +166,7 @@ impl Resolver<'_> {
         self.facts(id).map(|facts| facts.form)
     }
 
-    pub(super) fn mismatch(
-        &mut self,
-        code: &'static str,
-        node: &Node,
-        id: MemberId,
-        message: String,
-    ) {
+    pub(super) fn mismatch(&mut self, code: Code, node: &Node, id: MemberId, message: String) {
         let diagnostic = Diagnostic::error(code, self.span(node), message);
         self.report(match self.members.get(id.0 as usize) {
             Some(member) => {
@@ -188,7 +182,7 @@ impl Resolver<'_> {
         {
             let (wanted, given) = (describe_counts(wanted), describe_counts(counts(given)));
             self.mismatch(
-                "index-count",
+                Code::IndexCount,
                 path,
                 id,
                 format!("`{}` takes {wanted}, but has {given} here", self.text(path)),
@@ -198,24 +192,24 @@ impl Resolver<'_> {
 
     pub(super) fn check_index_total(&mut self, path: &Node, id: MemberId, given: usize) {
         if let Some((sessions, parties)) = self.facts(id).map(|facts| facts.indices) {
-            self.check_count("index-count", "index", path, id, [sessions + parties, given]);
+            self.check_count(Code::IndexCount, "index", path, id, [sessions + parties, given]);
         }
     }
 
     pub(super) fn check_arguments(&mut self, path: &Node, id: MemberId, given: usize) {
         if let Some(wanted) = self.facts(id).map(|facts| facts.params) {
-            self.check_count("argument-count", "argument", path, id, [wanted, given]);
+            self.check_count(Code::ArgumentCount, "argument", path, id, [wanted, given]);
         }
     }
 
     /// For what has no declaration to point at.
     pub(super) fn check_arity(&mut self, callee: &Node, wanted: usize, given: usize) {
-        self.check_count("argument-count", "argument", callee, NO_MEMBER, [wanted, given]);
+        self.check_count(Code::ArgumentCount, "argument", callee, NO_MEMBER, [wanted, given]);
     }
 
     pub(super) fn check_count(
         &mut self,
-        code: &'static str,
+        code: Code,
         noun: &str,
         path: &Node,
         id: MemberId,

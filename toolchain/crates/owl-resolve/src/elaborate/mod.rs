@@ -24,10 +24,10 @@ pub use builtins::{Primitive, primitives};
 
 use std::collections::BTreeMap;
 
-use owl_diagnostics::{Diagnostic, FileId, Severity, SourceMap, Span};
+use owl_diagnostics::{Code, Diagnostic, FileId, Severity, SourceMap, Span};
 use owl_syntax::Node;
 use owl_syntax::ast::{self, View};
-use owl_syntax::limits::{self, REPORTED_ERRORS};
+use owl_syntax::limits::REPORTED_ERRORS;
 use rustc_hash::FxHashSet;
 
 use crate::includes::Expansion;
@@ -63,7 +63,7 @@ struct Resolver<'p> {
 
     diagnostics: Vec<Diagnostic>,
     /// Where each is in `diagnostics`.
-    reported: BTreeMap<(Span, &'static str), usize>,
+    reported: BTreeMap<(Span, Code), usize>,
     /// How many errors spoil the program, reported or not. Those in the body of a def are taken
     /// off again.
     errors: usize,
@@ -142,7 +142,7 @@ impl<'p> Resolver<'p> {
         self.errors += usize::from(is_error);
         // Warnings leave room for errors, and a limit is always named.
         let room = if is_error { REPORTED_ERRORS } else { REPORTED_ERRORS / 2 };
-        let has_room = self.diagnostics.len() < room || diagnostic.code == limits::CODE;
+        let has_room = self.diagnostics.len() < room || diagnostic.code == Code::Limit;
         let (identity, application) =
             ((diagnostic.span, diagnostic.code), self.current_application());
         if has_room && !self.reported.contains_key(&identity) {
@@ -159,13 +159,13 @@ impl<'p> Resolver<'p> {
         }
     }
 
-    fn error(&mut self, code: &'static str, node: &Node, message: impl Into<String>) {
+    fn error(&mut self, code: Code, node: &Node, message: impl Into<String>) {
         self.report(Diagnostic::error(code, self.span(node), message));
     }
 
     fn error_with_help(
         &mut self,
-        code: &'static str,
+        code: Code,
         node: &Node,
         message: impl Into<String>,
         help: impl Into<String>,

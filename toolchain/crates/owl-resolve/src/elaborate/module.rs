@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use owl_diagnostics::{FileId, Span};
+use owl_diagnostics::{Code, FileId, Span};
 use owl_syntax::ast::{self, List, ModuleForm, View};
 use owl_syntax::{Node, Token, limits};
 
@@ -192,7 +192,7 @@ impl<'p> Resolver<'p> {
         match module.kind() {
             Some(kind) if kind != wanted => {
                 self.error(
-                    "module-kind",
+                    Code::ModuleKind,
                     node,
                     format!("this is {}, but {} is needed here", kind.noun(), wanted.noun()),
                 );
@@ -405,7 +405,7 @@ impl<'p> Resolver<'p> {
                 _ => {
                     let message =
                         format!("`{}` has no parameter left for this argument", self.text(&callee));
-                    self.error("module-kind", &written, message);
+                    self.error(Code::ModuleKind, &written, message);
                     Module::Unknown
                 }
             };

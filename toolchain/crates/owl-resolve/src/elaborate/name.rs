@@ -1,6 +1,6 @@
 //! Localities, names and name types.
 
-use owl_diagnostics::count;
+use owl_diagnostics::{Code, count};
 use owl_syntax::Node;
 use owl_syntax::ast::{self, List, NameExprForm, NameTypeForm, RowKindForm, StrictnessTag};
 
@@ -68,7 +68,7 @@ impl Resolver<'_> {
                 "this picks output {pick} of a row that has {}",
                 count(kinds.len(), "output")
             );
-            self.error_with_help("kdf-pick", &node.pick, message, "outputs are counted from 0");
+            self.error_with_help(Code::KdfPick, &node.pick, message, "outputs are counted from 0");
         }
         Slice { kinds, pick }
     }
@@ -140,7 +140,7 @@ impl Resolver<'_> {
                 "an `st_aead` key needs a counter of its own module, and `{}` is not one",
                 member.path
             );
-            self.mismatch("foreign-counter", node, counter, message);
+            self.mismatch(Code::ForeignCounter, node, counter, message);
         }
     }
 
@@ -178,7 +178,7 @@ impl Resolver<'_> {
                 self.locals.vars[key.0 as usize].name
             );
             let help = "a case is chosen by the other input and the info alone";
-            self.error_with_help("kdf-condition", &node.condition, message, help);
+            self.error_with_help(Code::KdfCondition, &node.condition, message, help);
         }
         let entry = |entry: ast::RowEntry| {
             let strictness = match entry.strictness.map(ast::Strictness::tag) {

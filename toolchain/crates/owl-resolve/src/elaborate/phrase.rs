@@ -1,6 +1,6 @@
 //! Labels, types and propositions.
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_syntax::ast::{
     self, ComparisonForm, ConnectiveTag, LabelForm, PropForm, SortTag, TypeForm,
 };
@@ -292,7 +292,7 @@ impl Resolver<'_> {
             member.name
         );
         self.report(
-            Diagnostic::warning("happened-mismatch", span, message)
+            Diagnostic::warning(Code::HappenedMismatch, span, message)
                 .with_step(member.span, "declared here"),
         );
     }

@@ -1,6 +1,6 @@
 //! Bodies, their namespaces, and the paths that lead into them.
 
-use owl_diagnostics::{Diagnostic, Fix, Span, closest};
+use owl_diagnostics::{Code, Diagnostic, Fix, Span, closest};
 use owl_syntax::{Node, ast};
 use rustc_hash::FxHashMap;
 
@@ -162,10 +162,10 @@ impl<'p> Resolver<'p> {
             && BUILTINS.iter().any(|(primitive, _)| primitive.word == word)
         {
             let message = format!("`{word}` is a built-in function, and cannot be declared again");
-            self.report(Diagnostic::error("redeclared", span, message));
+            self.report(Diagnostic::error(Code::Redeclared, span, message));
         } else if let Some(earlier) = self.body(self.current()).get(namespace, word) {
             let message = format!("the {} `{word}` is already declared", namespace.noun());
-            let mut diagnostic = Diagnostic::error("redeclared", span, message)
+            let mut diagnostic = Diagnostic::error(Code::Redeclared, span, message)
                 .with_step(earlier.span, "first declared here");
             if namespace == Namespace::Function {
                 diagnostic = diagnostic.with_note(
@@ -228,7 +228,7 @@ impl<'p> Resolver<'p> {
             }
         });
         let message = format!("there is no {} `{word}` {place}", namespace.noun());
-        let mut diagnostic = Diagnostic::error("unknown-member", self.span(&ident), message);
+        let mut diagnostic = Diagnostic::error(Code::UnknownMember, self.span(&ident), message);
         let declared =
             frames.iter().filter_map(|frame| self.body(frame.body).namespaces.get(&namespace));
         let builtins =
@@ -274,7 +274,7 @@ impl<'p> Resolver<'p> {
             };
             let message =
                 format!("`{}` is {what}, so a path cannot lead through it", self.text(&ident));
-            self.error_with_help("module-kind", &ident, message, help);
+            self.error_with_help(Code::ModuleKind, &ident, message, help);
             return None;
         }
         self.lookup(within, namespace, last)
@@ -298,7 +298,7 @@ impl<'p> Resolver<'p> {
                 self.text(&path)
             );
             self.error_with_help(
-                "module-kind",
+                Code::ModuleKind,
                 &path,
                 message,
                 "give only the def's signature in the module type",

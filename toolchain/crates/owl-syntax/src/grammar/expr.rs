@@ -1,6 +1,6 @@
 //! Expressions.
 
-use owl_diagnostics::Diagnostic;
+use owl_diagnostics::{Code, Diagnostic};
 
 use super::{ANGLES, BRACES, PARENS, SQUARE};
 use crate::Kind;
@@ -95,7 +95,7 @@ impl Parser<'_> {
                 "this `let` needs as many values as variables: it has {values} for {binders}"
             );
             let help = "Owl has no tuples; take a struct apart with `parse value as S(x, y) in`";
-            self.diagnostics.push(Diagnostic::error("syntax", span, message).with_help(help));
+            self.diagnostics.push(Diagnostic::error(Code::Syntax, span, message).with_help(help));
             self.failure = None;
             return Err(Failed);
         }

@@ -7,7 +7,7 @@ mod characters;
 mod layout;
 mod operators;
 
-use owl_diagnostics::{Diagnostic, FileId, Fix, Span};
+use owl_diagnostics::{Code, Diagnostic, FileId, Fix, Span};
 
 use crate::ast::{Atomic, AtomicForm, DeclTag, Expr, Prop, PropForm, View};
 use crate::{Kind, Node};
@@ -113,7 +113,7 @@ impl<'a> Finder<'a> {
             format!("{}; or, if it is meant as it is read, {otherwise}", lower_first(&fix.title));
         self.found.push(Diagnostic {
             fix: Some(fix),
-            ..Diagnostic::error("syntax-trap", place, message).with_help(help)
+            ..Diagnostic::error(Code::SyntaxTrap, place, message).with_help(help)
         });
     }
 

@@ -8,7 +8,7 @@
 
 use std::collections::BTreeSet;
 
-use owl_diagnostics::Diagnostic;
+use owl_diagnostics::{Code, Diagnostic};
 use owl_resolve::ir::MemberId;
 
 use super::protection::{Protection, Secret};
@@ -46,7 +46,7 @@ pub fn key_cycle(cx: &mut Checker, graph: &Protection) -> Option<(Diagnostic, BT
     let (first, _, last) =
         *cycle.iter().max_by_key(|(from, _, edge)| (edge.span, from.picks.is_empty()))?;
     let error = Diagnostic::error(
-        "key-cycle",
+        Code::KeyCycle,
         last.span,
         format!("{} is among what it protects", show(first)),
     );

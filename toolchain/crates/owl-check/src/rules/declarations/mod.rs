@@ -9,6 +9,7 @@ pub use protection::{Protection, Secret, add_protection};
 
 use std::sync::Arc;
 
+use owl_diagnostics::Code;
 use owl_resolve::ir::{self, Decl, DeclKind, Def, MemberId, Var};
 
 use crate::checker::{Checked, Checker};
@@ -167,7 +168,7 @@ fn type_definition<'p>(
         let (own, label) = (Label::of_type(id), types::covering_label(cx, ty));
         if label.has_ghost() {
             let message = "what completes an abstract type cannot have a ghost field".to_owned();
-            return Err(cx.error("not-plain", definition.span, message));
+            return Err(cx.error(Code::NotPlain, definition.span, message));
         }
         declared.axioms = label.flows_to(own).conjuncts();
         declared.corruptions.push(Corruption { from: own, to: label });

@@ -1,6 +1,6 @@
 //! The declarations of names and of `odh` tables.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Indices, KdfTable, MemberId, NameBody, NameExpr};
 use rustc_hash::FxHashSet;
 
@@ -37,7 +37,7 @@ pub fn name<'p>(
             let is_completion = matches!(cx.scope().get(id), Entry::AbstractName);
             if is_completion && !params.is_empty() {
                 let message = format!("`{}` was declared without value parameters", cx.path(id));
-                return Err(cx.error("completion-mismatch", span, message));
+                return Err(cx.error(Code::CompletionMismatch, span, message));
             }
             let params = formation::bind_ghost_values(cx, params);
             let target = formation::name(cx, target)?;
@@ -75,7 +75,7 @@ fn completion(
         }
     };
     Err(cx.error(
-        "completion-mismatch",
+        Code::CompletionMismatch,
         span,
         format!("`{}` cannot turn out to be a derived name {flaw}", cx.path(id)),
     ))
@@ -138,7 +138,7 @@ pub fn odh<'p>(
     if speaks_of_odh(cx.scope(), applies) {
         let message =
             "the conditions of an `odh` define `in_odh`, so they cannot use it".to_owned();
-        return Err(cx.error("circular-odh", span, message));
+        return Err(cx.error(Code::CircularOdh, span, message));
     }
     let prop = secret.equals(key).and(applies).for_some(&indices).bind(&[], &[salt, secret, info]);
     Ok(Declared { odh_use: Some(OdhUse { id, span, prop }), ..Entry::Odh(odh).into() })
@@ -161,7 +161,7 @@ fn require_one_table(
     cx.require(is_same(names.at(&others)).implies(Index::all_equal(indices, &others)), |cx| {
         let message =
             "two instances of this `odh` may share their secret, giving it two tables".to_owned();
-        cx.error("overlapping-cases", span, message)
+        cx.error(Code::OverlappingCases, span, message)
     })?;
     for earlier in cx.scope().odh(cx.site.module).0 {
         let &Entry::Odh(Odh { names: theirs, .. }) = cx.scope().get(earlier.id) else { continue };
@@ -169,7 +169,7 @@ fn require_one_table(
         cx.require(is_same(theirs.at(&others)).negated(), |cx| {
             let message = format!("this `odh` may share its secret with `{}`", cx.path(earlier.id));
             Box::new(
-                cx.error("overlapping-cases", span, message)
+                cx.error(Code::OverlappingCases, span, message)
                     .with_step(earlier.span, "declared here"),
             )
         })?;

@@ -1,6 +1,6 @@
 //! `if` and `guard`. Branching is always on public data, so there is no program-counter label.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Atomic, Expr};
 
 use super::{block, subsume};
@@ -77,5 +77,5 @@ pub fn guard<'p>(
     }
     let message =
         format!("a failed `guard` gives `None()`, which does not have the type `{}`", cx.show(ty));
-    Err(cx.error("type-mismatch", span, message))
+    Err(cx.error(Code::TypeMismatch, span, message))
 }

@@ -1,6 +1,6 @@
 //! The network, tables and calls.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Atomic, Destination, Expr, Indices, MemberId, Var};
 
 use super::block;
@@ -132,7 +132,7 @@ pub fn call<'p>(
         explain::require_fact(
             cx,
             signature.requires.apply(&indices, &args),
-            "unmet-requires",
+            Code::UnmetRequires,
             &claim,
             span,
         )

@@ -1,6 +1,6 @@
 //! `parse` and `case`: taking apart a typed value, or public bytes that pass a format check.
 
-use owl_diagnostics::{Diagnostic, Fix, Span};
+use owl_diagnostics::{Code, Diagnostic, Fix, Span};
 use owl_resolve::ir::{self, Arm, Atomic, Builtin, Expr, LengthConstant, NodeId, Var};
 
 use super::{as_operand, block};
@@ -53,7 +53,7 @@ fn validated(cx: &mut Checker, label: Label, ty: Type, span: Span) -> Checked<Op
         TypeKind::Named { .. } | TypeKind::Admit | TypeKind::Refined { .. } => {
             let message =
                 format!("bytes cannot be decoded as `{}`, which is abstract", cx.show(ty));
-            return Err(cx.error("no-format", span, message));
+            return Err(cx.error(Code::NoFormat, span, message));
         }
     })
 }
@@ -104,7 +104,7 @@ pub fn parse<'p>(
                     "this may not have the type `{}`, so `parse` needs an `otherwise`",
                     cx.show(target)
                 );
-                let error = cx.error("missing-branch", leaf.span, message);
+                let error = cx.error(Code::MissingBranch, leaf.span, message);
                 return Err(Box::new(
                     error.with_note(format!("its type is `{}`", cx.show_type(ty))),
                 ));
@@ -142,7 +142,7 @@ fn decoded_fields(
     if formats.iter().rev().skip(1).any(Option::is_none) {
         let message = "a field before the last has no fixed length, so nothing is known of the \
                        decoded fields";
-        cx.findings.report(Diagnostic::warning("no-format", span, message));
+        cx.findings.report(Diagnostic::warning(Code::NoFormat, span, message));
         return Ok(vec![Type::data(label); fields.len()]);
     }
     Ok(formats.into_iter().map(|format| format.unwrap_or_else(|| Type::data(label))).collect())
@@ -174,7 +174,7 @@ pub fn case<'p>(
     let Some(variants) = cx.scope().variants(target) else {
         let message =
             format!("`case` needs an enum or an option, but this is `{}`", cx.show_type(target));
-        let mut error = cx.error("not-an-enum", at, message);
+        let mut error = cx.error(Code::NotAnEnum, at, message);
         error.help = Some("to decode bytes, write `case x as T { … otherwise => … }`".to_owned());
         explain::suggest_split_of_type(cx, &mut error, target);
         return Err(error);
@@ -219,7 +219,7 @@ fn payload_types(
         // Each is an enum, or else an option.
         if head.declaration() != target.declaration() {
             let message = format!("this is `{}`, not `{}`", cx.show_type(head), cx.show(target));
-            return Err(cx.error("type-mismatch", leaf.span, message));
+            return Err(cx.error(Code::TypeMismatch, leaf.span, message));
         }
         if cx.job.options.record_secrecy
             && head.as_option().is_some()
@@ -263,7 +263,7 @@ fn require_all_arms(
             }
             Some(_) => continue,
         };
-        return Err(cx.error("wrong-arm", arm.span, format!("`{}` {problem}", arm.variant)));
+        return Err(cx.error(Code::WrongArm, arm.span, format!("`{}` {problem}", arm.variant)));
     }
     let missing =
         Vec::from_iter(variants.iter().filter(|it| arms.iter().all(|arm| arm.variant != it.name)));
@@ -272,7 +272,8 @@ fn require_all_arms(
     }
     let names =
         Vec::from_iter(missing.iter().map(|variant| format!("`{}`", variant.name))).join(", ");
-    let mut error = cx.error("missing-branch", span, format!("this `case` has no arm for {names}"));
+    let mut error =
+        cx.error(Code::MissingBranch, span, format!("this `case` has no arm for {names}"));
     if let (Some(first), Some(value)) = (arms.first(), blank_value(cx.scope(), expected)) {
         let arm =
             |it: &&Variant| format!("{}{} => {value} | ", it.name, it.payload.map_or("", |_| " _"));

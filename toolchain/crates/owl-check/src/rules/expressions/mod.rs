@@ -14,7 +14,7 @@ mod proof_steps;
 
 pub use proof_steps::set_option;
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Atomic, AtomicKind, Expr, ExprKind, Function};
 
 use crate::checker::{Checked, Checker};
@@ -181,7 +181,7 @@ fn require_expected(
 ) -> Checked<Type> {
     expected.ok_or_else(|| {
         let error = cx.error(
-            "needs-annotation",
+            Code::NeedsAnnotation,
             span,
             format!("the type of this `{keyword}` must be given"),
         );

@@ -1,6 +1,6 @@
 //! The steps of a proof. None has any effect at run time.
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::{self, Atomic, Expr, Sort, Var};
 
 use super::block;
@@ -40,7 +40,7 @@ fn applies<'p>(cx: &mut Checker<'p>, when: Option<&'p ir::Prop>) -> Checked<bool
 pub fn assert<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop, span: Span) -> Checked<Type> {
     let prop = well_formed(cx, prop)?;
     let proved = cx.with_retry(|cx| {
-        explain::require_fact(cx, prop, "unproved-assertion", "this asserts", span)
+        explain::require_fact(cx, prop, Code::UnprovedAssertion, "this asserts", span)
     });
     cx.recover(proved, ());
     Ok(Type::lemma(types::stable_part(cx.scope(), prop)))
@@ -55,7 +55,7 @@ pub fn assume<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop, span: Span) -> Check
             "this assumption contradicts what is known, so everything after it is proved vacuously";
         cx.findings.report(Diagnostic {
             case: cx.case(),
-            ..Diagnostic::warning("vacuous", span, message)
+            ..Diagnostic::warning(Code::Vacuous, span, message)
         });
     }
     Ok(Type::lemma(types::keep_stable_part(cx, prop, span)))
@@ -87,7 +87,7 @@ pub fn proof_block<'p>(
     if let Some(expected) = expected.filter(|&ty| is_real(cx.scope().head(ty))) {
         let message =
             format!("a proof gives only a ghost value, but `{}` is expected", cx.show(expected));
-        return Err(cx.error("ghost-in-running-code", span, message));
+        return Err(cx.error(Code::GhostInRunningCode, span, message));
     }
     let mode = if cx.site.mode == Mode::Spec { Mode::Spec } else { Mode::Proof };
     let ty = cx.in_mode(mode, |cx| block(cx, body, expected))?;
@@ -294,7 +294,7 @@ pub fn set_option(cx: &mut Checker, key: &str, value: &str, span: Span) -> Check
         Ok(_) if is_seed => {}
         _ => {
             let error = cx.error(
-                "solver-option",
+                Code::SolverOption,
                 span,
                 format!("the solver option `{key} {value}` is not allowed"),
             );

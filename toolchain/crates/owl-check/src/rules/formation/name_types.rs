@@ -1,6 +1,6 @@
 //! When a name type is well formed.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{self, KdfCase, KdfTable, LengthConstant, Pattern, Strictness};
 
 use super::atomics::{value, values};
@@ -71,7 +71,7 @@ pub(super) fn uniform_name_type<'p>(
         "a KDF gives uniformly random bytes, so it cannot make `{}` names",
         ty.keyword().spelling()
     );
-    Err(cx.error("wrong-key-kind", written.span, message))
+    Err(cx.error(Code::WrongKeyKind, written.span, message))
 }
 
 fn key<'p>(cx: &mut Checker<'p>, kind: KeyKind, payload: &'p ir::Type) -> Checked<NameTypeKind> {
@@ -112,7 +112,7 @@ fn injective_pattern<'p>(cx: &mut Checker<'p>, pattern: &'p Pattern) -> Checked<
             cx.require(repeats.implies(first.equals(second)), |cx| {
                 let message =
                     "this pattern may give the same nonce for two values of the counter".to_owned();
-                cx.error("nonce-reuse", pattern.nonce.span, message)
+                cx.error(Code::NonceReuse, pattern.nonce.span, message)
             })?;
         }
         Ok(nonce)
@@ -138,7 +138,7 @@ pub fn table<'p>(
                                two types"
                     .to_owned();
                 Box::new(
-                    cx.error("overlapping-cases", written.condition.span, message)
+                    cx.error(Code::OverlappingCases, written.condition.span, message)
                         .with_step(span, "in this table"),
                 )
             })?;
@@ -163,7 +163,7 @@ fn table_case<'p>(cx: &mut Checker<'p>, written: &'p KdfCase) -> Checked<(Bind<C
             cx.require(condition.implies(is_public), |cx| {
                 let message =
                     format!("this key is public, so it cannot protect `{}`", cx.show(payload));
-                cx.error("public-key-secret-payload", output.span, message)
+                cx.error(Code::PublicKeySecretPayload, output.span, message)
             })?;
         }
         row.push(Output { strictness, ty });
@@ -178,7 +178,7 @@ fn table_case<'p>(cx: &mut Checker<'p>, written: &'p KdfCase) -> Checked<(Bind<C
     cx.require(condition.and(case.at(&others).condition).implies(agree), |cx| {
         let message =
             "this case may apply at two different indices, giving one key two types".to_owned();
-        cx.error("overlapping-cases", written.condition.span, message)
+        cx.error(Code::OverlappingCases, written.condition.span, message)
     })?;
     Ok((case, condition.for_some(&indices)))
 }

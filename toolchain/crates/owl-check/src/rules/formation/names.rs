@@ -1,6 +1,6 @@
 //! Indices, localities and name expressions.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{self, IndexArg, IndexRole, Indices, MemberId, NameExpr, Var};
 
 use super::atomics::{kdf_inputs, values};
@@ -20,7 +20,7 @@ fn index(cx: &Checker, var: Var, role: IndexRole, span: Span) -> Checked<Index> 
     };
     let message =
         format!("`{}` is a {found} index, but a {wanted} index is needed here", cx.show(index));
-    let error = cx.error("index-kind", span, message);
+    let error = cx.error(Code::IndexKind, span, message);
     Err(Box::new(error.with_help("session indices stand before `@`, and party indices after it")))
 }
 
@@ -55,7 +55,7 @@ pub(super) fn macro_indices(
                     "say which kind the ghost index is: `session {0}` or `pid {0}`",
                     cx.show(index)
                 );
-                return Err(cx.error("index-kind", span, message));
+                return Err(cx.error(Code::IndexKind, span, message));
             }
         }
     }
@@ -63,7 +63,7 @@ pub(super) fn macro_indices(
     if wanted != (sessions.len(), parties.len()) {
         let message =
             format!("`{}` takes {} session and {} party indices", cx.path(id), wanted.0, wanted.1);
-        return Err(cx.error("index-kind", span, message));
+        return Err(cx.error(Code::IndexKind, span, message));
     }
     Ok([sessions, parties].concat())
 }

@@ -1,6 +1,6 @@
 //! When a label, a type or a proposition is well formed.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{self, NameExpr};
 
 use super::atomics::{kdf_inputs, value, values};
@@ -108,7 +108,7 @@ fn require_length_within(
         let message =
             format!("the length has the label `{}`, which must flow to `{shown}`", cx.show(length));
         Box::new(
-            cx.error("length-label", span, message)
+            cx.error(Code::LengthLabel, span, message)
                 .with_help(format!("give the contents the label `{joined}`")),
         )
     })

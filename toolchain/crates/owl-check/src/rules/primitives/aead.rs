@@ -1,6 +1,6 @@
 //! Authenticated encryption with associated data, whose nonces come from a counter.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Builtin, Counter, MemberId, Pattern};
 
 use super::counters::{self, counter_type, require_one_counter};
@@ -69,7 +69,7 @@ pub fn encrypt<'p>(
             cx.show(name),
             cx.path(named.counter)
         );
-        return Err(cx.error("nonce-reuse", span, message));
+        return Err(cx.error(Code::NonceReuse, span, message));
     }
     if !values::has_type(cx, message, payload) {
         return public_rule_after_mismatch(cx, named.key, key, &[message, data], result);
@@ -83,7 +83,7 @@ pub fn encrypt<'p>(
         explain::require_public(cx, data, "associated data")?;
         values::require_type(cx, data, data_type, "the associated data")?;
         let message = format!("this nonce does not follow the pattern of `{}`", cx.show(name));
-        Err(if has_pattern { error } else { cx.error("nonce-reuse", span, message) })
+        Err(if has_pattern { error } else { cx.error(Code::NonceReuse, span, message) })
     })
 }
 

@@ -10,7 +10,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Builtin, Counter, LengthConstant, MemberId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -61,7 +61,7 @@ pub fn require_one_counter(
                     "`{}` may be used with many counters, each starting at 0",
                     cx.show(key)
                 );
-                let error = cx.error("nonce-reuse", span, message);
+                let error = cx.error(Code::NonceReuse, span, message);
                 return Err(Box::new(
                     error.with_help("give the key every index that its counter has"),
                 ));

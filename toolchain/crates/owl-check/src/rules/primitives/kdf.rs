@@ -1,6 +1,6 @@
 //! Key derivation. Every secret among the inputs must be a key whose table says what the output is.
 
-use owl_diagnostics::{Diagnostic, Span, count};
+use owl_diagnostics::{Code, Diagnostic, Span, count};
 use owl_resolve::ir::{MemberId, Selector, Slice, Strictness};
 
 use super::salts::{account_for_named_salt, account_for_unclaimed_salt};
@@ -137,7 +137,7 @@ fn pieces(cx: &mut Checker, ikm: Operand) -> Checked<Vec<Operand>> {
             let help = "join only names, constants and group elements; check the last with `guard \
                         is_group_elem(x)`";
             return Err(Box::new(
-                cx.error("opaque-key-material", ikm.span, message).with_help(help),
+                cx.error(Code::OpaqueKeyMaterial, ikm.span, message).with_help(help),
             ));
         }
         pieces.push(piece);
@@ -178,7 +178,7 @@ fn odh_case(cx: &Checker, selector: &Selector, call: &Call) -> Checked<Option<Od
     let cases = table.cases_for(call.inputs.salt, call.inputs.info, first.shared_with(second));
     let Some(case) = cases.get(selector.case) else {
         let message = format!("`{}` has no case {}", cx.path(*id), selector.case);
-        return Err(cx.error("kdf-selector", call.hints.span, message));
+        return Err(cx.error(Code::KdfSelector, call.hints.span, message));
     };
     Ok(Some(OdhCase { id: *id, names, table, case: select(cx, case, selector, call.hints)? }))
 }
@@ -192,14 +192,14 @@ fn select(cx: &Checker, case: &Bind<Case>, selector: &Selector, hints: Hints) ->
             count(case.indices, "index"),
             selector.indices.len()
         );
-        return Err(cx.error("kdf-selector", hints.span, message));
+        return Err(cx.error(Code::KdfSelector, hints.span, message));
     }
     let case = case.at(&cx.site.indices(selector.indices.iter().copied()));
     if !case.kinds().starts_with(&hints.slice.kinds) {
         let row: Vec<_> = case.row.iter().map(|&output| cx.printer().show_output(output)).collect();
         let message =
             format!("the kinds of this call are not a prefix of the row of case {number}");
-        let error = cx.error("kdf-selector", hints.span, message);
+        let error = cx.error(Code::KdfSelector, hints.span, message);
         return Err(Box::new(error.with_note(format!("that row is `{}`", row.join(" || ")))));
     }
     Ok(case)
@@ -230,7 +230,7 @@ fn derive(cx: &mut Checker, call: &Call) -> Checked<Type> {
             let message = format!(
                 "two keys of this call disagree about its output: `{first}` and `{second}`"
             );
-            return Err(cx.error("kdf-disagreement", call.hints.span, message));
+            return Err(cx.error(Code::KdfDisagreement, call.hints.span, message));
         }
     }
     let secrecy = match output.strictness {
@@ -323,7 +323,7 @@ fn unaccounted(cx: &Checker, secret: Operand, role: &str, call: &Call) -> Box<Di
         "the {role} `{}` may be secret, and no selected case is proved to apply to it",
         cx.show(secret.value)
     );
-    let error = cx.error("kdf-no-case", call.hints.span, message);
+    let error = cx.error(Code::KdfNoCase, call.hints.span, message);
     let error =
         error.with_step(secret.span, format!("it has the type `{}`", cx.show_type(secret.ty)));
     if secret.value.as_power().is_some() && secret.ty.unrefined().as_shared_secret().is_none() {

@@ -1,7 +1,7 @@
 //! What the rules of keyed operations share: finding the key's payload type, and the rule for the
 //! adversary's keys.
 
-use owl_diagnostics::Diagnostic;
+use owl_diagnostics::{Code, Diagnostic};
 use owl_resolve::ir::Builtin;
 
 use crate::checker::{Checked, Checker};
@@ -109,7 +109,7 @@ pub fn wrong_payload(cx: &mut Checker, key: Key, message: Operand) -> Box<Diagno
         cx.show(key.name),
         cx.show(key.payload)
     );
-    let mut error = cx.error("wrong-payload", message.span, text);
+    let mut error = cx.error(Code::WrongPayload, message.span, text);
     error.notes.push(format!("this one has the type `{}`", cx.show_type(message.ty)));
     explain::add_mismatch(cx, &mut error);
     error

@@ -1,7 +1,7 @@
 //! The built-in lemmas. Each gives a fact that fails with negligible probability, for values that
 //! somebody can compute.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Atomic, Builtin, Lemma, NameExpr};
 use rustc_hash::FxHashSet;
 
@@ -25,7 +25,7 @@ pub fn lemma<'p>(
     if cx.site.mode == Mode::Spec {
         let message =
             "a lemma cannot be used for all byte strings, since it fails for a few".to_owned();
-        return Err(cx.error("lemma-misuse", span, message));
+        return Err(cx.error(Code::LemmaMisuse, span, message));
     }
     let args = formation::values(cx, written)?;
     if args.iter().any(|&arg| has_ghost_variable(cx, arg)) {
@@ -75,7 +75,7 @@ fn constant(cx: &Checker, value: Value, span: Span) -> Checked<Prop> {
         return Ok(Prop::new(PropKind::Constant { value }));
     }
     Err(cx.error(
-        "lemma-misuse",
+        Code::LemmaMisuse,
         span,
         format!("`{}` is not built from literals and functions alone", cx.show(value)),
     ))
@@ -148,7 +148,7 @@ fn disjoint(cx: &mut Checker, left: Value, right: Value, span: Span) -> Checked<
         return Ok(left.equals(right).negated());
     }
     Err(cx.error(
-        "lemma-misuse",
+        Code::LemmaMisuse,
         span,
         "neither side holds a declared name that the other lacks".to_owned(),
     ))
@@ -171,7 +171,7 @@ fn names_in(cx: &Checker, value: Value, span: Span) -> Checked<Vec<(Name, bool)>
     });
     stray.map_or(Ok(names), |stray| {
         Err(cx.error(
-            "lemma-misuse",
+            Code::LemmaMisuse,
             span,
             format!("it is not known which names `{}` holds", cx.show(stray)),
         ))

@@ -1,6 +1,6 @@
 //! Whether a type is public enough, and fit to be stored or encrypted.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 
 use super::labels::{components, covering_label, length_label};
 use super::normal::{in_every_leaf, normalise};
@@ -52,7 +52,7 @@ pub fn require_public_length(cx: &mut Checker, ty: Type, what: &str, span: Span)
         let message =
             format!("{what} must have a public length, but it has the label `{}`", cx.show(length));
         let error = cx
-            .error("secret-length", span, message)
+            .error(Code::SecretLength, span, message)
             .with_note(format!("its type is `{}`", cx.show_type(ty)));
         Box::new(
             error.with_help("secret data of public length has the type `Data<[n] /\\ adv, |adv|>`"),
@@ -76,7 +76,7 @@ pub fn require_storable(cx: &mut Checker, ty: Type, span: Span) -> Checked<()> {
 /// struct. A reduction must be able to compute what it hands to a primitive.
 pub fn require_plain(cx: &mut Checker, ty: Type, what: &str, span: Span) -> Checked<()> {
     let Some(flaw) = cx.scoped(|cx| flaw(cx, ty, false)) else { return cx.spend(1) };
-    let error = cx.error("not-plain", span, format!("{what} cannot {flaw}"));
+    let error = cx.error(Code::NotPlain, span, format!("{what} cannot {flaw}"));
     Err(Box::new(error.with_note(format!("its type is `{}`", cx.show_type(ty)))))
 }
 

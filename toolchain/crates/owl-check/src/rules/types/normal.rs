@@ -1,7 +1,7 @@
 //! Conditional types: their normal form under the case splits that led here, and how a rule is
 //! applied to each arm.
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 
 use crate::checker::{Checked, Checker, Merge, PerCase};
 use crate::site::Operand;
@@ -116,6 +116,6 @@ pub fn in_every_leaf<'p>(
     ty: Type,
     mut test: impl FnMut(&mut Checker<'p>, Type) -> bool,
 ) -> bool {
-    let stop = || Box::new(Diagnostic::error("type-mismatch", Span::default(), ""));
+    let stop = || Box::new(Diagnostic::error(Code::TypeMismatch, Span::default(), ""));
     for_each_leaf(cx, ty, &mut |cx, leaf| if test(cx, leaf) { Ok(()) } else { Err(stop()) }).is_ok()
 }

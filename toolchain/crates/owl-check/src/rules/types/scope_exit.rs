@@ -1,6 +1,6 @@
 //! Leaving a scope: a type is weakened until it no longer mentions the scope's variables.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 
 use super::labels::covering_label;
 use super::normal::normalise;
@@ -77,7 +77,7 @@ fn avoid(cx: &mut Checker, variable: Value, ty: Type, span: Span) -> Checked<Typ
             let (ty, variable) = (cx.show_type(ty), cx.show(variable));
             let message =
                 format!("this has the type `{ty}`, which cannot outlive the variable `{variable}`");
-            let error = cx.error("escaping-variable", span, message);
+            let error = cx.error(Code::EscapingVariable, span, message);
             return Err(Box::new(error.with_help(
                 "bind it with `let x : T = …`, for a type `T` that is in scope there",
             )));

@@ -10,7 +10,7 @@
 //! since nobody can name an honest ciphertext before it is made. Of all byte strings it does, so
 //! under such a quantifier it is an event.
 
-use owl_diagnostics::{Diagnostic, Span};
+use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::Sort;
 use rustc_hash::FxHashSet;
 
@@ -105,7 +105,7 @@ pub fn warn_of_unstable_fact(cx: &mut Checker, prop: Prop, span: Span) {
         "`{}` can change as events happen, so the proof does not rely on it",
         cx.show(prop)
     );
-    cx.report(Diagnostic::warning("unstable-fact", span, message));
+    cx.report(Diagnostic::warning(Code::UnstableFact, span, message));
 }
 
 /// For a fact that a type keeps.
@@ -116,7 +116,7 @@ pub fn require_stable(cx: &Checker, prop: Prop, span: Span) -> Checked<()> {
     let message =
         format!("a type cannot keep `{}`, which a later event can make false", cx.show(prop));
     let help = "say only that events have happened: not under `!`, and not before `==>`";
-    Err(Box::new(cx.error("unstable-fact", span, message).with_help(help)))
+    Err(Box::new(cx.error(Code::UnstableFact, span, message).with_help(help)))
 }
 
 /// For the condition of a type, whose value keeps its type whichever way that goes.
@@ -126,7 +126,7 @@ pub fn require_timeless(cx: &Checker, prop: Prop, span: Span) -> Checked<()> {
     }
     let message =
         format!("a type cannot depend on `{}`, which changes as events happen", cx.show(prop));
-    Err(cx.error("unstable-fact", span, message))
+    Err(cx.error(Code::UnstableFact, span, message))
 }
 
 /// The KDF is one fixed function, so its inputs alone must say what an output is.
@@ -137,7 +137,7 @@ pub fn require_fixed_case(cx: &Checker, condition: Prop, span: Span) -> Checked<
     let message =
         "a KDF gives the same output before and after an event, so a case cannot depend on one";
     Err(Box::new(
-        cx.error("unstable-fact", span, message.to_owned())
+        cx.error(Code::UnstableFact, span, message.to_owned())
             .with_help("tell the cases apart by their info"),
     ))
 }

@@ -11,7 +11,7 @@
 //! Every function is deterministic and efficient, so whoever has the arguments has the result. This
 //! *default rule* is what lets one program text serve both the honest and the corrupt case.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Builtin, LengthConstant, MemberId};
 
 use super::groups::{are_powers_of_one_name, dh_combine};
@@ -173,7 +173,7 @@ pub fn stated_fact(cx: &Checker, lemma: Operand) -> Checked<Prop> {
                 "a lemma is needed here, but this has the type `{}`",
                 cx.show_type(lemma.ty)
             );
-            Err(cx.error("not-a-lemma", lemma.span, message))
+            Err(cx.error(Code::NotALemma, lemma.span, message))
         }
     }
 }
@@ -220,7 +220,7 @@ fn none(cx: &Checker, params: &Params, span: Span) -> Checked<Type> {
         return Ok(ty.option());
     }
     let error =
-        cx.error("needs-annotation", span, "the type of this `None()` is not known".to_owned());
+        cx.error(Code::NeedsAnnotation, span, "the type of this `None()` is not known".to_owned());
     Err(Box::new(error.with_help("write `None<type T>()`, or bind it with `let x : Option T = …`")))
 }
 
@@ -271,7 +271,7 @@ fn project(
     if cx.site.is_running() {
         let message = "running code cannot project a field".to_owned();
         return Err(Box::new(
-            cx.error("ghost-in-running-code", span, message).with_help("use `parse`"),
+            cx.error(Code::GhostInRunningCode, span, message).with_help("use `parse`"),
         ));
     }
     Ok(has_type(cx, whole, Type::named(id, indices)).then(|| {

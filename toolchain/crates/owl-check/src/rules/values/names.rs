@@ -1,6 +1,6 @@
 //! What code may do with a name, an index or a locality.
 
-use owl_diagnostics::Span;
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::MemberId;
 
 use crate::checker::{Checked, Checker};
@@ -13,7 +13,7 @@ pub fn type_of_name(cx: &Checker, name: Name, span: Span) -> Checked<NameType> {
     cx.scope().name_type(name).ok_or_else(|| {
         let message =
             format!("`{}` is abstract here, so its name type is not known", cx.show(name));
-        cx.error("abstract-name", span, message)
+        cx.error(Code::AbstractName, span, message)
     })
 }
 
@@ -31,7 +31,7 @@ pub fn require_keyword(
     let (found, wanted) = (ty.keyword().spelling(), keyword.spelling());
     let message =
         format!("`{}` is declared as `{found}`, but `{wanted}` is needed here", cx.show(name));
-    Err(cx.error("wrong-key-kind", span, message))
+    Err(cx.error(Code::WrongKeyKind, span, message))
 }
 
 /// The name that this operand is, with its name type.
@@ -46,7 +46,7 @@ pub fn require_real_indices(cx: &Checker, indices: &[Index], span: Span) -> Chec
     match indices.iter().find(|index| index.sort() == Some(IndexSort::Ghost)) {
         Some(&ghost) if cx.site.is_running() => {
             let message = format!("running code cannot use the ghost index `{}`", cx.show(ghost));
-            Err(cx.error("ghost-in-running-code", span, message))
+            Err(cx.error(Code::GhostInRunningCode, span, message))
         }
         _ => Ok(()),
     }
@@ -57,7 +57,7 @@ pub fn require_running(cx: &Checker, what: &str, span: Span) -> Checked<Locality
     match cx.site.mode {
         Mode::Run(locality) => Ok(locality),
         Mode::Proof | Mode::Spec => Err(cx.error(
-            "effect-in-proof",
+            Code::EffectInProof,
             span,
             format!("{what} cannot be used in a proof, which does not run"),
         )),
@@ -76,7 +76,7 @@ pub fn require_locality(cx: &Checker, id: MemberId, home: Locality, span: Span) 
         cx.show(home),
         cx.show(here)
     );
-    Err(cx.error("wrong-locality", span, message))
+    Err(cx.error(Code::WrongLocality, span, message))
 }
 
 /// In running code, `get(n)` needs a base name that the locality holds.
@@ -96,7 +96,7 @@ pub fn require_held(cx: &Checker, name: Name, span: Span) -> Checked<()> {
         None => "a derived name comes only from `kdf`".to_owned(),
     };
     Err(cx.error(
-        "wrong-locality",
+        Code::WrongLocality,
         span,
         format!("`{}` cannot get `{}`: {reason}", cx.show(here), cx.show(name)),
     ))

@@ -1,6 +1,8 @@
 //! Subtyping, and the equivalence of name types. The first rule whose shapes match decides, and
 //! there is no backtracking.
 
+use owl_diagnostics::Code;
+
 use super::groups::exponents;
 use crate::checker::{Checked, Checker};
 use crate::logic::Effort;
@@ -16,7 +18,7 @@ pub fn require_type(cx: &mut Checker, operand: Operand, expected: Type, what: &s
         return Ok(());
     }
     let mut error = cx.error(
-        "type-mismatch",
+        Code::TypeMismatch,
         operand.span,
         format!("{what} must have the type `{}`", cx.show(expected)),
     );

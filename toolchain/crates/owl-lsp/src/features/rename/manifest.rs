@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lsp_server::ResponseError;
 use owl_check::Options;
-use owl_diagnostics::{Severity, Span};
+use owl_diagnostics::{Code, Severity, Span};
 use owl_package::Mention;
-use owl_resolve::manifest::BAD_MANIFEST;
 use owl_resolve::{Project, SymbolKind};
 
 use super::draft::Draft;
@@ -76,8 +75,8 @@ impl<'a> Renaming<'a, '_> {
         let may_name_it = unparsed.any(|(_, manifest)| manifest.text.contains(self.old_name));
         let mut errors =
             diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Warning);
-        let obstacle =
-            errors.find(|error| may_name_it && (program.is_none() || error.code == BAD_MANIFEST));
+        let obstacle = errors
+            .find(|error| may_name_it && (program.is_none() || error.code == Code::BadManifest));
         obstacle.map_or(Ok(()), |error| Err(mend_first(self.before, error)))
     }
 

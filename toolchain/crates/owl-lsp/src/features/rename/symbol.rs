@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use owl_check::Options;
-use owl_diagnostics::{FileId, Severity};
+use owl_diagnostics::{Code, FileId, Severity};
 use owl_resolve::Project;
 use serde_json::json;
 
@@ -48,7 +48,7 @@ pub fn rename(query: Query, new_name: &str, options: &Options) -> Answer {
 }
 
 fn refuse_syntax_errors(project: &Project) -> Result<(), lsp_server::ResponseError> {
-    let error = project.diagnostics.iter().find(|diagnostic| diagnostic.code == "syntax");
+    let error = project.diagnostics.iter().find(|diagnostic| diagnostic.code == Code::Syntax);
     error.map_or(Ok(()), |error| Err(mend_first(project, error)))
 }
 
