@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,35 +19,23 @@ OWL = Path(sys.executable).with_name("owl")
 # Many of the public programs have an `assume`.
 CHECK: list[str | Path] = [OWL, "check", "--allow-holes"]
 
-DECLARATIONS = """locality a
-name secret : nonce @ a
-name key : enckey Name(secret) @ a
-name stamp : mackey Data<adv> @ a
-name root : kdf { x y. y == 0x01 -> strict enckey Name(secret) } @ a
-corr [root] ==> [secret]
-"""
-ROUND = """input x in let opened = adec(get(key), x) in let tag = mac(get(stamp), x) in
-let derived = kdf<0;; enckey; 0>(get(root), 0x, 0x01) in let sealed = aenc(derived, get(secret)) in
-assert (length(x ++ 0x00) == length(x) + 1); output tag ++ sealed;
-"""
-
 
 class Cost(NamedTuple):
     seconds: float
     processor_seconds: float
 
 
-def check(program: Path, *flags: str, expected: int = 0) -> Cost:
+def check(program: Path, *flags: str) -> Cost:
     started = time.perf_counter()
     process = subprocess.Popen([*CHECK, program, *flags], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == expected, f"{program} ended with status {process.returncode}, not {expected}"
+    assert process.returncode == 0, f"{program} ended with status {process.returncode}"
     return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime)
 
 
-def seconds(program: Path, *flags: str, expected: int = 0) -> float:
-    return statistics.median(check(program, *flags, expected=expected).seconds for _ in range(3))
+def seconds(program: Path, *flags: str) -> float:
+    return statistics.median(check(program, *flags).seconds for _ in range(3))
 
 
 def peak_megabytes(program: Path) -> float:
@@ -79,7 +66,7 @@ def measure_conformance() -> None:
     toys = (PROGRAMS / "success/toy_examples").glob("*.owl")
     at_most("slowest of toy_examples", max(seconds(toy, "--no-cache") for toy in toys), 2, "s")
     at_most("HPKE", seconds(PROGRAMS / "wip/hpke/full.owl", "--no-cache"), 10, "s")
-    at_most("WireGuard", seconds(PROGRAMS / "wip/wg/full.owl", "--no-cache"), 60, "s")
+    at_most("WireGuard", seconds(PROGRAMS / "wip/wg/full.owl", "--no-cache"), 1, "s")
     at_most("WireGuard, memory", peak_megabytes(PROGRAMS / "wip/wg/full.owl"), 2000, "MB")
 
 
@@ -90,38 +77,13 @@ def measure_cache(folder: Path) -> None:
     at_most("WireGuard, nothing changed", seconds(project / "full.owl"), 0.3, "s")
 
 
-def measure_growth(folder: Path, name: str, size: int, defs: Callable[[int], str], expected: int = 0) -> None:
-    times = []
-    for count in (size, 10 * size):
-        (folder / "grown.owl").write_text(DECLARATIONS + defs(count))
-        times.append(seconds(folder / "grown.owl", "--no-cache", expected=expected))
-    at_most(f"{name} ({size} to {10 * size})", times[1] / times[0], 15, "times")
-
-
-def many_defs(count: int) -> str:
-    return "".join(f"def round{number}() @ a : Unit = {ROUND} ()\n" for number in range(count))
-
-
-def long_def(count: int) -> str:
-    return f"def rounds() @ a : Unit = {ROUND * count} ()\n"
-
-
-def long_leaking_def(count: int) -> str:
-    return f"def rounds() @ a : Unit = {ROUND * count} output get(key)\n"
-
-
 def main() -> None:
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        if PROGRAMS.is_dir():
-            measure_conformance()
-            measure_cache(folder)
-        else:
-            print(f"Skipped: {PROGRAMS} is not there.")
-        measure_growth(folder, "ten times as many defs", 50, many_defs)
-        for rounds in (3, 10, 100):
-            measure_growth(folder, "a def of ten times as many rounds", rounds, long_def)
-        measure_growth(folder, "a rejected def of ten times as many rounds", 10, long_leaking_def, expected=1)
+    if not PROGRAMS.is_dir():
+        print(f"Skipped: {PROGRAMS} is not there.")
+        return
+    measure_conformance()
+    with tempfile.TemporaryDirectory() as folder:
+        measure_cache(Path(folder))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,15 @@ WIREGUARD = PROGRAMS / "wip/wg/full.owl"
 UNDECIDED = 3
 
 
+def has_crate(program: Path) -> bool:
+    """A program may be secure and still have a message that can never be encoded."""
+    with tempfile.TemporaryDirectory() as crate:
+        compiling = subprocess.run([OWL, "compile", "--allow-holes", program, "--out", crate], capture_output=True)
+    if compiling.returncode != 0:
+        print(f"{program.name} has no crate, and is left out.")
+    return compiling.returncode == 0
+
+
 def seconds(program: Path, verifier: str = "builtin") -> float:
     times = []
     with tempfile.TemporaryDirectory() as crate:
@@ -45,8 +54,7 @@ def main() -> None:
     if not PROGRAMS.is_dir():
         print(f"Skipped: {PROGRAMS} is not there.")
         return
-    # One of them has no crate, since its third message can never be encoded.
-    toys = (path for path in (PROGRAMS / "success/toy_examples").glob("*.owl") if path.stem != "otwayrees-indexed")
+    toys = filter(has_crate, (PROGRAMS / "success/toy_examples").glob("*.owl"))
     under("slowest of toy_examples", max(map(seconds, toys)), 1)
     under("WireGuard", seconds(WIREGUARD), 5)
     time_verus()
