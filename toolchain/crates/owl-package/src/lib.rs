@@ -25,6 +25,10 @@ pub const OWN_FOLDERS: [&str; 2] = ["runtime", "harness"];
 
 static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/../owl-runtime/src");
 static HARNESS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../owl-harness/src");
+const LICENCES: [(&str, &str); 2] = [
+    ("LICENSE-APACHE", include_str!("../../../../LICENSE-APACHE")),
+    ("LICENSE-MIT", include_str!("../../../../LICENSE-MIT")),
+];
 
 #[derive(Debug)]
 pub struct Crate {
@@ -65,6 +69,9 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
         files.into_iter().map(|(path, text)| (path.to_string(), text)).collect();
     embed(&RUNTIME, "runtime/src", &mut files);
     embed(&HARNESS, "harness/src", &mut files);
+    for folder in OWN_FOLDERS {
+        files.extend(LICENCES.map(|(name, text)| (format!("{folder}/{name}"), text.into())));
+    }
     for (_, source) in sources.files() {
         if Path::new(&source.name).components().all(|part| matches!(part, Component::Normal(_))) {
             files.insert(format!("{CRATE_SOURCES}/{}", source.name), source.text.clone());

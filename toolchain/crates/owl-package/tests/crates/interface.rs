@@ -19,6 +19,17 @@ fn a_crate_stands_alone_passes_its_tests_and_allocates_nothing_for_a_packet() {
 }
 
 #[test]
+fn the_code_that_a_crate_carries_comes_with_its_licence() {
+    let package = compile(&fixture("channel"));
+    for folder in ["runtime", "harness"] {
+        let file = |name| &package.files[&format!("{folder}/{name}")];
+        assert!(file("Cargo.toml").contains(r#"license = "MIT OR Apache-2.0""#));
+        assert!(file("LICENSE-MIT").starts_with("MIT License"));
+        assert!(file("LICENSE-APACHE").contains("Version 2.0, January 2004"));
+    }
+}
+
+#[test]
 fn the_runtime_the_harness_and_the_documentation_are_clean() {
     for name in ["channel", "awkward"] {
         let unpacked = Unpacked::whole(&format!("{name}-lints"), &compile(&fixture(name)));

@@ -25,7 +25,19 @@ const SHIPPED_SETTINGS: (&str, &str) =
     (".cargo/config.toml", include_str!("../../../owl-package/templates/config.toml.in"));
 
 /// Files that no build reads.
-const INERT: &[&str] = &["README.md", "LICENSE", "owl-map.json", "Owl.toml", "rustfmt.toml"];
+const INERT: &[&str] = &[
+    "README.md",
+    "LICENSE",
+    "LICENSE-APACHE",
+    "LICENSE-MIT",
+    "owl-map.json",
+    "Owl.toml",
+    "rustfmt.toml",
+    "runtime/LICENSE-APACHE",
+    "runtime/LICENSE-MIT",
+    "harness/LICENSE-APACHE",
+    "harness/LICENSE-MIT",
+];
 
 /// A crate that has passed the gate.
 pub struct Library {
