@@ -10,6 +10,8 @@ use owl_diagnostics::Diagnostic;
 use owl_lower::Listing;
 use owl_lower::ir::Unit;
 
+pub use optimise::optimised;
+
 const HEADER: &str = "\
 //! The implementation, verified against `spec`. Applications call it through `parties`. \
                       Generated; do not edit.

@@ -13,6 +13,7 @@ use owl_lower::ir::{
 
 use crate::liveness::{self, Uses};
 
+/// A function with the same effects and result, which does less work.
 pub fn optimised(unit: &Unit, function: &Function) -> Function {
     let mut function = function.clone();
     let mut names = unit.taken.clone();

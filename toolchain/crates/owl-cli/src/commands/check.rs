@@ -24,18 +24,16 @@ pub struct Args {
     /// undecided
     #[arg(long, conflicts_with_all = ["only_check", "lax"])]
     syntax_only: bool,
-    /// Print an intermediate form of the program, and prove nothing. The layout may change in any
-    /// release
-    #[arg(long, value_name = "FORM", conflicts_with_all = ["only_check", "lax", "syntax_only", "format", "events"])]
+    /// Print an intermediate form of the program in place of the report. The layout may change in
+    /// any release
+    #[arg(long, value_name = "FORM")]
+    #[arg(conflicts_with_all = ["only_check", "lax", "syntax_only", "format", "events"])]
     dump: Option<dump::Form>,
 }
 
 pub fn run(args: Args) -> Status {
     if let Some(form) = args.dump {
-        let checked = resolve_only(&args.input, "--dump");
-        dump::print(form, &checked.project);
-        output::show_diagnostics(&checked.outcome.diagnostics, &checked.project.sources);
-        return checked.status();
+        return run_dump(form, &args);
     }
     if args.syntax_only {
         return args.output.finish_check(&resolve_only(&args.input, "--syntax-only"));
@@ -43,6 +41,20 @@ pub fn run(args: Args) -> Status {
     let options = Options { only_def: args.only_check, lax: args.lax, ..args.input.options() };
     let checked = checking::check(&args.input, &options, &args.output);
     args.output.finish_check(&checked)
+}
+
+fn run_dump(form: dump::Form, args: &Args) -> Status {
+    let mut checked = if form.needs_proof() {
+        let options = Options { record_secrecy: true, ..args.input.options() };
+        checking::check(&args.input, &options, &args.output)
+    } else {
+        resolve_only(&args.input, "--dump")
+    };
+    if let Err(problems) = dump::print(form, &checked) {
+        checked.outcome.diagnostics.extend(problems);
+    }
+    output::show_diagnostics(&checked.outcome.diagnostics, &checked.project.sources);
+    checked.status()
 }
 
 fn resolve_only(input: &Input, flag: &str) -> Checked {

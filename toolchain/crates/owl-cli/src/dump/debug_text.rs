@@ -12,8 +12,10 @@ use super::line;
 /// A value that is longer has a line for each of its parts.
 const LONGEST_INLINE: usize = 90;
 
-/// Gives the name for an id, such as `Var(3)`, from its type and its number.
+/// Gives the name for an id, such as `Var(3)`, from its type and its number. For [`REMARK`], it
+/// gives the words that go before the node with that number.
 type Namer<'a> = &'a dyn Fn(&str, usize) -> Option<String>;
+pub const REMARK: &str = "remark";
 
 /// `field: Head { parts }`, of which the field, the head and the parts may each be empty.
 pub struct Value {
@@ -57,11 +59,14 @@ impl Value {
         mut parts: Vec<Self>,
         namer: Namer,
     ) -> Self {
+        let node = parts.iter().find(|part| part.head == "NodeId");
+        let remark = node.and_then(|node| namer(REMARK, node.parts.first()?.head.parse().ok()?));
         parts.retain(|part| !matches!(part.head.as_str(), "Span" | "NodeId"));
         if matches!(&parts[..], [only] if only.field == "kind: ") {
             let kind = parts.remove(0);
+            let field = format!("{field}{}", remark.unwrap_or_default());
             let width = kind.width + field.len() - kind.field.len();
-            return Self { field: field.into(), is_expr: head == "Expr", width, ..kind };
+            return Self { field, is_expr: head == "Expr", width, ..kind };
         }
         if let [number] = &parts[..]
             && let Some(name) = number.head.parse().ok().and_then(|number| namer(head, number))
@@ -75,8 +80,10 @@ impl Value {
     }
 
     pub fn print(&self, level: usize) {
-        let continuation =
-            self.parts.last().filter(|last| self.is_expr && last.is_expr && last.field == "body: ");
+        let continuation = self
+            .parts
+            .last()
+            .filter(|last| self.is_expr && last.is_expr && last.field.starts_with("body: "));
         if continuation.is_none() && self.width <= LONGEST_INLINE {
             return line(level, &self.to_string());
         }

@@ -1,79 +1,68 @@
 //! `owl check --dump`: the intermediate forms of a program, for those who work on the toolchain.
 
 mod debug_text;
+mod lowered;
+mod resolved;
+mod syntax;
 
-use owl_diagnostics::{FileId, SourceMap};
-use owl_resolve::Project;
-use owl_resolve::ir::{Decl, Item, Program};
-use owl_syntax::Node;
+use std::collections::BTreeMap;
 
+use owl_diagnostics::Diagnostic;
+
+use crate::checking::Checked;
 use crate::output;
-use debug_text::Value;
+use crate::status::Status;
 
 /// Without a bound, the dump of a deeply nested program would grow quadratically.
 const DEEPEST_LEVEL: usize = 100;
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+/// In the order in which the toolchain makes them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Form {
     /// The syntax tree of each file
     Syntax,
     /// The program that the checker reads, with sugar expanded, paths followed and functors applied
     Resolved,
+    /// The same, marked with what the checker proved of each value
+    Checked,
+    /// The small typed program from which the specification is printed
+    Lowered,
+    /// Its functions as the code generator rewrites them
+    Optimised,
 }
 
-/// Prints as much of the form as the project's errors allow.
-pub fn print(form: Form, project: &Project) {
-    match form {
-        Form::Syntax => {
-            for ((file, source), tree) in project.sources.files().zip(&project.trees) {
-                line(0, &source.name);
-                tree.children.iter().for_each(|item| syntax(item, file, &project.sources, 1));
+impl Form {
+    /// Whether only the checker can lead to it.
+    pub fn needs_proof(self) -> bool {
+        !matches!(self, Self::Syntax | Self::Resolved)
+    }
+}
+
+/// Prints as much of the form as the project's errors allow. Fails if the program has a proof and
+/// cannot be lowered.
+pub fn print(form: Form, checked: &Checked) -> Result<(), Vec<Diagnostic>> {
+    let Checked { project, outcome } = checked;
+    let sources = &project.sources;
+    match (form, &project.program) {
+        (Form::Syntax, _) => syntax::print(project),
+        (_, None) => {}
+        (Form::Resolved, Some(program)) => resolved::print(program, sources, &BTreeMap::new()),
+        (Form::Checked, Some(program)) => resolved::print(program, sources, &outcome.secrecy),
+        (Form::Lowered | Form::Optimised, _) if checked.status() != Status::Accepted => {}
+        (Form::Lowered | Form::Optimised, Some(program)) => {
+            let unit = owl_lower::lower(program, outcome, project.manifest.suite())?;
+            if form == Form::Lowered {
+                lowered::print(&unit, sources);
+            } else {
+                for function in &unit.functions {
+                    lowered::function(&owl_codegen::optimised(&unit, function), &unit, sources);
+                }
             }
         }
-        Form::Resolved => {
-            project
-                .program
-                .iter()
-                .for_each(|program| items(&program.items, program, &project.sources, 0));
-        }
     }
+    Ok(())
 }
 
 fn line(level: usize, text: &str) {
     output::print(&("  ".repeat(level.min(DEEPEST_LEVEL)) + &output::printable(text)));
-}
-
-fn syntax(node: &Node, file: FileId, sources: &SourceMap, level: usize) {
-    let (kind, span) = (node.kind, node.span(file));
-    if node.children.is_empty() {
-        return line(level, &format!("{kind:?} {:?}", sources.text(span)));
-    }
-    line(level, &format!("{kind:?} {}..{}", span.start, span.end));
-    node.children.iter().for_each(|child| syntax(child, file, sources, level + 1));
-}
-
-fn items(list: &[Item], program: &Program, sources: &SourceMap, level: usize) {
-    for item in list {
-        let (heading, inner) = match item {
-            Item::Decl(decl) => {
-                line(level, &format!("// {}", sources.place(decl.span)));
-                Value::of(&decl.kind, &|id, number| name(id, number, decl, program)).print(level);
-                continue;
-            }
-            Item::Module { items, .. } => ("Module", items),
-            Item::Hypothetical { items, .. } => ("Hypothetical", items),
-        };
-        line(level, heading);
-        items(inner, program, sources, level + 1);
-    }
-}
-
-/// What `Var(0)` or `MemberId(0)` stands for. Two of them may be spelled alike, so each keeps its
-/// number.
-fn name(id: &str, number: usize, decl: &Decl, program: &Program) -> Option<String> {
-    match id {
-        "Var" => Some(format!("{}#{number}", decl.vars.get(number)?.name)),
-        "MemberId" => Some(format!("{}@{number}", program.members.get(number)?.path)),
-        _ => None,
-    }
 }

@@ -4,6 +4,7 @@
 
 mod marked;
 mod pages;
+mod wording;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -38,6 +39,11 @@ fn main() -> ExitCode {
         trials.push(Trial::test(name, move || marked::run(&text)));
     }
     for (code, page) in files(&pages::folder(), "md") {
+        let (name, examples) = (code.clone(), wording::examples(pages::blocks(&page)));
+        if !examples.is_empty() {
+            let test = move || wording::run(&name, &examples);
+            trials.push(Trial::test(format!("wording/{code}"), test));
+        }
         trials.push(Trial::test(format!("explain/{code}"), move || pages::run(&code, &page)));
     }
     for (name, page) in files(&toolchain().join("../docs"), "md") {

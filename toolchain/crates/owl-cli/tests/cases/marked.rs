@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use libtest_mimic::Failed;
 use regex_lite::Regex;
@@ -87,8 +87,8 @@ pub fn run_example(text: &str) -> Result<(), Failed> {
     }
 }
 
-/// The report, if it is as the marks say.
-fn check(text: &str) -> Result<Value, Failed> {
+/// Runs `owl check` on the program, with the flags that it asks for.
+pub fn owl_check(text: &str, format: &str) -> Result<Output, Failed> {
     let folder = tempfile::tempdir()?;
     for (name, content) in split(text) {
         let path = folder.path().join(name);
@@ -99,15 +99,20 @@ fn check(text: &str) -> Result<Value, Failed> {
         .lines()
         .filter_map(|line| line.strip_prefix("// flags: "))
         .flat_map(str::split_whitespace);
-    let arguments = ["check", ENTRY, "--no-cache", "--format", "json"];
-    let expected = marks(text);
+    let arguments = ["check", ENTRY, "--no-cache", "--format", format];
     let is_about_holes =
-        text.contains("// file: Owl.toml") || expected.iter().any(|mark| mark.code == "hole");
+        text.contains("// file: Owl.toml") || marks(text).iter().any(|mark| mark.code == "hole");
     let mut flags: Vec<_> = flags.collect();
     if !is_about_holes && !flags.contains(&"--allow-holes") {
         flags.push("--allow-holes");
     }
-    let output = Command::new(OWL).current_dir(&folder).args(arguments).args(flags).output()?;
+    let mut owl = Command::new(OWL);
+    Ok(owl.current_dir(&folder).env("NO_COLOR", "1").args(arguments).args(flags).output()?)
+}
+
+/// The report, if it is as the marks say.
+fn check(text: &str) -> Result<Value, Failed> {
+    let (output, expected) = (owl_check(text, "json")?, marks(text));
     let report: Value = serde_json::from_slice(&output.stdout).map_err(|_| {
         format!("{}, and no report:\n{}", output.status, String::from_utf8_lossy(&output.stderr))
     })?;

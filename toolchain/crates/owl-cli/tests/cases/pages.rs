@@ -15,7 +15,7 @@ const FOUND_BY_A_JOB: &str = "honest-run";
 
 pub struct Block {
     /// The heading that it stands under.
-    section: String,
+    pub section: String,
     pub language: String,
     pub line: usize,
     pub text: String,

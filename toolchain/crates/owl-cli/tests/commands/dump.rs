@@ -1,6 +1,6 @@
 //! `owl check --dump`.
 
-use crate::Folder;
+use crate::{Folder, SAFE, leaky};
 
 const PROGRAM: &str = r#"locality hub
 module M = { name k : nonce @ hub }
@@ -67,6 +67,32 @@ Def
 "#;
     assert_eq!(run.out, program);
     run.ends(3, "`--dump` proves nothing");
+}
+
+#[test]
+fn the_checked_program_says_which_values_are_public() {
+    let run = Folder::with(SAFE).owl("check main.owl --dump checked");
+    run.ends(0, "<secret> Var(value#0)");
+    run.ends(0, "value: <public> Var(sealed#1)");
+}
+
+#[test]
+fn the_optimised_program_lacks_work_that_the_lowered_one_has() {
+    let folder =
+        Folder::with(SAFE.replace("output sealed", "let idle = crh(sealed) in output sealed"));
+    let hashes = |form| {
+        let run = folder.owl(&format!("check main.owl --dump {form}"));
+        run.ends(0, "report() -> Unit");
+        run.out.contains("Let(idle,")
+    };
+    assert_eq!([hashes("lowered"), hashes("optimised")], [true, false]);
+}
+
+#[test]
+fn a_rejected_program_is_not_lowered() {
+    let run = Folder::with(leaky()).owl("check main.owl --dump lowered");
+    assert_eq!(run.out, "");
+    run.ends(1, "error[leak]");
 }
 
 #[test]
