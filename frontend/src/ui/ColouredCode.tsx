@@ -8,18 +8,18 @@ import shell from "highlight.js/lib/languages/shell";
 import yaml from "highlight.js/lib/languages/yaml";
 import { createLowlight } from "lowlight";
 import type { ReactNode } from "react";
-import { owlTokens } from "../editor/owlLanguage";
+import { owlWords } from "../editor/owlWords";
 
 /** The editor's own words, so that a program looks the same in both. */
 const owl = (): Language => ({
   keywords: {
     $pattern: /[A-Za-z_][\w'?]*/,
-    keyword: owlTokens.keywords,
-    proof: owlTokens.proofSteps,
-    hole: owlTokens.holes,
-    type: owlTokens.types,
-    primitive: owlTokens.primitives,
-    literal: owlTokens.constants,
+    keyword: owlWords.keywords,
+    proof: owlWords.proofSteps,
+    hole: owlWords.holes,
+    type: owlWords.types,
+    primitive: owlWords.primitives,
+    literal: owlWords.constants,
   } as Language["keywords"],
   contains: [
     { scope: "comment", begin: /\/\/.*/ },

@@ -173,8 +173,9 @@ impl<'a> Printer<'a> {
             ValueKind::Bytes { ref bytes } => literal(bytes),
             ValueKind::Length { constant } => format!("|{}|", constant.spelling()),
             ValueKind::Get { name } => self.call("get", &[name]),
-            ValueKind::GetVk { name } => self.call("get_vk", &[name]),
-            ValueKind::GetEncPk { name } => self.call("get_encpk", &[name]),
+            ValueKind::GetPublicKey { kind, name } => {
+                self.call(kind.description().getter.unwrap_or_default(), &[name])
+            }
             ValueKind::Payload { of } => self.call("payload", &[of]),
             ValueKind::Gkdf { ref slice, inputs } => {
                 self.call(&format!("gkdf<{}>", row(slice)), &inputs.all())
@@ -193,7 +194,7 @@ impl<'a> Printer<'a> {
             _ => String::new(),
         };
         match func {
-            Func::Builtin(builtin) => spelling(builtin).to_owned(),
+            Func::Builtin(builtin) => builtin.description().word.to_owned(),
             Func::Some => "Some".to_owned(),
             Func::None => "None".to_owned(),
             Func::Uninterpreted(id) | Func::Construct(id) => self.path(id).to_owned(),
@@ -275,8 +276,9 @@ impl<'a> Printer<'a> {
                 )
             }
             PropKind::InOdh { inputs, .. } => self.call("in_odh", &inputs.all()),
-            PropKind::HonestPkEnc { key, ciphertext } => {
-                format!("honest_pk_enc<{}>({})", self.show(key), self.show(ciphertext))
+            PropKind::Honest { kind, key, ciphertext } => {
+                let word = kind.description().honest.unwrap_or_default();
+                format!("{word}<{}>({})", self.show(key), self.show(ciphertext))
             }
             PropKind::Constant { value } => self.call("constant", &[value]),
             PropKind::Drawn { name } => self.call("random", &[name]),
@@ -372,11 +374,14 @@ fn literal(bytes: &[u8]) -> String {
 }
 
 fn infix(func: Func) -> Option<&'static str> {
-    use Builtin::{And, BothFacts, Concat, Mult, Plus};
-    let Func::Builtin(builtin @ (And | BothFacts | Plus | Mult | Concat)) = func else {
-        return None;
-    };
-    Some(spelling(builtin))
+    match func {
+        Func::Builtin(Builtin::And) => Some("&&"),
+        Func::Builtin(Builtin::BothFacts) => Some("&&&"),
+        Func::Builtin(Builtin::Plus) => Some("+"),
+        Func::Builtin(Builtin::Mult) => Some("*"),
+        Func::Builtin(Builtin::Concat) => Some("++"),
+        _ => None,
+    }
 }
 
 fn stem(sort: Sort) -> &'static str {
@@ -391,30 +396,4 @@ fn row(slice: &Slice) -> String {
         _ => kind.length().spelling().to_owned(),
     };
     format!("{}; {}", slice.kinds.iter().map(kind).collect::<Vec<_>>().join(" || "), slice.pick)
-}
-
-fn spelling(builtin: Builtin) -> &'static str {
-    match builtin {
-        Builtin::And => "&&",
-        Builtin::BothFacts => "&&&",
-        Builtin::Not => "!",
-        Builtin::Plus => "+",
-        Builtin::Mult => "*",
-        Builtin::Concat => "++",
-        Builtin::Zero => "zero",
-        Builtin::Xor => "xor",
-        Builtin::Crh => "crh",
-        Builtin::CipherLen => "cipherlen",
-        Builtin::PkCipherLen => "pk_cipherlen",
-        Builtin::Length => "length",
-        Builtin::Eq => "eq",
-        Builtin::CheckNonce => "checknonce",
-        Builtin::IsGroupElem => "is_group_elem",
-        Builtin::IsSome => "Some?",
-        Builtin::IsNone => "None?",
-        Builtin::Vk => "vk",
-        Builtin::EncPk => "enc_pk",
-        Builtin::DhPk => "dhpk",
-        Builtin::DhCombine => "dh_combine",
-    }
 }

@@ -340,7 +340,6 @@ fn only_a_tag_or_a_counter_is_too_short_for_a_name() {
     use owl_resolve::ir::LengthConstant::{self, Counter, Tag};
     use owl_resolve::suite::{Aead, Mac, Suite};
     let smallest = Suite { aead: Aead::Aes128Gcm, mac: Mac::Blake2s128, ..Suite::DEFAULT };
-    let short: Vec<_> =
-        LengthConstant::ALL.iter().map(|it| it.0).filter(|&it| smallest.size(it) < 16).collect();
+    let short: Vec<_> = LengthConstant::all().filter(|&it| smallest.size(it) < 16).collect();
     assert_eq!(short, [Tag, Counter]);
 }

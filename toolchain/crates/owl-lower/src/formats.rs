@@ -63,12 +63,18 @@ impl<'a> Declarations<'a> {
         Some(match &ty.kind {
             NameTypeKind::Dh => (KeyKind::Dh, LengthConstant::Dh),
             NameTypeKind::Nonce(length) => (KeyKind::Nonce, *length),
-            NameTypeKind::EncKey(_) | NameTypeKind::Aead { .. } => {
+            NameTypeKind::Key(owl_resolve::ir::KeyKind::Enc, _) | NameTypeKind::Aead { .. } => {
                 (KeyKind::Enc, LengthConstant::EncKey)
             }
-            NameTypeKind::MacKey(_) => (KeyKind::Mac, LengthConstant::MacKey),
-            NameTypeKind::PkeKey(_) => (KeyKind::Pke, LengthConstant::PkeSk),
-            NameTypeKind::SigKey(_) => (KeyKind::Sig, LengthConstant::SigKey),
+            NameTypeKind::Key(owl_resolve::ir::KeyKind::Mac, _) => {
+                (KeyKind::Mac, LengthConstant::MacKey)
+            }
+            NameTypeKind::Key(owl_resolve::ir::KeyKind::Pke, _) => {
+                (KeyKind::Pke, LengthConstant::PkeSk)
+            }
+            NameTypeKind::Key(owl_resolve::ir::KeyKind::Sig, _) => {
+                (KeyKind::Sig, LengthConstant::SigKey)
+            }
             NameTypeKind::Kdf(_) | NameTypeKind::DualKdf(_) => {
                 (KeyKind::Kdf, LengthConstant::KdfKey)
             }
@@ -116,9 +122,7 @@ impl<'a> Context<'a> {
             TypeKind::Name(name) => {
                 self.decls.name_length(name).map_or(Format::SECRET, |length| sized(true, length))
             }
-            TypeKind::Vk(_) => sized(false, LengthConstant::Vk),
-            TypeKind::EncPk(_) => sized(false, LengthConstant::PkePk),
-            TypeKind::DhPk(_) => sized(false, LengthConstant::Group),
+            TypeKind::PublicKey(kind, _) => sized(false, kind.description().length),
             TypeKind::SharedSecret(..) => sized(true, LengthConstant::Group),
             TypeKind::Refined { base: inner, .. } | TypeKind::Exists(_, inner) => {
                 self.format(inner)?

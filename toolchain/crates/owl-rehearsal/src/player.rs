@@ -256,9 +256,8 @@ impl<'a, 'p> Player<'a, 'p> {
             AtomicKind::Bytes(bytes) => Form::Bytes(bytes.clone()).leaf(),
             AtomicKind::Length(length) => Form::Length(*length).leaf(),
             AtomicKind::Get(name) => self.script.name(name),
-            AtomicKind::GetVk(name) => primitives::builtin(Builtin::Vk, &[self.script.name(name)]),
-            AtomicKind::GetEncPk(name) => {
-                primitives::builtin(Builtin::EncPk, &[self.script.name(name)])
+            AtomicKind::GetPublicKey(kind, name) => {
+                primitives::builtin(Builtin::PublicKey(*kind), &[self.script.name(name)])
             }
             AtomicKind::Gkdf(..) => Form::Unknown.leaf(),
             AtomicKind::Apply(function, args) => {

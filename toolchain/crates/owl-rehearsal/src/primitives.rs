@@ -1,6 +1,6 @@
 //! What the built-in functions and the cryptographic operations give on symbols.
 
-use owl_resolve::ir::{Builtin, LengthConstant, Operation};
+use owl_resolve::ir::{Builtin, LengthConstant, Operation, PlainOperation};
 
 use crate::value::Form::{self, Made};
 use crate::value::{Value, all};
@@ -32,9 +32,7 @@ pub fn builtin(builtin: Builtin, args: &[Value]) -> Value {
         Builtin::IsSome => is_variant(&args[0], &Form::Variant("Some".into())),
         Builtin::IsNone => is_variant(&args[0], &Form::Variant("None".into())),
         Builtin::Crh => Made("crh").of(args),
-        Builtin::Vk => Made("vk").of(args),
-        Builtin::EncPk => Made("enc_pk").of(args),
-        Builtin::DhPk => Made("dhpk").of(args),
+        Builtin::PublicKey(kind) => Made(kind.description().function.word).of(args),
         Builtin::DhCombine if args[0].form == Made("dhpk") => {
             let mut exponents = [args[0].parts[0].clone(), args[1].clone()];
             exponents.sort();
@@ -65,24 +63,29 @@ pub fn length(value: &Value) -> Value {
 
 /// `nonce` is what an encryption draws, or takes from its counter.
 pub fn operation(operation: &Operation, args: &[Value], nonce: Value) -> Value {
-    let key = || args[0].clone();
     let with = |last: Value| [args, &[last]].concat();
     match operation {
-        Operation::AEnc => Made("aenc").of(with(nonce)),
-        Operation::ADec => open(&args[1], "aenc", key(), &[]),
+        Operation::Plain(operation) => plain(*operation, args, nonce),
         Operation::AeadEnc { .. } => Made("st_aead_enc").of(with(nonce)),
-        Operation::AeadDec => open(&args[1], "st_aead_enc", key(), &args[2..]),
-        Operation::PkEnc => Made("pkenc").of(with(nonce)),
-        Operation::PkDec => open(&args[1], "pkenc", Made("enc_pk").of([key()]), &[]),
-        Operation::Mac => Made("mac").of(args),
-        Operation::MacVerify => given(args[2].equals(&Made("mac").of(&args[..2])), &args[1]),
-        Operation::Sign => Made("sign").of(args),
-        Operation::Verify if args[0].form == Made("vk") => given(
-            args[2].equals(&Made("sign").of([args[0].parts[0].clone(), args[1].clone()])),
-            &args[1],
-        ),
-        Operation::Verify => Form::Unknown.leaf(),
         Operation::Kdf { slice, .. } => Made("kdf").of(with(Form::Int(slice.pick as u64).leaf())),
+    }
+}
+
+fn plain(operation: PlainOperation, args: &[Value], nonce: Value) -> Value {
+    use PlainOperation::*;
+    let (made, key) = (Made(operation.description().word), args[0].clone());
+    match operation {
+        AEnc | PkEnc => made.of([args, &[nonce]].concat()),
+        Mac | Sign => made.of(args),
+        ADec => open(&args[1], "aenc", key, &[]),
+        AeadDec => open(&args[1], "st_aead_enc", key, &args[2..]),
+        PkDec => open(&args[1], "pkenc", Made("enc_pk").of([key]), &[]),
+        MacVerify => given(args[2].equals(&Made("mac").of(&args[..2])), &args[1]),
+        Verify if key.form == Made("vk") => {
+            let signature = Made("sign").of([key.parts[0].clone(), args[1].clone()]);
+            given(args[2].equals(&signature), &args[1])
+        }
+        Verify => Form::Unknown.leaf(),
     }
 }
 

@@ -12,7 +12,7 @@ mod project;
 pub mod suite;
 mod symbols;
 
-pub use elaborate::{Primitive, primitives};
+pub use elaborate::primitives;
 pub use files::{Disk, Files, Memory, Overlay, read_text, relative};
 pub use includes::include_candidates;
 pub use layout::{CRATE_SOURCES, LINE_MAP, is_project, visible};

@@ -1,5 +1,6 @@
 //! The choice of algorithms, and the sizes that follow from it.
 
+use owl_syntax::primitives::Size;
 use serde::{Deserialize, Serialize};
 
 use crate::ir::LengthConstant;
@@ -9,13 +10,17 @@ macro_rules! algorithms {
     ($($(#[$doc:meta])* $type:ident { $($case:ident = $spelling:literal),* })*) => {
         $($(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
-        pub enum $type { $(#[doc = concat!("`", $spelling, "`")] #[serde(rename = $spelling)] $case),* })*
+        pub enum $type {
+            $(#[doc = concat!("`", $spelling, "`")] #[serde(rename = $spelling)] $case),*
+        })*
     };
 }
 
 algorithms! {
     /// The cipher of `aenc` and `st_aead_enc`.
-    Aead { ChaCha20Poly1305 = "chacha20-poly1305", Aes128Gcm = "aes-128-gcm", Aes256Gcm = "aes-256-gcm" }
+    Aead {
+        ChaCha20Poly1305 = "chacha20-poly1305", Aes128Gcm = "aes-128-gcm", Aes256Gcm = "aes-256-gcm"
+    }
     /// A hash function, for `crh` or for the KDF.
     Hash { Sha256 = "sha256", Sha512 = "sha512", Blake2s = "blake2s" }
     /// The algorithm of `mac`.
@@ -67,22 +72,28 @@ impl Suite {
 
     /// The value of a length constant, in bytes.
     pub fn size(&self, constant: LengthConstant) -> u64 {
-        use LengthConstant::*;
-        match constant {
-            EncKey if self.aead == Aead::Aes128Gcm => 16,
-            MacKey if self.mac != Mac::Blake2s128 => 64,
-            Crh if self.hash == Hash::Sha512 => 64,
-            Nonce | EncKey | MacKey | KdfKey | SigKey | PkeSk | Dh | Crh | Group | Vk | PkePk => 32,
-            Signature => 64,
-            Tag => 1,
-            MacLen => match self.mac {
+        match constant.description().size {
+            Size::Bytes(bytes) => bytes,
+            Size::CipherKey => match self.aead {
+                Aead::Aes128Gcm => 16,
+                Aead::ChaCha20Poly1305 | Aead::Aes256Gcm => 32,
+            },
+            Size::MacKey => match self.mac {
+                Mac::HmacSha256 | Mac::HmacSha512 => 64,
+                Mac::Blake2s128 => 32,
+            },
+            Size::MacTag => match self.mac {
                 Mac::HmacSha256 => 32,
                 Mac::HmacSha512 => 64,
                 Mac::Blake2s128 => 16,
             },
-            Counter => match self.counter {
-                self::Counter::Little64 => 8,
-                self::Counter::Big96 => 12,
+            Size::Digest => match self.hash {
+                Hash::Sha256 | Hash::Blake2s => 32,
+                Hash::Sha512 => 64,
+            },
+            Size::Counter => match self.counter {
+                Counter::Little64 => 8,
+                Counter::Big96 => 12,
             },
         }
     }

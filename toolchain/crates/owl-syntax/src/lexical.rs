@@ -5,15 +5,18 @@ use std::ops::Range;
 
 use crate::ast::{DeclTag, Tag};
 
-/// The words that are never identifiers. No form uses `return`: it is here so that an error can say to leave it out.
+/// The words that are never identifiers. A new word cannot join them, since programs may use it.
+/// No form uses `return`: it is here so that an error can say to leave it out.
 #[rustfmt::skip]
 pub const RESERVED_WORDS: &[&str] = &[
-    "Const", "DH", "Data", "False", "Ghost", "Lemma", "Name", "Option", "PubName", "SecName", "True", "Unit", "aad",
-    "adec", "admit", "adv", "aenc", "assert", "assume", "bv", "call", "choose_bv", "choose_idx", "corr", "corr_case",
-    "crh_lemma", "debug", "def", "else", "enum", "exists", "false", "false_elim", "forall", "get", "ghost", "gkdf",
-    "idx", "if", "include", "is_constant_lemma", "let", "lookup", "mac", "mac_vrfy", "mackey", "module", "name",
-    "nonce", "pack", "pcase", "pkdec", "pkekey", "pkenc", "proof", "return", "sec", "sign", "sigkey", "st_aead",
-    "st_aead_dec", "st_aead_enc", "static", "strict", "table", "then", "to", "true", "type", "unpack", "vrfy", "write",
+    "Const", "DH", "Data", "False", "Ghost", "Lemma", "Name", "Option", "PubName", "SecName",
+    "True", "Unit", "aad", "adec", "admit", "adv", "aenc", "assert", "assume", "bv", "call",
+    "choose_bv", "choose_idx", "corr", "corr_case", "crh_lemma", "debug", "def", "else", "enum",
+    "exists", "false", "false_elim", "forall", "get", "ghost", "gkdf", "idx", "if", "include",
+    "is_constant_lemma", "let", "lookup", "mac", "mac_vrfy", "mackey", "module", "name", "nonce",
+    "pack", "pcase", "pkdec", "pkekey", "pkenc", "proof", "return", "sec", "sign", "sigkey",
+    "st_aead", "st_aead_dec", "st_aead_enc", "static", "strict", "table", "then", "to", "true",
+    "type", "unpack", "vrfy", "write",
 ];
 
 /// The keywords that start a declaration. Not all of them are reserved.

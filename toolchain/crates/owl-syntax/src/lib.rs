@@ -10,6 +10,7 @@ mod lexical;
 pub mod limits;
 mod messages;
 mod parser;
+pub mod primitives;
 mod recovery;
 mod traps;
 mod tree;

@@ -5,6 +5,7 @@ use owl_diagnostics::{Code, Diagnostic, Fix, closest};
 use crate::ast::{LemmaTag, OperationTag, PrefixTag, Tag};
 use crate::lexical::{self, is_line_end};
 use crate::parser::{Expected, Failure, Parser};
+use crate::primitives::PlainOperation;
 use crate::recovery::rough_token;
 use crate::{DECLARATION_WORDS, RESERVED_WORDS};
 
@@ -88,8 +89,9 @@ fn quote(found: &str) -> String {
 
 fn help(expected: Expected, found: &str, before: &str) -> Option<String> {
     use Expected::{Closer, Declaration, Expression, Identifier, Token, Value};
-    let is_operation =
-        OperationTag::KEYWORDS.contains(&found) || LemmaTag::KEYWORDS.contains(&found);
+    let is_operation = PlainOperation::all().any(|plain| plain.description().word == found)
+        || OperationTag::KEYWORDS.contains(&found)
+        || LemmaTag::KEYWORDS.contains(&found);
     let has_effect = is_operation || matches!(found, "call" | "lookup" | "if" | "let");
     let starts_step = has_effect
         || PrefixTag::KEYWORDS.contains(&found)

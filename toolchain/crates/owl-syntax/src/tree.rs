@@ -5,6 +5,7 @@ use std::ops::Range;
 use owl_diagnostics::{FileId, Span};
 
 use crate::ast::*;
+use crate::primitives::{KeyKind, PlainOperation, PublicKey};
 
 /// What a node is. But for tokens and skipped text, each kind has a view of the same name in
 /// [`crate::ast`].
@@ -26,6 +27,9 @@ pub enum Kind {
     Sort(SortTag),
     Strictness(StrictnessTag),
     Side(SideTag),
+    KeyWord(KeyKind),
+    PublicKeyWord(PublicKey),
+    OperationWord(PlainOperation),
 
     File,
     Error,

@@ -47,9 +47,7 @@ impl Holdings {
     fn add_operand(&mut self, scope: Scope, operand: &Atomic) {
         match &operand.kind {
             AtomicKind::Get(name) => self.names.extend(written_base(scope, name)),
-            AtomicKind::GetVk(name) | AtomicKind::GetEncPk(name) => {
-                self.public_keys.extend(written_base(scope, name))
-            }
+            AtomicKind::GetPublicKey(_, name) => self.public_keys.extend(written_base(scope, name)),
             AtomicKind::Apply(function, args) => {
                 let mut args_that_run = args.iter().collect();
                 match function {
@@ -73,9 +71,7 @@ impl Holdings {
             let Term::Value(value) = term else { return false };
             match *value.kind() {
                 ValueKind::Get { name } => self.names.extend(base(scope, name)),
-                ValueKind::GetVk { name } | ValueKind::GetEncPk { name } => {
-                    self.public_keys.extend(base(scope, name))
-                }
+                ValueKind::GetPublicKey { name, .. } => self.public_keys.extend(base(scope, name)),
                 _ => {}
             }
             matches!(value.kind(), ValueKind::Apply { .. })

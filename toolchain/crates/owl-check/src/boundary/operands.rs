@@ -146,7 +146,7 @@ impl<'a> Operands<'a> {
             return None;
         }
         let derived =
-            self.own_name(name).map(|key| Operand::Apply(kind.description().function, vec![key]));
+            self.own_name(name).map(|key| Operand::Apply(Builtin::PublicKey(kind), vec![key]));
         let configured = || {
             let holdings = self.party?.1;
             self.key(name)
@@ -173,8 +173,7 @@ impl<'a> Operands<'a> {
             ValueKind::Int { value } => Some(Operand::Int(value)),
             ValueKind::Length { constant } => Some(Operand::Size(constant)),
             ValueKind::Get { name } => self.own_name(name),
-            ValueKind::GetVk { name } => self.public_key(name, PublicKey::Vk),
-            ValueKind::GetEncPk { name } => self.public_key(name, PublicKey::EncPk),
+            ValueKind::GetPublicKey { kind, name } => self.public_key(name, kind),
             ValueKind::Apply { func: Func::Builtin(builtin), ref args, .. } => {
                 self.computed(builtin, args)
             }
@@ -200,13 +199,16 @@ impl<'a> Operands<'a> {
 
     /// Integers and strings are kept apart, so that nothing rests on how an integer is encoded.
     fn computed(&mut self, builtin: Builtin, args: &[Value]) -> Option<Operand> {
-        use Builtin::*;
+        use Builtin::{And, CipherLen, Concat, Crh, Eq, IsGroupElem, IsNone, IsSome};
+        use Builtin::{Length, Mult, Not, PkCipherLen, Plus, Zero};
         let takes_integers = match (builtin, args) {
             (Zero, _) => return Some(Operand::Int(0)),
             (IsNone, &[subject]) => return self.is_case(subject, None, 0),
             (IsSome, &[subject]) => return self.is_case(subject, None, 1),
             (Eq, &[left, right]) => return self.equality(left, right),
-            (DhPk, &[key]) => return self.public_key(key.as_get()?, PublicKey::DhPk),
+            (Builtin::PublicKey(kind @ PublicKey::DhPk), &[key]) => {
+                return self.public_key(key.as_get()?, kind);
+            }
             (Plus | Mult | CipherLen | PkCipherLen, _) => true,
             (And | Not | Concat | Crh | Length | IsGroupElem, _) => false,
             _ => return None,

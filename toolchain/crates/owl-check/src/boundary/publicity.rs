@@ -4,7 +4,7 @@
 use owl_resolve::ir::Builtin;
 
 use super::operands::Operands;
-use crate::term::{Func, Label, Sorted, Term, Type, TypeKind, Value, ValueKind};
+use crate::term::{Func, Label, PublicKey, Sorted, Term, Type, TypeKind, Value, ValueKind};
 
 impl Operands<'_> {
     /// Each side is public or a whole name, as in `checknonce`. Both must be values that a crate
@@ -14,14 +14,16 @@ impl Operands<'_> {
     }
 
     pub fn is_public(&self, value: Value) -> bool {
-        use Builtin::{DhPk, IsNone, IsSome, Length};
+        use Builtin::{IsNone, IsSome, Length};
         if let Some((_, ty)) = self.place(value) {
             return self.is_public_type(ty);
         }
         match value.kind() {
             ValueKind::Get { name } => self.is_given_up(*name),
             ValueKind::Apply {
-                func: Func::Builtin(DhPk | IsNone | IsSome) | Func::IsVariant(..),
+                func:
+                    Func::Builtin(Builtin::PublicKey(PublicKey::DhPk) | IsNone | IsSome)
+                    | Func::IsVariant(..),
                 ..
             } => true,
             ValueKind::Apply { func: Func::Builtin(Length), args, .. } => {

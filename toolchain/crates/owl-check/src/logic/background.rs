@@ -18,7 +18,7 @@ const MOST_PIECES: usize = 64;
 /// The sorts and fixed symbols, and what is known of the sizes.
 pub fn signature() -> String {
     let mut text = include_str!("theories/signature.smt2").to_owned();
-    for (length, _) in LengthConstant::ALL {
+    for length in LengthConstant::all() {
         let least = if length == LengthConstant::Nonce { 32 } else { 1 };
         let _ = writeln!(text, "(declare-const {0} Int)(assert (>= {0} {least}))", size(length));
     }
@@ -136,9 +136,7 @@ impl Theory {
                 ValueKind::Apply { func: Func::Variant(..) | Func::IsVariant(..), .. } => {
                     &[Self::Tags]
                 }
-                ValueKind::Get { .. } | ValueKind::GetVk { .. } | ValueKind::GetEncPk { .. } => {
-                    &[Self::Names]
-                }
+                ValueKind::Get { .. } | ValueKind::GetPublicKey { .. } => &[Self::Names],
                 _ => &[],
             },
             Term::Prop(prop) if matches!(prop.kind(), PropKind::Flows { target, .. } if !target.is_adv()) => {
@@ -158,15 +156,16 @@ impl Theory {
 
     fn behind_builtin(builtin: Builtin) -> &'static [Theory] {
         use Builtin::*;
+        use owl_resolve::ir::PublicKey::DhPk;
         match builtin {
             And | Eq => &[Self::Booleans],
             Concat => &[Self::Concatenation],
             Xor => &[Self::Xor],
             Crh => &[Self::Hash],
             IsSome | IsNone => &[Self::Tags],
-            IsGroupElem | DhPk | DhCombine => &[Self::Groups],
+            IsGroupElem | PublicKey(DhPk) | DhCombine => &[Self::Groups],
             BothFacts | Not | Plus | Mult | Zero | CipherLen | PkCipherLen | Length
-            | CheckNonce | Vk | EncPk => &[],
+            | CheckNonce | PublicKey(_) => &[],
         }
     }
 }

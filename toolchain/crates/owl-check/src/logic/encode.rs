@@ -189,11 +189,8 @@ impl Encoder<'_> {
                 }
                 _ => format!("(val {})", this.name(name)),
             },
-            ValueKind::GetVk { name } => {
-                this.application(Func::Builtin(Builtin::Vk), &[name.value()])
-            }
-            ValueKind::GetEncPk { name } => {
-                this.application(Func::Builtin(Builtin::EncPk), &[name.value()])
+            ValueKind::GetPublicKey { kind, name } => {
+                this.application(Func::Builtin(Builtin::PublicKey(kind)), &[name.value()])
             }
             ValueKind::Gkdf { ref slice, inputs } => {
                 this.function(&format!("kdf/{}", slice_key(slice)), "B", &inputs.all())
@@ -216,7 +213,7 @@ impl Encoder<'_> {
             Func::Builtin(Builtin::Crh) => return self.values("crh", args),
             Func::Builtin(Builtin::Eq) => return self.values("equal", args),
             Func::Builtin(Builtin::IsGroupElem) => return self.values("elem", args),
-            Func::Builtin(Builtin::DhPk) => return self.values("dhpk", args),
+            Func::Builtin(Builtin::PublicKey(PublicKey::DhPk)) => return self.values("dhpk", args),
             Func::Builtin(Builtin::DhCombine) => return self.values("pow", args),
             Func::Builtin(Builtin::IsNone) => return self.values("test 0", args),
             Func::Builtin(Builtin::IsSome) => return self.values("test 1", args),
@@ -227,6 +224,7 @@ impl Encoder<'_> {
                 let payload = args.first().copied().unwrap_or_else(Value::unit);
                 return self.values(&format!("tagged {}", self.scope.tag(id, variant)), &[payload]);
             }
+            Func::Builtin(Builtin::PublicKey(kind)) => format!("public-{kind:?}"),
             Func::Builtin(builtin) => format!("builtin-{builtin:?}"),
             Func::Some => "some".to_owned(),
             Func::None => "none".to_owned(),
@@ -331,7 +329,7 @@ impl Encoder<'_> {
             PropKind::InOdh { module, inputs } => {
                 this.function(&format!("odh{}", module.0), "Bool", &inputs.all())
             }
-            PropKind::HonestPkEnc { key, ciphertext } => {
+            PropKind::Honest { key, ciphertext, .. } => {
                 apply("honest", &[this.name(key), this.value(ciphertext)])
             }
             PropKind::Constant { value } => this.values("constant", &[value]),

@@ -105,7 +105,8 @@ impl Trial<'_> {
                 Value::gkdf(&slice, [(); 3].map(|()| self.value(depth - 1)).into())
             }
             6 => {
-                let unary = self.rng.choice([Crh, Length, DhPk, IsGroupElem, IsSome]).unwrap();
+                let dhpk = PublicKey(crate::term::PublicKey::DhPk);
+                let unary = self.rng.choice([Crh, Length, dhpk, IsGroupElem, IsSome]).unwrap();
                 Value::builtin(unary, &[self.value(depth - 1)])
             }
             _ => {

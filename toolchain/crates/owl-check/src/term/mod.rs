@@ -8,7 +8,6 @@
 mod binders;
 mod fields;
 mod intern;
-mod keys;
 mod labels;
 mod names;
 mod props;
@@ -19,8 +18,8 @@ mod walk;
 
 pub use binders::{Bind, Variable};
 pub use fields::{Field, List};
-pub use keys::{KeyKind, Keyword, PublicKey, is_short};
 pub use names::{Case, KdfInputs, KeyPosition, Output, Table};
+pub use owl_resolve::ir::{KeyKind, Keyword, PublicKey};
 pub use sorts::*;
-pub use values::{Func, IndexSort, Params, slice_length};
+pub use values::{Func, IndexSort, Params, is_short, slice_length};
 pub use walk::Sorted;

@@ -54,7 +54,7 @@ impl Name {
 
     /// The value of its public half.
     pub fn public_key(self, kind: PublicKey) -> Value {
-        Value::builtin(kind.description().function, &[self.value()])
+        Value::builtin(Builtin::PublicKey(kind), &[self.value()])
     }
 
     /// The Diffie-Hellman secret of two names.

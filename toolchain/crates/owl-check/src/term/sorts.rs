@@ -33,8 +33,8 @@ sorts! {
         /// `|nonce|`
         Length { constant: LengthConstant } = 8,
         Get { name: Name } = 9,
-        GetVk { name: Name } = 10,
-        GetEncPk { name: Name } = 11,
+        /// `get_vk(n)` and the like.
+        GetPublicKey { kind: PublicKey, name: Name } = 10,
         /// One slice of the KDF's output, as plain bytes.
         Gkdf { slice: Arc<Slice>, inputs: KdfInputs } = 12,
         Apply { func: Func, params: Params, args: Box<[Value]> } = 13,
@@ -99,7 +99,8 @@ sorts! {
         Predicate { id: MemberId, indices: List<Index>, args: List<Value> } = 45,
         /// A case of one of this module's `odh` declarations applies to the inputs.
         InOdh { module: BodyId, inputs: KdfInputs } = 46,
-        HonestPkEnc { key: Name, ciphertext: Value } = 47,
+        /// An honest party made the ciphertext for the key, as in `honest_pk_enc`.
+        Honest { kind: KeyKind, key: Name, ciphertext: Value } = 47,
         /// The value depends on no name.
         Constant { value: Value } = 48,
         /// The name is random, as a derived name is once a secret key has made it.
@@ -126,8 +127,8 @@ sorts! {
         Const { bytes: Value } = 59,
         Option { payload: Type } = 60,
         Name { name: Name } = 61,
-        /// `vk(n)`, `encpk(n)` or `dhpk(n)`
-        PublicKey { kind: PublicKey, name: Name },
+        /// `vk(n)`, `dhpk(n)` and the like.
+        PublicKey { kind: PublicKey, name: Name } = 62,
         SharedSecret { first: Name, second: Name } = 65,
         /// `fact` is bound over the value.
         Refined { base: Type, fact: Bind<Prop> } = 66,

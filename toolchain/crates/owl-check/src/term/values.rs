@@ -6,7 +6,7 @@ use owl_resolve::ir::{Builtin, LengthConstant, MemberId, Slice};
 
 use super::fields::{Edit, Field, Reader, read_list};
 use super::intern::constant;
-use super::{Index, IndexKind, KdfInputs, Name, Prop, PropKind, Type, Value, ValueKind};
+use super::{Index, IndexKind, KdfInputs, Name, Prop, PropKind, PublicKey, Type, Value, ValueKind};
 
 /// What an index variable counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -194,8 +194,14 @@ impl Value {
 
     /// The exponent, if this is `dhpk(exponent)`.
     pub fn as_dh_public_key(self) -> Option<Value> {
-        self.as_call(Builtin::DhPk).map(|[exponent]| exponent)
+        self.as_call(Builtin::PublicKey(PublicKey::DhPk)).map(|[exponent]| exponent)
     }
+}
+
+/// Too short to be unguessable. Every other length that a name can have is 16 bytes or more, in
+/// every suite.
+pub fn is_short(length: LengthConstant) -> bool {
+    matches!(length, LengthConstant::Tag | LengthConstant::Counter)
 }
 
 /// The length of the chosen output.

@@ -2,7 +2,7 @@
 
 use owl_resolve::ir::{
     Atomic, AtomicKind, Builtin, DeclKind, Function, IndexArg, IndexRole, LengthConstant, MemberId,
-    Type,
+    PublicKey, Type,
 };
 
 use super::{Body, Bounds, Scope, Value};
@@ -53,9 +53,7 @@ impl<'a> Body<'_, 'a> {
             AtomicKind::Bytes(bytes) => Value::literal(bytes.clone()),
             AtomicKind::Length(constant) => int(self.cx.unit.suite.size(*constant)),
             AtomicKind::Get(name) => self.get(name, Effect::Name)?,
-            AtomicKind::GetVk(name) | AtomicKind::GetEncPk(name) => {
-                self.get(name, Effect::PublicKey)?
-            }
+            AtomicKind::GetPublicKey(_, name) => self.get(name, Effect::PublicKey)?,
             AtomicKind::Apply(function, operands) => self.apply(function, operands)?,
         };
         Ok(self.with_evidence(atomic.id, value))
@@ -392,9 +390,15 @@ impl<'a> Body<'_, 'a> {
                 Ok(Value::new(Primitive::Xor.of([a.term, b.term]), format).within(bounds))
             }
             Builtin::Crh => self.digest(Primitive::Hash, operands, LengthConstant::Crh),
-            Builtin::Vk => self.digest(Primitive::VerifyingKey, operands, LengthConstant::Vk),
-            Builtin::EncPk => self.digest(Primitive::DhPublic, operands, LengthConstant::PkePk),
-            Builtin::DhPk => self.digest(Primitive::DhPublic, operands, LengthConstant::Group),
+            Builtin::PublicKey(PublicKey::Vk) => {
+                self.digest(Primitive::VerifyingKey, operands, LengthConstant::Vk)
+            }
+            Builtin::PublicKey(PublicKey::EncPk) => {
+                self.digest(Primitive::DhPublic, operands, LengthConstant::PkePk)
+            }
+            Builtin::PublicKey(PublicKey::DhPk) => {
+                self.digest(Primitive::DhPublic, operands, LengthConstant::Group)
+            }
             Builtin::IsGroupElem => {
                 self.digest(Primitive::IsGroupElement, operands, LengthConstant::Tag)
             }

@@ -1,6 +1,6 @@
 //! Expressions: binding, branching, and the erasure of proof steps.
 
-use owl_resolve::ir::{Atomic, Expr, ExprKind, Operation};
+use owl_resolve::ir::{Atomic, Expr, ExprKind, Operation, PlainOperation};
 
 use super::{Body, Bounds, Value};
 use crate::Lowering;
@@ -48,7 +48,10 @@ fn contains(expr: &Expr, wanted: &impl Fn(&ExprKind) -> bool) -> bool {
 
 pub(crate) fn uses_random_nonces(expr: &Expr) -> bool {
     contains(expr, &|kind| {
-        matches!(kind, ExprKind::Operation(Operation::AEnc | Operation::ADec, _))
+        matches!(
+            kind,
+            ExprKind::Operation(Operation::Plain(PlainOperation::AEnc | PlainOperation::ADec), _)
+        )
     })
 }
 

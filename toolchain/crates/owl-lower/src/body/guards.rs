@@ -2,7 +2,7 @@
 //! and slots.
 
 use owl_check::boundary::{self, EntryPoint, Key, Operand};
-use owl_resolve::ir::{Builtin, Def, MemberId, Signature, Var};
+use owl_resolve::ir::{Builtin, Def, MemberId, PublicKey, Signature, Var};
 
 use super::Body;
 use crate::ir::{
@@ -266,8 +266,8 @@ impl<'a> Body<'_, 'a> {
             }
             Builtin::Crh => node("Digest", under(Primitive::Hash)),
             Builtin::IsGroupElem => node("IsElement", under(Primitive::IsGroupElement)),
-            Builtin::DhPk | Builtin::EncPk => node("DhPublic", operands),
-            Builtin::Vk => node("VerifyingKey", operands),
+            Builtin::PublicKey(PublicKey::DhPk | PublicKey::EncPk) => node("DhPublic", operands),
+            Builtin::PublicKey(PublicKey::Vk) => node("VerifyingKey", operands),
             _ => {
                 return not_supported(self.span, "a crate cannot compute this before the def runs");
             }

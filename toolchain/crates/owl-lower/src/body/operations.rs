@@ -2,7 +2,7 @@
 //! result is secret unless it is an operand that was public already.
 
 use owl_diagnostics::{Code, Diagnostic};
-use owl_resolve::ir::{Atomic, Counter, Kind, LengthConstant, Operation, Pattern};
+use owl_resolve::ir::{Atomic, Counter, Kind, LengthConstant, Operation, Pattern, PlainOperation};
 
 use super::{Body, Bounds, Value};
 use crate::ir::{Effect, Format, Primitive, Term};
@@ -26,20 +26,20 @@ impl<'a> Body<'_, 'a> {
         let suite = self.cx.unit.suite;
         let secret = |term, size| Value::new(term, Format::sized(true, suite.size(size)));
         Ok(match operation {
-            Operation::AEnc => {
+            Operation::Plain(PlainOperation::AEnc) => {
                 self.randomised(Primitive::Encrypt, LengthConstant::EncKey, AEAD_NONCE, operands)?
             }
-            Operation::PkEnc => {
+            Operation::Plain(PlainOperation::PkEnc) => {
                 self.randomised(Primitive::PkEncrypt, LengthConstant::PkePk, PKE_COINS, operands)?
             }
             Operation::AeadEnc { counter, pattern } => self.seal(counter, pattern, operands)?,
-            Operation::ADec => self
+            Operation::Plain(PlainOperation::ADec) => self
                 .strings::<2>(operands)
                 .map(|operands| self.open(Effect::Decrypt, terms(operands)))?,
-            Operation::PkDec => self
+            Operation::Plain(PlainOperation::PkDec) => self
                 .strings::<2>(operands)
                 .map(|operands| self.open(Effect::PkDecrypt, terms(operands)))?,
-            Operation::AeadDec => {
+            Operation::Plain(PlainOperation::AeadDec) => {
                 let [key, mut sealed, mut aad, nonce] = self.strings(operands)?;
                 if self.padding() > 0 {
                     let padded = self.settled("ciphertext", sealed);
@@ -50,16 +50,20 @@ impl<'a> Body<'_, 'a> {
                     body.open(Effect::Unseal, terms([key, nonce, aad, sealed]))
                 })?
             }
-            Operation::Mac => secret(
+            Operation::Plain(PlainOperation::Mac) => secret(
                 Primitive::Mac.of(terms(self.keyed::<2>(LengthConstant::MacKey, operands)?)),
                 LengthConstant::MacLen,
             ),
-            Operation::Sign => secret(
+            Operation::Plain(PlainOperation::Sign) => secret(
                 Primitive::Sign.of(terms(self.keyed::<2>(LengthConstant::SigKey, operands)?)),
                 LengthConstant::Signature,
             ),
-            Operation::MacVerify => self.check(Effect::CheckMac, operands)?,
-            Operation::Verify => self.check(Effect::CheckSignature, operands)?,
+            Operation::Plain(PlainOperation::MacVerify) => {
+                self.check(Effect::CheckMac, operands)?
+            }
+            Operation::Plain(PlainOperation::Verify) => {
+                self.check(Effect::CheckSignature, operands)?
+            }
             Operation::Kdf { slice: row, .. } => {
                 let size =
                     |kinds: &[Kind]| kinds.iter().map(|kind| suite.size(kind.length())).sum();

@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 
 use owl_diagnostics::Span;
 use owl_resolve::SymbolKind::{self, *};
-use owl_resolve::ir::LengthConstant;
-use owl_syntax::ast::{DeclTag, ModuleTag, NameTypeTag, PropTag, StepTag, TypeTag};
+use owl_resolve::ir::{KeyKind, Keyword, LengthConstant, PublicKey};
+use owl_syntax::ast::{
+    AtomicTag, DeclTag, ModuleTag, NameTypeTag, PrefixTag, PropTag, StepTag, StrictnessTag, Tag,
+    TypeTag,
+};
 use owl_syntax::{DECLARATION_WORDS, Kind, Node, is_identifier_char};
 use serde_json::{Value, json};
 
@@ -14,15 +17,33 @@ use super::{Query, one_line, primitive_signature, primitives};
 
 const PLACEHOLDER: &str = "placeholder";
 
-const TYPE_WORDS: &str = "Unit Ghost Bool Data Const Option Lemma Name SecName PubName if sec \
-                          exists vk dhpk encpk shared_secret";
-const NAME_TYPE_WORDS: &str =
-    "nonce DH enckey mackey pkekey sigkey st_aead kdf dualkdf strict public";
-const PHRASE_WORDS: &str = "let in if then else case as otherwise parse input output to endpoint \
-                            call guard get get_vk get_encpk get_counter inc_counter lookup write \
-                            pack unpack true false corr_case pcase nameOf when false_elim assert \
-                            assume admit ghost proof forall exists choose_idx choose_bv debug \
-                            gkdf sec corr happened True False adv requires";
+/// Those that start no form of their own.
+const CONNECTING_WORDS: &str =
+    "in then else as otherwise to endpoint nameOf when ghost debug adv requires";
+
+fn type_words() -> Vec<&'static str> {
+    let of_keys = PublicKey::all().map(|kind| kind.description().spelling);
+    keywords::<TypeTag>().chain(of_keys).collect()
+}
+
+fn name_type_words() -> Vec<&'static str> {
+    Keyword::all().map(Keyword::spelling).chain(keywords::<StrictnessTag>()).collect()
+}
+
+/// The words of expressions and propositions, but for the functions and operations.
+fn phrase_words() -> Vec<&'static str> {
+    (keywords::<PrefixTag>().chain(keywords::<StepTag>()))
+        .chain(keywords::<AtomicTag>().chain(keywords::<PropTag>()))
+        .chain(PublicKey::all().filter_map(|kind| kind.description().getter))
+        .chain(KeyKind::all().filter_map(|kind| kind.description().honest))
+        .chain(CONNECTING_WORDS.split_whitespace())
+        .collect()
+}
+
+/// Those that are words, and not brackets.
+fn keywords<T: Tag>() -> impl Iterator<Item = &'static str> {
+    T::KEYWORDS.iter().copied().filter(|word| word.starts_with(char::is_alphabetic))
+}
 
 /// What may stand at the cursor.
 struct Wanted {
@@ -45,9 +66,13 @@ fn wanted_by(holder: Kind, is_path: bool) -> Option<Wanted> {
         Kind::Locality => Some(only(&[Locality, Module], "")),
         Kind::NameExpr(_) => Some(only(&[Name, Module], "KDF")),
         Kind::Type(TypeTag::Refined) => None,
-        Kind::Type(_) | Kind::Label(_) => Some(only(&[Type, Struct, Enum, Module], TYPE_WORDS)),
+        Kind::Type(_) | Kind::Label(_) => {
+            Some(Wanted { words: type_words(), ..only(&[Type, Struct, Enum, Module], "") })
+        }
         Kind::NameType(NameTypeTag::Aead) => Some(only(&[Counter], "")),
-        Kind::NameType(_) | Kind::RowKind(_) => Some(only(&[NameType, Module], NAME_TYPE_WORDS)),
+        Kind::NameType(_) | Kind::RowKind(_) => {
+            Some(Wanted { words: name_type_words(), ..only(&[NameType, Module], "") })
+        }
         Kind::Module(_) => Some(only(&[Module], "functor")),
         Kind::Arm => Some(only(&[Variant], "Some None")),
         Kind::Selector(_) => Some(only(&[Odh], "")),
@@ -89,7 +114,7 @@ fn wanted_by(holder: Kind, is_path: bool) -> Option<Wanted> {
         | Kind::Connective(_)
         | Kind::Sort(_)
         | Kind::Strictness(_) => None,
-        Kind::Side(_) => None,
+        Kind::Side(_) | Kind::KeyWord(_) | Kind::PublicKeyWord(_) | Kind::OperationWord(_) => None,
     }
 }
 
@@ -111,18 +136,22 @@ fn wanted(path: &[&Node], before: &str) -> Wanted {
     if let Some(wanted) = wanted_by(holder, path.iter().any(|node| node.kind == Kind::Path)) {
         wanted
     } else if before.ends_with('|') {
-        Wanted { words: LengthConstant::ALL.map(|(_, word)| word).into(), ..only(&[], "") }
+        Wanted {
+            words: LengthConstant::all().map(LengthConstant::spelling).collect(),
+            ..only(&[], "")
+        }
     } else if holder != Kind::Error {
         Wanted {
             values: true,
-            ..only(&[Function, Struct, Field, Variant, Predicate, Module], PHRASE_WORDS)
+            words: phrase_words(),
+            members: &[Function, Struct, Field, Variant, Predicate, Module],
         }
     } else if starts_line && !is_in_def {
         Wanted { words: DECLARATION_WORDS.into(), ..only(&[], "") }
     } else {
         Wanted {
             values: true,
-            words: [PHRASE_WORDS, TYPE_WORDS].into_iter().flat_map(str::split_whitespace).collect(),
+            words: [phrase_words(), type_words()].concat(),
             members: &[
                 Function, Struct, Field, Variant, Predicate, Module, Name, Type, Enum, Def,
                 Locality,

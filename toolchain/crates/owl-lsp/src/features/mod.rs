@@ -16,8 +16,9 @@ use std::sync::atomic::AtomicBool;
 use lsp_server::{ErrorCode, ResponseError};
 use owl_check::Options;
 use owl_diagnostics::{Code, Diagnostic, FileId, SourceFile, Span};
-use owl_resolve::{Primitive, Project, primitives};
+use owl_resolve::{Project, primitives};
 use owl_syntax::Node;
+use owl_syntax::primitives::Signature;
 use serde_json::{Value, json};
 
 use crate::progress::Progress;
@@ -150,7 +151,7 @@ fn mend_first(project: &Project, error: &Diagnostic) -> ResponseError {
     refused(format!("Mend the {kind} at {} first.", project.sources.place(error.span)))
 }
 
-fn primitive_signature(primitive: Primitive) -> String {
+fn primitive_signature(primitive: Signature) -> String {
     format!("{}({})", primitive.word, primitive.params.join(", "))
 }
 

@@ -1,7 +1,9 @@
 //! Recipes for values: made up from a type, or written by the user and checked against a format.
 
 use owl_lower::ir::{Format, KeyKind, Shape, TypeId};
-use owl_resolve::ir::{DeclKind, MemberId, NameBody, NameExpr, NameKind, Type, TypeKind};
+use owl_resolve::ir::{
+    DeclKind, MemberId, NameBody, NameExpr, NameKind, PublicKey, Type, TypeKind,
+};
 
 use super::Planner;
 use super::syntax::Expr;
@@ -84,8 +86,10 @@ impl<'a> Planner<'a> {
             TypeKind::Const(bytes) => Some(Recipe::Bytes(bytes.clone())),
             TypeKind::Bool(_) => Some(Recipe::Bytes(vec![1])),
             TypeKind::Name(name) => self.name(name),
-            TypeKind::Vk(name) => Some(public_half(KeyKind::Sig, self.name(name)?)),
-            TypeKind::DhPk(name) | TypeKind::EncPk(name) => {
+            TypeKind::PublicKey(PublicKey::Vk, name) => {
+                Some(public_half(KeyKind::Sig, self.name(name)?))
+            }
+            TypeKind::PublicKey(PublicKey::DhPk | PublicKey::EncPk, name) => {
                 Some(public_half(KeyKind::Dh, self.name(name)?))
             }
             TypeKind::SharedSecret(a, b) => {

@@ -6,7 +6,7 @@ use owl_syntax::ast::{self, AtomicForm, OperatorTag, ParamForm};
 use super::locals::VarSort;
 use super::member::Form;
 use super::scope::{Namespace, Target, suggest};
-use super::{BUILTINS, BuiltinFunction, Resolver};
+use super::{BuiltinFunction, Resolver};
 use crate::ir::{
     Atomic, AtomicKind, Builtin, Function, IndexArg, IndexRole, LengthConstant, MemberId, NameExpr,
     NameKind,
@@ -29,8 +29,9 @@ impl Resolver<'_> {
             AtomicForm::String(string) => AtomicKind::Bytes(self.string(string)),
             AtomicForm::Length(length) => AtomicKind::Length(self.length_token(length)),
             AtomicForm::Get { name } => AtomicKind::Get(Box::new(self.name_expr(name))),
-            AtomicForm::GetVk { name } => AtomicKind::GetVk(self.key_pair(node, name)),
-            AtomicForm::GetEncPk { name } => AtomicKind::GetEncPk(self.key_pair(node, name)),
+            AtomicForm::GetPublicKey { word, name } => {
+                AtomicKind::GetPublicKey(word.row, self.key_pair(node, name))
+            }
             AtomicForm::Gkdf { slice, inputs } => {
                 AtomicKind::Gkdf(self.slice(slice), Box::new(self.triple(inputs)))
             }
@@ -134,18 +135,16 @@ impl Resolver<'_> {
     }
 
     pub(super) fn length_constant(&mut self, word: &str, span: Span) -> LengthConstant {
-        if let Some((constant, _)) =
-            LengthConstant::ALL.into_iter().find(|(_, spelling)| *spelling == word)
-        {
+        if let Some(constant) = LengthConstant::all().find(|it| it.spelling() == word) {
             return constant;
         }
-        let spellings = LengthConstant::ALL.map(|(_, spelling)| spelling);
+        let spellings = Vec::from_iter(LengthConstant::all().map(LengthConstant::spelling));
         let mut diagnostic = Diagnostic::error(
             Code::UnknownLength,
             span,
             format!("there is no length constant `|{word}|`"),
         );
-        if !suggest(&mut diagnostic, word, spellings) {
+        if !suggest(&mut diagnostic, word, spellings.iter().copied()) {
             diagnostic.help = Some(format!("the length constants are {}", spellings.join(", ")));
         }
         self.report(diagnostic);
@@ -159,14 +158,13 @@ impl Resolver<'_> {
         args: ast::Args,
     ) -> AtomicKind {
         let given = args.list.count();
-        let function =
-            match BUILTINS.iter().find(|(primitive, _)| primitive.word == self.text(&path)) {
-                Some((primitive, builtin)) => {
-                    self.check_arity(&path, primitive.params.len(), given);
-                    Some(self.builtin(*builtin, path, params))
-                }
-                None => self.declared_function(path, params, given),
-            };
+        let function = match BuiltinFunction::spelled(self.text(&path)) {
+            Some(builtin) => {
+                self.check_arity(&path, builtin.signature().params.len(), given);
+                Some(self.builtin(builtin, path, params))
+            }
+            None => self.declared_function(path, params, given),
+        };
         AtomicKind::Apply(function.unwrap_or(Function::Builtin(Builtin::Zero)), self.atomics(args))
     }
 

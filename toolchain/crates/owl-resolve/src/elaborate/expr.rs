@@ -6,8 +6,9 @@ use owl_syntax::ast::{
     self, DebugCommandForm, LemmaForm, List, OperationForm, PrefixForm, SelectorForm, SideTag,
     Statement, StepForm,
 };
+use owl_syntax::primitives::Signature;
 
-use super::builtins::{self, Primitive};
+use super::builtins;
 use super::locals::VarSort;
 use super::member::Form;
 use super::name::LARGEST_COUNT;
@@ -322,9 +323,9 @@ impl Resolver<'_> {
     }
 
     /// The arguments of the operation or lemma `node`.
-    fn operands(&mut self, node: &Node, primitive: Primitive, args: ast::Args) -> Vec<Atomic> {
+    fn operands(&mut self, node: &Node, signature: Signature, args: ast::Args) -> Vec<Atomic> {
         let args = self.atomics(args);
-        self.check_arity(node.first_leaf(), primitive.params.len(), args.len());
+        self.check_arity(node.first_leaf(), signature.params.len(), args.len());
         args
     }
 
@@ -340,28 +341,22 @@ impl Resolver<'_> {
     }
 
     fn operation(&mut self, node: ast::Operation) -> ExprKind {
-        let (operation, args) = match node.form() {
-            OperationForm::AEnc { args } => (Operation::AEnc, args),
-            OperationForm::ADec { args } => (Operation::ADec, args),
+        let (operation, signature, args) = match node.form() {
+            OperationForm::Plain { word, args } => {
+                (Operation::Plain(word.row), word.row.description(), args)
+            }
             OperationForm::AeadEnc { counter, indices, pattern, args } => {
                 let (counter, pattern) =
                     (self.counter(counter, indices), self.pattern(pattern, &node));
-                (Operation::AeadEnc { counter, pattern }, args)
+                (Operation::AeadEnc { counter, pattern }, builtins::AEAD_ENC, args)
             }
-            OperationForm::AeadDec { args } => (Operation::AeadDec, args),
-            OperationForm::PkEnc { args } => (Operation::PkEnc, args),
-            OperationForm::PkDec { args } => (Operation::PkDec, args),
-            OperationForm::Mac { args } => (Operation::Mac, args),
-            OperationForm::MacVerify { args } => (Operation::MacVerify, args),
-            OperationForm::Sign { args } => (Operation::Sign, args),
-            OperationForm::Verify { args } => (Operation::Verify, args),
             OperationForm::Kdf { salt, ikm, slice, args } => {
                 let [salt, ikm] = [salt, ikm]
                     .map(|list| list.iter().map(|selector| self.selector(selector)).collect());
-                (Operation::Kdf { salt, ikm, slice: self.slice(slice) }, args)
+                (Operation::Kdf { salt, ikm, slice: self.slice(slice) }, builtins::KDF, args)
             }
         };
-        ExprKind::Operation(operation, self.operands(&node, builtins::operation(node.tag()), args))
+        ExprKind::Operation(operation, self.operands(&node, signature, args))
     }
 
     fn selector(&mut self, node: ast::Selector) -> Selector {

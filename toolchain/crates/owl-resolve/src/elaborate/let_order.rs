@@ -61,8 +61,7 @@ fn has_state(operation: ast::Operation) -> bool {
     use OperationForm::*;
     match operation.form() {
         AeadEnc { .. } => true,
-        AEnc { .. } | ADec { .. } | AeadDec { .. } | PkEnc { .. } | PkDec { .. } => false,
-        Mac { .. } | MacVerify { .. } | Sign { .. } | Verify { .. } | Kdf { .. } => false,
+        Plain { .. } | Kdf { .. } => false,
     }
 }
 

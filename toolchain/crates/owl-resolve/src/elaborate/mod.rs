@@ -20,7 +20,7 @@ mod outline;
 mod phrase;
 mod scope;
 
-pub use builtins::{Primitive, primitives};
+pub use builtins::primitives;
 
 use std::collections::BTreeMap;
 
@@ -33,7 +33,7 @@ use rustc_hash::FxHashSet;
 use crate::includes::Expansion;
 use crate::ir::{BodyId, Item, Member, MemberId, Program};
 use crate::{Project, Symbols};
-use builtins::{BUILTINS, BuiltinFunction};
+use builtins::BuiltinFunction;
 use locals::Locals;
 use member::Facts;
 use module::{Functors, Mode};

@@ -84,10 +84,7 @@ impl Resolver<'_> {
             NameTypeForm::Group { inner } => return self.name_type(inner),
             NameTypeForm::Dh => NameTypeKind::Dh,
             NameTypeForm::Nonce { length } => NameTypeKind::Nonce(self.nonce_length(length)),
-            NameTypeForm::EncKey { payload } => NameTypeKind::EncKey(self.ty(payload)),
-            NameTypeForm::MacKey { payload } => NameTypeKind::MacKey(self.ty(payload)),
-            NameTypeForm::PkeKey { payload } => NameTypeKind::PkeKey(self.ty(payload)),
-            NameTypeForm::SigKey { payload } => NameTypeKind::SigKey(self.ty(payload)),
+            NameTypeForm::Key { word, payload } => NameTypeKind::Key(word.row, self.ty(payload)),
             NameTypeForm::Kdf { table } => NameTypeKind::Kdf(self.kdf_table(table)),
             NameTypeForm::DualKdf { table } => NameTypeKind::DualKdf(self.kdf_table(table)),
             NameTypeForm::Aead { payload, binders, condition, counter: path, pattern } => {

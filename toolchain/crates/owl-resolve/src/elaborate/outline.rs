@@ -215,9 +215,7 @@ impl Writer {
         match &ty.kind {
             Dh => self,
             Nonce(length) => self.number(*length as usize),
-            EncKey(payload) | MacKey(payload) | PkeKey(payload) | SigKey(payload) => {
-                self.ty(payload)
-            }
+            Key(kind, payload) => self.number(*kind as usize).ty(payload),
             Aead { payload, aad, key, condition, counter, pattern } => {
                 self.ty(payload).bind(aad).bind(key).prop(condition);
                 self.member(counter).bind(&pattern.counter).atomic(&pattern.nonce)
@@ -270,7 +268,8 @@ impl Writer {
             Sized { content, length } => self.label(content).atomic(length),
             Const(bytes) => self.mark(Mark::Bytes(bytes.clone())),
             Option(inner) => self.ty(inner),
-            Name(name) | Vk(name) | EncPk(name) | DhPk(name) => self.name(name),
+            Name(name) => self.name(name),
+            PublicKey(kind, name) => self.number(*kind as usize).name(name),
             SharedSecret(first, second) => self.name(first).name(second),
             Refined { var, base, fact } => self.ty(base).bind(var).prop(fact),
             If(condition, then, otherwise) => self.prop(condition).ty(then).ty(otherwise),
@@ -295,7 +294,8 @@ impl Writer {
             Forall(sort, var, body) | Exists(sort, var, body) => {
                 self.number(*sort as usize).bind(var).prop(body)
             }
-            Aad(name, value) | HonestPkEnc(name, value) => self.name(name).atomic(value),
+            Aad(name, value) => self.name(name).atomic(value),
+            Honest(kind, name, value) => self.number(*kind as usize).name(name).atomic(value),
             Happened { def, indices, args } => self.reference(def, indices, args),
             InOdh(inputs) => self.each(inputs, Self::atomic),
             Predicate { id, indices, args } => {
@@ -314,7 +314,8 @@ impl Writer {
             Int(value) => self.mark(Mark::Number(*value)),
             Bytes(bytes) => self.mark(Mark::Bytes(bytes.clone())),
             Length(constant) => self.number(*constant as usize),
-            Get(name) | GetVk(name) | GetEncPk(name) => self.name(name),
+            Get(name) => self.name(name),
+            GetPublicKey(kind, name) => self.number(*kind as usize).name(name),
             Gkdf(slice, inputs) => {
                 self.mark(Mark::Slice(slice.clone())).each(&inputs[..], Self::atomic)
             }
@@ -325,7 +326,7 @@ impl Writer {
     fn function(&mut self, function: &Function) -> &mut Self {
         self.mark(Mark::Function(discriminant(function)));
         match function {
-            Function::Builtin(builtin) => self.number(*builtin as usize),
+            Function::Builtin(builtin) => self.word(builtin.description().word),
             Function::Some(ty) | Function::None(ty) => self.each(ty.as_slice(), Self::ty),
             Function::DhCombineOf(names) => self.each(&names[..], Self::name),
             Function::Uninterpreted(id) => self.member(id),

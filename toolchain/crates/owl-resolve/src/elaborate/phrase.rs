@@ -97,9 +97,9 @@ impl Resolver<'_> {
             TypeForm::Exists { index, body } => {
                 TypeKind::Exists(self.bind(VarSort::Index, index), self.ty(body))
             }
-            TypeForm::Vk { name } => TypeKind::Vk(self.name_expr(name)),
-            TypeForm::DhPk { name } => TypeKind::DhPk(self.name_expr(name)),
-            TypeForm::EncPk { name } => TypeKind::EncPk(self.name_expr(name)),
+            TypeForm::PublicKey { word, name } => {
+                TypeKind::PublicKey(word.row, self.name_expr(name))
+            }
             TypeForm::SharedSecret { left, right } => {
                 TypeKind::SharedSecret(self.name_expr(left), self.name_expr(right))
             }
@@ -183,8 +183,8 @@ impl Resolver<'_> {
             }
             PropForm::Aad { key, value } => PropKind::Aad(self.name_expr(key), self.atomic(value)),
             PropForm::InOdh { inputs } => PropKind::InOdh(self.triple(inputs)),
-            PropForm::HonestPkEnc { key, value } => {
-                PropKind::HonestPkEnc(self.name_expr(key), self.atomic(value))
+            PropForm::Honest { word, key, value } => {
+                PropKind::Honest(word.row, self.name_expr(key), self.atomic(value))
             }
             PropForm::Happened { def, indices, args } => self.happened(span, def, indices, args),
             PropForm::Predicate { path, indices, args } => {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::module::Module;
 use super::outline::Outline;
-use super::{BUILTINS, NO_MEMBER, Resolver};
+use super::{BuiltinFunction, NO_MEMBER, Resolver};
 use crate::Reference;
 use crate::ir::{BodyId, MemberId};
 
@@ -158,9 +158,7 @@ impl<'p> Resolver<'p> {
         target: Target<'p>,
     ) {
         let span = self.span(node);
-        if namespace == Namespace::Function
-            && BUILTINS.iter().any(|(primitive, _)| primitive.word == word)
-        {
+        if namespace == Namespace::Function && BuiltinFunction::spelled(word).is_some() {
             let message = format!("`{word}` is a built-in function, and cannot be declared again");
             self.report(Diagnostic::error(Code::Redeclared, span, message));
         } else if let Some(earlier) = self.body(self.current()).get(namespace, word) {
@@ -232,10 +230,10 @@ impl<'p> Resolver<'p> {
         let declared =
             frames.iter().filter_map(|frame| self.body(frame.body).namespaces.get(&namespace));
         let builtins =
-            BUILTINS.iter().filter(|_| namespace == Namespace::Function && within.is_none());
+            BuiltinFunction::all().filter(|_| namespace == Namespace::Function && within.is_none());
         let candidates = declared
             .flat_map(|map| map.keys().map(String::as_str))
-            .chain(builtins.map(|(primitive, _)| primitive.word));
+            .chain(builtins.map(|builtin| builtin.signature().word));
         diagnostic.help = self.other_usage(word).filter(|_| within.is_none());
         if diagnostic.help.is_none()
             && !suggest(&mut diagnostic, word, candidates)

@@ -3,8 +3,8 @@
 use owl_diagnostics::Span;
 
 use super::{
-    Atomic, Indices, Label, Locality, MemberId, NameExpr, NodeId, Pattern, Prop, Slice, Sort, Type,
-    Var,
+    Atomic, Indices, Label, Locality, MemberId, NameExpr, NodeId, Pattern, PlainOperation, Prop,
+    Slice, Sort, Type, Var,
 };
 
 /// An expression, which may have effects.
@@ -124,26 +124,10 @@ pub struct Counter {
 #[derive(Clone, Debug, Hash)]
 #[expect(missing_docs, reason = "each variant's own line describes its fields")]
 pub enum Operation {
-    /// `aenc`
-    AEnc,
-    /// `adec`
-    ADec,
+    /// One that takes only arguments, such as `aenc`.
+    Plain(PlainOperation),
     /// `st_aead_enc<counter, pattern>`
     AeadEnc { counter: Counter, pattern: Pattern },
-    /// `st_aead_dec`
-    AeadDec,
-    /// `pkenc`
-    PkEnc,
-    /// `pkdec`
-    PkDec,
-    /// `mac`
-    Mac,
-    /// `mac_vrfy`
-    MacVerify,
-    /// `sign`
-    Sign,
-    /// `vrfy`
-    Verify,
     /// `kdf<salt; ikm; slice>`, with the cases to try for the salt and for the key material.
     Kdf { salt: Vec<Selector>, ikm: Vec<Selector>, slice: Slice },
 }

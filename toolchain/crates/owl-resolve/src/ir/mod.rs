@@ -16,6 +16,9 @@ mod phrase;
 
 pub use decl::*;
 pub use expr::*;
+pub use owl_syntax::primitives::{
+    Builtin, KeyKind, Keyword, Kind, LengthConstant, PlainOperation, PublicKey,
+};
 pub use phrase::*;
 
 use owl_diagnostics::Span;

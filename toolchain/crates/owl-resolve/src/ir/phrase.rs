@@ -2,7 +2,7 @@
 
 use owl_diagnostics::Span;
 
-use super::{MemberId, NodeId, Var};
+use super::{Builtin, KeyKind, Kind, LengthConstant, MemberId, NodeId, PublicKey, Var};
 
 /// `<sessions @ parties>`
 #[derive(Clone, Debug, Default, Hash)]
@@ -29,78 +29,6 @@ pub struct Locality {
     pub id: MemberId,
     /// Its party indices.
     pub indices: Vec<Var>,
-}
-
-/// A length that the suite fixes, written between bars.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[expect(missing_docs, reason = "`ALL` gives the spelling of each")]
-pub enum LengthConstant {
-    Nonce,
-    EncKey,
-    MacKey,
-    KdfKey,
-    SigKey,
-    PkeSk,
-    Dh,
-    Signature,
-    MacLen,
-    Crh,
-    Group,
-    Vk,
-    PkePk,
-    Tag,
-    Counter,
-}
-
-impl LengthConstant {
-    /// Each with its spelling, in the order of declaration.
-    pub const ALL: [(Self, &'static str); 15] = [
-        (Self::Nonce, "nonce"),
-        (Self::EncKey, "enckey"),
-        (Self::MacKey, "mackey"),
-        (Self::KdfKey, "kdfkey"),
-        (Self::SigKey, "sigkey"),
-        (Self::PkeSk, "pke_sk"),
-        (Self::Dh, "DH"),
-        (Self::Signature, "signature"),
-        (Self::MacLen, "maclen"),
-        (Self::Crh, "crh"),
-        (Self::Group, "group"),
-        (Self::Vk, "vk"),
-        (Self::PkePk, "pke_pk"),
-        (Self::Tag, "tag"),
-        (Self::Counter, "counter"),
-    ];
-
-    /// What stands between the bars.
-    pub fn spelling(self) -> &'static str {
-        Self::ALL[self as usize].1
-    }
-}
-
-/// One entry of a KDF row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    /// `kdfkey`
-    KdfKey,
-    /// `enckey`
-    EncKey,
-    /// `mackey`
-    MacKey,
-    /// `nonce |length|`
-    Nonce(LengthConstant),
-}
-
-impl Kind {
-    /// The length of an output of this kind.
-    pub fn length(self) -> LengthConstant {
-        match self {
-            Self::KdfKey => LengthConstant::KdfKey,
-            Self::EncKey => LengthConstant::EncKey,
-            Self::MacKey => LengthConstant::MacKey,
-            Self::Nonce(length) => length,
-        }
-    }
 }
 
 /// `kinds; pick`, with `pick` within the row.
@@ -148,14 +76,8 @@ pub enum NameTypeKind {
     Dh,
     /// `nonce |length|`
     Nonce(LengthConstant),
-    /// `enckey T`
-    EncKey(Type),
-    /// `mackey T`
-    MacKey(Type),
-    /// `pkekey T`
-    PkeKey(Type),
-    /// `sigkey T`
-    SigKey(Type),
+    /// `enckey T`, `sigkey T` and the like.
+    Key(KeyKind, Type),
     /// `st_aead payload aad aad key. condition nonce counter pattern`
     Aead {
         payload: Type,
@@ -272,12 +194,8 @@ pub enum TypeKind {
     Option(Type),
     /// `Name(name)`
     Name(NameExpr),
-    /// `vk(name)`
-    Vk(NameExpr),
-    /// `encpk(name)`
-    EncPk(NameExpr),
-    /// `dhpk(name)`
-    DhPk(NameExpr),
+    /// `vk(name)`, `dhpk(name)` and the like.
+    PublicKey(PublicKey, NameExpr),
     /// `shared_secret(n, m)`
     SharedSecret(NameExpr, NameExpr),
     /// `var : base { fact }`. Also `Lemma`, `SecName` and `PubName`.
@@ -364,8 +282,8 @@ pub enum PropKind {
     Happened { def: MemberId, indices: Indices, args: Vec<Atomic> },
     /// `in_odh(salt, ikm, info)`
     InOdh([Atomic; 3]),
-    /// `honest_pk_enc<key>(a)`
-    HonestPkEnc(NameExpr, Atomic),
+    /// `honest_pk_enc<key>(a)`, or its like for this kind of key.
+    Honest(KeyKind, NameExpr, Atomic),
     /// `id<indices>[args]`
     Predicate { id: MemberId, indices: Vec<Var>, args: Vec<Atomic> },
 }
@@ -398,10 +316,8 @@ pub enum AtomicKind {
     Length(LengthConstant),
     /// `get(name)`
     Get(Box<NameExpr>),
-    /// `get_vk(name)`
-    GetVk(Box<NameExpr>),
-    /// `get_encpk(name)`
-    GetEncPk(Box<NameExpr>),
+    /// `get_vk(name)`, or its like for this kind of public key.
+    GetPublicKey(PublicKey, Box<NameExpr>),
     /// `gkdf<slice>(salt, ikm, info)`
     Gkdf(Slice, Box<[Atomic; 3]>),
     /// A function or an operator, with as many arguments as it takes.
@@ -433,51 +349,4 @@ pub enum Function {
     Variant { ty: MemberId, variant: usize, indices: Vec<IndexArg> },
     /// The test for that variant, such as `Ok?`.
     IsVariant { ty: MemberId, variant: usize },
-}
-
-/// The built-in functions and operators. [`crate::primitives`] says what each does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Builtin {
-    /// `&&`
-    And,
-    /// `&&&`
-    BothFacts,
-    /// `!`
-    Not,
-    /// `plus`, or `+`
-    Plus,
-    /// `mult`, or `*`
-    Mult,
-    /// `concat`, or `++`
-    Concat,
-    /// `zero`
-    Zero,
-    /// `xor`
-    Xor,
-    /// `crh`
-    Crh,
-    /// `cipherlen`
-    CipherLen,
-    /// `pk_cipherlen`
-    PkCipherLen,
-    /// `length`
-    Length,
-    /// `eq`
-    Eq,
-    /// `checknonce`
-    CheckNonce,
-    /// `is_group_elem`
-    IsGroupElem,
-    /// `Some?`
-    IsSome,
-    /// `None?`
-    IsNone,
-    /// `vk`
-    Vk,
-    /// `enc_pk`
-    EncPk,
-    /// `dhpk`
-    DhPk,
-    /// `dh_combine`
-    DhCombine,
 }

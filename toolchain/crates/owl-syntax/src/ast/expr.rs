@@ -34,6 +34,11 @@ words! {
     Side, SideTag { True = "assume true]", False = "assume false]" }
 }
 
+primitive_words! {
+    /// The word of an operation, such as `aenc`.
+    OperationWord(PlainOperation)
+}
+
 choices! {
     /// One member of an [`Expr`].
     Statement {
@@ -71,7 +76,9 @@ forms! {
         /// `pcase attribute on when in`
         PropCase = "pcase" { attribute: Option<Attribute>, on: Prop, when: Option<Condition> },
         /// `corr_case attribute name when in`
-        CorrCase = "corr_case" { attribute: Option<Attribute>, name: NameExpr, when: Option<Condition> },
+        CorrCase = "corr_case" {
+            attribute: Option<Attribute>, name: NameExpr, when: Option<Condition>,
+        },
         /// `corr_case attribute nameOf(value) when in`
         CorrCaseNameOf { attribute: Option<Attribute>, value: Atomic, when: Option<Condition> },
         /// `false_elim when in`
@@ -93,9 +100,13 @@ forms! {
         /// `if condition then then else otherwise`
         If = "if" { condition: Atomic, then: Expr, otherwise: Expr },
         /// `case subject as ty { arms otherwise }`, with both `ty` and `otherwise` or with neither.
-        Case = "case" { subject: Expr, ty: Option<Type>, arms: List<Arm>, otherwise: Option<OtherwiseArm> },
+        Case = "case" {
+            subject: Expr, ty: Option<Type>, arms: List<Arm>, otherwise: Option<OtherwiseArm>,
+        },
         /// `parse subject as ty(fields) in body otherwise otherwise`
-        Parse = "parse" { subject: Atomic, ty: Type, fields: Binders, body: Expr, otherwise: Option<Expr> },
+        Parse = "parse" {
+            subject: Atomic, ty: Type, fields: Binders, body: Expr, otherwise: Option<Expr>,
+        },
         /// `output value to to`
         Output = "output" { value: Atomic, to: Option<Destination> },
         /// `call def<indices>(args)`
@@ -131,28 +142,16 @@ forms! {
 
     /// A cryptographic operation, applied to its arguments.
     Operation, OperationTag, OperationForm {
-        /// `aenc(args)`
-        AEnc = "aenc" { args: Args },
-        /// `adec(args)`
-        ADec = "adec" { args: Args },
+        /// `word(args)`, such as `aenc(key, message)`.
+        Plain { word: OperationWord, args: Args },
         /// `st_aead_enc<counter<indices>, pattern>(args)`
-        AeadEnc = "st_aead_enc" { counter: Path, indices: Option<Indices>, pattern: Option<Pattern>, args: Args },
-        /// `st_aead_dec(args)`
-        AeadDec = "st_aead_dec" { args: Args },
-        /// `pkenc(args)`
-        PkEnc = "pkenc" { args: Args },
-        /// `pkdec(args)`
-        PkDec = "pkdec" { args: Args },
-        /// `mac(args)`
-        Mac = "mac" { args: Args },
-        /// `mac_vrfy(args)`
-        MacVerify = "mac_vrfy" { args: Args },
-        /// `sign(args)`
-        Sign = "sign" { args: Args },
-        /// `vrfy(args)`
-        Verify = "vrfy" { args: Args },
+        AeadEnc = "st_aead_enc" {
+            counter: Path, indices: Option<Indices>, pattern: Option<Pattern>, args: Args,
+        },
         /// `kdf<salt; ikm; slice>(args)`
-        Kdf = "kdf" { salt: List<Selector> before Semicolon, ikm: List<Selector>, slice: Slice, args: Args },
+        Kdf = "kdf" {
+            salt: List<Selector> before Semicolon, ikm: List<Selector>, slice: Slice, args: Args,
+        },
     };
 
     /// A built-in lemma, applied to its arguments.

@@ -67,6 +67,13 @@ words! {
     Strictness, StrictnessTag { Strict = "strict", Public = "public" }
 }
 
+primitive_words! {
+    /// A word that belongs to a kind of key, such as `pkekey` or `honest_pk_enc`.
+    KeyWord(KeyKind)
+    /// A word that belongs to a kind of public key, such as `vk` or `get_vk`.
+    PublicKeyWord(PublicKey)
+}
+
 forms! {
     /// A declared or a derived name.
     NameExpr, NameExprTag, NameExprForm {
@@ -84,17 +91,12 @@ forms! {
         Dh = "DH",
         /// `nonce |length|`
         Nonce = "nonce" { length: Option<Ident> },
-        /// `enckey payload`
-        EncKey = "enckey" { payload: Type },
-        /// `mackey payload`
-        MacKey = "mackey" { payload: Type },
-        /// `pkekey payload`
-        PkeKey = "pkekey" { payload: Type },
-        /// `sigkey payload`
-        SigKey = "sigkey" { payload: Type },
+        /// `word payload`, such as `enckey T`.
+        Key { word: KeyWord, payload: Type },
         /// `st_aead payload aad binders. condition nonce counter pattern`
         Aead = "st_aead" {
-            payload: Type, binders: List<Binder>, condition: Prop, counter: Path, pattern: Option<Pattern>,
+            payload: Type, binders: List<Binder>, condition: Prop,
+            counter: Path, pattern: Option<Pattern>,
         },
         /// `kdf table`
         Kdf = "kdf" { table: KdfTable },
@@ -148,12 +150,8 @@ forms! {
         IfSecret = "sec" { name: NameExpr, then: Type },
         /// `exists index. body`
         Exists = "exists" { index: Binder, body: Type },
-        /// `vk(name)`
-        Vk = "vk" { name: NameExpr },
-        /// `dhpk(name)`
-        DhPk = "dhpk" { name: NameExpr },
-        /// `encpk(name)`
-        EncPk = "encpk" { name: NameExpr },
+        /// `word(name)`, such as `vk(n)`.
+        PublicKey { word: PublicKeyWord, name: NameExpr },
         /// `shared_secret(left, right)`
         SharedSecret = "shared_secret" { left: NameExpr, right: NameExpr },
         /// `var : base { fact }`
@@ -212,8 +210,8 @@ forms! {
         Happened = "happened" { def: Path, indices: Option<Indices>, args: Args },
         /// `in_odh(inputs)`
         InOdh = "in_odh" { inputs: Triple },
-        /// `honest_pk_enc<key>(value)`
-        HonestPkEnc = "honest_pk_enc" { key: NameExpr, value: Atomic },
+        /// `word<key>(value)`, such as `honest_pk_enc<k>(c)`.
+        Honest { word: KeyWord, key: NameExpr, value: Atomic },
         /// `path<indices>[args]`
         Predicate { path: Path, indices: Option<Indices>, args: Args },
     } or {
@@ -255,10 +253,8 @@ forms! {
         False = "false",
         /// `get(name)`
         Get = "get" { name: NameExpr },
-        /// `get_encpk(name)`
-        GetEncPk = "get_encpk" { name: NameExpr },
-        /// `get_vk(name)`
-        GetVk = "get_vk" { name: NameExpr },
+        /// `word(name)`, such as `get_vk(n)`.
+        GetPublicKey { word: PublicKeyWord, name: NameExpr },
         /// `gkdf<slice>(inputs)`
         Gkdf = "gkdf" { slice: Slice, inputs: Triple },
         /// `function<params>(args)`
@@ -288,7 +284,8 @@ forms! {
         Party = "pid" { index: Ident },
         /// `name name`
         Name = "name" { name: NameExpr },
-        /// An identifier with no keyword. Nothing takes one, but the resolver can say what is missing.
+        /// An identifier with no keyword. Nothing takes one, but the resolver can say what is
+        /// missing.
         Bare { word: Ident },
     };
 }

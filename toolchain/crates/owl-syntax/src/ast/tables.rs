@@ -134,7 +134,39 @@ macro_rules! tagged_view {
 /// Leaves that are one of a few fixed words. Each becomes a view with a `tag()`.
 macro_rules! words {
     ($($(#[$doc:meta])* $view:ident, $tag:ident { $($word:ident = $spelling:literal),* })*) => {$(
-        tagged_view!($(#[$doc])* $view, $tag [$(#[doc = concat!("`", $spelling, "`")] $word [$spelling])*] []);
+        tagged_view!(
+            $(#[$doc])* $view, $tag
+            [$(#[doc = concat!("`", $spelling, "`")] $word [$spelling])*] []
+        );
+    )*};
+}
+
+/// Leaves that are a word from the table of primitives. Each becomes a view with the word's `row`.
+macro_rules! primitive_words {
+    ($($(#[$doc:meta])* $view:ident($table:ident))*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $view<'t> {
+            node: &'t Node,
+            /// The primitive that the word belongs to.
+            pub row: crate::primitives::$table,
+        }
+
+        impl<'t> View<'t> for $view<'t> {
+            fn fits(kind: Kind) -> bool {
+                matches!(kind, Kind::$view(_))
+            }
+
+            fn cast(node: &'t Node) -> Option<Self> {
+                if let Kind::$view(row) = node.kind { Some(Self { node, row }) } else { None }
+            }
+
+            fn node(self) -> &'t Node {
+                self.node
+            }
+        }
+
+        deref_to_node!($view);
     )*};
 }
 
@@ -150,7 +182,10 @@ macro_rules! forms {
         )*}
         $(or { $($(#[$other_doc:meta])* $case:ident($other:ident),)* })?;
     )*) => {$(
-        tagged_view!($(#[$doc])* $view, $tag [$($(#[$form_doc])* $form [$($($keyword)+)?])*] [$($($other)*)?]);
+        tagged_view!(
+            $(#[$doc])* $view, $tag
+            [$($(#[$form_doc])* $form [$($($keyword)+)?])*] [$($($other)*)?]
+        );
 
         #[doc = concat!("The forms of [`", stringify!($view), "`], with their parts.")]
         #[derive(Clone, Copy)]
@@ -161,7 +196,8 @@ macro_rules! forms {
         }
 
         impl<'t> $view<'t> {
-            /// Its form and parts. Panics if the node is incomplete, which it can be only inside an [`Error`].
+            /// Its form and parts. Panics if the node is incomplete, which it can be only inside
+            /// an [`Error`].
             pub fn form(self) -> $forms<'t> {
                 self.complete_form().expect("the node is complete")
             }
@@ -173,7 +209,9 @@ macro_rules! forms {
                 };
                 let mut rest = &self.0.children[..];
                 Some(match tag {
-                    $($tag::$form => $forms::$form $({ $($part: take_part!(rest $(, $bound)?),)* })?,)*
+                    $($tag::$form => $forms::$form $({
+                        $($part: take_part!(rest $(, $bound)?),)*
+                    })?,)*
                 })
             }
         }
@@ -182,7 +220,9 @@ macro_rules! forms {
 
 /// Places where one of several views may stand. Each becomes an enum of those.
 macro_rules! choices {
-    ($($(#[$doc:meta])* $view:ident { $($(#[$case_doc:meta])* $case:ident($other:ident),)* })*) => {$(
+    ($(
+        $(#[$doc:meta])* $view:ident { $($(#[$case_doc:meta])* $case:ident($other:ident),)* }
+    )*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy)]
         pub enum $view<'t> {

@@ -1,5 +1,6 @@
 //! Atomic expressions.
 
+use super::primitives::Place;
 use super::{ANGLES, PARENS};
 use crate::Kind;
 use crate::ast::{AtomicTag, OperatorTag, ParamTag, Tag};
@@ -32,6 +33,8 @@ impl Parser<'_> {
     fn operand(&mut self) -> Parsed {
         if let Some(tag) = self.peek() {
             self.atomic_form(tag)
+        } else if self.at_primitive(Place::Operand) {
+            self.atomic_form(AtomicTag::GetPublicKey)
         } else if self.at("0x") {
             self.hex()
         } else if self.at_digit() {
@@ -54,7 +57,8 @@ impl Parser<'_> {
             Unit | True | False => Ok(()),
             Group => p.within(PARENS, Self::atomic),
             Not => p.then("!", |p| p.operands(OperatorTag::ALL)),
-            Get | GetEncPk | GetVk => p.within(PARENS, Self::name_expr),
+            Get => p.within(PARENS, Self::name_expr),
+            GetPublicKey => p.primitive(Place::Operand, |p| p.within(PARENS, Self::name_expr)),
             Gkdf => {
                 p.within(ANGLES, Self::slice)?;
                 p.triple()

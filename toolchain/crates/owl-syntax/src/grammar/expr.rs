@@ -2,6 +2,7 @@
 
 use owl_diagnostics::{Code, Diagnostic};
 
+use super::primitives::Place;
 use super::{ANGLES, BRACES, PARENS, SQUARE};
 use crate::Kind;
 use crate::ast::{
@@ -138,6 +139,8 @@ impl Parser<'_> {
             return self.step_form(tag);
         } else if let Some(tag) = self.peek() {
             return self.operation(tag);
+        } else if self.at_primitive(Place::Step) {
+            return self.operation(OperationTag::Plain);
         } else if let Some(tag) = self.peek() {
             return self.lemma(tag);
         } else if self.at("debug") {
@@ -238,7 +241,7 @@ impl Parser<'_> {
         use OperationTag::*;
         self.form(tag, |p| {
             match tag {
-                AEnc | ADec | AeadDec | PkEnc | PkDec | Mac | MacVerify | Sign | Verify => Ok(()),
+                Plain => p.primitive(Place::Step, |_| Ok(())),
                 AeadEnc => p.within(ANGLES, |p| {
                     p.indexed_path()?;
                     p.after(",", Self::pattern)

@@ -4,6 +4,7 @@
 mod atomic;
 mod decl;
 mod expr;
+mod primitives;
 mod prop;
 mod types;
 

@@ -1,5 +1,6 @@
 //! Propositions and labels.
 
+use super::primitives::Place;
 use super::{ANGLES, PARENS, Rule, SQUARE};
 use crate::ast::{ComparisonTag, ConnectiveTag, LabelTag, PropTag, Tag};
 use crate::parser::{Expected, Failed, Parsed, Parser};
@@ -35,7 +36,7 @@ impl<'s> Parser<'s> {
     }
 
     fn prop_atom(&mut self) -> Parsed {
-        let keyword = self.peek::<PropTag>();
+        let keyword = self.peek().or(self.at_primitive(Place::Prop).then_some(PropTag::Honest));
         // A keyword that is not reserved may be a function in a comparison, so that is tried first.
         if let Some(tag) = keyword.filter(|tag| RESERVED_WORDS.contains(&tag.keyword())) {
             return self.prop_form(tag);
@@ -87,8 +88,8 @@ impl<'s> Parser<'s> {
                 p.arguments()
             }),
             InOdh => p.triple(),
-            HonestPkEnc => {
-                p.within(ANGLES, Self::name_expr)?;
+            Honest => {
+                p.primitive(Place::Prop, |p| p.within(ANGLES, Self::name_expr))?;
                 p.within(PARENS, Self::atomic)
             }
             Predicate => {

@@ -1,5 +1,6 @@
 //! Types, names and name types.
 
+use super::primitives::Place;
 use super::{ANGLES, BARS, BRACES, PARENS, SQUARE};
 use crate::Kind;
 use crate::ast::{NameExprTag, NameTypeTag, RowKindTag, StrictnessTag, TypeTag};
@@ -7,7 +8,7 @@ use crate::parser::{Expected, Failed, Parsed, Parser};
 
 impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed {
-        use TypeTag::{DhPk, EncPk, Named, Refined, SharedSecret, Vk};
+        use TypeTag::{Named, PublicKey, Refined, SharedSecret};
         // No valid type is followed by a colon, so a refinement needs no trial.
         if self.at_identifier()
             && !self.at("Bool")
@@ -15,9 +16,10 @@ impl Parser<'_> {
         {
             return self.type_form(Refined);
         }
-        let tag = self.peek().unwrap_or(Named);
+        let tag =
+            self.peek().unwrap_or(if self.at_primitive(Place::Type) { PublicKey } else { Named });
         // A program may call its own type by one of these words.
-        if matches!(tag, Vk | DhPk | EncPk | SharedSecret) {
+        if matches!(tag, PublicKey | SharedSecret) {
             return if self.trial("key type", |p| p.type_form(tag))? {
                 Ok(())
             } else {
@@ -37,7 +39,8 @@ impl Parser<'_> {
             Const => p.within(PARENS, Self::hex),
             Option => p.ty(),
             Lemma => p.within(BRACES, Self::prop),
-            Name | SecName | PubName | Vk | DhPk | EncPk => p.within(PARENS, Self::name_expr),
+            Name | SecName | PubName => p.within(PARENS, Self::name_expr),
+            PublicKey => p.primitive(Place::Type, |p| p.within(PARENS, Self::name_expr)),
             SharedSecret => p.tuple(&[Self::name_expr, Self::name_expr]),
             If => {
                 p.prop()?;
@@ -131,12 +134,13 @@ impl Parser<'_> {
 
     pub(super) fn name_type(&mut self) -> Parsed {
         use NameTypeTag::*;
-        let tag = self.peek().unwrap_or(Named);
+        let tag =
+            self.peek().unwrap_or(if self.at_primitive(Place::NameType) { Key } else { Named });
         self.form(tag, |p| match tag {
             Group => p.within(PARENS, Self::name_type),
             Dh => Ok(()),
             Nonce => p.nonce_length(),
-            EncKey | MacKey | PkeKey | SigKey => p.ty(),
+            Key => p.primitive(Place::NameType, Self::ty),
             Kdf | DualKdf => p.kdf_table(),
             Aead => {
                 p.ty()?;

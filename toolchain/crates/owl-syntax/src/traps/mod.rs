@@ -69,7 +69,7 @@ impl<'a> Finder<'a> {
             | Secret { .. }
             | Corrupt { .. }
             | Aad { .. } => {}
-            Happened { .. } | InOdh { .. } | HonestPkEnc { .. } | Predicate { .. } => {}
+            Happened { .. } | InOdh { .. } | Honest { .. } | Predicate { .. } => {}
         }
     }
 
@@ -90,7 +90,7 @@ impl<'a> Finder<'a> {
             | Number(_)
             | Bytes(_)
             | Length(_) => {}
-            Get { .. } | GetEncPk { .. } | GetVk { .. } | Gkdf { .. } | Apply { .. } => {}
+            Get { .. } | GetPublicKey { .. } | Gkdf { .. } | Apply { .. } => {}
         }
     }
 

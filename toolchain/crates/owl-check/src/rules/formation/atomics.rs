@@ -10,7 +10,7 @@ use crate::env::Entry;
 use crate::rules::values::{application, infer, infer_macro, require_real_indices};
 use crate::rules::{types, views};
 use crate::site::{Mode, Operand};
-use crate::term::{Bind, Func, Index, KdfInputs, KeyKind, Keyword, Params, Value, ValueKind};
+use crate::term::{Bind, Func, Index, KdfInputs, Keyword, Params, Value, ValueKind};
 
 /// What stands before the arguments of an application.
 pub enum Callee {
@@ -73,12 +73,10 @@ pub fn value<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic) -> Checked<Value> {
         AtomicKind::Bytes(bytes) => Value::bytes(bytes),
         AtomicKind::Length(length) => Value::size(*length),
         AtomicKind::Get(of) => name(cx, of)?.value(),
-        AtomicKind::GetVk(of) => {
-            Value::new(ValueKind::GetVk { name: name_of_kind(cx, of, Keyword::Key(KeyKind::Sig))? })
+        AtomicKind::GetPublicKey(kind, of) => {
+            let name = name_of_kind(cx, of, kind.description().private_key)?;
+            Value::new(ValueKind::GetPublicKey { kind: *kind, name })
         }
-        AtomicKind::GetEncPk(of) => Value::new(ValueKind::GetEncPk {
-            name: name_of_kind(cx, of, Keyword::Key(KeyKind::Pke))?,
-        }),
         AtomicKind::Gkdf(slice, inputs) => Value::gkdf(slice, kdf_inputs(cx, inputs)?),
         // These are the only functions that can refuse their arguments.
         AtomicKind::Apply(

@@ -22,10 +22,7 @@ pub fn name_type<'p>(cx: &mut Checker<'p>, written: &'p ir::NameType) -> Checked
     let kind = match &written.kind {
         Written::Dh => NameTypeKind::Dh,
         Written::Nonce(length) => NameTypeKind::Nonce { length: *length },
-        Written::EncKey(payload) => key(cx, KeyKind::Enc, payload)?,
-        Written::PkeKey(payload) => key(cx, KeyKind::Pke, payload)?,
-        Written::MacKey(payload) => key(cx, KeyKind::Mac, payload)?,
-        Written::SigKey(payload) => key(cx, KeyKind::Sig, payload)?,
+        Written::Key(kind, payload) => key(cx, *kind, payload)?,
         Written::Aead { payload, aad, key, condition, counter, pattern } => {
             let aad = cx.scoped(|cx| {
                 let binders = bind_ghost_values(cx, &[*aad, *key]);
@@ -75,7 +72,7 @@ pub(super) fn uniform_name_type<'p>(
 }
 
 fn key<'p>(cx: &mut Checker<'p>, kind: KeyKind, payload: &'p ir::Type) -> Checked<NameTypeKind> {
-    Ok(NameTypeKind::Key { kind, payload: key_payload(cx, payload, kind.encrypts())? })
+    Ok(NameTypeKind::Key { kind, payload: key_payload(cx, payload, kind.description().encrypts)? })
 }
 
 /// ```text

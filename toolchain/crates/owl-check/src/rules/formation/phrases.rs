@@ -1,7 +1,7 @@
 //! When a label, a type or a proposition is well formed.
 
 use owl_diagnostics::{Code, Span};
-use owl_resolve::ir::{self, NameExpr};
+use owl_resolve::ir;
 
 use super::atomics::{kdf_inputs, value, values};
 use super::binders::{bind, bind_ghost, bind_index, define};
@@ -59,9 +59,9 @@ pub fn ty<'p>(cx: &mut Checker<'p>, written: &'p ir::Type) -> Checked<Type> {
         Written::Const(bytes) => Type::new(TypeKind::Const { bytes: Value::bytes(bytes) }),
         Written::Option(payload) => ty(cx, payload)?.option(),
         Written::Name(of) => Type::name(name(cx, of)?),
-        Written::Vk(of) => public_key(cx, PublicKey::Vk, of)?,
-        Written::EncPk(of) => public_key(cx, PublicKey::EncPk, of)?,
-        Written::DhPk(of) => public_key(cx, PublicKey::DhPk, of)?,
+        Written::PublicKey(kind, of) => {
+            Type::public_key(*kind, name_of_kind(cx, of, kind.description().private_key)?)
+        }
         Written::SharedSecret(first, second) => Type::shared_secret(
             name_of_kind(cx, first, Keyword::Dh)?,
             name_of_kind(cx, second, Keyword::Dh)?,
@@ -90,10 +90,6 @@ pub fn ty<'p>(cx: &mut Checker<'p>, written: &'p ir::Type) -> Checked<Type> {
         Written::Named { id, indices } => Type::named(*id, &index_args(cx, indices, span)?),
     };
     cx.bounded(formed)
-}
-
-fn public_key<'p>(cx: &mut Checker<'p>, kind: PublicKey, of: &'p NameExpr) -> Checked<Type> {
-    Ok(Type::public_key(kind, name_of_kind(cx, of, kind.description().private_key)?))
 }
 
 /// Whoever sees a value sees its length.
@@ -153,9 +149,9 @@ pub fn prop<'p>(cx: &mut Checker<'p>, written: &'p ir::Prop) -> Checked<Prop> {
             Prop::happened(*def, cx.site.indices(indices.all()), values(cx, args)?)
         }
         Written::InOdh(inputs) => Prop::in_odh(cx.site.module, kdf_inputs(cx, inputs)?),
-        Written::HonestPkEnc(key, ciphertext) => {
-            let key = name_of_kind(cx, key, Keyword::Key(KeyKind::Pke))?;
-            Prop::new(PropKind::HonestPkEnc { key, ciphertext: value(cx, ciphertext)? })
+        Written::Honest(kind, key, ciphertext) => {
+            let key = name_of_kind(cx, key, Keyword::Key(*kind))?;
+            Prop::new(PropKind::Honest { kind: *kind, key, ciphertext: value(cx, ciphertext)? })
         }
         Written::Predicate { id, indices, args } => {
             let indices = cx.site.indices(indices.iter().copied()).into();

@@ -124,12 +124,16 @@ fn after(step: &str, routes: Vec<Route>) -> impl Iterator<Item = Route> {
 
 /// Whether the term says how its bytes are made.
 fn is_built(value: Value) -> bool {
-    use Builtin::{Concat, Crh, DhCombine, DhPk};
+    use Builtin::{Concat, Crh, DhCombine};
     match value.kind() {
         ValueKind::Get { name } => !name.is_derived(),
         ValueKind::Gkdf { .. } | ValueKind::Bytes { .. } => true,
         ValueKind::Apply { func, .. } => {
-            matches!(func, Func::Construct(_) | Func::Builtin(Concat | Crh | DhCombine | DhPk))
+            matches!(
+                func,
+                Func::Construct(_)
+                    | Func::Builtin(Concat | Crh | DhCombine | Builtin::PublicKey(PublicKey::DhPk))
+            )
         }
         _ => false,
     }
@@ -216,7 +220,7 @@ impl Search {
     }
 
     fn routes_of_form(&mut self, cx: &mut Checker, form: Value) -> Vec<Route> {
-        use Builtin::{Concat, Crh, DhCombine, DhPk};
+        use Builtin::{Concat, Crh, DhCombine};
         if cx.spend(10).is_err() {
             return Vec::new();
         }
@@ -233,7 +237,7 @@ impl Search {
             }
             ValueKind::Apply { func, args, .. } => match (*func, &args[..]) {
                 (Func::Builtin(Crh), &[input]) => after("hash", self.routes(cx, input)).collect(),
-                (Func::Builtin(DhPk), &[key]) => self
+                (Func::Builtin(Builtin::PublicKey(PublicKey::DhPk)), &[key]) => self
                     .exponent(cx, key)
                     .map_or_else(Vec::new, |name| routes_of_name(cx.scope(), "public", name)),
                 (Func::Builtin(DhCombine), &[base, key]) => self.routes_of_secret(cx, base, key),

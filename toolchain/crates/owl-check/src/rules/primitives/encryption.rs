@@ -6,7 +6,7 @@ use super::keys::*;
 use crate::checker::{Checked, Checker};
 use crate::rules::{explain, values};
 use crate::site::Operand;
-use crate::term::{KeyKind, Prop, PropKind, PublicKey, Type};
+use crate::term::{KeyKind, PublicKey, Type};
 
 /// ```text
 ///     k : Name(n)      n : enckey T      m : T
@@ -59,15 +59,7 @@ pub fn pk_encrypt(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Typ
 /// Assumes IND-CCA2: a ciphertext that no honest party made holds only what the adversary knows. So
 /// does every one, if `n` is corrupt.
 pub fn pk_decrypt(cx: &mut Checker, [key, ciphertext]: [Operand; 2]) -> Checked<Type> {
-    let Some(Key { name, payload }) = secret_key(cx, key, KeyKind::Pke)? else {
-        return public_rule_for_option(cx, key, &[ciphertext]);
-    };
-    explain::require_public(cx, ciphertext, "a ciphertext")?;
-    let is_honest = Prop::new(PropKind::HonestPkEnc { key: name, ciphertext: ciphertext.value });
-    let plaintext = Type::conditional(is_honest, payload, Type::public_data());
-    cx.split(name.corrupt(), &mut |_, is_corrupt| {
-        Ok(if is_corrupt { Type::public_data() } else { plaintext }.option())
-    })
+    open_unauthenticated(cx, KeyKind::Pke, key, ciphertext)
 }
 
 fn encrypt_under(

@@ -7,7 +7,7 @@ use owl_resolve::ir::Builtin;
 use crate::checker::{Checked, Checker};
 use crate::rules::{explain, values};
 use crate::site::Operand;
-use crate::term::{KeyKind, Keyword, Name, NameType, PublicKey, Type, Value};
+use crate::term::{KeyKind, Keyword, Name, NameType, Prop, PropKind, PublicKey, Type, Value};
 
 /// A name, and the type of the messages that it protects.
 #[derive(Clone, Copy)]
@@ -40,6 +40,25 @@ pub fn owner_of(cx: &Checker, key: Operand, kind: PublicKey) -> Checked<Option<K
 /// Public bytes, whose length the function gives from that of the message.
 pub fn ciphertext_type(length: Builtin, message: Operand) -> Type {
     Type::public_data().of_length(Value::builtin(length, &[message.value.length()]))
+}
+
+/// The result of opening a ciphertext that anyone could have made, with a private key of this kind.
+/// It has the key's payload type only if the key is secret and an honest party made the ciphertext.
+pub fn open_unauthenticated(
+    cx: &mut Checker,
+    kind: KeyKind,
+    key: Operand,
+    ciphertext: Operand,
+) -> Checked<Type> {
+    let Some(Key { name, payload }) = secret_key(cx, key, kind)? else {
+        return public_rule_for_option(cx, key, &[ciphertext]);
+    };
+    explain::require_public(cx, ciphertext, "a ciphertext")?;
+    let is_honest = Prop::new(PropKind::Honest { kind, key: name, ciphertext: ciphertext.value });
+    let contents = Type::conditional(is_honest, payload, Type::public_data());
+    cx.split(name.corrupt(), &mut |_, is_corrupt| {
+        Ok(if is_corrupt { Type::public_data() } else { contents }.option())
+    })
 }
 
 /// The *public rule*, for an operation to which no key's own rule applies. Gives `result`, which

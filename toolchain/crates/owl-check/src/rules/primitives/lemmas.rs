@@ -58,10 +58,10 @@ fn has_ghost_variable(cx: &mut Checker, value: Value) -> bool {
 }
 
 fn is_constant(value: Value) -> bool {
-    use ValueKind::{Get, GetEncPk, GetVk, Gkdf};
+    use ValueKind::{Get, GetPublicKey, Gkdf};
     let is_random = |term| match term {
         Term::Value(part) => {
-            matches!(part.kind(), Get { .. } | GetVk { .. } | GetEncPk { .. } | Gkdf { .. })
+            matches!(part.kind(), Get { .. } | GetPublicKey { .. } | Gkdf { .. })
         }
         _ => false,
     };

@@ -1,7 +1,7 @@
 //! Cryptographic operations and lemmas. Each rule stands on one assumption about its primitive.
 //!
-//! A new operation gets an arm in [`operation`] and a file here. A new kind of key is described in
-//! `term/keys.rs`.
+//! A new row in the table of primitives (`owl_syntax::primitives`) needs an arm in [`plain`], and a
+//! file here for its rule.
 
 mod aead;
 mod authentication;
@@ -16,7 +16,7 @@ pub use counters::{counter, counter_type};
 pub use lemmas::lemma;
 
 use owl_diagnostics::Span;
-use owl_resolve::ir::{Atomic, Operation};
+use owl_resolve::ir::{Atomic, Operation, PlainOperation};
 
 use crate::checker::{Checked, Checker};
 use crate::rules::{formation, types, values};
@@ -39,18 +39,10 @@ pub fn operation<'p>(
     let ty = types::for_each_combination(cx, &written, &mut |cx, args| {
         cx.mismatch = None;
         match operation {
-            Operation::AEnc => encryption::encrypt(cx, exactly(args)),
-            Operation::ADec => encryption::decrypt(cx, exactly(args)),
-            Operation::PkEnc => encryption::pk_encrypt(cx, exactly(args)),
-            Operation::PkDec => encryption::pk_decrypt(cx, exactly(args)),
+            Operation::Plain(operation) => plain(cx, *operation, args),
             Operation::AeadEnc { counter, pattern } => {
                 aead::encrypt(cx, counter, pattern, exactly(args), span)
             }
-            Operation::AeadDec => aead::decrypt(cx, exactly(args)),
-            Operation::Mac => authentication::mac(cx, exactly(args)),
-            Operation::MacVerify => authentication::verify_mac(cx, exactly(args)),
-            Operation::Sign => authentication::sign(cx, exactly(args)),
-            Operation::Verify => authentication::verify_signature(cx, exactly(args)),
             Operation::Kdf { salt, ikm, slice } => {
                 let hints = kdf::Hints { salt, ikm, slice, span };
                 kdf::kdf(cx, hints, written[0].ty, exactly(args))
@@ -58,6 +50,21 @@ pub fn operation<'p>(
         }
     })?;
     Ok(types::normalise(cx, ty))
+}
+
+fn plain(cx: &mut Checker, operation: PlainOperation, args: &[Operand]) -> Checked<Type> {
+    use PlainOperation::*;
+    match operation {
+        AEnc => encryption::encrypt(cx, exactly(args)),
+        ADec => encryption::decrypt(cx, exactly(args)),
+        AeadDec => aead::decrypt(cx, exactly(args)),
+        PkEnc => encryption::pk_encrypt(cx, exactly(args)),
+        PkDec => encryption::pk_decrypt(cx, exactly(args)),
+        Mac => authentication::mac(cx, exactly(args)),
+        MacVerify => authentication::verify_mac(cx, exactly(args)),
+        Sign => authentication::sign(cx, exactly(args)),
+        Verify => authentication::verify_signature(cx, exactly(args)),
+    }
 }
 
 fn exactly<const N: usize>(args: &[Operand]) -> [Operand; N] {

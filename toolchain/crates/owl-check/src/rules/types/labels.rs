@@ -6,9 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::checker::{Checker, Labels};
 use crate::env::{Scope, Split};
 use crate::site::Operand;
-use crate::term::{
-    Func, Index, Label, Name, NameType, Prop, PublicKey, Type, TypeKind, Value, ValueKind,
-};
+use crate::term::{Func, Index, Label, Name, NameType, Prop, Type, TypeKind, Value, ValueKind};
 
 /// `[T]`: whoever has this label can compute, or simulate, every value of the type.
 pub fn covering_label(cx: &mut Checker, ty: Type) -> Label {
@@ -162,8 +160,7 @@ fn rough_type(cx: &mut Checker, value: Value, known: &mut FxHashMap<Value, Type>
             return cx.context.slot(level as usize).map_or_else(Type::ghost, |slot| slot.ty);
         }
         ValueKind::Get { name } => return Type::name(name),
-        ValueKind::GetVk { name } => return Type::public_key(PublicKey::Vk, name),
-        ValueKind::GetEncPk { name } => return Type::public_key(PublicKey::EncPk, name),
+        ValueKind::GetPublicKey { kind, name } => return Type::public_key(kind, name),
         ValueKind::Gkdf { .. } | ValueKind::Payload { .. } => return Type::ghost(),
         ValueKind::Apply { func, ref params, ref args } => (func, params, args),
         ValueKind::Bound { .. }
@@ -214,7 +211,7 @@ pub fn public_key_type(scope: Scope, function: Builtin, key: Type) -> Option<Typ
     let name = scope.head(key).as_name()?;
     let kind = scope.name_type(name)?.keyword().description().public_key?;
     let (ty, half) = (Type::public_key(kind, name), kind.description());
-    (half.function == function)
+    (function == Builtin::PublicKey(kind))
         .then(|| if half.states_length { ty.of_length(Value::size(half.length)) } else { ty })
 }
 

@@ -178,6 +178,6 @@ fn evaluate_within(scope: Scope, length: Value, depth: u32) -> Option<u64> {
 /// Proves it for the sizes of the program's suite. Other proofs hold for all sizes.
 pub fn proves_for_suite(cx: &mut Checker, prop: Prop) -> bool {
     let suite = cx.scope().suite();
-    let size = |(length, _)| Value::size(length).equals(Value::int(suite.size(length)));
-    cx.proves(Prop::all(LengthConstant::ALL.map(size)).implies(prop))
+    let size = |length| Value::size(length).equals(Value::int(suite.size(length)));
+    cx.proves(Prop::all(LengthConstant::all().map(size)).implies(prop))
 }

@@ -37,11 +37,9 @@ fn polarity(scope: Scope, prop: Prop, counts_ciphertexts: bool) -> Polarity {
         }
         let part = |part, sign| (part, sign, counts_ciphertexts);
         match *prop.kind() {
-            PropKind::HonestPkEnc { .. } if !counts_ciphertexts => {}
-            PropKind::Happened { .. } | PropKind::HonestPkEnc { .. } if sign => {
-                found.positive = true
-            }
-            PropKind::Happened { .. } | PropKind::HonestPkEnc { .. } => found.negative = true,
+            PropKind::Honest { .. } if !counts_ciphertexts => {}
+            PropKind::Happened { .. } | PropKind::Honest { .. } if sign => found.positive = true,
+            PropKind::Happened { .. } | PropKind::Honest { .. } => found.negative = true,
             PropKind::Not { inner } => waiting.push(part(inner, !sign)),
             PropKind::Implies { premise, conclusion } => {
                 waiting.extend([part(premise, !sign), part(conclusion, sign)])

@@ -154,7 +154,7 @@ fn builtin(
         BothFacts => Type::lemma(stated_fact(cx, args[0])?.and(stated_fact(cx, args[1])?)),
         IsSome | IsNone if args[0].ty.unrefined().as_option().is_some() => Type::bool(Label::adv()),
         IsSome | IsNone | IsGroupElem => boolean,
-        Vk | EncPk | DhPk => {
+        PublicKey(_) => {
             as_name(cx, args[0])?;
             return Ok(types::public_key_type(cx.scope(), function, args[0].ty));
         }

@@ -60,7 +60,7 @@ pub fn exponents(cx: &mut Checker, power: Operand) -> Checked<Vec<Name>> {
     }
     let Some([base, exponent]) = power.value.as_power() else { return Ok(Vec::new()) };
     let key = infer_in_spec(cx, exponent, power.span)?.ty;
-    let public = types::public_key_type(cx.scope(), Builtin::DhPk, key);
+    let public = types::public_key_type(cx.scope(), Builtin::PublicKey(PublicKey::DhPk), key);
     let name = public.and_then(|ty| ty.unrefined().as_public_key(PublicKey::DhPk));
     Ok(match name.filter(|_| !types::has_ghost_label(cx, power.ty)) {
         Some(name) if is_public_element(cx, base, power.span)? => vec![name],

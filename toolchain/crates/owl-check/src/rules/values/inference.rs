@@ -9,7 +9,7 @@ use super::names::require_held;
 use crate::checker::{Checked, Checker};
 use crate::rules::types;
 use crate::site::{Mode, Operand};
-use crate::term::{Bind, Field, Index, Label, PublicKey, Type, Value, ValueKind};
+use crate::term::{Bind, Field, Index, Label, Type, Value, ValueKind};
 
 /// The value with its type, in the current mode.
 pub fn infer(cx: &mut Checker, value: Value, span: Span) -> Checked<Operand> {
@@ -77,11 +77,8 @@ impl Inference<'_> {
                     },
                 )
             }
-            ValueKind::GetVk { name } => {
-                typed(self, Type::public_key(PublicKey::Vk, self.close(name)))
-            }
-            ValueKind::GetEncPk { name } => {
-                typed(self, Type::public_key(PublicKey::EncPk, self.close(name)))
+            ValueKind::GetPublicKey { kind, name } => {
+                typed(self, Type::public_key(kind, self.close(name)))
             }
             ValueKind::Gkdf { inputs, .. } => {
                 if cx.site.is_running() {

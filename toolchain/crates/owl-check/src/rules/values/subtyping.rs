@@ -215,7 +215,7 @@ pub fn same_name_type(cx: &mut Checker, left: NameType, right: NameType) -> bool
         && cx.spend(1).is_ok()
         && cx.scoped(|cx| match (left.kind(), right.kind()) {
             (&Key { kind, payload }, &Key { payload: other, .. }) => {
-                kind.allows_equivalent_payload() && are_equivalent(cx, payload, other)
+                kind.description().allows_equivalent_payload && are_equivalent(cx, payload, other)
             }
             (
                 Aead { counter, payload, aad, nonce },
