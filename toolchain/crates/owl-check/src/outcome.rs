@@ -23,7 +23,7 @@ pub fn assemble(
     diagnostics: Vec<Diagnostic>,
     proofs: Vec<(DefReport, Proof)>,
 ) -> Outcome {
-    let job = reading.checker.job;
+    let job = reading.checker.job();
     let (names, mut late) = exposure::report(reading);
     let (boundary, mut assumptions) = boundary::survey(reading);
     assumptions.extend(assumptions::of_declarations(reading));

@@ -8,8 +8,8 @@ use owl_resolve::ir::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::checker::{Checked, Checker, Job};
-use crate::env::{Env, Moment, Outlook, Reads};
+use crate::checker::{Checked, Checker, Job, Scopes};
+use crate::env::{Env, Moment, Outlook, Reads, Viewpoint};
 use crate::memo::{Memo, Part};
 use crate::rules::declarations::{self, Corruption, Declared, Protection};
 
@@ -87,15 +87,17 @@ fn survey_declaration(decl: &Decl, module: BodyId, outlook: &mut Outlook) {
 /// What the declaration adds. Its side conditions are proved, or else remembered, or else reported.
 fn check_declaration<'p>(checker: &mut Checker<'p>, decl: &'p Decl) -> Checked<Declared> {
     let read = |checker: &mut Checker<'p>| checker.scoped(|cx| declarations::declaration(cx, decl));
-    let memo = Memo::of(checker.job, decl, checker.site.module, checker.reasoner.budget);
+    let memo = Memo::of(checker.job(), decl, checker.site().module, checker.reasoner().budget);
     if memo.as_ref().is_some_and(|memo| memo.recall(Part::Declaration, checker.scope()).is_some()) {
         return checker.trusting(read);
     }
-    checker.declarations.reads = memo.as_ref().map_or_else(Reads::default, |_| Reads::recording());
+    checker.declarations_mut().reads =
+        memo.as_ref().map_or_else(Reads::default, |_| Reads::recording());
     let result = checker.with_retry(read);
-    let questions = std::mem::take(&mut checker.declarations.reads).questions();
+    let questions = std::mem::take(&mut checker.declarations_mut().reads).questions();
     // One that needed no solver is as quick to check as to look up.
-    let is_worth_keeping = checker.reasoner.fuel.fault().is_none() && checker.reasoner.has_asked();
+    let is_worth_keeping =
+        checker.reasoner().fuel.fault().is_none() && checker.reasoner().has_asked();
     if let Some(memo) = memo.filter(|_| result.is_ok() && is_worth_keeping) {
         memo.keep(Part::Declaration, checker.scope(), questions, Vec::new());
     }
@@ -122,47 +124,48 @@ impl<'p> Reading<'p> {
         };
         reading.read(&program.items, BodyId::default(), true);
         reading.find_protection();
-        reading.checker.reasoner.release_solver();
+        reading.checker.reasoner().release_solver();
         reading
     }
 
     fn read(&mut self, items: &'p [Item], module: BodyId, is_concrete: bool) {
-        let budget = self.checker.reasoner.budget;
+        let budget = self.checker.reasoner().budget;
         for item in items {
             match item {
                 Item::Decl(decl) => self.read_declaration(decl, module, is_concrete),
                 Item::Module { body, items } => self.read(items, *body, is_concrete),
                 Item::Hypothetical { unapplied_functor, items } => {
                     self.unapplied_functors.extend(unapplied_functor.filter(|_| is_concrete));
-                    let since = self.checker.declarations.moment + 1;
+                    let since = self.checker.declarations().moment + 1;
                     self.read(items, module, false);
-                    Arc::make_mut(&mut self.checker.declarations.env)
-                        .withdraw_axioms(since, self.checker.declarations.moment + 1);
+                    let Viewpoint { env, moment, .. } = self.checker.declarations_mut();
+                    Arc::make_mut(env).withdraw_axioms(since, *moment + 1);
                 }
             }
         }
-        self.checker.reasoner.budget = budget;
+        self.checker.reasoner().budget = budget;
     }
 
     fn read_declaration(&mut self, decl: &'p Decl, module: BodyId, is_concrete: bool) {
         let id = subject(decl).map(|subject| subject.0);
         let checker = &mut self.checker;
-        checker.enter(decl, module, checker.declarations.moment + 1);
+        checker.enter(decl, module, checker.declarations().moment + 1);
         let mut declared = None;
         if self.broken.is_empty() || !decl.mentions().iter().any(|id| self.broken.contains(id)) {
             declared = check_declaration(checker, decl).ok();
         }
         if let DeclKind::Def(def) = &decl.kind {
             if def.body.is_some() {
-                Arc::make_mut(&mut checker.declarations.env).add_body(checker.declarations.moment);
+                let Viewpoint { env, moment, .. } = checker.declarations_mut();
+                Arc::make_mut(env).add_body(*moment);
             }
             self.bodies.extend(def.body.as_ref().map(|expr| Body {
                 decl,
                 def,
                 expr,
                 module,
-                moment: checker.declarations.moment,
-                budget: checker.reasoner.budget,
+                moment: checker.declarations().moment,
+                budget: checker.reasoner().budget,
                 is_concrete,
                 is_checkable: declared.is_some(),
             }));
@@ -177,8 +180,8 @@ impl<'p> Reading<'p> {
 
     fn find_protection(&mut self) {
         self.checker.forget();
-        self.checker.declarations.moment += 1;
-        self.checker.site.decl = None;
+        self.checker.declarations_mut().moment += 1;
+        self.checker.site_mut().decl = None;
         // An error points to a completion, so that comes first. The second round knows all the
         // derived keys.
         for &(id, decl) in self.protectors.iter().rev().cycle().take(2 * self.protectors.len()) {

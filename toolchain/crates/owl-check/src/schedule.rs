@@ -17,7 +17,7 @@ use crate::findings::{Findings, Record, Trust};
 use crate::logic::Effort;
 use crate::memo::{Memo, Part};
 use crate::reading::{Body, Reading};
-use crate::rules::{declarations, expressions, types};
+use crate::rules::{declarations, expressions};
 use crate::site::Mode;
 use crate::term::Prop;
 use crate::walk::expression_at;
@@ -33,11 +33,11 @@ pub struct Proof {
 impl<'p> Task<'p> {
     fn attempt(&self, effort: Effort) -> Checker<'p> {
         let mut checker = self.checker.fork();
-        (checker.reasoner.effort, checker.reasoner.is_selective) =
+        (checker.reasoner().effort, checker.reasoner().is_selective) =
             (effort, effort == Effort::Quick);
         let result = expressions::block(&mut checker, self.body, Some(self.expected));
         checker.recover(result, self.expected);
-        checker.reasoner.release_solver();
+        checker.reasoner().release_solver();
         checker
     }
 
@@ -45,10 +45,10 @@ impl<'p> Task<'p> {
     /// error, here or in a branch that was left to another task.
     fn run(self) -> Proof {
         let start = Instant::now();
-        let checker = self.attempt(Effort::Quick);
+        let mut checker = self.attempt(Effort::Quick);
         let may_do_better =
-            checker.reasoner.was_cut_short() && checker.reasoner.fuel.fault().is_none();
-        if !(may_do_better && checker.findings.has_errors()) {
+            checker.reasoner().was_cut_short() && checker.reasoner().fuel.fault().is_none();
+        if !(may_do_better && checker.findings().has_errors()) {
             let proof = finish(checker, start);
             if !(may_do_better && proof.findings.has_errors()) {
                 return proof;
@@ -81,9 +81,9 @@ pub struct Scheduler<'p> {
 impl<'p> Scheduler<'p> {
     pub fn new(reading: &Reading<'p>) -> Self {
         Self {
-            job: reading.checker.job,
+            job: reading.checker.job(),
             program: reading.program,
-            env: Arc::clone(&reading.checker.declarations.env),
+            env: Arc::clone(&reading.checker.declarations().env),
         }
     }
 
@@ -91,7 +91,7 @@ impl<'p> Scheduler<'p> {
     pub fn checker(&self, body: &Body<'p>) -> Checker<'p> {
         let mut checker = Checker::new(self.job, Arc::clone(&self.env));
         checker.enter(body.decl, body.module, body.moment);
-        checker.reasoner.budget = body.budget;
+        checker.reasoner().budget = body.budget;
         checker
     }
 
@@ -145,8 +145,8 @@ impl<'p> Scheduler<'p> {
 
     fn prove_afresh(&self, body: &Body<'p>, reads: &Reads, idealises_group: bool) -> Proof {
         let mut checker = self.checker(body);
-        (checker.declarations.reads, checker.reasoner.idealises_group) =
-            (reads.clone(), idealises_group);
+        checker.declarations_mut().reads = reads.clone();
+        checker.reasoner().idealises_group = idealises_group;
         let head = match checker.trusting(|cx| declarations::head(cx, body.def)) {
             Ok(head) => head.expect("a def with a body has a signature"),
             Err(error) => {
@@ -157,7 +157,7 @@ impl<'p> Scheduler<'p> {
         // The call is itself an event, and others may come between the caller's proof and the body.
         let written =
             body.def.signature.as_ref().map_or(body.decl.span, |signature| signature.requires.span);
-        let requires = types::keep_stable_part(&mut checker, head.requires, written);
+        let requires = expressions::keep_stable_part(&mut checker, head.requires, written);
         checker.context.assume(requires);
         if checker.context.top() != 0 && checker.is_unreachable() {
             let message = "no arguments meet this signature, so the body is proved vacuously";
@@ -170,10 +170,10 @@ impl<'p> Scheduler<'p> {
             checker.report(Diagnostic::warning(Code::Vacuous, place, message));
         }
         checker.context.assume(Prop::happened(body.def.id, head.indices, head.params));
-        checker.site.mode = Mode::Run(head.locality);
-        checker.site.inspected =
+        checker.site_mut().mode = Mode::Run(head.locality);
+        checker.site_mut().inspected =
             self.job.options.inspect.and_then(|place| expression_at(body.expr, place));
-        checker.reasoner.release_solver();
+        checker.reasoner().release_solver();
         let before = checker.conclusion();
         let mut proof = Task { checker, body: body.expr, expected: head.result }.run();
         proof.findings.absorb(before);

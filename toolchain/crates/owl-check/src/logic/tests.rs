@@ -9,7 +9,7 @@ use owl_smt::Answer;
 
 use super::Prover;
 use crate::Options;
-use crate::checker::{Checker, Job};
+use crate::checker::{Checker, Job, Scopes};
 use crate::env::{Entry, Env, Outlook};
 use crate::term::*;
 
@@ -194,7 +194,8 @@ fn the_path_and_the_memory_agree_with_the_solver_as_scopes_come_and_go() {
             }
             let goal = *trial.rng.choice(&goals).unwrap();
             let simplified = trial.checker.context.simplify(goal);
-            let reduced = trial.checker.reasoner.memory.reduce(&trial.checker.context, simplified);
+            let context = trial.checker.context.clone();
+            let reduced = trial.checker.reasoner().memory.reduce(&context, simplified);
             trial.assert_equivalent(goal, simplified);
             trial.assert_equivalent(goal, reduced);
             changed += usize::from(reduced != goal);

@@ -2,7 +2,7 @@
 
 use owl_diagnostics::{Code, Diagnostic, Fix, Span, Step};
 
-use crate::checker::{Checked, Checker, Mismatch};
+use crate::checker::{Checked, Judge, Mismatch, Scopes};
 use crate::env::Split;
 use crate::logic::Effort;
 use crate::rules::types;
@@ -10,8 +10,8 @@ use crate::site::Operand;
 use crate::term::{Label, LabelKind, Name, Prop, Sorted, Term, Type, Value};
 
 /// `public a`. `what` names the operand's role, as in "the value that is sent".
-pub fn require_public(cx: &mut Checker, operand: Operand, what: &str) -> Checked<()> {
-    if cx.site.is_trusting || types::is_public(cx, operand.ty) {
+pub fn require_public(cx: &mut Judge, operand: Operand, what: &str) -> Checked<()> {
+    if cx.site().is_trusting || types::is_public(cx, operand.ty) {
         Ok(())
     } else {
         Err(leak(cx, operand, what))
@@ -19,14 +19,14 @@ pub fn require_public(cx: &mut Checker, operand: Operand, what: &str) -> Checked
 }
 
 /// The same, for each leaf of its type in its own case.
-pub fn require_public_leaves(cx: &mut Checker, operand: Operand, what: &str) -> Checked<()> {
+pub fn require_public_leaves(cx: &mut Judge, operand: Operand, what: &str) -> Checked<()> {
     types::for_each_leaf(cx, operand.ty, &mut |cx, ty| {
         require_public(cx, Operand { ty, ..operand }, what)
     })
 }
 
 /// The error for an operand that must be public, and is not.
-pub fn leak(cx: &mut Checker, operand: Operand, what: &str) -> Box<Diagnostic> {
+pub fn leak(cx: &mut Judge, operand: Operand, what: &str) -> Box<Diagnostic> {
     let atoms = types::covering_label(cx, operand.ty).atoms();
     let secret =
         atoms.into_iter().find(|atom| !cx.proves(atom.is_public())).unwrap_or_else(Label::adv);
@@ -48,22 +48,22 @@ pub fn leak(cx: &mut Checker, operand: Operand, what: &str) -> Box<Diagnostic> {
     error
 }
 
-fn is_ambiguous_in_memory(cx: &Checker, ty: Type) -> bool {
+fn is_ambiguous_in_memory(cx: &Judge, ty: Type) -> bool {
     let layout = cx.scope().as_struct(cx.scope().head(ty)).map(|it| it.declared.layout);
     layout.is_some_and(|layout| layout.is_ambiguous && layout.split == Split::Hidden)
 }
 
 /// From where the secret enters to the last variable that carries it.
-fn chain(cx: &mut Checker, secret: Label) -> Vec<Step> {
+fn chain(cx: &mut Judge, secret: Label) -> Vec<Step> {
     let mut steps = Vec::new();
-    let mut candidates = cx.origins.read.clone();
+    let mut candidates = cx.origins().read.clone();
     loop {
         let carrier = candidates.iter().copied().find(|&candidate| {
-            let ty = cx.origins.get(candidate).ty;
+            let ty = cx.origins().get(candidate).ty;
             ty.level() <= cx.context.variables().len()
                 && types::covering_label(cx, ty).atoms().contains(&secret)
         });
-        let Some(origin) = carrier.map(|carrier| cx.origins.get(carrier).clone()) else { break };
+        let Some(origin) = carrier.map(|carrier| cx.origins().get(carrier).clone()) else { break };
         let message = match origin.name {
             None => {
                 format!(
@@ -84,7 +84,7 @@ fn chain(cx: &mut Checker, secret: Label) -> Vec<Step> {
 
 /// If the type differs between cases, suggests a split on a name whose corruption it turns on and
 /// that is still open.
-pub fn suggest_split_of_type(cx: &mut Checker, error: &mut Diagnostic, ty: Type) {
+pub fn suggest_split_of_type(cx: &mut Judge, error: &mut Diagnostic, ty: Type) {
     if !cx.scope().head(ty).is_conditional() {
         return;
     }
@@ -113,8 +113,8 @@ enum Subject {
     NameOf(Value),
 }
 
-fn suggest_split(cx: &Checker, error: &mut Diagnostic, subject: Subject) {
-    let Some((decl, member)) = cx.site.decl.and_then(|decl| Some((decl, decl.member()?))) else {
+fn suggest_split(cx: &Judge, error: &mut Diagnostic, subject: Subject) {
+    let Some((decl, member)) = cx.site().decl.and_then(|decl| Some((decl, decl.member()?))) else {
         return;
     };
     let mut printer = cx.printer().within(member);
@@ -125,7 +125,7 @@ fn suggest_split(cx: &Checker, error: &mut Diagnostic, subject: Subject) {
             (format!("nameOf({})", printer.show(value)), has_alias || has_words_for(cx, value))
         }
     };
-    let (text, statement) = (format!("corr_case {name} in "), cx.site.statement);
+    let (text, statement) = (format!("corr_case {name} in "), cx.site().statement);
     error.help = Some(format!(
         "if this depends on whether `{name}` is corrupt, put `{}` before it",
         text.trim()
@@ -140,7 +140,7 @@ fn suggest_split(cx: &Checker, error: &mut Diagnostic, subject: Subject) {
 }
 
 /// Whether the program has a word for each variable in the term.
-fn has_words_for(cx: &Checker, term: impl Sorted) -> bool {
+fn has_words_for(cx: &Judge, term: impl Sorted) -> bool {
     let is_nameless = |position| cx.context.slot(position).is_none_or(|slot| slot.name.is_empty());
     !term.contains(|part| {
         part.as_variable().and_then(|variable| variable.position()).is_some_and(is_nameless)
@@ -148,7 +148,7 @@ fn has_words_for(cx: &Checker, term: impl Sorted) -> bool {
 }
 
 /// The corruption rule that would let a secret be public in this case.
-fn suggest_rule(cx: &Checker, secret: Name) -> Option<String> {
+fn suggest_rule(cx: &Judge, secret: Name) -> Option<String> {
     let stolen = cx.context.path().iter().filter(|branch| branch.is_case && branch.value);
     let stolen = stolen
         .filter_map(|branch| branch.prop.corrupted_name())
@@ -167,7 +167,7 @@ fn suggest_rule(cx: &Checker, secret: Name) -> Option<String> {
 }
 
 /// Whether the key, which is this name, is corrupt. An error if the program has not settled that.
-pub fn decide_corruption(cx: &mut Checker, name: Name, key: Operand) -> Checked<bool> {
+pub fn decide_corruption(cx: &mut Judge, name: Name, key: Operand) -> Checked<bool> {
     if let Some(is_corrupt) = cx.decide(name.corrupt()) {
         return Ok(is_corrupt);
     }
@@ -184,7 +184,7 @@ pub fn decide_corruption(cx: &mut Checker, name: Name, key: Operand) -> Checked<
 
 /// `⊨ prop`, even in a lax check. `claim` starts the message, as in "this asserts".
 pub fn require_fact(
-    cx: &mut Checker,
+    cx: &mut Judge,
     prop: Prop,
     code: Code,
     claim: &str,
@@ -206,8 +206,8 @@ pub fn require_fact(
 
 /// Called where a subtyping fails for good. `unproved` is the fact or flow that was missing, if the
 /// shapes fit.
-pub fn note_mismatch(cx: &mut Checker, found: Type, expected: Type, unproved: Option<Prop>) {
-    if cx.reasoner.effort != Effort::Thorough {
+pub fn note_mismatch(cx: &mut Judge, found: Type, expected: Type, unproved: Option<Prop>) {
+    if cx.effort() != Effort::Thorough {
         return;
     }
     let missing =
@@ -223,7 +223,7 @@ pub fn note_mismatch(cx: &mut Checker, found: Type, expected: Type, unproved: Op
 }
 
 /// Adds why the latest subtyping failed.
-pub fn add_mismatch(cx: &mut Checker, error: &mut Diagnostic) {
+pub fn add_mismatch(cx: &mut Judge, error: &mut Diagnostic) {
     if let Some(Mismatch { case, note, help }) = cx.mismatch.take() {
         error.case = case;
         error.notes.push(note);

@@ -4,14 +4,14 @@
 use owl_diagnostics::Span;
 use owl_resolve::ir::NodeId;
 
-use crate::checker::Checker;
+use crate::checker::Elaborator;
 use crate::findings::Record;
 use crate::rules::types;
 use crate::term::{PropKind, Sorted, Term, Type};
 use crate::walk::covers;
 use crate::{CaseView, Match, ValueView};
 
-fn value_view(cx: &mut Checker, name: &str, span: Span, ty: Type) -> ValueView {
+fn value_view(cx: &mut Elaborator, name: &str, span: Span, ty: Type) -> ValueView {
     let ty = types::normalise(cx, ty);
     ValueView {
         name: name.to_owned(),
@@ -22,7 +22,7 @@ fn value_view(cx: &mut Checker, name: &str, span: Span, ty: Type) -> ValueView {
 }
 
 /// The variables and facts of the context.
-pub fn case_view(cx: &mut Checker) -> CaseView {
+pub fn case_view(cx: &mut Elaborator) -> CaseView {
     use PropKind::{Drawn, HasTag, Mention, Tagged};
     let bindings = cx.context.bindings().to_vec();
     let variables: Vec<_> =
@@ -39,7 +39,7 @@ pub fn case_view(cx: &mut Checker) -> CaseView {
         .filter(|prop| !prop.contains(is_internal))
         .map(|prop| cx.show(prop))
         .collect();
-    let place = cx.job.options.inspect;
+    let place = cx.options().inspect;
     let focus = variables
         .iter()
         .rfind(|variable| place.is_some_and(|place| covers(variable.span, place)))
@@ -48,34 +48,29 @@ pub fn case_view(cx: &mut Checker) -> CaseView {
 }
 
 /// Offers a value as the one under the cursor.
-pub fn note_focus(cx: &mut Checker, name: &str, span: Span, ty: Type) {
-    let is_under_cursor = cx.job.options.inspect.is_some_and(|place| covers(span, place));
-    if is_under_cursor && cx.findings.views.last().is_some_and(|view| view.focus.is_none()) {
+pub fn note_focus(cx: &mut Elaborator, name: &str, span: Span, ty: Type) {
+    let is_under_cursor = cx.options().inspect.is_some_and(|place| covers(span, place));
+    if is_under_cursor && cx.latest_view().is_some_and(|view| view.focus.is_none()) {
         let focus = value_view(cx, name, span, ty);
-        if let Some(view) = cx.findings.views.last_mut() {
+        if let Some(view) = cx.latest_view() {
             view.focus = Some(focus);
         }
     }
 }
 
 /// Notes what a `parse` or `case` rests on.
-pub fn record_match(cx: &mut Checker, node: NodeId, basis: Match) {
-    if cx.job.options.record_secrecy {
-        cx.findings.records.push(Record::Match { node: node.0, basis });
+pub fn record_match(cx: &mut Elaborator, node: NodeId, basis: Match) {
+    if cx.options().record_secrecy {
+        cx.record(Record::Match { node: node.0, basis });
     }
 }
 
 /// Notes whether a value of running code is public.
-pub fn record_secrecy(cx: &mut Checker, node: NodeId, ty: Type) {
-    if cx.job.options.record_secrecy && cx.site.is_running() {
+pub fn record_secrecy(cx: &mut Elaborator, node: NodeId, ty: Type) {
+    if cx.options().record_secrecy && cx.site().is_running() {
         let is_public = types::is_public_in_every_case(cx, ty);
         let has_public_length = is_public || types::has_public_length(cx, ty);
         let is_ghost = types::is_erased(cx.scope(), ty);
-        cx.findings.records.push(Record::Secrecy {
-            node: node.0,
-            is_public,
-            has_public_length,
-            is_ghost,
-        });
+        cx.record(Record::Secrecy { node: node.0, is_public, has_public_length, is_ghost });
     }
 }

@@ -12,7 +12,7 @@ use owl_diagnostics::{Code, Diagnostic};
 use owl_resolve::ir::MemberId;
 
 use super::protection::{Protection, Secret};
-use crate::checker::Checker;
+use crate::checker::{Judge, Scopes};
 use crate::env::Entry;
 use crate::rules::types;
 use crate::term::{Name, NameType, Type, TypeKind};
@@ -30,7 +30,7 @@ struct Chains<'g> {
 }
 
 /// The error, and the keys on the cycle.
-pub fn key_cycle(cx: &mut Checker, graph: &Protection) -> Option<(Diagnostic, BTreeSet<MemberId>)> {
+pub fn key_cycle(cx: &mut Judge, graph: &Protection) -> Option<(Diagnostic, BTreeSet<MemberId>)> {
     let cycle = graph.cycle(|_| true)?;
     let chains = Chains { graph, cyclic: graph.cyclic_part() };
     let endless: BTreeSet<_> =
@@ -58,7 +58,7 @@ pub fn key_cycle(cx: &mut Checker, graph: &Protection) -> Option<(Diagnostic, BT
     Some((error, cycle.iter().map(|(from, ..)| from.root).collect()))
 }
 
-fn every_chain_ends(cx: &mut Checker, key: &Secret, chains: &Chains) -> bool {
+fn every_chain_ends(cx: &mut Judge, key: &Secret, chains: &Chains) -> bool {
     let (&Entry::BaseName { ty, .. }, []) = (cx.scope().get(key.root), &key.picks[..]) else {
         return false;
     };
@@ -68,7 +68,7 @@ fn every_chain_ends(cx: &mut Checker, key: &Secret, chains: &Chains) -> bool {
     })
 }
 
-fn ends_from_key(cx: &mut Checker, key: Name, links: usize, chains: &Chains) -> bool {
+fn ends_from_key(cx: &mut Judge, key: Name, links: usize, chains: &Chains) -> bool {
     let payload = cx.scope().name_type(key).and_then(NameType::payload);
     cx.spend(LINK_COST).is_ok()
         && (cx.is_unreachable()
@@ -76,7 +76,7 @@ fn ends_from_key(cx: &mut Checker, key: Name, links: usize, chains: &Chains) -> 
                 && payload.is_some_and(|payload| ends_from_type(cx, payload, links - 1, chains))))
 }
 
-fn ends_from_type(cx: &mut Checker, ty: Type, links: usize, chains: &Chains) -> bool {
+fn ends_from_type(cx: &mut Judge, ty: Type, links: usize, chains: &Chains) -> bool {
     let label = types::covering_label(cx, ty);
     if !chains
         .graph

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use owl_diagnostics::Code;
 use owl_resolve::ir::{self, Decl, DeclKind, Def, MemberId, Var};
 
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Checker, Scopes};
 use crate::env::{Entry, Enum, OdhUse, Signature, Struct, Variant};
 use crate::rules::{expressions, formation, types};
 use crate::term::{Index, Label, Locality, Prop, Sorted, Type, Value};
@@ -124,12 +124,13 @@ pub fn declaration<'p>(cx: &mut Checker<'p>, decl: &'p Decl) -> Checked<Declared
 
 /// Makes a checked declaration visible to the later ones.
 pub fn declare(cx: &mut Checker, id: Option<MemberId>, declared: Declared) {
-    let (env, from) = (Arc::make_mut(&mut cx.declarations.env), cx.declarations.moment + 1);
+    let (module, from) = (cx.site().module, cx.declarations().moment + 1);
+    let env = Arc::make_mut(&mut cx.declarations_mut().env);
     if let Some((id, entry)) = id.zip(declared.entry) {
         env.declare(id, from, entry);
     }
     declared.axioms.into_iter().for_each(|axiom| env.add_axiom(from, axiom));
-    declared.odh_use.into_iter().for_each(|odh| env.add_odh(cx.site.module, from, odh));
+    declared.odh_use.into_iter().for_each(|odh| env.add_odh(module, from, odh));
 }
 
 /// `corr L ==> M` gives the axiom `L <= adv ==> M <= adv`. It narrows the adversaries of which
@@ -189,7 +190,7 @@ fn struct_declaration<'p>(
     for field in written {
         let ty = formation::ty(cx, &field.ty)?;
         cx.scoped(|cx| types::require_storable(cx, ty, field.ty.span))?;
-        field_names.push(cx.site.var(field.var).name.clone());
+        field_names.push(cx.site().var(field.var).name.clone());
         fields.push(ty.bind(&indices, &earlier));
         let value = formation::bind(cx, field.var, ty);
         earlier.push(value);
@@ -226,7 +227,7 @@ pub fn head<'p>(cx: &mut Checker<'p>, def: &'p Def) -> Checked<Option<Head>> {
     let (mut params, mut typed) = (Vec::new(), Vec::new());
     for param in &written.params {
         let ty = formation::ty(cx, &param.ty)?;
-        typed.push((cx.site.var(param.var).name.clone(), ty.bind(&indices, &params)));
+        typed.push((cx.site().var(param.var).name.clone(), ty.bind(&indices, &params)));
         params.push(formation::bind(cx, param.var, ty));
     }
     let (requires, result) =

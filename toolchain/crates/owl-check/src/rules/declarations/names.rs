@@ -5,7 +5,7 @@ use owl_resolve::ir::{Indices, KdfTable, MemberId, NameBody, NameExpr};
 use rustc_hash::FxHashSet;
 
 use super::Declared;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator, Scopes};
 use crate::env::{Entry, Odh, OdhUse, Scope};
 use crate::rules::{formation, types};
 use crate::term::*;
@@ -14,7 +14,7 @@ use crate::term::*;
 /// gives the axioms that the two have one value and one label, since earlier declarations still
 /// speak of the abstract one.
 pub fn name<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Elaborator<'p>,
     id: MemberId,
     indices: &Indices,
     body: &'p NameBody,
@@ -53,7 +53,7 @@ pub fn name<'p>(
 }
 
 fn completion(
-    cx: &Checker,
+    cx: &Elaborator,
     id: MemberId,
     name: Name,
     target: Name,
@@ -83,7 +83,7 @@ fn completion(
 
 /// `[T] <= [n]` for a key `n` that protects `T`, and the same of each key that a case of its table
 /// derives.
-fn flow_axioms(cx: &mut Checker, name: Name, ty: NameType) -> Vec<Prop> {
+fn flow_axioms(cx: &mut Elaborator, name: Name, ty: NameType) -> Vec<Prop> {
     let Some(table) = ty.table() else { return types::payload_flows(cx, name, ty).conjuncts() };
     cx.scoped(|cx| {
         let ([other, info], key) = (cx.context.fresh_ghosts(), name.value());
@@ -111,7 +111,7 @@ fn flow_axioms(cx: &mut Checker, name: Name, ty: NameType) -> Vec<Prop> {
 /// An `odh` gives a table to the secret of two `DH` names, and adds its cases to the meaning of
 /// `in_odh`.
 pub fn odh<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Elaborator<'p>,
     id: MemberId,
     indices: &Indices,
     [first, second]: &'p [NameExpr; 2],
@@ -147,7 +147,7 @@ pub fn odh<'p>(
 /// No Diffie-Hellman secret has two tables: not from two declarations, nor from two instances of
 /// one.
 fn require_one_table(
-    cx: &mut Checker,
+    cx: &mut Elaborator,
     names: Bind<[Name; 2]>,
     indices: &[Index],
     span: Span,
@@ -163,7 +163,7 @@ fn require_one_table(
             "two instances of this `odh` may share their secret, giving it two tables".to_owned();
         cx.error(Code::OverlappingCases, span, message)
     })?;
-    for earlier in cx.scope().odh(cx.site.module).0 {
+    for earlier in cx.scope().odh(cx.site().module).0 {
         let &Entry::Odh(Odh { names: theirs, .. }) = cx.scope().get(earlier.id) else { continue };
         let others = cx.context.fresh_indices(theirs.indices);
         cx.require(is_same(theirs.at(&others)).negated(), |cx| {

@@ -9,7 +9,7 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Control, Dfs, DfsEvent, Reversed, Visitable, Walker, depth_first_search};
 use rustc_hash::FxHashSet;
 
-use crate::checker::Checker;
+use crate::checker::{Judge, Scopes};
 use crate::env::{Entry, Scope};
 use crate::rules::types;
 use crate::term::{
@@ -143,7 +143,7 @@ impl Protection {
 }
 
 /// Adds what a name, an `odh` or a type protects. Every forward declaration must be complete.
-pub fn add_protection(cx: &mut Checker, graph: &mut Protection, id: MemberId, span: Span) {
+pub fn add_protection(cx: &mut Judge, graph: &mut Protection, id: MemberId, span: Span) {
     cx.scoped(|cx| match cx.scope().get(id) {
         &Entry::BaseName { ty, .. } => {
             let indices = cx.context.fresh_indices(ty.indices);
@@ -166,7 +166,7 @@ pub fn add_protection(cx: &mut Checker, graph: &mut Protection, id: MemberId, sp
     });
 }
 
-fn add_key(cx: &mut Checker, graph: &mut Protection, key: Value, ty: NameType, span: Span) {
+fn add_key(cx: &mut Judge, graph: &mut Protection, key: Value, ty: NameType, span: Span) {
     if let Some(payload) = ty.payload() {
         let label = types::covering_label(cx, payload);
         let protected = graph.secrets(cx.scope(), label, true);
@@ -176,7 +176,7 @@ fn add_key(cx: &mut Checker, graph: &mut Protection, key: Value, ty: NameType, s
     }
 }
 
-fn add_table(cx: &mut Checker, graph: &mut Protection, key: Value, table: &Table, span: Span) {
+fn add_table(cx: &mut Judge, graph: &mut Protection, key: Value, table: &Table, span: Span) {
     if cx.spend(100).is_err() {
         return;
     }

@@ -25,7 +25,7 @@ pub fn let_binding<'p>(
     let annotation = annotation.map(|ty| cx.with_retry(|cx| formation::ty(cx, ty))).transpose()?;
     let typed = expression(cx, expr, annotation).map(Some);
     let Some(Typed { ty, value }) = cx.recover(typed, None) else {
-        cx.origins.spoil(expr.span);
+        cx.origins_mut().spoil(expr.span);
         formation::bind(cx, var, Type::admit());
         return cx.spend(1);
     };
@@ -81,7 +81,7 @@ pub fn pack<'p>(
     expected: Option<Type>,
     span: Span,
 ) -> Checked<Type> {
-    let index = cx.site.index(index);
+    let index = cx.site().index(index);
     let operand = as_operand(cx, expr)?;
     let general = Type::exists(operand.ty.bind(&[index], &[]));
     let Some(body) = expected.and_then(|ty| types::normalise(cx, ty).as_exists()) else {

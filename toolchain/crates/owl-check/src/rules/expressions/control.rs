@@ -4,7 +4,7 @@ use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Atomic, Expr};
 
 use super::{block, subsume};
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Checker, Scopes};
 use crate::rules::{explain, formation, types, values};
 use crate::term::{Prop, Type, Value};
 
@@ -68,9 +68,9 @@ pub fn guard<'p>(
 ) -> Checked<Type> {
     values::require_running(cx, "`guard`", span)?;
     // Even a lax check tests this condition.
-    let was_trusting = std::mem::take(&mut cx.site.is_trusting);
+    let was_trusting = std::mem::take(&mut cx.site_mut().is_trusting);
     let holds = condition(cx, test);
-    cx.site.is_trusting = was_trusting;
+    cx.site_mut().is_trusting = was_trusting;
     let ty = assuming(cx, holds?, body, expected)?;
     if types::normalise(cx, ty).as_option().is_some() {
         return Ok(ty);

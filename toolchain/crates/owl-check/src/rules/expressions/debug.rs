@@ -4,7 +4,7 @@ use owl_diagnostics::Span;
 use owl_resolve::ir::{Atomic, AtomicKind, DebugCommand};
 
 use crate::Event;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Checker, Scopes};
 use crate::rules::formation::{self, Callee};
 use crate::rules::{values, views};
 use crate::site::Mode;
@@ -13,8 +13,8 @@ use crate::term::{Func, Prop};
 pub fn debug<'p>(cx: &mut Checker<'p>, command: &'p DebugCommand, span: Span) -> Checked<()> {
     let text = cx.scoped(|cx| cx.in_mode(Mode::Spec, |cx| text(cx, command)))?;
     let case = cx.case().map_or_else(String::new, |case| format!(" ({case})"));
-    cx.findings.has_printed = true;
-    (cx.job.listener)(Event::Debug(span, &(text + &case)));
+    cx.findings().has_printed = true;
+    (cx.job().listener)(Event::Debug(span, &(text + &case)));
     Ok(())
 }
 

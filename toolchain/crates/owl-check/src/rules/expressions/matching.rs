@@ -5,7 +5,7 @@ use owl_resolve::ir::{self, Arm, Atomic, Builtin, Expr, LengthConstant, NodeId, 
 
 use super::{as_operand, block};
 use crate::Match;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Checker, Scopes};
 use crate::env::{Scope, Split, Variant};
 use crate::rules::{explain, formation, types, values, views};
 use crate::site::Operand;
@@ -79,7 +79,7 @@ pub fn parse<'p>(
     otherwise: Option<&'p Expr>,
     expected: Type,
 ) -> Checked<()> {
-    let node = cx.site.node;
+    let node = cx.site().node;
     // Which arm runs tells of the subject's length and constants, unless nothing can be seen to
     // differ.
     let is_silent = |cx: &Checker| {
@@ -109,7 +109,7 @@ pub fn parse<'p>(
                     error.with_note(format!("its type is `{}`", cx.show_type(ty))),
                 ));
             }
-            let is_public = cx.site.is_trusting || types::is_public(cx, ty);
+            let is_public = cx.site().is_trusting || types::is_public(cx, ty);
             if !is_public && !is_silent(cx) {
                 return Err(explain::leak(cx, leaf, "what `parse` decodes"));
             }
@@ -142,7 +142,7 @@ fn decoded_fields(
     if formats.iter().rev().skip(1).any(Option::is_none) {
         let message = "a field before the last has no fixed length, so nothing is known of the \
                        decoded fields";
-        cx.findings.report(Diagnostic::warning(Code::NoFormat, span, message));
+        cx.findings().report(Diagnostic::warning(Code::NoFormat, span, message));
         return Ok(vec![Type::data(label); fields.len()]);
     }
     Ok(formats.into_iter().map(|format| format.unwrap_or_else(|| Type::data(label))).collect())
@@ -164,7 +164,7 @@ pub fn case<'p>(
     expected: Type,
     span: Span,
 ) -> Checked<()> {
-    let node = cx.site.node;
+    let node = cx.site().node;
     let operand = as_operand(cx, subject)?;
     let (target, at) = match annotation {
         Some((ty, _)) => (cx.with_retry(|cx| formation::ty(cx, ty))?, ty.span),
@@ -185,7 +185,7 @@ pub fn case<'p>(
             payload_types(cx, node, Operand { ty, ..operand }, target, &variants)
         })
     })?;
-    let read = cx.origins.read.clone();
+    let read = cx.origins().read.clone();
     for arm in arms {
         let position =
             variants.iter().position(|variant| variant.name == arm.variant).expect("checked above");
@@ -193,7 +193,7 @@ pub fn case<'p>(
             Some(id) => Func::IsVariant(id, position),
             None => Func::Builtin(if position == 0 { Builtin::IsNone } else { Builtin::IsSome }),
         };
-        cx.origins.read.clone_from(&read);
+        cx.origins_mut().read.clone_from(&read);
         cx.scoped(|cx| {
             cx.context.assume(Value::apply(test, Params::none(), &[operand.value]).is_true());
             if let Some(var) = arm.var {
@@ -221,7 +221,7 @@ fn payload_types(
             let message = format!("this is `{}`, not `{}`", cx.show_type(head), cx.show(target));
             return Err(cx.error(Code::TypeMismatch, leaf.span, message));
         }
-        if cx.job.options.record_secrecy
+        if cx.options().record_secrecy
             && head.as_option().is_some()
             && !values::is_subtype(cx, head, target)
         {

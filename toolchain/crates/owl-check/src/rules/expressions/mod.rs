@@ -12,12 +12,12 @@ mod effects;
 mod matching;
 mod proof_steps;
 
-pub use proof_steps::set_option;
+pub use proof_steps::{keep_stable_part, set_option};
 
 use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Atomic, AtomicKind, Expr, ExprKind, Function};
 
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Checker, Scopes};
 use crate::rules::{formation, primitives, types, values, views};
 use crate::site::Operand;
 use crate::term::{Func, Params, Type, Value};
@@ -35,8 +35,8 @@ pub fn block<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -
 }
 
 fn statement<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -> Checked<Typed> {
-    cx.site.statement = expr.span;
-    cx.origins.read.clear();
+    cx.site_mut().statement = expr.span;
+    cx.origins_mut().read.clear();
     expression(cx, expr, expected)
 }
 
@@ -44,10 +44,10 @@ fn statement<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -
 /// had been none.
 fn expression<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -> Checked<Typed> {
     cx.spend(1)?;
-    cx.site.node = expr.id;
-    if cx.site.inspected == Some(expr.id) {
+    cx.site_mut().node = expr.id;
+    if cx.site().inspected == Some(expr.id) {
         let view = views::case_view(cx);
-        cx.findings.views.push(view);
+        cx.findings().views.push(view);
     }
     let typed = match &*expr.kind {
         ExprKind::Atomic(value) => cx.with_retry(|cx| atomic(cx, value, expected)),

@@ -4,7 +4,7 @@ use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::{self, Atomic, Expr, Sort, Var};
 
 use super::block;
-use crate::checker::{Checked, Checker, Task};
+use crate::checker::{Checked, Checker, Scopes, Task};
 use crate::findings::Trust;
 use crate::rules::{explain, formation, types, values};
 use crate::site::{Mode, Operand};
@@ -30,6 +30,23 @@ fn applies<'p>(cx: &mut Checker<'p>, when: Option<&'p ir::Prop>) -> Checked<bool
     Ok(condition.is_none_or(|condition| cx.proves(condition)))
 }
 
+/// The conjuncts that stay true, with a warning if that is not all of what the program meant to rely on.
+pub fn keep_stable_part(cx: &mut Checker, prop: Prop, span: Span) -> Prop {
+    let kept = types::stable_part(cx.scope(), prop);
+    if kept != prop {
+        warn_of_unstable_fact(cx, prop, span);
+    }
+    kept
+}
+
+fn warn_of_unstable_fact(cx: &mut Checker, prop: Prop, span: Span) {
+    let message = format!(
+        "`{}` can change as events happen, so the proof does not rely on it",
+        cx.show(prop)
+    );
+    cx.report(Diagnostic::warning(Code::UnstableFact, span, message));
+}
+
 /// ```text
 ///          ⊨ P
 /// ──────────────────────
@@ -49,16 +66,16 @@ pub fn assert<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop, span: Span) -> Check
 /// `assume P : Lemma { P }`. Nothing justifies it, so it is a hole.
 pub fn assume<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop, span: Span) -> Checked<Type> {
     let prop = well_formed(cx, prop)?;
-    cx.trust(Trust::Assume, format!("`{}` is assumed", cx.show(prop)));
+    let message = format!("`{}` is assumed", cx.show(prop));
+    cx.trust(Trust::Assume, message);
     if cx.proves(prop.negated()) && !cx.is_unreachable() {
         let message =
             "this assumption contradicts what is known, so everything after it is proved vacuously";
-        cx.findings.report(Diagnostic {
-            case: cx.case(),
-            ..Diagnostic::warning(Code::Vacuous, span, message)
-        });
+        let case = cx.case();
+        cx.findings()
+            .report(Diagnostic { case, ..Diagnostic::warning(Code::Vacuous, span, message) });
     }
-    Ok(Type::lemma(types::keep_stable_part(cx, prop, span)))
+    Ok(Type::lemma(keep_stable_part(cx, prop, span)))
 }
 
 /// `admit : T` for every `T`. That is a hole too.
@@ -89,7 +106,7 @@ pub fn proof_block<'p>(
             format!("a proof gives only a ghost value, but `{}` is expected", cx.show(expected));
         return Err(cx.error(Code::GhostInRunningCode, span, message));
     }
-    let mode = if cx.site.mode == Mode::Spec { Mode::Spec } else { Mode::Proof };
+    let mode = if cx.site().mode == Mode::Spec { Mode::Spec } else { Mode::Proof };
     let ty = cx.in_mode(mode, |cx| block(cx, body, expected))?;
     if expected.is_some() || ty.unrefined().is_unit() {
         return Ok(ty);
@@ -116,18 +133,14 @@ pub fn generalise<'p>(
     body: &'p Expr,
 ) -> Checked<Type> {
     let mode =
-        if sort == Sort::Bytes || cx.site.mode == Mode::Spec { Mode::Spec } else { Mode::Proof };
+        if sort == Sort::Bytes || cx.site().mode == Mode::Spec { Mode::Spec } else { Mode::Proof };
     cx.scoped(|cx| {
         let variable = formation::bind_ghost(cx, var, sort);
         let given = assuming.map_or(Ok(Prop::truth(true)), |prop| well_formed(cx, prop))?;
         cx.context.assume(given);
         let ty = cx.in_mode(mode, |cx| block(cx, body, None))?;
         let fact = values::stated_fact(cx, Operand::new(Value::unit(), ty, body.span))?;
-        Ok(Type::lemma(types::keep_stable_part(
-            cx,
-            given.implies(fact).for_all(&[variable]),
-            body.span,
-        )))
+        Ok(Type::lemma(keep_stable_part(cx, given.implies(fact).for_all(&[variable]), body.span)))
     })
 }
 
@@ -151,7 +164,7 @@ pub fn choose<'p>(
         let witness = formation::bind_ghost(cx, var, sort);
         let prop = well_formed(cx, such_that)?;
         if cx.proves(prop.for_some(&[witness])) {
-            let kept = types::keep_stable_part(cx, prop, such_that.span);
+            let kept = keep_stable_part(cx, prop, such_that.span);
             cx.context.assume(kept);
         }
         block(cx, body, expected)
@@ -204,7 +217,7 @@ pub fn split<'p>(
     let is_sound =
         types::is_timeless(cx.scope(), prop) || (expected.is_some() && !has_effects(body));
     if !is_sound {
-        types::warn_of_unstable_fact(cx, prop, on.span);
+        warn_of_unstable_fact(cx, prop, on.span);
     }
     case_split(cx, is_sound.then_some(prop), only, when, body, expected)
 }
@@ -235,10 +248,8 @@ fn case_split<'p>(
     let Some(prop) = on.filter(|_| applies) else { return block(cx, body, expected) };
     let dead = expected.unwrap_or_else(Type::admit);
     if let Some(side) = only {
-        cx.trust(
-            Trust::SkippedBranch,
-            format!("the case `{}` is not checked", cx.show(prop.is_exactly(!side))),
-        );
+        let message = format!("the case `{}` is not checked", cx.show(prop.is_exactly(!side)));
+        cx.trust(Trust::SkippedBranch, message);
     }
     if let Some(value) = cx.decide(prop) {
         if only == Some(!value) || cx.is_unreachable() {
@@ -259,11 +270,11 @@ fn case_split<'p>(
 }
 
 fn check_or_defer<'p>(cx: &mut Checker<'p>, body: &'p Expr, expected: Type) -> Checked<Type> {
-    if cx.site.fork_depth >= FORK_DEPTH || weight(body) < FORK_WEIGHT {
+    if cx.site().fork_depth >= FORK_DEPTH || weight(body) < FORK_WEIGHT {
         return block(cx, body, Some(expected));
     }
     let mut checker = cx.fork();
-    checker.site.fork_depth += 1;
+    checker.site_mut().fork_depth += 1;
     cx.deferred.push(Task { checker, body, expected });
     Ok(expected)
 }
@@ -277,9 +288,9 @@ pub fn with_option<'p>(
     expected: Option<Type>,
     span: Span,
 ) -> Checked<Type> {
-    let outer = cx.reasoner.budget;
+    let outer = cx.reasoner().budget;
     let ty = set_option(cx, key, value, span).and_then(|()| block(cx, body, expected));
-    cx.reasoner.budget = outer;
+    cx.reasoner().budget = outer;
     ty
 }
 
@@ -289,7 +300,7 @@ pub fn set_option(cx: &mut Checker, key: &str, value: &str, span: Span) -> Check
     let is_seed = matches!(key, ":random-seed" | ":smt.random_seed" | ":sat.random_seed");
     match value.parse::<u64>() {
         Ok(limit) if key == ":rlimit" => {
-            cx.reasoner.budget = cx.reasoner.budget.max(limit.try_into().unwrap_or(u32::MAX))
+            cx.reasoner().budget = cx.reasoner().budget.max(limit.try_into().unwrap_or(u32::MAX))
         }
         Ok(_) if is_seed => {}
         _ => {

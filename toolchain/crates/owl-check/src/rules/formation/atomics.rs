@@ -5,7 +5,7 @@ use owl_resolve::ir::{self, Atomic, AtomicKind, Builtin, Function};
 
 use super::names::{index_args, macro_indices, name, name_of_kind};
 use super::phrases::ty;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator, Scopes};
 use crate::env::Entry;
 use crate::rules::values::{application, infer, infer_macro, require_real_indices};
 use crate::rules::{types, views};
@@ -18,13 +18,13 @@ pub enum Callee {
     Func { func: Func, params: Params },
 }
 
-pub fn callee<'p>(cx: &mut Checker<'p>, function: &'p Function, span: Span) -> Checked<Callee> {
-    let payload = |cx: &mut Checker<'p>, written: &'p Option<ir::Type>| {
+pub fn callee<'p>(cx: &mut Elaborator<'p>, function: &'p Function, span: Span) -> Checked<Callee> {
+    let payload = |cx: &mut Elaborator<'p>, written: &'p Option<ir::Type>| {
         written
             .as_ref()
             .map_or_else(|| Ok(Params::none()), |written| ty(cx, written).map(Params::Payload))
     };
-    let at = |cx: &Checker, indices| {
+    let at = |cx: &Elaborator, indices| {
         index_args(cx, indices, span).map(|indices| Params::Indices(indices.into()))
     };
     let (func, params) = match function {
@@ -59,12 +59,12 @@ pub fn callee<'p>(cx: &mut Checker<'p>, function: &'p Function, span: Span) -> C
 }
 
 /// An atomic expression that is only mentioned. It must be typable, but its type is not worked out.
-pub fn value<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic) -> Checked<Value> {
+pub fn value<'p>(cx: &mut Elaborator<'p>, atomic: &'p Atomic) -> Checked<Value> {
     let formed = match &atomic.kind {
         AtomicKind::Var(var) => {
-            let operand = cx.site.operand(*var);
-            cx.origins.read.extend(operand.origin);
-            views::note_focus(cx, &cx.site.var(*var).name, atomic.span, operand.ty);
+            let operand = cx.site().operand(*var);
+            cx.origins_mut().read.extend(operand.origin);
+            views::note_focus(cx, &cx.site().var(*var).name, atomic.span, operand.ty);
             operand.value
         }
         AtomicKind::Unit => Value::unit(),
@@ -94,12 +94,12 @@ pub fn value<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic) -> Checked<Value> {
     cx.bounded(formed)
 }
 
-pub fn values<'p>(cx: &mut Checker<'p>, atomics: &'p [Atomic]) -> Checked<Vec<Value>> {
+pub fn values<'p>(cx: &mut Elaborator<'p>, atomics: &'p [Atomic]) -> Checked<Vec<Value>> {
     atomics.iter().map(|atomic| value(cx, atomic)).collect()
 }
 
 pub(super) fn kdf_inputs<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Elaborator<'p>,
     [salt, ikm, info]: &'p [Atomic; 3],
 ) -> Checked<KdfInputs> {
     Ok(KdfInputs { salt: value(cx, salt)?, ikm: value(cx, ikm)?, info: value(cx, info)? })
@@ -113,10 +113,10 @@ pub(super) fn kdf_inputs<'p>(
 ///
 /// So an operand needs no temporary: its type says which value it is, and the context learns the
 /// facts of that type.
-pub fn operand<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic) -> Checked<Operand> {
+pub fn operand<'p>(cx: &mut Elaborator<'p>, atomic: &'p Atomic) -> Checked<Operand> {
     let span = atomic.span;
     let typed = match &atomic.kind {
-        AtomicKind::Var(var) => Operand { span, ..cx.site.operand(*var) },
+        AtomicKind::Var(var) => Operand { span, ..cx.site().operand(*var) },
         AtomicKind::Apply(function, args) => {
             match (callee(cx, function, span)?, operands(cx, args)?) {
                 (Callee::Func { func, params }, args) => {
@@ -136,29 +136,29 @@ pub fn operand<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic) -> Checked<Operand>
     selfify(cx, atomic, typed)
 }
 
-pub fn operands<'p>(cx: &mut Checker<'p>, atomics: &'p [Atomic]) -> Checked<Vec<Operand>> {
+pub fn operands<'p>(cx: &mut Elaborator<'p>, atomics: &'p [Atomic]) -> Checked<Vec<Operand>> {
     atomics.iter().map(|atomic| operand(cx, atomic)).collect()
 }
 
 /// An operand that no code computes. It leaves nothing in the context.
-pub fn operand_in_spec<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic) -> Checked<Operand> {
+pub fn operand_in_spec<'p>(cx: &mut Elaborator<'p>, atomic: &'p Atomic) -> Checked<Operand> {
     cx.scoped(|cx| cx.in_mode(Mode::Spec, |cx| operand(cx, atomic)))
 }
 
 /// Refines the type of an atomic expression by which value it is, and tells the context of it.
-pub fn selfify(cx: &mut Checker, atomic: &Atomic, mut operand: Operand) -> Checked<Operand> {
+pub fn selfify(cx: &mut Elaborator, atomic: &Atomic, mut operand: Operand) -> Checked<Operand> {
     let value = cx.bounded(operand.value)?;
     operand.ty = types::normalise(cx, operand.ty.equal_to(value));
     let name = if let AtomicKind::Var(var) = atomic.kind {
-        cx.site.var(var).name.as_str()
+        cx.site().var(var).name.as_str()
     } else {
         types::assume_type(cx, value, operand.ty);
         ""
     };
     if value.as_get().is_some() && operand.origin.is_none() {
-        operand.origin = Some(cx.origins.add_source(operand.span, operand.ty));
+        operand.origin = Some(cx.origins_mut().add_source(operand.span, operand.ty));
     }
-    cx.origins.read.extend(operand.origin);
+    cx.origins_mut().read.extend(operand.origin);
     views::note_focus(cx, name, operand.span, operand.ty);
     views::record_secrecy(cx, atomic.id, operand.ty);
     Ok(operand)

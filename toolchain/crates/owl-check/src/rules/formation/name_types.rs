@@ -7,7 +7,7 @@ use super::atomics::{value, values};
 use super::binders::{bind, bind_ghost_indices, bind_ghost_values};
 use super::names::indices;
 use super::phrases::{prop, ty};
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator, Scopes};
 use crate::env::Entry;
 use crate::rules::types;
 use crate::term::{
@@ -16,7 +16,7 @@ use crate::term::{
 };
 
 /// The name type, with `nametype`s unfolded.
-pub fn name_type<'p>(cx: &mut Checker<'p>, written: &'p ir::NameType) -> Checked<NameType> {
+pub fn name_type<'p>(cx: &mut Elaborator<'p>, written: &'p ir::NameType) -> Checked<NameType> {
     use ir::NameTypeKind as Written;
     let span = written.span;
     let kind = match &written.kind {
@@ -57,7 +57,7 @@ pub fn name_type<'p>(cx: &mut Checker<'p>, written: &'p ir::NameType) -> Checked
 /// The name type of a derived name. A KDF's output is only as good as random bytes, so that is all
 /// that it can be.
 pub(super) fn uniform_name_type<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Elaborator<'p>,
     written: &'p ir::NameType,
 ) -> Checked<NameType> {
     let ty = name_type(cx, written)?;
@@ -71,7 +71,7 @@ pub(super) fn uniform_name_type<'p>(
     Err(cx.error(Code::WrongKeyKind, written.span, message))
 }
 
-fn key<'p>(cx: &mut Checker<'p>, kind: KeyKind, payload: &'p ir::Type) -> Checked<NameTypeKind> {
+fn key<'p>(cx: &mut Elaborator<'p>, kind: KeyKind, payload: &'p ir::Type) -> Checked<NameTypeKind> {
     Ok(NameTypeKind::Key { kind, payload: key_payload(cx, payload, kind.description().encrypts)? })
 }
 
@@ -83,7 +83,7 @@ fn key<'p>(cx: &mut Checker<'p>, kind: KeyKind, payload: &'p ir::Type) -> Checke
 ///
 /// Encryption is assumed to hide a message, but not its length.
 fn key_payload<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Elaborator<'p>,
     written: &'p ir::Type,
     is_encrypted: bool,
 ) -> Checked<Type> {
@@ -97,7 +97,7 @@ fn key_payload<'p>(
 
 /// `⊨ pattern(c) == pattern(c') ==> c == c'`. An AEAD is assumed secure only while no nonce
 /// repeats.
-fn injective_pattern<'p>(cx: &mut Checker<'p>, pattern: &'p Pattern) -> Checked<Bind<Value>> {
+fn injective_pattern<'p>(cx: &mut Elaborator<'p>, pattern: &'p Pattern) -> Checked<Bind<Value>> {
     cx.scoped(|cx| {
         let ty = Type::ghost().of_length(Value::size(LengthConstant::Counter));
         let first = bind(cx, pattern.counter, ty);
@@ -119,7 +119,7 @@ fn injective_pattern<'p>(cx: &mut Checker<'p>, pattern: &'p Pattern) -> Checked<
 /// A table is well formed if no two of its cases apply to one call. One output would otherwise have
 /// two types.
 pub fn table<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Elaborator<'p>,
     position: KeyPosition,
     written: &'p KdfTable,
     span: Span,
@@ -148,7 +148,7 @@ pub fn table<'p>(
 
 /// The case, and the proposition that it applies for some indices. A `public` key must protect only
 /// what is public, and the inputs must determine each index that an output depends on.
-fn table_case<'p>(cx: &mut Checker<'p>, written: &'p KdfCase) -> Checked<(Bind<Case>, Prop)> {
+fn table_case<'p>(cx: &mut Elaborator<'p>, written: &'p KdfCase) -> Checked<(Bind<Case>, Prop)> {
     let indices = bind_ghost_indices(cx, &written.indices);
     let condition = prop(cx, &written.condition)?;
     types::require_fixed_case(cx, condition, written.condition.span)?;

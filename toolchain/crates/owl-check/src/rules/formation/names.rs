@@ -5,14 +5,14 @@ use owl_resolve::ir::{self, IndexArg, IndexRole, Indices, MemberId, NameExpr, Va
 
 use super::atomics::{kdf_inputs, values};
 use super::name_types::uniform_name_type;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator};
 use crate::env::Entry;
 use crate::rules::values::require_keyword;
 use crate::term::{Index, IndexSort, Keyword, Locality, Name};
 
 /// A session position takes no party index, and the reverse. Either takes a ghost index.
-fn index(cx: &Checker, var: Var, role: IndexRole, span: Span) -> Checked<Index> {
-    let index = cx.site.index(var);
+fn index(cx: &Elaborator, var: Var, role: IndexRole, span: Span) -> Checked<Index> {
+    let index = cx.site().index(var);
     let (found, wanted) = match (index.sort(), role) {
         (Some(IndexSort::Party), IndexRole::Session) => ("party", "session"),
         (Some(IndexSort::Session), IndexRole::Party) => ("session", "party"),
@@ -25,20 +25,20 @@ fn index(cx: &Checker, var: Var, role: IndexRole, span: Span) -> Checked<Index> 
 }
 
 /// The session indices, and then the party indices.
-pub fn indices(cx: &Checker, indices: &Indices, span: Span) -> Checked<Vec<Index>> {
+pub fn indices(cx: &Elaborator, indices: &Indices, span: Span) -> Checked<Vec<Index>> {
     let sessions = indices.sessions.iter().map(|&var| index(cx, var, IndexRole::Session, span));
     sessions
         .chain(indices.parties.iter().map(|&var| index(cx, var, IndexRole::Party, span)))
         .collect()
 }
 
-pub(super) fn index_args(cx: &Checker, args: &[IndexArg], span: Span) -> Checked<Vec<Index>> {
+pub(super) fn index_args(cx: &Elaborator, args: &[IndexArg], span: Span) -> Checked<Vec<Index>> {
     args.iter().map(|arg| index(cx, arg.var, arg.role, span)).collect()
 }
 
 /// A macro's session indices, then its party indices. `idx i` goes by the sort of `i`.
 pub(super) fn macro_indices(
-    cx: &Checker,
+    cx: &Elaborator,
     id: MemberId,
     args: &[IndexArg],
     span: Span,
@@ -69,7 +69,7 @@ pub(super) fn macro_indices(
 }
 
 /// Its indices count parties.
-pub fn locality(cx: &Checker, locality: &ir::Locality) -> Checked<Locality> {
+pub fn locality(cx: &Elaborator, locality: &ir::Locality) -> Checked<Locality> {
     let indices =
         locality.indices.iter().map(|&var| index(cx, var, IndexRole::Party, locality.span));
     Ok(Locality::declared(locality.id, &indices.collect::<Checked<Vec<_>>>()?))
@@ -77,7 +77,7 @@ pub fn locality(cx: &Checker, locality: &ir::Locality) -> Checked<Locality> {
 
 /// The name, with abbreviations unfolded. Writing a derived name claims nothing: only `kdf` gives a
 /// value its type.
-pub fn name<'p>(cx: &mut Checker<'p>, name: &'p NameExpr) -> Checked<Name> {
+pub fn name<'p>(cx: &mut Elaborator<'p>, name: &'p NameExpr) -> Checked<Name> {
     match &name.kind {
         ir::NameKind::Declared { id, indices: written, args } => {
             let (indices, args) = (indices(cx, written, name.span)?, values(cx, args)?);
@@ -95,7 +95,7 @@ pub fn name<'p>(cx: &mut Checker<'p>, name: &'p NameExpr) -> Checked<Name> {
 
 /// The same, for a name whose name type must start with this keyword.
 pub fn name_of_kind<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Elaborator<'p>,
     written: &'p NameExpr,
     keyword: Keyword,
 ) -> Checked<Name> {

@@ -6,12 +6,12 @@ use owl_resolve::ir;
 use super::atomics::{kdf_inputs, value, values};
 use super::binders::{bind, bind_ghost, bind_index, define};
 use super::names::{index_args, name, name_of_kind};
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator, Scopes};
 use crate::rules::types;
 use crate::rules::values::require_keyword;
 use crate::term::*;
 
-pub fn label<'p>(cx: &mut Checker<'p>, written: &'p ir::Label) -> Checked<Label> {
+pub fn label<'p>(cx: &mut Elaborator<'p>, written: &'p ir::Label) -> Checked<Label> {
     use ir::LabelKind as Written;
     Ok(match &written.kind {
         Written::Static => Label::bottom(),
@@ -37,7 +37,7 @@ pub fn label<'p>(cx: &mut Checker<'p>, written: &'p ir::Label) -> Checked<Label>
 /// ```
 ///
 /// A value keeps its type for the rest of the run: see `types/stability.rs`.
-pub fn ty<'p>(cx: &mut Checker<'p>, written: &'p ir::Type) -> Checked<Type> {
+pub fn ty<'p>(cx: &mut Elaborator<'p>, written: &'p ir::Type) -> Checked<Type> {
     use ir::TypeKind as Written;
     let span = written.span;
     let formed = match &*written.kind {
@@ -94,7 +94,7 @@ pub fn ty<'p>(cx: &mut Checker<'p>, written: &'p ir::Type) -> Checked<Type> {
 
 /// Whoever sees a value sees its length.
 fn require_length_within(
-    cx: &mut Checker,
+    cx: &mut Elaborator,
     length: Label,
     content: Label,
     span: Span,
@@ -110,7 +110,7 @@ fn require_length_within(
     })
 }
 
-pub fn prop<'p>(cx: &mut Checker<'p>, written: &'p ir::Prop) -> Checked<Prop> {
+pub fn prop<'p>(cx: &mut Elaborator<'p>, written: &'p ir::Prop) -> Checked<Prop> {
     use ir::PropKind as Written;
     let formed = match &*written.kind {
         Written::True => Prop::truth(true),
@@ -121,7 +121,7 @@ pub fn prop<'p>(cx: &mut Checker<'p>, written: &'p ir::Prop) -> Checked<Prop> {
         Written::Implies(left, right) => prop(cx, left)?.implies(prop(cx, right)?),
         Written::Iff(left, right) => prop(cx, left)?.iff(prop(cx, right)?),
         Written::Equal(left, right) => value(cx, left)?.equals(value(cx, right)?),
-        Written::SameIndex(left, right) => cx.site.index(*left).equals(cx.site.index(*right)),
+        Written::SameIndex(left, right) => cx.site().index(*left).equals(cx.site().index(*right)),
         Written::Flows(from, to) => label(cx, from)?.flows_to(label(cx, to)?),
         Written::Let(var, definition, body) => cx.scoped(|cx| {
             let definition = value(cx, definition)?;
@@ -146,15 +146,15 @@ pub fn prop<'p>(cx: &mut Checker<'p>, written: &'p ir::Prop) -> Checked<Prop> {
             aad.apply(&[], &[value(cx, data)?, key.value()])
         }
         Written::Happened { def, indices, args } => {
-            Prop::happened(*def, cx.site.indices(indices.all()), values(cx, args)?)
+            Prop::happened(*def, cx.site().indices(indices.all()), values(cx, args)?)
         }
-        Written::InOdh(inputs) => Prop::in_odh(cx.site.module, kdf_inputs(cx, inputs)?),
+        Written::InOdh(inputs) => Prop::in_odh(cx.site().module, kdf_inputs(cx, inputs)?),
         Written::Honest(kind, key, ciphertext) => {
             let key = name_of_kind(cx, key, Keyword::Key(*kind))?;
             Prop::new(PropKind::Honest { kind: *kind, key, ciphertext: value(cx, ciphertext)? })
         }
         Written::Predicate { id, indices, args } => {
-            let indices = cx.site.indices(indices.iter().copied()).into();
+            let indices = cx.site().indices(indices.iter().copied()).into();
             Prop::new(PropKind::Predicate { id: *id, indices, args: values(cx, args)?.into() })
         }
     };

@@ -7,7 +7,7 @@ use super::counters::{self, counter_type, require_one_counter};
 use super::keys::{
     Key, ciphertext_type, public_rule, public_rule_after_mismatch, public_rule_for_option,
 };
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator, Scopes};
 use crate::rules::{explain, formation, values};
 use crate::site::Operand;
 use crate::term::{Bind, NameTypeKind, Prop, Type, Value};
@@ -22,7 +22,7 @@ struct AeadKey {
 }
 
 impl AeadKey {
-    fn of(cx: &Checker, key: Operand) -> Checked<Option<Self>> {
+    fn of(cx: &Elaborator, key: Operand) -> Checked<Option<Self>> {
         let Some((name, ty)) = values::as_name(cx, key)? else { return Ok(None) };
         let NameTypeKind::Aead { counter, payload, aad, nonce } = *ty.kind() else {
             return Ok(None);
@@ -46,7 +46,7 @@ impl AeadKey {
 /// Assumes IND-CPA while no nonce repeats. None does: `f` is injective, and the key has one
 /// counter.
 pub fn encrypt<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Elaborator<'p>,
     counter: &Counter,
     pattern: &'p Pattern,
     [key, message, data]: [Operand; 3],
@@ -94,7 +94,7 @@ pub fn encrypt<'p>(
 /// ```
 ///
 /// Assumes INT-CTXT, which covers the associated data too. It does not say that the message is new.
-pub fn decrypt(cx: &mut Checker, [key, ciphertext, data, nonce]: [Operand; 4]) -> Checked<Type> {
+pub fn decrypt(cx: &mut Elaborator, [key, ciphertext, data, nonce]: [Operand; 4]) -> Checked<Type> {
     match AeadKey::of(cx, key)? {
         Some(named) if !explain::decide_corruption(cx, named.key.name, key)? => {
             explain::require_public(cx, ciphertext, "a ciphertext")?;

@@ -4,7 +4,7 @@
 use owl_resolve::ir::LengthConstant;
 
 use super::keys::{Key, owner_of, public_rule, public_rule_for_option, secret_key, wrong_payload};
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator, Scopes};
 use crate::findings::Trust;
 use crate::rules::{explain, types, values};
 use crate::site::Operand;
@@ -18,7 +18,7 @@ use crate::term::{KeyKind, Label, PublicKey, Type, Value};
 ///
 /// A tag may reveal the message, but not the key. Under a key that is no name, `mac` is a function
 /// like any other.
-pub fn mac(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> {
+pub fn mac(cx: &mut Elaborator, [key, message]: [Operand; 2]) -> Checked<Type> {
     let tag = match values::as_name(cx, key)?.map(|(name, ty)| Key::of_kind(name, ty, KeyKind::Mac))
     {
         Some(Some(named)) => authenticator(cx, named, message)?,
@@ -35,7 +35,7 @@ pub fn mac(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> {
 /// ```
 ///
 /// Assumes unforgeability: a message with a valid tag was given to `mac`, and so has the type `T`.
-pub fn verify_mac(cx: &mut Checker, [key, message, tag]: [Operand; 3]) -> Checked<Type> {
+pub fn verify_mac(cx: &mut Elaborator, [key, message, tag]: [Operand; 3]) -> Checked<Type> {
     match secret_key(cx, key, KeyKind::Mac)? {
         Some(Key { name, payload }) if !explain::decide_corruption(cx, name, key)? => {
             explain::require_public(cx, message, "a message whose tag is checked")?;
@@ -53,7 +53,7 @@ pub fn verify_mac(cx: &mut Checker, [key, message, tag]: [Operand; 3]) -> Checke
 /// ```
 ///
 /// A signature may reveal the message, but not the key.
-pub fn sign(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> {
+pub fn sign(cx: &mut Elaborator, [key, message]: [Operand; 2]) -> Checked<Type> {
     match values::as_name(cx, key)?.and_then(|(name, ty)| Key::of_kind(name, ty, KeyKind::Sig)) {
         Some(named) => {
             Ok(authenticator(cx, named, message)?.of_length(Value::size(LengthConstant::Signature)))
@@ -70,7 +70,7 @@ pub fn sign(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> {
 ///
 /// Assumes unforgeability. Whether it succeeds is public, so checking a secret is a hole.
 pub fn verify_signature(
-    cx: &mut Checker,
+    cx: &mut Elaborator,
     [key, message, signature]: [Operand; 3],
 ) -> Checked<Type> {
     let signed = [message, signature];
@@ -92,8 +92,8 @@ pub fn verify_signature(
     })
 }
 
-fn authenticator(cx: &mut Checker, key: Key, message: Operand) -> Checked<Type> {
-    if !cx.site.is_trusting && !values::has_type(cx, message, key.payload) {
+fn authenticator(cx: &mut Elaborator, key: Key, message: Operand) -> Checked<Type> {
+    if !cx.site().is_trusting && !values::has_type(cx, message, key.payload) {
         return Err(wrong_payload(cx, key, message));
     }
     Ok(Type::data_with_length(types::covering_label(cx, key.payload), Label::adv()))

@@ -14,7 +14,7 @@ use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{Builtin, Counter, LengthConstant, MemberId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator};
 use crate::context::Context;
 use crate::env::{Entry, Scope, Split};
 use crate::findings::{Derivation, Record};
@@ -31,7 +31,7 @@ pub fn counter_type() -> Type {
 
 /// The indices of a counter that this code may use: one of its own locality, at indices that exist
 /// at run time.
-pub fn counter(cx: &Checker, counter: &Counter, span: Span) -> Checked<Vec<Index>> {
+pub fn counter(cx: &Elaborator, counter: &Counter, span: Span) -> Checked<Vec<Index>> {
     let indices = formation::indices(cx, &counter.indices, span)?;
     values::require_real_indices(cx, &indices, span)?;
     let Entry::Counter(home) = cx.scope().get(counter.id) else {
@@ -44,13 +44,13 @@ pub fn counter(cx: &Checker, counter: &Counter, span: Span) -> Checked<Vec<Index
 /// Records how the key determines the counter's instance. `outcome.rs` compares the records of all
 /// defs.
 pub fn require_one_counter(
-    cx: &mut Checker,
+    cx: &mut Elaborator,
     key: Name,
     counter: MemberId,
     indices: &[Index],
     span: Span,
 ) -> Checked<()> {
-    let node = cx.site.node.0;
+    let node = cx.site().node.0;
     let record = match key.kind() {
         _ if indices.is_empty() => return Ok(()),
         NameKind::Declared { id, indices: own } => {
@@ -79,12 +79,12 @@ pub fn require_one_counter(
             }
         }
     };
-    cx.findings.records.push(record);
+    cx.record(record);
     Ok(())
 }
 
 /// The value's length in the program's suite, if it is proved to have one.
-pub fn proved_size(cx: &mut Checker, value: Value) -> Option<u64> {
+pub fn proved_size(cx: &mut Elaborator, value: Value) -> Option<u64> {
     Search::of(&cx.context).size(cx, value)
 }
 
@@ -102,7 +102,7 @@ enum End {
     Mark(String),
 }
 
-fn derivation(cx: &mut Checker, indices: &[Index], routes: Vec<Route>) -> Derivation {
+fn derivation(cx: &mut Elaborator, indices: &[Index], routes: Vec<Route>) -> Derivation {
     let mut derivation =
         Derivation { indices: vec![BTreeSet::new(); indices.len()], marks: BTreeMap::new() };
     for Route { steps, end } in routes {
@@ -198,14 +198,14 @@ impl Search {
     }
 
     /// The built terms that are proved equal to the value.
-    fn forms(&self, cx: &mut Checker, value: Value) -> Vec<Value> {
+    fn forms(&self, cx: &mut Elaborator, value: Value) -> Vec<Value> {
         self.guesses(value)
             .into_iter()
             .filter(|&form| is_built(form) && cx.proves(value.equals(form)))
             .collect()
     }
 
-    fn routes(&mut self, cx: &mut Checker, value: Value) -> Vec<Route> {
+    fn routes(&mut self, cx: &mut Elaborator, value: Value) -> Vec<Route> {
         if let Some(known) = self.routes.get(&value) {
             return known.clone();
         }
@@ -219,7 +219,7 @@ impl Search {
         routes
     }
 
-    fn routes_of_form(&mut self, cx: &mut Checker, form: Value) -> Vec<Route> {
+    fn routes_of_form(&mut self, cx: &mut Elaborator, form: Value) -> Vec<Route> {
         use Builtin::{Concat, Crh, DhCombine};
         if cx.spend(10).is_err() {
             return Vec::new();
@@ -252,7 +252,7 @@ impl Search {
     }
 
     /// HKDF keeps salts apart only if they have one length, so the route fixes that.
-    fn routes_of_inputs(&mut self, cx: &mut Checker, inputs: KdfInputs) -> Vec<Route> {
+    fn routes_of_inputs(&mut self, cx: &mut Elaborator, inputs: KdfInputs) -> Vec<Route> {
         let mut routes: Vec<_> = after("ikm", self.routes(cx, inputs.ikm)).collect();
         routes.extend(after("info", self.routes(cx, inputs.info)));
         let of_salt = self.routes(cx, inputs.salt);
@@ -263,7 +263,7 @@ impl Search {
     }
 
     /// A piece is found by its size, and by its distance from the start or from the end.
-    fn routes_of_pieces(&mut self, cx: &mut Checker, parts: &[Value]) -> Vec<Route> {
+    fn routes_of_pieces(&mut self, cx: &mut Elaborator, parts: &[Value]) -> Vec<Route> {
         let (mut pieces, mut rest) = (Vec::new(), parts.iter().rev().copied().collect::<Vec<_>>());
         while let Some(part) = rest.pop().filter(|_| cx.spend(1000).is_ok()) {
             match part.as_concat() {
@@ -291,7 +291,7 @@ impl Search {
     }
 
     /// The secret of two names of one declaration does not say which is which.
-    fn routes_of_secret(&self, cx: &mut Checker, base: Value, key: Value) -> Vec<Route> {
+    fn routes_of_secret(&self, cx: &mut Elaborator, base: Value, key: Value) -> Vec<Route> {
         let theirs = self.forms(cx, base).into_iter().find_map(Value::as_dh_public_key);
         let pair = theirs.and_then(|theirs| self.exponent(cx, theirs)).zip(self.exponent(cx, key));
         let declaration = |name: Name| name.as_declared().map(|(id, _)| id);
@@ -306,7 +306,7 @@ impl Search {
         [with(first, second), with(second, first)].concat()
     }
 
-    fn exponent(&self, cx: &mut Checker, key: Value) -> Option<Name> {
+    fn exponent(&self, cx: &mut Elaborator, key: Value) -> Option<Name> {
         let (names, scope) =
             (self.forms(cx, key).into_iter().filter_map(Value::as_get), cx.scope());
         let is_exponent =
@@ -314,7 +314,7 @@ impl Search {
         names.map(|name| scope.follow(name)).find(is_exponent)
     }
 
-    fn size(&self, cx: &mut Checker, value: Value) -> Option<u64> {
+    fn size(&self, cx: &mut Elaborator, value: Value) -> Option<u64> {
         let (scope, suite) = (cx.scope(), cx.scope().suite());
         let usual = [LengthConstant::KdfKey, LengthConstant::Group, LengthConstant::Crh]
             .map(|it| suite.size(it));

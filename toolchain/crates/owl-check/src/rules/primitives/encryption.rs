@@ -3,7 +3,7 @@
 use owl_resolve::ir::Builtin;
 
 use super::keys::*;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Judge, Scopes};
 use crate::rules::{explain, values};
 use crate::site::Operand;
 use crate::term::{KeyKind, PublicKey, Type};
@@ -16,7 +16,7 @@ use crate::term::{KeyKind, PublicKey, Type};
 ///
 /// Assumes IND-CPA: a ciphertext shows only the length, which `T` makes public. If `n` is corrupt,
 /// so is all of `T`.
-pub fn encrypt(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> {
+pub fn encrypt(cx: &mut Judge, [key, message]: [Operand; 2]) -> Checked<Type> {
     let named = secret_key(cx, key, KeyKind::Enc)?;
     encrypt_under(cx, named, Builtin::CipherLen, key, message)
 }
@@ -28,7 +28,7 @@ pub fn encrypt(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> 
 /// ```
 ///
 /// Assumes INT-CTXT: only an honest `aenc` makes a ciphertext that a secret key accepts.
-pub fn decrypt(cx: &mut Checker, [key, ciphertext]: [Operand; 2]) -> Checked<Type> {
+pub fn decrypt(cx: &mut Judge, [key, ciphertext]: [Operand; 2]) -> Checked<Type> {
     let Some(Key { name, payload }) = secret_key(cx, key, KeyKind::Enc)? else {
         return public_rule_for_option(cx, key, &[ciphertext]);
     };
@@ -45,7 +45,7 @@ pub fn decrypt(cx: &mut Checker, [key, ciphertext]: [Operand; 2]) -> Checked<Typ
 /// ```
 ///
 /// Assumes IND-CCA2. By the public rule, anyone may also encrypt public data to any key.
-pub fn pk_encrypt(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Type> {
+pub fn pk_encrypt(cx: &mut Judge, [key, message]: [Operand; 2]) -> Checked<Type> {
     let named = owner_of(cx, key, PublicKey::EncPk)?;
     encrypt_under(cx, named, Builtin::PkCipherLen, key, message)
 }
@@ -58,12 +58,12 @@ pub fn pk_encrypt(cx: &mut Checker, [key, message]: [Operand; 2]) -> Checked<Typ
 ///
 /// Assumes IND-CCA2: a ciphertext that no honest party made holds only what the adversary knows. So
 /// does every one, if `n` is corrupt.
-pub fn pk_decrypt(cx: &mut Checker, [key, ciphertext]: [Operand; 2]) -> Checked<Type> {
+pub fn pk_decrypt(cx: &mut Judge, [key, ciphertext]: [Operand; 2]) -> Checked<Type> {
     open_unauthenticated(cx, KeyKind::Pke, key, ciphertext)
 }
 
 fn encrypt_under(
-    cx: &mut Checker,
+    cx: &mut Judge,
     named: Option<Key>,
     length: Builtin,
     key: Operand,

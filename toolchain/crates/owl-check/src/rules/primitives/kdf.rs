@@ -4,7 +4,7 @@ use owl_diagnostics::{Code, Diagnostic, Span, count};
 use owl_resolve::ir::{MemberId, Selector, Slice, Strictness};
 
 use super::salts::{account_for_named_salt, account_for_unclaimed_salt};
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator, Scopes};
 use crate::env::Entry;
 use crate::rules::{explain, formation, types, values};
 use crate::site::Operand;
@@ -71,7 +71,7 @@ impl Call<'_> {
 /// each way in which the keys may be corrupt. `written_salt` is the salt's type before it was split
 /// into leaves.
 pub fn kdf(
-    cx: &mut Checker,
+    cx: &mut Elaborator,
     hints: Hints,
     written_salt: Type,
     [salt, ikm, info]: [Operand; 3],
@@ -101,9 +101,9 @@ fn key_names(ty: Type) -> Vec<Name> {
 }
 
 fn split_on_keys(
-    cx: &mut Checker,
+    cx: &mut Elaborator,
     keys: &[Name],
-    rule: &mut dyn FnMut(&mut Checker) -> Checked<Type>,
+    rule: &mut dyn FnMut(&mut Elaborator) -> Checked<Type>,
 ) -> Checked<Type> {
     match keys {
         [] => rule(cx),
@@ -112,7 +112,7 @@ fn split_on_keys(
 }
 
 /// The key material, cut at each `++` into pieces in which no key can hide.
-fn pieces(cx: &mut Checker, ikm: Operand) -> Checked<Vec<Operand>> {
+fn pieces(cx: &mut Elaborator, ikm: Operand) -> Checked<Vec<Operand>> {
     use TypeKind::{Const, SharedSecret};
     let (mut pieces, mut rest) = (Vec::new(), vec![ikm.value]);
     while let Some(value) = rest.pop() {
@@ -147,7 +147,7 @@ fn pieces(cx: &mut Checker, ikm: Operand) -> Checked<Vec<Operand>> {
 
 /// The exponent, if this is a public group element raised to a name of this module, whose `odh`s
 /// are all known.
-fn local_exponent(cx: &mut Checker, piece: Operand) -> Checked<Option<Name>> {
+fn local_exponent(cx: &mut Elaborator, piece: Operand) -> Checked<Option<Name>> {
     if let Some([base, exponent]) = piece.value.as_power() {
         let exponent = values::infer_in_spec(cx, exponent, piece.span)?;
         match values::as_name(cx, exponent)? {
@@ -170,7 +170,7 @@ fn local_exponent(cx: &mut Checker, piece: Operand) -> Checked<Option<Name>> {
         .rfind(|&name| values::is_local(cx, name)))
 }
 
-fn odh_case(cx: &Checker, selector: &Selector, call: &Call) -> Checked<Option<OdhCase>> {
+fn odh_case(cx: &Elaborator, selector: &Selector, call: &Call) -> Checked<Option<OdhCase>> {
     let Some((id, indices)) = &selector.odh else { return Ok(None) };
     let Entry::Odh(odh) = cx.scope().get(*id) else { unreachable!("the resolver checks kinds") };
     let indices = formation::indices(cx, indices, call.hints.span)?;
@@ -184,7 +184,7 @@ fn odh_case(cx: &Checker, selector: &Selector, call: &Call) -> Checked<Option<Od
 }
 
 /// The call must cut the output as the case does, or a public slice could overlap a secret one.
-fn select(cx: &Checker, case: &Bind<Case>, selector: &Selector, hints: Hints) -> Checked<Case> {
+fn select(cx: &Elaborator, case: &Bind<Case>, selector: &Selector, hints: Hints) -> Checked<Case> {
     let number = selector.case;
     if case.indices != selector.indices.len() {
         let message = format!(
@@ -194,7 +194,7 @@ fn select(cx: &Checker, case: &Bind<Case>, selector: &Selector, hints: Hints) ->
         );
         return Err(cx.error(Code::KdfSelector, hints.span, message));
     }
-    let case = case.at(&cx.site.indices(selector.indices.iter().copied()));
+    let case = case.at(&cx.site().indices(selector.indices.iter().copied()));
     if !case.kinds().starts_with(&hints.slice.kinds) {
         let row: Vec<_> = case.row.iter().map(|&output| cx.printer().show_output(output)).collect();
         let message =
@@ -206,9 +206,9 @@ fn select(cx: &Checker, case: &Bind<Case>, selector: &Selector, hints: Hints) ->
 }
 
 /// The type of the output in one corruption case.
-fn derive(cx: &mut Checker, call: &Call) -> Checked<Type> {
+fn derive(cx: &mut Elaborator, call: &Call) -> Checked<Type> {
     let mut hits = key_hits(cx, call.salt, KeyPosition::Salt, call)?;
-    if hits.is_empty() && !cx.site.is_trusting && !types::is_public(cx, call.salt.ty) {
+    if hits.is_empty() && !cx.site().is_trusting && !types::is_public(cx, call.salt.ty) {
         return Err(unaccounted(cx, call.salt, "salt", call));
     }
     for &piece in &call.pieces {
@@ -244,7 +244,7 @@ fn derive(cx: &mut Checker, call: &Call) -> Checked<Type> {
 
 /// The selected cases that apply, if `key` is a secret name whose table is for this position.
 fn key_hits(
-    cx: &mut Checker,
+    cx: &mut Elaborator,
     key: Operand,
     position: KeyPosition,
     call: &Call,
@@ -278,7 +278,7 @@ fn key_hits(
 
 /// The selected `odh` cases that apply, where the piece is the secret of two names that are both
 /// secret.
-fn odh_hits(cx: &mut Checker, piece: Operand, call: &Call) -> Checked<Vec<Hit>> {
+fn odh_hits(cx: &mut Elaborator, piece: Operand, call: &Call) -> Checked<Vec<Hit>> {
     let mut hits = Vec::new();
     for odh in &call.odh {
         // The piece's form matters too: if a secret chose which `odh` it belongs to, the output
@@ -297,8 +297,8 @@ fn odh_hits(cx: &mut Checker, piece: Operand, call: &Call) -> Checked<Vec<Hit>> 
 
 /// Public; or a Diffie-Hellman value that no `odh` claims for these inputs, or one with a corrupt
 /// half. PRF-ODH lets the adversary ask for the output of such a call.
-fn is_harmless(cx: &mut Checker, piece: Operand, call: &Call) -> Checked<bool> {
-    if cx.site.is_trusting || types::is_public(cx, piece.ty) {
+fn is_harmless(cx: &mut Elaborator, piece: Operand, call: &Call) -> Checked<bool> {
+    if cx.site().is_trusting || types::is_public(cx, piece.ty) {
         return Ok(true);
     }
     if local_exponent(cx, piece)?.is_none() {
@@ -311,14 +311,15 @@ fn is_harmless(cx: &mut Checker, piece: Operand, call: &Call) -> Checked<bool> {
         return Ok(true);
     }
     let inputs = KdfInputs { ikm: piece.value, ..call.inputs };
-    let is_unclaimed = cx.proves(Prop::in_odh(cx.site.module, inputs).negated());
+    let is_claimed = Prop::in_odh(cx.site().module, inputs);
+    let is_unclaimed = cx.proves(is_claimed.negated());
     if is_unclaimed {
         account_for_unclaimed_salt(cx, inputs);
     }
     Ok(is_unclaimed)
 }
 
-fn unaccounted(cx: &Checker, secret: Operand, role: &str, call: &Call) -> Box<Diagnostic> {
+fn unaccounted(cx: &Elaborator, secret: Operand, role: &str, call: &Call) -> Box<Diagnostic> {
     let message = format!(
         "the {role} `{}` may be secret, and no selected case is proved to apply to it",
         cx.show(secret.value)

@@ -4,7 +4,7 @@
 use owl_diagnostics::{Code, Diagnostic};
 use owl_resolve::ir::Builtin;
 
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Judge, Scopes};
 use crate::rules::{explain, values};
 use crate::site::Operand;
 use crate::term::{KeyKind, Keyword, Name, NameType, Prop, PropKind, PublicKey, Type, Value};
@@ -26,13 +26,13 @@ impl Key {
 }
 
 /// The key that an operand is. If it is a name at all, it must be of this kind.
-pub fn secret_key(cx: &Checker, key: Operand, kind: KeyKind) -> Checked<Option<Key>> {
+pub fn secret_key(cx: &Judge, key: Operand, kind: KeyKind) -> Checked<Option<Key>> {
     let Some((name, _)) = values::as_name(cx, key)? else { return Ok(None) };
     Ok(Key::of_kind(name, values::require_keyword(cx, name, Keyword::Key(kind), key.span)?, kind))
 }
 
 /// The key whose public half an operand is.
-pub fn owner_of(cx: &Checker, key: Operand, kind: PublicKey) -> Checked<Option<Key>> {
+pub fn owner_of(cx: &Judge, key: Operand, kind: PublicKey) -> Checked<Option<Key>> {
     let Some(name) = key.ty.unrefined().as_public_key(kind) else { return Ok(None) };
     Ok(values::type_of_name(cx, name, key.span)?.payload().map(|payload| Key { name, payload }))
 }
@@ -45,7 +45,7 @@ pub fn ciphertext_type(length: Builtin, message: Operand) -> Type {
 /// The result of opening a ciphertext that anyone could have made, with a private key of this kind.
 /// It has the key's payload type only if the key is secret and an honest party made the ciphertext.
 pub fn open_unauthenticated(
-    cx: &mut Checker,
+    cx: &mut Judge,
     kind: KeyKind,
     key: Operand,
     ciphertext: Operand,
@@ -72,7 +72,7 @@ pub fn open_unauthenticated(
 ///
 /// It assumes nothing, since the adversary could have done the operation itself.
 pub fn public_rule(
-    cx: &mut Checker,
+    cx: &mut Judge,
     key: Operand,
     others: &[Operand],
     result: Type,
@@ -99,14 +99,14 @@ pub fn public_rule(
 }
 
 /// The public rule for an operation that can fail.
-pub fn public_rule_for_option(cx: &mut Checker, key: Operand, others: &[Operand]) -> Checked<Type> {
+pub fn public_rule_for_option(cx: &mut Judge, key: Operand, others: &[Operand]) -> Checked<Type> {
     public_rule(cx, key, others, Type::public_data().option())
 }
 
 /// The public rule, after the message, which is the first of `others`, failed to have the payload
 /// type of `named`.
 pub fn public_rule_after_mismatch(
-    cx: &mut Checker,
+    cx: &mut Judge,
     named: Key,
     key: Operand,
     others: &[Operand],
@@ -122,7 +122,7 @@ pub fn public_rule_after_mismatch(
     })
 }
 
-pub fn wrong_payload(cx: &mut Checker, key: Key, message: Operand) -> Box<Diagnostic> {
+pub fn wrong_payload(cx: &mut Judge, key: Key, message: Operand) -> Box<Diagnostic> {
     let text = format!(
         "the key `{}` is for messages of the type `{}`",
         cx.show(key.name),

@@ -6,7 +6,7 @@ use owl_resolve::ir::{Atomic, Builtin, Lemma, NameExpr};
 use rustc_hash::FxHashSet;
 
 use super::salts::equal_salts;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator, Scopes};
 use crate::env::{Entry, Odh};
 use crate::findings::Trust;
 use crate::rules::{explain, formation, types, values};
@@ -17,12 +17,12 @@ use crate::term::{
 
 /// The fact that a lemma gives.
 pub fn lemma<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Elaborator<'p>,
     lemma: &'p Lemma,
     written: &'p [Atomic],
     span: Span,
 ) -> Checked<Prop> {
-    if cx.site.mode == Mode::Spec {
+    if cx.site().mode == Mode::Spec {
         let message =
             "a lemma cannot be used for all byte strings, since it fails for a few".to_owned();
         return Err(cx.error(Code::LemmaMisuse, span, message));
@@ -44,7 +44,7 @@ pub fn lemma<'p>(
     cx.bounded(fact)
 }
 
-fn has_ghost_variable(cx: &mut Checker, value: Value) -> bool {
+fn has_ghost_variable(cx: &mut Elaborator, value: Value) -> bool {
     let mut found = Vec::new();
     value.visit(&mut |term| {
         if let Term::Value(part) = term
@@ -70,7 +70,7 @@ fn is_constant(value: Value) -> bool {
 
 /// `constant(a)`, for an `a` that is built from literals and functions alone. Assumes that no name
 /// is guessed: the axioms then say that a constant is no name's value.
-fn constant(cx: &Checker, value: Value, span: Span) -> Checked<Prop> {
+fn constant(cx: &Elaborator, value: Value, span: Span) -> Checked<Prop> {
     if is_constant(value) {
         return Ok(Prop::new(PropKind::Constant { value }));
     }
@@ -88,10 +88,10 @@ type Inversion = Option<(Prop, Vec<(Value, Value)>)>;
 /// Follows two values together while their shapes agree, and inverts each pair of outputs that it
 /// meets.
 fn injectivity(
-    cx: &mut Checker,
+    cx: &mut Elaborator,
     left: Value,
     right: Value,
-    invert: fn(&mut Checker, Value, Value) -> Inversion,
+    invert: fn(&mut Elaborator, Value, Value) -> Inversion,
 ) -> Prop {
     let mut fact = Prop::truth(true);
     let (mut pairs, mut seen) = (vec![(left, right)], FxHashSet::default());
@@ -110,13 +110,13 @@ fn injectivity(
 }
 
 /// `crh(a) == crh(b) ==> a == b`. Assumes that the hash resists collisions.
-fn hash_inputs(_: &mut Checker, left: Value, right: Value) -> Inversion {
+fn hash_inputs(_: &mut Elaborator, left: Value, right: Value) -> Inversion {
     let ([left], [right]) = left.as_call(Builtin::Crh).zip(right.as_call(Builtin::Crh))?;
     Some((left.equals(right), vec![(left, right)]))
 }
 
 /// Equal slices of one kind have equal inputs. Assumes that the KDF resists collisions.
-fn kdf_inputs(cx: &mut Checker, left: Value, right: Value) -> Inversion {
+fn kdf_inputs(cx: &mut Elaborator, left: Value, right: Value) -> Inversion {
     let (ValueKind::Gkdf { slice, inputs: ours }, ValueKind::Gkdf { slice: other, inputs: theirs }) =
         (left.kind(), right.kind())
     else {
@@ -135,7 +135,7 @@ fn kdf_inputs(cx: &mut Checker, left: Value, right: Value) -> Inversion {
 
 /// `a != b`, where one side holds a declared name in the clear on which the other does not depend.
 /// Assumes that names are sampled independently, and are too long to be guessed.
-fn disjoint(cx: &mut Checker, left: Value, right: Value, span: Span) -> Checked<Prop> {
+fn disjoint(cx: &mut Elaborator, left: Value, right: Value, span: Span) -> Checked<Prop> {
     let (lefts, rights) = (names_in(cx, left, span)?, names_in(cx, right, span)?);
     let mut stands_out = |ours: &[(Name, bool)], theirs: &[(Name, bool)]| {
         ours.iter().filter(|(name, is_bare)| *is_bare && !name.is_derived()).any(|(name, _)| {
@@ -156,7 +156,7 @@ fn disjoint(cx: &mut Checker, left: Value, right: Value, span: Span) -> Checked<
 
 /// The names in a concatenation of names, public keys and constants, and whether each stands
 /// outside `dhpk`.
-fn names_in(cx: &Checker, value: Value, span: Span) -> Checked<Vec<(Name, bool)>> {
+fn names_in(cx: &Elaborator, value: Value, span: Span) -> Checked<Vec<(Name, bool)>> {
     let (mut names, mut stray) = (Vec::new(), None);
     value.visit(&mut |term| {
         let Term::Value(part) = term else { return false };
@@ -186,7 +186,7 @@ fn names_in(cx: &Checker, value: Value, span: Span) -> Checked<Vec<(Name, bool)>
 ///
 /// Assumes computational Diffie-Hellman: nobody finds an element that a secret exponent takes to
 /// the secret of two others.
-fn cross_dh<'p>(cx: &mut Checker<'p>, name: &'p NameExpr, base: &'p Atomic) -> Checked<Prop> {
+fn cross_dh<'p>(cx: &mut Elaborator<'p>, name: &'p NameExpr, base: &'p Atomic) -> Checked<Prop> {
     let exponent = formation::name_of_kind(cx, name, Keyword::Dh)?;
     values::require_real_indices(
         cx,
@@ -198,7 +198,7 @@ fn cross_dh<'p>(cx: &mut Checker<'p>, name: &'p NameExpr, base: &'p Atomic) -> C
         explain::require_public_leaves(cx, base, "the element in `cross_dh_lemma`")?;
         let power = Value::builtin(Builtin::DhCombine, &[base.value, exponent.value()]);
         let mut fact = Prop::truth(true);
-        for declared in cx.scope().odh(cx.site.module).0 {
+        for declared in cx.scope().odh(cx.site().module).0 {
             let &Entry::Odh(Odh { names, .. }) = cx.scope().get(declared.id) else { continue };
             let indices = cx.context.fresh_indices(names.indices);
             let names @ [first, second] = names.at(&indices);

@@ -18,7 +18,7 @@ pub use lemmas::lemma;
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Atomic, Operation, PlainOperation};
 
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Elaborator};
 use crate::rules::{formation, types, values};
 use crate::site::Operand;
 use crate::term::Type;
@@ -26,7 +26,7 @@ use crate::term::Type;
 /// The type of an operation's result. Its rule sees one combination of the arguments' leaves at a
 /// time.
 pub fn operation<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Elaborator<'p>,
     operation: &'p Operation,
     args: &'p [Atomic],
     span: Span,
@@ -52,7 +52,7 @@ pub fn operation<'p>(
     Ok(types::normalise(cx, ty))
 }
 
-fn plain(cx: &mut Checker, operation: PlainOperation, args: &[Operand]) -> Checked<Type> {
+fn plain(cx: &mut Elaborator, operation: PlainOperation, args: &[Operand]) -> Checked<Type> {
     use PlainOperation::*;
     match operation {
         AEnc => encryption::encrypt(cx, exactly(args)),

@@ -7,7 +7,7 @@
 use owl_resolve::ir::{MemberId, Strictness};
 
 use super::counters::proved_size;
-use crate::checker::Checker;
+use crate::checker::{Elaborator, Scopes};
 use crate::findings::{Record, Trust};
 use crate::hkdf::{SHORTEST_BLOCK, Salt};
 use crate::rules::types::proves_for_suite;
@@ -28,7 +28,7 @@ fn confusable(left: Value, right: Value) -> Prop {
 /// another salt that HKDF takes for this one. Otherwise the salt is recorded, to be compared with
 /// those of the table's other calls.
 pub fn account_for_named_salt(
-    cx: &mut Checker,
+    cx: &mut Elaborator,
     owner: Option<MemberId>,
     table: &Table,
     key: Value,
@@ -51,22 +51,18 @@ pub fn account_for_named_salt(
             Some(bytes) if bytes.len() <= SHORTEST_BLOCK => Salt::Literal(bytes.to_vec()),
             _ => proved_size(cx, salt).map_or(Salt::Unknown, Salt::OfSize),
         };
-        cx.findings.records.push(Record::SaltUse {
-            node: cx.site.node.0,
-            table: owner.map(|id| id.0),
-            salt,
-        });
+        cx.record(Record::SaltUse { node: cx.site().node.0, table: owner.map(|id| id.0), salt });
     }
 }
 
 /// For a call on a Diffie-Hellman secret whose output is public, since no `odh` claims its inputs:
 /// none claims another salt that HKDF takes for this one.
-pub fn account_for_unclaimed_salt(cx: &mut Checker, inputs: KdfInputs) {
+pub fn account_for_unclaimed_salt(cx: &mut Elaborator, inputs: KdfInputs) {
     let is_safe = cx.scoped(|cx| {
         let [other] = cx.context.fresh_ghosts();
         let ((declared, _), twin) =
-            (cx.scope().odh(cx.site.module), KdfInputs { salt: other, ..inputs });
-        let is_claimed = Prop::in_odh(cx.site.module, twin);
+            (cx.scope().odh(cx.site().module), KdfInputs { salt: other, ..inputs });
+        let is_claimed = Prop::in_odh(cx.site().module, twin);
         !declared.iter().any(|odh| odh.prop.apply(&[], &twin.all()).mentions(other))
             || proves_for_suite(cx, confusable(other, inputs.salt).implies(is_claimed.negated()))
     });
@@ -76,7 +72,7 @@ pub fn account_for_unclaimed_salt(cx: &mut Checker, inputs: KdfInputs) {
 }
 
 /// What `kdf_inj_lemma` says of the salts of two equal outputs.
-pub fn equal_salts(cx: &mut Checker, left: Value, right: Value) -> Prop {
+pub fn equal_salts(cx: &mut Elaborator, left: Value, right: Value) -> Prop {
     if left.as_bytes().is_some() && right.as_bytes().is_some() {
         return confusable(left, right);
     }

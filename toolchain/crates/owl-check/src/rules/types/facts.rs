@@ -1,6 +1,6 @@
 //! What having a type says about a value. It serves both as a hypothesis and as a goal.
 
-use crate::checker::Checker;
+use crate::checker::{Judge, Scopes};
 use crate::env::Split;
 use crate::term::{Prop, PropKind, Type, TypeKind, Value, ValueKind};
 
@@ -11,7 +11,7 @@ use crate::term::{Prop, PropKind, Type, TypeKind, Value, ValueKind};
 /// ```
 ///
 /// Labels say nothing here: they bound what a value reveals, and not which bytes it has.
-pub fn facts(cx: &mut Checker, ty: Type, value: Value) -> Prop {
+pub fn facts(cx: &mut Judge, ty: Type, value: Value) -> Prop {
     if cx.spend(1).is_err() {
         // The fault makes the verdict undecided, whatever is proved from here on.
         return Prop::truth(true);
@@ -47,7 +47,7 @@ pub fn facts(cx: &mut Checker, ty: Type, value: Value) -> Prop {
 /// An enum has one of its tags, and the payload of that tag. A struct is as long as its real
 /// fields, and each field has its type, unless the bytes do not determine the fields. Nothing is
 /// known of an abstract type.
-fn facts_of_parts(cx: &mut Checker, ty: Type, value: Value) -> Prop {
+fn facts_of_parts(cx: &mut Judge, ty: Type, value: Value) -> Prop {
     if let Some(variants) = cx.scope().variants(ty) {
         let payload = Value::new(ValueKind::Payload { of: value });
         return variants.iter().fold(
@@ -71,7 +71,7 @@ fn facts_of_parts(cx: &mut Checker, ty: Type, value: Value) -> Prop {
 }
 
 /// Adds to the context what the value's type says of it.
-pub fn assume_type(cx: &mut Checker, value: Value, ty: Type) {
+pub fn assume_type(cx: &mut Judge, value: Value, ty: Type) {
     let facts = facts(cx, ty, value);
     if let Ok(facts) = cx.bounded(facts) {
         cx.context.assume(facts);

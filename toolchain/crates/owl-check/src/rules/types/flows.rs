@@ -4,7 +4,7 @@ use owl_diagnostics::{Code, Span};
 
 use super::labels::{components, covering_label, length_label};
 use super::normal::{in_every_leaf, normalise};
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Judge, Scopes};
 use crate::logic::Effort;
 use crate::term::{Label, Type, TypeKind};
 
@@ -17,7 +17,7 @@ use crate::term::{Label, Type, TypeKind};
 /// ```
 ///
 /// Whoever has one exponent and the other's public key has their secret.
-pub fn type_flows(cx: &mut Checker, ty: Type, target: Label) -> bool {
+pub fn type_flows(cx: &mut Judge, ty: Type, target: Label) -> bool {
     let ty = normalise(cx, ty);
     let mut halves = ty.unrefined().as_shared_secret().into_iter().flatten();
     halves.any(|half| cx.proves(half.label().joined(Label::adv()).flows_to(target))) || {
@@ -26,18 +26,18 @@ pub fn type_flows(cx: &mut Checker, ty: Type, target: Label) -> bool {
     }
 }
 
-pub fn is_public(cx: &mut Checker, ty: Type) -> bool {
+pub fn is_public(cx: &mut Judge, ty: Type) -> bool {
     type_flows(cx, ty, Label::adv())
 }
 
-pub fn is_public_in_every_case(cx: &mut Checker, ty: Type) -> bool {
+pub fn is_public_in_every_case(cx: &mut Judge, ty: Type) -> bool {
     covering_label(cx, ty).is_plainly_public()
         || cx.with_effort(Effort::Quick, |cx| in_every_leaf(cx, ty, is_public))
 }
 
 /// Whether the length is public in every case.
-pub fn has_public_length(cx: &mut Checker, ty: Type) -> bool {
-    let is_public = |cx: &mut Checker, leaf| {
+pub fn has_public_length(cx: &mut Judge, ty: Type) -> bool {
+    let is_public = |cx: &mut Judge, leaf| {
         let length = length_label(cx, leaf);
         cx.proves(length.is_public())
     };
@@ -46,7 +46,7 @@ pub fn has_public_length(cx: &mut Checker, ty: Type) -> bool {
 }
 
 /// `⊨ len[T] <= adv`. `what` names the role of the type's values.
-pub fn require_public_length(cx: &mut Checker, ty: Type, what: &str, span: Span) -> Checked<()> {
+pub fn require_public_length(cx: &mut Judge, ty: Type, what: &str, span: Span) -> Checked<()> {
     let length = length_label(cx, ty);
     cx.require(length.is_public(), |cx| {
         let message =
@@ -61,7 +61,7 @@ pub fn require_public_length(cx: &mut Checker, ty: Type, what: &str, span: Span)
 }
 
 /// Fit for a struct's field: where it ends must be public.
-pub fn require_storable(cx: &mut Checker, ty: Type, span: Span) -> Checked<()> {
+pub fn require_storable(cx: &mut Judge, ty: Type, span: Span) -> Checked<()> {
     cx.spend(1)?;
     let head = cx.scope().head(ty);
     // A struct's fields were shown to be storable where it was declared. Only a field itself may be
@@ -74,13 +74,13 @@ pub fn require_storable(cx: &mut Checker, ty: Type, span: Span) -> Checked<()> {
 
 /// Fit for cryptography: no label `top` or `ghost`, nothing admitted, and no `Ghost` outside a
 /// struct. A reduction must be able to compute what it hands to a primitive.
-pub fn require_plain(cx: &mut Checker, ty: Type, what: &str, span: Span) -> Checked<()> {
+pub fn require_plain(cx: &mut Judge, ty: Type, what: &str, span: Span) -> Checked<()> {
     let Some(flaw) = cx.scoped(|cx| flaw(cx, ty, false)) else { return cx.spend(1) };
     let error = cx.error(Code::NotPlain, span, format!("{what} cannot {flaw}"));
     Err(Box::new(error.with_note(format!("its type is `{}`", cx.show_type(ty)))))
 }
 
-fn flaw(cx: &mut Checker, ty: Type, in_struct: bool) -> Option<&'static str> {
+fn flaw(cx: &mut Judge, ty: Type, in_struct: bool) -> Option<&'static str> {
     cx.spend(1).ok()?;
     let ty = cx.scope().expand(ty);
     let label = match *ty.kind() {

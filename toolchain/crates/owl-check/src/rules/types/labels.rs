@@ -3,38 +3,38 @@
 use owl_resolve::ir::{Builtin, MemberId};
 use rustc_hash::FxHashMap;
 
-use crate::checker::{Checker, Labels};
+use crate::checker::{Judge, Labels, Scopes};
 use crate::env::{Scope, Split};
 use crate::site::Operand;
 use crate::term::{Func, Index, Label, Name, NameType, Prop, Type, TypeKind, Value, ValueKind};
 
 /// `[T]`: whoever has this label can compute, or simulate, every value of the type.
-pub fn covering_label(cx: &mut Checker, ty: Type) -> Label {
+pub fn covering_label(cx: &mut Judge, ty: Type) -> Label {
     labels_of(cx, ty, false).content
 }
 
 /// `len[T]`: the same for the lengths of its values.
-pub fn length_label(cx: &mut Checker, ty: Type) -> Label {
+pub fn length_label(cx: &mut Judge, ty: Type) -> Label {
     labels_of(cx, ty, false).length
 }
 
 /// The join of the operands' covering labels.
-pub fn joined_label(cx: &mut Checker, operands: &[Operand]) -> Label {
+pub fn joined_label(cx: &mut Judge, operands: &[Operand]) -> Label {
     Label::join(operands.iter().map(|operand| covering_label(cx, operand.ty)))
 }
 
 /// The covering label of the parts that exist at run time.
-fn real_covering_label(cx: &mut Checker, ty: Type) -> Label {
+fn real_covering_label(cx: &mut Judge, ty: Type) -> Label {
     Label::join(covering_label(cx, ty).atoms().into_iter().filter(|atom| !atom.has_ghost()))
 }
 
-pub fn has_ghost_label(cx: &mut Checker, ty: Type) -> bool {
+pub fn has_ghost_label(cx: &mut Judge, ty: Type) -> bool {
     covering_label(cx, ty).has_ghost()
 }
 
 /// A name has its own label, and a fixed length. Public keys, tags and the index of an `exists` are
 /// public. A compound type joins the labels of its parts.
-fn labels_of(cx: &mut Checker, ty: Type, in_struct: bool) -> Labels {
+fn labels_of(cx: &mut Judge, ty: Type, in_struct: bool) -> Labels {
     let (bottom, adv, ghost) = (Label::bottom(), Label::adv(), Label::ghost());
     let labels = |content, length| Labels { content, length };
     if cx.spend(1).is_err() {
@@ -77,7 +77,7 @@ fn labels_of(cx: &mut Checker, ty: Type, in_struct: bool) -> Labels {
     }
 }
 
-fn join_labels(cx: &mut Checker, types: impl IntoIterator<Item = Type>, in_struct: bool) -> Labels {
+fn join_labels(cx: &mut Judge, types: impl IntoIterator<Item = Type>, in_struct: bool) -> Labels {
     let all: Vec<_> = types.into_iter().map(|ty| labels_of(cx, ty, in_struct)).collect();
     Labels {
         content: Label::join(all.iter().map(|it| it.content)),
@@ -85,12 +85,12 @@ fn join_labels(cx: &mut Checker, types: impl IntoIterator<Item = Type>, in_struc
     }
 }
 
-fn tagged_labels(cx: &mut Checker, payloads: impl IntoIterator<Item = Type>) -> Labels {
+fn tagged_labels(cx: &mut Judge, payloads: impl IntoIterator<Item = Type>) -> Labels {
     let Labels { content, length } = join_labels(cx, payloads, false);
     Labels { content, length: Label::adv().joined(length) }
 }
 
-fn struct_labels(cx: &mut Checker, ty: Type, id: MemberId, indices: &[Index]) -> Labels {
+fn struct_labels(cx: &mut Judge, ty: Type, id: MemberId, indices: &[Index]) -> Labels {
     if let Some(&labels) = cx.struct_labels.get(&ty) {
         return labels;
     }
@@ -111,7 +111,7 @@ fn struct_labels(cx: &mut Checker, ty: Type, id: MemberId, indices: &[Index]) ->
 }
 
 /// A new variable for each field of a struct, with its type. Empty for any other member.
-fn arbitrary_fields(cx: &mut Checker, id: MemberId, indices: &[Index]) -> Vec<(Value, Type)> {
+fn arbitrary_fields(cx: &mut Judge, id: MemberId, indices: &[Index]) -> Vec<(Value, Type)> {
     let declared =
         cx.scope().declared_struct(id).map_or_else(Vec::new, |declared| declared.fields.clone());
     let (mut values, mut types) = (Vec::new(), Vec::new());
@@ -124,7 +124,7 @@ fn arbitrary_fields(cx: &mut Checker, id: MemberId, indices: &[Index]) -> Vec<(V
 }
 
 /// The types that a value of this type is directly made of. May add variables to the context.
-pub fn components(cx: &mut Checker, ty: Type) -> Vec<Type> {
+pub fn components(cx: &mut Judge, ty: Type) -> Vec<Type> {
     match *ty.kind() {
         TypeKind::Refined { base, .. } => vec![base],
         TypeKind::If { then, otherwise, .. } => vec![then, otherwise],
@@ -148,13 +148,13 @@ pub fn components(cx: &mut Checker, ty: Type) -> Vec<Type> {
 }
 
 /// The covering label of a value that occurs in a type.
-pub fn label_of_value(cx: &mut Checker, value: Value) -> Label {
+pub fn label_of_value(cx: &mut Judge, value: Value) -> Label {
     let ty = rough_type(cx, value, &mut FxHashMap::default());
     covering_label(cx, ty)
 }
 
 /// A type of the value that is found without the solver, and holds on every path.
-fn rough_type(cx: &mut Checker, value: Value, known: &mut FxHashMap<Value, Type>) -> Type {
+fn rough_type(cx: &mut Judge, value: Value, known: &mut FxHashMap<Value, Type>) -> Type {
     let (func, params, args) = match *value.kind() {
         ValueKind::Free { level } => {
             return cx.context.slot(level as usize).map_or_else(Type::ghost, |slot| slot.ty);
@@ -228,7 +228,7 @@ pub fn is_erased(scope: Scope, ty: Type) -> bool {
 }
 
 /// `[T] <= [n]` for a key `n` that protects `T`: whoever has a key has what it protects.
-pub fn payload_flows(cx: &mut Checker, key: Name, ty: NameType) -> Prop {
+pub fn payload_flows(cx: &mut Judge, key: Name, ty: NameType) -> Prop {
     ty.payload()
         .map_or_else(Label::bottom, |payload| real_covering_label(cx, payload))
         .flows_to(key.label())

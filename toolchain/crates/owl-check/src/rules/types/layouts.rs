@@ -7,14 +7,14 @@
 use owl_resolve::ir::{Builtin, LengthConstant, MemberId};
 
 use super::labels::has_ghost_label;
-use crate::checker::Checker;
+use crate::checker::{Judge, Scopes};
 use crate::env::{Entry, Layout, Scope, Size, Split};
 use crate::term::{
     Bind, Func, Name, Prop, Sorted, Type, TypeKind, Value, ValueKind, Variable, slice_length,
 };
 
 /// `fields` are variables of the context, each with its type.
-pub fn struct_layout(cx: &mut Checker, id: MemberId, fields: &[(Value, Type)]) -> Layout {
+pub fn struct_layout(cx: &mut Judge, id: MemberId, fields: &[(Value, Type)]) -> Layout {
     let (mut whole, mut is_ambiguous, mut known) = (Size::Bytes(0), false, Vec::new());
     for &(field, ty) in fields {
         let own = size(cx, ty, &known);
@@ -33,14 +33,14 @@ pub fn struct_layout(cx: &mut Checker, id: MemberId, fields: &[(Value, Type)]) -
 }
 
 /// Of an enum or option with these payloads.
-pub fn tagged_size(cx: &mut Checker, payloads: &[Option<Type>], known: &[Variable]) -> Size {
+pub fn tagged_size(cx: &mut Judge, payloads: &[Option<Type>], known: &[Variable]) -> Size {
     let sizes: Vec<_> =
         payloads.iter().map(|ty| ty.map_or(Size::Bytes(0), |ty| size(cx, ty, known))).collect();
     constant_size(cx.scope(), LengthConstant::Tag).then(Size::of_choice(&sizes))
 }
 
 /// `known` are the earlier fields whose bytes the reader has.
-fn size(cx: &mut Checker, ty: Type, known: &[Variable]) -> Size {
+fn size(cx: &mut Judge, ty: Type, known: &[Variable]) -> Size {
     if cx.spend(1).is_err() {
         return Size::Open;
     }
@@ -72,7 +72,7 @@ fn size(cx: &mut Checker, ty: Type, known: &[Variable]) -> Size {
     }
 }
 
-fn conditional_size(cx: &mut Checker, ty: Type, known: &[Variable]) -> Size {
+fn conditional_size(cx: &mut Judge, ty: Type, known: &[Variable]) -> Size {
     let (mut arms, mut is_decided, mut waiting) = (Vec::new(), true, vec![ty]);
     let (mut sizes, mut hides_length) = (Vec::new(), false);
     while let Some(ty) = waiting.pop().filter(|_| cx.spend(1).is_ok()) {
@@ -111,7 +111,7 @@ fn conditional_size(cx: &mut Checker, ty: Type, known: &[Variable]) -> Size {
 }
 
 /// What a refinement `length(ν) == e` says.
-fn refined_length(cx: &mut Checker, fact: Bind<Prop>, known: &[Variable]) -> Option<Size> {
+fn refined_length(cx: &mut Judge, fact: Bind<Prop>, known: &[Variable]) -> Option<Size> {
     cx.scoped(|cx| {
         let [value] = cx.context.fresh_ghosts();
         let equations = fact.of(value).conjuncts().into_iter().filter_map(Prop::as_equation);
@@ -176,7 +176,7 @@ fn evaluate_within(scope: Scope, length: Value, depth: u32) -> Option<u64> {
 }
 
 /// Proves it for the sizes of the program's suite. Other proofs hold for all sizes.
-pub fn proves_for_suite(cx: &mut Checker, prop: Prop) -> bool {
+pub fn proves_for_suite(cx: &mut Judge, prop: Prop) -> bool {
     let suite = cx.scope().suite();
     let size = |length| Value::size(length).equals(Value::int(suite.size(length)));
     cx.proves(Prop::all(LengthConstant::all().map(size)).implies(prop))

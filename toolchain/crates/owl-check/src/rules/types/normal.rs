@@ -3,7 +3,7 @@
 
 use owl_diagnostics::{Code, Diagnostic, Span};
 
-use crate::checker::{Checked, Checker, Merge, PerCase};
+use crate::checker::{Checked, Judge, Merge, PerCase, Scopes};
 use crate::site::Operand;
 use crate::term::{Bind, Sorted, Type, TypeKind};
 
@@ -18,7 +18,7 @@ use crate::term::{Bind, Sorted, Type, TypeKind};
 ///
 /// Public keys are public, so one exponent gives the secret away. That is all that the solver is
 /// asked.
-pub fn normalise(cx: &mut Checker, ty: Type) -> Type {
+pub fn normalise(cx: &mut Judge, ty: Type) -> Type {
     if cx.spend(1).is_err() {
         return ty;
     }
@@ -64,12 +64,12 @@ pub fn normalise(cx: &mut Checker, ty: Type) -> Type {
 /// ─────────────────────────────────────────────────
 /// Γ, a : if P then S else S' ⊢ e : if P then T else T'
 /// ```
-pub fn for_each_leaf<'p, R: Merge>(
-    cx: &mut Checker<'p>,
+pub fn for_each_leaf<'p, C: Scopes<'p>, R: Merge>(
+    cx: &mut C,
     ty: Type,
-    rule: PerCase<'_, 'p, Type, R>,
+    rule: PerCase<'_, C, Type, R>,
 ) -> Checked<R> {
-    let ty = cx.scope().expand(ty);
+    let ty = cx.judge().scope().expand(ty);
     match *ty.kind() {
         TypeKind::If { condition, then, otherwise } => cx.split(condition, &mut |cx, value| {
             for_each_leaf(cx, if value { then } else { otherwise }, rule)
@@ -78,30 +78,30 @@ pub fn for_each_leaf<'p, R: Merge>(
             for_each_leaf(cx, base, &mut |cx, leaf| rule(cx, leaf.refined(fact)))
         }
         TypeKind::SharedSecret { .. } => {
-            let leaf = normalise(cx, ty);
+            let leaf = normalise(cx.judge(), ty);
             rule(cx, leaf)
         }
         _ => rule(cx, ty),
     }
 }
 
-type OnOperands<'a, 'p, R> = &'a mut dyn FnMut(&mut Checker<'p>, &[Operand]) -> Checked<R>;
+type OnOperands<'a, C, R> = &'a mut dyn FnMut(&mut C, &[Operand]) -> Checked<R>;
 
 /// Applies a rule to each combination of the leaves of several operands' types.
-pub fn for_each_combination<'p, R: Merge>(
-    cx: &mut Checker<'p>,
+pub fn for_each_combination<'p, C: Scopes<'p>, R: Merge>(
+    cx: &mut C,
     operands: &[Operand],
-    rule: OnOperands<'_, 'p, R>,
+    rule: OnOperands<'_, C, R>,
 ) -> Checked<R> {
     combine_from(cx, 0, &mut operands.to_vec(), operands, rule)
 }
 
-fn combine_from<'p, R: Merge>(
-    cx: &mut Checker<'p>,
+fn combine_from<'p, C: Scopes<'p>, R: Merge>(
+    cx: &mut C,
     position: usize,
     leaves: &mut Vec<Operand>,
     operands: &[Operand],
-    rule: OnOperands<'_, 'p, R>,
+    rule: OnOperands<'_, C, R>,
 ) -> Checked<R> {
     let Some(operand) = operands.get(position) else { return rule(cx, leaves) };
     for_each_leaf(cx, operand.ty, &mut |cx, leaf| {
@@ -112,9 +112,9 @@ fn combine_from<'p, R: Merge>(
 
 /// Whether each leaf passes the test, in its own case. Stops at the first that fails.
 pub fn in_every_leaf<'p>(
-    cx: &mut Checker<'p>,
+    cx: &mut Judge<'p>,
     ty: Type,
-    mut test: impl FnMut(&mut Checker<'p>, Type) -> bool,
+    mut test: impl FnMut(&mut Judge<'p>, Type) -> bool,
 ) -> bool {
     let stop = || Box::new(Diagnostic::error(Code::TypeMismatch, Span::default(), ""));
     for_each_leaf(cx, ty, &mut |cx, leaf| if test(cx, leaf) { Ok(()) } else { Err(stop()) }).is_ok()

@@ -4,7 +4,7 @@ use owl_diagnostics::{Code, Span};
 
 use super::labels::covering_label;
 use super::normal::normalise;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Judge, Scopes};
 use crate::term::{Bind, Label, Prop, PropKind, Sorted, Type, TypeKind, Value, Variable};
 
 /// Gives the type of `work` as seen from outside it. When checking, that is the expected type.
@@ -14,18 +14,19 @@ use crate::term::{Bind, Label, Prop, PropKind, Sorted, Type, TypeKind, Value, Va
 /// ───────────────────       ─────────────────────────────────────────────────
 /// Γ ⊢ e : exists i. T                          Γ ⊢ e : T'
 /// ```
-pub fn enclosed<'p>(
-    cx: &mut Checker<'p>,
+pub fn enclosed<'p, C: Scopes<'p>>(
+    cx: &mut C,
     expected: Option<Type>,
     span: Span,
-    work: impl FnOnce(&mut Checker<'p>) -> Checked<Type>,
+    work: impl FnOnce(&mut C) -> Checked<Type>,
 ) -> Checked<Type> {
-    let outer = cx.context.variables().len();
+    let outer = cx.judge().context.variables().len();
     cx.scoped(|cx| {
         let mut ty = work(cx)?;
         if let Some(expected) = expected {
             return Ok(expected);
         }
+        let cx = cx.judge();
         ty = normalise(cx, ty);
         while ty.level() > outer {
             ty = match cx.context.variables()[ty.level() - 1].variable {
@@ -38,7 +39,7 @@ pub fn enclosed<'p>(
 }
 
 /// A supertype that does not mention the variable.
-fn avoid(cx: &mut Checker, variable: Value, ty: Type, span: Span) -> Checked<Type> {
+fn avoid(cx: &mut Judge, variable: Value, ty: Type, span: Span) -> Checked<Type> {
     if !ty.mentions(variable) {
         return Ok(ty);
     }

@@ -10,11 +10,11 @@
 //! since nobody can name an honest ciphertext before it is made. Of all byte strings it does, so
 //! under such a quantifier it is an event.
 
-use owl_diagnostics::{Code, Diagnostic, Span};
+use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::Sort;
 use rustc_hash::FxHashSet;
 
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Judge};
 use crate::env::{Entry, Scope};
 use crate::term::{Prop, PropKind};
 
@@ -89,25 +89,8 @@ pub fn stable_part(scope: Scope, prop: Prop) -> Prop {
     Prop::all(prop.conjuncts().into_iter().filter(|&part| is_stable(scope, part)))
 }
 
-/// The same, with a warning if that is not all of what the program meant to rely on.
-pub fn keep_stable_part(cx: &mut Checker, prop: Prop, span: Span) -> Prop {
-    let kept = stable_part(cx.scope(), prop);
-    if kept != prop {
-        warn_of_unstable_fact(cx, prop, span);
-    }
-    kept
-}
-
-pub fn warn_of_unstable_fact(cx: &mut Checker, prop: Prop, span: Span) {
-    let message = format!(
-        "`{}` can change as events happen, so the proof does not rely on it",
-        cx.show(prop)
-    );
-    cx.report(Diagnostic::warning(Code::UnstableFact, span, message));
-}
-
 /// For a fact that a type keeps.
-pub fn require_stable(cx: &Checker, prop: Prop, span: Span) -> Checked<()> {
+pub fn require_stable(cx: &Judge, prop: Prop, span: Span) -> Checked<()> {
     if is_stable(cx.scope(), prop) {
         return Ok(());
     }
@@ -118,7 +101,7 @@ pub fn require_stable(cx: &Checker, prop: Prop, span: Span) -> Checked<()> {
 }
 
 /// For the condition of a type, whose value keeps its type whichever way that goes.
-pub fn require_timeless(cx: &Checker, prop: Prop, span: Span) -> Checked<()> {
+pub fn require_timeless(cx: &Judge, prop: Prop, span: Span) -> Checked<()> {
     if is_timeless(cx.scope(), prop) {
         return Ok(());
     }
@@ -128,7 +111,7 @@ pub fn require_timeless(cx: &Checker, prop: Prop, span: Span) -> Checked<()> {
 }
 
 /// The KDF is one fixed function, so its inputs alone must say what an output is.
-pub fn require_fixed_case(cx: &Checker, condition: Prop, span: Span) -> Checked<()> {
+pub fn require_fixed_case(cx: &Judge, condition: Prop, span: Span) -> Checked<()> {
     if polarity(cx.scope(), condition, true) == Polarity::default() {
         return Ok(());
     }

@@ -17,7 +17,7 @@ use owl_resolve::ir::{Builtin, LengthConstant, MemberId};
 use super::groups::{are_powers_of_one_name, dh_combine};
 use super::names::{as_name, type_of_name};
 use super::subtyping::{has_type, require_type};
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Judge};
 use crate::env::Split;
 use crate::rules::types;
 use crate::site::Operand;
@@ -35,7 +35,7 @@ pub fn values_of(operands: &[Operand]) -> Vec<Value> {
 
 /// The result of applying a function, with its type in each combination of the arguments' cases.
 pub fn application(
-    cx: &mut Checker,
+    cx: &mut Judge,
     func: Func,
     params: &Params,
     args: &[Operand],
@@ -67,7 +67,7 @@ pub fn application(
 /// The type for one combination of leaves, and whether it comes from the default rule and is not
 /// ghost.
 fn result_type(
-    cx: &mut Checker,
+    cx: &mut Judge,
     func: Func,
     params: &Params,
     args: &[Operand],
@@ -97,9 +97,9 @@ fn result_type(
 /// What running code makes of a constructor whose value is more than its bytes: a struct is its
 /// real arguments end to end, and a variant whose payload may be ghost has its tag and nothing
 /// known after that.
-fn as_bytes(cx: &mut Checker, func: Func, params: &Params, args: &[Operand]) -> Option<Value> {
+fn as_bytes(cx: &mut Judge, func: Func, params: &Params, args: &[Operand]) -> Option<Value> {
     match func {
-        _ if !cx.site.is_running() => None,
+        _ if !cx.site().is_running() => None,
         Func::Construct(id) if cx.scope().split(id)? == Split::Hidden => {
             let parts = cx
                 .scope()
@@ -130,7 +130,7 @@ fn as_bytes(cx: &mut Checker, func: Func, params: &Params, args: &[Operand]) -> 
 /// length(a) : Data<len[T]>       eq(a, b) : Bool<[S] /\ [T]> { ν == true ==> a == b }
 /// ```
 fn builtin(
-    cx: &mut Checker,
+    cx: &mut Judge,
     function: Builtin,
     params: &Params,
     args: &[Operand],
@@ -165,7 +165,7 @@ fn builtin(
 }
 
 /// The `p` of an operand of the type `Lemma { p }`.
-pub fn stated_fact(cx: &Checker, lemma: Operand) -> Checked<Prop> {
+pub fn stated_fact(cx: &Judge, lemma: Operand) -> Checked<Prop> {
     match *lemma.ty.kind() {
         TypeKind::Refined { base, fact } if base.is_unit() => Ok(fact.of(Value::unit())),
         _ => {
@@ -187,7 +187,7 @@ pub fn stated_fact(cx: &Checker, lemma: Operand) -> Checked<Prop> {
 /// Assumes that nobody guesses a nonce: whoever presents it knew it. So the test reveals no more
 /// than the guess does.
 fn check_nonce(
-    cx: &mut Checker,
+    cx: &mut Judge,
     left: Operand,
     right: Operand,
     label: Label,
@@ -209,13 +209,13 @@ fn check_nonce(
 }
 
 /// `Some(a) : Option T` where `a : T`.
-fn some(cx: &mut Checker, params: &Params, payload: Operand) -> Option<Type> {
+fn some(cx: &mut Judge, params: &Params, payload: Operand) -> Option<Type> {
     let Params::Payload(ty) = *params else { return Some(payload.ty.option()) };
     has_type(cx, payload, ty).then(|| ty.option())
 }
 
 /// `None<type T>() : Option T`
-fn none(cx: &Checker, params: &Params, span: Span) -> Checked<Type> {
+fn none(cx: &Judge, params: &Params, span: Span) -> Checked<Type> {
     if let Params::Payload(ty) = *params {
         return Ok(ty.option());
     }
@@ -232,7 +232,7 @@ fn none(cx: &Checker, params: &Params, span: Span) -> Checked<Type> {
 ///
 /// The fields are stated only if they are a function of the value: see `types/layouts.rs`.
 fn construct(
-    cx: &mut Checker,
+    cx: &mut Judge,
     id: MemberId,
     indices: &[Index],
     args: &[Operand],
@@ -261,14 +261,14 @@ fn construct(
 
 /// `fi(a) : Ti` where `a : s`. Only in a proof: running code takes a struct apart with `parse`.
 fn project(
-    cx: &mut Checker,
+    cx: &mut Judge,
     id: MemberId,
     position: usize,
     indices: &[Index],
     whole: Operand,
     span: Span,
 ) -> Checked<Option<Type>> {
-    if cx.site.is_running() {
+    if cx.site().is_running() {
         let message = "running code cannot project a field".to_owned();
         return Err(Box::new(
             cx.error(Code::GhostInRunningCode, span, message).with_help("use `parse`"),
@@ -281,7 +281,7 @@ fn project(
 }
 
 /// `C(a) : e { length(ν) == length(a) + |tag| }` where `a` has the type of the variant's payload.
-fn variant(cx: &mut Checker, ty: Type, position: usize, args: &[Operand]) -> Option<Type> {
+fn variant(cx: &mut Judge, ty: Type, position: usize, args: &[Operand]) -> Option<Type> {
     let payload = cx.scope().variants(ty).and_then(|variants| variants[position].payload);
     let fits = payload.zip(args.first()).is_none_or(|(ty, &arg)| has_type(cx, arg, ty));
     let lengths =

@@ -6,7 +6,7 @@ use owl_resolve::ir::Builtin;
 use super::inference::infer_in_spec;
 use super::names::as_name;
 use super::subtyping::has_type;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Judge};
 use crate::rules::types;
 use crate::site::Operand;
 use crate::term::{Keyword, Name, Params, PublicKey, Type, Value};
@@ -19,7 +19,7 @@ use crate::term::{Keyword, Name, Params, PublicKey, Type, Value};
 ///
 /// Nothing is assumed here: the secret is of use only to `kdf`. `None` if the rule does not apply.
 pub(super) fn dh_combine(
-    cx: &mut Checker,
+    cx: &mut Judge,
     params: &Params,
     base: Operand,
     exponent: Operand,
@@ -43,7 +43,7 @@ pub(super) fn dh_combine(
 /// are then equal exactly if `h` and `g` stand for the same point, which the adversary can work out
 /// without `y`.
 pub(super) fn are_powers_of_one_name(
-    cx: &mut Checker,
+    cx: &mut Judge,
     left: Operand,
     right: Operand,
 ) -> Checked<bool> {
@@ -54,7 +54,7 @@ pub(super) fn are_powers_of_one_name(
 /// The names `y` for which this is a public group element raised to `y`. That goes by its form or
 /// its type. A proof that it equals such a power would not do: a secret could have chosen which
 /// one.
-pub fn exponents(cx: &mut Checker, power: Operand) -> Checked<Vec<Name>> {
+pub fn exponents(cx: &mut Judge, power: Operand) -> Checked<Vec<Name>> {
     if let Some(halves) = power.ty.unrefined().as_shared_secret() {
         return Ok(halves.to_vec());
     }
@@ -69,7 +69,7 @@ pub fn exponents(cx: &mut Checker, power: Operand) -> Checked<Vec<Name>> {
 }
 
 /// Whether the value is an element of the group, and public in every case.
-pub fn is_public_element(cx: &mut Checker, value: Value, span: Span) -> Checked<bool> {
+pub fn is_public_element(cx: &mut Judge, value: Value, span: Span) -> Checked<bool> {
     let ty = infer_in_spec(cx, value, span)?.ty;
     let is_element = ty.unrefined().as_public_key(PublicKey::DhPk).is_some()
         || cx.proves(value.is_group_element());

@@ -6,26 +6,26 @@ use rustc_hash::FxHashMap;
 
 use super::functions::application;
 use super::names::require_held;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Judge, Scopes};
 use crate::rules::types;
 use crate::site::{Mode, Operand};
 use crate::term::{Bind, Field, Index, Label, Type, Value, ValueKind};
 
 /// The value with its type, in the current mode.
-pub fn infer(cx: &mut Checker, value: Value, span: Span) -> Checked<Operand> {
+pub fn infer(cx: &mut Judge, value: Value, span: Span) -> Checked<Operand> {
     infer_macro(cx, value, &[], &[], span)
 }
 
 /// The value with its normal type, inferred afresh as in a specification, where every name may be
 /// read.
-pub fn infer_in_spec(cx: &mut Checker, value: Value, span: Span) -> Checked<Operand> {
+pub fn infer_in_spec(cx: &mut Judge, value: Value, span: Span) -> Checked<Operand> {
     let operand = cx.in_mode(Mode::Spec, |cx| infer(cx, value, span))?;
     Ok(Operand { ty: types::normalise(cx, operand.ty), ..operand })
 }
 
 /// The body of a macro, typed with its arguments in the place of its parameters.
 pub fn infer_macro(
-    cx: &mut Checker,
+    cx: &mut Judge,
     body: Value,
     indices: &[Index],
     args: &[Operand],
@@ -48,7 +48,7 @@ impl Inference<'_> {
     /// ──────────────────────────────────────────────       ──────────────────────
     ///               get(n) : Name(n)                       literal : Data<static>
     /// ```
-    fn infer(&mut self, cx: &mut Checker, open: Value) -> Checked<Operand> {
+    fn infer(&mut self, cx: &mut Judge, open: Value) -> Checked<Operand> {
         cx.spend(1)?;
         if let Some(&operand) = self.known.get(&open) {
             return Ok(operand);
@@ -81,7 +81,7 @@ impl Inference<'_> {
                 typed(self, Type::public_key(kind, self.close(name)))
             }
             ValueKind::Gkdf { inputs, .. } => {
-                if cx.site.is_running() {
+                if cx.site().is_running() {
                     self.infer_all(cx, &inputs.all())?;
                 }
                 typed(self, Type::ghost())
@@ -96,7 +96,7 @@ impl Inference<'_> {
         Ok(operand)
     }
 
-    fn infer_all(&mut self, cx: &mut Checker, values: &[Value]) -> Checked<Vec<Operand>> {
+    fn infer_all(&mut self, cx: &mut Judge, values: &[Value]) -> Checked<Vec<Operand>> {
         values.iter().map(|&value| self.infer(cx, value)).collect()
     }
 

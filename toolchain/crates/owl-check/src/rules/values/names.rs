@@ -3,13 +3,13 @@
 use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::MemberId;
 
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Judge};
 use crate::env::Entry;
 use crate::site::{Mode, Operand};
 use crate::term::{Index, IndexSort, Keyword, Locality, Name, NameType};
 
 /// The name type; an error for an abstract name.
-pub fn type_of_name(cx: &Checker, name: Name, span: Span) -> Checked<NameType> {
+pub fn type_of_name(cx: &Judge, name: Name, span: Span) -> Checked<NameType> {
     cx.scope().name_type(name).ok_or_else(|| {
         let message =
             format!("`{}` is abstract here, so its name type is not known", cx.show(name));
@@ -18,12 +18,7 @@ pub fn type_of_name(cx: &Checker, name: Name, span: Span) -> Checked<NameType> {
 }
 
 /// The name type, which must start with this keyword.
-pub fn require_keyword(
-    cx: &Checker,
-    name: Name,
-    keyword: Keyword,
-    span: Span,
-) -> Checked<NameType> {
+pub fn require_keyword(cx: &Judge, name: Name, keyword: Keyword, span: Span) -> Checked<NameType> {
     let ty = type_of_name(cx, name, span)?;
     if ty.keyword() == keyword {
         return Ok(ty);
@@ -35,16 +30,16 @@ pub fn require_keyword(
 }
 
 /// The name that this operand is, with its name type.
-pub fn as_name(cx: &Checker, operand: Operand) -> Checked<Option<(Name, NameType)>> {
+pub fn as_name(cx: &Judge, operand: Operand) -> Checked<Option<(Name, NameType)>> {
     let name = operand.ty.unrefined().as_name();
     name.map(|name| Ok((cx.scope().follow(name), type_of_name(cx, name, operand.span)?)))
         .transpose()
 }
 
 /// Running code cannot depend on an index that exists only in the proof.
-pub fn require_real_indices(cx: &Checker, indices: &[Index], span: Span) -> Checked<()> {
+pub fn require_real_indices(cx: &Judge, indices: &[Index], span: Span) -> Checked<()> {
     match indices.iter().find(|index| index.sort() == Some(IndexSort::Ghost)) {
-        Some(&ghost) if cx.site.is_running() => {
+        Some(&ghost) if cx.site().is_running() => {
             let message = format!("running code cannot use the ghost index `{}`", cx.show(ghost));
             Err(cx.error(Code::GhostInRunningCode, span, message))
         }
@@ -53,8 +48,8 @@ pub fn require_real_indices(cx: &Checker, indices: &[Index], span: Span) -> Chec
 }
 
 /// The locality of the running code. `what` names the construct that needs one.
-pub fn require_running(cx: &Checker, what: &str, span: Span) -> Checked<Locality> {
-    match cx.site.mode {
+pub fn require_running(cx: &Judge, what: &str, span: Span) -> Checked<Locality> {
+    match cx.site().mode {
         Mode::Run(locality) => Ok(locality),
         Mode::Proof | Mode::Spec => Err(cx.error(
             Code::EffectInProof,
@@ -65,7 +60,7 @@ pub fn require_running(cx: &Checker, what: &str, span: Span) -> Checked<Locality
 }
 
 /// `id` is a def, counter or table that lives at `home`.
-pub fn require_locality(cx: &Checker, id: MemberId, home: Locality, span: Span) -> Checked<()> {
+pub fn require_locality(cx: &Judge, id: MemberId, home: Locality, span: Span) -> Checked<()> {
     let here = require_running(cx, &format!("`{}`", cx.path(id)), span)?;
     if here == home {
         return Ok(());
@@ -80,8 +75,8 @@ pub fn require_locality(cx: &Checker, id: MemberId, home: Locality, span: Span) 
 }
 
 /// In running code, `get(n)` needs a base name that the locality holds.
-pub fn require_held(cx: &Checker, name: Name, span: Span) -> Checked<()> {
-    let Mode::Run(here) = cx.site.mode else { return Ok(()) };
+pub fn require_held(cx: &Judge, name: Name, span: Span) -> Checked<()> {
+    let Mode::Run(here) = cx.site().mode else { return Ok(()) };
     let name = cx.scope().follow(name);
     let reason = match name.as_declared().map(|(id, indices)| (cx.scope().get(id), indices)) {
         Some((Entry::BaseName { holders, .. }, indices)) => {
@@ -103,9 +98,9 @@ pub fn require_held(cx: &Checker, name: Name, span: Span) -> Checked<()> {
 }
 
 /// Whether this name is declared in the module being checked.
-pub fn is_local(cx: &Checker, name: Name) -> bool {
+pub fn is_local(cx: &Judge, name: Name) -> bool {
     cx.scope()
         .follow(name)
         .as_declared()
-        .is_some_and(|(id, _)| cx.scope().home(id) == cx.site.module)
+        .is_some_and(|(id, _)| cx.scope().home(id) == cx.site().module)
 }

@@ -4,7 +4,7 @@
 use owl_diagnostics::Code;
 
 use super::groups::exponents;
-use crate::checker::{Checked, Checker};
+use crate::checker::{Checked, Judge, Scopes};
 use crate::logic::Effort;
 use crate::rules::{explain, types};
 use crate::site::Operand;
@@ -13,8 +13,8 @@ use crate::term::{
 };
 
 /// `a : expected`. `what` names the operand's role, as in "the argument `m`".
-pub fn require_type(cx: &mut Checker, operand: Operand, expected: Type, what: &str) -> Checked<()> {
-    if cx.site.is_trusting || has_type(cx, operand, expected) {
+pub fn require_type(cx: &mut Judge, operand: Operand, expected: Type, what: &str) -> Checked<()> {
+    if cx.site().is_trusting || has_type(cx, operand, expected) {
         return Ok(());
     }
     let mut error = cx.error(
@@ -28,15 +28,15 @@ pub fn require_type(cx: &mut Checker, operand: Operand, expected: Type, what: &s
 }
 
 /// `found <: expected`
-pub fn is_subtype(cx: &mut Checker, found: Type, expected: Type) -> bool {
+pub fn is_subtype(cx: &mut Judge, found: Type, expected: Type) -> bool {
     cx.scoped(|cx| {
         let value = cx.context.fresh_value(found);
-        has_type(cx, Operand::new(value, found, cx.site.statement), expected)
+        has_type(cx, Operand::new(value, found, cx.site().statement), expected)
     })
 }
 
 /// Whether the operand, given its own type and all that the context knows of it, has this one too.
-pub fn has_type(cx: &mut Checker, operand: Operand, expected: Type) -> bool {
+pub fn has_type(cx: &mut Judge, operand: Operand, expected: Type) -> bool {
     let (found, expected) = (types::normalise(cx, operand.ty), types::normalise(cx, expected));
     found == expected || compare(cx, operand.value, found, expected, Prop::truth(true))
 }
@@ -48,7 +48,7 @@ pub fn has_type(cx: &mut Checker, operand: Operand, expected: Type) -> bool {
 /// ─────────────────────────────────────────────────          ──────────────────────
 ///              Γ, a : S ⊢ a : T { P }                          Γ, a : S ⊢ a : T
 /// ```
-fn compare(cx: &mut Checker, value: Value, found: Type, expected: Type, owed: Prop) -> bool {
+fn compare(cx: &mut Judge, value: Value, found: Type, expected: Type, owed: Prop) -> bool {
     let (have, want) = (found.unrefined(), expected.unrefined());
     let owed = if let TypeKind::Refined { fact, .. } = expected.kind() {
         owed.and(fact.of(value))
@@ -84,7 +84,7 @@ fn compare(cx: &mut Checker, value: Value, found: Type, expected: Type, owed: Pr
 ///
 /// Every type is a subtype of `Ghost`, and `Admit` of every type. `Option`, `exists` and `Bool` are
 /// covariant.
-fn compare_leaves(cx: &mut Checker, value: Value, have: Type, want: Type, owed: Prop) -> bool {
+fn compare_leaves(cx: &mut Judge, value: Value, have: Type, want: Type, owed: Prop) -> bool {
     use TypeKind::{Admit, Bool, Const, Data, Exists, Named, PublicKey, SharedSecret, Unit};
     let (adv, constant) = (Label::adv(), || Type::data(Label::bottom()));
     let goal = match (have.kind(), want.kind()) {
@@ -120,7 +120,7 @@ fn compare_leaves(cx: &mut Checker, value: Value, have: Type, want: Type, owed: 
         (_, &SharedSecret { first, second }) => {
             // This type is public once either half is corrupt, so the value may hold no more than
             // either gives away.
-            let (halves, power) = ([first, second], Operand::new(value, have, cx.site.statement));
+            let (halves, power) = ([first, second], Operand::new(value, have, cx.site().statement));
             let goal = types::facts(cx, want, value).and(owed);
             return discharge(cx, have, want, Some(goal))
                 && (exponents(cx, power)
@@ -172,9 +172,9 @@ fn compare_leaves(cx: &mut Checker, value: Value, have: Type, want: Type, owed: 
 }
 
 /// `have <= label`, as a step towards `have <: want`.
-fn flows(cx: &mut Checker, have: Type, want: Type, label: Label) -> bool {
+fn flows(cx: &mut Judge, have: Type, want: Type, label: Label) -> bool {
     let flows = types::type_flows(cx, have, label);
-    if !flows && cx.reasoner.effort == Effort::Thorough {
+    if !flows && cx.effort() == Effort::Thorough {
         let flow = types::covering_label(cx, have).flows_to(label);
         explain::note_mismatch(cx, have, want, Some(flow));
     }
@@ -182,7 +182,7 @@ fn flows(cx: &mut Checker, have: Type, want: Type, label: Label) -> bool {
 }
 
 /// `None` stands for shapes that do not fit.
-fn discharge(cx: &mut Checker, have: Type, want: Type, goal: Option<Prop>) -> bool {
+fn discharge(cx: &mut Judge, have: Type, want: Type, goal: Option<Prop>) -> bool {
     let holds = goal.is_some_and(|goal| cx.proves(goal));
     if !holds {
         explain::note_mismatch(cx, have, want, goal);
@@ -192,7 +192,7 @@ fn discharge(cx: &mut Checker, have: Type, want: Type, goal: Option<Prop>) -> bo
 
 /// A derived name is entered only from the same slice, at an equivalent name type. Gives what is
 /// left to prove.
-fn same_derived_name(cx: &mut Checker, have: Name, want: Name) -> Option<Prop> {
+fn same_derived_name(cx: &mut Judge, have: Name, want: Name) -> Option<Prop> {
     match (have.kind(), want.kind()) {
         (
             NameKind::Derived { slice, ty, inputs },
@@ -206,7 +206,7 @@ fn same_derived_name(cx: &mut Checker, have: Name, want: Name) -> Option<Prop> {
 
 /// A key both makes messages and reads them, so its name type is invariant: it can be changed only
 /// for an equivalent one.
-pub fn same_name_type(cx: &mut Checker, left: NameType, right: NameType) -> bool {
+pub fn same_name_type(cx: &mut Judge, left: NameType, right: NameType) -> bool {
     use NameTypeKind::{Aead, Dh, Kdf, Key, Nonce};
     if left == right {
         return true;
@@ -237,7 +237,7 @@ pub fn same_name_type(cx: &mut Checker, left: NameType, right: NameType) -> bool
         })
 }
 
-fn same_case(cx: &mut Checker, left: &Bind<Case>, right: &Bind<Case>) -> bool {
+fn same_case(cx: &mut Judge, left: &Bind<Case>, right: &Bind<Case>) -> bool {
     if left.indices != right.indices {
         return false;
     }
@@ -250,10 +250,10 @@ fn same_case(cx: &mut Checker, left: &Bind<Case>, right: &Bind<Case>) -> bool {
         })
 }
 
-fn proves_same(cx: &mut Checker, left: Prop, right: Prop) -> bool {
+fn proves_same(cx: &mut Judge, left: Prop, right: Prop) -> bool {
     left == right || cx.proves(left.iff(right))
 }
 
-fn are_equivalent(cx: &mut Checker, left: Type, right: Type) -> bool {
+fn are_equivalent(cx: &mut Judge, left: Type, right: Type) -> bool {
     is_subtype(cx, left, right) && is_subtype(cx, right, left)
 }
