@@ -147,8 +147,7 @@ fn the_outcome_is_the_same_on_any_number_of_threads_and_no_branch_is_lost() {
     let names: String = (0..3).map(|n| format!("name side{n} : nonce @ alice\n")).collect();
     let heavy = "output 0x00;\n".repeat(450);
     let source = format!(
-        "{names}def wide() @ alice : Unit = corr_case side0 in corr_case side1 in corr_case side2 \
-         in {heavy}
+        "{names}def wide() @ alice : Unit = corr_case side0 in corr_case side1 in corr_case side2 in {heavy}
             assert (corr(side0) \\/ sec(side1) \\/ corr(side2)); output get(side1)\n{THREE_DEFS}"
     );
     let [one, many] = [1, 4]
@@ -240,8 +239,7 @@ fn long_and_doubling_concatenations_are_decided() {
         (pieces.join(" ++ "), format!("{}{}", pieces.join(" ++ ("), ")".repeat(29)));
     let doubling = "let x = x ++ x in ".repeat(40);
     let source = format!(
-        "def brackets(x : Data<adv>) @ alice : Unit = assert ({left} == {right}); assert \
-         (length({left}) == 1)
+        "def brackets(x : Data<adv>) @ alice : Unit = assert ({left} == {right}); assert (length({left}) == 1)
          def doubles(x : Data<adv>) @ alice : Unit = {doubling} assert (x == 0x)"
     );
     let outcome = check(&source, &Options::default());
@@ -256,8 +254,7 @@ fn a_very_long_def_still_uses_its_oldest_facts() {
     let source = |last: &str| {
         format!(
             "struct framed {{ tag : Data<adv> |4| }}
-             def long(a : Data<adv>, b : Data<adv>) @ alice requires a == b /\\ length(b) == 4 : \
-             framed =
+             def long(a : Data<adv>, b : Data<adv>) @ alice requires a == b /\\ length(b) == 4 : framed =
              {filler} let made = framed(a) in {last}"
         )
     };
@@ -307,8 +304,7 @@ fn a_remembered_declaration_rests_on_a_tag_that_an_earlier_one_also_used() {
     let cache = tempfile::tempdir().unwrap();
     let options = Options { cache: Some(cache.path().into()), ..Options::default() };
     let source = "enum first { | Middle | Zed }\nenum second { | Dull | Base }
-        name warm : kdf { k n. n == Middle() -> nonce, n == 0x0000 /\\ Dull?(n) /\\ n != Middle() \
-                  -> nonce } @ alice
+        name warm : kdf { k n. n == Middle() -> nonce, n == 0x0000 /\\ Dull?(n) /\\ n != Middle() -> nonce } @ alice
         name root : kdf { k n. n == Middle() -> strict nonce, n == Dull() -> public nonce } @ alice
         def idle() @ alice : Unit = ()";
     assert_eq!(check(source, &options).verdict(), Verdict::Accepted);

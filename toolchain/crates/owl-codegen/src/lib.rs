@@ -13,12 +13,11 @@ use owl_lower::ir::Unit;
 pub use optimise::optimised;
 
 const HEADER: &str = "\
-//! The implementation, verified against `spec`. Applications call it through `parties`. \
-                      Generated; do not edit.
+//! The implementation, verified against `spec`. Applications call it through `parties`.
+//! Generated; do not edit.
 
-// `verus!` spells out field patterns, and erases some uses of imports and of `io`. The code keeps \
-                      the branches of the
-// Owl program, where Clippy would have a person merge them.
+// `verus!` spells out field patterns, and erases some uses of imports and of `io`. The code keeps
+// the branches of the Owl program, where Clippy would have a person merge them.
 #![allow(
     non_shorthand_field_patterns,
     unused_imports,

@@ -10,8 +10,7 @@ struct form { urgent : Bool<adv>, text : Data<adv> }
 table seen : Bool<adv> @ desk
 def clock() @ desk : Data<adv>
 def open() @ desk : form = form(true, 0x00)
-def stamp(given : form) @ desk : Unit = let now = call clock() in let old = lookup(seen, now) in \
-                    output now
+def stamp(given : form) @ desk : Unit = let now = call clock() in let old = lookup(seen, now) in output now
 ";
 
 fn scenario(steps: &str) -> String {

@@ -236,8 +236,7 @@ fn with_many_fields() -> Crate {
     let fields =
         (0..8).map(|n| format!("a{n} : mode, b{n} : Bool<adv>, c{n} : Option (Data<adv> |{n}|), "));
     compiled(&format!(
-        "locality relay enum mode {{ | Off | Level Data<adv> |2| | Auto }} enum last {{ | End | \
-         More Data<adv> }}
+        "locality relay enum mode {{ | Off | Level Data<adv> |2| | Auto }} enum last {{ | End | More Data<adv> }}
         struct panel {{ {} z : last }}
         def run() @ relay : Unit = input x in parse x as panel({} z) in output z otherwise ()",
         fields.collect::<String>(),
@@ -254,8 +253,7 @@ fn wide_struct() {
 /// Specification and code both give two cases one tag, so they agree with each other.
 fn nested_fault() {
     let mut files = compiled(
-        "locality relay enum mode { | Auto | Level Data<adv> |2| | Off } struct panel { a : mode, \
-         b : mode }
+        "locality relay enum mode { | Auto | Level Data<adv> |2| | Off } struct panel { a : mode, b : mode }
         def run() @ relay : Unit = input x in parse x as panel(_, _) in () otherwise ()",
     )
     .files();
@@ -296,13 +294,11 @@ pub fn constants_in_formats(verifier: &str) {
         enum greeting { | Hello Const(0x6869) | Quiet | Named Data<adv> |2| }
         struct fixed { a : Const(0x01), b : Const(0x0203) }
         struct framed {
-            c : Const(0x0405), d : Const(0x06), inner : fixed, e : greeting, f : Option (Data<adv> \
-         |1|),
+            c : Const(0x0405), d : Const(0x06), inner : fixed, e : greeting, f : Option (Data<adv> |1|),
             g : Bool<adv>, h : Data<adv> |3|, i : Const(0x08), j : Const(0x090a)
         }
         def main() @ relay : Unit =
-            input x in parse x as framed(_, _, inner, e, _, _, _, _, _) in { output inner; output \
-         e } otherwise ()",
+            input x in parse x as framed(_, _, inner, e, _, _, _, _, _) in { output inner; output e } otherwise ()",
     )
     .verify(&format!("--with {verifier}"));
     assert_eq!(status, 0, "{report:#}");

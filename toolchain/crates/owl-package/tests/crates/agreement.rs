@@ -17,12 +17,10 @@ fn values_built_from_ill_typed_parts_are_the_bytes_that_the_checker_sees() {
     let program = "locality a
         struct word { x : Data<adv> |4| }
         enum flag { | Plain Unit | Set Bool<adv> }
-        def parsed(m : Data<adv>) @ a : Unit = parse word(m) as word(x) in output x otherwise \
-                   output 0x
+        def parsed(m : Data<adv>) @ a : Unit = parse word(m) as word(x) in output x otherwise output 0x
         def matched(m : Data<adv>) @ a : Unit =
             let o : Data<adv> = Some(m) in
-            case o as Option (Data<adv> |4|) { | None => () | Some x => output x otherwise => \
-                   output 0x }
+            case o as Option (Data<adv> |4|) { | None => () | Some x => output x otherwise => output 0x }
         def tagged(m : Data<adv>) @ a : Unit = output Plain(m); output Set(m)";
     let manifest = r#"[[scenario]]
         name = "s"
@@ -52,8 +50,7 @@ fn a_secret_is_not_decoded_as_a_type_that_it_lacks() {
     let reading = |written| {
         format!(
             "{PRELUDE} name k : enckey (Option Name(s)) @ a
-            def f() @ a : Unit = input c in corr_case k in case adec(get(k), c) {{ | None => () | \
-             Some m =>
+            def f() @ a : Unit = input c in corr_case k in case adec(get(k), c) {{ | None => () | Some m =>
                 case m as Option {written} {{ | None => () | Some _ => () otherwise => () }} }}"
         )
     };
@@ -87,8 +84,7 @@ fn a_secret_group_element_cannot_decide_whether_a_def_stops() {
 #[test]
 fn a_silent_parse_of_a_secret_releases_nothing() {
     let program = "struct t { x : Data<adv> |32| }
-        def f(u : (v : Data<static> { v == () })) @ a : Unit = parse get(s) as t(x) in u otherwise \
-                   u";
+        def f(u : (v : Data<static> { v == () })) @ a : Unit = parse get(s) as t(x) in u otherwise u";
     assert!(!specification(program).contains("release("));
 }
 
@@ -156,8 +152,7 @@ fn a_conditional_type_has_a_length_only_if_every_arm_can_have_it() {
         struct pair { x : Data<adv> |1|, y : Bool<adv> }
         struct absent { of_absent : if True then Unit else Data<adv> |4| }
         struct shorter { of_shorter : if True then pair else Data<adv> |4| }
-        struct third { of_third : if False then Data<adv> |4| else (if True then Data<adv> |3| \
-                   else Data<adv> |5|) }
+        struct third { of_third : if False then Data<adv> |4| else (if True then Data<adv> |3| else Data<adv> |5|) }
         struct alike { first : if True then pair else Data<adv> |2|, last : Data<adv> }
         def f() @ a : Unit =
             output absent(()); output shorter(pair(0x00, true)); output third(0x000000);
@@ -177,11 +172,9 @@ fn a_secret_given_for_a_ghost_payload_is_not_released() {
 
 #[test]
 fn a_secret_is_not_decoded_as_another_enum_with_the_same_cases() {
-    let program = "type t enum hidden { | A Name(s) | B t } module M = { enum plain { | A \
-                   Data<adv> | B Data<adv> } }
+    let program = "type t enum hidden { | A Name(s) | B t } module M = { enum plain { | A Data<adv> | B Data<adv> } }
         name k : enckey hidden @ a
-        def f() @ a requires sec(k) : Unit = input c in corr_case k in case adec(get(k), c) { | \
-                   None => () | Some m =>
+        def f() @ a requires sec(k) : Unit = input c in corr_case k in case adec(get(k), c) { | None => () | Some m =>
             case m { | A _ => () | B _ => () } }";
     refuses(&format!("{PRELUDE}{program}"), "", "not-supported 4: these bytes must be decoded");
 }

@@ -55,8 +55,7 @@ fn no_word_of_the_generated_code_is_out_of_bounds_as_a_name() {
     ];
     let mut program = modules.map(|word| format!("locality _{word}\n")).concat();
     program.extend(types.iter().map(|word| format!("enum _{word} {{ | __{word} }}\n")));
-    program += "locality a : 1 name n<s@p> : DH @ a<p> struct q { x : Data<adv> |1|, y : Option \
-                (Data<adv>) }
+    program += "locality a : 1 name n<s@p> : DH @ a<p> struct q { x : Data<adv> |1|, y : Option (Data<adv>) }
         def h<@p>(v : q) @ a<p> : Unit
         def f<s@p>(v : q) @ a<p> : Unit = call h<@p>(v); output v ++ dhpk(get(n<s@p>))\n";
     program.extend(values.iter().map(|word| format!("def __{word}<@p>() @ a<p> : Unit = ()\n")));
