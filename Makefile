@@ -46,7 +46,7 @@ system:
 # What would otherwise fail only after minutes of building.
 preflight: system
 	@scripts/need-compilers
-	@[ "$$(uname)" != Linux ] || $(PYTHON) -I workers/owlery_workers/namespaces.py
+	@[ "$$(uname)" != Linux ] || $(PYTHON) -I core/owlery_core/namespaces.py
 
 .venv/installed: pyproject.toml constraints.txt | system
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
@@ -83,7 +83,7 @@ format: .venv/installed frontend/node_modules/.package-lock.json ## Format all c
 
 test: lint test-rust test-conformance test-service test-hosts test-ide ## Run the linters and every suite below, up to test-ide
 
-lint: lint-rust lint-python lint-hosts lint-ide ## rustfmt, clippy, ruff, mypy, shellcheck, go vet, biome, tsc
+lint: lint-rust lint-python lint-hosts lint-ide ## rustfmt, clippy, ruff, mypy, import-linter, shellcheck, go vet, biome, tsc
 
 lint-rust:
 	cargo clippy --version || rustup component add clippy
@@ -94,6 +94,7 @@ lint-python: .venv/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	@scripts/need-packages shellcheck:shellcheck
 	shellcheck $$(git grep --untracked -lE '^#!/(bin/sh|usr/bin/env bash)' -- ':!*.md')
 

@@ -16,8 +16,8 @@ from pathlib import Path
 import psutil
 from sqlalchemy import insert, select
 
-from owlery import toolchain
-from owlery.store.tables import jobs
+from owlery_core import toolchain
+from owlery_core.store.tables import jobs
 from support.backends import Backends
 from support.client import Client
 from support.deployment import CHECKOUT, Deployment

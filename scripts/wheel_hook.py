@@ -28,7 +28,7 @@ class Bundle(BuildHookInterface):  # type: ignore[type-arg]
         _run(frontend, "npm", "run", "build")
         target = toolchain / os.environ.get("CARGO_TARGET_DIR", "target")
         build_data["shared_scripts"][str(target / "release/owl")] = "owl"
-        build_data["force_include"][str(frontend / "dist")] = "owlery/bundled/frontend"
-        build_data["force_include"][str(root / "examples")] = "owlery/bundled/examples"
+        build_data["force_include"][str(frontend / "dist")] = "owlery_core/bundled/frontend"
+        build_data["force_include"][str(root / "examples")] = "owlery_core/bundled/examples"
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{next(iter(platform_tags()))}"

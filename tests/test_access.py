@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import select
 from websockets.exceptions import InvalidStatus
 
-from owlery.store import attempts, owners
-from owlery.store.tables import tokens
+from owlery_core.store import attempts, owners
+from owlery_core.store.tables import tokens
 from support.client import Client, detail
 from support.language_server import ask, close_code, initialize, language_server
 from support.programs import SEALED, distinct

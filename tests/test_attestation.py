@@ -12,7 +12,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
-from owlery import archives, attestation
+from owlery_core import archives, attestation
 from support.deployment import owlery
 from support.programs import LEAKY, SEALED, WITH_HOLE
 

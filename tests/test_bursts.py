@@ -3,8 +3,8 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
-from owlery.api.batches import Batches
-from owlery.errors import StoreFault
+from owlery_api.batches import Batches
+from owlery_core.errors import StoreFault
 from support.programs import distinct
 
 

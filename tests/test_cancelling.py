@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import select
 
-from owlery.store.tables import project_runs
+from owlery_core.store.tables import project_runs
 from support.client import Client, detail
 from support.programs import SEALED, distinct
 

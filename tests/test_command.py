@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
-from owlery.cli.verus import RELEASE
-from owlery.toolchain import digest, verus
+from owlery.verus import RELEASE
+from owlery_core.toolchain import digest, verus
 from support.backends import ENDS_WITH_US
 from support.client import Client
 from support.deployment import OWLERY, clean_environment, is_alive, owlery

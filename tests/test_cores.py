@@ -6,9 +6,9 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from owlery import toolchain
-from owlery.settings import Settings
-from owlery_workers.sandbox import Limits, Sandbox
+from owlery_core import toolchain
+from owlery_core.sandbox import Limits, Sandbox
+from owlery_core.settings import Settings
 from support.client import Client
 from support.deployment import CHECKOUT
 from support.gate import until_held

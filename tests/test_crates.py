@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from owlery import archives, toolchain
+from owlery_core import archives, toolchain
 from support.client import Client
 from support.crates import cargo, unpacked
 from support.deployment import owlery

@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import psycopg
 import pytest
 
-from owlery.errors import StoreFault
-from owlery.settings import Settings
-from owlery.store.artifacts import ArtifactStore
+from owlery_core.errors import StoreFault
+from owlery_core.settings import Settings
+from owlery_core.store.artifacts import ArtifactStore
 from support.backends import Postgres
 from support.client import Client, detail
 from support.deployment import OWLERY, clean_environment

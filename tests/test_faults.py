@@ -10,7 +10,7 @@ import httpx
 import psutil
 import pytest
 
-from owlery.schemas import STAGES
+from owlery_core.schemas import STAGES
 from support.client import FINAL, artifact_names, detail
 from support.deployment import is_alive
 from support.gate import until_held

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from owlery_workers import namespaces
+from owlery_core import namespaces
 from support.deployment import CHECKOUT
 
 LOOPBACK = "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted"

@@ -4,7 +4,7 @@ import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from owlery import toolchain
+from owlery_core import toolchain
 from support.backends import free_ports
 from support.client import Client, artifact_names, detail
 from support.gate import until_held

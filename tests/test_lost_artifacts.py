@@ -2,9 +2,9 @@
 
 import pytest
 
-from owlery.cli.remote import RemoteService
-from owlery.errors import Unavailable
-from owlery.schemas import Artifact
+from owlery.remote import RemoteService
+from owlery_core.errors import Unavailable
+from owlery_core.schemas import Artifact
 from support.client import detail
 from support.programs import SEALED
 

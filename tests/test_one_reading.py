@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from owlery import archives, toolchain
+from owlery_core import archives, toolchain
 from support.archives import zipped
 from support.client import Client, detail
 from support.deployment import owlery

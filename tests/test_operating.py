@@ -9,8 +9,8 @@ import subprocess
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from owlery.settings import Settings
-from owlery.store.tables import metadata
+from owlery_core.settings import Settings
+from owlery_core.store.tables import metadata
 from support.client import Client
 from support.deployment import CHECKOUT
 from support.programs import SEALED

@@ -2,8 +2,8 @@
 
 import pytest
 
-from owlery import archives
-from owlery.cli import parcel
+from owlery import parcel
+from owlery_core import archives
 
 
 def sent(folder, files, target):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from owlery import toolchain
+from owlery_core import toolchain
 from support.client import Client, artifact_names
 from support.crates import cargo_test, unpacked
 from support.programs import SEALED

@@ -3,7 +3,7 @@
 import httpx
 from sqlalchemy import update
 
-from owlery.store.tables import jobs, projects, shares
+from owlery_core.store.tables import jobs, projects, shares
 from support.client import detail
 from support.programs import LEAKY, SEALED, WITH_HOLE
 from support.waiting import eventually

@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from owlery import archives
+from owlery_core import archives
 from support.archives import zipped
 from support.client import Client, detail
 from support.programs import SEALED, distinct

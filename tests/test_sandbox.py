@@ -7,9 +7,9 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from owlery.settings import Settings
-from owlery_workers.sandbox import LimitExceeded, Limits, Sandbox
-from owlery_workers.scratch import read_files, scratch_folder, sweep
+from owlery_core.sandbox import LimitExceeded, Limits, Sandbox
+from owlery_core.scratch import read_files, scratch_folder, sweep
+from owlery_core.settings import Settings
 from support.deployment import CHECKOUT, is_alive
 from support.waiting import eventually
 

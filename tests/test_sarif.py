@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from owlery import toolchain
-from owlery.cli import sarif_rules
+from owlery import sarif_rules
+from owlery_core import toolchain
 from support.deployment import CHECKOUT, owlery
 from support.programs import LEAKY, WITH_HOLE
 

@@ -3,12 +3,12 @@
 import pytest
 from sqlalchemy import select
 
-from owlery import lineage
-from owlery.schemas import ProjectUpdate
-from owlery.settings import Settings
-from owlery.store import owners, projects
-from owlery.store.database import open_database
-from owlery.store.tables import events, job_sources
+from owlery_core import lineage
+from owlery_core.schemas import ProjectUpdate
+from owlery_core.settings import Settings
+from owlery_core.store import owners, projects
+from owlery_core.store.database import open_database
+from owlery_core.store.tables import events, job_sources
 from support.client import Client, detail
 from support.programs import LEAKY, SEALED, distinct
 from support.waiting import eventually

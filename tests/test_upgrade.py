@@ -10,7 +10,7 @@ import pytest
 from alembic import command, config
 from sqlalchemy import MetaData, create_engine, insert, select
 
-from owlery.store.database import MIGRATIONS
+from owlery_core.store.database import MIGRATIONS
 from support.client import Client
 from support.deployment import CHECKOUT, owlery
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from owlery import toolchain
-from owlery.cli import doctor, verus
-from owlery.errors import Invalid, Unavailable
-from owlery.settings import Settings
+from owlery import doctor, verus
+from owlery_core import toolchain
+from owlery_core.errors import Invalid, Unavailable
+from owlery_core.settings import Settings
 
 
 def release(version, afterwards=""):

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from owlery import toolchain
-from owlery.cli.verus import RELEASE
+from owlery.verus import RELEASE
+from owlery_core import toolchain
 from support.client import Client
 from support.programs import distinct
 

@@ -68,8 +68,8 @@ def test_the_sandbox_is_in_force_inside_a_worker(client):
     script = "cat /secrets/variables /signing/key.pem | wc -c; echo > /dev/tcp/redis/6379 && echo connected; true"
     program = f"""
 from pathlib import Path
-from owlery.settings import Settings
-from owlery_workers.sandbox import Limits, Sandbox
+from owlery_core.settings import Settings
+from owlery_core.sandbox import Limits, Sandbox
 print(Sandbox(Path("/tmp"), Limits.for_stages(Settings())).run(["bash", "-c", {script!r}]).stdout.decode())
 """
     size, connected = compose("exec", "-T", "worker", "bash", "-c", script).split()

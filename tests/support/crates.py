@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from owlery.settings import Settings
+from owlery_core.settings import Settings
 
 
 def unpacked(client, job, folder):

@@ -11,9 +11,9 @@ from pathlib import Path
 import psutil
 from obstore.store import LocalStore
 
-from owlery.settings import Settings
-from owlery.store import owners
-from owlery.store.database import Database
+from owlery_core.settings import Settings
+from owlery_core.store import owners
+from owlery_core.store.database import Database
 from support.backends import ENDS_WITH_US, free_ports
 from support.client import Client
 from support.waiting import PATIENCE, eventually

@@ -1,1 +1,1 @@
-"""Celery workers, the sandbox, and the five stages."""
+"""Celery workers and the five stages. They know nothing of HTTP."""

@@ -9,13 +9,13 @@ import time
 from contextlib import suppress
 from typing import cast
 
-from owlery import logs, queues, toolchain
-from owlery.errors import StoreFault
-from owlery.settings import Settings
-from owlery.store import attempts, fleet
-from owlery.store.artifacts import ArtifactStore
-from owlery.store.database import Database
-from owlery_workers import pipeline, scratch
+from owlery_core import logs, queues, scratch, toolchain
+from owlery_core.errors import StoreFault
+from owlery_core.settings import Settings
+from owlery_core.store import attempts, fleet
+from owlery_core.store.artifacts import ArtifactStore
+from owlery_core.store.database import Database
+from owlery_workers import pipeline
 
 log = logging.getLogger("owlery_workers")
 

@@ -10,10 +10,10 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-from owlery import disks, toolchain
-from owlery.errors import Unavailable
-from owlery_workers.sandbox import Sandbox
-from owlery_workers.scratch import scratch_folder, write_files
+from owlery_core import disks, toolchain
+from owlery_core.errors import Unavailable
+from owlery_core.sandbox import Sandbox
+from owlery_core.scratch import scratch_folder, write_files
 from owlery_workers.stages.context import Context, Stopped
 
 _CACHE = "the cache folder"

@@ -4,15 +4,14 @@ import logging
 import threading
 import time
 
-from owlery import logs
-from owlery.errors import MissingTool, StoreFault, Unavailable
-from owlery.schemas import FinalStatus, Stage, StageEvent
-from owlery.settings import Settings
-from owlery.store.artifacts import ArtifactStore
-from owlery.store.attempts import Attempt, Superseded
-from owlery_workers import scratch
+from owlery_core import logs, scratch
+from owlery_core.errors import MissingTool, StoreFault, Unavailable
+from owlery_core.sandbox import LimitExceeded
+from owlery_core.schemas import FinalStatus, Stage, StageEvent
+from owlery_core.settings import Settings
+from owlery_core.store.artifacts import ArtifactStore
+from owlery_core.store.attempts import Attempt, Superseded
 from owlery_workers.reporter import Cancelled, Interrupted, Reporter
-from owlery_workers.sandbox import LimitExceeded
 from owlery_workers.stages import bench, build, check, compile, verify
 from owlery_workers.stages.context import Context, Products, Stopped
 

@@ -8,13 +8,12 @@ import threading
 import time
 from contextlib import suppress
 
-from owlery import attestation, toolchain
-from owlery.queues import Queue, create_embedded
-from owlery.settings import Settings
-from owlery.store import fleet
-from owlery.store.database import Database
-from owlery_workers import sandbox
-from owlery_workers.scratch import scratch_folder, sweep
+from owlery_core import attestation, sandbox, toolchain
+from owlery_core.queues import Queue, create_embedded
+from owlery_core.scratch import scratch_folder, sweep
+from owlery_core.settings import Settings
+from owlery_core.store import fleet
+from owlery_core.store.database import Database
 
 _GIVE_BACK_SECONDS = 10
 

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from owlery.errors import StoreFault
-from owlery.schemas import Event, FinalStatus, LogEvent, Progress, StageName
-from owlery.settings import Settings
-from owlery.store.attempts import Attempt, Superseded
+from owlery_core.errors import StoreFault
+from owlery_core.schemas import Event, FinalStatus, LogEvent, Progress, StageName
+from owlery_core.settings import Settings
+from owlery_core.store.attempts import Attempt, Superseded
 
 _CANCEL_POLL_SECONDS = 0.2
 _LOG_LINES_PER_EVENT = 500

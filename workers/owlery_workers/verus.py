@@ -14,11 +14,11 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from owlery import toolchain
-from owlery.errors import Unavailable
-from owlery.settings import Settings
-from owlery_workers.sandbox import Sandbox
-from owlery_workers.scratch import read_files, scratch_folder
+from owlery_core import toolchain
+from owlery_core.errors import Unavailable
+from owlery_core.sandbox import Sandbox
+from owlery_core.scratch import read_files, scratch_folder
+from owlery_core.settings import Settings
 from owlery_workers.stages.context import PROOFS, Context
 
 log = logging.getLogger(__name__)

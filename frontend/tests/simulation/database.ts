@@ -1,4 +1,4 @@
-// The rules of `backend/owlery/store/projects.py`, which `tests/test_saving.py` holds the real server to.
+// The rules of `core/owlery_core/store/projects.py`, which `tests/test_saving.py` holds the real server to.
 import { ApiError } from "../../src/api/client";
 import type { Listed } from "../../src/projects/sync/courier";
 import { grown, includes } from "../../src/projects/sync/lineage";

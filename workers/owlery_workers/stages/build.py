@@ -3,10 +3,10 @@
 import json
 from datetime import UTC, datetime
 
-from owlery import archives, attestation, toolchain
-from owlery.proofs import proof_on
+from owlery_core import archives, attestation, toolchain
+from owlery_core.proofs import proof_on
+from owlery_core.scratch import read_files
 from owlery_workers import cargo
-from owlery_workers.scratch import read_files
 from owlery_workers.stages import honest_run
 from owlery_workers.stages.context import Context
 

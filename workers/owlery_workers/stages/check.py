@@ -1,8 +1,8 @@
 """Proves the Owl program secure."""
 
-from owlery.proofs import all_allowed, holes_in, in_words, proof_on
-from owlery.reports import CheckReport
-from owlery_workers.scratch import read_files
+from owlery_core.proofs import all_allowed, holes_in, in_words, proof_on
+from owlery_core.reports import CheckReport
+from owlery_core.scratch import read_files
 from owlery_workers.stages.context import PROOFS, Context, Stopped, counted, require_acceptance
 
 

@@ -3,8 +3,8 @@
 import hashlib
 import json
 
-from owlery.reports import CrateFile, CrateFiles, Report
-from owlery_workers.scratch import read_files, write_files
+from owlery_core.reports import CrateFile, CrateFiles, Report
+from owlery_core.scratch import read_files, write_files
 from owlery_workers.stages.context import PROOFS, Context, require_acceptance
 
 

@@ -11,15 +11,15 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from owlery import toolchain
-from owlery.reports import Diagnostic, Report
-from owlery.schemas import ArtifactEvent, DefEvent, DiagnosticEvent, FinalStatus, StageName
-from owlery.settings import Settings
-from owlery.store.artifacts import ArtifactStore
-from owlery.store.attempts import Attempt
+from owlery_core import toolchain
+from owlery_core.reports import Diagnostic, Report
+from owlery_core.sandbox import Limits, Sandbox
+from owlery_core.schemas import ArtifactEvent, DefEvent, DiagnosticEvent, FinalStatus, StageName
+from owlery_core.scratch import locked, write_files
+from owlery_core.settings import Settings
+from owlery_core.store.artifacts import ArtifactStore
+from owlery_core.store.attempts import Attempt
 from owlery_workers.reporter import Reporter
-from owlery_workers.sandbox import Limits, Sandbox
-from owlery_workers.scratch import locked, write_files
 
 AnyReport = TypeVar("AnyReport", bound=Report)
 

@@ -4,7 +4,7 @@ from typing import Any, Literal, NoReturn
 
 from pydantic import BaseModel
 
-from owlery.reports import Diagnostic
+from owlery_core.reports import Diagnostic
 from owlery_workers.stages.context import Context, Stopped
 
 

@@ -1,8 +1,8 @@
 """Proves that the Rust does what the specification says."""
 
-from owlery.reports import VerifyReport
+from owlery_core.reports import VerifyReport
+from owlery_core.scratch import write_files
 from owlery_workers import verus
-from owlery_workers.scratch import write_files
 from owlery_workers.stages.context import PROOFS, Context, Stopped, first_error
 
 _VERIFIERS = {"builtin": "the built-in validator", "verus": "Verus"}

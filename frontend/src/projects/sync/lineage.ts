@@ -1,5 +1,5 @@
 // A version is `STRAND.N`: the Nth change in a run of changes by one tab, which picks the strand's name at random. So
-// no version repeats, whatever is deleted or restored. The server has the same rules in `backend/owlery/lineage.py`.
+// no version repeats, whatever is deleted or restored. The server has the same rules in `core/owlery_core/lineage.py`.
 
 /** A version, followed by the last one of each other strand that it grew from. */
 export type Lineage = string[];

@@ -1,5 +1,0 @@
-"""Owlery's API, its stores and the `owlery` command."""
-
-from importlib.metadata import version
-
-VERSION = version("owlery")

@@ -1,3 +1,0 @@
-from owlery.cli.app import main
-
-main()

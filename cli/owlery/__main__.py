@@ -1,0 +1,3 @@
+from owlery.app import main
+
+main()
