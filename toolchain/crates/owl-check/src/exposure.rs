@@ -10,6 +10,7 @@ use owl_resolve::ir::{DeclKind, MemberId};
 use crate::NameReport;
 
 use crate::env::Entry;
+use crate::print;
 use crate::reading::Reading;
 use crate::rules::declarations::{Corruption, Protection, Secret};
 use crate::term::{Label, LabelKind};
@@ -165,19 +166,8 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
             Entry::AbstractName => "abstract",
             _ => continue,
         };
-        let list = |vars: &[owl_resolve::ir::Var]| {
-            vars.iter()
-                .map(|var| decl.vars[var.0 as usize].name.as_str())
-                .collect::<Vec<_>>()
-                .join(",")
-        };
-        let name = match (checker.path(*id), list(&indices.sessions), list(&indices.parties)) {
-            (path, sessions, parties) if !parties.is_empty() => {
-                format!("{path}<{sessions}@{parties}>")
-            }
-            (path, sessions, _) if !sessions.is_empty() => format!("{path}<{sessions}>"),
-            (path, ..) => path.to_owned(),
-        };
+        let indices = indices.all().map(|var| decl.vars[var.0 as usize].name.clone()).collect();
+        let name = print::instance(checker.scope(), *id, &|id| checker.path(id), indices);
         names.insert(
             *id,
             NameReport {

@@ -83,17 +83,8 @@ impl<'a> Printer<'a> {
 
     /// A member with its session and party indices.
     fn instance(&mut self, id: MemberId, indices: &[Index]) -> String {
-        format!("{}{}", self.path(id), self.indices(indices, self.scope.sessions(id)))
-    }
-
-    fn indices(&mut self, indices: &[Index], sessions: usize) -> String {
-        match indices.split_at(sessions.min(indices.len())) {
-            ([], []) => String::new(),
-            (sessions, []) => format!("<{}>", self.list(sessions, ",")),
-            (sessions, parties) => {
-                format!("<{}@{}>", self.list(sessions, ","), self.list(parties, ","))
-            }
-        }
+        let indices = indices.iter().map(|&index| self.show(index)).collect();
+        instance(self.scope, id, &|id| self.path(id), indices)
     }
 
     /// Names the one variable that is bound, and shows the body.
@@ -271,7 +262,10 @@ impl<'a> Printer<'a> {
                 format!(
                     "{}{}[{}]",
                     self.path(id),
-                    self.indices(indices, usize::MAX),
+                    in_angles(
+                        &Vec::from_iter(indices.iter().map(|&index| self.show(index))),
+                        usize::MAX
+                    ),
                     self.show_all(args)
                 )
             }
@@ -337,6 +331,30 @@ impl<'a> Printer<'a> {
                 format!("{}<idx {}>", self.path(id), self.list(indices, ", idx "))
             }
         }
+    }
+}
+
+/// A member at these indices, as a program writes it.
+pub fn instance<'a>(
+    scope: Scope,
+    id: MemberId,
+    path: &dyn Fn(MemberId) -> &'a str,
+    mut indices: Vec<String>,
+) -> String {
+    let sessions = scope.sessions(id).min(indices.len());
+    let Some((kind, key)) = scope.secrets_of(id).filter(|_| sessions > 0) else {
+        return format!("{}{}", path(id), in_angles(&indices, sessions));
+    };
+    let (word, number) =
+        (kind.description().secrets.unwrap_or_default(), indices.remove(sessions - 1));
+    format!("{word}<{}{}, {number}>", path(key), in_angles(&indices, sessions - 1))
+}
+
+fn in_angles(indices: &[String], sessions: usize) -> String {
+    match indices.split_at(sessions.min(indices.len())) {
+        ([], []) => String::new(),
+        (sessions, []) => format!("<{}>", sessions.join(",")),
+        (sessions, parties) => format!("<{}@{}>", sessions.join(","), parties.join(",")),
     }
 }
 

@@ -19,6 +19,7 @@ fn words_by_colour() -> BTreeMap<&'static str, BTreeSet<&'static str>> {
     let keywords =
         list("aad arity as else endpoint functor in otherwise pattern requires then to when");
     let honest = Vec::from_iter(KeyKind::all().filter_map(|kind| kind.description().honest));
+    let secrets = Vec::from_iter(KeyKind::all().filter_map(|kind| kind.description().secrets));
     let callable = Vec::from_iter(owl_resolve::primitives().map(|primitive| primitive.word));
     let getters = Vec::from_iter(PublicKey::all().filter_map(|kind| kind.description().getter));
     let public_keys = Vec::from_iter(PublicKey::all().map(|kind| kind.description().spelling));
@@ -47,6 +48,7 @@ fn words_by_colour() -> BTreeMap<&'static str, BTreeSet<&'static str>> {
             &[
                 &public_keys,
                 &name_types,
+                &secrets,
                 TypeTag::KEYWORDS,
                 LabelTag::KEYWORDS,
                 SortTag::KEYWORDS,

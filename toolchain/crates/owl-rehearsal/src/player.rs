@@ -214,6 +214,10 @@ impl<'a, 'p> Player<'a, 'p> {
             frame.values.insert(pattern.counter, self.count(counter.id, 1));
             nonce = self.evaluate(&pattern.nonce, frame)?;
         }
+        if let Operation::Binding { operation, second } = *operation {
+            let [_, value] = primitives::results(operation, &args, nonce.clone());
+            frame.values.insert(second, value);
+        }
         Ok(primitives::operation(operation, &args, nonce))
     }
 

@@ -1,6 +1,6 @@
 //! What the built-in functions and the cryptographic operations give on symbols.
 
-use owl_resolve::ir::{Builtin, LengthConstant, Operation, PlainOperation};
+use owl_resolve::ir::{BindingOperation, Builtin, LengthConstant, Operation, PlainOperation};
 
 use crate::value::Form::{self, Made};
 use crate::value::{Value, all};
@@ -66,6 +66,7 @@ pub fn operation(operation: &Operation, args: &[Value], nonce: Value) -> Value {
     let with = |last: Value| [args, &[last]].concat();
     match operation {
         Operation::Plain(operation) => plain(*operation, args, nonce),
+        Operation::Binding { operation, .. } => results(*operation, args, nonce)[0].clone(),
         Operation::AeadEnc { .. } => Made("st_aead_enc").of(with(nonce)),
         Operation::Kdf { slice, .. } => Made("kdf").of(with(Form::Int(slice.pick as u64).leaf())),
     }
@@ -87,6 +88,11 @@ fn plain(operation: PlainOperation, args: &[Value], nonce: Value) -> Value {
         }
         Verify => Form::Unknown.leaf(),
     }
+}
+
+/// Of an operation that has two.
+pub fn results(operation: BindingOperation, _: &[Value], _: Value) -> [Value; 2] {
+    match operation {}
 }
 
 /// The plaintext, if `primitive` made the ciphertext under this key, and with `rest` after the

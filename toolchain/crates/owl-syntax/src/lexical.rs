@@ -19,6 +19,21 @@ pub const RESERVED_WORDS: &[&str] = &[
     "type", "unpack", "vrfy", "write",
 ];
 
+/// The words of primitives that are not reserved, but that keep their meaning whatever a program
+/// declares. This list cannot grow either.
+#[rustfmt::skip]
+const CLAIMED_WORDS: &[&str] = &[
+    "None", "None?", "Some", "Some?", "andb", "checknonce", "cipherlen", "concat", "crh",
+    "dh_combine", "dhpk", "enc_pk", "eq", "honest_pk_enc", "is_group_elem", "length", "mult",
+    "pk_cipherlen", "plus", "vk", "xor", "zero",
+];
+
+/// Whether a program may give this word of a primitive a meaning of its own, which then hides the
+/// primitive. A new word should yield, so that no program breaks when the language grows.
+pub fn yields(word: &str) -> bool {
+    !CLAIMED_WORDS.contains(&word) && !RESERVED_WORDS.contains(&word)
+}
+
 /// The keywords that start a declaration. Not all of them are reserved.
 pub const DECLARATION_WORDS: &[&str] = DeclTag::KEYWORDS;
 

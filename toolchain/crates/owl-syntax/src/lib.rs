@@ -17,7 +17,7 @@ mod tree;
 
 pub use format::format;
 pub use lexical::{
-    Comment, DECLARATION_WORDS, RESERVED_WORDS, comments, is_identifier, is_identifier_char,
+    Comment, DECLARATION_WORDS, RESERVED_WORDS, comments, is_identifier, is_identifier_char, yields,
 };
 pub use tree::{Kind, Node, Token};
 

@@ -27,8 +27,11 @@ impl Parser<'_> {
                     break;
                 }
                 if self.at_line_start() && self.at_statement() {
-                    let parsed =
-                        if let Some(tag) = self.peek() { self.prefix(tag) } else { self.step() };
+                    let parsed = if let Some(tag) = self.peek_prefix() {
+                        self.prefix(tag)
+                    } else {
+                        self.step()
+                    };
                     resume_at = if parsed.is_err() { self.report() } else { 0 };
                     self.failure = None;
                     continue;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use owl_diagnostics::{FileId, Span};
 
 use crate::ast::*;
-use crate::primitives::{KeyKind, PlainOperation, PublicKey};
+use crate::primitives::{BindingOperation, KeyKind, PlainOperation, PublicKey};
 
 /// What a node is. But for tokens and skipped text, each kind has a view of the same name in
 /// [`crate::ast`].
@@ -30,6 +30,7 @@ pub enum Kind {
     KeyWord(KeyKind),
     PublicKeyWord(PublicKey),
     OperationWord(PlainOperation),
+    BindingWord(BindingOperation),
 
     File,
     Error,

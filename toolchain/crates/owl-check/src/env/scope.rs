@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
-use owl_resolve::ir::{BodyId, Member, MemberId};
+use owl_resolve::ir::{BodyId, KeyKind, Member, MemberId};
 use owl_resolve::suite::Suite;
 use owl_smt::{Fingerprint, Key};
 use rustc_hash::FxHashSet;
@@ -158,6 +158,11 @@ impl<'a, 'p> Scope<'a, 'p> {
 
     pub fn path(self, id: MemberId) -> &'p str {
         &self.member(id).path
+    }
+
+    /// The key, if this name stands for that key's secrets. Its path says as much.
+    pub fn secrets_of(self, id: MemberId) -> Option<(KeyKind, MemberId)> {
+        self.member(id).secrets_of
     }
 
     /// The module that declares it.

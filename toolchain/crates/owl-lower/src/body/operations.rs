@@ -32,6 +32,7 @@ impl<'a> Body<'_, 'a> {
             Operation::Plain(PlainOperation::PkEnc) => {
                 self.randomised(Primitive::PkEncrypt, LengthConstant::PkePk, PKE_COINS, operands)?
             }
+            Operation::Binding { operation, .. } => match *operation {},
             Operation::AeadEnc { counter, pattern } => self.seal(counter, pattern, operands)?,
             Operation::Plain(PlainOperation::ADec) => self
                 .strings::<2>(operands)

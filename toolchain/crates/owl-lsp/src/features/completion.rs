@@ -7,8 +7,8 @@ use owl_diagnostics::Span;
 use owl_resolve::SymbolKind::{self, *};
 use owl_resolve::ir::{KeyKind, Keyword, LengthConstant, PublicKey};
 use owl_syntax::ast::{
-    AtomicTag, DeclTag, ModuleTag, NameTypeTag, PrefixTag, PropTag, StepTag, StrictnessTag, Tag,
-    TypeTag,
+    AtomicTag, DeclTag, ModuleTag, NameExprTag, NameTypeTag, PrefixTag, PropTag, StepTag,
+    StrictnessTag, Tag, TypeTag,
 };
 use owl_syntax::{DECLARATION_WORDS, Kind, Node, is_identifier_char};
 use serde_json::{Value, json};
@@ -24,6 +24,11 @@ const CONNECTING_WORDS: &str =
 fn type_words() -> Vec<&'static str> {
     let of_keys = PublicKey::all().map(|kind| kind.description().spelling);
     keywords::<TypeTag>().chain(of_keys).collect()
+}
+
+fn name_words() -> Vec<&'static str> {
+    let of_keys = KeyKind::all().filter_map(|kind| kind.description().secrets);
+    keywords::<NameExprTag>().chain(of_keys).collect()
 }
 
 fn name_type_words() -> Vec<&'static str> {
@@ -64,7 +69,7 @@ fn wanted_by(holder: Kind, is_path: bool) -> Option<Wanted> {
         Kind::Decl(_) if is_path => Some(only(&[Locality, Module], "")),
         Kind::Decl(_) | Kind::Variant | Kind::ModuleParam => Some(only(&[], "")),
         Kind::Locality => Some(only(&[Locality, Module], "")),
-        Kind::NameExpr(_) => Some(only(&[Name, Module], "KDF")),
+        Kind::NameExpr(_) => Some(Wanted { words: name_words(), ..only(&[Name, Module], "") }),
         Kind::Type(TypeTag::Refined) => None,
         Kind::Type(_) | Kind::Label(_) => {
             Some(Wanted { words: type_words(), ..only(&[Type, Struct, Enum, Module], "") })
@@ -114,7 +119,11 @@ fn wanted_by(holder: Kind, is_path: bool) -> Option<Wanted> {
         | Kind::Connective(_)
         | Kind::Sort(_)
         | Kind::Strictness(_) => None,
-        Kind::Side(_) | Kind::KeyWord(_) | Kind::PublicKeyWord(_) | Kind::OperationWord(_) => None,
+        Kind::Side(_)
+        | Kind::KeyWord(_)
+        | Kind::PublicKeyWord(_)
+        | Kind::OperationWord(_)
+        | Kind::BindingWord(_) => None,
     }
 }
 

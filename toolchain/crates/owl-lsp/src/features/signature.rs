@@ -83,7 +83,12 @@ fn declared_params(query: Query, ident: Span) -> Option<Vec<String>> {
 pub fn help(query: Query) -> Option<Value> {
     let (callee, argument) = open_call(query)?;
     let word = callee.text(&query.source.text);
-    let (params, doc, brackets) = match primitives().find(|primitive| primitive.word == word) {
+    let resolved =
+        symbol_at(Query { offset: callee.start, ..query }).map(|(_, targets)| targets[0]);
+    let (params, doc, brackets) = match primitives()
+        .find(|primitive| primitive.word == word)
+        .filter(|_| resolved.is_none())
+    {
         Some(primitive) => (
             primitive.params.iter().map(|&param| param.into()).collect(),
             primitive.summary,
@@ -91,8 +96,6 @@ pub fn help(query: Query) -> Option<Value> {
         ),
         None => {
             use SymbolKind::{Def, Field, Function, NameType, Predicate, Struct, Variant};
-            let resolved =
-                symbol_at(Query { offset: callee.start, ..query }).map(|(_, targets)| targets[0]);
             let (&ident, symbol) =
                 query.project.symbols.definitions.iter().rfind(|(span, symbol)| {
                     matches!(

@@ -151,14 +151,16 @@ impl Resolver<'_> {
         LengthConstant::Nonce
     }
 
-    fn application(
+    pub(super) fn application(
         &mut self,
         path: ast::Path,
         params: Option<ast::Params>,
         args: ast::Args,
     ) -> AtomicKind {
         let given = args.list.count();
-        let function = match BuiltinFunction::spelled(self.text(&path)) {
+        let function = match BuiltinFunction::spelled(self.text(&path))
+            .filter(|_| !self.is_declared(Namespace::Function, &path))
+        {
             Some(builtin) => {
                 self.check_arity(&path, builtin.signature().params.len(), given);
                 Some(self.builtin(builtin, path, params))
@@ -223,7 +225,7 @@ impl Resolver<'_> {
             Target::Test(ty, variant) => (ty, Some(1), Function::IsVariant { ty, variant }),
             Target::Alias(_) | Target::Module(_) => return None,
         };
-        self.check_runnable(path, id);
+        self.check_runnable(&path, id);
         match function {
             Function::IsVariant { .. } => {
                 self.check_count(Code::IndexCount, "index", &path, id, [0, total])

@@ -5,7 +5,7 @@ use owl_syntax::ast::{LemmaTag, Tag};
 use owl_syntax::is_identifier;
 use owl_syntax::primitives::{Signature, call};
 
-use crate::ir::{Builtin, PlainOperation};
+use crate::ir::{BindingOperation, Builtin, PlainOperation};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum BuiltinFunction {
@@ -33,6 +33,19 @@ impl BuiltinFunction {
             Self::None => call("None", &[], "The empty option."),
         }
     }
+}
+
+/// How an operation is used, for one who has used it as a function.
+pub(super) fn operation_usage(word: &str) -> Option<String> {
+    if PlainOperation::all().any(|operation| operation.description().word == word) {
+        return Some(format!(
+            "`{word}` is an operation, so it cannot stand inside another expression: bind it \
+             first, with `let x = {word}(…) in`"
+        ));
+    }
+    let mut signatures = BindingOperation::all().map(BindingOperation::description);
+    let params = signatures.find(|signature| signature.word == word)?.params.join(", ");
+    Some(format!("`{word}` has two results: write `{word} x, y <- {params} in`"))
 }
 
 pub(super) const AEAD_ENC: Signature = call(
@@ -66,6 +79,7 @@ pub fn primitives() -> impl Iterator<Item = Signature> {
     BuiltinFunction::all()
         .map(BuiltinFunction::signature)
         .chain(PlainOperation::all().map(PlainOperation::description))
+        .chain(BindingOperation::all().map(BindingOperation::description))
         .chain([AEAD_ENC, KDF])
         .chain(LemmaTag::ALL.iter().copied().map(lemma))
 }

@@ -77,7 +77,7 @@ impl<'p> Resolver<'p> {
             Locality { name, arity } => (name, self.draft_locality(arity)),
             AbstractName { name, indices } => (name, self.draft_abstract_name(indices)),
             BaseName { name, indices, ty, localities } => {
-                (name, self.draft_base_name(indices, ty, localities))
+                (name, self.draft_base_name(node, name, indices, ty, localities))
             }
             NameAbbreviation { name, indices, params, target } => {
                 (name, self.draft_name_abbreviation(indices, params, target))
@@ -155,6 +155,7 @@ impl<'p> Resolver<'p> {
             span: self.span(ident),
             doc,
             is_projected: false,
+            secrets_of: None,
         });
         self.facts.push(facts);
         MemberId(self.members.len() as u32 - 1)
@@ -176,7 +177,7 @@ impl<'p> Resolver<'p> {
         doc: String,
     ) {
         let Draft { mut facts, mut kind } = draft;
-        let namespace = facts.form.namespace();
+        let (namespace, secrets) = (facts.form.namespace(), facts.secrets);
         (facts.outline, facts.height) = (Outline::of(&kind), node.height as usize);
         let end = node.find::<ast::Signature>().map_or(node.end, |signature| signature.end);
         let summary = Span { end, ..self.span(&node) };
@@ -204,6 +205,9 @@ impl<'p> Resolver<'p> {
             }
         };
         set_id(&mut kind, id);
+        if let Some((key, secrets)) = secrets {
+            self.members[secrets.0 as usize].secrets_of = Some((key, id));
+        }
         if let (DeclKind::Def(def), DeclForm::Def { body: Some(_), .. }) = (&kind, node.form()) {
             self.record_body(&node, ident, def);
         }

@@ -8,7 +8,9 @@ use super::member::{Facts, Form, counts};
 use super::name::LARGEST_COUNT;
 use super::{NO_MEMBER, Resolver};
 use crate::SymbolKind;
-use crate::ir::{DeclKind, Field, Indices, MemberId, NameBody, NameExpr, NameKind, Var, Variant};
+use crate::ir::{
+    DeclKind, Field, Indices, Keyword, MemberId, NameBody, NameExpr, NameKind, Var, Variant,
+};
 
 const MOST_VARIANTS: usize = 256;
 
@@ -57,19 +59,27 @@ impl Resolver<'_> {
 
     pub(super) fn draft_base_name(
         &mut self,
+        node: ast::Decl,
+        ident: ast::Ident,
         indices: WrittenIndices,
         ty: ast::NameType,
         at: List<ast::Locality>,
     ) -> Draft {
         let head = self.head(indices, None);
         self.locals.declares_keys = true;
-        let ty = self.name_type(ty);
+        let (ty, secrets) = match self.declared_name_type(ty) {
+            (None, ty) => (ty, None),
+            (Some(kind), secret) => {
+                let (ty, id) = self.declare_secrets(node, ident, &head.indices, kind, secret);
+                (ty, Some((kind, id)))
+            }
+        };
         let body = NameBody::Base {
             ty,
             localities: at.iter().map(|locality| self.locality(locality)).collect(),
         };
         Draft {
-            facts: head.facts(Form::BaseName),
+            facts: Facts { secrets, ..head.facts(Form::BaseName) },
             kind: DeclKind::Name { id: NO_MEMBER, indices: head.indices, body },
         }
     }
@@ -95,8 +105,9 @@ impl Resolver<'_> {
     ) -> Draft {
         let head = self.head(indices, params);
         self.locals.declares_keys = true;
-        let body = self.name_type(body);
-        let facts = Facts { counter: self.locals.counter, ..head.facts(Form::NameType) };
+        let (key, body) = self.declared_name_type(body);
+        let keyword = key.map(Keyword::Key).or(self.keyword_of(&body));
+        let facts = Facts { counter: self.locals.counter, keyword, ..head.facts(Form::NameType) };
         Draft {
             facts,
             kind: DeclKind::NameType {

@@ -3,8 +3,8 @@
 use owl_diagnostics::{Code, Span};
 use owl_syntax::Node;
 use owl_syntax::ast::{
-    self, DebugCommandForm, LemmaForm, List, OperationForm, PrefixForm, SelectorForm, SideTag,
-    Statement, StepForm,
+    self, AtomicForm, DebugCommandForm, LemmaForm, List, OperationForm, PrefixForm, SelectorForm,
+    SideTag, Statement, StepForm,
 };
 use owl_syntax::primitives::Signature;
 
@@ -17,7 +17,7 @@ use super::scope::{Namespace, Target};
 use super::{NO_MEMBER, Resolver};
 use crate::ir::{
     Arm, Atomic, AtomicKind, Counter, DebugCommand, Destination, Expr, ExprKind, Function, Lemma,
-    Operation, Prop, Selector, Sort, Type, TypeKind,
+    Operation, PlainOperation, Prop, Selector, Sort, Type, TypeKind,
 };
 
 /// A statement that waits for the rest of its sequence. Building the chain from its end keeps the
@@ -84,6 +84,15 @@ impl Resolver<'_> {
                     None => self.bind_implicit(VarSort::Endpoint, self.span(&node)),
                 };
                 Box::new(move |body| ExprKind::Input { var, endpoint, body })
+            }
+            PrefixForm::Operation { word, first, second, args } => {
+                let args = Vec::from_iter(args.iter().map(|arg| self.atomic(arg)));
+                self.check_arity(&word, word.row.description().params.len(), args.len());
+                let results = self.bind_list(VarSort::Value, [first, second].into_iter());
+                let operation = Operation::Binding { operation: word.row, second: results[1] };
+                let value = self.expr_of(self.span(&node), ExprKind::Operation(operation, args));
+                let var = results[0];
+                Box::new(move |body| ExprKind::Let { var, annotation: None, value, body })
             }
             PrefixForm::Unpack { index, var, value } => {
                 let value = self.atomic(value);
@@ -207,9 +216,23 @@ impl Resolver<'_> {
             StepForm::Operation(operation) => self.operation(operation),
             StepForm::Lemma(lemma) => self.ghostly(|r| r.lemma(lemma)),
             StepForm::Debug(command) => ExprKind::Debug(self.ghostly(|r| r.debug(command))),
-            StepForm::Value(value) => ExprKind::Atomic(self.atomic(value)),
+            StepForm::Value(value) => self.value_or_operation(value),
         };
         self.expr_of(span, kind)
+    }
+
+    /// An operation whose word is not reserved is parsed as a function, which it is if the program
+    /// declares one of that spelling.
+    fn value_or_operation(&mut self, node: ast::Atomic) -> ExprKind {
+        if let AtomicForm::Apply { function, params: None, args } = node.form()
+            && let Some(operation) =
+                PlainOperation::all().find(|it| it.description().word == self.text(&function))
+            && !self.is_declared(Namespace::Function, &function)
+        {
+            let args = self.operands(&node, operation.description(), args);
+            return ExprKind::Operation(Operation::Plain(operation), args);
+        }
+        ExprKind::Atomic(self.atomic(node))
     }
 
     fn conditional(
@@ -366,7 +389,7 @@ impl Resolver<'_> {
                 Selector { odh: None, case, indices: self.indices(indices).sessions }
             }
             SelectorForm::Odh { odh, indices, within } => {
-                let id = match self.lookup(Some(self.current()), Namespace::Odh, odh) {
+                let id = match self.lookup(Some(self.current()), Namespace::Odh, &odh) {
                     Some(Target::Member(id)) => id,
                     _ => NO_MEMBER,
                 };

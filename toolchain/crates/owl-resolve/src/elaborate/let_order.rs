@@ -20,6 +20,7 @@ fn has_effect(statement: Statement) -> bool {
                 Let { .. }
                 | LetGhost { .. }
                 | Guard { .. }
+                | Operation { .. }
                 | Unpack { .. }
                 | ChooseIndex { .. } => false,
                 ChooseBytes { .. } | PropCase { .. } | CorrCase { .. } | CorrCaseNameOf { .. } => {

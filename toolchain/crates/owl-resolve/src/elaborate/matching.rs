@@ -248,7 +248,10 @@ impl<'p> Resolver<'p> {
         let is_identical = match wanted.form {
             Form::AbstractName | Form::AbstractType => true,
             Form::Header => found.head.is_identical(&wanted.head, |id| links.denotes(id)),
-            _ => found.outline.is_identical(&wanted.outline, |id| links.denotes(id)),
+            _ => {
+                found.keyword == wanted.keyword
+                    && found.outline.is_identical(&wanted.outline, |id| links.denotes(id))
+            }
         };
         if wanted.form == Form::AbstractType && found.form != Form::AbstractType {
             links.obligations.push(actual);

@@ -7,7 +7,7 @@ use super::outline::Outline;
 use super::scope::Namespace;
 use super::{NO_MEMBER, Resolver};
 use crate::SymbolKind;
-use crate::ir::{Indices, MemberId};
+use crate::ir::{Indices, KeyKind, Keyword, MemberId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
@@ -148,12 +148,27 @@ pub(super) struct Facts {
     pub abbreviates: Option<(MemberId, Vec<usize>)>,
     /// For a name type, a counter that it holds.
     pub counter: Option<MemberId>,
+    /// For a name type, the word that it starts with once it is expanded.
+    pub keyword: Option<Keyword>,
+    /// For a key of secrets, its kind and the name that stands for them.
+    pub secrets: Option<(KeyKind, MemberId)>,
 }
 
 impl Facts {
     pub fn new(form: Form, indices: Counts, params: usize) -> Self {
-        let (outline, head) = Default::default();
-        Self { form, indices, params, outline, head, height: 0, abbreviates: None, counter: None }
+        let (outline, head, abbreviates, counter, keyword, secrets) = Default::default();
+        Self {
+            form,
+            indices,
+            params,
+            outline,
+            head,
+            height: 0,
+            abbreviates,
+            counter,
+            keyword,
+            secrets,
+        }
     }
 }
 

@@ -19,6 +19,7 @@ mod name;
 mod outline;
 mod phrase;
 mod scope;
+mod secrets;
 
 pub use builtins::primitives;
 

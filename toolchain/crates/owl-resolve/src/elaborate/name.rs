@@ -8,8 +8,9 @@ use super::Resolver;
 use super::locals::VarSort;
 use super::scope::Namespace;
 use crate::ir::{
-    Atomic, AtomicKind, Indices, KdfCase, KdfTable, Kind, LengthConstant, Locality, MemberId,
-    NameExpr, NameKind, NameType, NameTypeKind, Pattern, Slice, Strictness, Var,
+    Atomic, AtomicKind, Indices, KdfCase, KdfTable, KeyKind, Keyword, Kind, LengthConstant,
+    Locality, MemberId, NameExpr, NameKind, NameType, NameTypeKind, Pattern, Slice, Strictness,
+    Var,
 };
 
 /// For a count or a position: more than any program can use, and little enough to compute with.
@@ -30,6 +31,7 @@ impl Resolver<'_> {
                 ty: Box::new(r.name_type(ty)),
                 inputs: Box::new(r.triple(inputs)),
             }),
+            NameExprForm::Secret { word, key, index } => self.secret_name(word, key, index),
             NameExprForm::Declared { path, indices, args } => {
                 let (id, indices, args) = self.reference(Namespace::Name, path, indices, args);
                 NameKind::Declared { id, indices, args }
@@ -79,9 +81,24 @@ impl Resolver<'_> {
         })
     }
 
+    /// The name type of a derived name, or of a key's secrets.
     pub(super) fn name_type(&mut self, node: ast::NameType) -> NameType {
+        let (key, ty) = self.declared_name_type(node);
+        key.into_iter().for_each(|kind| self.require_uniform(&node, Keyword::Key(kind)));
+        ty
+    }
+
+    /// For a key of secrets, its kind and the name type of those. For any other, its name type.
+    pub(super) fn declared_name_type(
+        &mut self,
+        node: ast::NameType,
+    ) -> (Option<KeyKind>, NameType) {
         let kind = match node.form() {
-            NameTypeForm::Group { inner } => return self.name_type(inner),
+            NameTypeForm::Group { inner } => return self.declared_name_type(inner),
+            NameTypeForm::KeyOfSecrets { word, secret } => match self.own_name_type(word, secret) {
+                Some(own) => own,
+                None => return (Some(word.row), self.secret_type(secret)),
+            },
             NameTypeForm::Dh => NameTypeKind::Dh,
             NameTypeForm::Nonce { length } => NameTypeKind::Nonce(self.nonce_length(length)),
             NameTypeForm::Key { word, payload } => NameTypeKind::Key(word.row, self.ty(payload)),
@@ -104,17 +121,25 @@ impl Resolver<'_> {
             }
             NameTypeForm::Named { path, indices, args } => {
                 let (id, indices, args) = self.reference(Namespace::NameType, path, indices, args);
-                if let Some(counter) = self
-                    .facts(id)
-                    .and_then(|facts| facts.counter)
-                    .filter(|_| self.locals.declares_keys)
-                {
-                    self.check_own_counter(&path, counter);
-                }
-                NameTypeKind::Named { id, indices, args }
+                self.named_name_type(&path, id, indices, args)
             }
         };
-        NameType { span: self.span(&node), kind }
+        let ty = NameType { span: self.span(&node), kind };
+        (self.key_of_secrets(&ty), ty)
+    }
+
+    pub(super) fn named_name_type(
+        &mut self,
+        path: &Node,
+        id: MemberId,
+        indices: Indices,
+        args: Vec<Atomic>,
+    ) -> NameTypeKind {
+        let counter = self.facts(id).and_then(|facts| facts.counter);
+        if let Some(counter) = counter.filter(|_| self.locals.declares_keys) {
+            self.check_own_counter(path, counter);
+        }
+        NameTypeKind::Named { id, indices, args }
     }
 
     /// The binders of `owner`, with hidden ones for those left out.

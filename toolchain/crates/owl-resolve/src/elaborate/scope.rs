@@ -1,9 +1,10 @@
 //! Bodies, their namespaces, and the paths that lead into them.
 
 use owl_diagnostics::{Code, Diagnostic, Fix, Span, closest};
-use owl_syntax::{Node, ast};
+use owl_syntax::{Node, ast, yields};
 use rustc_hash::FxHashMap;
 
+use super::builtins::operation_usage;
 use super::module::Module;
 use super::outline::Outline;
 use super::{BuiltinFunction, NO_MEMBER, Resolver};
@@ -158,7 +159,10 @@ impl<'p> Resolver<'p> {
         target: Target<'p>,
     ) {
         let span = self.span(node);
-        if namespace == Namespace::Function && BuiltinFunction::spelled(word).is_some() {
+        if namespace == Namespace::Function
+            && BuiltinFunction::spelled(word).is_some()
+            && !yields(word)
+        {
             let message = format!("`{word}` is a built-in function, and cannot be declared again");
             self.report(Diagnostic::error(Code::Redeclared, span, message));
         } else if let Some(earlier) = self.body(self.current()).get(namespace, word) {
@@ -187,6 +191,11 @@ impl<'p> Resolver<'p> {
         frames.iter().rev().find_map(visible)
     }
 
+    /// Whether the program has a member in scope that is spelled as `word` is.
+    pub(super) fn is_declared(&self, namespace: Namespace, word: &Node) -> bool {
+        self.find(&self.scope, namespace, self.text(word)).is_some()
+    }
+
     /// How `word` could be used, if it is a member in scope.
     pub(super) fn other_usage(&self, word: &str) -> Option<String> {
         use Namespace::{Counter, Def, Function, Locality, Name, NameType, Predicate, Table, Type};
@@ -195,6 +204,7 @@ impl<'p> Resolver<'p> {
             .into_iter()
             .find(|&space| self.find(&self.scope, space, word).is_some())
             .map(|space| space.usage(word))
+            .or_else(|| operation_usage(word))
     }
 
     /// Looks `ident` up in the enclosing bodies, or in `within` alone.
@@ -202,13 +212,13 @@ impl<'p> Resolver<'p> {
         &mut self,
         within: Option<BodyId>,
         namespace: Namespace,
-        ident: ast::Ident,
+        ident: &Node,
     ) -> Option<Target<'p>> {
-        let word = self.text(&ident);
+        let word = self.text(ident);
         let only = within.map(|body| [Frame::open(body)]);
         let frames = only.as_ref().map_or(&self.scope[..], |only| &only[..]);
         if let Some(Entry { target, span, .. }) = self.find(frames, namespace, word).cloned() {
-            let mut used = self.span(&ident);
+            let mut used = self.span(ident);
             used.end -= u32::from(matches!(target, Target::Test(..)));
             self.refer(used, span);
             return Some(target);
@@ -226,7 +236,7 @@ impl<'p> Resolver<'p> {
             }
         });
         let message = format!("there is no {} `{word}` {place}", namespace.noun());
-        let mut diagnostic = Diagnostic::error(Code::UnknownMember, self.span(&ident), message);
+        let mut diagnostic = Diagnostic::error(Code::UnknownMember, self.span(ident), message);
         let declared =
             frames.iter().filter_map(|frame| self.body(frame.body).namespaces.get(&namespace));
         let builtins =
@@ -254,7 +264,7 @@ impl<'p> Resolver<'p> {
         let (mut modules, mut within) = (path.segments.iter(), None);
         let last = modules.next_back()?;
         for ident in modules {
-            let (what, help) = match self.lookup(within, Namespace::Module, ident)? {
+            let (what, help) = match self.lookup(within, Namespace::Module, &ident)? {
                 Target::Module(Module::Body(body)) => {
                     within = Some(body);
                     continue;
@@ -275,7 +285,7 @@ impl<'p> Resolver<'p> {
             self.error_with_help(Code::ModuleKind, &ident, message, help);
             return None;
         }
-        self.lookup(within, namespace, last)
+        self.lookup(within, namespace, &last)
     }
 
     pub(super) fn member(&mut self, namespace: Namespace, path: ast::Path) -> MemberId {
@@ -283,21 +293,21 @@ impl<'p> Resolver<'p> {
             return NO_MEMBER;
         };
         if namespace != Namespace::Locality {
-            self.check_runnable(path, id);
+            self.check_runnable(&path, id);
         }
         id
     }
 
     /// A module type describes modules; its own members do not exist when the program runs.
-    pub(super) fn check_runnable(&mut self, path: ast::Path, id: MemberId) {
+    pub(super) fn check_runnable(&mut self, path: &Node, id: MemberId) {
         if self.locals.running && self.body(self.members[id.0 as usize].body).in_module_type {
             let message = format!(
                 "`{}` is a member of a module type, so running code cannot use it",
-                self.text(&path)
+                self.text(path)
             );
             self.error_with_help(
                 Code::ModuleKind,
-                &path,
+                path,
                 message,
                 "give only the def's signature in the module type",
             );

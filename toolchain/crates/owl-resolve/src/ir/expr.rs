@@ -3,8 +3,8 @@
 use owl_diagnostics::Span;
 
 use super::{
-    Atomic, Indices, Label, Locality, MemberId, NameExpr, NodeId, Pattern, PlainOperation, Prop,
-    Slice, Sort, Type, Var,
+    Atomic, BindingOperation, Indices, Label, Locality, MemberId, NameExpr, NodeId, Pattern,
+    PlainOperation, Prop, Slice, Sort, Type, Var,
 };
 
 /// An expression, which may have effects.
@@ -126,6 +126,9 @@ pub struct Counter {
 pub enum Operation {
     /// One that takes only arguments, such as `aenc`.
     Plain(PlainOperation),
+    /// One with two results. The first is its value. It binds the second to `second`, which is in
+    /// scope in the body of the `let` that it is the value of.
+    Binding { operation: BindingOperation, second: Var },
     /// `st_aead_enc<counter, pattern>`
     AeadEnc { counter: Counter, pattern: Pattern },
     /// `kdf<salt; ikm; slice>`, with the cases to try for the salt and for the key material.

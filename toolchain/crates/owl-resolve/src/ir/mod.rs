@@ -17,7 +17,7 @@ mod phrase;
 pub use decl::*;
 pub use expr::*;
 pub use owl_syntax::primitives::{
-    Builtin, KeyKind, Keyword, Kind, LengthConstant, PlainOperation, PublicKey,
+    BindingOperation, Builtin, KeyKind, Keyword, Kind, LengthConstant, PlainOperation, PublicKey,
 };
 pub use phrase::*;
 
@@ -56,6 +56,9 @@ pub struct Member {
     pub doc: String,
     /// Whether it is a struct of which the program projects a field.
     pub is_projected: bool,
+    /// The key, if this is the base name that stands for that key's secrets. It takes the key's
+    /// indices and, as its last session index, the number of the secret.
+    pub secrets_of: Option<(KeyKind, MemberId)>,
 }
 
 /// A whole program, with its includes in place.

@@ -37,6 +37,8 @@ words! {
 primitive_words! {
     /// The word of an operation, such as `aenc`.
     OperationWord(PlainOperation)
+    /// The word of an operation with two results.
+    BindingWord(BindingOperation)
 }
 
 choices! {
@@ -67,6 +69,8 @@ forms! {
         Guard = "guard" { condition: Atomic },
         /// `input var, endpoint in`
         Input = "input" { var: Binder, endpoint: Option<Binder> },
+        /// `word first, second <- args in`
+        Operation { word: BindingWord, first: Binder, second: Binder, args: List<Atomic> },
         /// `unpack index, var = value in`
         Unpack = "unpack" { index: Binder, var: Binder, value: Atomic },
         /// `choose_idx var | such_that in`

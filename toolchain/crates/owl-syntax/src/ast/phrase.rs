@@ -48,6 +48,13 @@ records! {
     Pattern { counter: Binder, nonce: Atomic }
 }
 
+impl<'t> Path<'t> {
+    /// Its identifier, if it has only one.
+    pub fn as_ident(self) -> Option<Ident<'t>> {
+        self.segments.iter().next().filter(|_| self.segments.count() == 1)
+    }
+}
+
 impl<'t> Quantified<'t> {
     /// Each variable with its sort.
     pub fn variables(self) -> impl Iterator<Item = (Binder<'t>, Sort<'t>)> {
@@ -79,6 +86,8 @@ forms! {
     NameExpr, NameExprTag, NameExprForm {
         /// `KDF<slice; ty>(inputs)`
         Derived = "KDF" { slice: Slice, ty: NameType, inputs: Triple },
+        /// `word<key, index>`: one of a key's secrets.
+        Secret { word: KeyWord, key: NameExpr, index: Ident },
         /// `path<indices>[args]`
         Declared { path: Path, indices: Option<Indices>, args: Option<Args> },
     };
@@ -93,6 +102,8 @@ forms! {
         Nonce = "nonce" { length: Option<Ident> },
         /// `word payload`, such as `enckey T`.
         Key { word: KeyWord, payload: Type },
+        /// `word secret`: a key that protects secrets of this name type.
+        KeyOfSecrets { word: KeyWord, secret: NameType },
         /// `st_aead payload aad binders. condition nonce counter pattern`
         Aead = "st_aead" {
             payload: Type, binders: List<Binder>, condition: Prop,

@@ -15,7 +15,7 @@ impl Parser<'_> {
     pub(super) fn expr(&mut self) -> Parsed {
         self.node(Kind::Expr, |p| {
             loop {
-                if let Some(tag) = p.peek() {
+                if let Some(tag) = p.peek_prefix() {
                     p.prefix(tag)?;
                     continue;
                 }
@@ -26,6 +26,10 @@ impl Parser<'_> {
                 p.count_statement()?;
             }
         })
+    }
+
+    pub(crate) fn peek_prefix(&self) -> Option<PrefixTag> {
+        self.peek().or_else(|| self.at_binding_operation().then_some(PrefixTag::Operation))
     }
 
     pub(crate) fn prefix(&mut self, tag: PrefixTag) -> Parsed {
@@ -42,6 +46,11 @@ impl Parser<'_> {
                 Input => {
                     p.binder()?;
                     p.after(",", Self::binder)
+                }
+                Operation => {
+                    p.primitive(Place::Prefix, Self::binder)?;
+                    p.then(",", Self::binder)?;
+                    p.then("<-", |p| p.separated(",", Self::atomic))
                 }
                 Unpack => {
                     p.binder()?;
@@ -201,7 +210,7 @@ impl Parser<'_> {
     fn parse(&mut self) -> Parsed {
         self.count_statement()?;
         self.atomic()?;
-        self.then("as", Self::ty)?;
+        self.then("as", Self::parsed_type)?;
         self.node(Kind::Binders, |p| p.within(PARENS, |p| p.separated(",", Self::binder)))?;
         self.then("in", Self::expr)?;
         // `otherwise =>` is the last arm of an enclosing `case`.

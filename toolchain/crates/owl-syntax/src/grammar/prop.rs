@@ -53,7 +53,12 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         if let Some(tag) = keyword {
-            return self.prop_form(tag);
+            if tag != PropTag::Honest || !lexical::yields(self.word()) {
+                return self.prop_form(tag);
+            }
+            if self.trial("honest", |p| p.prop_form(tag))? {
+                return Ok(());
+            }
         }
         if self.trial("predicate", |p| p.prop_form(PropTag::Predicate))?
             || self.trial("condition", Self::atomic)?

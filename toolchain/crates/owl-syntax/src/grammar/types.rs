@@ -2,9 +2,9 @@
 
 use super::primitives::Place;
 use super::{ANGLES, BARS, BRACES, PARENS, SQUARE};
-use crate::Kind;
 use crate::ast::{NameExprTag, NameTypeTag, RowKindTag, StrictnessTag, TypeTag};
 use crate::parser::{Expected, Failed, Parsed, Parser};
+use crate::{DECLARATION_WORDS, Kind, lexical};
 
 impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed {
@@ -27,6 +27,11 @@ impl Parser<'_> {
             };
         }
         self.type_form(tag)
+    }
+
+    /// In `parse a as vk(x)`, the parentheses hold the fields of a struct called `vk`.
+    pub(super) fn parsed_type(&mut self) -> Parsed {
+        if self.at_primitive(Place::Type) { self.type_form(TypeTag::Named) } else { self.ty() }
     }
 
     fn type_form(&mut self, tag: TypeTag) -> Parsed {
@@ -87,9 +92,26 @@ impl Parser<'_> {
     }
 
     pub(super) fn name_expr(&mut self) -> Parsed {
+        // A program may call its own name by this word. The resolver settles what is left open.
+        let secret = |p: &mut Self| {
+            p.name_form(NameExprTag::Secret)?;
+            if p.at("[") { Err(Failed) } else { Ok(()) }
+        };
+        if self.at_primitive(Place::Name) && self.trial("secret", secret)? {
+            return Ok(());
+        }
+        self.name_form(self.peek().unwrap_or(NameExprTag::Declared))
+    }
+
+    fn name_form(&mut self, tag: NameExprTag) -> Parsed {
         use NameExprTag::*;
-        let tag = self.peek().unwrap_or(Declared);
         self.form(tag, |p| match tag {
+            Secret => p.primitive(Place::Name, |p| {
+                p.within(ANGLES, |p| {
+                    p.name_expr()?;
+                    p.then(",", Self::ident)
+                })
+            }),
             Derived => {
                 p.within(ANGLES, |p| {
                     p.slice()?;
@@ -133,10 +155,27 @@ impl Parser<'_> {
     }
 
     pub(super) fn name_type(&mut self) -> Parsed {
+        use NameTypeTag::{Key, KeyOfSecrets, Named};
+        if !self.at_key_of_secrets() {
+            let other = if self.at_primitive(Place::NameType) { Key } else { Named };
+            return self.name_type_form(self.peek().unwrap_or(other));
+        }
+        // A program may call its own name type by this word. The resolver settles what is left open.
+        let after = self.beyond(self.word().len());
+        let next = lexical::word(after);
+        if after.starts_with('(') && self.trial("key", |p| p.name_type_form(KeyOfSecrets))? {
+            Ok(())
+        } else if next.is_empty() || DECLARATION_WORDS.contains(&next) {
+            self.name_type_form(Named)
+        } else {
+            self.name_type_form(KeyOfSecrets)
+        }
+    }
+
+    fn name_type_form(&mut self, tag: NameTypeTag) -> Parsed {
         use NameTypeTag::*;
-        let tag =
-            self.peek().unwrap_or(if self.at_primitive(Place::NameType) { Key } else { Named });
         self.form(tag, |p| match tag {
+            KeyOfSecrets => p.primitive(Place::NameType, Self::name_type),
             Group => p.within(PARENS, Self::name_type),
             Dh => Ok(()),
             Nonce => p.nonce_length(),

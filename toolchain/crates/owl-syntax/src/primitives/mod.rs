@@ -132,6 +132,9 @@ pub struct KeyDescription {
     /// If anyone can make a ciphertext for it: the proposition `word<key>(ciphertext)`, which says
     /// that an honest party did.
     pub honest: Option<&'static str>,
+    /// If it protects secrets that its own operation draws, and not messages: the name
+    /// `word<key, index>` of each. The keyword is then followed by their name type.
+    pub secrets: Option<&'static str>,
 }
 
 /// A row of [`PublicKey`].
@@ -151,7 +154,7 @@ pub struct PublicKeyDescription {
     pub states_length: bool,
 }
 
-/// A row of [`Builtin`] or [`PlainOperation`]: how it is called, and a line on it for editors.
+/// A row of functions or operations: how it is called, and a line on it for editors.
 #[derive(Clone, Copy, Debug)]
 pub struct Signature {
     /// How a program spells it.

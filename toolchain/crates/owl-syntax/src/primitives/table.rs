@@ -45,24 +45,28 @@ table! {
             encrypts: true,
             allows_equivalent_payload: true,
             honest: None,
+            secrets: None,
         },
         Mac => KeyDescription {
             name: uniform("mackey", Kind::MacKey),
             encrypts: false,
             allows_equivalent_payload: false,
             honest: None,
+            secrets: None,
         },
         Pke => KeyDescription {
             name: key_pair("pkekey", LengthConstant::PkeSk, PublicKey::EncPk),
             encrypts: true,
             allows_equivalent_payload: false,
             honest: Some("honest_pk_enc"),
+            secrets: None,
         },
         Sig => KeyDescription {
             name: key_pair("sigkey", LengthConstant::SigKey, PublicKey::Vk),
             encrypts: false,
             allows_equivalent_payload: true,
             honest: None,
+            secrets: None,
         },
     }
 }
@@ -175,5 +179,11 @@ table! {
             &["verification_key", "message", "signature"],
             "Gives the message, as an option, if it is signed.",
         ),
+    }
+}
+
+table! {
+    /// A cryptographic operation with two results, written `word first, second <- arguments in`.
+    BindingOperation: Signature {
     }
 }

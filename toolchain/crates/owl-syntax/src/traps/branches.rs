@@ -70,6 +70,7 @@ fn binders(prefix: Prefix<'_>) -> Vec<Binder<'_>> {
         Let { bindings, .. } => bindings.iter().map(|binding| binding.var).collect(),
         LetGhost { var, .. } | ChooseIndex { var, .. } | ChooseBytes { var, .. } => vec![var],
         Input { var, endpoint } => std::iter::once(var).chain(endpoint).collect(),
+        Operation { first, second, .. } => vec![first, second],
         Unpack { index, var, .. } => vec![index, var],
         Guard { .. } | PropCase { .. } | CorrCase { .. } | CorrCaseNameOf { .. } => Vec::new(),
         FalseElim { .. } | OpenTypeOf { .. } | SetOption { .. } => Vec::new(),

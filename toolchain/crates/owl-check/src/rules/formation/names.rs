@@ -32,6 +32,24 @@ pub fn indices(cx: &Elaborator, indices: &Indices, span: Span) -> Checked<Vec<In
         .collect()
 }
 
+/// The same, but an index of any sort may number a key's secrets.
+fn name_indices(
+    cx: &Elaborator,
+    id: MemberId,
+    written: &Indices,
+    span: Span,
+) -> Checked<Vec<Index>> {
+    let (Some(_), Some((&number, sessions))) =
+        (cx.scope().secrets_of(id), written.sessions.split_last())
+    else {
+        return indices(cx, written, span);
+    };
+    let of_key = Indices { sessions: sessions.into(), parties: written.parties.clone() };
+    let mut all = indices(cx, &of_key, span)?;
+    all.insert(sessions.len(), cx.site().index(number));
+    Ok(all)
+}
+
 pub(super) fn index_args(cx: &Elaborator, args: &[IndexArg], span: Span) -> Checked<Vec<Index>> {
     args.iter().map(|arg| index(cx, arg.var, arg.role, span)).collect()
 }
@@ -80,7 +98,7 @@ pub fn locality(cx: &Elaborator, locality: &ir::Locality) -> Checked<Locality> {
 pub fn name<'p>(cx: &mut Elaborator<'p>, name: &'p NameExpr) -> Checked<Name> {
     match &name.kind {
         ir::NameKind::Declared { id, indices: written, args } => {
-            let (indices, args) = (indices(cx, written, name.span)?, values(cx, args)?);
+            let (indices, args) = (name_indices(cx, *id, written, name.span)?, values(cx, args)?);
             let expanded = match *cx.scope().get(*id) {
                 Entry::NameAlias(target) => cx.bounded(target.apply(&indices, &args))?,
                 _ => Name::declared(*id, &indices),

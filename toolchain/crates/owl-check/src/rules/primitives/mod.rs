@@ -16,7 +16,7 @@ pub use counters::{counter, counter_type};
 pub use lemmas::lemma;
 
 use owl_diagnostics::Span;
-use owl_resolve::ir::{Atomic, Operation, PlainOperation};
+use owl_resolve::ir::{Atomic, BindingOperation, Operation, PlainOperation};
 
 use crate::checker::{Checked, Elaborator};
 use crate::rules::{formation, types, values};
@@ -31,6 +31,10 @@ pub fn operation<'p>(
     args: &'p [Atomic],
     span: Span,
 ) -> Checked<Type> {
+    // This comes first, so that the variable is bound even if the rule fails.
+    if let Operation::Binding { operation, second } = *operation {
+        formation::bind(cx, second, second_result(operation));
+    }
     values::require_running(cx, "a cryptographic operation", span)?;
     let written = formation::operands(cx, args)?;
     for arg in &written {
@@ -40,6 +44,7 @@ pub fn operation<'p>(
         cx.mismatch = None;
         match operation {
             Operation::Plain(operation) => plain(cx, *operation, args),
+            Operation::Binding { operation, .. } => first_result(cx, *operation, args),
             Operation::AeadEnc { counter, pattern } => {
                 aead::encrypt(cx, counter, pattern, exactly(args), span)
             }
@@ -65,6 +70,15 @@ fn plain(cx: &mut Elaborator, operation: PlainOperation, args: &[Operand]) -> Ch
         Sign => authentication::sign(cx, exactly(args)),
         Verify => authentication::verify_signature(cx, exactly(args)),
     }
+}
+
+fn first_result(_: &mut Elaborator, operation: BindingOperation, _: &[Operand]) -> Checked<Type> {
+    match operation {}
+}
+
+/// It does not depend on the arguments.
+fn second_result(operation: BindingOperation) -> Type {
+    match operation {}
 }
 
 fn exactly<const N: usize>(args: &[Operand]) -> [Operand; N] {

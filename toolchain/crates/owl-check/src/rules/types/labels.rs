@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 use crate::checker::{Judge, Labels, Scopes};
 use crate::env::{Scope, Split};
 use crate::site::Operand;
-use crate::term::{Func, Index, Label, Name, NameType, Prop, Type, TypeKind, Value, ValueKind};
+use crate::term::{
+    Func, Index, Keyword, Label, Name, NameType, Prop, Type, TypeKind, Value, ValueKind,
+};
 
 /// `[T]`: whoever has this label can compute, or simulate, every value of the type.
 pub fn covering_label(cx: &mut Judge, ty: Type) -> Label {
@@ -229,7 +231,16 @@ pub fn is_erased(scope: Scope, ty: Type) -> bool {
 
 /// `[T] <= [n]` for a key `n` that protects `T`: whoever has a key has what it protects.
 pub fn payload_flows(cx: &mut Judge, key: Name, ty: NameType) -> Prop {
-    ty.payload()
-        .map_or_else(Label::bottom, |payload| real_covering_label(cx, payload))
-        .flows_to(key.label())
+    let Some(payload) = ty.payload() else { return Prop::truth(true) };
+    let all = real_covering_label(cx, payload).flows_to(key.label());
+    let has_secrets =
+        matches!(ty.keyword(), Keyword::Key(kind) if kind.description().secrets.is_some());
+    let Some(secret) = payload.as_exists().filter(|_| has_secrets) else { return all };
+    // This follows from `all`. It gives the solver one of the key's secrets to reason about, so
+    // that what they protect is seen to fall with the key.
+    cx.scoped(|cx| {
+        let index = cx.context.fresh_index();
+        let one = covering_label(cx, secret.at(&[index])).flows_to(key.label());
+        all.and(one.for_some(&[index]))
+    })
 }
