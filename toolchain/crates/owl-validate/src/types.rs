@@ -81,19 +81,30 @@ impl Types {
         if let Shape::Struct(fields) = &self.0[*id].1 { Some(fields) } else { None }
     }
 
-    /// The payload of each case that a value can have, in the order of their tags.
-    pub fn cases(&self, of: &Type) -> Option<Vec<Type>> {
+    /// How many cases a value can have: 0 unless it is an enum or an option.
+    pub fn count_of_cases(&self, of: &Type) -> usize {
         match of {
-            Type::Option(payload) if **payload == Type::Never => Some(vec![Type::Unit]),
-            Type::Option(payload) => Some(vec![Type::Unit, (**payload).clone()]),
+            Type::Option(payload) => 1 + usize::from(**payload != Type::Never),
             Type::Named(id) => match &self.0[*id].1 {
-                Shape::Enum(cases) => {
-                    Some(cases.iter().map(|(_, it)| it.clone().unwrap_or(Type::Unit)).collect())
-                }
-                Shape::Struct(_) => None,
+                Shape::Enum(cases) => cases.len(),
+                Shape::Struct(_) => 0,
             },
-            _ => None,
+            _ => 0,
         }
+    }
+
+    /// Of the case with this tag, if a value can have that case.
+    pub fn payload(&self, of: &Type, tag: u64) -> Option<Type> {
+        let place = (0..self.count_of_cases(of)).nth(usize::try_from(tag.checked_sub(1)?).ok()?)?;
+        let payload = match of {
+            Type::Option(payload) => (place == 1).then_some(&**payload),
+            Type::Named(id) => match &self.0[*id].1 {
+                Shape::Enum(cases) => cases[place].1.as_ref(),
+                Shape::Struct(_) => return None,
+            },
+            _ => return None,
+        };
+        Some(payload.cloned().unwrap_or(Type::Unit))
     }
 
     pub fn read(&self, written: &syn::Type) -> Checked<Type> {

@@ -2,8 +2,11 @@
 
 mod code;
 mod difference;
+mod dispatch;
 mod laws;
+mod lemma;
 mod literals;
+mod proof;
 mod run;
 mod scope;
 mod simplify;

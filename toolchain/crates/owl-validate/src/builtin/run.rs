@@ -10,11 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use verus_syn::Member;
 
 use super::code::{Case, Code, Expr, Kind, Pattern, Statement};
+use super::dispatch::Tables;
 use super::spec::Specification;
 use super::term::{Node, Term};
 use super::tree::{Departure, Token};
 use super::typing::{self, fits};
-use super::world::World;
+use super::world::{Sight, World};
 use crate::fault::{Checked, Fault, FaultKind};
 use crate::gate::Library;
 use crate::gate::code::Function;
@@ -55,14 +56,38 @@ struct Run<'a> {
     state: State<'a>,
     /// The type at which each join was last found to end, unless all of its arms return.
     joins: FxHashMap<*const Expr, Option<Type>>,
+    tables: Tables<'a, Expr>,
 }
 
+/// Whether the function keeps its contract.
+///
+/// It is first run without looking into the pure functions that it calls, nor, in a codec, into the
+/// parts of its value. That is enough for code that makes the calls of its specification, and it
+/// keeps the work in step with the function's own text. A failure counts only once it has been seen
+/// with everything unfolded.
 pub fn check(function: &Function, code: &Code, library: &Library, spec: &Specification) -> Checked {
-    let mut world = World::new(&library.spec.types, spec);
+    let pure_form = |it: &Function| if it.io.is_none() { Some(it.namesake) } else { it.yields };
+    let callees = code.callees.iter().filter_map(|callee| pure_form(&library.functions[*callee]));
+    let (opaque, is_shallow) = (FxHashSet::from_iter(callees), pure_form(function).is_some());
+    let attempt =
+        |sight| check_in(World::new(&library.spec.types, spec, sight), function, code, library);
+    let is_opaque = |function| opaque.contains(&function);
+    match attempt(Sight { is_opaque: &is_opaque, is_shallow }) {
+        Err(_) if is_shallow || !opaque.is_empty() => attempt(Sight::WHOLE),
+        outcome => outcome,
+    }
+}
+
+fn check_in<'a>(
+    mut world: World<'a>,
+    function: &'a Function,
+    code: &'a Code,
+    library: &'a Library,
+) -> Checked {
     let mut locals: Vec<Option<Typed>> = function
         .params
         .iter()
-        .map(|(_, of)| Some(Typed { term: world.unknown(of), of: of.clone() }))
+        .map(|(_, of)| Some(Typed { term: world.opened(of), of: of.clone() }))
         .collect();
     let arguments: Vec<Term> = locals.iter().flatten().map(|param| param.term).collect();
     locals.resize(code.slots, None);
@@ -71,7 +96,8 @@ pub fn check(function: &Function, code: &Code, library: &Library, spec: &Specifi
         token: Token::at_start_of(function.namesake, &arguments, &world),
         attempted: Vec::new(),
     };
-    let mut run = Run { library, function, world, arguments, state, joins: FxHashMap::default() };
+    let (joins, tables) = Default::default();
+    let mut run = Run { library, function, world, arguments, state, joins, tables };
     run.every_path(|run| run.finish(&code.body))
 }
 
@@ -125,7 +151,7 @@ impl<'a> Run<'a> {
     }
 
     /// Evaluates the function's result.
-    fn finish<T>(&mut self, result: &Expr) -> Flow<T> {
+    fn finish<T>(&mut self, result: &'a Expr) -> Flow<T> {
         let (value, at) = self.evaluate_placed(result)?;
         self.give(value, at)
     }
@@ -164,12 +190,12 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn evaluate_all(&mut self, expressions: &[Expr]) -> Flow<(Vec<Term>, Vec<Type>)> {
+    fn evaluate_all(&mut self, expressions: &'a [Expr]) -> Flow<(Vec<Term>, Vec<Type>)> {
         expressions.iter().map(|it| self.evaluate(it).map(|value| (value.term, value.of))).collect()
     }
 
     /// Also says which leaf of the branches gave the value.
-    fn evaluate_placed(&mut self, expression: &Expr) -> Flow<(Typed, Span)> {
+    fn evaluate_placed(&mut self, expression: &'a Expr) -> Flow<(Typed, Span)> {
         match &expression.kind {
             Kind::Block(statements, last) => {
                 for (position, statement) in statements.iter().enumerate() {
@@ -185,6 +211,9 @@ impl<'a> Run<'a> {
                 self.evaluate_placed(last)
             }
             Kind::Match(subject, arms) => {
+                if let Some(arm) = self.arm_in_table(expression) {
+                    return self.evaluate_placed(arm);
+                }
                 let subject = self.evaluate(subject)?;
                 for (pattern, arm) in arms {
                     if self.matches(pattern, &subject, expression.at)? {
@@ -197,7 +226,20 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn evaluate(&mut self, expression: &Expr) -> Flow<Typed> {
+    /// The arm that this path takes, if a table starts here and gives it.
+    fn arm_in_table(&mut self, expression: &'a Expr) -> Option<&'a Expr> {
+        let table = self.tables.at(expression)?;
+        // Each of its tests is well typed only then.
+        let value = self.state.locals[table.slot].as_ref().filter(|it| it.of == Type::Public)?.term;
+        loop {
+            match table.arm(value, &mut self.world)? {
+                Ok(arm) => return Some(arm),
+                Err(byte) => self.world.distinguish(byte, None)?,
+            }
+        }
+    }
+
+    fn evaluate(&mut self, expression: &'a Expr) -> Flow<Typed> {
         let at = expression.at;
         if !self.world.can_afford_a_step() {
             return self.fail(at, "");
@@ -251,7 +293,7 @@ impl<'a> Run<'a> {
         Ok(Typed { term: self.world.terms.make(node), of })
     }
 
-    fn execute(&mut self, statement: &Statement, is_join: bool) -> Flow<()> {
+    fn execute(&mut self, statement: &'a Statement, is_join: bool) -> Flow<()> {
         let at = statement.value.at;
         let mut value =
             if is_join { self.join(&statement.value)? } else { self.evaluate(&statement.value)? };
@@ -268,7 +310,7 @@ impl<'a> Run<'a> {
     /// Each arm must walk the current subtree to its end, and give its result. What follows is then
     /// run once, for any result, so paths add up and do not multiply. No arm can change a
     /// variable.
-    fn join(&mut self, branch: &Expr) -> Flow<Typed> {
+    fn join(&mut self, branch: &'a Expr) -> Flow<Typed> {
         let key = std::ptr::from_ref(branch);
         if !self.world.choices.are_repeating() {
             let (start, mut common) = (self.state.clone(), None);
@@ -290,7 +332,7 @@ impl<'a> Run<'a> {
         Ok(Typed { term, of })
     }
 
-    fn construct(&mut self, of: &Type, written: &[(usize, Expr)]) -> Flow<Typed> {
+    fn construct(&mut self, of: &Type, written: &'a [(usize, Expr)]) -> Flow<Typed> {
         let mut fields = Vec::new();
         for (position, expression) in written {
             let value = self.evaluate(expression)?;
@@ -302,7 +344,7 @@ impl<'a> Run<'a> {
         Ok(Typed { term: self.world.terms.chain(&fields), of: of.clone() })
     }
 
-    fn inject(&mut self, case: Case, payload: Option<&Expr>, at: Span) -> Flow<(Node, Type)> {
+    fn inject(&mut self, case: Case, payload: Option<&'a Expr>, at: Span) -> Flow<(Node, Type)> {
         let value = match payload {
             Some(payload) => self.evaluate(payload)?,
             None => Typed { term: self.world.terms.make(Node::Unit), of: Type::Unit },
@@ -311,8 +353,8 @@ impl<'a> Run<'a> {
         let Some(of) = case.of.map(Type::Named) else {
             return Ok((node, if payload.is_some() { value.of } else { Type::Never }.option()));
         };
-        let cases = self.world.types.cases(&of).expect("the reader has looked");
-        self.converted(value, &cases[case.tag as usize - 1], at)?;
+        let wanted = self.world.types.payload(&of, case.tag).expect("the reader has looked");
+        self.converted(value, &wanted, at)?;
         Ok((node, of))
     }
 
@@ -333,15 +375,10 @@ impl<'a> Run<'a> {
     fn project(&mut self, case: Case, value: &Typed, at: Span) -> Flow<Option<Typed>> {
         let is_right_type =
             case.of.map_or(matches!(value.of, Type::Option(_)), |id| value.of == Type::Named(id));
-        match (
-            is_right_type,
-            self.world.decide(value.term, &value.of),
-            self.world.types.cases(&value.of),
-        ) {
-            (true, Some(Node::Case(tag, _)), _) if tag != case.tag => Ok(None),
-            (true, Some(Node::Case(tag, term)), Some(cases)) if tag as usize <= cases.len() => {
-                Ok(Some(Typed { term, of: cases[tag as usize - 1].clone() }))
-            }
+        let decided = self.world.decide(value.term, &value.of).filter(|_| is_right_type);
+        match (decided, self.world.types.payload(&value.of, case.tag)) {
+            (Some(Node::Case(tag, _)), _) if tag != case.tag => Ok(None),
+            (Some(Node::Case(_, term)), Some(of)) => Ok(Some(Typed { term, of })),
             _ => self.ill_typed(at, &value.of),
         }
     }
@@ -377,7 +414,7 @@ impl<'a> Run<'a> {
         Ok(true)
     }
 
-    fn compute(&mut self, operation: &Operation, operands: &[Expr], at: Span) -> Flow<Typed> {
+    fn compute(&mut self, operation: &Operation, operands: &'a [Expr], at: Span) -> Flow<Typed> {
         let (terms, types) = self.evaluate_all(operands)?;
         let of = typing::result_of(operation, &types, self.world.types)
             .or_else(|message| self.fail(at, message))?;
@@ -403,7 +440,7 @@ impl<'a> Run<'a> {
         &mut self,
         effect: &Operation,
         declared: Option<&Type>,
-        operands: &[Expr],
+        operands: &'a [Expr],
         at: Span,
     ) -> Flow<Typed> {
         let (terms, types) = self.evaluate_all(operands)?;
@@ -448,7 +485,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn call(&mut self, callee: &Function, arguments: &[Expr], at: Span) -> Flow<Typed> {
+    fn call(&mut self, callee: &Function, arguments: &'a [Expr], at: Span) -> Flow<Typed> {
         let (terms, types) = self.evaluate_all(arguments)?;
         if types.len() != callee.params.len()
             || !types.iter().zip(&callee.params).all(|(given, it)| fits(given, &it.1))

@@ -10,6 +10,7 @@ const MOST_PARTS: usize = 4096;
 const LONGEST_LITERAL: usize = 1 << 16;
 
 impl Terms {
+    /// The normal form of the model's function `name` on these operands.
     pub fn simplified(&mut self, name: &'static str, operands: &[Term]) -> Term {
         let nodes: Vec<Node> = operands.iter().map(|operand| self.node(*operand)).collect();
         let known = match (name, &nodes[..]) {

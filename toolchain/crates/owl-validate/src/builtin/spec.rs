@@ -252,7 +252,7 @@ impl Reader<'_> {
 }
 
 /// An `Err` holds the term, in normal form, whose constructor has to be known first.
-impl World<'_> {
+impl<'a> World<'a> {
     pub fn evaluate(&mut self, value: &Value, frame: &Frame) -> Term {
         let node = match value {
             Value::Local(slot) => {
@@ -284,8 +284,14 @@ impl World<'_> {
 
     /// Runs the `let`s and `if`s at the head of `body`, and leaves it at the part that it has
     /// reached.
-    pub fn settle(&mut self, body: &mut &Body, frame: &mut Frame) -> Result<(), Term> {
+    pub fn settle(&mut self, body: &mut &'a Body, frame: &mut Frame) -> Result<(), Term> {
         loop {
+            if let Some(table) = self.tables.at(body)
+                && let Some(arm) = frame[table.slot].and_then(|value| table.arm(value, self))
+            {
+                *body = arm?;
+                continue;
+            }
             for (slot, value) in &body.lets {
                 self.can_afford_a_step();
                 frame[*slot] = Some(self.evaluate(value, frame));

@@ -5,7 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::spec::Specification;
+use super::dispatch::Tables;
+use super::spec::{Body, Specification};
 use super::term::{Node, Term, Terms};
 use crate::types::{Type, Types};
 use crate::vocabulary::{self, PRIMITIVES, Sort};
@@ -29,6 +30,7 @@ pub struct Facts {
     pub attempted: Vec<Term>,
 }
 
+/// The choices of the current path, and how far it has got through them.
 #[derive(Default)]
 pub struct Choices {
     /// Which alternative was taken, and how many there were.
@@ -37,6 +39,7 @@ pub struct Choices {
 }
 
 impl Choices {
+    /// Which of these many alternatives the current path takes.
     pub fn choose(&mut self, among: usize) -> usize {
         if self.position == self.made.len() {
             self.made.push((0, among));
@@ -66,12 +69,38 @@ impl Choices {
     }
 }
 
+/// How far a proof looks into the parts of what it is about. Looking less far is sound, since what
+/// is proved then holds for every meaning of an opaque function and every value of a type. It can
+/// only lose a proof.
+#[derive(Clone, Copy)]
+pub struct Sight<'a> {
+    /// Whether a pure function of the specification is left uninterpreted.
+    pub is_opaque: &'a dyn Fn(usize) -> bool,
+    /// Whether an unknown struct stays one unknown, unless it is [opened](World::opened).
+    pub is_shallow: bool,
+}
+
+impl Sight<'_> {
+    /// Unfolds every function and every struct.
+    pub const WHOLE: Self = Self { is_opaque: &|_| false, is_shallow: false };
+}
+
+/// The terms of one function's or law's proof, and what is known of them on the current path.
 pub struct World<'a> {
+    /// The program's structs and enums.
     pub types: &'a Types,
+    /// The functions that terms apply.
     pub spec: &'a Specification,
+    /// Which of both are looked into.
+    pub sight: Sight<'a>,
+    /// Of all paths.
     pub terms: Terms,
+    /// Of the current path.
     pub facts: Facts,
+    /// Which path that is.
     pub choices: Choices,
+    /// In the specification.
+    pub tables: Tables<'a, Body>,
     normal_forms: FxHashMap<Term, Term>,
     work: u64,
     /// Of the calls of `normal` that are under way.
@@ -79,11 +108,13 @@ pub struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    pub fn new(types: &'a Types, spec: &'a Specification) -> Self {
-        let (terms, facts, choices, normal_forms) = Default::default();
-        Self { types, spec, terms, facts, choices, normal_forms, work: 0, depth: 0 }
+    /// At the start of the first path, with the whole budget.
+    pub fn new(types: &'a Types, spec: &'a Specification, sight: Sight<'a>) -> Self {
+        let (terms, facts, choices, tables, normal_forms) = Default::default();
+        Self { types, spec, sight, terms, facts, choices, tables, normal_forms, work: 0, depth: 0 }
     }
 
+    /// Forgets what has been learnt since these were the facts.
     pub fn go_back_to(&mut self, facts: Facts) {
         self.work +=
             (facts.equations.len() + facts.mentioned.len() + facts.attempted.len()) as u64 / 16;
@@ -97,22 +128,30 @@ impl<'a> World<'a> {
         !self.is_out_of_budget()
     }
 
+    /// If so, a failure says nothing of the crate.
     pub fn is_out_of_budget(&self) -> bool {
         self.work > BUDGET || self.terms.count() > MOST_TERMS
     }
 
     /// Any value of a type.
     pub fn unknown(&mut self, of: &Type) -> Term {
-        if matches!(of, Type::Named(_)) && !self.can_afford_a_step() {
+        if matches!(of, Type::Named(_)) && (self.sight.is_shallow || !self.can_afford_a_step()) {
             let whole = Node::Unknown(self.next_number(), of.clone());
             return self.terms.make(whole);
         }
+        self.opened(of)
+    }
+
+    /// Any value of a type, with an unknown for each part if the type has only one shape.
+    pub fn opened(&mut self, of: &Type) -> Term {
         if let Some(fields) = self.types.fields(of) {
             let fields: Vec<Term> = fields.iter().map(|(_, field)| self.unknown(field)).collect();
             return self.terms.chain(&fields);
         }
-        let node = match (of, self.types.cases(of).as_deref()) {
-            (_, Some([only])) => Node::Case(1, self.unknown(only)),
+        let node = match (of, self.types.payload(of, 1)) {
+            (_, Some(only)) if self.types.count_of_cases(of) == 1 => {
+                Node::Case(1, self.unknown(&only))
+            }
             (Type::Unit, _) => Node::Unit,
             (Type::Pair(parts), _) => Node::Pair(self.unknown(&parts.0), self.unknown(&parts.1)),
             _ => Node::Unknown(self.next_number(), of.clone()),
@@ -177,6 +216,9 @@ impl<'a> World<'a> {
             Node::Pair(..) => self.terms.make(Node::Pair(operands[0], operands[1])),
             Node::Case(tag, _) => self.terms.make(Node::Case(tag, operands[0])),
             Node::Model(name, _) => self.terms.simplified(name, &operands),
+            Node::Apply(function, _) if (self.sight.is_opaque)(function) => {
+                self.terms.make(Node::Apply(function, operands.into()))
+            }
             Node::Apply(function, _) => match self.unfold(function, &operands) {
                 Ok(body) => self.normal(body),
                 Err(_) => self.terms.make(Node::Apply(function, operands.into())),
@@ -185,7 +227,18 @@ impl<'a> World<'a> {
         }
     }
 
-    /// `term` is in normal form.
+    /// The pure functions that are known to be true of `value`, which is in normal form.
+    pub fn tests_passed_by(&self, value: Term) -> Vec<usize> {
+        let test = |(left, right): (&Term, &Term)| match self.terms.node(*left) {
+            Node::Apply(test, operands) if *operands == [value] => {
+                (self.terms.node(*right) == Node::Bool(true)).then_some(test)
+            }
+            _ => None,
+        };
+        self.facts.equations.iter().filter_map(test).collect()
+    }
+
+    /// Adds an equation to the current path. `term` is in normal form.
     pub fn learn(&mut self, term: Term, value: Term) {
         self.record(term, value);
         if self.facts.mentioned.contains(&term) {
@@ -235,7 +288,7 @@ impl<'a> World<'a> {
         }
     }
 
-    /// Makes one choice towards knowing the constructor of `term`, which is in normal form. `None`
+    /// Makes one choice towards knowing the constructor of `term`, or the value of one byte. The term is in normal form. `None`
     /// if there is none to make, or no budget.
     pub fn distinguish(&mut self, term: Term, of: Option<&Type>) -> Option<()> {
         self.can_afford_a_step().then_some(())?;
@@ -246,10 +299,16 @@ impl<'a> World<'a> {
             (Node::Model(name, operands), _) if vocabulary::find(PRIMITIVES, name).is_some() => {
                 self.distinguish_primitive(term, name, &operands)
             }
+            (Node::Sized(_, 1), None) => {
+                let byte = [self.choices.choose(1 << u8::BITS) as u8];
+                let byte = self.terms.bytes(&byte);
+                self.learn(term, byte);
+                Some(())
+            }
             (Node::Unknown(_, own), _) => self.distinguish_cases(term, &own),
             (Node::Model(..) | Node::Apply(..), Some(of)) => self.distinguish_cases(term, of),
             (Node::Model(_, projected), None) => self.distinguish(*projected.first()?, None),
-            (Node::Apply(function, operands), None) => {
+            (Node::Apply(function, operands), None) if !(self.sight.is_opaque)(function) => {
                 let obstacle = self.unfold(function, &operands).err()?;
                 self.distinguish(obstacle, None)
             }
@@ -261,9 +320,9 @@ impl<'a> World<'a> {
         let node = if *of == Type::Bool {
             Node::Bool(self.choices.choose(2) == 0)
         } else {
-            let cases = self.types.cases(of).filter(|cases| !cases.is_empty())?;
-            let position = self.choices.choose(cases.len());
-            Node::Case(position as u64 + 1, self.unknown(&cases[position]))
+            let count = Some(self.types.count_of_cases(of)).filter(|count| *count > 0)?;
+            let tag = self.choices.choose(count) as u64 + 1;
+            Node::Case(tag, self.unknown(&self.types.payload(of, tag)?))
         };
         let value = self.terms.make(node);
         self.learn(term, value);

@@ -115,7 +115,7 @@ pub fn trials() -> Vec<Trial> {
         ),
         doubling(
             "an enum that doubles",
-            "pub enum E0 { A(bool) } pub open spec fn f60(x: Value) -> Value { x }",
+            "pub enum E0 { A(bool) } pub open spec fn f60(x: Value) -> Value { unit() }",
             |n| format!("pub enum E{} {{ A((E{n}, E{n})) }}", n + 1),
             "E60",
         ),
