@@ -21,6 +21,12 @@ def optional_fields(count: int) -> str:
     return relay_struct("", ["Option (Data<adv> |4|)"] * count + ["Data<adv>"])
 
 
+def mixed_fields(count: int) -> str:
+    """No two fields have one format, so no two share a codec."""
+    kinds = ["Data<adv> |{0}|", "Option (Data<adv> |{0}|)", "Const(0x{0:04x})", "Option (Option (Data<adv> |{0}|))"]
+    return relay_struct("", [kinds[number % len(kinds)].format(number + 1) for number in range(count)])
+
+
 def nested_structs(count: int) -> str:
     declarations = "struct level0 { leaf : Data<adv> |4| }\n" + "".join(
         f"struct level{number} {{ tag{number} : Data<adv> |4|, inner{number} : level{number - 1} }}\n"
@@ -40,7 +46,8 @@ def enum_cases(count: int) -> str:
 
 ROWS = [
     Row("struct fields", 25, struct_fields),
+    Row("struct fields of different formats", 25, mixed_fields),
     Row("enum cases", 25, enum_cases),
     Row("nested structs", 5, nested_structs),
-    Row("optional fields", 10, optional_fields),
+    Row("optional fields", 25, optional_fields),
 ]

@@ -1,105 +1,27 @@
 //! Encoders and decoders, as straight-line functions of the lowered form.
 //!
+//! Each handles one level of a format, and calls the codecs of its parts. So a verifier can take
+//! those at their specifications, and looks at each once.
+//!
 //! The decoder of secret bytes releases tags, constants and the fields that are declared public.
 //! The checker allows decoding only where the bytes are of that very type, or else are public
 //! altogether.
 
 use owl_diagnostics::Span;
+use owl_layout::TAG_LENGTH;
 
+use crate::Lowering;
 use crate::body::{Body, Value};
 use crate::context::Context;
 use crate::ir::{
-    Arm, Block, Branch, Case, Codec, Content, End, Format, FunctionId, Head, Primitive, Product,
-    Role, Term,
+    Arm, Block, Branch, Case, Codec, Content, End, Format, FunctionId, Head, Piece, Primitive,
+    Product, Role, Subject, Term, nested_pairs,
 };
-use crate::{Lowering, not_supported};
 
-/// The codec, its format, and whether it reads secret bytes.
-pub(crate) type Key = (Codec, Format, bool);
+/// The codec, its subject, and whether it reads secret bytes.
+pub(crate) type Key = (Codec, Subject, bool);
 
 impl Context<'_> {
-    /// Whether decoding takes all the bytes that remain.
-    fn is_greedy(&self, format: &Format) -> bool {
-        match format {
-            Format::Bytes { length, .. } => length.is_none(),
-            _ => self
-                .contents(format)
-                .iter()
-                .filter_map(Content::stored)
-                .any(|part| self.is_greedy(part)),
-        }
-    }
-
-    pub fn has_lengths(&self, format: &Format) -> bool {
-        format.length().is_some()
-            || self
-                .contents(format)
-                .iter()
-                .filter_map(Content::stored)
-                .any(|part| self.has_lengths(part))
-    }
-
-    /// Why no decoder can tell where the parts end, if so.
-    fn ambiguity(&self, format: &Format) -> Option<String> {
-        if *format == Format::Int {
-            return Some("an integer has no wire format".into());
-        }
-        if let Some((id, fields)) = self.fields(format) {
-            let mut on_wire = fields
-                .iter()
-                .rev()
-                .filter(|field| !matches!(field.content, Content::Erased))
-                .skip(1);
-            if let Some(field) = on_wire
-                .find(|field| field.content.stored().is_some_and(|part| self.is_greedy(part)))
-            {
-                let name = self.decls.path(self.unit.types[id.0].member);
-                return Some(format!(
-                    "the field `{}` of `{name}` has no fixed length, and is not last",
-                    field.owl_name
-                ));
-            }
-        }
-        self.contents(format)
-            .iter()
-            .filter_map(Content::stored)
-            .find_map(|part| self.ambiguity(part))
-    }
-
-    fn has_one_size(&self, format: &Format) -> bool {
-        let contents = self.contents(format);
-        match format {
-            Format::Bytes { length, .. } => length.is_some(),
-            _ if self.cases(format).is_some() => {
-                contents.iter().all(|it| matches!(it, Content::Erased))
-            }
-            _ => contents.iter().filter_map(Content::stored).all(|part| self.has_one_size(part)),
-        }
-    }
-
-    /// Code compares bytes, and a receiver must split them as the sender did. So after a field of
-    /// no fixed length, none may vary.
-    pub fn require_injective(&self, format: &Format, span: Span) -> Lowering<()> {
-        if let Some((id, fields)) = self.fields(format) {
-            let mut stored =
-                fields.iter().filter_map(|field| Some((&field.owl_name, field.content.stored()?)));
-            let open = stored.find(|(_, part)| self.is_greedy(part));
-            if let Some(((first, _), (second, _))) =
-                open.zip(stored.find(|(_, part)| !self.has_one_size(part)))
-            {
-                let name = self.decls.path(self.unit.types[id.0].member);
-                let reason = format!(
-                    "the fields `{first}` and `{second}` of `{name}` both have no fixed length"
-                );
-                return not_supported(span, format!("this cannot be encoded: {reason}"));
-            }
-        }
-        self.contents(format)
-            .iter()
-            .filter_map(Content::stored)
-            .try_for_each(|it| self.require_injective(it, span))
-    }
-
     /// Makes every codec of a format that goes on the wire, since its laws speak of them together.
     pub fn wire_codec(
         &mut self,
@@ -108,56 +30,55 @@ impl Context<'_> {
         on_secret: bool,
         span: Span,
     ) -> Lowering<FunctionId> {
-        match self.ambiguity(format) {
-            Some(reason) if codec == Codec::Decode => {
-                return not_supported(span, format!("this cannot be decoded: {reason}"));
-            }
-            Some(_) => self.require_injective(format, span)?,
-            None => {
-                self.codec(Codec::Encode, format, false, span)?;
-                self.codec(Codec::Decode, format, false, span)?;
-                if self.has_lengths(format) {
-                    self.codec(Codec::Fits, format, false, span)?;
-                }
+        let whole = Subject::Whole(format.clone());
+        if codec == Codec::Decode {
+            self.require_decodable(format, span)?;
+        }
+        self.require_injective(format, span)?;
+        if self.is_decodable(format) {
+            self.codec(Codec::Encode, &whole, false, span)?;
+            self.codec(Codec::Decode, &whole, false, span)?;
+            if self.has_lengths(format) {
+                self.codec(Codec::Fits, &whole, false, span)?;
             }
         }
-        self.codec(codec, format, on_secret, span)
+        self.codec(codec, &whole, on_secret, span)
     }
 
-    pub fn codec(
+    /// Makes one codec, after those that it calls.
+    fn codec(
         &mut self,
         codec: Codec,
-        format: &Format,
+        subject: &Subject,
         on_secret: bool,
         used_at: Span,
     ) -> Lowering<FunctionId> {
-        let key = (codec, format.clone(), on_secret);
+        let key = (codec, subject.clone(), on_secret);
         if let Some(id) = self.codecs.get(&key) {
             return Ok(*id);
         }
-        let span = match format {
-            Format::Named(id) => self.decls.program.member(self.unit.types[id.0].member).span,
-            _ => used_at,
+        let span = match subject {
+            Subject::Whole(Format::Named(id)) | Subject::Section(id, _) => {
+                self.decls.program.member(self.unit.types[id.0].member).span
+            }
+            Subject::Whole(_) => used_at,
         };
         let role = match on_secret {
-            true => Role::SecretDecoder(self.codec(codec, format, false, span)?),
-            false => Role::Codec(codec, format.clone()),
+            true => Role::SecretDecoder(self.codec(codec, subject, false, span)?),
+            false => Role::Codec(codec, subject.clone()),
         };
-        let qualifier = if on_secret { "secret" } else { "" };
-        let name = self
-            .unit
-            .taken
-            .snake(&format!("{codec:?} {qualifier} {}", self.unit.rust_type(format)));
-        let input = Format::Bytes { secret: on_secret, length: None };
+        let (qualifier, title) = (if on_secret { "secret" } else { "" }, self.unit.title(subject));
+        let name = self.unit.taken.snake(&format!("{codec:?} {qualifier} {title}"));
+        let (held, input) =
+            (self.unit.held_as(subject), Format::Bytes { secret: on_secret, length: None });
         let (param, result) = match codec {
-            Codec::Fits => (format.clone(), Format::Bool),
+            Codec::Fits => (held, Format::Bool),
             Codec::Encode => {
-                (format.clone(), Format::Bytes { secret: self.is_secret(format), length: None })
+                let secret = self.unit.formats_in(subject).iter().any(|it| self.is_secret(it));
+                (held, Format::Bytes { secret, length: None })
             }
-            Codec::Parse => {
-                (input.clone(), Format::Pair(Box::new([format.clone(), input])).option())
-            }
-            Codec::Decode => (input, format.clone().option()),
+            Codec::Parse => (input.clone(), Format::Pair(Box::new([held, input])).option()),
+            Codec::Decode => (input, held.option()),
         };
         let mut body = Body::for_codec(self, span);
         let param = body.param(
@@ -165,18 +86,30 @@ impl Context<'_> {
             param,
         );
         let end = match codec {
-            Codec::Fits => body.each_shape(param, Body::all_fit)?,
+            Codec::Fits => body.each_shape(subject, param, Body::all_fit)?,
             Codec::Encode => {
-                body.each_shape(param, |body, parts| body.encode_all(parts, &result))?
+                body.each_shape(subject, param, |body, parts| body.encode_all(parts, &result))?
             }
-            Codec::Parse => body.parse_whole(format, param)?,
-            Codec::Decode => body.decode_whole(format, param)?,
+            Codec::Parse => body.parse_whole(subject, param)?,
+            Codec::Decode => body.decode_whole(subject, param)?,
         };
         let function = body.finish(name, role, result, end);
         let id = self.add_function(function)?;
         self.codecs.insert(key, id);
         Ok(id)
     }
+}
+
+/// What an encoder writes in one step.
+enum Part {
+    Value(Value),
+    /// With the values of its fields.
+    Section(Subject, Term),
+}
+
+/// The value of a section whose stored fields have these values.
+fn section_of(fields: Vec<Term>) -> Term {
+    nested_pairs(fields, |a, b| Head::Product(Product::Pair).of([a, b])).unwrap_or(Term::Unit)
 }
 
 /// What follows once a part has been read: it is given the part and the remaining bytes.
@@ -191,27 +124,76 @@ impl<'c, 'a> Body<'c, 'a> {
         Block { statements: Vec::new(), end: self.returning(Head::Case(Case::NONE).of([])) }
     }
 
-    /// Gives `finish` the parts of `value` as they lie on the wire: a struct's fields, or each
+    /// The values of a section's stored fields.
+    fn unpack_section(&mut self, section: &Subject, mut later: Value) -> Vec<Value> {
+        let fields = self.cx.unit.fields_in(section).into_iter().flatten();
+        let stored = fields.filter(|field| field.content.stored().is_some());
+        let names = Vec::from_iter(stored.map(|field| field.name.clone()));
+        let mut values = Vec::new();
+        for (position, pair) in names.windows(2).enumerate() {
+            let is_last = position + 2 == names.len();
+            let hints = [&*pair[0], if is_last { &pair[1] } else { "later" }];
+            let [first, second] = self.unpack_pair(later, hints);
+            values.push(first);
+            later = second;
+        }
+        values.extend(names.last().map(|_| later));
+        values
+    }
+
+    /// The parts of a struct or a section.
+    fn parts(&mut self, subject: &Subject, pieces: Vec<Piece>, value: Value) -> Vec<Part> {
+        let mut stored = match subject {
+            Subject::Section(..) => self.unpack_section(subject, value),
+            Subject::Whole(format) => {
+                let declared = self.cx.contents(format).into_iter().zip(self.unpack(value));
+                declared.filter_map(|(content, value)| content.stored().map(|_| value)).collect()
+            }
+        }
+        .into_iter();
+        let part = |piece| match piece {
+            Piece::Field(field) => Part::Value(match field.content {
+                Content::Constant(bytes) => Value::literal(bytes),
+                Content::Stored(_) => stored.next().expect("each stored field has a value"),
+                Content::Erased => Value::UNIT,
+            }),
+            Piece::Section(section) => {
+                let fields = stored.by_ref().take(self.cx.unit.formats_in(&section).len());
+                Part::Section(section, section_of(fields.map(|field| field.term).collect()))
+            }
+        };
+        pieces.into_iter().map(part).collect()
+    }
+
+    /// Gives `finish` the parts of `value` as they lie on the wire: a struct's pieces, or each
     /// case's tag and payload.
     fn each_shape(
         &mut self,
+        subject: &Subject,
         value: Value,
-        finish: impl Fn(&mut Self, Vec<Value>) -> Lowering<Term>,
+        finish: impl Fn(&mut Self, Vec<Part>) -> Lowering<Term>,
     ) -> Lowering<End> {
+        if let Some(pieces) = self.cx.unit.pieces(subject) {
+            let parts = self.parts(subject, pieces, value);
+            return finish(self, parts).map(|term| self.returning(term));
+        }
         let Some(cases) = self.cx.cases(&value.format) else {
-            let parts =
-                if let Format::Named(_) = value.format { self.unpack(value) } else { vec![value] };
-            let term = finish(self, parts)?;
-            return Ok(self.returning(term));
+            return finish(self, vec![Part::Value(value)]).map(|term| self.returning(term));
         };
         let arms = cases.into_iter().map(|(case, variant)| {
             self.arm(case, &variant.content, |body, payload| {
-                let term = finish(body, vec![Value::literal(vec![case.tag]), payload])?;
-                Ok(body.returning(term))
+                let parts = [Value::literal(vec![case.tag]), payload].map(Part::Value);
+                finish(body, parts.into()).map(|term| body.returning(term))
             })
         });
         let arms = arms.collect::<Lowering<_>>()?;
         Ok(End::Branch(Branch { span: self.span, subject: value.term, arms }))
+    }
+
+    /// Calls the encoder or the length test of a subject.
+    fn call_codec(&mut self, codec: Codec, subject: &Subject, value: Term) -> Lowering<Value> {
+        let id = self.cx.codec(codec, subject, false, self.span)?;
+        Ok(Value::new(Head::Apply(id).of([value]), self.cx.unit.functions[id.0].result.clone()))
     }
 
     /// The test that `value` has the lengths of its format, unless there is nothing to test.
@@ -221,32 +203,36 @@ impl<'c, 'a> Body<'c, 'a> {
             _ if matches!(term, Term::Bytes(_)) || !self.cx.has_lengths(&value.format) => None,
             Some(length) => Some(Primitive::HasLength.of([term, Term::Int(length)])),
             None => Some(
-                Head::Apply(self.cx.codec(Codec::Fits, &value.format, false, self.span)?)
-                    .of([term]),
+                self.call_codec(Codec::Fits, &Subject::Whole(value.format.clone()), term)?.term,
             ),
         })
     }
 
-    fn all_fit(&mut self, parts: Vec<Value>) -> Lowering<Term> {
-        let tests = parts.iter().map(|part| self.fits(part)).collect::<Lowering<Vec<_>>>()?;
-        Ok(tests
-            .into_iter()
-            .flatten()
-            .reduce(|a, b| Primitive::Both.of([a, b]))
-            .unwrap_or(Term::Bool(true)))
+    fn all_fit(&mut self, parts: Vec<Part>) -> Lowering<Term> {
+        let mut tests = Vec::new();
+        for part in parts {
+            match part {
+                Part::Value(value) => tests.extend(self.fits(&value)?),
+                Part::Section(section, fields) => {
+                    if self.cx.unit.formats_in(&section).iter().any(|it| self.cx.has_lengths(it)) {
+                        tests.push(self.call_codec(Codec::Fits, &section, fields)?.term);
+                    }
+                }
+            }
+        }
+        Ok(tests.into_iter().reduce(|a, b| Primitive::Both.of([a, b])).unwrap_or(Term::Bool(true)))
     }
 
-    fn encode_all(&mut self, mut parts: Vec<Value>, result: &Format) -> Lowering<Term> {
-        parts.retain(|part| !matches!(part.format, Format::Unit | Format::Never));
-        let parts = parts.into_iter().map(|part| match part.format {
-            Format::Bytes { .. } | Format::Int | Format::Bool => self.bytes(part),
-            _ => {
-                let encode = self.cx.codec(Codec::Encode, &part.format, false, self.span)?;
-                Ok(Value::new(
-                    Head::Apply(encode).of([part.term]),
-                    self.cx.unit.functions[encode.0].result.clone(),
-                ))
+    fn encode_all(&mut self, parts: Vec<Part>, result: &Format) -> Lowering<Term> {
+        let parts = parts.into_iter().filter_map(|part| match part {
+            Part::Section(section, fields) => {
+                Some(self.call_codec(Codec::Encode, &section, fields))
             }
+            Part::Value(value) => match value.format {
+                Format::Unit | Format::Never => None,
+                Format::Bytes { .. } | Format::Int | Format::Bool => Some(self.bytes(value)),
+                format => Some(self.call_codec(Codec::Encode, &Subject::Whole(format), value.term)),
+            },
         });
         // The decoder tests each constant alone, and Verus would not see that a longer one is made
         // of them.
@@ -341,16 +327,22 @@ impl<'c, 'a> Body<'c, 'a> {
                 self.read_bytes(format, hint, input, next)
             }
             Content::Stored(format) => {
-                let parser = self.cx.codec(
-                    Codec::Parse,
-                    format,
-                    input.format == Format::SECRET,
-                    self.span,
-                )?;
-                let attempt = self.run_decoder(parser, input.term);
-                self.then_split(attempt, hint, next)
+                self.read_by_parser(&Subject::Whole(format.clone()), hint, input, next)
             }
         }
+    }
+
+    fn read_by_parser(
+        &mut self,
+        subject: &Subject,
+        hint: &str,
+        input: Value,
+        next: Next<'_, 'c, 'a>,
+    ) -> Lowering<End> {
+        let on_secret = input.format == Format::SECRET;
+        let parser = self.cx.codec(Codec::Parse, subject, on_secret, self.span)?;
+        let attempt = self.run_decoder(parser, input.term);
+        self.then_split(attempt, hint, next)
     }
 
     fn parsed(&self, value: Term, rest: Value) -> Lowering<End> {
@@ -359,51 +351,66 @@ impl<'c, 'a> Body<'c, 'a> {
         ))
     }
 
-    fn read_fields(
+    /// Reads the pieces that `values` lacks, and then puts the subject together.
+    fn read_pieces(
         &mut self,
-        format: &Format,
-        position: usize,
-        stored: Vec<Term>,
+        subject: &Subject,
+        pieces: &[Piece],
+        values: Vec<Term>,
         input: Value,
     ) -> Lowering<End> {
-        let Some((id, fields)) = self.cx.fields(format) else {
-            unreachable!("only a struct has fields")
+        let next = &mut |body: &mut Self, value, rest| {
+            body.read_pieces(subject, pieces, [&values[..], &[value]].concat(), rest)
         };
-        let Some(field) = fields.get(position) else {
-            return self.parsed(Head::Product(Product::Struct(id)).of(stored), input);
-        };
-        self.read(&field.content, &field.name, input, &mut |body, part, rest| {
-            let stored =
-                stored.iter().cloned().chain(field.content.stored().map(|_| part)).collect();
-            body.read_fields(format, position + 1, stored, rest)
-        })
+        match pieces.get(values.len()) {
+            Some(Piece::Field(field)) => self.read(&field.content, &field.name, input, next),
+            Some(Piece::Section(section)) => self.read_by_parser(section, "fields", input, next),
+            None => {
+                let value = self.assembled(subject, pieces, values);
+                self.parsed(value, input)
+            }
+        }
     }
 
-    fn parse_whole(&mut self, format: &Format, input: Value) -> Lowering<End> {
-        if self.cx.fields(format).is_some() {
-            return self.read_fields(format, 0, Vec::new(), input);
+    /// The struct or section whose pieces have these values.
+    fn assembled(&mut self, subject: &Subject, pieces: &[Piece], values: Vec<Term>) -> Term {
+        let mut stored = Vec::new();
+        for (piece, value) in pieces.iter().zip(values) {
+            match piece {
+                Piece::Field(field) => stored.extend(field.content.stored().map(|_| value)),
+                Piece::Section(section) => {
+                    let value = Value::new(value, self.cx.unit.held_as(section));
+                    stored
+                        .extend(self.unpack_section(section, value).into_iter().map(|it| it.term));
+                }
+            }
         }
-        self.read_bytes(&Format::sized(false, 1), "tag", input, &mut |body, tag, rest| {
+        match subject {
+            Subject::Whole(Format::Named(id)) => Head::Product(Product::Struct(*id)).of(stored),
+            _ => section_of(stored),
+        }
+    }
+
+    fn parse_whole(&mut self, subject: &Subject, input: Value) -> Lowering<End> {
+        if let Some(pieces) = self.cx.unit.pieces(subject) {
+            return self.read_pieces(subject, &pieces, Vec::new(), input);
+        }
+        let format = self.cx.unit.held_as(subject);
+        let layout = self.cx.unit.layout(&format).expect("a string is read with no parser");
+        let value = |tag, payload: Option<Term>| match format {
+            Format::Bool => Term::Bool(tag != 0),
+            Format::Named(id) => Head::Case(Case { of: Some(id), tag }).of(Vec::from_iter(payload)),
+            _ => Head::Case(Case { of: None, tag }).of(Vec::from_iter(payload)),
+        };
+        self.read_bytes(&Format::sized(false, TAG_LENGTH), "tag", input, &mut |body, tag, rest| {
             let mut choices = Vec::new();
-            for (case, variant) in body.cx.cases(format).unwrap_or_default() {
+            for (byte, content) in layout.cases() {
                 let then = body.block(|body| {
-                    body.read(&variant.content, "content", rest.clone(), &mut |body, part, rest| {
-                        body.parsed(
-                            Head::Case(case)
-                                .of(Vec::from_iter(variant.content.stored().map(|_| part))),
-                            rest,
-                        )
+                    body.read(content, "content", rest.clone(), &mut |body, part, rest| {
+                        body.parsed(value(byte, content.stored().map(|_| part)), rest)
                     })
                 })?;
-                choices.push((case.tag, then));
-            }
-            if *format == Format::Bool {
-                for value in [false, true] {
-                    choices.push((
-                        value.into(),
-                        body.block(|body| body.parsed(Term::Bool(value), rest.clone()))?,
-                    ));
-                }
+                choices.push((byte, then));
             }
             let chain =
                 choices.into_iter().rev().fold(body.refusing(), |otherwise, (byte, then)| {
@@ -418,8 +425,9 @@ impl<'c, 'a> Body<'c, 'a> {
         })
     }
 
-    fn decode_whole(&mut self, format: &Format, input: Value) -> Lowering<End> {
-        self.read(&Content::Stored(format.clone()), "value", input, &mut |body, value, rest| {
+    fn decode_whole(&mut self, subject: &Subject, input: Value) -> Lowering<End> {
+        let whole = Content::Stored(self.cx.unit.held_as(subject));
+        self.read(&whole, "value", input, &mut |body, value, rest| {
             let then = Block {
                 statements: Vec::new(),
                 end: body.returning(Head::Case(Case::SOME).of([value])),

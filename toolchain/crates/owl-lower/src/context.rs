@@ -11,6 +11,7 @@ use crate::body::Body;
 use crate::codec::Key;
 use crate::ir::{Function, FunctionId, Party, TypeId, Unit};
 use crate::limits::TypeSize;
+use crate::summary::Summary;
 use crate::{AEAD_NONCE, AEAD_TAG, Evidence, Lowering, Names, Suite, not_supported};
 
 /// The fullest declaration of each member that exists at run time.
@@ -82,6 +83,8 @@ pub(crate) struct Context<'a> {
     pub types: BTreeMap<MemberId, TypeId>,
     /// By `TypeId`.
     pub type_sizes: Vec<TypeSize>,
+    /// By `TypeId`.
+    pub summaries: Vec<Summary>,
     pub codecs: HashMap<Key, FunctionId>,
     /// `cipherlen(n) - n`. The language has one such function, so if `aenc` is used its nonce
     /// counts for every cipher.
@@ -113,7 +116,7 @@ impl<'a> Context<'a> {
             Names::for_members(&["host"]).expecting_snake(&held).expecting_snake(halves);
         let host_names = Names::for_members(&["host"]).expecting_snake(callable);
         let unit = Unit { suite, types, functions, slots, parties, tests, taken };
-        let (types, type_sizes, codecs, secret_funcs, defs) = Default::default();
+        let (types, type_sizes, summaries, codecs, secret_funcs, defs) = Default::default();
         Self {
             decls,
             outcome,
@@ -122,6 +125,7 @@ impl<'a> Context<'a> {
             unit,
             types,
             type_sizes,
+            summaries,
             codecs,
             cipher_overhead,
             config_names,

@@ -1,6 +1,9 @@
 //! The formats of written types.
 
+use std::collections::BTreeMap;
+
 use owl_diagnostics::Span;
+use owl_layout::{MOST_CASES, tag_at};
 use owl_resolve::ir::{
     Atomic, AtomicKind, Builtin, Decl, DeclKind, Function, Label, LabelKind, LengthConstant,
     MemberId, NameBody, NameExpr, NameKind, NameType, NameTypeKind, Type, TypeKind, Var,
@@ -10,7 +13,6 @@ use crate::context::Context;
 use crate::ir::{Case, Content, Field, Format, KeyKind, Shape, TypeDef, TypeId, Variant};
 use crate::{AEAD_TAG, Declarations, Lowering, Names, PKE_COINS, not_supported};
 
-const MOST_CASES: usize = 255;
 /// A struct's value nests one level for each field, and at about 300 `verus!` overflows the Rust
 /// compiler's stack.
 const MOST_FIELDS: usize = 255;
@@ -59,6 +61,7 @@ impl<'a> Declarations<'a> {
         self.arms(ty).into_iter().flat_map(inside).collect()
     }
 
+    /// The kind of the names of a name type, and their length. `None` if it is abstract.
     pub fn key_kind(&self, ty: &NameType) -> Option<(KeyKind, LengthConstant)> {
         Some(match &ty.kind {
             NameTypeKind::Dh => (KeyKind::Dh, LengthConstant::Dh),
@@ -85,6 +88,7 @@ impl<'a> Declarations<'a> {
         })
     }
 
+    /// `None` for an abstract name.
     pub fn name_length(&self, name: &NameExpr) -> Option<LengthConstant> {
         match &name.kind {
             NameKind::Derived { slice, .. } => Some(slice.kinds[slice.pick].length()),
@@ -102,6 +106,7 @@ impl<'a> Declarations<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// How a value of the type is held at run time.
     pub fn format(&mut self, ty: &'a Type) -> Lowering<Format> {
         let suite = self.unit.suite;
         let sized = |secret, constant| Format::sized(secret, suite.size(constant));
@@ -158,7 +163,8 @@ impl<'a> Context<'a> {
             .find_map(Format::length)
             .filter(|_| !self.decls.arms(ty).into_iter().any(hides_length));
         let agrees = |arm: &Format| {
-            matches!(arm, Format::Bytes { length: None, .. }) || self.size(arm) == length
+            matches!(arm, Format::Bytes { length: None, .. })
+                || self.unit.size(arm).bytes() == length
         };
         Ok(match joined {
             Format::Bytes { secret, .. } => {
@@ -166,27 +172,6 @@ impl<'a> Context<'a> {
             }
             _ => joined,
         })
-    }
-
-    /// The length of every encoding, if they all have one.
-    fn size(&self, format: &Format) -> Option<u64> {
-        let contents = self.contents(format);
-        let mut sizes = contents.iter().map(|content| match content {
-            Content::Erased => Some(0),
-            Content::Constant(bytes) => Some(bytes.len() as u64),
-            Content::Stored(part) => self.size(part),
-        });
-        match format {
-            Format::Unit | Format::Never => Some(0),
-            Format::Bool => Some(1),
-            _ if self.fields(format).is_some() => {
-                sizes.try_fold(0, |sum, size| size?.checked_add(sum))
-            }
-            _ if self.cases(format).is_some() => {
-                sizes.reduce(|a, b| a.filter(|_| a == b))??.checked_add(1)
-            }
-            _ => format.length(),
-        }
     }
 
     /// Whether a value of the type may lack a length that its format has, since some arm has none.
@@ -225,30 +210,12 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn is_secret(&self, format: &Format) -> bool {
-        match format {
-            Format::Bytes { secret, .. } => *secret,
-            _ => self
-                .contents(format)
-                .iter()
-                .filter_map(Content::stored)
-                .any(|part| self.is_secret(part)),
-        }
-    }
-
     /// The fields of a struct, or the payloads of an enum or option.
     pub fn contents(&self, format: &Format) -> Vec<Content> {
-        match self.fields(format) {
-            Some((_, fields)) => fields.into_iter().map(|field| field.content).collect(),
-            None => self
-                .cases(format)
-                .into_iter()
-                .flatten()
-                .map(|(_, variant)| variant.content)
-                .collect(),
-        }
+        self.unit.layout(format).map_or(Vec::new(), |layout| layout.contents().to_vec())
     }
 
+    /// A struct, and its declared fields.
     pub fn fields(&self, format: &Format) -> Option<(TypeId, Vec<Field>)> {
         let Format::Named(id) = format else { return None };
         if let Shape::Struct(fields) = &self.unit.types[id.0].shape {
@@ -258,6 +225,7 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The cases of an enum or option, in the order of their tags.
     pub fn cases(&self, format: &Format) -> Option<Vec<(Case, Variant)>> {
         let variant =
             |name: &str, content| Variant { owl_name: name.into(), name: name.into(), content };
@@ -268,8 +236,8 @@ impl<'a> Context<'a> {
             ]),
             Format::Named(id) => match &self.unit.types[id.0].shape {
                 Shape::Enum(variants) => Some(
-                    (1..=u8::MAX)
-                        .map(|tag| Case { of: Some(*id), tag })
+                    (0..variants.len())
+                        .map(|place| Case { of: Some(*id), tag: tag_at(place) })
                         .zip(variants.iter().cloned())
                         .collect(),
                 ),
@@ -279,6 +247,7 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The Rust type of a struct or enum, which is made at its first use.
     pub fn named_type(&mut self, member: MemberId, span: Span) -> Lowering<TypeId> {
         if let Some(id) = self.types.get(&member) {
             return Ok(*id);
@@ -289,7 +258,10 @@ impl<'a> Context<'a> {
         let (id, name) =
             (TypeId(self.unit.types.len()), self.unit.taken.camel(self.decls.path(member)));
         let is_proved = self.boundary.proved_structs.contains(&member);
-        self.unit.types.push(TypeDef { member, name, shape, is_proved });
+        let layout = shape.layout();
+        let size = layout.measure(|part| self.unit.size(part));
+        self.summaries.push(self.summarise(id, &layout));
+        self.unit.types.push(TypeDef { member, name, shape, size, is_proved });
         self.types.insert(member, id);
         Ok(id)
     }
@@ -321,9 +293,9 @@ impl<'a> Context<'a> {
             DeclKind::Enum { variants, .. } => {
                 let mut names = Names::for_members(&[])
                     .expecting_camel(variants.iter().map(|variant| &variant.name));
-                let mut sorted: Vec<_> = variants.iter().collect();
-                sorted.sort_by_key(|variant| &variant.name);
-                let variants = sorted.into_iter().map(|variant| {
+                let places = owl_layout::places(variants.iter().map(|variant| &*variant.name));
+                let sorted = BTreeMap::from_iter(places.into_iter().zip(variants));
+                let variants = sorted.into_values().map(|variant| {
                     let content = variant
                         .payload
                         .as_ref()

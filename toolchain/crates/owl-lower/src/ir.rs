@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use owl_diagnostics::Span;
+use owl_layout::{Size, tag_at};
 use owl_resolve::ir::MemberId;
 
+pub use crate::wire::{Piece, Subject, nested_pairs};
 use crate::{Names, Suite};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,6 +61,8 @@ pub struct TypeDef {
     pub member: MemberId,
     pub name: String,
     pub shape: Shape,
+    /// Of its encodings.
+    pub size: Size,
     /// An application knows it only with a stamp.
     pub is_proved: bool,
 }
@@ -77,25 +81,14 @@ pub struct Field {
     pub content: Content,
 }
 
-/// Only stored fields exist in memory.
-#[derive(Clone, Debug)]
-pub enum Content {
-    Erased,
-    Constant(Vec<u8>),
-    Stored(Format),
-}
+/// What a field or a payload holds.
+pub type Content = owl_layout::Content<Format>;
 
 #[derive(Clone, Debug)]
 pub struct Variant {
     pub owl_name: String,
     pub name: String,
     pub content: Content,
-}
-
-impl Content {
-    pub fn stored(&self) -> Option<&Format> {
-        if let Self::Stored(format) = self { Some(format) } else { None }
-    }
 }
 
 macro_rules! operators {
@@ -174,8 +167,8 @@ pub struct Case {
 }
 
 impl Case {
-    pub const NONE: Self = Self { of: None, tag: 1 };
-    pub const SOME: Self = Self { of: None, tag: 2 };
+    pub const NONE: Self = Self { of: None, tag: tag_at(owl_layout::NONE) };
+    pub const SOME: Self = Self { of: None, tag: tag_at(owl_layout::SOME) };
 }
 
 impl Head {
@@ -314,7 +307,7 @@ pub enum Role {
     /// Its first `indices` parameters are indices.
     Def { member: MemberId, indices: usize },
     /// Pure.
-    Codec(Codec, Format),
+    Codec(Codec, Subject),
     /// Computes what this pure decoder does, on secret bytes, releasing the tags and public fields
     /// as it goes.
     SecretDecoder(FunctionId),
@@ -480,11 +473,5 @@ impl Unit {
     pub fn stored_fields(&self, id: TypeId) -> Vec<(&str, &Format)> {
         let Shape::Struct(fields) = &self.types[id.0].shape else { return Vec::new() };
         fields.iter().filter_map(|field| Some((&*field.name, field.content.stored()?))).collect()
-    }
-
-    pub fn codec(&self, codec: Codec, format: &Format) -> Option<&Function> {
-        self.functions.iter().find(
-            |function| matches!(&function.role, Role::Codec(c, f) if *c == codec && f == format),
-        )
     }
 }

@@ -18,6 +18,8 @@ mod outline;
 mod scopes;
 mod serials;
 mod suite;
+mod summary;
+mod wire;
 
 use std::collections::BTreeMap;
 

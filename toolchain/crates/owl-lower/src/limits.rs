@@ -69,21 +69,19 @@ impl Context<'_> {
         }
     }
 
+    /// The format, unless it is too deep or too wide.
     pub fn within_limits(&self, format: Format, span: Span) -> Lowering<Format> {
         self.type_size(&format).checked(span).map(|_| format)
     }
 
+    /// Of a struct or enum, unless it is too deep or too wide.
     pub fn checked_size(&self, shape: &Shape, span: Span) -> Lowering<TypeSize> {
-        let (contents, width): (Vec<_>, fn(usize, usize) -> usize) = match shape {
-            Shape::Struct(fields) => {
-                (fields.iter().map(|field| &field.content).collect(), usize::saturating_add)
-            }
-            Shape::Enum(variants) => {
-                (variants.iter().map(|variant| &variant.content).collect(), usize::max)
-            }
+        let width = match shape {
+            Shape::Struct(_) => usize::saturating_add,
+            Shape::Enum(_) => usize::max,
         };
-        let stored = contents.into_iter().filter_map(|content| content.stored());
-        TypeSize::around(stored.map(|part| self.type_size(part)), width).checked(span)
+        let layout = shape.layout();
+        TypeSize::around(layout.stored().map(|part| self.type_size(part)), width).checked(span)
     }
 }
 
@@ -139,6 +137,7 @@ fn of_block(block: &Block) -> Depth {
     deepest
 }
 
+/// Refuses a function that would nest too deeply.
 pub fn check(function: &Function) -> Lowering<()> {
     let depth = of_block(&function.body);
     let what = if function.is_pure() { "this format's codec" } else { "this def" };

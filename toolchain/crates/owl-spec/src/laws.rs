@@ -6,16 +6,17 @@ use crate::Printer;
 use crate::lemmas::{Lemmas, USE_STRING_LAWS};
 
 impl Printer<'_> {
+    /// Writes the two laws of each decoder, and their proofs.
     pub fn laws(&mut self) {
         let (unit, mut names) = (self.unit, self.unit.taken.clone());
         let mut lemmas = Lemmas::new(unit);
         for decoder in &unit.functions {
-            let Role::Codec(Codec::Decode, format) = &decoder.role else { continue };
+            let Role::Codec(Codec::Decode, subject) = &decoder.role else { continue };
             let encode =
-                &unit.codec(Codec::Encode, format).expect("a decoder comes with its encoder").name;
-            let (decode, ty) = (&decoder.name, unit.rust_type(format));
+                lemmas.name(Codec::Encode, subject).expect("a decoder comes with its encoder");
+            let (decode, ty) = (&decoder.name, unit.rust_type(&unit.held_as(subject)));
             self.out.origin = Some(decoder.span);
-            let proofs = lemmas.proofs_of_laws(format, &mut names, &mut self.out);
+            let proofs = lemmas.proofs_of_laws(subject, &mut names, &mut self.out);
             let [round_trip, injectivity] =
                 proofs.unwrap_or_else(|| [USE_STRING_LAWS; 2].map(String::from));
 
@@ -23,8 +24,8 @@ impl Printer<'_> {
                 "\npub proof fn {}(value: {ty})",
                 names.snake(&format!("{encode} round trips"))
             ));
-            if let Some(fits) = unit.codec(Codec::Fits, format) {
-                self.out.line(format!("    requires holds({}(value.val())),", fits.name));
+            if let Some(fits) = lemmas.name(Codec::Fits, subject) {
+                self.out.line(format!("    requires holds({fits}(value.val())),"));
             }
             self.out.line(format!(
                 "    ensures {decode}({encode}(value.val())) == case(2, value.val()),"

@@ -4,12 +4,13 @@
 mod layout;
 mod scope;
 
-pub use layout::{Layout, Size, Split};
+pub use layout::{Encoding, Split};
 pub use scope::{Question, Reads, Scope, Viewpoint};
 
 use std::ops::Range;
 
 use owl_diagnostics::Span;
+use owl_layout::Size;
 use owl_resolve::ir::{BodyId, MemberId, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -61,7 +62,7 @@ pub struct Struct {
     pub field_names: Vec<String>,
     /// Each bound over the indices and the earlier fields.
     pub fields: Vec<Bind<Type>>,
-    pub layout: Layout,
+    pub layout: Encoding,
 }
 
 #[derive(Clone, Debug, Serialize)]

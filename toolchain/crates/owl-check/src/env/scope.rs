@@ -310,8 +310,8 @@ impl<'a> Scope<'a, '_> {
     pub fn variants(self, ty: Type) -> Option<Vec<Variant>> {
         if let Some(payload) = ty.as_option() {
             return Some(vec![
-                Variant { name: "None".to_owned(), tag: 0, payload: None },
-                Variant { name: "Some".to_owned(), tag: 1, payload: Some(payload) },
+                Variant { name: "None".to_owned(), tag: owl_layout::NONE, payload: None },
+                Variant { name: "Some".to_owned(), tag: owl_layout::SOME, payload: Some(payload) },
             ]);
         }
         let (id, indices) = ty.as_named()?;

@@ -9,10 +9,10 @@
 use std::ops::RangeInclusive;
 
 use owl_diagnostics::{Code, Diagnostic, Span, count};
+use owl_layout::{Measure, Size};
 use owl_resolve::ir::LengthConstant;
 
 use super::{Body, Value};
-use crate::context::Context;
 use crate::ir::{Content, Format};
 use crate::{Hash, Lowering, Mac};
 
@@ -32,6 +32,12 @@ impl Bounds {
 
     pub fn exactly(number: u64) -> Self {
         Self { least: number, most: number, is_public: true }
+    }
+
+    /// Of the encodings of a format that has neither fields nor cases.
+    pub fn of_leaf(format: &Format, size: Size) -> Self {
+        let open = || Value { format: format.clone(), ..Value::UNIT }.length();
+        size.bytes().map_or_else(open, Self::exactly)
     }
 
     pub fn public_if(self, is_public: bool) -> Self {
@@ -67,33 +73,26 @@ impl Bounds {
     }
 }
 
+impl Measure for Bounds {
+    fn exactly(bytes: u64) -> Self {
+        Bounds::exactly(bytes)
+    }
+
+    fn then(self, next: Self) -> Self {
+        self.plus(next)
+    }
+
+    fn of_choice(choices: &[Self]) -> Self {
+        choices.iter().copied().reduce(Self::either).unwrap_or(Self::UNKNOWN)
+    }
+}
+
 impl Value {
     /// Of a string. A length that its format has is public even where the value lacks it: see
     /// `Context::conditional`.
     pub fn length(&self) -> Bounds {
         let own = Bounds { most: self.bounds.most.min(LONGEST), ..self.bounds };
         self.format.length().map_or(own.public_if(!self.is_secret_bytes()), Bounds::exactly)
-    }
-}
-
-impl Context<'_> {
-    /// Of every encoding in a format.
-    fn lengths(&self, format: &Format) -> Bounds {
-        let of_part = |content: Content| match content {
-            Content::Erased => Bounds::exactly(0),
-            Content::Constant(bytes) => Bounds::exactly(bytes.len() as u64),
-            Content::Stored(part) => self.lengths(&part),
-        };
-        let parts = self.contents(format).into_iter().map(of_part);
-        match format {
-            Format::Bytes { .. } => Value { format: format.clone(), ..Value::UNIT }.length(),
-            Format::Bool => Bounds::exactly(1),
-            Format::Int => Bounds::exactly(8),
-            _ if self.cases(format).is_some() => {
-                parts.reduce(Bounds::either).unwrap_or(Bounds::UNKNOWN).plus(Bounds::exactly(1))
-            }
-            _ => parts.fold(Bounds::exactly(0), Bounds::plus),
-        }
     }
 }
 
@@ -111,7 +110,7 @@ impl Body<'_, '_> {
     pub(super) fn length_of(&self, value: &Value) -> Bounds {
         match value.format {
             Format::Bytes { .. } => value.length(),
-            _ => self.cx.lengths(&value.format).public_if(value.bounds.is_public),
+            _ => self.cx.summary(&value.format).lengths.public_if(value.bounds.is_public),
         }
     }
 

@@ -18,7 +18,7 @@ use owl_check::{Match, Secrecy};
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Decl, MemberId, NodeId, Var};
 
-use bounds::Bounds;
+pub(crate) use bounds::Bounds;
 pub(crate) use control::uses_random_nonces;
 pub(crate) use convert::Value;
 

@@ -4,9 +4,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use owl_diagnostics::Span;
+use owl_layout::TAG_LENGTH;
 use owl_lower::Listing;
 use owl_lower::ir::{
-    Codec, Content, Effect, Format, Head, Local, Role, Shape, StatementKind, Term, TypeId,
+    Codec, Content, Effect, Format, Head, Local, Role, Shape, StatementKind, Subject, Term, TypeId,
 };
 
 use super::Planner;
@@ -62,7 +63,7 @@ impl Planner<'_> {
         match term {
             Term::Local(local) => encodings.get(local).copied(),
             Term::Compound(Head::Apply(codec), _) => match self.unit.functions[codec.0].role {
-                Role::Codec(Codec::Encode, Format::Named(id)) => Some(id),
+                Role::Codec(Codec::Encode, Subject::Whole(Format::Named(id))) => Some(id),
                 _ => None,
             },
             _ => None,
@@ -70,30 +71,15 @@ impl Planner<'_> {
     }
 
     fn wire_length(&self, content: &Content) -> Option<usize> {
-        match content {
-            Content::Erased => Some(0),
-            Content::Constant(bytes) => Some(bytes.len()),
-            Content::Stored(Format::Bool) => Some(1),
-            Content::Stored(Format::Named(id)) => match &self.unit.types[id.0].shape {
-                Shape::Struct(fields) => fields
-                    .iter()
-                    .try_fold(0, |sum, field| self.wire_length(&field.content)?.checked_add(sum)),
-                Shape::Enum(cases) => {
-                    let lengths: Vec<_> =
-                        cases.iter().map(|case| self.wire_length(&case.content)).collect();
-                    lengths[0]
-                        .filter(|_| lengths.iter().all(|length| *length == lengths[0]))?
-                        .checked_add(1)
-                }
-            },
-            Content::Stored(format) => format.length().map(|length| length as usize),
-        }
+        content.measure(|part| self.unit.size(part)).bytes().map(|length| length as usize)
     }
 
     fn layout(&self, id: TypeId) -> Layout {
         let ty = &self.unit.types[id.0];
         let mut fields: Vec<_> = match &ty.shape {
-            Shape::Enum(_) => vec![("tag".into(), Some(1)), ("payload".into(), None)],
+            Shape::Enum(_) => {
+                vec![("tag".into(), Some(TAG_LENGTH as usize)), ("payload".into(), None)]
+            }
             Shape::Struct(fields) => fields
                 .iter()
                 .map(|field| (field.owl_name.clone(), self.wire_length(&field.content)))

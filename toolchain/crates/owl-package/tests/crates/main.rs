@@ -15,3 +15,4 @@ mod names;
 mod refusals;
 mod runtime;
 mod support;
+mod wide_formats;

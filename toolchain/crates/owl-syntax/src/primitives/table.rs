@@ -19,7 +19,7 @@ table! {
         Group => length("group", Size::Bytes(32)),
         Vk => length("vk", Size::Bytes(32)),
         PkePk => length("pke_pk", Size::Bytes(32)),
-        Tag => length("tag", Size::Bytes(1)),
+        Tag => length("tag", Size::Bytes(owl_layout::TAG_LENGTH)),
         Counter => length("counter", Size::Counter),
     }
 }

@@ -207,12 +207,13 @@ fn enum_declaration<'p>(
 ) -> Checked<Declared> {
     let indices = formation::bind_ghost_indices(cx, indices);
     let (mut variants, mut payloads) = (Vec::new(), Vec::new());
-    for variant in written {
+    let places = owl_layout::places(written.iter().map(|variant| &*variant.name));
+    for (variant, tag) in written.iter().zip(places) {
         let payload = variant.payload.as_ref().map(|ty| formation::ty(cx, ty)).transpose()?;
         payloads.push(payload);
         variants.push(Variant {
             name: variant.name.clone(),
-            tag: written.iter().filter(|other| other.name < variant.name).count(),
+            tag,
             payload: payload.map(|ty| ty.bind(&indices, &[])),
         });
     }

@@ -1,27 +1,29 @@
 //! Whether a struct's bytes determine its fields.
 //!
 //! In the logic a field is a function of the struct, and `eq` compares bytes. Both are right only
-//! if no two values of the struct, at any indices, have one encoding. Fields are laid end to end,
-//! so that holds if each field marks its own end, up to one that need not, and all after that one
-//! have a fixed size. [`Split`] says what is done otherwise.
+//! if no two values of the struct, at any indices, have one encoding. This file finds the size of
+//! each field's type, and [`Layout`] then says whether that holds. [`Split`] says what is done
+//! otherwise.
+
+use owl_layout::{Content, Layout, Measure, Size};
 use owl_resolve::ir::{Builtin, LengthConstant, MemberId};
 
 use super::labels::has_ghost_label;
 use crate::checker::{Judge, Scopes};
-use crate::env::{Entry, Layout, Scope, Size, Split};
+use crate::env::{Encoding, Entry, Scope, Split};
 use crate::term::{
     Bind, Func, Name, Prop, Sorted, Type, TypeKind, Value, ValueKind, Variable, slice_length,
 };
 
 /// `fields` are variables of the context, each with its type.
-pub fn struct_layout(cx: &mut Judge, id: MemberId, fields: &[(Value, Type)]) -> Layout {
-    let (mut whole, mut is_ambiguous, mut known) = (Size::Bytes(0), false, Vec::new());
+pub fn struct_layout(cx: &mut Judge, id: MemberId, fields: &[(Value, Type)]) -> Encoding {
+    let (mut sizes, mut known) = (Vec::new(), Vec::new());
     for &(field, ty) in fields {
-        let own = size(cx, ty, &known);
-        is_ambiguous |= whole == Size::Open && !own.is_fixed();
-        whole = whole.then(own);
+        sizes.push(Content::Stored(size(cx, ty, &known)));
         known.extend((!has_ghost_label(cx, ty)).then_some(Variable::from(field)));
     }
+    let layout = Layout::Struct(sizes);
+    let is_ambiguous = layout.ambiguous_fields(|size| *size).is_some();
     let split = if known.len() < fields.len() || (is_ambiguous && cx.scope().is_projected(id)) {
         Split::Hidden
     } else if is_ambiguous {
@@ -29,14 +31,13 @@ pub fn struct_layout(cx: &mut Judge, id: MemberId, fields: &[(Value, Type)]) -> 
     } else {
         Split::Determined
     };
-    Layout { size: whole, is_ambiguous, split }
+    Encoding { size: layout.measure(|size| *size), is_ambiguous, split }
 }
 
-/// Of an enum or option with these payloads.
+/// Of an enum with these payloads.
 pub fn tagged_size(cx: &mut Judge, payloads: &[Option<Type>], known: &[Variable]) -> Size {
-    let sizes: Vec<_> =
-        payloads.iter().map(|ty| ty.map_or(Size::Bytes(0), |ty| size(cx, ty, known))).collect();
-    constant_size(cx.scope(), LengthConstant::Tag).then(Size::of_choice(&sizes))
+    let payloads = payloads.iter().map(|payload| payload.map_or(Content::Erased, Content::Stored));
+    Layout::Enum(payloads.collect()).measure(|ty| size(cx, *ty, known))
 }
 
 /// `known` are the earlier fields whose bytes the reader has.
@@ -52,12 +53,12 @@ fn size(cx: &mut Judge, ty: Type, known: &[Variable]) -> Size {
         },
         TypeKind::Sized { length, .. } => size_of_length(cx.scope(), length, known),
         TypeKind::Unit | TypeKind::Ghost => Size::Bytes(0),
-        TypeKind::Bool { .. } => Size::Bytes(1),
+        TypeKind::Bool { .. } => Layout::Bool.measure(|size| *size),
         TypeKind::Const { bytes } => literal_size(bytes).map_or(Size::Fixed, Size::Bytes),
         TypeKind::Name { name } => name_size(cx.scope(), name).map_or(Size::Fixed, Size::Bytes),
         TypeKind::PublicKey { kind, .. } => constant_size(cx.scope(), kind.description().length),
         TypeKind::SharedSecret { .. } => constant_size(cx.scope(), LengthConstant::Group),
-        TypeKind::Option { payload } => tagged_size(cx, &[None, Some(payload)], known),
+        TypeKind::Option { payload } => Layout::option(payload).measure(|ty| size(cx, *ty, known)),
         TypeKind::Exists { body } => cx.scoped(|cx| {
             let index = cx.context.fresh_index();
             size(cx, body.at(&[index]), known)
@@ -141,6 +142,7 @@ fn constant_size(scope: Scope, length: LengthConstant) -> Size {
     Size::Bytes(scope.suite().size(length))
 }
 
+/// The length of a value that is written out as bytes.
 pub fn literal_size(value: Value) -> Option<u64> {
     value.as_bytes().map(|bytes| bytes.len() as u64)
 }
