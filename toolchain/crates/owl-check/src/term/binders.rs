@@ -3,7 +3,7 @@
 use owl_resolve::ir::Sort;
 use serde::{Serialize, Serializer};
 
-use super::fields::{Edit, Field, Reader, number};
+use super::fields::{Edit, Field, Reader};
 use super::intern::digest;
 use super::walk::rewrite;
 use super::{Index, IndexKind, Term, Value, ValueKind};
@@ -86,7 +86,7 @@ impl Term {
 }
 
 /// A body under some index binders, and then some value binders.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bind<T> {
     pub indices: usize,
     pub values: usize,
@@ -165,8 +165,7 @@ impl<T: Field> Bind<T> {
 impl<T: Field> Field for Bind<T> {
     fn read(&self, reader: &mut impl Reader) {
         reader.group(self.count(), |reader| {
-            reader.form(self.indices);
-            reader.datum(&(number::BIND, self.count()));
+            reader.datum(&(self.indices, self.values));
             self.body.read(reader);
         });
     }

@@ -48,14 +48,6 @@ impl Reader for Vec<Term> {
     }
 }
 
-/// The numbers of the groups, among those of the forms.
-pub(super) mod number {
-    pub const BIND: usize = 2;
-    pub const LIST: usize = 3;
-    pub const CASE: usize = 23;
-    pub const OUTPUT: usize = 24;
-}
-
 macro_rules! plain_data {
     ($($ty:ty),*) => {$(
         impl Field for $ty {
@@ -97,7 +89,7 @@ impl Field for Option<NameType> {
     fn read(&self, reader: &mut impl Reader) {
         match self {
             Some(ty) => ty.read(reader),
-            None => read_list(reader, |_| {}),
+            None => reader.group(0, |_| {}),
         }
     }
 
@@ -107,19 +99,12 @@ impl Field for Option<NameType> {
 }
 
 /// A sequence whose end is marked, so that another may follow it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct List<T>(Box<[T]>);
-
-pub(super) fn read_list<R: Reader>(reader: &mut R, read_items: impl FnOnce(&mut R)) {
-    reader.group(0, |reader| {
-        reader.datum(&number::LIST);
-        read_items(reader);
-    });
-}
 
 impl<T: Field> Field for List<T> {
     fn read(&self, reader: &mut impl Reader) {
-        read_list(reader, |reader| self.0.read(reader));
+        reader.group(0, |reader| self.0.read(reader));
     }
 
     fn map(&self, depth: u32, edit: &mut Edit) -> Self {

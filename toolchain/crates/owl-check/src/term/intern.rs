@@ -1,10 +1,10 @@
 //! One copy of each term, with a summary that answers the common questions about it without a walk.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::sync::{LazyLock, Mutex};
 
 use owl_smt::{Fingerprint, Key};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fields::{Field, Reader};
 use super::{
@@ -18,7 +18,7 @@ macro_rules! sorts {
         $(#[$about:meta])*
         $sort:ident: $kind:ident {$(
             $(#[$about_form:meta])*
-            $form:ident $({ $($field:ident: $ty:ty),* })? $(= $number:literal)?,
+            $form:ident $({ $($field:ident: $ty:ty),* })?,
         )*}
     )*) => {
         use super::fields::{Edit, Field, Reader};
@@ -57,7 +57,7 @@ macro_rules! sorts {
             pub struct $sort(&'static Node<$kind>);
 
             #[doc = concat!("The forms of [`", stringify!($sort), "`].")]
-            #[derive(Debug, PartialEq, Eq, Hash)]
+            #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
             pub enum $kind {
                 $($(#[$about_form])* $form $({ $($field: $ty),* })?,)*
             }
@@ -65,7 +65,8 @@ macro_rules! sorts {
             impl $sort {
                 /// Builds exactly this term. The named constructors also simplify.
                 pub fn new(kind: $kind) -> Self {
-                    static TERMS: std::sync::LazyLock<Interner<$kind>> = std::sync::LazyLock::new(Interner::new);
+                    use std::sync::LazyLock;
+                    static TERMS: LazyLock<Interner<$kind>> = LazyLock::new(Interner::new);
                     Self(TERMS.intern(kind))
                 }
 
@@ -85,7 +86,6 @@ macro_rules! sorts {
                     reader.form(std::mem::discriminant(self));
                     match self {
                         $(Self::$form $({ $($field),* })? => {
-                            $(reader.datum::<usize>(&$number);)?
                             $($($field.read(reader);)*)?
                         })*
                     }
@@ -127,9 +127,24 @@ macro_rules! sorts {
 
             impl Eq for $sort {}
 
+            impl Ord for $sort {
+                fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+                    match self == other {
+                        true => std::cmp::Ordering::Equal,
+                        false => self.kind().cmp(other.kind()),
+                    }
+                }
+            }
+
+            impl PartialOrd for $sort {
+                fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+                    Some(self.cmp(other))
+                }
+            }
+
             impl std::hash::Hash for $sort {
                 fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                    state.write_u64(self.0.summary.hash);
+                    state.write_u64(self.0.hash);
                 }
             }
 
@@ -141,8 +156,8 @@ macro_rules! sorts {
 
             /// As its digest, for the proof cache.
             impl serde::Serialize for $sort {
-                fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                    super::intern::digest(self).serialize(serializer)
+                fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                    super::intern::digest(self).serialize(to)
                 }
             }
         )*
@@ -161,13 +176,13 @@ pub(super) use {constant, sorts};
 
 pub struct Node<K> {
     pub kind: K,
+    /// Of the structure alone, so that a hash table lists its terms alike in every run.
+    pub hash: u64,
     pub summary: Summary,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Summary {
-    /// Of the structure alone, so that any order based on it is the same in every run.
-    pub hash: u64,
     /// How many binders must lie around it to close it.
     pub loose: u32,
     /// How long a context must be to hold all its variables.
@@ -200,7 +215,7 @@ impl<K: Form> Interner<K> {
         }
         let mut fields = Summariser::default();
         kind.read(&mut fields);
-        let node = &*Box::leak(Box::new(Node { summary: kind.summary(fields), kind }));
+        let node = &*Box::leak(Box::new(Node { hash, summary: kind.summary(fields), kind }));
         bucket.push(node);
         node
     }
@@ -231,11 +246,9 @@ impl Form for IndexKind {
 }
 
 impl Form for ValueKind {
-    fn summary(&self, mut fields: Summariser) -> Summary {
+    fn summary(&self, fields: Summariser) -> Summary {
         match *self {
             Self::Free { level } => {
-                // In the place where an index has its sort.
-                fields.datum(&0usize);
                 Summary { level: level + 1, has_values: true, ..fields.finish() }
             }
             Self::Bound { distance } => Summary { loose: distance + 1, ..fields.finish() },
@@ -249,17 +262,14 @@ impl Form for ValueKind {
     }
 }
 
-/// Sums up a form from its data and the summaries of its parts.
+/// Sums up a form from the summaries of its parts.
 #[derive(Default)]
 pub struct Summariser {
-    data: FxHasher,
-    hashes: Vec<u64>,
     parts: Summary,
 }
 
 impl Summariser {
     fn add(&mut self, part: &Summary) {
-        self.hashes.push(part.hash);
         let all = &mut self.parts;
         all.loose = all.loose.max(part.loose);
         all.level = all.level.max(part.level);
@@ -268,21 +278,15 @@ impl Summariser {
         all.has_values |= part.has_values;
     }
 
-    fn finish(mut self) -> Summary {
-        self.data.write_usize(self.hashes.len());
-        self.hashes.iter().for_each(|&hash| self.data.write_u64(hash));
+    fn finish(self) -> Summary {
         let (depth, size) = (self.parts.depth + 1, self.parts.size.saturating_add(1));
-        Summary { hash: self.data.finish(), depth, size, ..self.parts }
+        Summary { depth, size, ..self.parts }
     }
 }
 
 impl Reader for Summariser {
     fn term(&mut self, term: Term) {
         self.add(term.summary());
-    }
-
-    fn datum<T: Hash>(&mut self, datum: &T) {
-        datum.hash(&mut self.data);
     }
 
     fn group(&mut self, binders: u32, read: impl FnOnce(&mut Self)) {

@@ -3,7 +3,7 @@
 use owl_resolve::ir::{MemberId, Sort};
 
 use super::intern::constant;
-use super::{Bind, Label, LabelKind, Name, Prop, PropKind, Sorted, Term, Variable};
+use super::{Bind, Label, LabelKind, Name, Prop, PropKind, Sorted, Variable};
 
 impl Label {
     /// `static`
@@ -51,7 +51,7 @@ impl Label {
 
     pub fn join(labels: impl IntoIterator<Item = Label>) -> Self {
         let mut atoms: Vec<_> = labels.into_iter().flat_map(Self::atoms).collect();
-        atoms.sort_by_key(|&atom| (!atom.is_adv(), Term::from(atom).summary().hash));
+        atoms.sort();
         atoms.dedup();
         if let [atom] = atoms[..] {
             atom

@@ -3,7 +3,7 @@
 use owl_resolve::ir::{Builtin, Kind, LengthConstant, MemberId, Slice, Strictness};
 use rustc_hash::FxHashSet;
 
-use super::fields::{Edit, Field, Reader, number};
+use super::fields::{Edit, Field, Reader};
 use super::values::shortest;
 use super::*;
 
@@ -123,7 +123,7 @@ impl NameType {
 }
 
 /// The three inputs of the KDF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct KdfInputs {
     pub salt: Value,
     /// The key material.
@@ -161,13 +161,13 @@ impl Field for KdfInputs {
     }
 }
 
-/// The input of the KDF in which a key goes. Each has the number of its form of name type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The input of the KDF in which a key goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KeyPosition {
     /// For a `kdf` key.
-    Salt = 21,
+    Salt,
     /// For a `dualkdf` key, or the secret of an `odh`.
-    Ikm = 22,
+    Ikm,
 }
 
 impl KeyPosition {
@@ -189,7 +189,7 @@ impl KeyPosition {
 }
 
 /// What the KDF makes of one key, for each kind of call.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Table {
     pub position: KeyPosition,
     /// Bound over the other input, the info and the key. Each case is bound over its own indices.
@@ -227,7 +227,7 @@ impl Field for Table {
 }
 
 /// One case of a table: where the condition holds, the KDF's output is cut into this row.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Case {
     pub condition: Prop,
     pub row: Box<[Output]>,
@@ -248,7 +248,6 @@ impl Case {
 impl Field for Case {
     fn read(&self, reader: &mut impl Reader) {
         reader.group(0, |reader| {
-            reader.datum(&number::CASE);
             self.condition.read(reader);
             self.row.read(reader);
         });
@@ -260,7 +259,7 @@ impl Field for Case {
 }
 
 /// One entry of a case's row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Output {
     pub strictness: Strictness,
     pub ty: NameType,
@@ -269,7 +268,7 @@ pub struct Output {
 impl Field for Output {
     fn read(&self, reader: &mut impl Reader) {
         reader.group(0, |reader| {
-            reader.datum(&(number::OUTPUT, self.strictness));
+            reader.datum(&self.strictness);
             self.ty.read(reader);
         });
     }

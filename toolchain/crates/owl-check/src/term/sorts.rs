@@ -1,8 +1,7 @@
 //! The grammar of terms.
 //!
-//! The number after a form goes into its hash. The atoms of a join are sorted by hash, and reports
-//! show them in that order, so a new form takes an unused number and the others keep theirs. A form
-//! without a number has it from the enum in its first field.
+//! Terms are ordered by their form, as listed here, and then by their fields. The atoms of a join
+//! are sorted in that order, so reports show `adv` first, and then names as they were declared.
 
 use std::sync::Arc;
 
@@ -15,127 +14,127 @@ sorts! {
     /// The number of a session or of a party.
     Index: IndexKind {
         /// A variable of the context.
-        Free { level: u32, sort: IndexSort } = 0,
+        Free { level: u32, sort: IndexSort },
         /// A variable that is bound this many binders further out.
-        Bound { distance: u32 } = 1,
+        Bound { distance: u32 },
     }
 
     /// A byte string, or an integer.
     Value: ValueKind {
         /// A variable of the context.
-        Free { level: u32 } = 0,
+        Free { level: u32 },
         /// A variable that is bound this many binders further out.
-        Bound { distance: u32 } = 1,
-        Unit = 4,
-        Bool { value: bool } = 5,
-        Int { value: u64 } = 6,
-        Bytes { bytes: Arc<[u8]> } = 7,
+        Bound { distance: u32 },
+        Unit,
+        Bool { value: bool },
+        Int { value: u64 },
+        Bytes { bytes: Arc<[u8]> },
         /// `|nonce|`
-        Length { constant: LengthConstant } = 8,
-        Get { name: Name } = 9,
+        Length { constant: LengthConstant },
+        Get { name: Name },
         /// `get_vk(n)` and the like.
-        GetPublicKey { kind: PublicKey, name: Name } = 10,
+        GetPublicKey { kind: PublicKey, name: Name },
         /// One slice of the KDF's output, as plain bytes.
-        Gkdf { slice: Arc<Slice>, inputs: KdfInputs } = 12,
-        Apply { func: Func, params: Params, args: Box<[Value]> } = 13,
+        Gkdf { slice: Arc<Slice>, inputs: KdfInputs },
+        Apply { func: Func, params: Params, args: Box<[Value]> },
         /// What follows the tag of an enum or option.
-        Payload { of: Value } = 14,
+        Payload { of: Value },
     }
 
     /// Where code runs.
     Locality: LocalityKind {
-        Declared { id: MemberId, indices: Box<[Index]> } = 15,
+        Declared { id: MemberId, indices: Box<[Index]> },
     }
 
     /// A secret that is sampled at random, or that the KDF derives.
     Name: NameKind {
-        Declared { id: MemberId, indices: Box<[Index]> } = 15,
+        Declared { id: MemberId, indices: Box<[Index]> },
         /// Inside a label, a derived name has no `ty`: it plays no part there.
-        Derived { slice: Arc<Slice>, ty: Option<NameType>, inputs: KdfInputs } = 16,
+        Derived { slice: Arc<Slice>, ty: Option<NameType>, inputs: KdfInputs },
     }
 
     /// What a name may be used for.
     NameType: NameTypeKind {
-        Dh = 17,
-        Nonce { length: LengthConstant } = 18,
-        Key { kind: KeyKind, payload: Type } = 19,
+        Dh,
+        Nonce { length: LengthConstant },
+        Key { kind: KeyKind, payload: Type },
         /// `aad` is bound over the associated data and the key, and `nonce` over the counter's value.
-        Aead { counter: MemberId, payload: Type, aad: Bind<Prop>, nonce: Bind<Value> } = 20,
+        Aead { counter: MemberId, payload: Type, aad: Bind<Prop>, nonce: Bind<Value> },
         /// `kdf` or `dualkdf`
         Kdf { table: Table },
     }
 
     /// What a value may reveal. Every form but `Join` is an *atom*.
     Label: LabelKind {
-        Adv = 25,
-        Top = 26,
-        Ghost = 27,
+        Adv,
+        Top,
+        Ghost,
         /// `[n]`
-        OfName { name: Name } = 28,
+        OfName { name: Name },
         /// `#t#`
-        OfType { id: MemberId } = 29,
+        OfType { id: MemberId },
         /// Sorted, without repeats, and never of one atom. `static` is the empty join.
-        Join { atoms: Box<[Label]> } = 30,
+        Join { atoms: Box<[Label]> },
         /// The join of an atom over all values of a variable.
-        Range { sort: Sort, atom: Bind<Label> } = 31,
+        Range { sort: Sort, atom: Bind<Label> },
     }
 
     /// A proposition.
     Prop: PropKind {
-        True = 32,
-        False = 33,
-        Not { inner: Prop } = 34,
-        And { left: Prop, right: Prop } = 35,
-        Or { left: Prop, right: Prop } = 36,
-        Implies { premise: Prop, conclusion: Prop } = 37,
-        Equal { left: Value, right: Value } = 38,
-        SameIndex { left: Index, right: Index } = 39,
+        True,
+        False,
+        Not { inner: Prop },
+        And { left: Prop, right: Prop },
+        Or { left: Prop, right: Prop },
+        Implies { premise: Prop, conclusion: Prop },
+        Equal { left: Value, right: Value },
+        SameIndex { left: Index, right: Index },
         /// HKDF may take the two for one salt.
-        SameSalt { left: Value, right: Value } = 40,
-        Flows { atom: Label, target: Label } = 41,
-        Forall { sort: Sort, body: Bind<Prop> } = 42,
-        Exists { sort: Sort, body: Bind<Prop> } = 43,
-        Happened { def: MemberId, indices: List<Index>, args: List<Value> } = 44,
-        Predicate { id: MemberId, indices: List<Index>, args: List<Value> } = 45,
+        SameSalt { left: Value, right: Value },
+        Flows { atom: Label, target: Label },
+        Forall { sort: Sort, body: Bind<Prop> },
+        Exists { sort: Sort, body: Bind<Prop> },
+        Happened { def: MemberId, indices: List<Index>, args: List<Value> },
+        Predicate { id: MemberId, indices: List<Index>, args: List<Value> },
         /// A case of one of this module's `odh` declarations applies to the inputs.
-        InOdh { module: BodyId, inputs: KdfInputs } = 46,
+        InOdh { module: BodyId, inputs: KdfInputs },
         /// An honest party made the ciphertext for the key, as in `honest_pk_enc`.
-        Honest { kind: KeyKind, key: Name, ciphertext: Value } = 47,
+        Honest { kind: KeyKind, key: Name, ciphertext: Value },
         /// The value depends on no name.
-        Constant { value: Value } = 48,
+        Constant { value: Value },
         /// The name is random, as a derived name is once a secret key has made it.
-        Drawn { name: Name } = 49,
+        Drawn { name: Name },
         /// The value starts with the tag of this number.
-        HasTag { tag: usize, value: Value } = 50,
+        HasTag { tag: usize, value: Value },
         /// The value starts with one of this many tags.
-        Tagged { count: usize, value: Value } = 51,
+        Tagged { count: usize, value: Value },
         /// Says nothing, but lets the solver's triggers see the value.
-        Mention { value: Value } = 52,
+        Mention { value: Value },
     }
 
     /// The type of a value.
     Type: TypeKind {
-        Unit = 53,
-        Ghost = 54,
+        Unit,
+        Ghost,
         /// The type of `admit`, and of a variable whose definition has an error.
-        Admit = 55,
-        Bool { label: Label } = 56,
+        Admit,
+        Bool { label: Label },
         /// `Data<content, |length|>`
-        Data { content: Label, length: Label } = 57,
+        Data { content: Label, length: Label },
         /// `Data<content> |length|`
-        Sized { content: Label, length: Value } = 58,
-        Const { bytes: Value } = 59,
-        Option { payload: Type } = 60,
-        Name { name: Name } = 61,
+        Sized { content: Label, length: Value },
+        Const { bytes: Value },
+        Option { payload: Type },
+        Name { name: Name },
         /// `vk(n)`, `dhpk(n)` and the like.
-        PublicKey { kind: PublicKey, name: Name } = 62,
-        SharedSecret { first: Name, second: Name } = 65,
+        PublicKey { kind: PublicKey, name: Name },
+        SharedSecret { first: Name, second: Name },
         /// `fact` is bound over the value.
-        Refined { base: Type, fact: Bind<Prop> } = 66,
-        If { condition: Prop, then: Type, otherwise: Type } = 67,
+        Refined { base: Type, fact: Bind<Prop> },
+        If { condition: Prop, then: Type, otherwise: Type },
         /// `exists i. body`
-        Exists { body: Bind<Type> } = 68,
+        Exists { body: Bind<Type> },
         /// A struct, an enum, an abbreviation or an abstract type.
-        Named { id: MemberId, indices: Box<[Index]> } = 69,
+        Named { id: MemberId, indices: Box<[Index]> },
     }
 }

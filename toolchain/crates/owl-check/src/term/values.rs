@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use owl_resolve::ir::{Builtin, LengthConstant, MemberId, Slice};
 
-use super::fields::{Edit, Field, Reader, read_list};
+use super::fields::{Edit, Field, Reader};
 use super::intern::constant;
 use super::{Index, IndexKind, KdfInputs, Name, Prop, PropKind, PublicKey, Type, Value, ValueKind};
 
 /// What an index variable counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum IndexSort {
-    Session = 1,
-    Party = 2,
+    Session,
+    Party,
     /// Either, but only in the proof.
-    Ghost = 3,
+    Ghost,
 }
 
 /// A pure function. Fields and variants count in declaration order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Func {
     Builtin(Builtin),
     Some,
@@ -31,7 +31,7 @@ pub enum Func {
 }
 
 /// What stands in angle brackets after a function. It guides typing, and the logic ignores it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Params {
     /// Of a struct or enum. Empty if nothing is written.
     Indices(Box<[Index]>),
@@ -53,7 +53,7 @@ impl Params {
 
 impl Field for Params {
     fn read(&self, reader: &mut impl Reader) {
-        read_list(reader, |reader| match self {
+        reader.group(0, |reader| match self {
             Self::Indices(indices) => indices.read(reader),
             Self::Payload(ty) => ty.read(reader),
             Self::Halves { base, exponent } => [*base, *exponent].read(reader),

@@ -32,7 +32,7 @@ pub struct Locality {
 }
 
 /// `kinds; pick`, with `pick` within the row.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Slice {
     /// The row: the kind of each output of the KDF.
     pub kinds: Vec<Kind>,
@@ -125,7 +125,7 @@ pub struct KdfCase {
 }
 
 /// What is known of the secrecy of a KDF's output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Strictness {
     /// `strict`: it is secret if its key is.
     Strict,
@@ -229,7 +229,7 @@ pub enum IndexRole {
 }
 
 /// What a quantified variable ranges over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Sort {
     /// `idx`
     Index,

@@ -75,7 +75,7 @@ impl LengthConstant {
 }
 
 /// One entry of a KDF row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     /// `kdfkey`
     KdfKey,
