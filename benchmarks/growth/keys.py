@@ -14,19 +14,45 @@ def corruption_chain(count: int) -> str:
     )
 
 
-def kdf_chain(count: int) -> str:
-    """A ratchet: each chain key gives the next, and the last gives a key that encrypts."""
+def ratchet(count: int, cases: str, step: str) -> str:
+    """Each chain key gives the next, and the last gives a key that encrypts.
+
+    `cases` are those of each table, with NEXT for the table below it. `step` is the code for one chain key, `key`.
+    """
     types = "nametype Step0 = kdf { x y. True -> strict enckey Name(secret) }\n" + "".join(
-        f"nametype Step{number} = kdf {{ x y. True -> strict Step{number - 1} }}\n" for number in range(1, count + 1)
-    )
-    steps = "".join(
-        f"    let k{number - 1} = kdf<0;; kdfkey; 0>(k{number}, 0x, 0x) in\n" for number in range(count, 0, -1)
+        f"nametype Step{number + 1} = kdf {{ x y. {cases.replace('NEXT', f'Step{number}')} }}\n"
+        for number in range(count)
     )
     return (
         f"locality a\nname secret : nonce @ a\n{types}name root : Step{count} @ a\ncorr [root] ==> [secret]\n"
-        f"def send() @ a : Unit =\n    let k{count} = get(root) in\n{steps}"
-        "    let key = kdf<0;; enckey; 0>(k0, 0x, 0x) in\n    let box = aenc(key, get(secret)) in output box\n"
+        f"def send() @ a : Unit =\n    let key = get(root) in\n{step * count}"
+        "    let last = kdf<0;; enckey; 0>(key, 0x, 0x) in\n    let box = aenc(last, get(secret)) in output box\n"
     )
 
 
-ROWS = [Row("a chain of corr rules", 30, corruption_chain), Row("a chain of KDF steps", 10, kdf_chain)]
+NEXT_KEY = "    let key = kdf<0;; kdfkey; 0>(key, 0x, 0x) in\n"
+MESSAGE = "    let once = kdf<1;; enckey; 0>(key, 0x, 0x01) in let box = aenc(once, get(secret)) in output box;\n"
+
+
+def kdf_chain(count: int) -> str:
+    return ratchet(count, "True -> strict NEXT", NEXT_KEY)
+
+
+def kdf_chain_with_messages(count: int) -> str:
+    return ratchet(count, "y == 0x -> strict NEXT, y == 0x01 -> strict enckey Name(secret)", MESSAGE + NEXT_KEY)
+
+
+def kdf_tree(count: int) -> str:
+    """Four ways lead from each table to the next."""
+    row = "strict NEXT || strict NEXT"
+    return ratchet(count, f"y == 0x -> {row}, y == 0x01 -> {row}", NEXT_KEY)
+
+
+ROWS = [
+    Row("a chain of corr rules", 30, corruption_chain),
+    Row("a chain of KDF steps", 10, kdf_chain),
+    Row("a chain of KDF steps", 30, kdf_chain),
+    Row("a chain of KDF steps, each with a message", 10, kdf_chain_with_messages),
+    Row("a chain of KDF steps, each with a message", 30, kdf_chain_with_messages),
+    Row("a tree of KDF tables", 30, kdf_tree),
+]

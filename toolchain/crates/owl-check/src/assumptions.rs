@@ -60,13 +60,17 @@ fn payload_types(reading: &Reading) -> FxHashSet<MemberId> {
     let scope = reading.checker.scope();
     let key_type = |decl: &Decl| match scope.get(decl.member()?) {
         Entry::BaseName { ty, .. } => Some(ty.terms()),
-        Entry::Odh(odh) => Some(odh.table.terms()),
+        Entry::Odh(odh) => {
+            Some(NameType::new(NameTypeKind::Kdf { table: odh.table.body.clone() }).terms())
+        }
         _ => None,
     };
     let mut waiting: Vec<_> =
         reading.program.concrete_decls().into_iter().filter_map(key_type).flatten().collect();
-    let mut found = FxHashSet::default();
+    let (mut found, mut seen) = (FxHashSet::default(), FxHashSet::default());
     while let Some(ty) = waiting.pop() {
+        let aliases = ty.aliases().into_iter().filter(|&id| seen.insert(id));
+        waiting.extend(aliases.map(|id| Term::from(scope.name_type_alias(id).definition.body)));
         ty.visit(&mut |term| {
             if let Term::Type(part) = term
                 && let Some(id) = part.declaration()
@@ -134,29 +138,30 @@ fn trusted_of(scope: Scope, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<
             _ => Vec::new(),
         },
         DeclKind::Name { id, .. } | DeclKind::Odh { id, .. } => match scope.get(*id) {
-            Entry::BaseName { ty, .. } => trusted_of_name_type(scope.path(*id), ty.body),
-            Entry::Odh(odh) => trusted_of_table(scope.path(*id), &odh.table.body),
+            Entry::BaseName { ty, .. } => trusted_of_name_type(scope, scope.path(*id), ty.body),
+            Entry::Odh(odh) => trusted_of_table(scope, scope.path(*id), &odh.table.body),
             _ => Vec::new(),
         },
         _ => Vec::new(),
     }
 }
 
-fn trusted_of_name_type(name: &str, ty: NameType) -> Vec<(Trust, String)> {
+fn trusted_of_name_type(scope: Scope, name: &str, ty: NameType) -> Vec<(Trust, String)> {
     ty.table().map_or_else(
         || short_nonce(name, ty).into_iter().collect(),
-        |table| trusted_of_table(name, table),
+        |table| trusted_of_table(scope, name, table),
     )
 }
 
-fn trusted_of_table(name: &str, table: &Table) -> Vec<(Trust, String)> {
-    let trusted = table.all_outputs().into_iter().filter_map(|output| match output.strictness {
-        Strictness::Public => Some((
-            Trust::PublicOutput,
-            format!("the outputs of `{name}` marked `public` may be revealed"),
-        )),
-        Strictness::Strict | Strictness::Unmarked => short_nonce(name, output.ty),
-    });
+fn trusted_of_table(scope: Scope, name: &str, table: &Table) -> Vec<(Trust, String)> {
+    let trusted =
+        scope.all_outputs(table).into_iter().filter_map(|output| match output.strictness {
+            Strictness::Public => Some((
+                Trust::PublicOutput,
+                format!("the outputs of `{name}` marked `public` may be revealed"),
+            )),
+            Strictness::Strict | Strictness::Unmarked => short_nonce(name, scope.shape(&output.ty)),
+        });
     trusted.collect()
 }
 

@@ -33,12 +33,12 @@ enum Holding {
 
 impl Protection {
     fn holdings(&self, secret: &Secret) -> Vec<Holding> {
-        let is_strict = self.strict.contains(secret);
-        let is_free = !is_strict || self.stealable.contains(secret);
-        let free = if secret.picks.is_empty() {
-            Holding::Member(secret.root)
-        } else {
+        let marks = self.derivations.marks(*secret);
+        let (is_strict, is_free) = (marks.is_strict, !marks.is_strict || marks.is_stealable);
+        let free = if secret.is_derived() {
             Holding::Derived(secret.root)
+        } else {
+            Holding::Member(secret.root)
         };
         is_free
             .then_some(free)
@@ -49,15 +49,16 @@ impl Protection {
 
     /// All that is corrupt if this secret is.
     fn consequences(&self, secret: &Secret) -> Vec<Holding> {
-        self.implied_by(secret).flat_map(|secret| self.holdings(&secret)).collect()
+        self.derivations.implied_by(*secret).flat_map(|secret| self.holdings(&secret)).collect()
     }
 
     /// What must be stolen for this secret to be corrupt.
     fn source(&self, secret: &Secret) -> Vec<Holding> {
-        if self.public.contains(secret) {
+        if self.derivations.marks(*secret).is_public {
             return Vec::new();
         }
-        let mut holdings = self.implied_by(secret).flat_map(|secret| self.holdings(&secret));
+        let mut holdings =
+            self.derivations.implied_by(*secret).flat_map(|secret| self.holdings(&secret));
         holdings.find(|holding| !matches!(holding, Holding::Strict(_))).into_iter().collect()
     }
 }
@@ -190,7 +191,7 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
             closure.rules.extend(ways.iter().map(|way| (way.clone(), target)));
         }
     }
-    let is_running = |secret: &Secret| !secret.picks.is_empty() || names.contains_key(&secret.root);
+    let is_running = |secret: &Secret| secret.is_derived() || names.contains_key(&secret.root);
     for (key, targets) in reading.protection.edges.iter().filter(|(key, _)| is_running(key)) {
         let exposed = targets.iter().filter(|(_, edge)| edge.exposes);
         for target in exposed.flat_map(|(target, _)| reading.protection.consequences(target)) {

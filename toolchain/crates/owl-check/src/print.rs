@@ -50,13 +50,14 @@ impl<'a> Printer<'a> {
         self.if_room(|this| this.list(terms, ", "))
     }
 
-    pub fn show_output(&mut self, output: Output) -> String {
-        let mark = match output.strictness {
+    /// One entry of a row.
+    pub fn show_output(&mut self, strictness: Strictness, ty: NameType) -> String {
+        let mark = match strictness {
             Strictness::Strict => "strict ",
             Strictness::Public => "public ",
             Strictness::Unmarked => "",
         };
-        self.if_room(|this| format!("{mark}{}", this.show(output.ty)))
+        self.if_room(|this| format!("{mark}{}", this.show(ty)))
     }
 
     fn if_room(&mut self, print: impl FnOnce(&mut Self) -> String) -> String {
@@ -269,6 +270,7 @@ impl<'a> Printer<'a> {
                     self.show_all(args)
                 )
             }
+            PropKind::Defined { meaning, .. } => self.show(meaning.body),
             PropKind::InOdh { inputs, .. } => self.call("in_odh", &inputs.all()),
             PropKind::Honest { kind, key, ciphertext } => {
                 let word = kind.description().honest.unwrap_or_default();

@@ -182,11 +182,9 @@ impl<'p> Reading<'p> {
         self.checker.forget();
         self.checker.declarations_mut().moment += 1;
         self.checker.site_mut().decl = None;
-        // An error points to a completion, so that comes first. The second round knows all the
-        // derived keys.
-        for &(id, decl) in self.protectors.iter().rev().cycle().take(2 * self.protectors.len()) {
-            declarations::add_protection(&mut self.checker, &mut self.protection, id, decl.span);
-        }
+        // An error points to a completion, so that comes first.
+        let protectors = self.protectors.iter().rev().map(|&(id, decl)| (id, decl.span));
+        self.protection = Protection::of(&mut self.checker, protectors);
         if let Some((mut error, keys)) =
             declarations::key_cycle(&mut self.checker, &self.protection)
         {

@@ -1,9 +1,11 @@
 //! What has been declared. It only grows, and is read as it stood at a given moment, so that all
 //! defs share one copy.
 
+mod aliases;
 mod layout;
 mod scope;
 
+pub use aliases::NameTypeAlias;
 pub use layout::{Encoding, Split};
 pub use scope::{Question, Reads, Scope, Viewpoint};
 
@@ -34,7 +36,7 @@ pub enum Entry {
         holders: Bind<List<Locality>>,
     },
     NameAlias(Bind<Name>),
-    NameTypeAlias(Bind<NameType>),
+    NameTypeAlias(NameTypeAlias),
     Macro(Bind<Value>),
     Predicate(Bind<Prop>),
     Odh(Odh),

@@ -14,6 +14,8 @@ use crate::term::*;
 
 const FEW_PIECES: usize = 16;
 const MOST_PIECES: usize = 64;
+/// A first try unfolds definitions inside definitions only this deep.
+const FEW_UNFOLDINGS: usize = 12;
 
 /// The sorts and fixed symbols, and what is known of the sizes.
 pub fn signature() -> String {
@@ -47,6 +49,8 @@ pub enum Symbol {
     TypeLabel(MemberId),
     Kdf(&'static Slice),
     Predicate(MemberId),
+    /// By its meaning.
+    Defined(Bind<Prop>),
     InOdh(BodyId),
     Literal(Value),
     /// A function without arguments.
@@ -78,6 +82,7 @@ impl Symbol {
             },
             Term::Prop(prop) => match *prop.kind() {
                 PropKind::Predicate { id, .. } => Self::Predicate(id),
+                PropKind::Defined { meaning, .. } => Self::Defined(meaning),
                 PropKind::InOdh { module, .. } => Self::InOdh(module),
                 _ => return None,
             },
@@ -182,6 +187,8 @@ pub struct Loader<'a> {
     pub distant: Option<&'a Distant>,
     /// How many distant facts led here.
     pub hops: usize,
+    /// How many definitions led here.
+    pub unfoldings: usize,
     pub has_left_out: &'a mut bool,
 }
 
@@ -273,6 +280,9 @@ impl Loader<'_> {
             {
                 (term.parts(), Some(*sort))
             }
+            Term::Prop(prop) if let PropKind::Defined { indices, args, .. } = prop.kind() => {
+                ([indices.terms(), args.terms()].concat(), None)
+            }
             Term::Label(label) if let LabelKind::Range { sort, .. } = label.kind() => {
                 (term.parts(), Some(*sort))
             }
@@ -293,6 +303,7 @@ impl Loader<'_> {
             }
             Symbol::Kdf(slice) => self.kdf(slice),
             Symbol::Predicate(id) => self.predicate(id),
+            Symbol::Defined(meaning) => self.unfold(meaning),
             Symbol::InOdh(module) => {
                 let (uses, total) = self.encoder.scope.odh(module);
                 // Nothing is known of it until the last `odh` of its module, so its meaning never
@@ -425,6 +436,25 @@ impl Loader<'_> {
                 Prop::new(PropKind::Predicate { id, indices: indices.into(), args: args.into() });
             self.define(&sorts, head, definition.body);
         }
+    }
+
+    /// It stands only where it is assumed, so the solver needs only what follows from it.
+    fn unfold(&mut self, meaning: Bind<Prop>) {
+        if self.distant.is_some() && self.unfoldings >= FEW_UNFOLDINGS {
+            *self.has_left_out = true;
+            return;
+        }
+        let (indices, args) = bound(meaning.indices, meaning.values);
+        let sorts = [vec![Sort::Index; indices.len()], vec![Sort::Bytes; args.len()]].concat();
+        let head =
+            Prop::new(PropKind::Defined { meaning, indices: indices.into(), args: args.into() });
+        self.unfoldings += 1;
+        self.closed(&sorts, |this| {
+            let (head, body) = (this.encoder.prop(head), this.encoder.prop(meaning.body));
+            this.assert_for_all(&format!("(=> {head} {body})"), &head);
+            this.load(meaning.body.into());
+        });
+        self.unfoldings -= 1;
     }
 
     fn define(&mut self, sorts: &[Sort], head: Prop, meaning: Prop) {

@@ -326,6 +326,10 @@ impl Encoder<'_> {
             PropKind::Predicate { id, ref indices, ref args } => {
                 this.relation(&format!("predicate{}", id.0), indices, args)
             }
+            PropKind::Defined { meaning, ref indices, ref args } => {
+                let stem = format!("defined{}", this.number(meaning.body));
+                this.relation(&stem, indices, args)
+            }
             PropKind::InOdh { module, inputs } => {
                 this.function(&format!("odh{}", module.0), "Bool", &inputs.all())
             }

@@ -140,6 +140,7 @@ impl<'a> Prover<'a> {
             assertions: String::new(),
             distant: self.distant.as_ref(),
             hops: 0,
+            unfoldings: 0,
             has_left_out: &mut self.has_left_out,
         };
         work(&mut loader);

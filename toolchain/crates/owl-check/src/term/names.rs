@@ -1,7 +1,6 @@
 //! Localities, names, name types, and the tables of KDF keys.
 
 use owl_resolve::ir::{Builtin, Kind, LengthConstant, MemberId, Slice, Strictness};
-use rustc_hash::FxHashSet;
 
 use super::fields::{Edit, Field, Reader};
 use super::values::shortest;
@@ -202,16 +201,9 @@ impl Table {
         self.cases.apply(&[], &[other, info, key])
     }
 
-    /// The outputs of this table and of all the tables below it. Their variables are loose.
-    pub fn all_outputs(&self) -> Vec<Output> {
-        let (mut outputs, mut seen, mut tables) = (Vec::new(), FxHashSet::default(), vec![self]);
-        while let Some(table) = tables.pop() {
-            for &output in table.cases.body.iter().flat_map(|case| &case.body.row) {
-                outputs.push(output);
-                tables.extend(output.ty.table().filter(|_| seen.insert(output.ty)));
-            }
-        }
-        outputs
+    /// The outputs of all its cases. Their variables are loose.
+    pub fn outputs(&self) -> impl Iterator<Item = &Output> {
+        self.cases.body.iter().flat_map(|case| &case.body.row)
     }
 }
 
@@ -239,9 +231,9 @@ impl Case {
         self.row.iter().filter_map(|output| output.ty.row_kind()).collect()
     }
 
-    /// The name that it gives to one slice of the KDF's output.
-    pub fn name(&self, pick: usize, inputs: KdfInputs) -> Name {
-        Name::derived(Slice { kinds: self.kinds(), pick }, self.row[pick].ty, inputs)
+    /// The name that it gives to one slice of the KDF's output, whose unfolded name type is `ty`.
+    pub fn name(&self, pick: usize, ty: NameType, inputs: KdfInputs) -> Name {
+        Name::derived(Slice { kinds: self.kinds(), pick }, ty, inputs)
     }
 }
 
@@ -259,10 +251,12 @@ impl Field for Case {
 }
 
 /// One entry of a case's row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Output {
+    /// What is known of its secrecy.
     pub strictness: Strictness,
-    pub ty: NameType,
+    /// Its name type, which the declarations unfold.
+    pub ty: OutputType,
 }
 
 impl Field for Output {
@@ -275,5 +269,56 @@ impl Field for Output {
 
     fn map(&self, depth: u32, edit: &mut Edit) -> Self {
         Self { strictness: self.strictness, ty: self.ty.map(depth, edit) }
+    }
+}
+
+/// The name type of an output. This is the only place where a `nametype` stays folded.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum OutputType {
+    /// A table that is written in place, or a name type that is no table.
+    Unfolded(NameType),
+    /// A table that a `nametype` declares.
+    Alias(Alias),
+}
+
+/// A use of a `nametype`, with the arguments for those parameters that occur in its definition.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Alias {
+    pub id: MemberId,
+    pub indices: List<Index>,
+    pub args: List<Value>,
+}
+
+impl OutputType {
+    /// Its place in a KDF's row, if its values are uniformly random.
+    pub fn row_kind(&self) -> Option<Kind> {
+        match self {
+            Self::Unfolded(ty) => ty.row_kind(),
+            Self::Alias(_) => Some(Kind::KdfKey),
+        }
+    }
+}
+
+impl Field for OutputType {
+    fn read(&self, reader: &mut impl Reader) {
+        match self {
+            Self::Unfolded(ty) => ty.read(reader),
+            Self::Alias(Alias { id, indices, args }) => {
+                id.read(reader);
+                indices.read(reader);
+                args.read(reader);
+            }
+        }
+    }
+
+    fn map(&self, depth: u32, edit: &mut Edit) -> Self {
+        match self {
+            Self::Unfolded(ty) => Self::Unfolded(ty.map(depth, edit)),
+            Self::Alias(Alias { id, indices, args }) => Self::Alias(Alias {
+                id: *id,
+                indices: indices.map(depth, edit),
+                args: args.map(depth, edit),
+            }),
+        }
     }
 }

@@ -96,6 +96,9 @@ sorts! {
         Exists { sort: Sort, body: Bind<Prop> },
         Happened { def: MemberId, indices: List<Index>, args: List<Value> },
         Predicate { id: MemberId, indices: List<Index>, args: List<Value> },
+        /// `meaning` at these arguments, which the solver unfolds only when it knows this to hold.
+        /// `meaning` has no other variables. It occurs only in axioms.
+        Defined { meaning: Bind<Prop>, indices: List<Index>, args: List<Value> },
         /// A case of one of this module's `odh` declarations applies to the inputs.
         InOdh { module: BodyId, inputs: KdfInputs },
         /// An honest party made the ciphertext for the key, as in `honest_pk_enc`.

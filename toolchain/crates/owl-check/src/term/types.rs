@@ -112,6 +112,13 @@ impl Type {
         Self::new(TypeKind::Refined { base, fact: Bind { body, ..fact } })
     }
 
+    /// Whether its outer refinement says this in so many words. It then holds wherever a value has
+    /// the type.
+    pub fn states(self, prop: Prop) -> bool {
+        let TypeKind::Refined { fact, .. } = self.kind() else { return false };
+        fact.body.conjuncts().contains(&prop)
+    }
+
     /// The type without its outer refinements.
     pub fn unrefined(self) -> Self {
         if let TypeKind::Refined { base, .. } = *self.kind() { base.unrefined() } else { self }

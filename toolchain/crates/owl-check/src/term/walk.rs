@@ -1,5 +1,6 @@
 //! Search and rewriting, for every sort. Each visits a shared subterm once.
 
+use owl_resolve::ir::MemberId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::*;
@@ -51,6 +52,33 @@ pub trait Sorted: Copy + Into<Term> + Field {
     /// Whether this variable of the context occurs.
     fn mentions(self, variable: impl Into<Variable>) -> bool {
         self.into().mentions(variable.into())
+    }
+
+    /// The variables of the context that occur, in the order of their first use.
+    fn variables(self) -> (Vec<Index>, Vec<Value>) {
+        let (mut indices, mut values) = (Vec::new(), Vec::new());
+        self.visit(&mut |term| {
+            match term.as_free() {
+                Some(Variable::Index(index)) => indices.push(index),
+                Some(Variable::Value(value)) => values.push(value),
+                None => {}
+            }
+            term.level() > 0
+        });
+        (indices, values)
+    }
+
+    /// The term with every table emptied of its cases. Two spellings of one table give the same.
+    fn without_tables(self) -> Self {
+        rewrite(&self, &mut |term, _| {
+            let Term::NameType(ty) = term else { return None };
+            let Table { position, cases } = ty.table()?;
+            let cases = Bind { indices: 0, values: cases.values, body: Vec::new().into() };
+            Some(
+                NameType::new(NameTypeKind::Kdf { table: Table { position: *position, cases } })
+                    .into(),
+            )
+        })
     }
 
     /// Binds these variables of the context.
@@ -118,6 +146,22 @@ impl Term {
         self.summary().has_values
     }
 
+    /// The `nametype`s that are folded anywhere in it.
+    pub fn aliases(self) -> Vec<MemberId> {
+        let mut found = Vec::new();
+        self.visit(&mut |term| {
+            if let Term::NameType(ty) = term {
+                for output in ty.table().into_iter().flat_map(Table::outputs) {
+                    if let OutputType::Alias(alias) = &output.ty {
+                        found.push(alias.id);
+                    }
+                }
+            }
+            true
+        });
+        found
+    }
+
     /// Whether it has no parts. An application always has its parameters.
     pub fn is_leaf(self) -> bool {
         self.summary().depth == 1
@@ -143,7 +187,8 @@ impl Term {
         }
     }
 
-    pub(super) fn mentions(self, variable: Variable) -> bool {
+    /// Whether this variable of the context occurs.
+    pub fn mentions(self, variable: Variable) -> bool {
         let (wanted, mut found) = (Term::from(variable), false);
         self.visit(&mut |term| {
             found = found || term == wanted;

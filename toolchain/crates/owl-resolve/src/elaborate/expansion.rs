@@ -6,6 +6,7 @@ use owl_syntax::limits::{self, PHRASE_DEPTH};
 use rustc_hash::FxHashMap;
 
 use super::Resolver;
+use super::member::Form;
 use super::outline::Outline;
 use crate::ir::MemberId;
 
@@ -92,9 +93,11 @@ impl Resolver<'_> {
             .filter(|&id| above <= EXPANDED_DEPTH && self.expanding(id).is_some())
         {
             let inner = self.extent(mentioned.0 as usize, extents, above + facts.height);
+            // Later stages follow a `nametype` to any depth, but only once for all its uses.
+            let is_shared = self.facts[mentioned.0 as usize].form == Form::NameType;
             extent = Extent {
                 depth: extent.depth.max(facts.height + inner.depth),
-                size: extent.size.saturating_add(inner.size),
+                size: extent.size.saturating_add(if is_shared { 0 } else { inner.size }),
             };
         }
         extents[position] = Some(extent);

@@ -11,7 +11,8 @@ use std::collections::BTreeSet;
 use owl_diagnostics::{Code, Diagnostic};
 use owl_resolve::ir::MemberId;
 
-use super::protection::{Protection, Secret};
+use super::derivations::Secret;
+use super::protection::Protection;
 use crate::checker::{Judge, Scopes};
 use crate::env::Entry;
 use crate::rules::types;
@@ -39,12 +40,12 @@ pub fn key_cycle(cx: &mut Judge, graph: &Protection) -> Option<(Diagnostic, BTre
         return None;
     }
     let cycle = graph.cycle(|secret| endless.contains(&secret)).unwrap_or(cycle);
-    let show = |secret: &Secret| match secret.picks[..] {
-        [] => format!("`{}`", cx.path(secret.root)),
-        _ => format!("a key derived from `{}`", cx.path(secret.root)),
+    let show = |secret: &Secret| match secret.is_derived() {
+        false => format!("`{}`", cx.path(secret.root)),
+        true => format!("a key derived from `{}`", cx.path(secret.root)),
     };
     let (first, _, last) =
-        *cycle.iter().max_by_key(|(from, _, edge)| (edge.span, from.picks.is_empty()))?;
+        *cycle.iter().max_by_key(|(from, _, edge)| (edge.span, !from.is_derived()))?;
     let error = Diagnostic::error(
         Code::KeyCycle,
         last.span,
@@ -59,7 +60,7 @@ pub fn key_cycle(cx: &mut Judge, graph: &Protection) -> Option<(Diagnostic, BTre
 }
 
 fn every_chain_ends(cx: &mut Judge, key: &Secret, chains: &Chains) -> bool {
-    let (&Entry::BaseName { ty, .. }, []) = (cx.scope().get(key.root), &key.picks[..]) else {
+    let (&Entry::BaseName { ty, .. }, false) = (cx.scope().get(key.root), key.is_derived()) else {
         return false;
     };
     cx.scoped(|cx| {

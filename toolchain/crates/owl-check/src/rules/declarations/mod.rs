@@ -1,11 +1,14 @@
 //! Declarations: each is checked against the earlier ones, and becomes an entry or some axioms.
 
+mod derivations;
+mod flow_axioms;
 mod key_cycles;
 mod names;
 mod protection;
 
+pub use derivations::Secret;
 pub use key_cycles::key_cycle;
-pub use protection::{Protection, Secret, add_protection};
+pub use protection::Protection;
 
 use std::sync::Arc;
 
@@ -59,9 +62,7 @@ pub fn declaration<'p>(cx: &mut Checker<'p>, decl: &'p Decl) -> Checked<Declared
         DeclKind::Locality { .. } | DeclKind::UninterpretedFunc { .. } => Declared::default(),
         DeclKind::Name { id, indices, body } => names::name(cx, *id, indices, body, span)?,
         DeclKind::NameType { indices, params, body, .. } => {
-            let (indices, params) =
-                (formation::bind_indices(cx, indices), formation::bind_ghost_values(cx, params));
-            Entry::NameTypeAlias(formation::name_type(cx, body)?.bind(&indices, &params)).into()
+            names::name_type(cx, indices, params, body)?
         }
         DeclKind::Odh { id, indices, names, table } => {
             names::odh(cx, *id, indices, names, table, span)?

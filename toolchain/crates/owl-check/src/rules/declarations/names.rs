@@ -1,13 +1,14 @@
-//! The declarations of names and of `odh` tables.
+//! The declarations of names, of name types and of `odh` tables.
 
 use owl_diagnostics::{Code, Span};
-use owl_resolve::ir::{Indices, KdfTable, MemberId, NameBody, NameExpr};
+use owl_resolve::ir::{self, Indices, KdfTable, MemberId, NameBody, NameExpr, Var};
 use rustc_hash::FxHashSet;
 
 use super::Declared;
-use crate::checker::{Checked, Elaborator, Scopes};
-use crate::env::{Entry, Odh, OdhUse, Scope};
-use crate::rules::{formation, types};
+use super::flow_axioms::flow_axioms;
+use crate::checker::{Checked, Elaborator};
+use crate::env::{Entry, NameTypeAlias, Odh, OdhUse, Scope};
+use crate::rules::formation;
 use crate::term::*;
 
 /// A base name gives the axioms of [`flow_axioms`]. An abbreviation that completes an abstract name
@@ -81,31 +82,17 @@ fn completion(
     ))
 }
 
-/// `[T] <= [n]` for a key `n` that protects `T`, and the same of each key that a case of its table
-/// derives.
-fn flow_axioms(cx: &mut Elaborator, name: Name, ty: NameType) -> Vec<Prop> {
-    let Some(table) = ty.table() else { return types::payload_flows(cx, name, ty).conjuncts() };
-    cx.scoped(|cx| {
-        let ([other, info], key) = (cx.context.fresh_ghosts(), name.value());
-        let inputs = table.position.inputs(key, other, info);
-        let mut axioms = Vec::new();
-        for case in table.cases_for(other, info, key).iter() {
-            let indices = cx.context.fresh_indices(case.indices);
-            let case = case.at(&indices);
-            // The table of a corrupt key says nothing: another key of the same call may decide the
-            // output.
-            let applies = name.secret().and(case.condition);
-            for (pick, output) in case.row.iter().enumerate() {
-                let below = flow_axioms(cx, case.name(pick, inputs), output.ty).into_iter();
-                axioms.extend(
-                    below.map(|axiom| {
-                        applies.implies(axiom).for_all(&indices).for_all(&[other, info])
-                    }),
-                );
-            }
-        }
-        axioms
-    })
+/// A `nametype` abbreviates its body, and claims nothing.
+pub fn name_type<'p>(
+    cx: &mut Elaborator<'p>,
+    indices: &Indices,
+    params: &[Var],
+    body: &'p ir::NameType,
+) -> Checked<Declared> {
+    let indices = formation::bind_indices(cx, indices);
+    let params = formation::bind_ghost_values(cx, params);
+    let body = formation::name_type(cx, body)?;
+    Ok(Entry::NameTypeAlias(NameTypeAlias::new(&indices, &params, body)).into())
 }
 
 /// An `odh` gives a table to the secret of two `DH` names, and adds its cases to the meaning of

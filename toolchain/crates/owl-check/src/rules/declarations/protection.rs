@@ -3,29 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use owl_diagnostics::Span;
-use owl_resolve::ir::{MemberId, Slice, Strictness};
+use owl_resolve::ir::MemberId;
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Control, Dfs, DfsEvent, Reversed, Visitable, Walker, depth_first_search};
 use rustc_hash::FxHashSet;
 
+use super::derivations::{Derivations, Key, Secret, Sources};
 use crate::checker::{Judge, Scopes};
 use crate::env::{Entry, Scope};
 use crate::rules::types;
-use crate::term::{
-    Field, KdfInputs, Label, LabelKind, Name, NameKind, NameType, Table, Term, Value, ValueKind,
-};
+use crate::term::{Label, Type};
 
-/// A name at any indices, or the label of a type; or what the KDF makes of it, by the outputs taken
-/// in turn.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Secret {
-    pub root: MemberId,
-    pub picks: Vec<usize>,
-}
-
+/// Why one secret leads to another.
 #[derive(Clone, Copy)]
 pub struct Edge {
+    /// The declaration that says so.
     pub span: Span,
     /// Whether the source is a key, and the target part of its payload.
     pub exposes: bool,
@@ -35,35 +28,68 @@ pub struct Edge {
 /// depend on.
 #[derive(Default)]
 pub struct Protection {
+    /// By their source, and then by their target.
     pub edges: BTreeMap<Secret, BTreeMap<Secret, Edge>>,
-    /// The outputs marked `strict`: one is corrupt only if what it is derived from is.
-    pub strict: BTreeSet<Secret>,
-    /// The other outputs. One secret can be among both, since cases are not told apart.
-    pub stealable: BTreeSet<Secret>,
-    /// Those of the others that are marked `public`.
-    pub public: BTreeSet<Secret>,
+    /// What the tables say of each derived key.
+    pub derivations: Derivations,
     derived: BTreeSet<Secret>,
 }
 
 impl Protection {
-    fn connect(&mut self, from: &[Secret], to: &[Secret], edge: Edge) {
-        for (from, to) in from.iter().flat_map(|from| to.iter().map(move |to| (from, to))) {
-            self.edges
-                .entry(from.clone())
-                .or_default()
-                .entry(to.clone())
-                .or_insert(edge)
-                .exposes |= edge.exposes;
-        }
+    /// The graph of these names, `odh`s and types. Every forward declaration must be complete. An
+    /// edge has the place of the first declaration that gives it.
+    pub fn of(cx: &mut Judge, declarations: impl Iterator<Item = (MemberId, Span)>) -> Self {
+        let mut seen = FxHashSet::default();
+        let (ids, spans): (Vec<_>, Vec<_>) =
+            declarations.filter(|(id, _)| seen.insert(*id)).unzip();
+        cx.scoped(|cx| {
+            let (derivations, keys) = Derivations::of(cx, &ids);
+            let mut graph = Self { derivations, ..Self::default() };
+            // First all the derived keys, since a label may stand for any of them.
+            for &key in &keys {
+                graph.add_outputs(cx.scope(), key, spans[key.declaration]);
+            }
+            for &key in &keys {
+                graph.add_payload(cx, key, spans[key.declaration]);
+            }
+            for (&id, &span) in ids.iter().zip(&spans) {
+                if let &Entry::TypeAlias(ty) = cx.scope().get(id) {
+                    graph.add_type(cx, Secret::declared(id), ty, span);
+                }
+            }
+            graph
+        })
     }
 
-    /// What is corrupt whenever this secret is: itself, and what it is strictly derived from.
-    pub fn implied_by(&self, secret: &Secret) -> impl Iterator<Item = Secret> {
-        std::iter::successors(Some(secret.clone()), |secret| {
-            let (_, earlier) =
-                secret.picks.split_last().filter(|_| self.strict.contains(secret))?;
-            Some(Secret { root: secret.root, picks: earlier.to_vec() })
-        })
+    fn add_outputs(&mut self, scope: Scope, key: Key, span: Span) {
+        let Some(table) = key.ty.table() else { return };
+        let own = self.derivations.sources(scope, key.value).known;
+        let width = table.cases.body.iter().map(|case| case.body.row.len()).max().unwrap_or(0);
+        let places = own.iter().flat_map(|&key| (0..width).map(move |pick| (key, pick)));
+        let outputs: Vec<_> =
+            places.map(|(key, pick)| self.derivations.output(key, pick)).collect();
+        self.connect(own, &outputs, Edge { span, exposes: false });
+        self.derived.extend(outputs);
+    }
+
+    fn add_payload(&mut self, cx: &mut Judge, key: Key, span: Span) {
+        let Some(payload) = key.ty.payload() else { return };
+        let label = types::covering_label(cx, payload);
+        let own = self.derivations.sources(cx.scope(), key.value).known;
+        self.connect(own, &self.secrets(cx.scope(), label, true), Edge { span, exposes: true });
+    }
+
+    fn add_type(&mut self, cx: &mut Judge, own: Secret, ty: Type, span: Span) {
+        let label = types::covering_label(cx, ty);
+        let mut covered = self.secrets_in(cx.scope(), label);
+        covered.retain(|secret| *secret != own);
+        self.connect([own], &covered, Edge { span, exposes: false });
+    }
+
+    fn connect(&mut self, from: impl IntoIterator<Item = Secret>, to: &[Secret], edge: Edge) {
+        for (from, &to) in from.into_iter().flat_map(|from| to.iter().map(move |to| (from, to))) {
+            self.edges.entry(from).or_default().entry(to).or_insert(edge).exposes |= edge.exposes;
+        }
     }
 
     /// The edges between the chosen secrets.
@@ -109,9 +135,8 @@ impl Protection {
 
     /// Learns of the derived names that a corruption rule speaks of, though no table may give them.
     pub fn add_rule_subjects(&mut self, scope: Scope, label: Label) {
-        self.derived.extend(
-            sources(scope, label).known.into_iter().filter(|secret| !secret.picks.is_empty()),
-        );
+        let subjects = self.derivations.sources(scope, label).known;
+        self.derived.extend(subjects.into_iter().filter(|secret| secret.is_derived()));
     }
 
     /// The secrets that a label is made of. What is derived from unknown bytes may be any derived
@@ -124,135 +149,13 @@ impl Protection {
     fn secrets(&self, scope: Scope, label: Label, is_in_table: bool) -> Vec<Secret> {
         let mut found = BTreeSet::new();
         for atom in label.atoms() {
-            let Sources { known, unknown } = sources(scope, atom);
-            let has_table = is_in_table && known.iter().any(|secret| self.derived.contains(secret));
-            for Unknown { pick, .. } in
-                unknown.into_iter().filter(|unknown| unknown.is_bound || !has_table)
-            {
-                found.extend(
-                    self.derived
-                        .iter()
-                        .filter(|secret| secret.picks.last() == Some(&pick))
-                        .cloned(),
-                );
+            let Sources { known, unknown } = self.derivations.sources(scope, atom);
+            let has_table = is_in_table && known.iter().any(|secret| secret.is_in_table());
+            for unknown in unknown.into_iter().filter(|unknown| unknown.is_bound || !has_table) {
+                found.extend(self.derived.iter().filter(|secret| secret.pick() == unknown.pick));
             }
             found.extend(known);
         }
         found.into_iter().collect()
     }
-}
-
-/// Adds what a name, an `odh` or a type protects. Every forward declaration must be complete.
-pub fn add_protection(cx: &mut Judge, graph: &mut Protection, id: MemberId, span: Span) {
-    cx.scoped(|cx| match cx.scope().get(id) {
-        &Entry::BaseName { ty, .. } => {
-            let indices = cx.context.fresh_indices(ty.indices);
-            add_key(cx, graph, Name::declared(id, &indices).value(), ty.at(&indices), span);
-        }
-        Entry::Odh(odh) => {
-            let odh = odh.clone();
-            let indices = cx.context.fresh_indices(odh.names.indices);
-            let [first, second] = odh.names.at(&indices);
-            add_table(cx, graph, first.shared_with(second), &odh.table.at(&indices), span);
-        }
-        &Entry::TypeAlias(ty) => {
-            let (own, label) =
-                (Secret { root: id, picks: Vec::new() }, types::covering_label(cx, ty));
-            let mut covered = graph.secrets_in(cx.scope(), label);
-            covered.retain(|secret| *secret != own);
-            graph.connect(&[own], &covered, Edge { span, exposes: false });
-        }
-        _ => {}
-    });
-}
-
-fn add_key(cx: &mut Judge, graph: &mut Protection, key: Value, ty: NameType, span: Span) {
-    if let Some(payload) = ty.payload() {
-        let label = types::covering_label(cx, payload);
-        let protected = graph.secrets(cx.scope(), label, true);
-        graph.connect(&sources(cx.scope(), key).known, &protected, Edge { span, exposes: true });
-    } else if let Some(table) = ty.table() {
-        add_table(cx, graph, key, table, span);
-    }
-}
-
-fn add_table(cx: &mut Judge, graph: &mut Protection, key: Value, table: &Table, span: Span) {
-    if cx.spend(100).is_err() {
-        return;
-    }
-    let own = sources(cx.scope(), key).known;
-    let [other, info] = cx.context.fresh_ghosts();
-    for case in table.cases_for(other, info, key).iter() {
-        let case = case.at(&cx.context.fresh_indices(case.indices));
-        for (pick, output) in case.row.iter().enumerate() {
-            let derived = case.name(pick, table.position.inputs(key, other, info)).value();
-            let secrets = sources(cx.scope(), derived).known;
-            graph.connect(&own, &secrets, Edge { span, exposes: false });
-            match output.strictness {
-                Strictness::Strict => graph.strict.extend(secrets.iter().cloned()),
-                Strictness::Unmarked => graph.stealable.extend(secrets.iter().cloned()),
-                Strictness::Public => {
-                    graph.stealable.extend(secrets.iter().cloned());
-                    graph.public.extend(secrets.iter().cloned());
-                }
-            }
-            graph.derived.extend(secrets);
-            add_key(cx, graph, derived, output.ty, span);
-        }
-    }
-}
-
-/// What a term is made from.
-#[derive(Default)]
-struct Sources {
-    known: Vec<Secret>,
-    unknown: Vec<Unknown>,
-}
-
-/// A key that is derived from a variable.
-struct Unknown {
-    is_bound: bool,
-    /// Which output it is.
-    pick: usize,
-}
-
-fn sources(scope: Scope, term: impl Into<Term>) -> Sources {
-    let (mut found, mut seen) = (Sources::default(), FxHashSet::default());
-    let mut waiting = vec![(term.into(), Vec::new())];
-    while let Some((term, mut picks)) = waiting.pop() {
-        if !seen.insert((term, picks.clone())) {
-            continue;
-        }
-        if let Some(variable) = term.as_variable() {
-            found.unknown.extend(
-                picks.last().map(|&pick| Unknown { is_bound: variable.distance().is_some(), pick }),
-            );
-            continue;
-        }
-        // The info of a KDF call is public.
-        let mut keys_of = |slice: &Slice, inputs: &KdfInputs| {
-            picks.insert(0, slice.pick);
-            [inputs.salt, inputs.ikm].terms()
-        };
-        let parts = match term {
-            Term::Name(name) => match scope.follow(name).kind() {
-                NameKind::Declared { id, .. } => {
-                    found.known.push(Secret { root: *id, picks });
-                    continue;
-                }
-                NameKind::Derived { slice, inputs, .. } => keys_of(slice, inputs),
-            },
-            Term::Label(label) if let LabelKind::OfType { id } = *label.kind() => {
-                found.known.push(Secret { root: id, picks });
-                continue;
-            }
-            Term::Value(value) if let ValueKind::Gkdf { slice, inputs } = value.kind() => {
-                keys_of(slice, inputs)
-            }
-            Term::Value(value) if let ValueKind::Apply { args, .. } = value.kind() => args.terms(),
-            _ => term.parts(),
-        };
-        waiting.extend(parts.into_iter().map(|part| (part, picks.clone())));
-    }
-    found
 }

@@ -8,14 +8,13 @@ use super::binders::{bind, bind_ghost_indices, bind_ghost_values};
 use super::names::indices;
 use super::phrases::{prop, ty};
 use crate::checker::{Checked, Elaborator, Scopes};
-use crate::env::Entry;
 use crate::rules::types;
 use crate::term::{
-    Bind, Case, KeyKind, KeyPosition, NameType, NameTypeKind, Output, Prop, Sorted, Table, Type,
-    Value,
+    Bind, Case, Field, Index, KeyKind, KeyPosition, NameType, NameTypeKind, Output, OutputType,
+    Prop, Sorted, Table, Type, Value,
 };
 
-/// The name type, with `nametype`s unfolded.
+/// The name type. If it is written as a `nametype`, that is unfolded.
 pub fn name_type<'p>(cx: &mut Elaborator<'p>, written: &'p ir::NameType) -> Checked<NameType> {
     use ir::NameTypeKind as Written;
     let span = written.span;
@@ -43,15 +42,22 @@ pub fn name_type<'p>(cx: &mut Elaborator<'p>, written: &'p ir::NameType) -> Chec
         Written::DualKdf(cases) => {
             NameTypeKind::Kdf { table: table(cx, KeyPosition::Ikm, cases, span)? }
         }
-        Written::Named { id, indices: written, args } => {
-            let (indices, args) = (indices(cx, written, span)?, values(cx, args)?);
-            let Entry::NameTypeAlias(definition) = *cx.scope().get(*id) else {
-                unreachable!("a nametype is used only after its declaration")
-            };
-            return cx.bounded(definition.apply(&indices, &args));
+        Written::Named { .. } => {
+            let folded = folded_name_type(cx, written)?;
+            let ty = cx.scope().unfold(&folded);
+            return cx.bounded(ty);
         }
     };
     cx.bounded(NameType::new(kind))
+}
+
+/// The same, but a `nametype` that names a table stays folded.
+fn folded_name_type<'p>(cx: &mut Elaborator<'p>, written: &'p ir::NameType) -> Checked<OutputType> {
+    let ir::NameTypeKind::Named { id, indices: written_indices, args } = &written.kind else {
+        return name_type(cx, written).map(OutputType::Unfolded);
+    };
+    let (indices, args) = (indices(cx, written_indices, written.span)?, values(cx, args)?);
+    Ok(cx.scope().use_alias(*id, &indices, &args))
 }
 
 /// The name type of a derived name. A KDF's output is only as good as random bytes, so that is all
@@ -61,14 +67,18 @@ pub(super) fn uniform_name_type<'p>(
     written: &'p ir::NameType,
 ) -> Checked<NameType> {
     let ty = name_type(cx, written)?;
+    require_uniform(cx, ty, written.span).map(|()| ty)
+}
+
+fn require_uniform(cx: &Elaborator, ty: NameType, span: Span) -> Checked<()> {
     if ty.row_kind().is_some() {
-        return Ok(ty);
+        return Ok(());
     }
     let message = format!(
         "a KDF gives uniformly random bytes, so it cannot make `{}` names",
         ty.keyword().spelling()
     );
-    Err(cx.error(Code::WrongKeyKind, written.span, message))
+    Err(cx.error(Code::WrongKeyKind, span, message))
 }
 
 fn key<'p>(cx: &mut Elaborator<'p>, kind: KeyKind, payload: &'p ir::Type) -> Checked<NameTypeKind> {
@@ -154,8 +164,11 @@ fn table_case<'p>(cx: &mut Elaborator<'p>, written: &'p KdfCase) -> Checked<(Bin
     types::require_fixed_case(cx, condition, written.condition.span)?;
     let mut row = Vec::new();
     for &(strictness, ref output) in &written.row {
-        let ty = uniform_name_type(cx, output)?;
-        if let (Strictness::Public, Some(payload)) = (strictness, ty.payload()) {
+        let ty = folded_name_type(cx, output)?;
+        let unfolded = cx.scope().unfold(&ty);
+        cx.bounded(unfolded)?;
+        require_uniform(cx, unfolded, output.span)?;
+        if let (Strictness::Public, Some(payload)) = (strictness, unfolded.payload()) {
             let is_public = types::covering_label(cx, payload).is_public();
             cx.require(condition.implies(is_public), |cx| {
                 let message =
@@ -166,10 +179,9 @@ fn table_case<'p>(cx: &mut Elaborator<'p>, written: &'p KdfCase) -> Checked<(Bin
         row.push(Output { strictness, ty });
     }
     let others = cx.context.fresh_indices(indices.len());
-    let used = indices
-        .iter()
-        .zip(&others)
-        .filter(|(index, _)| row.iter().any(|output| output.ty.mentions(**index)));
+    let outputs: Vec<_> = row.iter().flat_map(Field::terms).collect();
+    let is_used = |index: Index| outputs.iter().any(|part| part.mentions(index.into()));
+    let used = indices.iter().zip(&others).filter(|(index, _)| is_used(**index));
     let agree = Prop::all(used.map(|(index, &other)| index.equals(other)));
     let case = Bind::over(&indices, &[], &Case { condition, row: row.into() });
     cx.require(condition.and(case.at(&others).condition).implies(agree), |cx| {

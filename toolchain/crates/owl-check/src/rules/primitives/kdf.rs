@@ -5,7 +5,7 @@ use owl_resolve::ir::{MemberId, Selector, Slice, Strictness};
 
 use super::salts::{account_for_named_salt, account_for_unclaimed_salt};
 use crate::checker::{Checked, Elaborator, Scopes};
-use crate::env::Entry;
+use crate::env::{Entry, Scope};
 use crate::rules::{explain, formation, types, values};
 use crate::site::Operand;
 use crate::term::*;
@@ -48,14 +48,17 @@ impl OdhCase {
 /// What a case that applies says of the chosen slice.
 #[derive(Clone, Copy)]
 struct Hit {
-    output: Output,
+    strictness: Strictness,
+    ty: NameType,
     name: Name,
 }
 
 impl Call<'_> {
-    fn hit(&self, case: &Case) -> Hit {
+    fn hit(&self, scope: Scope, case: &Case) -> Hit {
         let pick = self.hints.slice.pick;
-        Hit { output: case.row[pick], name: case.name(pick, self.inputs) }
+        let output = &case.row[pick];
+        let ty = scope.unfold(&output.ty);
+        Hit { strictness: output.strictness, ty, name: case.name(pick, ty, self.inputs) }
     }
 }
 
@@ -196,7 +199,13 @@ fn select(cx: &Elaborator, case: &Bind<Case>, selector: &Selector, hints: Hints)
     }
     let case = case.at(&cx.site().indices(selector.indices.iter().copied()));
     if !case.kinds().starts_with(&hints.slice.kinds) {
-        let row: Vec<_> = case.row.iter().map(|&output| cx.printer().show_output(output)).collect();
+        let row: Vec<_> = case
+            .row
+            .iter()
+            .map(|output| {
+                cx.printer().show_output(output.strictness, cx.scope().unfold(&output.ty))
+            })
+            .collect();
         let message =
             format!("the kinds of this call are not a prefix of the row of case {number}");
         let error = cx.error(Code::KdfSelector, hints.span, message);
@@ -220,25 +229,24 @@ fn derive(cx: &mut Elaborator, call: &Call) -> Checked<Type> {
         }
         hits.extend(own);
     }
-    let Some(&Hit { output, name }) = hits.first() else { return Ok(Type::public_data()) };
-    for other in hits[1..].iter().map(|hit| hit.output) {
-        let agrees = other.strictness == output.strictness
-            && values::same_name_type(cx, output.ty, other.ty);
+    let Some(&Hit { strictness, ty, name }) = hits.first() else { return Ok(Type::public_data()) };
+    for other in &hits[1..] {
+        let agrees = other.strictness == strictness && values::same_name_type(cx, ty, other.ty);
         if !agrees && !cx.is_unreachable() {
-            let (first, second) =
-                (cx.printer().show_output(output), cx.printer().show_output(other));
+            let first = cx.printer().show_output(strictness, ty);
+            let second = cx.printer().show_output(other.strictness, other.ty);
             let message = format!(
                 "two keys of this call disagree about its output: `{first}` and `{second}`"
             );
             return Err(cx.error(Code::KdfDisagreement, call.hints.span, message));
         }
     }
-    let secrecy = match output.strictness {
+    let secrecy = match strictness {
         Strictness::Strict => name.secret(),
         Strictness::Public => name.corrupt(),
         Strictness::Unmarked => Prop::truth(true),
     };
-    let flows = types::payload_flows(cx, name, output.ty);
+    let flows = types::payload_flows(cx, name, ty);
     Ok(Type::name(name).such_that(|_| secrecy.and(flows)))
 }
 
@@ -260,7 +268,8 @@ fn key_hits(
         let cases = table.cases_for(position.other(call.inputs), call.inputs.info, key.value);
         let Some(case) = cases.get(selector.case) else { continue };
         let case = select(cx, case, selector, call.hints)?;
-        if !explain::decide_corruption(cx, name, key)? && cx.proves(case.condition) {
+        let is_secret = key.ty.states(name.secret()) || !explain::decide_corruption(cx, name, key)?;
+        if is_secret && cx.proves(case.condition) {
             if position == KeyPosition::Ikm {
                 account_for_named_salt(
                     cx,
@@ -270,7 +279,7 @@ fn key_hits(
                     call.inputs,
                 );
             }
-            hits.push(call.hit(&case));
+            hits.push(call.hit(cx.scope(), &case));
         }
     }
     Ok(hits)
@@ -289,7 +298,7 @@ fn odh_hits(cx: &mut Elaborator, piece: Operand, call: &Call) -> Checked<Vec<Hit
             && !values::exponents(cx, piece)?.is_empty()
         {
             account_for_named_salt(cx, Some(odh.id), &odh.table, piece.value, call.inputs);
-            hits.push(call.hit(&odh.case));
+            hits.push(call.hit(cx.scope(), &odh.case));
         }
     }
     Ok(hits)

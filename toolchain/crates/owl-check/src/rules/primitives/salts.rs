@@ -8,6 +8,7 @@ use owl_resolve::ir::{MemberId, Strictness};
 
 use super::counters::proved_size;
 use crate::checker::{Elaborator, Scopes};
+use crate::env::Scope;
 use crate::findings::{Record, Trust};
 use crate::hkdf::{SHORTEST_BLOCK, Salt};
 use crate::rules::types::proves_for_suite;
@@ -15,8 +16,8 @@ use crate::term::{KdfInputs, Prop, PropKind, Sorted, Table, Value};
 
 /// Whether the adversary may take some key below this table by itself, and so with it the key of a
 /// twin salt.
-fn has_stealable_output(table: &Table) -> bool {
-    table.all_outputs().iter().any(|output| output.strictness == Strictness::Unmarked)
+fn has_stealable_output(scope: Scope, table: &Table) -> bool {
+    scope.all_outputs(table).iter().any(|output| output.strictness == Strictness::Unmarked)
 }
 
 fn confusable(left: Value, right: Value) -> Prop {
@@ -38,7 +39,9 @@ pub fn account_for_named_salt(
     let is_safe = cx.scoped(|cx| {
         let [other] = cx.context.fresh_ghosts();
         let cases = table.cases_for(other, inputs.info, key);
-        if !cases.iter().any(|case| case.mentions(other)) && !has_stealable_output(table) {
+        if !cases.iter().any(|case| case.mentions(other))
+            && !has_stealable_output(cx.scope(), table)
+        {
             return true;
         }
         let applies = Prop::any(

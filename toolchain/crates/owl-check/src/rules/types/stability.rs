@@ -50,6 +50,7 @@ fn polarity(scope: Scope, prop: Prop, counts_ciphertexts: bool) -> Polarity {
             PropKind::Forall { sort, body } | PropKind::Exists { sort, body } => {
                 waiting.push((body.body, sign, counts_ciphertexts || sort == Sort::Bytes));
             }
+            PropKind::Defined { meaning, .. } => waiting.push(part(meaning.body, sign)),
             PropKind::Predicate { id, .. } => {
                 if let Entry::Predicate(definition) = scope.get(id) {
                     waiting.push(part(definition.body, sign));

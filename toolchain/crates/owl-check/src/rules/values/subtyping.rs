@@ -2,6 +2,7 @@
 //! there is no backtracking.
 
 use owl_diagnostics::Code;
+use rustc_hash::FxHashSet;
 
 use super::groups::exponents;
 use crate::checker::{Checked, Judge, Scopes};
@@ -9,7 +10,8 @@ use crate::logic::Effort;
 use crate::rules::{explain, types};
 use crate::site::Operand;
 use crate::term::{
-    Bind, Case, Index, Label, Name, NameKind, NameType, NameTypeKind, Prop, Type, TypeKind, Value,
+    Bind, Case, Index, Label, Name, NameKind, NameType, NameTypeKind, Prop, Sorted, Type, TypeKind,
+    Value,
 };
 
 /// `a : expected`. `what` names the operand's role, as in "the argument `m`".
@@ -207,15 +209,26 @@ fn same_derived_name(cx: &mut Judge, have: Name, want: Name) -> Option<Prop> {
 /// A key both makes messages and reads them, so its name type is invariant: it can be changed only
 /// for an equivalent one.
 pub fn same_name_type(cx: &mut Judge, left: NameType, right: NameType) -> bool {
+    are_same(cx, left, right, &mut Compared::default())
+}
+
+/// The pairs of name types that one comparison has found equivalent. It adds variables to the context,
+/// but no fact about them, so a pair that it meets again is equivalent there too.
+type Compared = FxHashSet<(NameType, NameType)>;
+
+fn are_same(cx: &mut Judge, left: NameType, right: NameType, compared: &mut Compared) -> bool {
     use NameTypeKind::{Aead, Dh, Kdf, Key, Nonce};
-    if left == right {
+    if left == right || compared.contains(&(left, right)) {
         return true;
     }
-    left.keyword() == right.keyword()
+    let is_same = left.keyword() == right.keyword()
         && cx.spend(1).is_ok()
         && cx.scoped(|cx| match (left.kind(), right.kind()) {
             (&Key { kind, payload }, &Key { payload: other, .. }) => {
-                kind.description().allows_equivalent_payload && are_equivalent(cx, payload, other)
+                // Equal payloads may still spell the table of a derived name in two ways.
+                (kind.description().allows_equivalent_payload
+                    || payload.without_tables() == other.without_tables())
+                    && are_equivalent(cx, payload, other)
             }
             (
                 Aead { counter, payload, aad, nonce },
@@ -231,13 +244,21 @@ pub fn same_name_type(cx: &mut Judge, left: NameType, right: NameType) -> bool {
                 let [other, info, key] = cx.context.fresh_ghosts();
                 let [left, right] = [left, right].map(|table| table.cases_for(other, info, key));
                 left.len() == right.len()
-                    && left.iter().zip(right.iter()).all(|(left, right)| same_case(cx, left, right))
+                    && (left.iter().zip(right.iter()))
+                        .all(|(left, right)| cx.scoped(|cx| same_case(cx, left, right, compared)))
             }
             (Dh | Nonce { .. } | Key { .. } | Aead { .. } | Kdf { .. }, _) => false,
-        })
+        });
+    compared.extend(is_same.then_some((left, right)));
+    is_same
 }
 
-fn same_case(cx: &mut Judge, left: &Bind<Case>, right: &Bind<Case>) -> bool {
+fn same_case(
+    cx: &mut Judge,
+    left: &Bind<Case>,
+    right: &Bind<Case>,
+    compared: &mut Compared,
+) -> bool {
     if left.indices != right.indices {
         return false;
     }
@@ -246,7 +267,8 @@ fn same_case(cx: &mut Judge, left: &Bind<Case>, right: &Bind<Case>) -> bool {
     left.row.len() == right.row.len()
         && proves_same(cx, left.condition, right.condition)
         && (left.row.iter().zip(&right.row)).all(|(left, right)| {
-            left.strictness == right.strictness && same_name_type(cx, left.ty, right.ty)
+            let [ours, theirs] = [left, right].map(|output| cx.scope().unfold(&output.ty));
+            left.strictness == right.strictness && are_same(cx, ours, theirs, compared)
         })
 }
 
