@@ -11,52 +11,12 @@ use owl_lower::ir::{
 use crate::liveness::{self, Uses};
 use crate::optimise::is_encryption;
 
-/// Whether the runtime takes this operand by value.
-fn primitive_takes(primitive: Primitive, position: usize) -> bool {
-    use Primitive::*;
-    match primitive {
-        Add | Multiply | SameInt | Both | Not | IntBytes | BoolBytes | CounterBytes | Split
-        | Slot | At | Party => true,
-        Concat => position == 0,
-        HasLength | Slice => position > 0,
-        Kdf => position == 3,
-        _ => false,
-    }
-}
-
-fn effect_takes(effect: Effect, position: usize) -> bool {
-    use Effect::*;
-    match effect {
-        Draw | Name | PublicKey | Counter | Increment | Host | Require | Accept | Release => true,
-        CountForKey | Lookup | Write => position == 0,
-        Receive | Send | Decrypt | Unseal | PkDecrypt | CheckMac | CheckSignature => false,
-    }
-}
-
 fn function_takes(function: &Function, position: usize) -> bool {
     match function.role {
         Role::Def { indices, .. } => position < indices,
         Role::Codec(Codec::Fits | Codec::Encode, _) => false,
         Role::Codec(Codec::Parse | Codec::Decode, _) | Role::SecretDecoder(_) => true,
     }
-}
-
-fn can_fail(primitive: Primitive) -> bool {
-    use Primitive::*;
-    matches!(
-        primitive,
-        Add | Multiply
-            | Hash
-            | Kdf
-            | Mac
-            | Sign
-            | VerifyingKey
-            | DhPublic
-            | DhCombine
-            | Encrypt
-            | Seal
-            | PkEncrypt
-    )
 }
 
 /// What becomes of a block's result.
@@ -196,7 +156,8 @@ impl Emitter<'_> {
             StatementKind::Effect(local, effect, operands) => {
                 let algorithm = effect.algorithm(self.unit.suite);
                 let spent = self.spent_ciphertext(*effect, operands);
-                let takes = |position| effect_takes(*effect, position) || spent == Some(position);
+                let takes =
+                    |position| effect.description().takes(position) || spent == Some(position);
                 let (operands, manner) =
                     (self.operands(algorithm, operands, takes), spent.map_or("", |_| "_in_place"));
                 let binding = self.binding(
@@ -229,12 +190,10 @@ impl Emitter<'_> {
     /// The position of a ciphertext that is not needed once it has been decrypted, and so may be
     /// overwritten.
     fn spent_ciphertext(&self, effect: Effect, operands: &[Term]) -> Option<usize> {
-        let (Effect::Decrypt | Effect::Unseal, [others @ .., Term::Local(local)]) =
-            (effect, operands)
-        else {
-            return None;
-        };
-        (!self.references.contains(local) && self.remaining.count(*local) == 1)
+        let [others @ .., Term::Local(local)] = operands else { return None };
+        (effect.description().works_in_place
+            && !self.references.contains(local)
+            && self.remaining.count(*local) == 1)
             .then_some(others.len())
     }
 
@@ -355,7 +314,7 @@ impl Emitter<'_> {
     fn primitive(&self, primitive: Primitive, operands: &[Term]) -> String {
         let listed = |primitive: Primitive, operands| {
             self.operands(primitive.algorithm(self.unit.suite), operands, |at| {
-                primitive_takes(primitive, at)
+                primitive.description().takes(at)
             })
         };
         match (primitive, operands) {
@@ -374,7 +333,7 @@ impl Emitter<'_> {
                 "rt::{}({}){}",
                 primitive.name(),
                 listed(primitive, operands),
-                if can_fail(primitive) { "?" } else { "" }
+                if primitive.description().can_fail { "?" } else { "" }
             ),
         }
     }

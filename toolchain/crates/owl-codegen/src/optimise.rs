@@ -39,16 +39,10 @@ pub fn optimised(unit: &Unit, function: &Function) -> Function {
     function
 }
 
+/// Whether the runtime can write this term's value straight after a prefix.
 pub fn is_encryption(term: &Term) -> bool {
-    matches!(term, Term::Compound(Head::Primitive(Primitive::Seal | Primitive::Encrypt), _))
-}
-
-fn is_costly(primitive: Primitive) -> bool {
-    use Primitive::*;
-    matches!(
-        primitive,
-        Hash | Kdf | Mac | Sign | VerifyingKey | DhPublic | DhCombine | Encrypt | Seal | PkEncrypt
-    )
+    let Term::Compound(Head::Primitive(primitive), _) = term else { return false };
+    primitive.description().works_in_place
 }
 
 fn substituted(term: &Term, values: &HashMap<Local, Term>) -> Term {
@@ -143,7 +137,9 @@ impl Sharer<'_> {
     /// As `rewritten`, but a costly result gets a name, by which a later use finds it.
     fn operand(&mut self, term: &Term) -> Term {
         match self.rewritten(term) {
-            term @ Term::Compound(Head::Primitive(primitive), _) if is_costly(primitive) => {
+            term @ Term::Compound(Head::Primitive(primitive), _)
+                if primitive.description().is_costly =>
+            {
                 // Its type is never written, so any string's format will do.
                 self.named(&format!("{} output", primitive.name()), Format::SECRET, term)
             }

@@ -99,8 +99,8 @@ pub enum Recipe {
     Payload,
     /// A hash of a host function's arguments.
     Digest,
-    DhPublic(Box<Recipe>),
-    VerifyingKey(Box<Recipe>),
+    /// Of a private key, by the runtime's function with this name.
+    PublicHalf(String, Box<Recipe>),
     /// Of two private keys.
     SharedSecret(Box<[Recipe; 2]>),
     /// A struct or case, by its Rust name.

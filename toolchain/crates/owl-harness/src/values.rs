@@ -1,7 +1,7 @@
 //! Makes values from recipes, and shows them. All of them come from fixed seeds: none is fit for
 //! real use.
 
-use owl_runtime::danger::{Dynamic, expose, rt};
+use owl_runtime::danger::{Dynamic, expose, public_half, rt};
 use owl_runtime::{Error, Hash, Public};
 
 use crate::plan::{HoldingKind, Plan, Recipe};
@@ -68,8 +68,7 @@ impl Pantry<'_> {
                 let arguments = self.host_arguments.map(flattened).unwrap_or_default();
                 rt::hash(Hash::Sha256, &Public::from(&arguments[..]))?
             }
-            Recipe::DhPublic(key) => rt::dh_public(&self.bytes(key)?)?,
-            Recipe::VerifyingKey(key) => rt::verifying_key(&self.bytes(key)?)?,
+            Recipe::PublicHalf(function, key) => expose(&public_half(function, &self.bytes(key)?.into())?).into(),
             Recipe::SharedSecret(keys) => expose(&rt::dh_combine(
                 &rt::dh_public(&self.bytes(&keys[0])?)?,
                 &self.bytes(&keys[1])?,

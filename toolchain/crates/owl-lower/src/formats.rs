@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use owl_diagnostics::Span;
 use owl_layout::{MOST_CASES, tag_at};
 use owl_resolve::ir::{
-    Atomic, AtomicKind, Builtin, Decl, DeclKind, Function, Label, LabelKind, LengthConstant,
-    MemberId, NameBody, NameExpr, NameKind, NameType, NameTypeKind, Type, TypeKind, Var,
+    Atomic, AtomicKind, Builtin, Decl, DeclKind, Function, Keyword, Label, LabelKind,
+    LengthConstant, MemberId, NameBody, NameExpr, NameKind, NameType, NameTypeKind, Type, TypeKind,
+    Var,
 };
 
 use crate::context::Context;
-use crate::ir::{Case, Content, Field, Format, KeyKind, Shape, TypeDef, TypeId, Variant};
+use crate::ir::{Case, Content, Field, Format, Shape, TypeDef, TypeId, Variant};
 use crate::{AEAD_TAG, Declarations, Lowering, Names, PKE_COINS, not_supported};
 
 /// A struct's value nests one level for each field, and at about 300 `verus!` overflows the Rust
@@ -61,31 +62,21 @@ impl<'a> Declarations<'a> {
         self.arms(ty).into_iter().flat_map(inside).collect()
     }
 
-    /// The kind of the names of a name type, and their length. `None` if it is abstract.
-    pub fn key_kind(&self, ty: &NameType) -> Option<(KeyKind, LengthConstant)> {
-        Some(match &ty.kind {
-            NameTypeKind::Dh => (KeyKind::Dh, LengthConstant::Dh),
-            NameTypeKind::Nonce(length) => (KeyKind::Nonce, *length),
-            NameTypeKind::Key(owl_resolve::ir::KeyKind::Enc, _) | NameTypeKind::Aead { .. } => {
-                (KeyKind::Enc, LengthConstant::EncKey)
-            }
-            NameTypeKind::Key(owl_resolve::ir::KeyKind::Mac, _) => {
-                (KeyKind::Mac, LengthConstant::MacKey)
-            }
-            NameTypeKind::Key(owl_resolve::ir::KeyKind::Pke, _) => {
-                (KeyKind::Pke, LengthConstant::PkeSk)
-            }
-            NameTypeKind::Key(owl_resolve::ir::KeyKind::Sig, _) => {
-                (KeyKind::Sig, LengthConstant::SigKey)
-            }
-            NameTypeKind::Kdf(_) | NameTypeKind::DualKdf(_) => {
-                (KeyKind::Kdf, LengthConstant::KdfKey)
-            }
+    /// The keyword of a name type, and the length of its names. `None` if it is abstract.
+    pub fn key_kind(&self, ty: &NameType) -> Option<(Keyword, LengthConstant)> {
+        let keyword = match &ty.kind {
+            NameTypeKind::Nonce(length) => return Some((Keyword::Nonce, *length)),
+            NameTypeKind::Dh => Keyword::Dh,
+            NameTypeKind::Key(kind, _) => Keyword::Key(*kind),
+            NameTypeKind::Aead { .. } => Keyword::Aead,
+            NameTypeKind::Kdf(_) => Keyword::Kdf,
+            NameTypeKind::DualKdf(_) => Keyword::DualKdf,
             NameTypeKind::Named { id, .. } => match &self.get(*id)?.kind {
-                DeclKind::NameType { body, .. } => self.key_kind(body)?,
+                DeclKind::NameType { body, .. } => return self.key_kind(body),
                 _ => return None,
             },
-        })
+        };
+        Some((keyword, keyword.description().length))
     }
 
     /// `None` for an abstract name.

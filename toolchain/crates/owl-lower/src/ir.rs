@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use owl_diagnostics::Span;
 use owl_layout::{Size, tag_at};
-use owl_resolve::ir::MemberId;
+use owl_resolve::ir::{Keyword, MemberId, PublicKey};
 
+pub use crate::operators::{Effect, Primitive};
 pub use crate::wire::{Piece, Subject, nested_pairs};
 use crate::{Names, Suite};
 
@@ -89,45 +90,6 @@ pub struct Variant {
     pub owl_name: String,
     pub name: String,
     pub content: Content,
-}
-
-macro_rules! operators {
-    ($(#[$doc:meta])* $type:ident { $($case:ident = $name:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum $type { $($case,)* }
-
-        impl $type {
-            pub const NAMES: &[&str] = &[$($name,)*];
-
-            pub fn name(self) -> &'static str {
-                Self::NAMES[self as usize]
-            }
-        }
-    };
-}
-
-operators! {
-    /// The runtime's pure operations.
-    Primitive {
-        Length = "length", HasLength = "has_length", Add = "add", Multiply = "multiply", SameInt = "same_int",
-        Both = "both", Not = "not", IntBytes = "int_bytes", BoolBytes = "bool_bytes", CounterBytes = "counter_bytes",
-        Equal = "equal", SecretEqual = "secret_equal", Concat = "concat", Xor = "xor", Slice = "slice",
-        Split = "split", Hash = "hash", Kdf = "kdf", Mac = "mac", Sign = "sign", VerifyingKey = "verifying_key",
-        DhPublic = "dh_public", DhCombine = "dh_combine", IsGroupElement = "is_group_element", Encrypt = "encrypt",
-        Seal = "seal", PkEncrypt = "pk_encrypt", Slot = "slot", At = "at", Party = "party", Anywhere = "anywhere",
-    }
-}
-
-operators! {
-    /// The nodes of a tree. Those from `Release` on make something public.
-    Effect {
-        Receive = "receive", Send = "send", Draw = "draw", Name = "name", PublicKey = "public_key",
-        Counter = "counter", Increment = "increment", CountForKey = "count_for_key",
-        Lookup = "lookup", Write = "write", Host = "host",
-        Require = "require", Accept = "accept", Release = "release", Decrypt = "decrypt", Unseal = "unseal",
-        PkDecrypt = "pk_decrypt", CheckMac = "check_mac", CheckSignature = "check_signature",
-    }
 }
 
 /// A pure expression.
@@ -336,11 +298,11 @@ pub struct Slot {
 pub enum SlotKind {
     /// A fresh name belongs to one session of one party, which draws it.
     Name {
-        key: KeyKind,
+        key: Keyword,
         length: u64,
         is_fresh: bool,
     },
-    PublicKey(KeyKind),
+    PublicKey(PublicKey),
     Counter {
         in_session: bool,
     },
@@ -350,17 +312,6 @@ pub enum SlotKind {
         result: Format,
     },
     Locality,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeyKind {
-    Nonce,
-    Enc,
-    Mac,
-    Kdf,
-    Dh,
-    Sig,
-    Pke,
 }
 
 /// A locality, with what its defs use.
@@ -421,6 +372,7 @@ pub enum Guard {
     List(Vec<Guard>),
     Number(u64),
     Algorithm(String),
+    Function(Primitive),
 }
 
 #[derive(Clone, Debug)]

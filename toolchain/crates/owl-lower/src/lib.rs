@@ -14,10 +14,10 @@ pub mod ir;
 mod limits;
 mod listing;
 mod names;
+pub mod operators;
 mod outline;
 mod scopes;
 mod serials;
-mod suite;
 mod summary;
 mod wire;
 
@@ -27,12 +27,14 @@ use owl_check::{Outcome, Secrecy};
 use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::{MemberId, Program};
 
+use operators::{AEAD_NONCE, AEAD_TAG, PKE_COINS};
+
 pub use context::Declarations;
 pub use listing::Listing;
 pub use names::{Names, is_keyword};
 pub use outline::{DefOutline, Outline, outline};
+pub use owl_resolve::suite::*;
 pub use scopes::{Scope, scopes};
-pub use suite::*;
 
 /// What the checker recorded of each def with a body.
 type Evidence = BTreeMap<MemberId, Secrecy>;

@@ -70,8 +70,9 @@ impl Names {
 
     /// For functions, types and variables.
     pub fn for_items() -> Self {
-        let in_scope: Vec<&str> = IN_SCOPE.split_whitespace().collect();
-        Self::for_members(&[&in_scope, Primitive::NAMES, Effect::NAMES].concat())
+        let operators =
+            Primitive::all().map(Primitive::name).chain(Effect::all().map(Effect::name));
+        Self::for_members(&Vec::from_iter(IN_SCOPE.split_whitespace().chain(operators)))
     }
 
     /// Keeps for these wishes the identifiers that they spell.

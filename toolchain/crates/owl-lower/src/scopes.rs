@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use owl_resolve::ir::{DeclKind, Indices, Locality, MemberId, NameBody, NameKind, Program};
 
 use crate::Declarations;
-use crate::ir::{KeyKind, Slot, SlotKind, Unit};
+use crate::ir::{Slot, SlotKind, Unit};
+use crate::operators::KeyType;
 use crate::serials::Serials;
 
 /// The runtime's type of the same name, which says what each case means.
@@ -33,19 +34,18 @@ pub fn scopes(unit: &Unit, program: &Program) -> Vec<Scope> {
     // The keys of a session's counter tell sessions apart, so one that outlasts the process needs a
     // name of that session.
     let anchors = |counter: usize, in_session: bool| {
-        use KeyKind::{Dh, Enc, Kdf, Mac, Pke, Sig};
-        let configured = |kinds: &'static [KeyKind]| {
+        let configured = |serves: fn(KeyType) -> bool| {
             (0..unit.slots.len()).filter(move |place| {
                 let slot = &unit.slots[*place];
-                matches!(slot.kind, SlotKind::Name { key, is_fresh: false, .. } if kinds.contains(&key))
-                    && (!in_session || sessions(slot) > 0)
+                let SlotKind::Name { key, is_fresh: false, .. } = slot.kind else { return false };
+                serves(KeyType::of(key)) && (!in_session || sessions(slot) > 0)
             })
         };
         let sources = sources.of(unit.slots[counter].member);
         if sources.is_empty() {
-            return serials.vouching(counter, configured(&[Enc, Mac, Sig]));
+            return serials.vouching(counter, configured(|key| key.vouches));
         }
-        configured(&[Enc, Kdf, Dh, Pke])
+        configured(|key| key.yields_cipher_keys)
             .filter(|place| sources.contains(&unit.slots[*place].member))
             .collect()
     };

@@ -3,9 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ir::{
-    Block, Branch, Effect, End, Head, Local, Primitive, Role, StatementKind, Term, Unit,
-};
+use crate::ir::{Block, Branch, Effect, End, Head, Local, Role, StatementKind, Term, Unit};
+use crate::operators::Flow;
 
 /// Where a value can be. A `usize` is the position of a slot, or of a function.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,19 +72,21 @@ impl<'u> Serials<'u> {
     /// The places that these terms read. What a key gives, be it a ciphertext or a derived key, is
     /// not that key.
     fn read(&mut self, function: usize, terms: &[Term]) -> Vec<Place> {
-        use Primitive::{DhCombine, Encrypt, Kdf, Mac, Seal, Sign};
         let mut places = Vec::new();
         for term in terms {
             match term {
                 Term::Local(local) => places.push(Place::Local(function, local.0)),
-                Term::Compound(Head::Primitive(Sign | Mac | Encrypt | Seal), operands) => {
-                    let used =
-                        [&operands[..1], &operands[1..]].map(|terms| self.read(function, terms));
-                    places.extend(&used[1]);
-                    self.uses.push(used);
-                }
-                Term::Compound(Head::Primitive(Kdf | DhCombine), operands) => {
-                    drop(self.read(function, operands))
+                Term::Compound(Head::Primitive(primitive), operands) => {
+                    match primitive.description().flow {
+                        Flow::Carries => places.extend(self.read(function, operands)),
+                        Flow::Vouches => {
+                            let used = [&operands[..1], &operands[1..]]
+                                .map(|terms| self.read(function, terms));
+                            places.extend(&used[1]);
+                            self.uses.push(used);
+                        }
+                        Flow::Derives => drop(self.read(function, operands)),
+                    }
                 }
                 Term::Compound(_, operands) => places.extend(self.read(function, operands)),
                 _ => {}

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use owl_validate::vocabulary::{self, Sort};
 use verus_syn::{self as syn, Expr, Lit, Stmt};
 
 use crate::Edit;
@@ -10,20 +11,25 @@ use crate::sites::{Function, Sites, effect_of, parts_of, range};
 
 pub const EXTRA_MESSAGE: &str = " io.send(&rt::empty(), &rt::anywhere())?; ";
 
-/// Operations whose string operands may have any secrecy, so that any two can change places.
-const WITH_TEXT_OPERANDS: &str =
-    "rt::seal rt::kdf rt::mac rt::sign rt::dh_combine decrypt unseal unseal_in_place pk_decrypt";
+/// Whether this is a primitive whose strings may all have any secrecy, so that any two can change
+/// places.
+fn takes_any_strings(callee: &str) -> bool {
+    let operation = match callee.strip_prefix("rt::") {
+        Some(name) => vocabulary::find(vocabulary::PRIMITIVES, name),
+        None => vocabulary::effect_of(callee),
+    };
+    let is_free = |sort: &Sort| matches!(sort, Sort::Text | Sort::Int | Sort::Algorithm(_));
+    // `secret_equal` cannot fail, and the order of its operands makes no difference.
+    operation.is_some_and(|it| it.can_fail && it.operands.iter().all(is_free))
+}
 
-const OTHER_ALGORITHM: &[(&str, &str)] = &[
-    ("Aead::ChaCha20Poly1305", "Aead::Aes256Gcm"),
-    ("Hash::Sha256", "Hash::Blake2s"),
-    ("Hash::Blake2s", "Hash::Sha256"),
-    ("Mac::HmacSha256", "Mac::HmacSha512"),
-    ("Mac::Blake2s128", "Mac::HmacSha256"),
-    ("Counter::Little64", "Counter::Big96"),
-    ("Counter::Big96", "Counter::Little64"),
-    ("Group::PrimeOrder", "Group::X25519"),
-];
+/// The next algorithm of the same family, if `path` names one.
+fn other_algorithm(path: &str) -> Option<String> {
+    let (family, name) = path.split_once("::")?;
+    let (_, names) = vocabulary::ALGORITHMS.iter().find(|(own, _)| *own == family)?;
+    let position = names.iter().position(|own| *own == name)?;
+    Some(format!("{family}::{}", names[(position + 1) % names.len()]))
+}
 
 pub fn edits(sites: &Sites) -> Vec<Edit> {
     let mut edits = Vec::new();
@@ -172,14 +178,10 @@ fn of_expression(expression: &Expr, sites: &Sites) -> Vec<Edit> {
                 .map(|field| (&field.member, range(field), sites.text(&field.expr)));
             field_swaps(&it.path, fields.collect(), |_, _| false, sites)
         }
-        Expr::Path(_) => {
-            let others = OTHER_ALGORITHM.iter().filter(|(own, _)| *own == text);
-            others
-                .map(|(_, other)| {
-                    Edit::harmful("change an algorithm").replace(whole.clone(), *other)
-                })
-                .collect()
-        }
+        Expr::Path(_) => Vec::from_iter(
+            other_algorithm(text)
+                .map(|other| Edit::harmful("change an algorithm").replace(whole, other)),
+        ),
         _ => Vec::new(),
     }
 }
@@ -219,7 +221,7 @@ fn of_call(callee: &str, arguments: &[&Expr], sites: &Sites) -> Vec<Edit> {
                 }));
         }
     }
-    if WITH_TEXT_OPERANDS.split(' ').any(|name| name == callee) {
+    if takes_any_strings(callee) {
         let strings: Vec<_> =
             arguments.iter().filter(|argument| matches!(argument, Expr::Reference(_))).collect();
         for pair in strings.windows(2).filter(|pair| sites.text(pair[0]) != sites.text(pair[1])) {

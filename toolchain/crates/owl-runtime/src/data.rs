@@ -37,9 +37,9 @@ impl<T: Data> Data for Option<T> {
     }
 }
 
-pub closed spec fn held_bytes<T>(text: T) -> Seq<u8> { unknown(21, text) }
+pub closed spec fn held_bytes<T>(text: T) -> Seq<u8> { unknown::<Seq<u8>, _, _>(text) }
 
-pub closed spec fn held_value<T>(handle: T) -> Value { unknown(22, handle) }
+pub closed spec fn held_value<T>(handle: T) -> Value { unknown::<Value, _, _>(handle) }
 
 impl Data for Public {
     open spec fn val(&self) -> Value { Value::Bytes(held_bytes(*self)) }

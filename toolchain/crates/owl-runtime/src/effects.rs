@@ -1,11 +1,11 @@
 //! The contracts of effects. An [`Io`] is the linear token for a tree: each effect needs the tree
 //! to be at a node for exactly that effect and those operands, and moves past it. After an error
-//! nothing is known, so nothing more is allowed.
+//! nothing is known, so nothing more is allowed. The cryptographic effects are in `primitives/`.
 
 #[cfg(verus_keep_ghost)]
 use crate::model::*;
 #[cfg(not(verus_keep_ghost))]
-use crate::native::{crypto, io::Check, limits, text::Inspect};
+use crate::native::text::Inspect;
 use crate::*;
 use vstd::prelude::*;
 
@@ -13,10 +13,10 @@ verus! {
 
 impl<'a> Io<'a> {
     /// What is left to do in the current subtree.
-    pub closed spec fn tree(&self) -> Tree { unknown(23, *self) }
+    pub closed spec fn tree(&self) -> Tree { unknown::<Tree, _, _>(*self) }
 
     /// What follows each subtree that has been entered.
-    pub closed spec fn stack(&self) -> Stack { unknown(24, *self) }
+    pub closed spec fn stack(&self) -> Stack { unknown::<Stack, _, _>(*self) }
 
     /// Starts on the first half of a sequence.
     #[inline]
@@ -24,7 +24,8 @@ impl<'a> Io<'a> {
         requires old(self).tree() is Then,
         ensures
             final(self).tree() == *old(self).tree()->Then_0,
-            final(self).stack() == Stack::Frame(old(self).tree()->Then_1, Box::new(old(self).stack())),
+            final(self).stack()
+                == Stack::Frame(old(self).tree()->Then_1, Box::new(old(self).stack())),
     { native!({}) }
 
     /// Goes on to the second half, once the first is done.
@@ -78,7 +79,8 @@ impl<'a> Io<'a> {
         ensures advances(*old(self), *final(self), r),
     { native!(self.read_public_key(slot)) }
 
-    /// The count. It starts at 0, and skips ahead over counts that other parties have had for the same keys.
+    /// The count. It starts at 0, and skips ahead over counts that other parties have had for the
+    /// same keys.
     #[inline(always)]
     pub fn counter(&mut self, slot: Slot) -> (r: Result<u64, Error>)
         requires expects(*old(self), counter(slot.val())),
@@ -92,8 +94,8 @@ impl<'a> Io<'a> {
         ensures advances(*old(self), *final(self), r),
     { native!(self.step_counter(slot)) }
 
-    /// A count that `key` has never had, after which the counter is one higher. If the counter has been read since the
-    /// last such count, this is the counter's value or an error.
+    /// A count that `key` has never had, after which the counter is one higher. If the counter has
+    /// been read since the last such count, this is the counter's value or an error.
     #[inline(always)]
     pub fn count_for_key(&mut self, slot: Slot, key: &impl Text) -> (r: Result<u64, Error>)
         requires expects(*old(self), count_for_key(slot.val(), key.val())),
@@ -101,19 +103,22 @@ impl<'a> Io<'a> {
     { native!(self.take_count(slot, key.buffer())) }
 
     /// The table's latest entry for the key, if any.
-    pub fn lookup<T: Data + Reflect>(&mut self, slot: Slot, key: &Public) -> (r: Result<Option<T>, Error>)
+    pub fn lookup<T: Data + Reflect>(&mut self, slot: Slot, key: &Public)
+        -> (r: Result<Option<T>, Error>)
         requires expects(*old(self), lookup(slot.val(), key.val())),
         ensures advances(*old(self), *final(self), r),
     { native!(self.read_entry(slot, key)) }
 
     /// Sets a table's entry.
-    pub fn write<T: Data + Reflect>(&mut self, slot: Slot, key: &Public, value: &T) -> (r: Result<(), Error>)
+    pub fn write<T: Data + Reflect>(&mut self, slot: Slot, key: &Public, value: &T)
+        -> (r: Result<(), Error>)
         requires expects(*old(self), write(slot.val(), key.val(), value.val())),
         ensures advances(*old(self), *final(self), r),
     { native!(self.write_entry(slot, key, value)) }
 
     /// The host answers with any value of the right format.
-    pub fn host<A: Data + Reflect, T: Data + Reflect>(&mut self, slot: Slot, arguments: A) -> (r: Result<T, Error>)
+    pub fn host<A: Data + Reflect, T: Data + Reflect>(&mut self, slot: Slot, arguments: A)
+        -> (r: Result<T, Error>)
         requires expects(*old(self), host(slot.val(), arguments.val())),
         ensures advances(*old(self), *final(self), r),
     { native!(self.call_host(slot, &arguments)) }
@@ -140,113 +145,6 @@ impl<'a> Io<'a> {
     { native!({
         audit::released(x.bytes());
         Ok(Public(x.0.released()))
-    }) }
-
-    /// Release: whether it decrypts. The answer undoes `encrypt`.
-    #[track_caller]
-    pub fn decrypt(
-        &mut self,
-        algorithm: Aead,
-        key: &impl Text,
-        ciphertext: &impl Text,
-    ) -> (r: Result<Option<Secret>, Error>)
-        requires expects(*old(self), decrypt(algorithm, key.val(), ciphertext.val())),
-        ensures advances(*old(self), *final(self), r),
-    { native!({
-        let open = || crypto::decrypt(algorithm, key, ciphertext.bytes());
-        self.checked(Check::Decryption, limits::decrypt(algorithm, key.buffer(), ciphertext.buffer().len(), open)?)
-    }) }
-
-    /// Release: whether it decrypts. The answer undoes `seal`.
-    #[track_caller]
-    pub fn unseal(
-        &mut self,
-        algorithm: Aead,
-        key: &impl Text,
-        nonce: &impl Text,
-        aad: &impl Text,
-        ciphertext: &impl Text,
-    ) -> (r: Result<Option<Secret>, Error>)
-        requires expects(*old(self), unseal(algorithm, key.val(), nonce.val(), aad.val(), ciphertext.val())),
-        ensures advances(*old(self), *final(self), r),
-    { native!({
-        let length = aad.buffer().len() + ciphertext.buffer().len();
-        let open = || crypto::open(algorithm, key, nonce.bytes(), aad.bytes(), ciphertext.bytes());
-        self.checked(Check::Decryption, limits::decrypt(algorithm, key.buffer(), length, open)?)
-    }) }
-
-    /// As [`Self::decrypt`]. The message may take over the ciphertext's buffer.
-    #[inline]
-    #[track_caller]
-    pub fn decrypt_in_place(
-        &mut self,
-        algorithm: Aead,
-        key: &impl Text,
-        ciphertext: impl Text,
-    ) -> (r: Result<Option<Secret>, Error>)
-        requires expects(*old(self), decrypt(algorithm, key.val(), ciphertext.val())),
-        ensures advances(*old(self), *final(self), r),
-    { native!({
-        let length = ciphertext.buffer().len();
-        let open = || crypto::decrypt_in_place(algorithm, key, ciphertext);
-        self.checked(Check::Decryption, limits::decrypt(algorithm, key.buffer(), length, open)?)
-    }) }
-
-    /// As [`Self::unseal`]. The message may take over the ciphertext's buffer.
-    #[inline]
-    #[track_caller]
-    pub fn unseal_in_place(
-        &mut self,
-        algorithm: Aead,
-        key: &impl Text,
-        nonce: &impl Text,
-        aad: &impl Text,
-        ciphertext: impl Text,
-    ) -> (r: Result<Option<Secret>, Error>)
-        requires expects(*old(self), unseal(algorithm, key.val(), nonce.val(), aad.val(), ciphertext.val())),
-        ensures advances(*old(self), *final(self), r),
-    { native!({
-        let length = aad.buffer().len() + ciphertext.buffer().len();
-        let open = || crypto::open_in_place(algorithm, key, nonce.bytes(), aad.bytes(), ciphertext);
-        self.checked(Check::Decryption, limits::decrypt(algorithm, key.buffer(), length, open)?)
-    }) }
-
-    /// Release: whether it decrypts. The answer undoes `pk_encrypt`.
-    #[track_caller]
-    pub fn pk_decrypt(&mut self, key: &impl Text, ciphertext: &impl Text) -> (r: Result<Option<Secret>, Error>)
-        requires expects(*old(self), pk_decrypt(key.val(), ciphertext.val())),
-        ensures advances(*old(self), *final(self), r),
-    { native!(self.checked(Check::Decryption, crypto::hpke::open(key, b"", b"", ciphertext.bytes())?)) }
-
-    /// Release: whether the tag is right. If so, the answer holds the message.
-    #[track_caller]
-    pub fn check_mac<T: Text>(
-        &mut self,
-        algorithm: Mac,
-        key: &impl Text,
-        message: &T,
-        tag: &impl Text,
-    ) -> (r: Result<Option<T>, Error>)
-        requires expects(*old(self), check_mac(algorithm, key.val(), message.val(), tag.val())),
-        ensures advances(*old(self), *final(self), r),
-    { native!({
-        let is_right = crypto::check_mac(algorithm, key.bytes(), message.bytes(), tag.bytes());
-        self.checked(Check::Tag, is_right.then(|| message.clone()))
-    }) }
-
-    /// Release: whether the signature is right. If so, the answer holds the message.
-    #[track_caller]
-    pub fn check_signature<T: Text>(
-        &mut self,
-        key: &impl Text,
-        message: &T,
-        signature: &impl Text,
-    ) -> (r: Result<Option<T>, Error>)
-        requires expects(*old(self), check_signature(key.val(), message.val(), signature.val())),
-        ensures advances(*old(self), *final(self), r),
-    { native!({
-        let is_right = crypto::check_signature(key.bytes(), message.bytes(), signature.bytes());
-        self.checked(Check::Signature, is_right.then(|| message.clone()))
     }) }
 }
 

@@ -1,8 +1,8 @@
 //! What crates generated from Owl programs run on.
 //!
 //! Verus reads [`model`], [`danger::rt`] and the contracts of [`danger::Io`], and takes those
-//! contracts on trust. Everything under `native/` is what stands behind them, and is left out when
-//! Verus reads this crate.
+//! contracts on trust. What stands behind them is in the modules called `native` and `provider`,
+//! which are left out when Verus reads this crate.
 
 #![forbid(unsafe_code)]
 #![cfg_attr(verus_keep_ghost, allow(unused_variables, unused_imports))]
@@ -22,9 +22,26 @@ macro_rules! native {
     };
 }
 
+/// Declares functions of the model of which nothing is known. Each has a private type of its own
+/// name, which tells it from all the others.
+#[cfg(verus_keep_ghost)]
+macro_rules! uninterpreted {
+    ($(fn $name:ident($($operand:ident: $sort:ident),*) -> $result:ident;)*) => {
+        vstd::prelude::verus! {$(
+            #[allow(non_camel_case_types)]
+            struct $name {}
+
+            pub closed spec fn $name($($operand: $sort),*) -> $result {
+                crate::model::unknown::<$name, _, _>(($($operand,)*))
+            }
+        )*}
+    };
+}
+
 mod algorithms;
 mod data;
 mod effects;
+mod primitives;
 mod rt;
 
 #[cfg(verus_keep_ghost)]
@@ -59,6 +76,7 @@ pub mod danger {
 
     /// The pure operations of generated code. Encrypting under a known key opens any secret.
     pub mod rt {
+        pub use crate::primitives::rt::*;
         pub use crate::rt::*;
     }
 

@@ -1,10 +1,10 @@
-//! The pure operations of generated code. Each is total, and computes the model's function of the
-//! same name.
+//! The pure operations of generated code, but for the cryptographic ones. Each is total, and
+//! computes the model's function of the same name.
 
 #[cfg(verus_keep_ghost)]
 use crate::model;
 #[cfg(not(verus_keep_ghost))]
-use crate::native::{crypto, origin::derived, text, text::Inspect};
+use crate::native::text;
 use crate::*;
 use vstd::prelude::*;
 
@@ -49,13 +49,13 @@ pub fn has_length(x: &impl Text, n: u64) -> (r: bool)
 /// Fails on overflow.
 #[inline]
 pub fn add(a: u64, b: u64) -> (r: Result<u64, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::add(a.val(), b.val()),
+    ensures model::yields(r, model::add(a.val(), b.val())),
 { native!(a.checked_add(b).ok_or(Error::Overflow)) }
 
 /// Fails on overflow.
 #[inline]
 pub fn multiply(a: u64, b: u64) -> (r: Result<u64, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::multiply(a.val(), b.val()),
+    ensures model::yields(r, model::multiply(a.val(), b.val())),
 { native!(a.checked_mul(b).ok_or(Error::Overflow)) }
 
 /// Equality of integers.
@@ -130,81 +130,6 @@ pub fn split<T: Text>(x: T, n: u64) -> (r: Option<(T, T)>)
     ensures r.val() == model::split(x.val(), n.val()),
 { native!(text::split(x, n)) }
 
-/// A collision-resistant hash.
-#[inline]
-pub fn hash<T: Text>(algorithm: Hash, x: &T) -> (r: Result<T, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::hash(algorithm, x.val()),
-{ native!(Ok(derived(crypto::hash(algorithm, x.bytes())?, &[x.buffer()]))) }
-
-/// `n` bytes of HKDF (RFC 5869).
-#[inline]
-pub fn kdf(algorithm: Hash, salt: &impl Text, ikm: &impl Text, info: &impl Text, n: u64) -> (r: Result<Secret, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::kdf(algorithm, salt.val(), ikm.val(), info.val(), n.val()),
-{ native!({
-    let output = crypto::kdf(algorithm, salt.bytes(), ikm.bytes(), info.bytes(), n)?;
-    Ok(derived(output, &[salt.buffer(), ikm.buffer(), info.buffer()]))
-}) }
-
-/// A tag may reveal its message, so it is secret until released.
-#[inline]
-pub fn mac(algorithm: Mac, key: &impl Text, message: &impl Text) -> (r: Result<Secret, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::mac(algorithm, key.val(), message.val()),
-{ native!(crypto::mac(algorithm, key.bytes(), message.bytes())) }
-
-/// An Ed25519 signature, which is deterministic.
-#[inline]
-pub fn sign(key: &impl Text, message: &impl Text) -> (r: Result<Secret, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::sign(key.val(), message.val()),
-{ native!(crypto::sign(key, message.bytes())) }
-
-/// The Ed25519 public key.
-#[inline]
-pub fn verifying_key<T: Text>(key: &T) -> (r: Result<T, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::verifying_key(key.val()),
-{ native!(crypto::verifying_key(key)) }
-
-/// The X25519 public key.
-#[inline]
-pub fn dh_public<T: Text>(key: &T) -> (r: Result<T, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::dh_public(key.val()),
-{ native!(crypto::dh_public(key)) }
-
-/// X25519. Fails if the result is zero.
-#[inline]
-pub fn dh_combine(element: &impl Text, key: &impl Text) -> (r: Result<Secret, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::dh_combine(element.val(), key.val()),
-{ native!(crypto::dh_combine(element.bytes(), key)) }
-
-/// One byte: 1 for an element of the group, else 0.
-#[inline]
-pub fn is_group_element<T: Text>(group: Group, x: &T) -> (r: T)
-    ensures r.val() == model::is_group_element(group, x.val()),
-{ native!(crypto::is_group_element(group, x.bytes())) }
-
-/// The coins, as nonce, and then the AEAD's output.
-#[inline]
-pub fn encrypt(algorithm: Aead, key: &impl Text, message: &impl Text, coins: &Secret) -> (r: Result<Public, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::encrypt(algorithm, key.val(), message.val(), coins.val()),
-{ native!(encrypt_after(empty(), algorithm, key, message, coins)) }
-
-/// The AEAD's output. A short nonce gets zeros in front.
-#[inline]
-pub fn seal(
-    algorithm: Aead,
-    key: &impl Text,
-    nonce: &impl Text,
-    aad: &impl Text,
-    message: &impl Text,
-) -> (r: Result<Public, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::seal(algorithm, key.val(), nonce.val(), aad.val(), message.val()),
-{ native!(seal_after(empty(), algorithm, key, nonce, aad, message)) }
-
-/// Single-shot HPKE (RFC 9180) in base mode, with the coins as the ephemeral key.
-#[inline]
-pub fn pk_encrypt(key: &impl Text, message: &impl Text, coins: &Secret) -> (r: Result<Public, Error>)
-    ensures r is Ok ==> r->Ok_0.val() == model::pk_encrypt(key.val(), message.val(), coins.val()),
-{ native!(crypto::hpke::seal(key.bytes(), coins, b"", b"", message.bytes())) }
-
 /// A name, counter, table, host function or party, by its place in the interface.
 #[inline]
 pub fn slot(id: u64) -> (r: Slot)
@@ -228,32 +153,5 @@ pub fn party(slot: Slot) -> (r: Address)
 pub fn anywhere() -> (r: Address)
     ensures r.val() == model::anywhere(),
 { native!(Address::Anywhere) }
-
-/// Appends what [`encrypt`] gives to `prefix`, encrypting straight into its buffer.
-#[inline]
-pub fn encrypt_after(
-    prefix: Public,
-    algorithm: Aead,
-    key: &impl Text,
-    message: &impl Text,
-    coins: &Secret,
-) -> (r: Result<Public, Error>)
-    ensures r is Ok ==> r->Ok_0.val()
-        == model::concat(prefix.val(), model::encrypt(algorithm, key.val(), message.val(), coins.val())),
-{ native!(crypto::encrypt_after(prefix, algorithm, key, message.bytes(), coins.bytes())) }
-
-/// Appends what [`seal`] gives to `prefix`, encrypting straight into its buffer.
-#[inline]
-pub fn seal_after(
-    prefix: Public,
-    algorithm: Aead,
-    key: &impl Text,
-    nonce: &impl Text,
-    aad: &impl Text,
-    message: &impl Text,
-) -> (r: Result<Public, Error>)
-    ensures r is Ok ==> r->Ok_0.val()
-        == model::concat(prefix.val(), model::seal(algorithm, key.val(), nonce.val(), aad.val(), message.val())),
-{ native!(crypto::seal_after(prefix, algorithm, key, nonce.bytes(), aad.bytes(), message.bytes())) }
 
 } // verus!

@@ -17,6 +17,7 @@ fn operand(guard: &Guard) -> String {
         Guard::List(items) => format!("&[{}]", listed(items, operand)),
         Guard::Number(number) => number.to_string(),
         Guard::Algorithm(name) => name.clone(),
+        Guard::Function(primitive) => literal(primitive.name()),
     }
 }
 

@@ -1,23 +1,12 @@
 //! The table from which the runtime expands each party's configuration and entry points.
 
 use owl_diagnostics::{Span, count};
-use owl_lower::ir::{Entry, Format, KeyKind, Local, Party, Role, Shape, SlotKind, SlotUse, TypeId};
+use owl_lower::ir::{Entry, Format, Local, Party, Role, Shape, SlotKind, SlotUse, TypeId};
+use owl_lower::operators::{HalfType, KeyType};
 use owl_lower::{Declarations, Scope};
 use owl_resolve::ir::{DeclKind, MemberId, Signature};
 
 use crate::{Printer, escaped, guards};
-
-fn key_types(kind: KeyKind) -> (&'static str, Option<&'static str>) {
-    match kind {
-        KeyKind::Nonce => ("Nonce", None),
-        KeyKind::Enc => ("EncKey", None),
-        KeyKind::Mac => ("MacKey", None),
-        KeyKind::Kdf => ("KdfKey", None),
-        KeyKind::Dh => ("DhKey", Some("DhPublicKey")),
-        KeyKind::Sig => ("SigningKey", Some("VerifyingKey")),
-        KeyKind::Pke => ("DecryptionKey", Some("EncryptionKey")),
-    }
-}
 
 impl<'a> Printer<'a> {
     pub fn interface(&mut self) {
@@ -100,9 +89,9 @@ impl<'a> Printer<'a> {
         let slot = &self.unit.slots[used.slot];
         let (what, ty) = match &slot.kind {
             SlotKind::Name { key, length, is_fresh: false } => {
-                ("name", format!("{}<{length}>", key_types(*key).0))
+                ("name", format!("{}<{length}>", KeyType::of(*key).name))
             }
-            SlotKind::PublicKey(key) => ("public half of", key_types(*key).1?.into()),
+            SlotKind::PublicKey(key) => ("public half of", HalfType::of(*key).name.into()),
             SlotKind::Table(format) => {
                 ("first entries of", format!("Table<{}>", self.unit.rust_type(format)))
             }
@@ -150,8 +139,9 @@ impl<'a> Printer<'a> {
                     used.slot
                 ));
             } else if let SlotKind::Name { key, .. } = slot.kind
-                && let (whole, Some(half)) = key_types(key)
+                && let Some(half) = key.description().public_key
             {
+                let (whole, half) = (KeyType::of(key).name, HalfType::of(half).name);
                 let doc = escaped(&format!(
                     "The public half of this session's `{}`, at its other indices.",
                     slot.path

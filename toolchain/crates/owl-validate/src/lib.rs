@@ -12,7 +12,7 @@ mod gate;
 mod report;
 mod types;
 mod verus;
-mod vocabulary;
+pub mod vocabulary;
 
 use std::thread;
 use std::time::Instant;

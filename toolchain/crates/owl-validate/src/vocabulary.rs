@@ -1,8 +1,13 @@
 //! The runtime's operations and effects, with the types that its signatures give them.
+//!
+//! This is all that the validator knows of a primitive. It shares nothing with the compiler's
+//! table, and its tests hold it to the contracts of the shipped runtime.
 
 use Sort::*;
 
+/// The type of an operand or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the rest are named for their types")]
 pub enum Sort {
     Unit,
     Bool,
@@ -22,11 +27,16 @@ pub enum Sort {
     Any,
 }
 
+/// The signature of a function of `rt`, or of a method of `Io`.
 #[derive(Debug)]
 pub struct Operation {
+    /// In the runtime.
     pub name: &'static str,
+    /// Whether each is passed by value or by reference is left to Rust.
     pub operands: &'static [Sort],
+    /// Under the `Result`, if there is one.
     pub result: Sort,
+    /// Whether it gives a `Result`.
     pub can_fail: bool,
 }
 
@@ -42,6 +52,7 @@ const AEAD: Sort = Algorithm("Aead");
 const HASH: Sort = Algorithm("Hash");
 const MAC: Sort = Algorithm("Mac");
 
+/// Each enum of algorithms, with its cases.
 pub const ALGORITHMS: &[(&str, &[&str])] = &[
     ("Aead", &["ChaCha20Poly1305", "Aes128Gcm", "Aes256Gcm"]),
     ("Hash", &["Sha256", "Sha512", "Blake2s"]),
@@ -117,26 +128,26 @@ pub const EFFECTS: &[Operation] = &[
     fallible("check_signature", &[Text, Same, Text], Optional(&Same)),
 ];
 
+/// The effects that have a second method, `NAME_in_place`, with the same contract.
+pub const IN_PLACE: &[&str] = &["decrypt", "unseal"];
+
 /// What else the model and the runtime's preludes put in scope.
 const OTHER_NAMES: &str = "unit boolean integer pair first second case is_case payload holds \
                            literal done step then expects advances finishes yields joined front \
                            back spelled string_laws old verus rt spec";
 
+/// The row with this name.
 pub fn find(among: &'static [Operation], name: &str) -> Option<&'static Operation> {
     among.iter().find(|operation| operation.name == name)
 }
 
-/// The effect that a method of the token performs. Two have a second spelling, with the same
-/// contract.
+/// The effect that a method of the token performs.
 pub fn effect_of(method: &str) -> Option<&'static Operation> {
-    let name = match method {
-        "decrypt_in_place" => "decrypt",
-        "unseal_in_place" => "unseal",
-        other => other,
-    };
-    find(EFFECTS, name)
+    let name = method.strip_suffix("_in_place").filter(|name| IN_PLACE.contains(name));
+    find(EFFECTS, name.unwrap_or(method))
 }
 
+/// The algorithm `family::name`, if the runtime has it.
 pub fn algorithm(family: &str, name: &str) -> Option<(&'static str, &'static str)> {
     let (family, names) = ALGORITHMS.iter().find(|(own, _)| *own == family)?;
     Some((family, names.iter().find(|own| **own == name)?))
@@ -162,76 +173,4 @@ pub fn is_runtime_type(name: &str) -> bool {
      Tree Value Vec"
         .split(' ')
         .any(|own| own == name)
-}
-
-#[cfg(test)]
-mod tests {
-    use quote::ToTokens;
-    use verus_syn as syn;
-
-    use super::*;
-    use crate::files::SHIPPED;
-
-    fn signatures(path: &str) -> Vec<syn::Signature> {
-        let text = SHIPPED.iter().find(|(own, _)| *own == path).unwrap().1;
-        let Some(syn::Item::Macro(verus)) = syn::parse_file(text).unwrap().items.pop() else {
-            panic!("no `verus!`")
-        };
-        let items = syn::parse2::<syn::File>(verus.mac.tokens).unwrap().items.into_iter();
-        let method = |item| if let syn::ImplItem::Fn(it) = item { Some(it.sig) } else { None };
-        let of_item = |item| match item {
-            syn::Item::Fn(it) => vec![it.sig],
-            syn::Item::Impl(it) => it.items.into_iter().filter_map(method).collect(),
-            _ => Vec::new(),
-        };
-        items.flat_map(of_item).collect()
-    }
-
-    fn spelled(sort: &Sort) -> Option<String> {
-        Some(match sort {
-            Unit => "()".into(),
-            Bool => "bool".into(),
-            Int => "u64".into(),
-            Text => "implText".into(),
-            Same => "T".into(),
-            Algorithm(family) => family.to_string(),
-            Optional(payload) => format!("Option<{}>", spelled(payload)?),
-            Two(first, second) => format!("({},{})", spelled(first)?, spelled(second)?),
-            Public | Secret | Slot | Address => format!("{sort:?}"),
-            Any => return None,
-        })
-    }
-
-    #[test]
-    fn the_tables_have_the_types_of_the_shipped_runtime() {
-        let plain =
-            |written: &syn::Type| written.to_token_stream().to_string().replace([' ', '&'], "");
-        for (table, path) in [(PRIMITIVES, "rt"), (SHORTHANDS, "rt"), (EFFECTS, "effects")] {
-            let signatures = signatures(&format!("runtime/src/{path}.rs"));
-            for Operation { name, operands, result, can_fail } in table {
-                let signature =
-                    signatures.iter().find(|signature| signature.ident == name).expect(name);
-                let typed = signature.inputs.iter().filter_map(|input| match &input.kind {
-                    syn::FnArgKind::Typed(param) => Some(plain(&param.ty)),
-                    syn::FnArgKind::Receiver(_) => None,
-                });
-                let syn::ReturnType::Type(.., returned) = &signature.output else {
-                    panic!("{name} returns nothing")
-                };
-                let returned = plain(returned);
-                let unwrapped =
-                    returned.strip_prefix("Result<").and_then(|rest| rest.strip_suffix(",Error>"));
-                assert_eq!(unwrapped.is_some(), *can_fail, "{name}");
-                let written: Vec<String> =
-                    typed.chain([unwrapped.unwrap_or(&returned).into()]).collect();
-                assert_eq!(written.len(), operands.len() + 1, "{name}");
-                for (sort, written) in operands.iter().chain([result]).zip(written) {
-                    assert!(
-                        spelled(sort).is_none_or(|own| own == written),
-                        "{name}: {sort:?}, {written}"
-                    );
-                }
-            }
-        }
-    }
 }

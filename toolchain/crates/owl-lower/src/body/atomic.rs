@@ -2,11 +2,12 @@
 
 use owl_resolve::ir::{
     Atomic, AtomicKind, Builtin, DeclKind, Function, IndexArg, IndexRole, LengthConstant, MemberId,
-    PublicKey, Type,
+    Type,
 };
 
 use super::{Body, Bounds, Scope, Value};
 use crate::ir::{Branch, Case, Content, Effect, End, Format, Head, Primitive, Product, Term};
+use crate::operators::HalfType;
 use crate::{Lowering, not_supported};
 
 /// Macros are written out where they are used, and nested ones can double at each level.
@@ -323,12 +324,7 @@ impl<'a> Body<'_, 'a> {
         operands: &'a [Atomic],
         size: LengthConstant,
     ) -> Lowering<Value> {
-        let [operand] = self.strings(operands)?;
-        match primitive {
-            Primitive::VerifyingKey => self.require_key(&operand, LengthConstant::SigKey)?,
-            Primitive::DhPublic => self.require_key(&operand, LengthConstant::Dh)?,
-            _ => {}
-        }
+        let [operand] = self.keyed(primitive, operands)?;
         let format = Format::sized(operand.is_secret_bytes(), self.cx.unit.suite.size(size));
         Ok(Value::new(primitive.of([operand.term]), format))
     }
@@ -390,14 +386,8 @@ impl<'a> Body<'_, 'a> {
                 Ok(Value::new(Primitive::Xor.of([a.term, b.term]), format).within(bounds))
             }
             Builtin::Crh => self.digest(Primitive::Hash, operands, LengthConstant::Crh),
-            Builtin::PublicKey(PublicKey::Vk) => {
-                self.digest(Primitive::VerifyingKey, operands, LengthConstant::Vk)
-            }
-            Builtin::PublicKey(PublicKey::EncPk) => {
-                self.digest(Primitive::DhPublic, operands, LengthConstant::PkePk)
-            }
-            Builtin::PublicKey(PublicKey::DhPk) => {
-                self.digest(Primitive::DhPublic, operands, LengthConstant::Group)
+            Builtin::PublicKey(kind) => {
+                self.digest(HalfType::of(kind).primitive, operands, kind.description().length)
             }
             Builtin::IsGroupElem => {
                 self.digest(Primitive::IsGroupElement, operands, LengthConstant::Tag)
@@ -406,8 +396,7 @@ impl<'a> Body<'_, 'a> {
                 let [element, key] = self.strings(operands)?;
                 // An element of small order stops the def, for all to see.
                 let element = self.public(element)?;
-                self.require_key(&element, LengthConstant::Group)?;
-                self.require_key(&key, LengthConstant::Dh)?;
+                self.require_keys(Primitive::DhCombine, [&element, &key])?;
                 let format = Format::sized(true, self.cx.unit.suite.size(LengthConstant::Group));
                 Ok(Value::new(Primitive::DhCombine.of([element.term, key.term]), format))
             }

@@ -2,12 +2,13 @@
 //! and slots.
 
 use owl_check::boundary::{self, EntryPoint, Key, Operand};
-use owl_resolve::ir::{Builtin, Def, MemberId, PublicKey, Signature, Var};
+use owl_resolve::ir::{Builtin, Def, MemberId, Signature, Var};
 
 use super::Body;
 use crate::ir::{
     Claim, Content, Effect, Format, Guard, Guards, Head, Index, Primitive, Term, Test,
 };
+use crate::operators::HalfType;
 use crate::{Lowering, not_supported};
 
 /// By declared parameter: its position at run time and its format, unless it is a ghost.
@@ -266,8 +267,10 @@ impl<'a> Body<'_, 'a> {
             }
             Builtin::Crh => node("Digest", under(Primitive::Hash)),
             Builtin::IsGroupElem => node("IsElement", under(Primitive::IsGroupElement)),
-            Builtin::PublicKey(PublicKey::DhPk | PublicKey::EncPk) => node("DhPublic", operands),
-            Builtin::PublicKey(PublicKey::Vk) => node("VerifyingKey", operands),
+            Builtin::PublicKey(kind) => {
+                let function = Guard::Function(HalfType::of(kind).primitive);
+                node("PublicHalf", [vec![function], operands].concat())
+            }
             _ => {
                 return not_supported(self.span, "a crate cannot compute this before the def runs");
             }

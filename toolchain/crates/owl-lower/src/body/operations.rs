@@ -6,6 +6,7 @@ use owl_resolve::ir::{Atomic, Counter, Kind, LengthConstant, Operation, Pattern,
 
 use super::{Body, Bounds, Value};
 use crate::ir::{Effect, Format, Primitive, Term};
+use crate::operators::Operand;
 use crate::{AEAD_NONCE, AEAD_TAG, Lowering, PKE_COINS};
 
 fn terms<const N: usize>(values: [Value; N]) -> [Term; N] {
@@ -23,83 +24,92 @@ impl<'a> Body<'_, 'a> {
         operation: &'a Operation,
         operands: &'a [Atomic],
     ) -> Lowering<Value> {
-        let suite = self.cx.unit.suite;
-        let secret = |term, size| Value::new(term, Format::sized(true, suite.size(size)));
-        Ok(match operation {
-            Operation::Plain(PlainOperation::AEnc) => {
-                self.randomised(Primitive::Encrypt, LengthConstant::EncKey, AEAD_NONCE, operands)?
-            }
-            Operation::Plain(PlainOperation::PkEnc) => {
-                self.randomised(Primitive::PkEncrypt, LengthConstant::PkePk, PKE_COINS, operands)?
-            }
+        match operation {
+            Operation::Plain(operation) => self.plain(*operation, operands),
             Operation::Binding { operation, .. } => match *operation {},
-            Operation::AeadEnc { counter, pattern } => self.seal(counter, pattern, operands)?,
-            Operation::Plain(PlainOperation::ADec) => self
-                .strings::<2>(operands)
-                .map(|operands| self.open(Effect::Decrypt, terms(operands)))?,
-            Operation::Plain(PlainOperation::PkDec) => self
-                .strings::<2>(operands)
-                .map(|operands| self.open(Effect::PkDecrypt, terms(operands)))?,
-            Operation::Plain(PlainOperation::AeadDec) => {
-                let [key, mut sealed, mut aad, nonce] = self.strings(operands)?;
-                if self.padding() > 0 {
-                    let padded = self.settled("ciphertext", sealed);
-                    aad = Value::concat(vec![slice(&padded, 0, self.padding()), aad]);
-                    sealed = slice(&padded, self.padding(), u64::MAX);
-                }
-                self.with_one_spelling(&key.term.clone(), nonce, |body, nonce| {
-                    body.open(Effect::Unseal, terms([key, nonce, aad, sealed]))
-                })?
-            }
-            Operation::Plain(PlainOperation::Mac) => secret(
-                Primitive::Mac.of(terms(self.keyed::<2>(LengthConstant::MacKey, operands)?)),
-                LengthConstant::MacLen,
-            ),
-            Operation::Plain(PlainOperation::Sign) => secret(
-                Primitive::Sign.of(terms(self.keyed::<2>(LengthConstant::SigKey, operands)?)),
-                LengthConstant::Signature,
-            ),
-            Operation::Plain(PlainOperation::MacVerify) => {
-                self.check(Effect::CheckMac, operands)?
-            }
-            Operation::Plain(PlainOperation::Verify) => {
-                self.check(Effect::CheckSignature, operands)?
-            }
-            Operation::Kdf { slice: row, .. } => {
-                let size =
-                    |kinds: &[Kind]| kinds.iter().map(|kind| suite.size(kind.length())).sum();
-                let [salt, ikm, info] = terms(self.strings(operands)?);
-                self.require_derivable(size(&row.kinds))?;
-                let whole = Value::new(
-                    Primitive::Kdf.of([salt, ikm, info, Term::Int(size(&row.kinds))]),
-                    Format::SECRET,
-                );
-                let length = row.kinds[row.pick].length();
-                match row.kinds.len() {
-                    1 => secret(whole.term, length),
-                    _ => secret(
-                        slice(
-                            &self.settled("row", whole),
-                            size(&row.kinds[..row.pick]),
-                            suite.size(length),
-                        )
-                        .term,
-                        length,
-                    ),
-                }
-            }
-        })
+            Operation::AeadEnc { counter, pattern } => self.seal(counter, pattern, operands),
+            Operation::Kdf { slice: row, .. } => self.derive(&row.kinds, row.pick, operands),
+        }
     }
 
-    /// The operands, of which the first is a key that the primitive fails without.
-    fn keyed<const N: usize>(
+    fn plain(&mut self, operation: PlainOperation, operands: &'a [Atomic]) -> Lowering<Value> {
+        use PlainOperation::*;
+        match operation {
+            AEnc => self.randomised(Primitive::Encrypt, AEAD_NONCE, operands),
+            PkEnc => self.randomised(Primitive::PkEncrypt, PKE_COINS, operands),
+            ADec => self.decrypt(Effect::Decrypt, operands),
+            PkDec => self.decrypt(Effect::PkDecrypt, operands),
+            AeadDec => self.unseal(operands),
+            Mac => self.tag(Primitive::Mac, LengthConstant::MacLen, operands),
+            Sign => self.tag(Primitive::Sign, LengthConstant::Signature, operands),
+            MacVerify => self.check(Effect::CheckMac, operands),
+            Verify => self.check(Effect::CheckSignature, operands),
+        }
+    }
+
+    /// The first operands of a primitive, whose keys have passed [`Self::require_keys`].
+    pub(super) fn keyed<const N: usize>(
         &mut self,
-        kind: LengthConstant,
+        primitive: Primitive,
         operands: &'a [Atomic],
     ) -> Lowering<[Value; N]> {
         let strings = self.strings(operands)?;
-        self.require_key(&strings[0], kind)?;
+        self.require_keys(primitive, &strings)?;
         Ok(strings)
+    }
+
+    /// Refuses a key on which the primitive always fails, or fails in a way that tells a secret.
+    pub(super) fn require_keys<'v>(
+        &self,
+        primitive: Primitive,
+        operands: impl IntoIterator<Item = &'v Value>,
+    ) -> Lowering<()> {
+        for (role, operand) in primitive.description().operands.iter().zip(operands) {
+            if let Operand::Key(length) = role {
+                self.require_key(operand, *length)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn tag(
+        &mut self,
+        primitive: Primitive,
+        length: LengthConstant,
+        operands: &'a [Atomic],
+    ) -> Lowering<Value> {
+        let term = primitive.of(terms(self.keyed::<2>(primitive, operands)?));
+        Ok(Value::new(term, Format::sized(true, self.cx.unit.suite.size(length))))
+    }
+
+    fn derive(&mut self, row: &[Kind], pick: usize, operands: &'a [Atomic]) -> Lowering<Value> {
+        let suite = self.cx.unit.suite;
+        let size = |kinds: &[Kind]| kinds.iter().map(|kind| suite.size(kind.length())).sum();
+        let [salt, ikm, info] = terms(self.strings(operands)?);
+        self.require_derivable(size(row))?;
+        let mut term = Primitive::Kdf.of([salt, ikm, info, Term::Int(size(row))]);
+        let length = size(&row[pick..=pick]);
+        if row.len() > 1 {
+            let whole = self.settled("row", Value::new(term, Format::SECRET));
+            term = slice(&whole, size(&row[..pick]), length).term;
+        }
+        Ok(Value::new(term, Format::sized(true, length)))
+    }
+
+    fn decrypt(&mut self, effect: Effect, operands: &'a [Atomic]) -> Lowering<Value> {
+        self.strings::<2>(operands).map(|operands| self.open(effect, terms(operands)))
+    }
+
+    fn unseal(&mut self, operands: &'a [Atomic]) -> Lowering<Value> {
+        let [key, mut sealed, mut aad, nonce] = self.strings(operands)?;
+        if self.padding() > 0 {
+            let padded = self.settled("ciphertext", sealed);
+            aad = Value::concat(vec![slice(&padded, 0, self.padding()), aad]);
+            sealed = slice(&padded, self.padding(), u64::MAX);
+        }
+        self.with_one_spelling(&key.term.clone(), nonce, |body, nonce| {
+            body.open(Effect::Unseal, terms([key, nonce, aad, sealed]))
+        })
     }
 
     fn open(&mut self, effect: Effect, operands: impl Into<Vec<Term>>) -> Value {
@@ -115,11 +125,10 @@ impl<'a> Body<'_, 'a> {
     fn randomised(
         &mut self,
         primitive: Primitive,
-        kind: LengthConstant,
         coins: u64,
         operands: &'a [Atomic],
     ) -> Lowering<Value> {
-        let [key, message] = self.keyed(kind, operands)?;
+        let [key, message] = self.keyed(primitive, operands)?;
         let bounds = message.length().plus(Bounds::exactly(coins + AEAD_TAG));
         let length =
             message.format.length().and_then(|length| length.checked_add(coins + AEAD_TAG));
@@ -143,7 +152,7 @@ impl<'a> Body<'_, 'a> {
         pattern: &'a Pattern,
         operands: &'a [Atomic],
     ) -> Lowering<Value> {
-        let [key, message, mut aad] = self.keyed(LengthConstant::EncKey, operands)?;
+        let [key, message, mut aad] = self.keyed(Primitive::Seal, operands)?;
         let bounds = message.length().plus(Bounds::exactly(AEAD_TAG));
         let key = self.settled("key", key);
         let count = self.count_for_key(counter, &key)?;

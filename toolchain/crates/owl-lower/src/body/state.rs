@@ -8,7 +8,7 @@ use owl_resolve::ir::{
 
 use super::{Body, Scope, Value};
 use crate::interface::Selection;
-use crate::ir::{Effect, Format, KeyKind, Primitive, SlotKind, Term};
+use crate::ir::{Effect, Format, Primitive, SlotKind, Term};
 use crate::{Lowering, not_supported};
 
 impl<'a> Body<'_, 'a> {
@@ -113,20 +113,20 @@ impl<'a> Body<'_, 'a> {
             return self.cx.meaningless(id, span);
         };
         let length = self.cx.unit.suite.size(length);
-        let is_available = match effect {
-            Effect::Name => holders.iter().any(|holder| Some(holder.id) == self.locality),
-            _ => matches!(key, KeyKind::Sig | KeyKind::Pke),
-        };
-        if !is_available {
-            return Ok(None);
-        }
         let (kind, format, at) = if effect == Effect::Name {
+            if !holders.iter().any(|holder| Some(holder.id) == self.locality) {
+                return Ok(None);
+            }
             let is_fresh = !declared.sessions.is_empty() && holders.len() == 1;
             let at = self.selection(declared, holders, used)?;
             (SlotKind::Name { key, length, is_fresh }, Format::sized(true, length), at)
         } else {
-            let format = Format::sized(false, self.cx.unit.suite.size(LengthConstant::Vk));
-            (SlotKind::PublicKey(key), format, self.selection(declared, &[], used)?)
+            let half = key.description().public_key;
+            let Some(half) = half.filter(|half| half.description().getter.is_some()) else {
+                return Ok(None);
+            };
+            let format = Format::sized(false, self.cx.unit.suite.size(half.description().length));
+            (SlotKind::PublicKey(half), format, self.selection(declared, &[], used)?)
         };
         Ok(Some((self.slot(id, kind, at)?, format)))
     }

@@ -5,10 +5,13 @@ use std::ops::Range;
 use owl_resolve::SymbolKind::{self, Def, Field, Function, Name, Struct, Table, Variant};
 use owl_resolve::manifest::{Manifest, Text};
 
+use super::recipes::public_key_spelled;
 use super::syntax;
 
-/// The functions of the little language whose arguments are names.
-const OF_NAMES: [&str; 5] = ["get", "vk", "dhpk", "encpk", "dh"];
+/// Whether this function of the little language has names for arguments.
+fn takes_names(function: &str) -> bool {
+    matches!(function, "get" | "dh") || public_key_spelled(function).is_some()
+}
 
 pub struct Mention {
     /// In the value of its string or key.
@@ -51,7 +54,7 @@ fn in_text(text: &str, is_step: bool, variables: &[&str]) -> Vec<Mention> {
             None if is_step => {
                 found.extend(word.is_call.then_some(Mention { range, kinds: &[Def] }))
             }
-            Some(function) if OF_NAMES.contains(&function) && !word.is_call => {
+            Some(function) if takes_names(function) && !word.is_call => {
                 found.push(Mention { range, kinds: &[Name] });
             }
             _ if variables.contains(&first) && !word.is_call => {

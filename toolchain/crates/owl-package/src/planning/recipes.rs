@@ -1,6 +1,7 @@
 //! Recipes for values: made up from a type, or written by the user and checked against a format.
 
-use owl_lower::ir::{Format, KeyKind, Shape, TypeId};
+use owl_lower::ir::{Format, Shape, TypeId};
+use owl_lower::operators::HalfType;
 use owl_resolve::ir::{
     DeclKind, MemberId, NameBody, NameExpr, NameKind, PublicKey, Type, TypeKind,
 };
@@ -15,12 +16,13 @@ const LONGEST: usize = 1 << 20;
 /// The earlier steps' variables: each with its step and the format of its result, if that is known.
 pub type Variables<'v> = [(&'v str, usize, Option<&'v Format>)];
 
-pub fn public_half(kind: KeyKind, key: Recipe) -> Recipe {
-    if kind == KeyKind::Sig {
-        Recipe::VerifyingKey(key.into())
-    } else {
-        Recipe::DhPublic(key.into())
-    }
+/// The kind of public key that `word(name)` stands for.
+pub fn public_key_spelled(word: &str) -> Option<PublicKey> {
+    PublicKey::all().find(|kind| kind.description().spelling == word)
+}
+
+pub fn public_half(kind: PublicKey, key: Recipe) -> Recipe {
+    Recipe::PublicHalf(HalfType::of(kind).primitive.name().into(), key.into())
 }
 
 /// Looks through `Some` until the format is one that `is_wanted`, or is no option.
@@ -86,12 +88,7 @@ impl<'a> Planner<'a> {
             TypeKind::Const(bytes) => Some(Recipe::Bytes(bytes.clone())),
             TypeKind::Bool(_) => Some(Recipe::Bytes(vec![1])),
             TypeKind::Name(name) => self.name(name),
-            TypeKind::PublicKey(PublicKey::Vk, name) => {
-                Some(public_half(KeyKind::Sig, self.name(name)?))
-            }
-            TypeKind::PublicKey(PublicKey::DhPk | PublicKey::EncPk, name) => {
-                Some(public_half(KeyKind::Dh, self.name(name)?))
-            }
+            TypeKind::PublicKey(kind, name) => Some(public_half(*kind, self.name(name)?)),
             TypeKind::SharedSecret(a, b) => {
                 Some(Recipe::SharedSecret([self.name(a)?, self.name(b)?].into()))
             }
@@ -199,9 +196,10 @@ impl<'a> Planner<'a> {
         found.ok_or(format!("the program has no name `{path}`"))
     }
 
-    fn key_named_by(&self, operand: &Expr) -> Result<Recipe, String> {
+    fn key_named_by(&self, operand: &Expr, half: PublicKey) -> Result<Recipe, String> {
         let key = self.named_by(operand)?;
-        if matches!(key, Recipe::Seeded(_, 32)) {
+        let length = self.unit.suite.size(half.description().private_key.description().length);
+        if matches!(key, Recipe::Seeded(_, found) if found as u64 == length) {
             Ok(key)
         } else {
             Err("this name has no public key".into())
@@ -215,12 +213,12 @@ impl<'a> Planner<'a> {
             Expr::Word(word) => Err(format!("no earlier step binds `{word}`")),
             Expr::Call(function, operands) => match (&**function, &operands[..]) {
                 ("get", [name]) => self.named_by(name),
-                ("vk", [name]) => Ok(public_half(KeyKind::Sig, self.key_named_by(name)?)),
-                ("dhpk" | "encpk", [name]) => {
-                    Ok(public_half(KeyKind::Dh, self.key_named_by(name)?))
+                (word, [name]) if let Some(kind) = public_key_spelled(word) => {
+                    Ok(public_half(kind, self.key_named_by(name, kind)?))
                 }
                 ("dh", [a, b]) => {
-                    Ok(Recipe::SharedSecret([self.key_named_by(a)?, self.key_named_by(b)?].into()))
+                    let [a, b] = [a, b].map(|name| self.key_named_by(name, PublicKey::DhPk));
+                    Ok(Recipe::SharedSecret([a?, b?].into()))
                 }
                 ("random", [Expr::Word(count)]) => match count.parse() {
                     Ok(count @ ..=LONGEST) => Ok(Recipe::Seeded("random bytes".into(), count)),

@@ -5,6 +5,7 @@ mod strings;
 mod tree;
 mod value;
 
+pub use crate::primitives::model::*;
 pub use crate::{Aead, Counter, Group, Hash, Mac};
 pub use primitives::*;
 pub use strings::*;

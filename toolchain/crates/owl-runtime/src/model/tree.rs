@@ -19,7 +19,7 @@ pub enum Stack {
     Frame(spec_fn(Value) -> Tree, Box<Stack>),
 }
 
-/// The methods of `Io` say what each means. The last six are the releases.
+/// The methods of `Io` say what each means. The last two are the releases.
 pub enum Effect {
     Receive,
     Send(Value, Value),
@@ -35,11 +35,9 @@ pub enum Effect {
     Require(Value),
     Accept(Value),
     Release(Value),
-    Decrypt(Aead, Value, Value),
-    Unseal(Aead, Value, Value, Value, Value),
-    PkDecrypt(Value, Value),
-    CheckMac(Mac, Value, Value, Value),
-    CheckSignature(Value, Value, Value),
+    /// An effect of a family of primitives, which releases whether it succeeds. The number stands
+    /// for the effect together with its operands.
+    Attempt(nat),
 }
 
 pub open spec fn done(result: Value) -> Tree { Tree::Done(result) }
@@ -75,24 +73,6 @@ pub open spec fn require(fits: Value) -> Effect { Effect::Require(fits) }
 pub open spec fn accept(decoded: Value) -> Effect { Effect::Accept(decoded) }
 
 pub open spec fn release(x: Value) -> Effect { Effect::Release(x) }
-
-pub open spec fn decrypt(algorithm: Aead, key: Value, ciphertext: Value) -> Effect {
-    Effect::Decrypt(algorithm, key, ciphertext)
-}
-
-pub open spec fn unseal(algorithm: Aead, key: Value, nonce: Value, aad: Value, ciphertext: Value) -> Effect {
-    Effect::Unseal(algorithm, key, nonce, aad, ciphertext)
-}
-
-pub open spec fn pk_decrypt(key: Value, ciphertext: Value) -> Effect { Effect::PkDecrypt(key, ciphertext) }
-
-pub open spec fn check_mac(algorithm: Mac, key: Value, message: Value, tag: Value) -> Effect {
-    Effect::CheckMac(algorithm, key, message, tag)
-}
-
-pub open spec fn check_signature(key: Value, message: Value, signature: Value) -> Effect {
-    Effect::CheckSignature(key, message, signature)
-}
 
 pub open spec fn expects(io: Io, effect: Effect) -> bool { io.tree() is Step && io.tree()->Step_0 == effect }
 

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::buffer::Buffer;
-use super::crypto::key_fingerprint;
 use super::ledger::Fingerprint;
 use super::limits::Limit;
 use super::origin::{Source, serial};
 use super::{fork, locked};
+use crate::primitives::hashing::native::key_fingerprint;
 use crate::{Aead, Error};
 
 /// A reservation is at most this part of a limit.

@@ -13,8 +13,8 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::crypto::Prepared;
 use super::origin::Source;
+use crate::primitives::Prepared;
 
 const INLINE: usize = size_of::<u128>();
 /// A string up to this long is never a view of a longer one. So it is wiped as soon as it is
@@ -32,7 +32,7 @@ thread_local! {
 }
 
 #[inline]
-pub(super) fn wipe(bytes: &mut [u8]) {
+pub(crate) fn wipe(bytes: &mut [u8]) {
     bytes.fill(0);
     zeroize::optimization_barrier(bytes);
 }

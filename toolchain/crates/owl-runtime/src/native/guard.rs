@@ -3,10 +3,10 @@
 
 use subtle::ConstantTimeEq;
 
-use super::crypto;
 use super::store::Store;
 use super::text::{Inspect, concat};
 use crate::keys::Table;
+use crate::primitives::{dh::native as dh, hashing::native::hash, public_half};
 use crate::{Error, Group, Hash, Io, Public, Secret, Slot};
 
 /// A value that a test can look into, without knowing its type.
@@ -85,8 +85,8 @@ pub enum Operand {
     Product(Inner, Inner),
     Joined(Inner, Inner),
     Digest(Hash, Inner),
-    DhPublic(Inner),
-    VerifyingKey(Inner),
+    /// Of a key, by the function of `rt` with this name.
+    PublicHalf(&'static str, Inner),
     IsElement(Group, Inner),
     /// Whether the third is the secret of an element and a key.
     IsShared(Inner, Inner, Inner),
@@ -158,13 +158,13 @@ impl<'c, 'i> Call<'c, 'i> {
             return Ok(false);
         }
         let whole = strings.iter().fold(Secret::from(b"a shared secret that was checked"), concat);
-        let digest: Secret = crypto::hash(Hash::Blake2s, whole.bytes())?;
+        let digest: Secret = hash(Hash::Blake2s, whole.bytes())?;
         if same(self.io()?.checked_secret(), digest.bytes()) {
             return Ok(true);
         }
         let [element, key, secret] = &strings;
-        let is_right = crypto::dh_combine(element.bytes(), key)
-            .is_ok_and(|right| same(&right, secret.bytes()));
+        let is_right =
+            dh::dh_combine(element.bytes(), key).is_ok_and(|right| same(&right, secret.bytes()));
         if is_right {
             *self.io()?.checked_secret() = digest;
         }
@@ -195,12 +195,9 @@ impl<'c, 'i> Call<'c, 'i> {
                 integer(self.number(a)?.checked_mul(self.number(b)?).ok_or(Error::Overflow)?)
             }
             Joined(a, b) => concat(self.value(a)?, &self.value(b)?),
-            Digest(algorithm, string) => crypto::hash(algorithm, self.value(string)?.bytes())?,
-            DhPublic(key) => crypto::dh_public(&self.value(key)?)?,
-            VerifyingKey(key) => crypto::verifying_key(&self.value(key)?)?,
-            IsElement(group, string) => {
-                crypto::is_group_element(group, self.value(string)?.bytes())
-            }
+            Digest(algorithm, string) => hash(algorithm, self.value(string)?.bytes())?,
+            PublicHalf(function, key) => public_half(function, &self.value(key)?)?,
+            IsElement(group, string) => dh::is_group_element(group, self.value(string)?.bytes()),
             IsShared(element, key, secret) => truth(self.is_shared([element, key, secret])?),
             Equal(a, b) => truth(same(&self.value(a)?, self.value(b)?.bytes())),
             All(parts) => {

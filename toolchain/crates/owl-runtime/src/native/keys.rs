@@ -5,37 +5,23 @@ use std::marker::PhantomData;
 
 use subtle::ConstantTimeEq;
 
-use super::crypto;
 use super::origin::{Origin, Source, serial};
 use super::store::{Install, Slot, Store};
 use super::text::Inspect;
-use crate::{Error, Group, Public, Random, Reflect, Secret};
+use crate::primitives::hashing::native::key_fingerprint;
+pub use crate::primitives::keys::*;
+use crate::{Error, Public, Random, Reflect, Secret};
 
 /// A shorter name may be zero, or equal to another, by chance.
 const SHORTEST_UNIQUE: usize = 8;
 
 /// The kinds of name, as types that have no values.
 pub mod kind {
-    macro_rules! kinds {
-        ($($(#[$doc:meta])* $name:ident,)*) => { $($(#[$doc])* #[derive(Clone, Debug)] pub enum $name {})* };
-    }
+    pub use crate::primitives::kind::*;
 
-    kinds! {
-        /// `nonce`
-        Nonce,
-        /// `enckey` or `st_aead`
-        Enc,
-        /// `mackey`
-        Mac,
-        /// `kdf` or `dualkdf`
-        Kdf,
-        /// `DH`
-        Dh,
-        /// `sigkey`
-        Sig,
-        /// `pkekey`
-        Pke,
-    }
+    /// `nonce`
+    #[derive(Clone, Debug)]
+    pub enum Nonce {}
 }
 
 /// One of the types in [`kind`].
@@ -44,40 +30,23 @@ pub trait Kind: Halves {}
 
 impl<K: Halves> Kind for K {}
 
-trait Halves {
+/// What a kind of key pair says of its public halves. Other kinds keep the defaults.
+pub(crate) trait Halves {
     /// The public half, for the kinds whose halves a configuration may hold.
     fn half_of(_: &Secret) -> Option<Public> {
         None
     }
 
-    /// Whether a private key can have this half. Every X25519 key's is in the subgroup, whatever a
-    /// suite lets peers send.
-    fn is_half(bytes: &[u8; 32]) -> bool {
-        *crypto::is_group_element::<Public>(Group::PrimeOrder, bytes) == [1]
+    /// Whether a private key can have this half. It fails if the length is wrong.
+    fn is_half(_: &[u8]) -> Result<bool, Error> {
+        Ok(false)
     }
 }
+
+/// Stops the build of the runtime itself, and not only that of a crate that uses the kind.
+pub(crate) const fn implements_halves<K: Halves>() {}
 
 impl Halves for kind::Nonce {}
-impl Halves for kind::Enc {}
-impl Halves for kind::Mac {}
-impl Halves for kind::Kdf {}
-impl Halves for kind::Dh {}
-
-impl Halves for kind::Sig {
-    fn half_of(key: &Secret) -> Option<Public> {
-        crypto::verifying_key(key).ok()
-    }
-
-    fn is_half(bytes: &[u8; 32]) -> bool {
-        crypto::is_verifying_key(bytes)
-    }
-}
-
-impl Halves for kind::Pke {
-    fn half_of(key: &Secret) -> Option<Public> {
-        crypto::dh_public(key).ok()
-    }
-}
 
 /// The value of a name of kind `K`, which has `N` bytes.
 #[derive(Clone, Debug)]
@@ -93,24 +62,6 @@ pub struct PublicKey<K>(Public, PhantomData<K>);
 
 /// A random value that is not a key.
 pub type Nonce<const N: usize = 32> = Key<kind::Nonce, N>;
-/// A key for authenticated encryption.
-pub type EncKey<const N: usize = 32> = Key<kind::Enc, N>;
-/// A key for a MAC.
-pub type MacKey<const N: usize = 64> = Key<kind::Mac, N>;
-/// A key for key derivation, such as a pre-shared key.
-pub type KdfKey<const N: usize = 32> = Key<kind::Kdf, N>;
-/// An X25519 private key.
-pub type DhKey<const N: usize = 32> = Key<kind::Dh, N>;
-/// An Ed25519 private key.
-pub type SigningKey<const N: usize = 32> = Key<kind::Sig, N>;
-/// An HPKE private key.
-pub type DecryptionKey<const N: usize = 32> = Key<kind::Pke, N>;
-/// An X25519 public key.
-pub type DhPublicKey = PublicKey<kind::Dh>;
-/// An Ed25519 public key.
-pub type VerifyingKey = PublicKey<kind::Sig>;
-/// An HPKE public key.
-pub type EncryptionKey = PublicKey<kind::Pke>;
 
 impl<K, const N: usize> Key<K, N> {
     pub(super) fn of(value: Secret) -> Self {
@@ -157,29 +108,10 @@ impl<K, const N: usize> Key<K, N> {
     }
 }
 
-impl DhKey {
-    /// Its public half.
-    pub fn public_key(&self) -> Result<DhPublicKey, Error> {
-        Ok(PublicKey(crypto::dh_public(&self.value)?, PhantomData))
-    }
-
-    /// The secret shared with the owner of `peer`, for a def that takes it ready-made.
-    pub fn shared_secret(&self, peer: &DhPublicKey) -> Result<Secret, Error> {
-        crypto::dh_combine(&peer.0, &self.value)
-    }
-}
-
-impl SigningKey {
-    /// Its public half.
-    pub fn public_key(&self) -> Result<VerifyingKey, Error> {
-        Ok(PublicKey(crypto::verifying_key(&self.value)?, PhantomData))
-    }
-}
-
-impl DecryptionKey {
-    /// Its public half.
-    pub fn public_key(&self) -> Result<EncryptionKey, Error> {
-        Ok(PublicKey(crypto::dh_public(&self.value)?, PhantomData))
+impl<K> PublicKey<K> {
+    /// `half` must have been computed from a key of this kind.
+    pub(crate) fn of(half: Public) -> Self {
+        Self(half, PhantomData)
     }
 }
 
@@ -187,7 +119,7 @@ impl<K: Kind> PublicKey<K> {
     /// A peer's key. That it is the peer's must be known from elsewhere. A weak or misencoded key
     /// is refused.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        if !K::is_half(bytes.try_into().map_err(|_| Error::Length)?) {
+        if !K::is_half(bytes)? {
             return Err(Error::BadKey("these bytes are not the public half of any key".into()));
         }
         Ok(Self(bytes.into(), PhantomData))
@@ -212,7 +144,7 @@ impl<K: Kind, const N: usize> Install for Key<K, N> {
         if is_exempt
             || store.admits(
                 slot,
-                Some(crypto::key_fingerprint(value.bytes())),
+                Some(key_fingerprint(value.bytes())),
                 K::half_of(&value).as_deref(),
             )
         {

@@ -61,13 +61,13 @@ impl Limit {
 
 /// Counts one message under a random nonce.
 #[inline]
-pub(super) fn draw_nonce(algorithm: Aead, key: &Buffer) -> Result<(), Error> {
+pub(crate) fn draw_nonce(algorithm: Aead, key: &Buffer) -> Result<(), Error> {
     Account::of(key).map_or(Ok(()), |account| account.spend(key, algorithm, Limit::RandomNonces, 1))
 }
 
 /// Counts the blocks of one message.
 #[inline]
-pub(super) fn encrypt(
+pub(crate) fn encrypt(
     algorithm: Aead,
     key: &Buffer,
     aad: usize,

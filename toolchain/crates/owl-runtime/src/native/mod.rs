@@ -1,9 +1,9 @@
 //! What stands behind the contracts.
 
-mod account;
+pub(crate) mod account;
 mod answers;
 pub(crate) mod audit;
-mod buffer;
+pub(crate) mod buffer;
 mod counter;
 pub(crate) mod crypto;
 mod error;
@@ -43,6 +43,7 @@ pub(crate) mod danger {
     pub use super::random::Unforked;
     pub use super::reflect::{Dynamic, Entry, Protocol, Reflect};
     pub use super::store::{Install, Scope, SlotInfo, Store};
+    pub use crate::primitives::public_half;
 
     /// What entry points hold an application to. With it, any value can be given a stamp.
     pub mod guard {

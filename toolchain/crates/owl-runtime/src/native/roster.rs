@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Mutex;
 
-use super::crypto::fingerprint;
 use super::ledger::Fingerprint;
 use super::locked;
+use crate::primitives::hashing::native::fingerprint;
 
 /// A name at some indices, as one locality knows it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::answers::Answers;
 use super::counter::{Count, Sequence};
-use super::crypto::{fingerprint, key_fingerprint};
 use super::keys::Key;
 use super::ledger::Fingerprint;
 use super::origin::{Origin, serial, with_origin};
@@ -14,6 +13,7 @@ use super::random::draw;
 use super::reflect::Dynamic;
 use super::roster::{Role, Roster};
 use super::text::Inspect;
+use crate::primitives::hashing::native::{fingerprint, key_fingerprint};
 use crate::{Error, Public, Random, Secret};
 
 /// The compiler refuses a declaration with more.

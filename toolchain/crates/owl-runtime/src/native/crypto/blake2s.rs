@@ -1,9 +1,9 @@
 //! HMAC (RFC 2104) and HKDF (RFC 5869) over the provider's BLAKE2s, since neither provider offers
 //! them.
 
-use super::provider::blake2s;
 use crate::Error;
 use crate::native::buffer::wipe;
+use crate::primitives::hashing::native::blake2s;
 
 const BLOCK: usize = 64;
 const DIGEST: usize = 32;
@@ -22,7 +22,7 @@ fn with_scratch<T>(length: usize, work: impl FnOnce(&mut [u8]) -> T) -> T {
 }
 
 /// The message is the three parts, joined.
-pub(super) fn hmac(key: &[u8], parts: [&[u8]; 3], tag: &mut [u8]) -> Result<(), Error> {
+pub(crate) fn hmac(key: &[u8], parts: [&[u8]; 3], tag: &mut [u8]) -> Result<(), Error> {
     let end = BLOCK + parts.iter().map(|part| part.len()).sum::<usize>();
     with_scratch(end.max(BLOCK + DIGEST), |input| {
         match input[..BLOCK].get_mut(..key.len()) {
@@ -42,7 +42,7 @@ pub(super) fn hmac(key: &[u8], parts: [&[u8]; 3], tag: &mut [u8]) -> Result<(), 
     })
 }
 
-pub(super) fn hkdf(salt: &[u8], ikm: &[u8], info: &[u8], output: &mut [u8]) -> Result<(), Error> {
+pub(crate) fn hkdf(salt: &[u8], ikm: &[u8], info: &[u8], output: &mut [u8]) -> Result<(), Error> {
     with_scratch(3 * DIGEST, |scratch| {
         let (key, blocks) = scratch.split_at_mut(DIGEST);
         let (previous, block) = blocks.split_at_mut(DIGEST);

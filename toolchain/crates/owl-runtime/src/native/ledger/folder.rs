@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Entry, Fingerprint, Ledger};
-use crate::native::crypto::fingerprint;
+use crate::primitives::hashing::native::fingerprint;
 
 const VARIABLE: &str = "OWL_LEDGER";
 const FORMAT: &[u8] = b"owl ledger 1\n";

@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, Once};
 
 use super::*;
-use crate::native::crypto::{self, key_fingerprint};
+use crate::danger::rt;
 use crate::native::keys::EncKey;
 use crate::native::ledger::{self, Entry, Fingerprint, Ledger};
 use crate::native::origin::Source;
 use crate::native::text::Inspect;
-use crate::{Hash, OsRandom, Public, Random, rt};
+use crate::primitives::{
+    aead::native as aead, dh::native as dh, hashing::native::key_fingerprint, pke::native as hpke,
+};
+use crate::{Hash, OsRandom, Public, Random};
 
 const ALGORITHMS: [Aead; 3] = [Aead::ChaCha20Poly1305, Aead::Aes128Gcm, Aead::Aes256Gcm];
 
@@ -58,7 +61,7 @@ fn successes<T>(limit: Limit, attempt: impl Fn() -> Result<T, Error>) -> usize {
 }
 
 fn aenc(algorithm: Aead, key: &Secret, length: usize) -> Result<Public, Error> {
-    crypto::encrypt_after(Public::default(), algorithm, key, &vec![0; length], &[1; 12])
+    aead::encrypt_after(Public::default(), algorithm, key, &vec![0; length], &[1; 12])
 }
 
 #[test]
@@ -74,7 +77,7 @@ fn aes_gcm_counts_the_blocks_of_message_and_associated_data() {
     for algorithm in [Aead::Aes128Gcm, Aead::Aes256Gcm] {
         let key = stored_key(algorithm, Limit::Blocks, 2000);
         let seal =
-            || crypto::seal_after(Public::default(), algorithm, &key(), b"", &[0; 17], &[0; 100]);
+            || aead::seal_after(Public::default(), algorithm, &key(), b"", &[0; 17], &[0; 100]);
         assert_eq!(successes(Limit::Blocks, seal), 2000 / (2 + 7 + 1));
         assert!(matches!(aenc(algorithm, &key(), 0), Err(Error::KeyExhausted(Limit::Blocks))));
     }
@@ -85,9 +88,7 @@ fn only_failed_decryptions_count_and_long_ones_count_more() {
     for algorithm in ALGORITHMS {
         let key = stored_key(algorithm, Limit::Forgeries, 100);
         let open = |sealed: &[u8]| {
-            decrypt(algorithm, &key().0, sealed.len(), || {
-                crypto::decrypt(algorithm, &key(), sealed)
-            })
+            decrypt(algorithm, &key().0, sealed.len(), || aead::decrypt(algorithm, &key(), sealed))
         };
         let genuine = aenc(algorithm, &key(), 5).unwrap();
         assert!((0..150).all(|_| open(&genuine).unwrap().is_some()));
@@ -119,27 +120,21 @@ fn a_key_that_is_derived_for_each_message_is_counted_through_a_flood_of_others()
 fn a_forger_who_keeps_one_ephemeral_key_meets_the_limit_of_pkdec() {
     let (algorithm, limit) = (Aead::ChaCha20Poly1305, Limit::Forgeries);
     let [private, coins] = [3, 4].map(|byte| Secret::from(&[byte; 32]));
-    let public: Public = crypto::dh_public(&private).unwrap();
-    let seal = |coins| crypto::hpke::seal(&public, coins, b"", b"", b"text").unwrap();
+    let public: Public = dh::dh_public(&private).unwrap();
+    let seal = |coins| hpke::seal(&public, coins, b"", b"", b"text").unwrap();
     let sealed = seal(&coins);
-    let shared = crypto::dh_combine(&public, &coins).unwrap();
-    let [key, _] = crypto::hpke::schedule(&shared, &sealed[..32], &public, b"").unwrap();
+    let shared = dh::dh_combine(&public, &coins).unwrap();
+    let [key, _] = hpke::schedule(&shared, &sealed[..32], &public, b"").unwrap();
     nearly_spend(&key, algorithm, limit, limit.unrecorded() + 3);
     decrypt(algorithm, &key.0, limit.unrecorded() as usize * FORGERY_LENGTH, || None).unwrap();
-    assert_eq!(
-        successes(limit, || crypto::hpke::open(&private, b"", b"", &sealed[..sealed.len() - 1])),
-        3
-    );
-    assert!(
-        crypto::hpke::open(&private, b"", b"", &seal(&Secret::from(&[5; 32]))).unwrap().is_some()
-    );
+    assert_eq!(successes(limit, || hpke::open(&private, b"", b"", &sealed[..sealed.len() - 1])), 3);
+    assert!(hpke::open(&private, b"", b"", &seal(&Secret::from(&[5; 32]))).unwrap().is_some());
 }
 
 #[test]
 fn a_message_past_the_longest_is_refused() {
     let (key, huge) = (Secret::from(&[7; 32]), vec![0; 1 << 31]);
-    let sealed =
-        crypto::seal_after(Public::default(), Aead::ChaCha20Poly1305, &key, b"", b"", &huge);
+    let sealed = aead::seal_after(Public::default(), Aead::ChaCha20Poly1305, &key, b"", b"", &huge);
     assert!(matches!(sealed, Err(Error::Overflow)));
-    assert!(crypto::open(Aead::ChaCha20Poly1305, &key, b"", b"", &huge).is_none());
+    assert!(aead::open(Aead::ChaCha20Poly1305, &key, b"", b"", &huge).is_none());
 }

@@ -1,10 +1,13 @@
 //! Published vectors, and totality. They run on whichever provider is selected.
 
-use super::*;
-use crate::Group;
-use crate::{Aead, Public};
+use super::aead::native::*;
+use super::dh::native::*;
+use super::hashing::native::*;
+use super::pke::native as hpke;
+use super::prelude::*;
+use super::signature::native::*;
 
-fn hex(digits: &str) -> Vec<u8> {
+pub(super) fn hex(digits: &str) -> Vec<u8> {
     let digits: Vec<_> = digits.chars().filter_map(|digit| digit.to_digit(16)).collect();
     digits.chunks(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect()
 }
@@ -14,7 +17,7 @@ fn private(digits: &str) -> Secret {
 }
 
 #[track_caller]
-fn gives(result: Result<impl Text, Error>, expected: &str) {
+pub(super) fn gives(result: Result<impl Text, Error>, expected: &str) {
     assert_eq!(result.unwrap().bytes(), hex(expected));
 }
 
@@ -202,7 +205,7 @@ fn the_prime_order_group_has_every_honest_key_and_no_twin_of_one() {
 #[test]
 fn points_of_small_order_are_refused() {
     for (mut point, top_bit) in
-        group::SMALL_ORDER.into_iter().flat_map(|point| [(point, 0), (point, 0x80)])
+        SMALL_ORDER.into_iter().flat_map(|point| [(point, 0), (point, 0x80)])
     {
         point[31] |= top_bit;
         assert_eq!(passes(&point), [false, false]);
@@ -239,7 +242,7 @@ fn no_encoding_of_a_point_or_of_a_scalar_aborts() {
     let key = &Secret::from(&[9; 32]);
     let with_top_bit =
         |point: [u8; 32]| std::array::from_fn(|at| point[at] | if at == 31 { 0x80 } else { 0 });
-    let points = group::SMALL_ORDER.into_iter().flat_map(|point| [point, with_top_bit(point)]);
+    let points = SMALL_ORDER.into_iter().flat_map(|point| [point, with_top_bit(point)]);
     for point in points.chain([[0xff; 32], [2; 32]]) {
         let is_weak = !passes(&point)[1];
         assert_eq!(dh_combine(&point, key).is_err(), is_weak);
