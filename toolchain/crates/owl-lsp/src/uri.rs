@@ -68,7 +68,8 @@ mod tests {
             ),
             (
                 "/c:/p/m.owl",
-                r"file:///C:%5Cp%5Cm.owl file://C:\p\m.owl file://localhost/C:/p/m.owl file:///c|/p/m.owl",
+                "file:///C:%5Cp%5Cm.owl file://C:\\p\\m.owl file://localhost/C:/p/m.owl \
+                 file:///c|/p/m.owl",
             ),
             (
                 "/remote-host/nas/p/m.owl",

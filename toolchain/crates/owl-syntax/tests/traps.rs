@@ -16,12 +16,18 @@ const TRAPS: &[(&str, &str)] = &[
     ("output a * n+1", "output a * (n+1)"),
     ("assert p /\\ q\\/r", "assert p /\\ (q\\/r)"),
     ("assert p /\\\n    q \\/ r", "assert p /\\\n    (q \\/ r)"),
-    ("assert p ==> q /\\\n    r /\\\n    s ==> t", "assert (p ==> q) /\\\n    r /\\\n    (s ==> t)"),
+    (
+        "assert p ==> q /\\\n    r /\\\n    s ==> t",
+        "assert (p ==> q) /\\\n    r /\\\n    (s ==> t)",
+    ),
     (
         "assert\n    forall i : idx. p<i>[] ==> q\n    /\\ forall i : idx. r<i>[]",
         "assert\n    (forall i : idx. p<i>[] ==> q)\n    /\\ forall i : idx. r<i>[]",
     ),
-    ("assert\n    !exists i : idx. p<i>[] /\\\n    q", "assert\n    !(exists i : idx. p<i>[]) /\\\n    q"),
+    (
+        "assert\n    !exists i : idx. p<i>[] /\\\n    q",
+        "assert\n    !(exists i : idx. p<i>[]) /\\\n    q",
+    ),
     ("if a then x else y; z", "{ if a then x else y }; z"),
     ("if a then x else y;\nz", "{ if a then x else y };\nz"),
     ("if a then\n    x\nelse\n    y;\n    w;\nz", "{ if a then\n    x\nelse\n    y;\n    w };\nz"),
@@ -29,13 +35,28 @@ const TRAPS: &[(&str, &str)] = &[
     ("if a then { x } else { y };\n    z", "{ if a then { x } else { y } };\n    z"),
     ("if a then x; w else ();\n    z", "{ if a then x; w else () };\n    z"),
     ("if a then x\nelse if b then y\nelse w;\nz", "{ if a then x\nelse if b then y\nelse w };\nz"),
-    ("if a then x else\n    if b then y else w;\nz", "{ if a then x else\n    if b then y else w };\nz"),
-    ("if a then x else\n    if b then y else w;\n    z", "if a then x else\n    { if b then y else w };\n    z"),
+    (
+        "if a then x else\n    if b then y else w;\nz",
+        "{ if a then x else\n    if b then y else w };\nz",
+    ),
+    (
+        "if a then x else\n    if b then y else w;\n    z",
+        "if a then x else\n    { if b then y else w };\n    z",
+    ),
     ("if a then x else\nif b then y else w;\nz", "if a then x else\n{ if b then y else w };\nz"),
     ("if a then\n{ x }\nelse\n{ y };\nz", "{ if a then\n{ x }\nelse\n{ y } };\nz"),
-    ("if a then x else\n    if b then y else\n    w;\nz", "{ if a then x else\n    if b then y else\n    w };\nz"),
-    ("if a then x else\n    parse m as s(b) in\n    y;\nz", "{ if a then x else\n    parse m as s(b) in\n    y };\nz"),
-    ("parse m as s(a) in x\notherwise y;\nz", "let _ : Unit = { parse m as s(a) in x\notherwise y } in\nz"),
+    (
+        "if a then x else\n    if b then y else\n    w;\nz",
+        "{ if a then x else\n    if b then y else\n    w };\nz",
+    ),
+    (
+        "if a then x else\n    parse m as s(b) in\n    y;\nz",
+        "{ if a then x else\n    parse m as s(b) in\n    y };\nz",
+    ),
+    (
+        "parse m as s(a) in x\notherwise y;\nz",
+        "let _ : Unit = { parse m as s(a) in x\notherwise y } in\nz",
+    ),
     (
         "parse m as s(a) in\n    parse a as t(b) in x\notherwise y",
         "parse m as s(a) in\n    (parse a as t(b) in x)\notherwise y",

@@ -255,8 +255,13 @@ pub fn complete(query: Query) -> Value {
     let mut offer = |label: &str, kind: u8, detail: String, doc: &str| {
         if seen.insert((label.to_owned(), kind)) {
             let order = format!("{:06}", items.len());
-            items
-                .push(json!({"label": label, "kind": kind, "detail": detail, "documentation": doc, "sortText": order}));
+            items.push(json!({
+                "label": label,
+                "kind": kind,
+                "detail": detail,
+                "documentation": doc,
+                "sortText": order,
+            }));
         }
     };
     let members: Vec<Span> = match qualifier {

@@ -19,9 +19,10 @@ pub fn quick_fixes(query: Query, range: Range, progress: &Progress) -> Value {
     }
     let action = |fix: &Fix| {
         let file = query.project.sources.file(fix.span.file);
-        let edit = json!({"range": protocol::range(file, fix.span), "newText": fix.laid_out(&query.project.sources)});
-        let changes = json!({query.snapshot.workspace.uri(&file.path): [edit]});
-        json!({"title": fix.title, "kind": "quickfix", "isPreferred": true, "edit": {"changes": changes}})
+        let text = fix.laid_out(&query.project.sources);
+        let edit = json!({"range": protocol::range(file, fix.span), "newText": text});
+        let edit = json!({"changes": {query.snapshot.workspace.uri(&file.path): [edit]}});
+        json!({"title": fix.title, "kind": "quickfix", "isPreferred": true, "edit": edit})
     };
     fixes.into_iter().map(action).collect()
 }

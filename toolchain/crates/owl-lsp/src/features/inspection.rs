@@ -39,8 +39,14 @@ fn secrecy(value: &ValueView) -> &'static str {
 
 pub fn context(query: Query, options: Options) -> Option<Value> {
     let def = def_around(query)?.text(&query.source.text);
-    let variable = |value: &ValueView| json!({"name": value.name, "type": value.ty, "secrecy": secrecy(value)});
-    let case = |view: &CaseView| json!({"case": view.case, "variables": view.variables.iter().map(variable).collect::<Value>(), "facts": view.facts});
+    let variable = |value: &ValueView| {
+        let secrecy = secrecy(value);
+        json!({"name": value.name, "type": value.ty, "secrecy": secrecy})
+    };
+    let case = |view: &CaseView| {
+        let variables: Value = view.variables.iter().map(variable).collect();
+        json!({"case": view.case, "variables": variables, "facts": view.facts})
+    };
     Some(json!({"def": def, "cases": views(query, options).iter().map(case).collect::<Value>()}))
 }
 

@@ -44,7 +44,10 @@ pub fn capabilities(client: &Value) -> Value {
         "hoverProvider": true,
         "definitionProvider": true,
         "referencesProvider": true,
-        "renameProvider": if prepares_renames { json!({"prepareProvider": true}) } else { json!(true) },
+        "renameProvider": match prepares_renames {
+            true => json!({"prepareProvider": true}),
+            false => json!(true),
+        },
         "documentSymbolProvider": true,
         "documentFormattingProvider": true,
         "codeActionProvider": {"codeActionKinds": ["quickfix"]},

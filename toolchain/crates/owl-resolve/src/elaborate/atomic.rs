@@ -8,8 +8,8 @@ use super::member::Form;
 use super::scope::{Namespace, Target, suggest};
 use super::{BuiltinFunction, Resolver};
 use crate::ir::{
-    Atomic, AtomicKind, Builtin, Function, IndexArg, IndexRole, LengthConstant, MemberId, NameExpr,
-    NameKind,
+    Atomic, AtomicKind, Builtin, Function, IndexArg, IndexRole, Indices, LengthConstant, MemberId,
+    NameExpr, NameKind,
 };
 
 impl Resolver<'_> {
@@ -69,8 +69,8 @@ impl Resolver<'_> {
     /// The name whose public key `getter` takes.
     fn key_pair(&mut self, getter: ast::Atomic, written: ast::NameExpr) -> Box<NameExpr> {
         let name = self.name_expr(written);
-        if !matches!(&name.kind, NameKind::Declared { indices, .. } if indices.all().next().is_none())
-        {
+        let has_none = |indices: &Indices| indices.all().next().is_none();
+        if !matches!(&name.kind, NameKind::Declared { indices, .. } if has_none(indices)) {
             let message =
                 format!("`{}` takes a declared name without indices", self.keyword(&getter));
             let help = "pass this public key to the def as a parameter";

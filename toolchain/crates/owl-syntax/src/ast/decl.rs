@@ -6,13 +6,19 @@ forms! {
     /// A declaration.
     Decl, DeclTag, DeclForm {
         /// `corr<indices> [values] from ==> to`
-        Corr = "corr" { indices: Option<IndexBinders>, values: Option<Binders>, from: Label, to: Label },
+        Corr = "corr" {
+            indices: Option<IndexBinders>, values: Option<Binders>, from: Label, to: Label,
+        },
         /// `corr_group<indices> [values] labels`
-        CorrGroup = "corr_group" { indices: Option<IndexBinders>, values: Option<Binders>, labels: List<Label> },
+        CorrGroup = "corr_group" {
+            indices: Option<IndexBinders>, values: Option<Binders>, labels: List<Label>,
+        },
         /// `counter name<indices> @ locality`
         Counter = "counter" { name: Ident, indices: Option<IndexBinders>, locality: Locality },
         /// `def name<indices> signature = body`
-        Def = "def" { name: Ident, indices: Option<IndexBinders>, signature: Signature, body: Option<Body> },
+        Def = "def" {
+            name: Ident, indices: Option<IndexBinders>, signature: Signature, body: Option<Body>,
+        },
         /// `def name<indices> @ locality`
         DefHeader { name: Ident, indices: Option<IndexBinders>, locality: Locality },
         /// `enum name<indices> { variants }`
@@ -29,22 +35,37 @@ forms! {
         LocalityAlias { name: Ident, target: Path },
         /// `module name(params) : annotation = body`
         Module = "module" {
-            name: Ident, params: List<ModuleParam>, annotation: Option<Module> before Equals, body: Module,
+            name: Ident, params: List<ModuleParam>, annotation: Option<Module> before Equals,
+            body: Module,
         },
         /// `module type name(params) : annotation = body`
-        ModuleType { name: Ident, params: List<ModuleParam>, annotation: Option<Module> before Equals, body: Module },
+        ModuleType {
+            name: Ident, params: List<ModuleParam>, annotation: Option<Module> before Equals,
+            body: Module,
+        },
         /// `name name<indices>`
         AbstractName = "name" { name: Ident, indices: Option<IndexBinders> },
         /// `name name<indices> : ty @ localities`
-        BaseName { name: Ident, indices: Option<IndexBinders>, ty: NameType, localities: List<Locality> },
+        BaseName {
+            name: Ident, indices: Option<IndexBinders>, ty: NameType, localities: List<Locality>,
+        },
         /// `name name<indices>[params] = target`
-        NameAbbreviation { name: Ident, indices: Option<IndexBinders>, params: Option<Binders>, target: NameExpr },
+        NameAbbreviation {
+            name: Ident, indices: Option<IndexBinders>, params: Option<Binders>, target: NameExpr,
+        },
         /// `nametype name<indices>(params) = body`
-        NameType = "nametype" { name: Ident, indices: Option<IndexBinders>, params: Option<Binders>, body: NameType },
+        NameType = "nametype" {
+            name: Ident, indices: Option<IndexBinders>, params: Option<Binders>, body: NameType,
+        },
         /// `odh name<indices> : left, right -> table`
-        Odh = "odh" { name: Ident, indices: Option<IndexBinders>, left: NameExpr, right: NameExpr, table: KdfTable },
+        Odh = "odh" {
+            name: Ident, indices: Option<IndexBinders>, left: NameExpr, right: NameExpr,
+            table: KdfTable,
+        },
         /// `predicate name<indices>(params) = body`
-        Predicate = "predicate" { name: Ident, indices: Option<IndexBinders>, params: Binders, body: Prop },
+        Predicate = "predicate" {
+            name: Ident, indices: Option<IndexBinders>, params: Binders, body: Prop,
+        },
         /// `set_option "key" "value"`
         SetOption = "set_option" { key: Quoted, value: Quoted },
         /// `struct name<indices> { fields }`
@@ -71,7 +92,8 @@ forms! {
 records! {
     /// The root of a tree.
     File { items: List<Item> }
-    /// A declaration, or the body of a def, with a syntax error. Only inside one can a node be incomplete.
+    /// A declaration, or the body of a def, with a syntax error. Only inside one can a node be
+    /// incomplete.
     Error {}
     /// `(params) @ locality requires P requires Q : result`
     Signature { params: List<Field>, locality: Locality, requires: List<Prop>, result: Type }

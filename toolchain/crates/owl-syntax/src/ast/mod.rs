@@ -9,7 +9,8 @@
 //!
 //! let source = "counter sent @ alice";
 //! let root = owl_syntax::parse(Default::default(), source).root;
-//! let DeclForm::Counter { name, locality, .. } = root.find::<Decl>().unwrap().form() else { panic!() };
+//! let form = root.find::<Decl>().unwrap().form();
+//! let DeclForm::Counter { name, locality, .. } = form else { panic!() };
 //! assert_eq!([name.text(source), locality.path.text(source)], ["sent", "alice"]);
 //! ```
 //!

@@ -160,7 +160,7 @@ impl Parser<'_> {
             let other = if self.at_primitive(Place::NameType) { Key } else { Named };
             return self.name_type_form(self.peek().unwrap_or(other));
         }
-        // A program may call its own name type by this word. The resolver settles what is left open.
+        // A program may call its own name type by this word. The resolver settles the rest.
         let after = self.beyond(self.word().len());
         let next = lexical::word(after);
         if after.starts_with('(') && self.trial("key", |p| p.name_type_form(KeyOfSecrets))? {
