@@ -71,3 +71,11 @@ def test_an_archive_unpacked_over_another_is_the_one_that_is_built(api, tmp_path
         for stale in ("runtime/build.rs", "runtime/src/main.rs", "runtime/src/gone.rs", "src/gone.rs"):
             (crate / stale).write_text('compile_error!("left over");')
     assert cargo(crate, "build", "--locked").returncode == 0
+
+
+def test_a_job_compiles_its_own_crate_and_nothing_else(api):
+    for name in ("first", "second"):  # The first may have to prepare the runtime.
+        job = api.run(SEALED, "build", name=name)
+        assert job["status"] == "succeeded", job
+    lines = [line for event in api.events(job["id"]) for line in event.get("lines", [])]
+    assert [line.split()[1] for line in lines if line.split()[:1] == ["Compiling"]] == ["second-protocol"]

@@ -60,8 +60,9 @@ RUN if [ "$VERUS" = yes ]; then rustup toolchain install 1.96.0 --profile minima
     && owlery toolchain install verus ${VERUS_SHA256:+--sha256 "$VERUS_SHA256"}; fi
 ARG PROVIDERS="libcrux fast"
 # A build may not make namespaces. The throwaway data folder keeps a signing key out of the image.
+# Jobs need only the compiled libraries, and not the sources or the build folder that they came from.
 RUN for provider in $PROVIDERS; do \
     OWLERY_DATA_DIR=/tmp/data owlery toolchain prepare --no-sandbox --provider "$provider" || exit; done \
-    && rm -rf /tmp/data && chmod -R a+rX /opt/cache
+    && rm -rf /tmp/data /opt/cache/cargo/*/target /opt/cache/cargo/*/vendor && chmod -R a+rX /opt/cache
 USER 10001
 CMD ["owlery", "worker"]

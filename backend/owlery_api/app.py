@@ -74,6 +74,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     tasks = [
         asyncio.create_task(service.watch.run()),
         asyncio.create_task(_every(settings.silence_seconds / 4, recover_lost_work)),
+        asyncio.create_task(_every(settings.silence_seconds, service.intake.tidy_queues)),
         asyncio.create_task(
             _every(settings.silence_seconds, lambda: housekeeping.expire(database, service.artifacts, settings))
         ),

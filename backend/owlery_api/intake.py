@@ -12,7 +12,7 @@ from owlery_core import queues, scratch
 from owlery_core.errors import Refusal, StoreFault
 from owlery_core.schemas import Job
 from owlery_core.settings import Settings
-from owlery_core.store import jobs, submissions
+from owlery_core.store import housekeeping, jobs, submissions
 from owlery_core.store.artifacts import ArtifactStore
 from owlery_core.store.database import Database
 from owlery_core.store.submissions import Order, Replay, Submission
@@ -44,6 +44,18 @@ class Intake:
     def wake(self, queue: queues.Queue) -> None:
         """No caller waits for the queue, which may be slow or away."""
         self._waker.submit(queues.wake, self._celery, queue)
+
+    def tidy_queues(self) -> None:
+        """Redis drops each message as it delivers it, but the embedded queue would grow for ever."""
+        if not self._settings.broker_url:
+            self._waker.submit(self._purge_idle_queues)
+
+    def _purge_idle_queues(self) -> None:
+        # Wake-ups go out on this thread too. So that of a job which is stored after the count follows the purge.
+        counts = housekeeping.active_counts(self._database)
+        for queue in queues.QUEUES:
+            if not counts[queue, "queued"]:
+                queues.purge(self._celery, queue)
 
     def close(self) -> None:
         self._waker.shutdown(wait=False, cancel_futures=True)

@@ -13,6 +13,7 @@ from owlery_core.errors import Invalid, StoreFault, Unavailable
 from owlery_core.settings import Settings
 from owlery_core.store.artifacts import ArtifactStore
 from owlery_core.store.database import Database
+from owlery_workers import cargo
 
 
 def _program(path: Path) -> str:
@@ -59,7 +60,7 @@ def _artifacts(settings: Settings) -> str:
 
 
 def _prebuilt(settings: Settings) -> str:
-    if not any(settings.cache_dir.glob("cargo/*/runtime-*")):
+    if not cargo.is_prepared(settings):
         raise Unavailable("The first build will download and compile them. To do it now: `owlery toolchain prepare`.")
     return str(settings.cache_dir / "cargo")
 

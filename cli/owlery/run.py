@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+import tomli_w
+
 from owlery import ci_reports, parcel
 from owlery.progress import Display
 from owlery_core import sources
@@ -116,7 +118,7 @@ def _write(path: Path, data: bytes) -> None:
 
 
 def prepare(settings: Settings, provider: str) -> int:
-    files = {"main.owl": _SMALLEST_PROTOCOL, sources.MANIFEST: f"provider = {provider!r}\n"}
+    files = {"main.owl": _SMALLEST_PROTOCOL, sources.MANIFEST: tomli_w.dumps({"provider": provider})}
     with connect(settings) as service:
         job, display = follow(service, Path(), JobRequest(files=files, through="build"), verbose=True)
     if job.status != "succeeded":

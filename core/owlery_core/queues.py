@@ -1,20 +1,18 @@
 """The queue only wakes workers; the database says what there is to do."""
 
-import json
 import logging
-from queue import Empty
-from typing import Any, Literal, get_args
+import sqlite3
+from functools import partial
+from pathlib import Path
+from typing import Literal, get_args
 
 import kombu
 from celery import Celery
 from kombu.transport import sqlalchemy as sql_transport
-from sqlalchemy import Engine, text
-from sqlalchemy.exc import OperationalError
 
 from owlery_core import tls
 from owlery_core.schemas import StageName
 from owlery_core.settings import Settings
-from owlery_core.store.database import sqlite_engine
 
 Queue = Literal["check", "build"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
@@ -28,43 +26,17 @@ def queue_for(through: StageName) -> Queue:
     return "check" if through == "check" else "build"
 
 
-class _SqliteChannel(sql_transport.Channel):
-    """Kombu's own keeps every message for ever, and it costs too much for a burst of jobs or a frequent poll."""
-
-    _TAKE = text(
-        "DELETE FROM kombu_message WHERE id = (SELECT min(m.id) FROM kombu_message m"
-        " JOIN kombu_queue q ON q.id = m.queue_id WHERE q.name = :queue) RETURNING payload"
-    )
-
-    _PUT = text(
-        "INSERT INTO kombu_message (visible, version, payload, queue_id)"
-        " SELECT true, 1, :payload, id FROM kombu_queue WHERE name = :queue"
-    )
-
-    def _engine_from_config(self) -> Engine:
-        assert self.connection.client
-        return sqlite_engine(str(self.connection.client.hostname), durable=False)
-
-    def _put(self, queue: str, payload: object, **options: object) -> None:  # type: ignore[override]
-        engine, _ = self._open()
-        with engine.begin() as connection:
-            connection.execute(self._PUT, {"queue": queue, "payload": json.dumps(payload)})
-
-    def _get(self, queue: str, timeout: float | None = None) -> Any:
-        engine, _ = self._open()
-        try:
-            with engine.begin() as connection:
-                payload = connection.scalar(self._TAKE, {"queue": queue})
-        except OperationalError:
-            raise Empty from None  # The message stays until the disk takes writes again.
-        if payload is None:
-            raise Empty
-        return json.loads(payload)
-
-
 class SqliteTransport(sql_transport.Transport):
-    Channel = _SqliteChannel
+    """Kombu's own looks for messages once a second, and a check would wait for that."""
+
     polling_interval = 0.04
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, timeout=30, check_same_thread=False)
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = NORMAL")  # A message that a power cut loses is sent again.
+    return connection
 
 
 def celery_app(settings: Settings) -> Celery:
@@ -83,8 +55,12 @@ def celery_app(settings: Settings) -> Celery:
         options = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
         app.conf.update(broker_url=tls.checked_redis(settings.broker_url), broker_transport_options=options)
     else:
-        url = f"sqlite:///{settings.data_dir.resolve() / 'queue.db'}"
-        app.conf.update(broker_url=url, broker_transport=f"{__name__}:SqliteTransport")
+        path = settings.data_dir.resolve() / "queue.db"
+        app.conf.update(
+            broker_url=f"sqlite:///{path}",
+            broker_transport=f"{__name__}:SqliteTransport",
+            broker_transport_options={"creator": partial(_connect, path)},  # Kombu passes it to SQLAlchemy.
+        )
     return app
 
 
@@ -95,6 +71,15 @@ def create_embedded(settings: Settings) -> None:
         with app.connection() as connection:
             for queue in QUEUES:
                 kombu.Queue(queue).declare(channel=connection.default_channel)
+
+
+def purge(app: Celery, queue: Queue) -> None:
+    """Removes the queue's messages. On SQLite, Kombu keeps even those that it has delivered until this is called."""
+    try:
+        with app.connection() as connection:
+            kombu.Queue(queue).bind(connection.default_channel).purge()
+    except Exception as error:
+        log.warning("Could not reach the queue: %s", error)
 
 
 def wake(app: Celery, queue: Queue) -> None:

@@ -13,8 +13,6 @@ from owlery_core import disks
 
 _PREFIX = "scratch-"
 _WHAT = "the scratch folder"
-# Cargo tells changed sources by their times, and the prebuilt runtime must look unchanged.
-_FIXED_TIME = 1_000_000_000
 
 
 @contextmanager
@@ -69,7 +67,6 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
-        os.utime(path, (_FIXED_TIME, _FIXED_TIME))
 
 
 def read_files(folder: Path) -> dict[str, bytes]:

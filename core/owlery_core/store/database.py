@@ -28,13 +28,13 @@ _FULL = ("SQLITE_FULL", "53100")
 _READ_ONLY = ("SQLITE_READONLY", "25006")
 
 
-def sqlite_engine(url: str, *, durable: bool = True) -> Engine:
+def _sqlite_engine(url: str) -> Engine:
     engine = create_engine(url, connect_args={"timeout": 30}, pool_size=16, max_overflow=-1)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA foreign_keys = ON")
 
     return engine
@@ -57,7 +57,7 @@ class Database:
         self._was_full = False
         # SQLite makes a blocked writer sleep and try again, so this process's writers queue here instead.
         self._writer: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
-        self.engine = sqlite_engine(url) if self._is_sqlite else _postgres_engine(make_url(url))
+        self.engine = _sqlite_engine(url) if self._is_sqlite else _postgres_engine(make_url(url))
         event.listen(self.engine, "handle_error", self._explain)
         self._reader = self.engine if self._is_sqlite else self.engine.execution_options(isolation_level="AUTOCOMMIT")
 
