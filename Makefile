@@ -27,7 +27,7 @@ endif
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help system preflight setup run owl wheel lock format test-tools test lint lint-rust lint-python lint-hosts lint-ide host-tools browser-tools \
+.PHONY: help system preflight setup run owl wheel lock generate format test-tools test lint lint-rust lint-python lint-hosts lint-ide host-tools browser-tools \
 	test-rust test-conformance test-service test-hosts test-ide test-firefox test-crates test-verus test-mutants test-install test-bare test-compose bench
 
 help:
@@ -74,6 +74,11 @@ wheel: .venv/installed frontend/node_modules/.package-lock.json ## Build a wheel
 
 lock: .venv/installed ## Record the installed Python packages' versions in constraints.txt
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+generate: .venv/installed frontend/node_modules/.package-lock.json ## Rewrite the generated types, after a change to a report or a route
+	cd toolchain && OWL_GENERATE=1 cargo test --locked -p owl-json --test schema
+	$(BIN)/datamodel-codegen
+	cd frontend && npm run generate
 
 format: .venv/installed frontend/node_modules/.package-lock.json ## Format all code
 	for crate in toolchain $(SHIPPED_CRATES); do (cd $$crate && cargo fmt --all) || exit; done

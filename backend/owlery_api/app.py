@@ -13,8 +13,8 @@ from owlery_api import access, health, jobs, library, lsp, pages, problems, proj
 from owlery_api.guard import Guard
 from owlery_api.service import Service
 from owlery_core import VERSION
-from owlery_core.reports import CheckReport, CrateFiles, VerifyReport
-from owlery_core.schemas import JobEvent, Problem
+from owlery_core.reports import CheckReport, VerifyReport
+from owlery_core.schemas import CrateFiles, JobEvent, Problem
 from owlery_core.store import housekeeping
 
 log = logging.getLogger(__name__)

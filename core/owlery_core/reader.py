@@ -1,6 +1,5 @@
 """Asks `owl` how it reads a project. The service has no rule of its own for the entry, `Owl.toml` or an `include`."""
 
-import json
 import subprocess
 import threading
 from collections.abc import Mapping
@@ -8,11 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import wait
 
-from pydantic import BaseModel
-
 from owlery_core import sandbox, sources, toolchain
 from owlery_core.errors import Invalid, Unavailable
-from owlery_core.reports import Diagnostic
+from owlery_core.reports import FilesQuestion, FilesReport
 from owlery_core.scratch import scratch_folder
 from owlery_core.settings import Settings
 
@@ -25,15 +22,7 @@ _threads = ThreadPoolExecutor(4, "reader")
 _kept = threading.local()
 
 
-class Reading(BaseModel):
-    entry: str | None
-    opened: list[str]
-    """With these files alone, `owl` reads the same project."""
-    visible: list[str]
-    """All files but hidden ones and a generated crate's copies of the sources."""
-    refusals: list[Diagnostic]
-    lacks_include: bool
-
+class Reading(FilesReport):
     def checked_entry(self) -> str:
         """Refuses a project that has no entry or is past a limit. Whatever else is wrong, its job reports."""
         for refusal in self.refusals:
@@ -61,7 +50,7 @@ def start_program(settings: Settings, files: Mapping[str, str], entry: str | Non
 
 
 def _read(settings: Settings, files: Mapping[str, str], target: str) -> Reading:
-    question = json.dumps({"files": dict(files), "target": target}, ensure_ascii=False).encode()
+    question = FilesQuestion(files=dict(files), target=target).model_dump_json().encode()
     return Reading.model_validate_json(_ask(settings, question))
 
 

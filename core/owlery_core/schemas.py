@@ -6,8 +6,9 @@ from typing import Annotated, Literal, get_args
 from pydantic import ConfigDict, Field, RootModel, StrictBool, StringConstraints, computed_field
 
 from owlery_core.lineage import MAX_STRANDS
+from owlery_core.model import Model
 from owlery_core.proofs import Proof, proof_on
-from owlery_core.reports import Assumption, DefPlace, Diagnostic, Model, Verifier
+from owlery_core.reports import Assumption, DefPlace, Diagnostic, Primitive, Verifier
 
 StageName = Literal["check", "compile", "verify", "build", "bench"]
 FinalStatus = Literal["succeeded", "rejected", "undecided", "failed", "cancelled"]
@@ -82,6 +83,20 @@ class Artifact(Model):
     size: int
     sha256: str
     media_type: str
+
+
+class CrateFile(Model):
+    path: str
+    size: int
+    sha256: str
+    text: str
+
+
+class CrateFiles(Model):
+    """The artifact `crate-files.json`."""
+
+    files: list[CrateFile]
+    primitives: list[Primitive] = []
 
 
 class Progress(Model):

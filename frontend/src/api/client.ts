@@ -1,13 +1,17 @@
 import createClient from "openapi-fetch";
 import { Refusal } from "../ui/failures";
 import { messageIn } from "./problems";
+import type { components as toolchain } from "./reports";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
+/** What the toolchain prints: in artifacts, and as the language server's own messages. */
+export type Reports = toolchain["schemas"];
 export type Job = Schemas["Job"];
 export type Diagnostic = Schemas["Diagnostic"];
-export type Assumption = Schemas["Assumption"];
-export type CheckReport = Schemas["CheckReport"];
+export type Assumption = Reports["Assumption"];
+/** A job's assumptions may stand in for the report's own, though they do not say where they end. */
+export type CheckReport = Omit<Reports["CheckReport"], "assumptions"> & { assumptions: Assumption[] };
 
 export const api = createClient<paths>();
 

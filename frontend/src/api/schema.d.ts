@@ -473,34 +473,53 @@ export interface components {
             type: "artifact";
             artifact: components["schemas"]["Artifact"];
         };
-        /** Assumption */
+        /**
+         * Assumption
+         * @description Something that a proof rests on, as a job lists it.
+         */
         Assumption: {
-            /** Kind */
-            kind: string;
-            /**
-             * Group
-             * @enum {string}
-             */
-            group: "hole" | "model";
-            /** Message */
-            message: string;
-            /** File */
-            file: string;
-            /** Line */
-            line: number;
-            /** Column */
-            column: number;
-            /**
-             * Name
-             * @description What to put among the `holes` of Owl.toml to allow this hole, if it can be named there.
-             */
-            name: string | null;
             /**
              * Allowed
              * @description Whether Owl.toml or the request allows this hole.
              * @default false
              */
             allowed: boolean;
+            /**
+             * Column
+             * @description From 1.
+             */
+            column: number;
+            /**
+             * File
+             * @description Relative to the project's folder.
+             */
+            file: string;
+            /**
+             * Group
+             * @description A `hole` was not proved. The others are part of the statement that was.
+             * @enum {string}
+             */
+            group: "hole" | "model";
+            /**
+             * Kind
+             * @description Stable, in kebab case.
+             */
+            kind: string;
+            /**
+             * Line
+             * @description From 1.
+             */
+            line: number;
+            /**
+             * Message
+             * @description What is assumed.
+             */
+            message: string;
+            /**
+             * Name
+             * @description What to put among the `holes` of Owl.toml to allow this hole, if it can be named there.
+             */
+            name: string | null;
         };
         /** Badge */
         Badge: {
@@ -509,27 +528,26 @@ export interface components {
         };
         /**
          * CheckReport
-         * @description The artifact `check.json`.
+         * @description What `owl check` prints, and the artifact `check.json`.
          */
         CheckReport: {
             /**
+             * Diagnostics
+             * @description The errors and the warnings.
+             */
+            diagnostics: components["schemas"]["Diagnostic"][];
+            /**
              * Verdict
+             * @description It follows from the diagnostics alone.
              * @enum {string}
              */
             verdict: "accepted" | "rejected" | "undecided";
-            /** Diagnostics */
-            diagnostics: components["schemas"]["Diagnostic"][];
             /**
              * Assumptions
-             * @default []
+             * @description What the proof rests on.
              */
-            assumptions: components["schemas"]["Assumption"][];
-            /**
-             * @default {
-             *       "names": [],
-             *       "defs": []
-             *     }
-             */
+            assumptions: components["schemas"]["SpannedAssumption"][];
+            /** @description What was proved. */
             report: components["schemas"]["SecurityReport"];
         };
         /** CrateFile */
@@ -558,16 +576,29 @@ export interface components {
         };
         /** DefEvent */
         DefEvent: {
-            /** Name */
-            name: string;
-            /** File */
-            file: string;
-            /** Line */
-            line: number;
-            /** End Line */
+            /**
+             * End Line
+             * @description The last line of its declaration.
+             */
             end_line: number;
             /**
+             * File
+             * @description Relative to the project's folder.
+             */
+            file: string;
+            /**
+             * Line
+             * @description The first line of its declaration.
+             */
+            line: number;
+            /**
+             * Name
+             * @description Its path.
+             */
+            name: string;
+            /**
              * Status
+             * @description It waits, is being proved, and then has one of the other four.
              * @enum {string}
              */
             status: "waiting" | "proving" | "proved" | "failed" | "undecided" | "skipped";
@@ -582,60 +613,127 @@ export interface components {
              */
             ms: number | null;
         };
-        /** DefReport */
+        /**
+         * DefReport
+         * @description What the check found of one def.
+         */
         DefReport: {
-            /** Name */
-            name: string;
-            /** File */
-            file: string;
-            /** Line */
-            line: number;
-            /** End Line */
+            /**
+             * End Line
+             * @description The last line of its declaration.
+             */
             end_line: number;
             /**
+             * File
+             * @description Relative to the project's folder.
+             */
+            file: string;
+            /**
+             * Line
+             * @description The first line of its declaration.
+             */
+            line: number;
+            /**
+             * Name
+             * @description Its path.
+             */
+            name: string;
+            /**
              * Status
+             * @description It waits, is being proved, and then has one of the other four.
              * @enum {string}
              */
             status: "waiting" | "proving" | "proved" | "failed" | "undecided" | "skipped";
-            /** Cached */
+            /**
+             * Cached
+             * @description The proof came from the cache.
+             */
             cached: boolean;
-            /** Ms */
-            ms: number;
-            /** Guarantee */
-            guarantee: string;
-        };
-        /** Diagnostic */
-        Diagnostic: {
-            /** File */
-            file: string;
-            /** Line */
-            line: number;
-            /** Column */
+            /**
+             * Column
+             * @description The column of its first character.
+             */
             column: number;
-            /** End Line */
-            end_line: number;
-            /** End Column */
+            /**
+             * End Column
+             * @description Just past its last character.
+             */
             end_column: number;
-            /** Code */
-            code: string;
             /**
-             * Severity
-             * @enum {string}
+             * Guarantee
+             * @description Its result type, as Owl text.
              */
-            severity: "error" | "warning";
-            /** Message */
-            message: string;
+            guarantee: string;
             /**
-             * Undecided
-             * @description The error says that something is not known, and not that it is wrong.
-             * @default false
+             * Ms
+             * @description How long the proof took.
              */
-            undecided: boolean;
+            ms: number;
+        };
+        /**
+         * Diagnostic
+         * @description An error or a warning.
+         */
+        Diagnostic: {
+            /**
+             * Column
+             * @description The column of the first character.
+             */
+            column: number;
+            /**
+             * End Column
+             * @description Just past the last character.
+             */
+            end_column: number;
+            /**
+             * End Line
+             * @description The last line.
+             */
+            end_line: number;
+            /**
+             * File
+             * @description Relative to the project's folder.
+             */
+            file: string;
+            /**
+             * Line
+             * @description The first line.
+             */
+            line: number;
             /**
              * Case
              * @description The corruption case in which it arose.
              */
             case: string | null;
+            /**
+             * Code
+             * @description `owl explain CODE` describes it.
+             */
+            code: string;
+            /** @description An edit that mends it. */
+            fix: components["schemas"]["Fix"] | null;
+            /**
+             * Help
+             * @description What to do about it.
+             */
+            help: string | null;
+            /**
+             * Message
+             * @description What is wrong.
+             */
+            message: string;
+            /**
+             * Notes
+             * @description Further facts.
+             * @default []
+             */
+            notes: string[];
+            /**
+             * Severity
+             * @description Only an error stands in the way of an acceptance.
+             * @enum {string}
+             */
+            severity: "error" | "warning";
             /**
              * Steps
              * @description The path of a leak, or related places.
@@ -643,13 +741,11 @@ export interface components {
              */
             steps: components["schemas"]["Step"][];
             /**
-             * Notes
-             * @default []
+             * Undecided
+             * @description The error says that something is not known, and not that it is wrong.
+             * @default false
              */
-            notes: string[];
-            /** Help */
-            help: string | null;
-            fix: components["schemas"]["Fix"] | null;
+            undecided: boolean;
         };
         /** DiagnosticEvent */
         DiagnosticEvent: {
@@ -694,29 +790,60 @@ export interface components {
             /** Markdown */
             markdown: string;
         };
-        /** Fix */
+        /**
+         * Fix
+         * @description An edit that mends what a diagnostic reports.
+         */
         Fix: {
-            /** File */
-            file: string;
-            /** Line */
-            line: number;
-            /** Column */
+            /**
+             * Column
+             * @description The column of the first character.
+             */
             column: number;
-            /** End Line */
-            end_line: number;
-            /** End Column */
+            /**
+             * End Column
+             * @description Just past the last character.
+             */
             end_column: number;
-            /** Title */
-            title: string;
-            /** Text */
+            /**
+             * End Line
+             * @description The last line.
+             */
+            end_line: number;
+            /**
+             * File
+             * @description Relative to the project's folder.
+             */
+            file: string;
+            /**
+             * Line
+             * @description The first line.
+             */
+            line: number;
+            /**
+             * Text
+             * @description What to put in its place.
+             */
             text: string;
+            /**
+             * Title
+             * @description For a menu.
+             */
+            title: string;
         };
-        /** FunctionVerdict */
+        /**
+         * FunctionVerdict
+         * @description One verifier's verdict on one function or law.
+         */
         FunctionVerdict: {
-            /** Name */
+            /**
+             * Name
+             * @description Its name in the crate.
+             */
             name: string;
             /**
              * Verdict
+             * @description Whether it was proved.
              * @enum {string}
              */
             verdict: "accepted" | "rejected" | "undecided";
@@ -945,31 +1072,76 @@ export interface components {
             /** Lines */
             lines: string[];
         };
-        /** NameReport */
+        /**
+         * NameReport
+         * @description When a name stays secret.
+         */
         NameReport: {
-            /** Name */
-            name: string;
-            /** Kind */
-            kind: string;
-            /** File */
+            /**
+             * Column
+             * @description The column of the first character.
+             */
+            column: number;
+            /**
+             * End Column
+             * @description Just past the last character.
+             */
+            end_column: number;
+            /**
+             * End Line
+             * @description The last line.
+             */
+            end_line: number;
+            /**
+             * File
+             * @description Relative to the project's folder.
+             */
             file: string;
-            /** Line */
+            /**
+             * Line
+             * @description The first line.
+             */
             line: number;
-            /** Always Public */
+            /**
+             * Always Public
+             * @description The adversary has it in every case.
+             */
             always_public: boolean;
             /**
              * Falls With
              * @description The least sets of other names whose corruption gives this one away.
              */
             falls_with: string[][];
+            /**
+             * Kind
+             * @description The keyword of its name type, or `abstract`.
+             */
+            kind: string;
+            /**
+             * Name
+             * @description Its path, with its indices.
+             */
+            name: string;
         };
-        /** Primitive */
+        /**
+         * Primitive
+         * @description Where one primitive's code comes from.
+         */
         Primitive: {
-            /** Operation */
-            operation: string;
-            /** Algorithm */
+            /**
+             * Algorithm
+             * @description What the suite chose for it.
+             */
             algorithm: string;
-            /** Origin */
+            /**
+             * Operation
+             * @description Its names in Owl, as Markdown.
+             */
+            operation: string;
+            /**
+             * Origin
+             * @description The library that has the code.
+             */
             origin: string;
             /**
              * Verified
@@ -1097,18 +1269,21 @@ export interface components {
              */
             lineage?: string[] | null;
         };
-        /** SecurityReport */
+        /**
+         * SecurityReport
+         * @description What was proved of each name and each def.
+         */
         SecurityReport: {
             /**
-             * Names
-             * @default []
-             */
-            names: components["schemas"]["NameReport"][];
-            /**
              * Defs
-             * @default []
+             * @description In the program's order.
              */
             defs: components["schemas"]["DefReport"][];
+            /**
+             * Names
+             * @description Empty unless the program is proved.
+             */
+            names: components["schemas"]["NameReport"][];
         };
         /** Session */
         Session: {
@@ -1181,6 +1356,65 @@ export interface components {
              */
             entry: string | null;
         };
+        /**
+         * SpannedAssumption
+         * @description An assumption, with the end of the text that makes it.
+         */
+        SpannedAssumption: {
+            /**
+             * Allowed
+             * @description Whether Owl.toml or the request allows this hole.
+             * @default false
+             */
+            allowed: boolean;
+            /**
+             * Column
+             * @description From 1.
+             */
+            column: number;
+            /**
+             * File
+             * @description Relative to the project's folder.
+             */
+            file: string;
+            /**
+             * Group
+             * @description A `hole` was not proved. The others are part of the statement that was.
+             * @enum {string}
+             */
+            group: "hole" | "model";
+            /**
+             * Kind
+             * @description Stable, in kebab case.
+             */
+            kind: string;
+            /**
+             * Line
+             * @description From 1.
+             */
+            line: number;
+            /**
+             * Message
+             * @description What is assumed.
+             */
+            message: string;
+            /**
+             * Name
+             * @description What to put among the `holes` of Owl.toml to allow this hole, if it can be named there.
+             * @default null
+             */
+            name: string | null;
+            /**
+             * End Column
+             * @description Just past the last character.
+             */
+            end_column: number;
+            /**
+             * End Line
+             * @description The last line.
+             */
+            end_line: number;
+        };
         /** Stage */
         Stage: {
             /**
@@ -1230,19 +1464,40 @@ export interface components {
              */
             error: string | null;
         };
-        /** Step */
+        /**
+         * Step
+         * @description A place, and what is said of it.
+         */
         Step: {
-            /** File */
-            file: string;
-            /** Line */
-            line: number;
-            /** Column */
+            /**
+             * Column
+             * @description The column of the first character.
+             */
             column: number;
-            /** End Line */
-            end_line: number;
-            /** End Column */
+            /**
+             * End Column
+             * @description Just past the last character.
+             */
             end_column: number;
-            /** Message */
+            /**
+             * End Line
+             * @description The last line.
+             */
+            end_line: number;
+            /**
+             * File
+             * @description Relative to the project's folder.
+             */
+            file: string;
+            /**
+             * Line
+             * @description The first line.
+             */
+            line: number;
+            /**
+             * Message
+             * @description What happens there.
+             */
             message: string;
         };
         /** Unpacked */
@@ -1273,44 +1528,76 @@ export interface components {
                 [key: string]: string;
             };
         };
-        /** Verifier */
+        /**
+         * Verifier
+         * @description What one verifier said.
+         */
         Verifier: {
             /**
+             * Functions
+             * @description Its verdict on each function and each law.
+             */
+            functions: components["schemas"]["FunctionVerdict"][];
+            /**
+             * Ms
+             * @description How long it took.
+             */
+            ms: number;
+            /**
              * Name
+             * @description Which one it is.
              * @enum {string}
              */
             name: "builtin" | "verus";
-            /** Version */
-            version: string;
             /**
              * Verdict
+             * @description On the whole crate.
              * @enum {string}
              */
             verdict: "accepted" | "rejected" | "undecided";
-            /** Ms */
-            ms: number;
-            /** Functions */
-            functions: components["schemas"]["FunctionVerdict"][];
+            /**
+             * Version
+             * @description Its own version.
+             */
+            version: string;
         };
         /**
          * VerifyReport
-         * @description The artifact `verify.json`.
+         * @description What `owl verify` prints, and the artifact `verify.json`.
          */
         VerifyReport: {
             /**
+             * Diagnostics
+             * @description The errors and the warnings.
+             */
+            diagnostics: components["schemas"]["Diagnostic"][];
+            /**
              * Verdict
+             * @description It follows from the diagnostics alone.
              * @enum {string}
              */
             verdict: "accepted" | "rejected" | "undecided";
-            /** Diagnostics */
-            diagnostics: components["schemas"]["Diagnostic"][];
-            /** Verifiers */
-            verifiers: components["schemas"]["Verifier"][];
             /**
              * Disagreement
-             * @default false
+             * @description One verifier accepted the crate, and the other rejected it.
              */
             disagreement: boolean;
+            /**
+             * Specification Is Compiled
+             * @description With `--against`: whether that project compiles to this specification.
+             * @default null
+             */
+            specification_is_compiled: boolean | null;
+            /**
+             * Specification Sha256
+             * @description Of `src/spec.rs`, which every verdict is relative to.
+             */
+            specification_sha256: string;
+            /**
+             * Verifiers
+             * @description Those that ran. None runs on a crate that lacks the form of a generated one.
+             */
+            verifiers: components["schemas"]["Verifier"][];
         };
     };
     responses: never;

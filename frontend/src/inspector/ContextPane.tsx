@@ -1,5 +1,6 @@
 import { TextCursor } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Reports } from "../api/client";
 import { useCursor } from "../editor/cursor";
 import { useAnswer } from "../lsp/useAnswer";
 import { Empty } from "../ui/Empty";
@@ -34,7 +35,7 @@ function Known({ known }: { known: Case }): ReactNode {
 
 export function ContextPane(): ReactNode {
   const { line, column } = useCursor();
-  const context = useAnswer<{ def: string; cases: Case[] }>("owl/context", line, column);
+  const context = useAnswer<Reports["DefContext"]>("owl/context", line, column);
   if (!context?.cases.length) {
     return (
       <Empty icon={TextCursor} title="Put the cursor inside a def">

@@ -1,9 +1,6 @@
-/** What the checker knows at one place, in one corruption case. */
-export interface Case {
-  case: string | null;
-  variables: { name: string; type: string; secrecy: string }[];
-  facts: string[];
-}
+import type { Reports } from "../api/client";
+
+export type Case = Reports["CaseContext"];
 
 /** Takes what holds in every case out into a first entry, whose `case` is null, so that the rest show only differences. */
 export function factored(cases: Case[]): Case[] {

@@ -1,9 +1,8 @@
 // Keeps one language server connected, and its documents equal to the project's files.
 import { backoffMs } from "../api/backoff";
-import type { CheckReport, Diagnostic } from "../api/client";
+import type { Reports } from "../api/client";
 import { type Files, submitted } from "../projects/files";
 import { currentProject, useWorkspace } from "../projects/store";
-import type { DefState } from "../run/events";
 import { type Capabilities, CLIENT_CAPABILITIES } from "./capabilities";
 import { Connection } from "./connection";
 import { useLive } from "./live";
@@ -16,16 +15,6 @@ const IDLE = 4408;
 const CROWDED = 4429;
 
 type Versions = Record<string, number>;
-
-/** `owl/progress` has `defs` and `diagnostics`, and `owl/checked` has `result`. */
-interface News {
-  versions: Versions;
-  entry: string | null;
-  files: string[];
-  defs: DefState[];
-  diagnostics?: Diagnostic[];
-  result: CheckReport;
-}
 
 let connection: Connection | undefined;
 let sent: Files = {};
@@ -75,12 +64,12 @@ function isLatest(checked: Versions): boolean {
 
 function receive(method: string, params: unknown): void {
   if (method !== "owl/progress" && method !== "owl/checked") return;
-  const news = params as News;
+  const news = params as Reports["CheckProgress" | "CheckFinished"];
   if (!isLatest(news.versions)) return;
   const reached = news.files.map(pathOfUri);
   const entry = news.entry === null ? undefined : pathOfUri(news.entry);
   const unreached = Object.keys(sent).filter((path) => !reached.includes(path));
-  if (method === "owl/progress") {
+  if ("defs" in news) {
     useLive.setState({ entry, unreached, progress: { files: sent, defs: news.defs } });
     // Until the check ends, finding nothing says nothing: the older problems stay, marked stale.
     if (news.diagnostics?.length) useLive.setState({ diagnostics: { files: sent, found: news.diagnostics } });
@@ -93,7 +82,7 @@ function receive(method: string, params: unknown): void {
     unreached,
     checked: { files: sent, entry, result },
     diagnostics: { files: sent, found: result.diagnostics },
-    progress: result.report?.defs.length ? { files: sent, defs: result.report.defs } : undefined,
+    progress: result.report.defs.length ? { files: sent, defs: result.report.defs } : undefined,
   });
 }
 

@@ -6,8 +6,9 @@ import { useLive } from "../lsp/live";
 import { readyForRename } from "../lsp/renameFile";
 import { ask } from "../ui/ask";
 import { Refusal } from "../ui/failures";
+import { reportError } from "../ui/toasts";
 import { checkFiles, type Files, MANIFEST } from "./files";
-import { withSetting } from "./manifest";
+import { type ManifestEditor, manifestEditor } from "./manifest";
 import { change, currentProject, useWorkspace, writeFile } from "./store";
 
 function withFile(files: Files, path: string, text: string): Files {
@@ -23,11 +24,10 @@ function moved(files: Files, path: string, target: string): Files {
 }
 
 /** A file that is the entry only because it stands alone would cease to be so beside a new one. */
-function withEntryNamed(files: Files): Files {
+function unnamedEntry(files: Files): string | undefined {
   const { entry } = useLive.getState();
-  if (!entry || entry === "main.owl" || entry.includes("/") || !Object.hasOwn(files, entry)) return files;
-  const manifest = files[MANIFEST] ?? "";
-  return "entry" in parse(manifest) ? files : { ...files, [MANIFEST]: withSetting(manifest, "entry", entry) };
+  if (!entry || entry === "main.owl" || entry.includes("/") || !Object.hasOwn(files, entry)) return undefined;
+  return "entry" in parse(files[MANIFEST] ?? "") ? undefined : entry;
 }
 
 const withExtension = (path: string): string => (/\.\w+$/.test(path) ? path : `${path}.owl`);
@@ -38,9 +38,13 @@ export function newFile(): void {
     field: { label: "File name", initial: "" },
     action: "Create",
     focus: focusEditor,
-    submit(name) {
-      const [{ files }, path] = [currentProject(), withExtension(name)];
-      change({ files: withFile(path.endsWith(".owl") ? withEntryNamed(files) : files, path, "") }, path);
+    async submit(name) {
+      const path = withExtension(name);
+      const entry = path.endsWith(".owl") && unnamedEntry(currentProject().files);
+      const editor = entry && (await manifestEditor.load());
+      const { files } = currentProject();
+      const manifest = editor && { [MANIFEST]: editor.withSetting(files[MANIFEST] ?? "", "entry", entry) };
+      change({ files: withFile({ ...files, ...manifest }, path, "") }, path);
     },
   });
 }
@@ -77,9 +81,16 @@ export function deleteFile(): void {
   });
 }
 
+/** Changes Owl.toml, unless the user has opened another project by the time that the editor has arrived. */
+export async function editManifest(edit: (editor: ManifestEditor, manifest: string) => string): Promise<void> {
+  const { id } = currentProject();
+  const editor = await manifestEditor.load();
+  if (currentProject().id === id) writeFile(MANIFEST, edit(editor, currentProject().files[MANIFEST] ?? ""));
+}
+
 export function makeEntry(): void {
-  const { path, project } = useWorkspace.getState();
-  writeFile(MANIFEST, withSetting(project.files[MANIFEST] ?? "", "entry", path));
+  const { path } = useWorkspace.getState();
+  editManifest((editor, manifest) => editor.withSetting(manifest, "entry", path)).catch(reportError);
 }
 
 export function renameProject(): void {

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { checkPath, mergeFiles, sameFiles, submitted } from "./files";
-import { choiceIn, withHole } from "./manifest";
 
 describe("files", () => {
   test.each(["../a.owl", "/a.owl", "a//b.owl", "a\\b.owl", "./a.owl", "a\n.owl"])("%j is refused", (path) => {
@@ -33,26 +32,5 @@ describe("files", () => {
   test("a check is given whatever it might read", () => {
     const read = { "a.owl": 'include "lib/k.inc"', "lib/k.inc": "", "sub/owl.toml": "" };
     expect(submitted({ ...read, "notes.txt": "", "README.md": 'See "notes.txt"' })).toEqual(read);
-  });
-});
-
-describe("manifest", () => {
-  test.each([
-    ["", 'suite = "hpke"\n'],
-    ['# ours\nsuite = "default" # why\n', '# ours\nsuite = "hpke" # why\n'],
-    ['entry = "a.owl"\n\n[host]\nsuite = "x"\n', 'entry = "a.owl"\nsuite = "hpke"\n\n[host]\nsuite = "x"\n'],
-    ['[suite]\naead = "aes" # why\n', '[suite]\naead = "aes" # why\nbase = "hpke"\n'],
-    ['suite = { base = "default" }', '[suite]\nbase = "hpke"\n'],
-  ])("setting the suite in %j", (before, after) => {
-    expect(choiceIn(before, "suite").choose("hpke")).toBe(after);
-  });
-
-  test.each([
-    ["", 'holes = [\n    "new",\n]\n'],
-    ['holes = [\n    "old", # why\n]\n', 'holes = [\n    "new",\n    "old", # why\n]\n'],
-    ['# ours\n[host]\nf = "x"\n', '# ours\nholes = [\n    "new",\n]\n\n[host]\nf = "x"\n'],
-    ['holes = ["new"]', 'holes = ["new"]'],
-  ])("allowing a hole in %j", (before, after) => {
-    expect(withHole(before, "new")).toBe(after);
   });
 });

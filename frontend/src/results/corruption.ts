@@ -1,6 +1,6 @@
-import type { Schemas } from "../api/client";
+import type { Reports } from "../api/client";
 
-export type NameReport = Schemas["NameReport"];
+export type NameReport = Reports["NameReport"];
 
 /** The names that are not proved secret once `stolen` are in the adversary's hands, each with those that gave it away. */
 export function fallen(names: NameReport[], stolen: string[]): Map<string, string[]> {

@@ -2,9 +2,8 @@ import type { ReactNode } from "react";
 import type { Assumption } from "../api/client";
 import { Place } from "../editor/Place";
 import { showInGuide } from "../guide/showGuide";
+import { editManifest } from "../projects/actions";
 import { type Files, MANIFEST } from "../projects/files";
-import { withHole } from "../projects/manifest";
-import { currentProject, writeFile } from "../projects/store";
 import { Message } from "../ui/Prose";
 import { notify, reportError } from "../ui/toasts";
 import type { Shown } from "./shown";
@@ -15,9 +14,9 @@ function quoted({ file, line, column }: Assumption, files: Files): string {
   return [...(files[file]?.split(/\r\n?|\n/)[line - 1] ?? "")].slice(column - 1).join("");
 }
 
-function allow(name: string): void {
+async function allow(name: string): Promise<void> {
   try {
-    writeFile(MANIFEST, withHole(currentProject().files[MANIFEST] ?? "", name));
+    await editManifest((editor, manifest) => editor.withHole(manifest, name));
     notify(`${MANIFEST} allows this hole until you change the code that leads up to it.`);
   } catch (error) {
     reportError(error);

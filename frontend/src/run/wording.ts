@@ -57,7 +57,7 @@ function succeeded({ verifiers, assumptions }: Job): Claim {
 }
 
 /** Whether holes are all that keeps the verdict from being an acceptance. */
-export function hangsOnHoles({ diagnostics, assumptions }: Pick<Job, "diagnostics" | "assumptions">): boolean {
+export function hangsOnHoles({ diagnostics, assumptions }: Pick<CheckReport, "diagnostics" | "assumptions">): boolean {
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   return holesIn(assumptions).some(({ allowed }) => !allowed) && errors.every(({ code }) => code === "hole");
 }

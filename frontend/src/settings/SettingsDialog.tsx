@@ -2,9 +2,10 @@ import type { ReactNode } from "react";
 import { parse } from "smol-toml";
 import { useFindings } from "../editor/findings";
 import { MANIFEST } from "../projects/files";
-import { choiceIn, lineOfSetting, withoutSetting, withSetting } from "../projects/manifest";
+import { choiceIn, type ManifestEditor, manifestEditor } from "../projects/manifest";
 import { useFiles, writeFile } from "../projects/store";
 import { Dialog } from "../ui/Dialog";
+import { Pending } from "../ui/Empty";
 import { messageOf } from "../ui/failures";
 import { Message } from "../ui/Prose";
 import { Snippet } from "../ui/Snippet";
@@ -37,11 +38,16 @@ const SETTINGS = [
 
 /** Owl.toml may also spell the default provider `verified`. */
 function chosen(manifest: string, key: string): unknown {
-  const { value } = choiceIn(manifest, key);
+  const value = choiceIn(manifest, key);
   return key === "provider" && value === "verified" ? "libcrux" : value;
 }
 
-function Form({ manifest }: { manifest: string }): ReactNode {
+interface Props {
+  manifest: string;
+  editor: ManifestEditor;
+}
+
+function Form({ manifest, editor }: Props): ReactNode {
   return SETTINGS.map(({ key, title, choices }) => (
     <fieldset key={key} className="choices">
       <legend className="eyebrow">{title}</legend>
@@ -51,7 +57,7 @@ function Form({ manifest }: { manifest: string }): ReactNode {
             type="radio"
             name={key}
             checked={value === (chosen(manifest, key) ?? choices[0]?.value)}
-            onChange={() => writeFile(MANIFEST, choiceIn(manifest, key).choose(value))}
+            onChange={() => writeFile(MANIFEST, editor.withChoice(manifest, key, value))}
           />
           <strong>{title}</strong>
           <span className="muted">{about}</span>
@@ -62,12 +68,12 @@ function Form({ manifest }: { manifest: string }): ReactNode {
 }
 
 /** Saves just what is typed. Whether Cargo can take it is for `owl` to say. */
-function CrateName({ manifest }: { manifest: string }): ReactNode {
+function CrateName({ manifest, editor }: Props): ReactNode {
   const fault = useFindings(({ diagnostics }) =>
-    diagnostics.find(({ file, line }) => file === MANIFEST && line === lineOfSetting(manifest, "name")),
+    diagnostics.find(({ file, line }) => file === MANIFEST && line === editor.lineOfSetting(manifest, "name")),
   );
   function save(name: string): void {
-    writeFile(MANIFEST, name ? withSetting(manifest, "name", name) : withoutSetting(manifest, "name"));
+    writeFile(MANIFEST, name ? editor.withSetting(manifest, "name", name) : editor.withoutSetting(manifest, "name"));
   }
   return (
     <div className="stack">
@@ -92,14 +98,17 @@ function CrateName({ manifest }: { manifest: string }): ReactNode {
 
 export function SettingsDialog(): ReactNode {
   const manifest = useFiles()[MANIFEST] ?? "";
+  const editor = manifestEditor.useLoaded();
   let form: ReactNode;
   try {
     parse(manifest);
-    form = (
+    form = editor.value ? (
       <>
-        <Form manifest={manifest} />
-        <CrateName manifest={manifest} />
+        <Form manifest={manifest} editor={editor.value} />
+        <CrateName manifest={manifest} editor={editor.value} />
       </>
+    ) : (
+      <Pending loaded={editor} />
     );
   } catch (error) {
     form = <p className="bad">{messageOf(error)}</p>;

@@ -1,23 +1,9 @@
 // The language server's `owl/rehearsal`: one run of the program on symbols, with no adversary.
+import type { Reports } from "../api/client";
 
-/** A value, as the way in which it was made. An encryption's first two parts are its key and its plaintext. */
-export interface Value {
-  form: string;
-  name?: string;
-  parts: Value[];
-}
-
-export interface Party {
-  name: string;
-  holds: string[];
-  results: { def: string; value: Value }[];
-  stop: { why: "waits" | "unclear"; line: number } | null;
-}
-
-export interface Rehearsal {
-  parties: Party[];
-  messages: { from: string; to: string[]; value: Value }[];
-}
+export type Value = Reports["SymbolicValue"];
+export type Party = Reports["RehearsedParty"];
+export type Rehearsal = Reports["Rehearsal"];
 
 /** One way in which a name travels in a message. */
 export interface Route {

@@ -1,19 +1,20 @@
 """Writes the specification and the Rust."""
 
 import hashlib
-import json
 
-from owlery_core.reports import CrateFile, CrateFiles, Report
+from owlery_core.reports import CompileReport
+from owlery_core.schemas import CrateFile, CrateFiles
 from owlery_core.scratch import read_files, write_files
 from owlery_workers.stages.context import PROOFS, Context, require_acceptance
 
 
 def run(context: Context) -> str:
     write_files(context.scratch / PROOFS, context.products.proofs)
-    report, printed = context.owl(["compile", *context.lay_out_project(), "--out", "crate"], Report)
+    report, _ = context.owl(["compile", *context.lay_out_project(), "--out", "crate"], CompileReport)
     require_acceptance(report)
     crate = context.products.crate = read_files(context.scratch / "crate")
-    settings = context.products.crate_settings = json.loads(printed)["crate"]
+    settings = context.products.crate_settings = report.crate
+    assert settings, "an acceptance comes with its crate"
     files = [
         CrateFile(path=path, size=len(data), sha256=hashlib.sha256(data).hexdigest(), text=data.decode())
         for path, data in crate.items()
@@ -21,6 +22,6 @@ def run(context: Context) -> str:
     context.publish("spec.rs", crate["src/spec.rs"])
     context.publish("owl-map.json", crate["owl-map.json"])
     context.publish(
-        "crate-files.json", CrateFiles(files=files, primitives=settings["primitives"]).model_dump_json().encode()
+        "crate-files.json", CrateFiles(files=files, primitives=settings.primitives).model_dump_json().encode()
     )
     return f"{len(crate['src/spec.rs'].splitlines())} lines of specification"

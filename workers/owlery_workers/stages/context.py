@@ -1,7 +1,6 @@
 """What a stage is given, and how it calls `owl`."""
 
 import fcntl
-import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,7 +11,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from owlery_core import toolchain
-from owlery_core.reports import Diagnostic, Report
+from owlery_core.reports import CrateSettings, DebugLine, DefLine, Diagnostic, DiagnosticLine, EventLine, Report
 from owlery_core.sandbox import Limits, Sandbox
 from owlery_core.schemas import ArtifactEvent, DefEvent, DiagnosticEvent, FinalStatus, StageName
 from owlery_core.scratch import locked, write_files
@@ -41,7 +40,7 @@ class Products:
 
     proofs: dict[str, bytes] = field(default_factory=dict)
     crate: dict[str, bytes] = field(default_factory=dict)
-    crate_settings: object = None
+    crate_settings: CrateSettings | None = None
     runner: bytes = b""
 
 
@@ -120,16 +119,18 @@ class Context:
 
     def _on_line(self, line: str) -> None:
         try:
-            event = json.loads(line)
-            if event["event"] == "diagnostic":
-                self.add_diagnostic(Diagnostic.model_validate(event))
-            elif event["event"] == "def" and self.stage == "check":  # Compiling goes over the same defs again.
-                self.reporter.emit(DefEvent.model_validate(event))
-            elif event["event"] == "debug" and self.stage == "check":
-                for part in f"{event['file']}:{event['line']}: {event['message']}".splitlines():
-                    self.log(part)
-        except (ValueError, LookupError, TypeError):
+            event = EventLine.model_validate_json(line).root
+        except ValidationError:
             self.log(line)
+            return
+        match event:
+            case DiagnosticLine():
+                self.add_diagnostic(Diagnostic.model_validate(event.model_dump()))
+            case DefLine() if self.stage == "check":  # Compiling goes over the same defs again.
+                self.reporter.emit(DefEvent.model_validate(event.model_dump()))
+            case DebugLine() if self.stage == "check":
+                for part in f"{event.file}:{event.line}: {event.message}".splitlines():
+                    self.log(part)
 
     def add_diagnostic(self, diagnostic: Diagnostic) -> None:
         if diagnostic not in self.reporter.progress.diagnostics:

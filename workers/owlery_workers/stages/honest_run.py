@@ -1,35 +1,15 @@
 """What the built crate says of its honest run. Its own `cargo test` goes by the same verdict."""
 
-from typing import Any, Literal, NoReturn
+from typing import NoReturn
 
-from pydantic import BaseModel
-
-from owlery_core.reports import Diagnostic
+from owlery_core.reports import Diagnostic, Judgement, Stop
 from owlery_workers.stages.context import Context, Stopped
 
-
-class Stop(BaseModel):
-    party: str
-    file: str
-    line: int
-    outcome: Literal["failed", "blocked", "not run"]
-    reason: str
-
-
-class Judgement(BaseModel):
-    verdict: Literal["completed", "one-sided", "undecided", "failed"]
-    scenario: str
-    stops: list[Stop]
-    """Causes come before their effects."""
-    guesses: list[str]
-    trace: dict[str, Any]
-
-    @property
-    def passes(self) -> bool:
-        return self.verdict in ("completed", "one-sided")
-
-
 _OUTCOMES = {"failed": "fails", "blocked": "waits for ever", "not run": "cannot start a step"}
+
+
+def passes(judgement: Judgement) -> bool:
+    return judgement.verdict in ("completed", "one-sided")
 
 
 def stop(context: Context, judgement: Judgement) -> NoReturn:

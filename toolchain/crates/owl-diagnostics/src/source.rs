@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use serde::Serialize;
-
 use crate::{FileId, Span};
 
 #[derive(Debug)]
@@ -58,7 +56,7 @@ impl SourceFile {
 }
 
 /// Lines and columns count from 1, columns in characters. The end is just past the last character.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place<'a> {
     pub file: &'a str,
     pub line: usize,

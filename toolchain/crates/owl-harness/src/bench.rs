@@ -5,10 +5,10 @@ use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use owl_runtime::danger::meter;
-use serde_json::{Value, json};
 
 use crate::actor::{Call, Cast, Letter};
 use crate::honest::Run;
+use crate::report::{Bench, DefTiming, NotTimed, Throughput, Timing};
 use crate::timing::{spread, take_turns};
 use crate::values::{Unmade, flattened};
 
@@ -73,22 +73,13 @@ fn primitive_shares(run: &Run) -> Vec<f64> {
     totals.into_iter().map(|(in_primitives, whole)| in_primitives.div_duration_f64(whole)).collect()
 }
 
-fn row(run: &Run, step: usize) -> Value {
-    json!({"party": run.cast.plan.parties[run.scenario.steps[step].party].name, "def": run.def(step).site.def})
+fn timing(run: &Run, step: usize, times: &[f64]) -> Timing {
+    let [p10_ns, median_ns, p90_ns] = spread(times.iter().copied()).map(|time| time as u64);
+    let (party, def) = (run.party_name(step).into(), run.def(step).site.def.clone());
+    Timing { party, def, p10_ns, median_ns, p90_ns, samples: times.len() }
 }
 
-fn timing(run: &Run, step: usize, times: &[f64]) -> Value {
-    let mut row = row(run, step);
-    for (key, time) in
-        ["p10_ns", "median_ns", "p90_ns"].into_iter().zip(spread(times.iter().copied()))
-    {
-        row[key] = (time as u64).into();
-    }
-    row["samples"] = times.len().into();
-    row
-}
-
-pub fn bench(run: &Run) -> Result<Value, Unmade> {
+pub fn bench(run: &Run) -> Result<Bench, Unmade> {
     let casts =
         PAYLOADS.iter().map(|payload| Cast::new(run.cast.protocol, run.cast.plan, *payload));
     let casts = casts.collect::<Result<Vec<_>, _>>()?;
@@ -104,38 +95,34 @@ pub fn bench(run: &Run) -> Result<Value, Unmade> {
 
     let (mut defs, mut not_timed, mut throughput) = (Vec::new(), Vec::new(), Vec::new());
     for (step, share) in primitive_shares(run).into_iter().enumerate() {
-        match (&run.records[step], run.outcome(step).reason()) {
-            (Some((call, attempt)), None) => {
-                let mut row = timing(run, step, &times[0][step]);
-                row["bytes_sent"] = size(&attempt.sent).into();
-                row["bytes_received"] = size(&call.incoming).into();
-                row["primitive_share"] = share.into();
-                defs.push(row);
-            }
-            (_, reason) => {
-                let mut row = row(run, step);
-                row["reason"] = reason.into();
-                not_timed.push(row);
-            }
+        if let Some(reason) = run.outcome(step).reason() {
+            let (party, def) = (run.party_name(step).into(), run.def(step).site.def.clone());
+            not_timed.push(NotTimed { party, def, reason: reason.into() });
+        } else {
+            let (call, attempt) = run.records[step].as_ref().expect("it ran, since it completed");
+            defs.push(DefTiming {
+                timing: timing(run, step, &times[0][step]),
+                bytes_sent: size(&attempt.sent),
+                bytes_received: size(&call.incoming),
+                primitive_share: share,
+            });
         }
     }
     for (larger, times) in larger.iter().zip(&times[1..]) {
-        let payload = larger.cast.payload;
+        let payload_bytes = larger.cast.payload;
         for step in carriers(larger) {
-            let mut row = timing(larger, step, &times[step]);
-            row["payload_bytes"] = payload.into();
-            row["megabytes_per_second"] =
-                row["median_ns"].as_f64().map(|time| payload as f64 * 1e3 / time.max(1.0)).into();
-            throughput.push(row);
+            let timing = timing(larger, step, &times[step]);
+            let megabytes_per_second = payload_bytes as f64 * 1e3 / timing.median_ns.max(1) as f64;
+            throughput.push(Throughput { timing, payload_bytes, megabytes_per_second });
         }
     }
-    Ok(json!({
-        "suite": run.cast.plan.suite,
-        "provider": owl_runtime::PROVIDER,
-        "scenario": run.scenario.name,
-        "completed": run.is_complete(),
-        "defs": defs,
-        "throughput": throughput,
-        "not_timed": not_timed,
-    }))
+    Ok(Bench {
+        suite: run.cast.plan.suite.clone(),
+        provider: owl_runtime::PROVIDER,
+        scenario: run.scenario.name.clone(),
+        completed: run.is_complete(),
+        defs,
+        throughput,
+        not_timed,
+    })
 }

@@ -5,6 +5,7 @@ use owl_runtime::{Address, Public};
 
 use crate::actor::{Attempt, Call, Cast, Seen, slot_at_zero};
 use crate::plan::{Def, Party, Scenario, Site};
+use crate::report::Ending;
 use crate::values::Unmade;
 
 pub struct Message {
@@ -23,6 +24,15 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    pub fn ending(&self) -> Ending {
+        match self {
+            Self::Completed => Ending::Completed,
+            Self::Blocked(_) => Ending::Blocked,
+            Self::Failed(_) => Ending::Failed,
+            Self::NotRun(_) => Ending::NotRun,
+        }
+    }
+
     pub fn word(&self) -> &'static str {
         match self {
             Self::Completed => "completed",

@@ -7,6 +7,7 @@ mod bench;
 mod fuzz;
 mod honest;
 mod plan;
+pub mod report;
 mod timing;
 mod trace;
 mod values;
@@ -16,12 +17,13 @@ use std::cmp::Reverse;
 use std::process::ExitCode;
 
 use owl_runtime::danger::{Protocol, watch};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use actor::Cast;
 use honest::Run;
 use plan::Plan;
-pub use verdict::{Judgement, Stop, Verdict};
+use report::{Bench, Trace};
+pub use report::{Judgement, Stop, Verdict};
 
 const PAYLOAD: usize = 32;
 const FUZZ_ROUNDS: usize = 10_000;
@@ -50,7 +52,7 @@ impl Harness {
     }
 
     /// Every message and every outcome of the scenario at this position.
-    pub fn trace(&self, scenario: usize) -> Value {
+    pub fn trace(&self, scenario: usize) -> Trace {
         self.play(scenario, |run| run.trace())
     }
 
@@ -68,13 +70,13 @@ impl Harness {
         );
         let worst = scenarios.min_by_key(|scenario| Reverse(judgements[*scenario].verdict));
         let mut judgement = judgements.remove(worst.expect("a plan has a scenario"));
-        judgement.trace["other_scenarios"] =
-            judgements.into_iter().map(|other| other.trace).collect();
+        judgement.trace.other_scenarios =
+            Some(judgements.into_iter().map(|other| other.trace).collect());
         judgement
     }
 
     /// The time of each step that completes.
-    pub fn bench(&self, scenario: usize) -> Value {
+    pub fn bench(&self, scenario: usize) -> Bench {
         self.play(scenario, bench::bench).expect("the plan's keys can be made")
     }
 
@@ -119,8 +121,8 @@ impl Harness {
                 }
             }
             (Some("verdict"), ..) => println!("{:#}", json!(self.judge())),
-            (Some("trace"), Some(scenario), _) => println!("{:#}", self.trace(scenario)),
-            (Some("bench"), Some(scenario), _) => println!("{:#}", self.bench(scenario)),
+            (Some("trace"), Some(scenario), _) => println!("{:#}", json!(self.trace(scenario))),
+            (Some("bench"), Some(scenario), _) => println!("{:#}", json!(self.bench(scenario))),
             (Some("fuzz"), _, Some(rounds)) => {
                 println!("{} calls on mangled input, and no panic", self.fuzz(rounds))
             }

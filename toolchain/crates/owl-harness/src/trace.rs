@@ -1,20 +1,25 @@
 //! An honest run as `trace.json`, and as text.
 
-use serde_json::{Value, json};
-
 use crate::actor::Seen;
 use crate::honest::{Message, Run};
 use crate::plan::{Layout, Site};
+use crate::report::{
+    DefLocation, Ending, Trace, TraceCheck, TraceField, TraceMessage, TraceParty, TraceStep,
+};
 use crate::values::{Namer, hex};
 
-fn fields(layout: &Layout, length: usize) -> Vec<Value> {
+fn fields(layout: &Layout, length: usize) -> Vec<TraceField> {
     let rest = length.saturating_sub(layout.fields.iter().filter_map(|field| field.1).sum());
     let placed = layout.fields.iter().scan(0, |end, (name, length)| {
         let (offset, length) = (*end, length.unwrap_or(rest));
         *end += length;
-        Some(json!({"name": name, "offset": offset, "length": length}))
+        Some(TraceField { name: name.clone(), offset, length })
     });
     placed.collect()
+}
+
+fn location(site: &Site) -> DefLocation {
+    DefLocation { def: site.def.clone(), file: site.file.clone(), line: site.line }
 }
 
 impl Run<'_> {
@@ -34,63 +39,66 @@ impl Run<'_> {
         &self.cast.plan.parties[self.scenario.steps[step].party].name
     }
 
-    fn message(&self, index: usize, message: &Message) -> Value {
-        let site = self.site(message.sender, true);
+    fn message(&self, index: usize, message: &Message) -> TraceMessage {
+        let (site, length) = (self.site(message.sender, true), message.bytes.len());
         let addressee = message.to.map(|party| &*self.cast.plan.parties[party].name);
-        let received = message.receiver.map(|receiver| self.site(receiver, false));
-        json!({
-            "index": index,
-            "from": self.party_name(message.sender.0),
-            "to": message.receiver.map(|(step, _)| self.party_name(step)).or(addressee),
-            "def": site.def, "file": site.file, "line": site.line,
-            "length": message.bytes.len(),
-            "bytes": hex(&message.bytes),
-            "format": site.layout.as_ref().map(|layout| &layout.format),
-            "fields": site.layout.as_ref().map_or(Vec::new(), |layout| fields(layout, message.bytes.len())),
-            "received": received,
-        })
+        let taker = message.receiver.map(|(step, _)| self.party_name(step));
+        TraceMessage {
+            index,
+            from: self.party_name(message.sender.0).into(),
+            to: taker.or(addressee).map(String::from),
+            location: location(site),
+            length,
+            bytes: hex(&message.bytes),
+            format: site.layout.as_ref().map(|layout| layout.format.clone()),
+            fields: site.layout.as_ref().map_or(Vec::new(), |layout| fields(layout, length)),
+            received: message.receiver.map(|receiver| location(self.site(receiver, false))),
+        }
     }
 
-    fn step(&self, step: usize, namer: &Namer) -> Value {
-        let (site, outcome) = (&self.def(step).site, self.outcome(step));
+    fn step(&self, step: usize, namer: &Namer) -> TraceStep {
+        let outcome = self.outcome(step);
         let attempt = self.records[step].as_ref().map(|(_, attempt)| attempt);
         let checks = attempt.iter().flat_map(|attempt| &attempt.seen).filter_map(|(seen, line)| {
             let Seen::Checked(check, message) = seen else { return None };
-            Some(json!({
-                "kind": format!("{check:?}").to_lowercase(),
-                "line": self.cast.plan.sites.get(line).map(|site| site.line),
-                "message": message.as_deref().map(hex),
-                "name": message.as_deref().and_then(|message| namer.name_of(message)),
-            }))
+            Some(TraceCheck {
+                kind: format!("{check:?}").to_lowercase(),
+                line: self.cast.plan.sites.get(line).map(|site| site.line),
+                message: message.as_deref().map(hex),
+                name: message.as_deref().and_then(|bytes| namer.name_of(bytes)).map(String::from),
+            })
         });
-        json!({
-            "def": site.def, "file": site.file, "line": site.line,
-            "outcome": outcome.word(),
-            "detail": outcome.reason(),
-            "result": attempt.and_then(|attempt| attempt.result.as_ref().ok()).map(|result| namer.show(result)),
-            "checks": checks.collect::<Vec<_>>(),
-        })
+        let result = attempt.and_then(|attempt| attempt.result.as_ref().ok());
+        TraceStep {
+            location: location(&self.def(step).site),
+            outcome: outcome.ending(),
+            detail: outcome.reason().map(String::from),
+            result: result.map(|result| namer.show(result)),
+            checks: checks.collect(),
+        }
     }
 
-    pub fn trace(&self) -> Value {
+    pub fn trace(&self) -> Trace {
         let namer = Namer::new(self.cast.plan, self.cast.payload);
         let parties = self.cast.plan.parties.iter().zip(&self.orders).map(|(party, order)| {
             let outcomes = || order.iter().map(|step| self.outcome(*step));
             let ending =
                 outcomes().find(|outcome| outcome.reason().is_some()).or_else(|| outcomes().next());
-            json!({
-                "name": party.name,
-                "outcome": ending.map_or("idle", |outcome| outcome.word()),
-                "steps": order.iter().map(|step| self.step(*step, &namer)).collect::<Vec<_>>(),
-            })
+            TraceParty {
+                name: party.name.clone(),
+                outcome: ending.map_or(Ending::Idle, |outcome| outcome.ending()),
+                steps: order.iter().map(|step| self.step(*step, &namer)).collect(),
+            }
         });
-        json!({
-            "scenario": self.scenario.name,
-            "completed": self.is_complete(),
-            "parties": parties.collect::<Vec<_>>(),
-            "messages": self.messages.iter().enumerate().map(|(index, message)| self.message(index, message)).collect::<Vec<_>>(),
-            "names": namer.names.iter().map(|(name, value)| (name.clone(), hex(value).into())).collect::<serde_json::Map<_, _>>(),
-        })
+        let messages = self.messages.iter().enumerate();
+        Trace {
+            scenario: self.scenario.name.clone(),
+            completed: self.is_complete(),
+            parties: parties.collect(),
+            messages: messages.map(|(index, message)| self.message(index, message)).collect(),
+            names: namer.names.iter().map(|(name, value)| (name.clone(), hex(value))).collect(),
+            other_scenarios: None,
+        }
     }
 
     pub fn story(&self) -> String {

@@ -1,52 +1,15 @@
 //! Whether the honest runs show that the protocol works. A job and the crate's own test both take
 //! this verdict.
 
-use serde::Serialize;
-use serde_json::Value;
-
 use crate::honest::{Message, Outcome, Run};
 use crate::plan::Site;
-
-/// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verdict {
-    Completed,
-    /// One party alone has defs, and they stop only for want of a peer.
-    OneSided,
-    /// A step stopped, but perhaps because of something that the harness made up.
-    Undecided,
-    Failed,
-}
+use crate::report::{Judgement, Stop, Verdict};
 
 impl Verdict {
+    /// Whether the job, or the crate's own test, may go on.
     pub fn passes(self) -> bool {
         self <= Self::OneSided
     }
-}
-
-/// A step that did not complete.
-#[derive(Debug, Serialize)]
-pub struct Stop {
-    pub party: String,
-    pub def: String,
-    pub file: String,
-    pub line: usize,
-    pub outcome: &'static str,
-    pub reason: String,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Judgement {
-    pub verdict: Verdict,
-    pub scenario: String,
-    /// Causes come before their effects: failures, then waits, then steps that never started.
-    pub stops: Vec<Stop>,
-    /// What the harness had to make up, since `Owl.toml` has no scenario.
-    pub guesses: Vec<String>,
-    pub trace: Value,
-    #[serde(skip)]
-    story: String,
 }
 
 impl std::fmt::Display for Judgement {
@@ -88,9 +51,7 @@ impl Run<'_> {
         };
         let mut stops: Vec<_> =
             outcomes.iter().filter_map(|(step, outcome)| self.stop(*step, outcome)).collect();
-        stops.sort_by_key(|stop| {
-            ["failed", "blocked", "not run"].iter().position(|word| *word == stop.outcome)
-        });
+        stops.sort_by_key(|stop| stop.outcome);
         let scenario = self.scenario.name.clone();
         Judgement { verdict, scenario, stops, guesses, trace: self.trace(), story: self.story() }
     }
@@ -103,7 +64,7 @@ impl Run<'_> {
             def: def.def.clone(),
             file: file.clone(),
             line: *line,
-            outcome: outcome.word(),
+            outcome: outcome.ending(),
             reason: outcome.reason()?.into(),
         })
     }

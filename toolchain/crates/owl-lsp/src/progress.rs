@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use lsp_server::Notification;
-use owl_check::{DefReport, Event, Outcome};
+use owl_check::{DefReport, Event};
 use owl_diagnostics::{Diagnostic, Severity, render};
+use owl_json::{CheckFinished, CheckProgress, CheckSubject};
 use owl_resolve::Project;
 use owl_resolve::ir::MemberId;
 use serde_json::{Value, json};
@@ -111,26 +112,30 @@ impl Progress {
             if untold.diagnostics { self.publish(snapshot) } else { Vec::new() };
         let Some(first) = snapshot.units.first() else { return notifications };
         let (sources, workspace) = (&first.project.sources, &snapshot.workspace);
-        let subject = || {
-            let files: Value = sources.files().map(|(_, file)| workspace.uri(&file.path)).collect();
-            let entry = first.project.entry.as_ref().map(|entry| workspace.uri(entry));
-            json!({"versions": workspace.versions(), "entry": entry, "files": files})
+        let subject = || CheckSubject {
+            versions: workspace.versions(),
+            entry: first.project.entry.as_ref().map(|entry| workspace.uri(entry)),
+            files: sources.files().map(|(_, file)| workspace.uri(&file.path)).collect(),
         };
-        if let Some(outcome @ Outcome { diagnostics, .. }) =
-            first.outcome.get().filter(|_| untold.outcome)
-        {
-            let mut params = subject();
-            params["result"] =
-                render::result(diagnostics, sources, owl_report::json::fields(outcome, sources));
+        if let Some(outcome) = first.outcome.get().filter(|_| untold.outcome) {
+            let params = CheckFinished {
+                subject: subject(),
+                result: owl_report::json::check(outcome, sources),
+            };
             notifications.push(Notification::new("owl/checked".into(), params));
         } else if untold.progress {
-            let mut params = subject();
-            params["defs"] =
-                self.defs.values().map(|report| owl_report::json::def(report, sources)).collect();
-            if let Some(found) = self.found.get(&0) {
-                params["diagnostics"] =
-                    found.iter().map(|diagnostic| render::json(diagnostic, sources)).collect();
-            }
+            let params = CheckProgress {
+                subject: subject(),
+                defs: self
+                    .defs
+                    .values()
+                    .map(|report| owl_report::json::def(report, sources))
+                    .collect(),
+                diagnostics: self
+                    .found
+                    .get(&0)
+                    .map(|found| render::report(found, sources).diagnostics),
+            };
             notifications.push(Notification::new("owl/progress".into(), params));
         }
         notifications

@@ -118,7 +118,7 @@ impl Workspace {
         json!({"uri": self.uri(&file.path), "range": protocol::range(file, span)})
     }
 
-    pub fn versions(&self) -> Value {
+    pub fn versions(&self) -> BTreeMap<String, i64> {
         self.documents.values().map(|(uri, version)| (uri.clone(), *version)).collect()
     }
 }

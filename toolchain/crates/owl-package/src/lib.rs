@@ -15,10 +15,11 @@ use std::path::{Component, Path};
 use include_dir::{Dir, include_dir};
 use owl_check::Outcome;
 use owl_diagnostics::{Diagnostic, SourceMap};
+use owl_json::{CrateSettings, LineMap, LineMapEntry};
 use owl_lower::Listing;
 use owl_resolve::{CRATE_SOURCES, LINE_MAP, Project};
 pub use planning::{Mention, mentions};
-use serde_json::{Value, json};
+use serde_json::json;
 
 /// The folders of a crate that hold nothing of a user's.
 pub const OWN_FOLDERS: [&str; 2] = ["runtime", "harness"];
@@ -36,7 +37,7 @@ pub struct Crate {
     /// By path within the crate.
     pub files: BTreeMap<String, String>,
     /// Its name, suite and provider, and which of its primitives are verified code.
-    pub settings: Value,
+    pub settings: CrateSettings,
 }
 
 /// `outcome` must be an acceptance of the project, with its secrecy recorded.
@@ -78,13 +79,13 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
         }
     }
     cargo::add_files(&identity, manifest.provider, &mut files);
-    let settings = json!({
-        "name": name,
-        "suite": manifest.suite_name(),
-        "algorithms": unit.suite,
-        "provider": manifest.provider,
-        "primitives": primitives,
-    });
+    let settings = CrateSettings {
+        name: name.clone(),
+        suite: manifest.suite_name().into(),
+        algorithms: serde_json::from_value(json!(unit.suite)).expect("a suite is a table of words"),
+        provider: serde_json::from_value(json!(manifest.provider)).expect("a provider is a word"),
+        primitives,
+    };
     Ok(Crate { name, files, settings })
 }
 
@@ -122,8 +123,11 @@ fn line_map(sources: &SourceMap, listings: [&Listing; 2]) -> String {
             }
         }
     }
-    let entries = lines
-        .iter()
-        .map(|((file, line), [spec, rust])| json!({"file": file, "line": line, "spec": spec, "rust": rust}));
-    format!("{}\n", json!({"entries": entries.collect::<Vec<_>>()}))
+    let entries = lines.into_iter().map(|((file, line), [spec, rust])| LineMapEntry {
+        file: file.into(),
+        line,
+        spec,
+        rust,
+    });
+    format!("{}\n", owl_json::to_value(LineMap { entries: entries.collect() }))
 }

@@ -35,7 +35,7 @@ pub fn chosen(manifest: &Manifest) -> Result<Option<Identity>, Box<Diagnostic>> 
         );
         return Err(manifest.error(written.span(), message));
     }
-    let mut taken = RESERVED.split(' ').chain(cargo::dependencies());
+    let mut taken = RESERVED.split(' ').map(String::from).chain(cargo::dependencies());
     if owl_lower::is_keyword(name)
         || taken.any(|taken| taken.replace('_', "-") == name.replace('_', "-"))
     {

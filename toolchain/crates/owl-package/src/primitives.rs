@@ -1,17 +1,9 @@
 //! Where each primitive's code comes from, and whether that code is formally verified.
 
+pub use owl_json::Primitive;
 use owl_lower::Suite;
 use owl_lower::operators::{self, Effect};
 use owl_resolve::manifest::Provider;
-use serde::Serialize;
-
-#[derive(Serialize)]
-pub struct Primitive {
-    pub operation: &'static str,
-    pub algorithm: &'static str,
-    pub origin: &'static str,
-    pub verified: bool,
-}
 
 /// One row for each algorithm of the runtime.
 pub fn of(suite: Suite, provider: Provider) -> Vec<Primitive> {

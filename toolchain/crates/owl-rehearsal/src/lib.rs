@@ -13,9 +13,11 @@ mod value;
 use std::collections::BTreeMap;
 
 use owl_diagnostics::SourceMap;
-use owl_diagnostics::render::placed;
+use owl_diagnostics::render;
+use owl_json::{
+    Rehearsal, RehearsalStop, RehearsedMessage, RehearsedParty, RehearsedResult, StopReason,
+};
 use owl_resolve::ir::{MemberId, Program};
-use serde_json::json;
 
 use player::{Message, Player, Stop};
 use script::Script;
@@ -24,7 +26,7 @@ use script::Script;
 const FUEL: usize = 20_000;
 
 /// The rehearsal, as `docs/editors.md` describes it.
-pub fn rehearse(program: &Program, sources: &SourceMap) -> serde_json::Value {
+pub fn rehearse(program: &Program, sources: &SourceMap) -> Rehearsal {
     let script = Script::of(program);
     let mut fuel = FUEL;
     let mut wire: Vec<Message> = Vec::new();
@@ -46,25 +48,29 @@ pub fn rehearse(program: &Program, sources: &SourceMap) -> serde_json::Value {
             break;
         }
     }
-    let path = |id: MemberId| &program.member(id).path;
+    let path = |id: MemberId| program.member(id).path.to_string();
     let parties = reports.iter().map(|(&party, (results, stop))| {
-        let results = results.iter().map(|(def, value)| json!({"def": path(*def), "value": value.json(program)}));
+        let results = results
+            .iter()
+            .map(|(def, value)| RehearsedResult { def: path(*def), value: value.json(program) });
         let stop = stop.map(|stop| match stop {
-            Stop::Waits(span) => placed(json!({"why": "waits"}), span, sources),
-            Stop::Unclear(span) => placed(json!({"why": "unclear"}), span, sources),
+            Stop::Waits(span) => (StopReason::Waits, span),
+            Stop::Unclear(span) => (StopReason::Unclear, span),
         });
-        let holds: Vec<_> = script.names_at(party).map(path).collect();
-        json!({"name": path(party), "holds": holds, "results": results.collect::<Vec<_>>(), "stop": stop})
+        RehearsedParty {
+            name: path(party),
+            holds: script.names_at(party).map(path).collect(),
+            results: results.collect(),
+            stop: stop.map(|(why, span)| RehearsalStop { span: render::span(span, sources), why }),
+        }
     });
     let messages = wire.iter().map(|message| {
-        let to: Vec<_> = script
-            .parties
-            .iter()
-            .copied()
-            .filter(|&party| message.reaches(party))
-            .map(path)
-            .collect();
-        json!({"from": path(message.from), "to": to, "value": message.value.json(program)})
+        let reached = script.parties.iter().copied().filter(|&party| message.reaches(party));
+        RehearsedMessage {
+            from: path(message.from),
+            to: reached.map(path).collect(),
+            value: message.value.json(program),
+        }
     });
-    json!({"parties": parties.collect::<Vec<_>>(), "messages": messages.collect::<Vec<_>>()})
+    Rehearsal { parties: parties.collect(), messages: messages.collect() }
 }

@@ -1,7 +1,7 @@
 //! Symbolic values: each is the way in which it was made.
 
+use owl_json::SymbolicValue;
 use owl_resolve::ir::{LengthConstant, MemberId, Program};
-use serde_json::json;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Form {
@@ -70,20 +70,19 @@ impl Value {
         }
     }
 
-    pub fn json(&self, program: &Program) -> serde_json::Value {
-        let parts: Vec<_> = self.parts.iter().map(|part| part.json(program)).collect();
-        match &self.form {
-            Form::Unknown => json!({"form": "unknown", "parts": parts}),
+    pub fn json(&self, program: &Program) -> SymbolicValue {
+        let (form, name) = match &self.form {
+            Form::Unknown => ("unknown", None),
             Form::Unit | Form::Bool(_) | Form::Int(_) | Form::Length(_) | Form::Bytes(_) => {
-                json!({"form": "constant", "parts": parts})
+                ("constant", None)
             }
-            Form::Name(id) => {
-                json!({"form": "name", "name": program.member(*id).path, "parts": parts})
-            }
-            Form::Joined => json!({"form": "joined", "parts": parts}),
-            Form::Variant(name) => json!({"form": "variant", "name": name, "parts": parts}),
-            Form::Made(primitive) => json!({"form": primitive, "parts": parts}),
-        }
+            Form::Name(id) => ("name", Some(program.member(*id).path.to_string())),
+            Form::Joined => ("joined", None),
+            Form::Variant(name) => ("variant", Some(name.clone())),
+            Form::Made(primitive) => (*primitive, None),
+        };
+        let parts = self.parts.iter().map(|part| part.json(program)).collect();
+        SymbolicValue { form, name, parts }
     }
 }
 

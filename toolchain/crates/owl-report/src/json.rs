@@ -1,56 +1,59 @@
 //! The security report for programs to read.
 
-use owl_check::{AssumptionGroup, DefReport, DefStatus, Outcome};
-use owl_diagnostics::SourceMap;
-use owl_diagnostics::render::placed;
-use serde_json::{Value, json};
+use owl_check::{Assumption, AssumptionGroup, DefReport, DefStatus, Outcome};
+use owl_diagnostics::{SourceMap, render};
+use owl_json::{CheckReport, DefPlace, NameReport, SecurityReport, Span, SpannedAssumption};
 
-/// What a check adds to its verdict and diagnostics.
-pub fn fields(outcome: &Outcome, sources: &SourceMap) -> Value {
-    let assumptions = outcome.assumptions.iter().map(|assumption| {
-        let mut fields =
-            json!({"kind": assumption.kind, "group": "model", "message": assumption.message});
-        if assumption.group == AssumptionGroup::Hole {
-            fields["group"] = "hole".into();
-            fields["name"] = json!(assumption.name);
-            fields["allowed"] = assumption.allowed.into();
-        }
-        placed(fields, assumption.span, sources)
-    });
-    let names = outcome.names.iter().filter(|_| outcome.is_proof()).map(|name| {
-        let fields = json!({
-            "name": name.name,
-            "kind": name.kind,
-            "always_public": name.always_public,
-            "falls_with": name.falls_with,
-        });
-        placed(fields, name.span, sources)
+/// What `owl check --format json` prints.
+pub fn check(outcome: &Outcome, sources: &SourceMap) -> CheckReport {
+    let names = outcome.names.iter().filter(|_| outcome.is_proof()).map(|name| NameReport {
+        span: render::span(name.span, sources),
+        name: name.name.clone(),
+        kind: name.kind.into(),
+        always_public: name.always_public,
+        falls_with: name.falls_with.clone(),
     });
     let defs = outcome.defs.iter().map(|report| def(report, sources));
-    json!({
-        "assumptions": assumptions.collect::<Value>(),
-        "report": {"names": names.collect::<Value>(), "defs": defs.collect::<Value>()},
-    })
+    CheckReport {
+        outcome: render::report(&outcome.diagnostics, sources),
+        assumptions: outcome.assumptions.iter().map(|one| assumption(one, sources)).collect(),
+        report: SecurityReport { names: names.collect(), defs: defs.collect() },
+    }
 }
 
-pub fn def(report: &DefReport, sources: &SourceMap) -> Value {
-    let fields = json!({
-        "name": report.name,
-        "status": status_word(report.status),
-        "cached": report.cached,
-        "ms": report.time.as_micros() as f64 / 1000.0,
-        "guarantee": report.guarantee,
-    });
-    placed(fields, report.span, sources)
+fn assumption(assumption: &Assumption, sources: &SourceMap) -> SpannedAssumption {
+    let Span { file, line, column, end_line, end_column } = render::span(assumption.span, sources);
+    let (group, name, allowed) = match assumption.group {
+        AssumptionGroup::Hole => (
+            owl_json::AssumptionGroup::Hole,
+            Some(assumption.name.clone()),
+            Some(assumption.allowed),
+        ),
+        AssumptionGroup::Model => (owl_json::AssumptionGroup::Model, None, None),
+    };
+    let (kind, message) = (assumption.kind.into(), assumption.message.clone());
+    let assumption =
+        owl_json::Assumption { kind, group, message, file, line, column, name, allowed };
+    SpannedAssumption { assumption, end_line, end_column }
 }
 
-pub fn status_word(status: DefStatus) -> &'static str {
-    match status {
-        DefStatus::Waiting => "waiting",
-        DefStatus::Proving => "proving",
-        DefStatus::Proved => "proved",
-        DefStatus::Failed => "failed",
-        DefStatus::Undecided => "undecided",
-        DefStatus::Skipped => "skipped",
+/// How far one def has come.
+pub fn def(report: &DefReport, sources: &SourceMap) -> owl_json::DefReport {
+    let Span { file, line, column, end_line, end_column } = render::span(report.span, sources);
+    let status = match report.status {
+        DefStatus::Waiting => owl_json::DefStatus::Waiting,
+        DefStatus::Proving => owl_json::DefStatus::Proving,
+        DefStatus::Proved => owl_json::DefStatus::Proved,
+        DefStatus::Failed => owl_json::DefStatus::Failed,
+        DefStatus::Undecided => owl_json::DefStatus::Undecided,
+        DefStatus::Skipped => owl_json::DefStatus::Skipped,
+    };
+    owl_json::DefReport {
+        place: DefPlace { name: report.name.clone(), file, line, end_line, status },
+        column,
+        end_column,
+        cached: report.cached,
+        ms: report.time.as_micros() as f64 / 1000.0,
+        guarantee: report.guarantee.clone(),
     }
 }

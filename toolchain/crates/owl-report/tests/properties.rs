@@ -77,7 +77,8 @@ fn render_all(diagnostics: &[Diagnostic], project: &Project) {
     diagnostics
         .iter()
         .for_each(|diagnostic| drop(render::human(diagnostic, &project.sources, false)));
-    render::sarif(diagnostics, &project.sources, |_| "", Default::default());
+    let report = render::report(diagnostics, &project.sources);
+    render::sarif(diagnostics, &project.sources, |_| "", report);
 }
 
 /// Cuts, and splices in stray tokens: the result is seldom a program.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use owl_diagnostics::{Code, Diagnostic, FileId, SourceFile, SourceMap, Span, Verdict};
-use serde::Deserialize;
+use owl_json::{LineMap, LineMapEntry};
 
 use crate::fault::{Fault, FaultKind};
 use crate::files::{CODE, Files, LIBRARY, SPEC};
@@ -43,20 +43,6 @@ impl Finding {
             in_spec: None,
         }
     }
-}
-
-/// `owl-map.json`. It decides nothing: it only helps to word a refusal.
-#[derive(Deserialize)]
-struct LineMap {
-    entries: Vec<MapEntry>,
-}
-
-#[derive(Deserialize)]
-struct MapEntry {
-    file: String,
-    line: usize,
-    spec: Vec<usize>,
-    rust: Vec<usize>,
 }
 
 pub struct Locator<'a> {
@@ -118,7 +104,7 @@ impl<'a> Locator<'a> {
     fn owl_line(&self, span: Span) -> Option<(String, usize)> {
         let place = self.sources.place(span);
         let map: LineMap = serde_json::from_str(self.files.text("owl-map.json")?).ok()?;
-        let nearest = |entry: &MapEntry| {
+        let nearest = |entry: &LineMapEntry| {
             let lines = [(SPEC, &entry.spec), (CODE, &entry.rust)]
                 .into_iter()
                 .find(|(file, _)| *file == place.file)?

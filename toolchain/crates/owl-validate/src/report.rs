@@ -1,7 +1,7 @@
 //! Verdicts, and who gave them.
 
-use owl_diagnostics::{Code, Diagnostic, SourceFile, SourceMap, Span, Verdict};
-use serde_json::{Value, json};
+use owl_diagnostics::{Code, Diagnostic, SourceFile, SourceMap, Span, Verdict, render};
+use owl_json::{FunctionVerdict, VerifierName, VerifyReport};
 
 use crate::files::{Files, SPEC};
 use crate::finding::Finding;
@@ -99,25 +99,31 @@ impl Report {
         is_given(Verdict::Accepted) && is_given(Verdict::Rejected)
     }
 
-    /// All but the verdict and the diagnostics.
-    pub fn json(&self) -> Value {
+    /// What `owl verify --format json` prints. `is_compiled` says whether the specification is that
+    /// of the project given, if there is one.
+    pub fn json(&self, is_compiled: Option<bool>) -> VerifyReport {
         let verifiers = self.opinions.iter().map(|opinion| {
-            let functions = opinion
-                .functions
-                .iter()
-                .map(|(name, verdict)| json!({"name": name, "verdict": verdict.word()}));
-            json!({
-                "name": if opinion.verifier == Verifier::Verus { "verus" } else { "builtin" },
-                "version": opinion.version,
-                "verdict": opinion.verdict().word(),
-                "ms": opinion.milliseconds,
-                "functions": functions.collect::<Vec<_>>(),
-            })
+            let functions = opinion.functions.iter().map(|(name, verdict)| FunctionVerdict {
+                name: name.clone(),
+                verdict: (*verdict).into(),
+            });
+            owl_json::Verifier {
+                name: match opinion.verifier {
+                    Verifier::Builtin => VerifierName::Builtin,
+                    Verifier::Verus => VerifierName::Verus,
+                },
+                version: opinion.version.clone(),
+                verdict: opinion.verdict().into(),
+                ms: opinion.milliseconds,
+                functions: functions.collect(),
+            }
         });
-        json!({
-            "verifiers": verifiers.collect::<Vec<_>>(),
-            "disagreement": self.has_disagreement(),
-            "specification_sha256": self.specification_sha256,
-        })
+        VerifyReport {
+            outcome: render::report(&self.diagnostics, &self.sources),
+            verifiers: verifiers.collect(),
+            disagreement: self.has_disagreement(),
+            specification_sha256: self.specification_sha256.clone(),
+            specification_is_compiled: is_compiled,
+        }
     }
 }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use owl_check::Options;
-use owl_diagnostics::Verdict;
+use owl_diagnostics::{Verdict, render};
+use owl_json::CompileReport;
 use owl_package::{Crate, OWN_FOLDERS};
 use owl_resolve::{LINE_MAP, is_refusal};
 
@@ -36,25 +37,29 @@ pub fn run(Args { input, output, out }: Args) -> Status {
     if checked.status() != Status::Accepted {
         return output.finish_check(&checked);
     }
-    let (mut summary, mut diagnostics) =
-        (Summary::of(&checked), checked.outcome.diagnostics.clone());
-    match owl_package::compile(&checked.project, &checked.outcome) {
+    let Summary { mut text, report: mut check, sarif_warnings } = Summary::of(&checked);
+    let (mut diagnostics, sources) =
+        (checked.outcome.diagnostics.clone(), &checked.project.sources);
+    let settings = match owl_package::compile(&checked.project, &checked.outcome) {
         Ok(package) => {
             if let Err(error) = write(&package, &out) {
                 return cannot_write(error);
             }
-            summary.text += &format!("\n\nWrote the crate `{}` to {}", package.name, out.display());
-            summary.fields["crate"] = package.settings;
+            text += &format!("\n\nWrote the crate `{}` to {}", package.name, out.display());
+            Some(package.settings)
         }
         Err(problems) => {
             diagnostics.extend(problems);
-            summary.text = format!(
+            text = format!(
                 "{}: the program passed the check, but no crate was written",
                 Verdict::of(&diagnostics).word()
             );
+            check.outcome = render::report(&diagnostics, sources);
+            None
         }
-    }
-    let status = output.finish(&diagnostics, &checked.project.sources, summary);
+    };
+    let summary = Summary { text, report: CompileReport { check, settings }, sarif_warnings };
+    let status = output.finish(&diagnostics, sources, summary);
     if diagnostics.iter().any(is_refusal) { Status::Refused } else { status }
 }
 

@@ -3,15 +3,14 @@
 //!
 //! The service keeps it running and asks it of every upload, so that it needs no rules of its own.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use owl_diagnostics::{Code, render};
+use owl_json::{FilesQuestion, FilesReport};
 use owl_resolve::{Files, Memory, is_refusal};
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 use crate::output::note;
 use crate::status::Status;
@@ -20,14 +19,6 @@ const ROOT: &str = "/project";
 
 #[derive(clap::Args)]
 pub struct Args {}
-
-#[derive(Deserialize)]
-struct Question {
-    /// Text by relative path.
-    files: BTreeMap<PathBuf, String>,
-    /// A file or a folder among them.
-    target: PathBuf,
-}
 
 /// Notes which files were opened. Given those alone, and the entry, `owl` reads the same project
 /// again.
@@ -51,7 +42,7 @@ impl Files for Watched<'_> {
 
 pub fn run(_: Args) -> Status {
     let answer_line = |line: io::Result<String>| {
-        writeln!(io::stdout(), "{}", answer(serde_json::from_str(&line?)?))
+        writeln!(io::stdout(), "{}", owl_json::to_value(answer(serde_json::from_str(&line?)?)))
     };
     match io::stdin().lock().lines().try_for_each(answer_line) {
         Ok(()) => Status::Accepted,
@@ -62,18 +53,20 @@ pub fn run(_: Args) -> Status {
     }
 }
 
-fn answer(question: Question) -> Value {
+fn answer(question: FilesQuestion) -> FilesReport {
     let root = Path::new(ROOT);
     let texts = question.files.into_iter().map(|(name, text)| (root.join(name), text)).collect();
     let files = Watched(Memory(&texts), Mutex::default());
     let project = owl_resolve::read(&files, &root.join(question.target), Some(root));
     let name = |path: &PathBuf| path.strip_prefix(root).unwrap_or(path).display().to_string();
     let refusals = project.diagnostics.iter().filter(|diagnostic| is_refusal(diagnostic));
-    json!({
-        "entry": project.entry.as_ref().map(name),
-        "refusals": refusals.map(|diagnostic| render::json(diagnostic, &project.sources)).collect::<Value>(),
-        "lacks_include": project.diagnostics.iter().any(|diagnostic| diagnostic.code == Code::MissingInclude),
-        "visible": owl_resolve::visible(&files, root).unwrap_or_default().iter().map(name).collect::<Value>(),
-        "opened": files.1.into_inner().expect("no reader panics").iter().map(name).collect::<Value>(),
-    })
+    let lacks_include =
+        project.diagnostics.iter().any(|diagnostic| diagnostic.code == Code::MissingInclude);
+    FilesReport {
+        entry: project.entry.as_ref().map(name),
+        refusals: refusals.map(|diagnostic| render::json(diagnostic, &project.sources)).collect(),
+        lacks_include,
+        visible: owl_resolve::visible(&files, root).unwrap_or_default().iter().map(name).collect(),
+        opened: files.1.into_inner().expect("no reader panics").iter().map(name).collect(),
+    }
 }

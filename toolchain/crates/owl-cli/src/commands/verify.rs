@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use owl_check::Options;
-use owl_diagnostics::{Verdict, count};
+use owl_diagnostics::{Verdict, count, render};
 use owl_validate::{Files, Plan, Report, Verus};
 
 use crate::checking::{self, Input};
@@ -67,12 +67,11 @@ pub fn run(args: Args) -> Status {
     };
     let mut report = owl_validate::verify(&files, &plan);
     let is_compiled = expected.map(|expected| report.require_specification(&files, &expected));
-    let mut fields = report.json();
-    fields["specification_is_compiled"] = is_compiled.into();
+    let json = report.json(is_compiled);
     args.output.finish(
         &report.diagnostics,
         &report.sources,
-        Summary { text: summary(&report, is_compiled), fields, sarif_warnings: Vec::new() },
+        Summary { text: summary(&report, is_compiled), report: json, sarif_warnings: Vec::new() },
     )
 }
 
@@ -91,12 +90,10 @@ fn specification_of(project: &Path, args: &Args) -> Result<String, Status> {
     }
     let mut package =
         owl_package::compile(&checked.project, &checked.outcome).map_err(|problems| {
-            let text = "The project does not compile, so the crate is not verified.".into();
-            args.output.finish(
-                &problems,
-                &checked.project.sources,
-                Summary { text, ..Summary::of(&checked) },
-            )
+            let (mut summary, sources) = (Summary::of(&checked), &checked.project.sources);
+            summary.text = "The project does not compile, so the crate is not verified.".into();
+            summary.report.outcome = render::report(&problems, sources);
+            args.output.finish(&problems, sources, summary)
         })?;
     Ok(package.files.remove("src/spec.rs").expect("every crate has a specification"))
 }

@@ -6,8 +6,9 @@ mod progress;
 use std::io::{self, IsTerminal, Write};
 
 use owl_diagnostics::{Diagnostic, SourceMap, Verdict, render};
+use owl_json::CheckReport;
 use owl_report::{holes, human, json};
-use serde_json::Value;
+use serde::Serialize;
 
 use crate::checking::Checked;
 use crate::commands::explain;
@@ -33,13 +34,12 @@ pub struct Output {
     pub events: bool,
 }
 
-/// What a command adds to its verdict and diagnostics.
-pub struct Summary {
-    /// For people.
+/// A command's result, for each format.
+pub struct Summary<Report> {
+    /// For people, after the diagnostics.
     pub text: String,
-    /// An object, whose fields join `verdict` and `diagnostics` in JSON, and the run's properties
-    /// in SARIF.
-    pub fields: Value,
+    /// One of the reports of `owl-json`.
+    pub report: Report,
     /// Further results for SARIF, whose readers show nothing else. They must be warnings.
     pub sarif_warnings: Vec<Diagnostic>,
 }
@@ -50,19 +50,17 @@ impl Output {
         &self,
         diagnostics: &[Diagnostic],
         sources: &SourceMap,
-        summary: Summary,
+        summary: Summary<impl Serialize>,
     ) -> Status {
         match self.format {
             Format::Human => {
                 show_diagnostics(diagnostics, sources);
                 print(&printable(&summary.text));
             }
-            Format::Json => {
-                print(&render::result(diagnostics, sources, summary.fields).to_string())
-            }
+            Format::Json => print(&owl_json::to_value(summary.report).to_string()),
             Format::Sarif => {
                 let results = [diagnostics, &summary.sarif_warnings].concat();
-                print(&render::sarif(&results, sources, explain::page, summary.fields).to_string());
+                print(&render::sarif(&results, sources, explain::page, summary.report).to_string());
             }
         }
         Verdict::of(diagnostics).into()
@@ -74,13 +72,13 @@ impl Output {
     }
 }
 
-impl Summary {
+impl Summary<CheckReport> {
     /// The verdict, the assumptions, and for an acceptance what was proved.
     pub fn of(checked: &Checked) -> Self {
         let sources = &checked.project.sources;
         Self {
             text: human::summary(&checked.outcome, sources),
-            fields: json::fields(&checked.outcome, sources),
+            report: json::check(&checked.outcome, sources),
             sarif_warnings: holes::allowed(&checked.outcome),
         }
     }

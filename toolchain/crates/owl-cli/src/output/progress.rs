@@ -7,8 +7,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use owl_check::{Answer, DefReport, DefStatus, Event, SolverQuestion};
 use owl_diagnostics::{SourceMap, render};
+use owl_json::{EventLine, Step};
 use owl_report::json::def;
-use serde_json::{Value, json};
 
 use super::{Output, note, printable};
 
@@ -35,18 +35,7 @@ impl<'a> Progress<'a> {
 
     pub fn show(&self, event: Event) {
         if self.events {
-            let (kind, mut fields) = match event {
-                Event::Def(report) => ("def", def(report, self.sources)),
-                Event::Diagnostic(diagnostic) => {
-                    ("diagnostic", render::json(diagnostic, self.sources))
-                }
-                Event::Debug(span, text) => {
-                    ("debug", render::placed(json!({"message": text}), span, self.sources))
-                }
-                Event::Question(question) => ("question", self.question_fields(question)),
-            };
-            fields["event"] = json!(kind);
-            return note(&fields.to_string());
+            return note(&owl_json::to_value(self.line_of(event)).to_string());
         }
         match event {
             Event::Def(report) => self.advance(report),
@@ -62,10 +51,29 @@ impl<'a> Progress<'a> {
         }
     }
 
-    fn question_fields(&self, question: &SolverQuestion) -> Value {
-        let &SolverQuestion { span, ref case, ref goal, answer, is_retry, time } = question;
-        let fields = json!({"goal": goal, "case": case, "answer": word(answer), "retry": is_retry, "ms": milliseconds(time)});
-        render::placed(fields, span, self.sources)
+    fn line_of(&self, event: Event) -> EventLine {
+        match event {
+            Event::Def(report) => EventLine::Def(def(report, self.sources)),
+            Event::Diagnostic(diagnostic) => {
+                EventLine::Diagnostic(render::json(diagnostic, self.sources).into())
+            }
+            Event::Debug(span, text) => EventLine::Debug(Step {
+                span: render::span(span, self.sources),
+                message: text.into(),
+            }),
+            Event::Question(question) => EventLine::Question(owl_json::SolverQuestion {
+                span: render::span(question.span, self.sources),
+                goal: question.goal.clone(),
+                case: question.case.clone(),
+                answer: match question.answer {
+                    Answer::Unsatisfiable => owl_json::Answer::Proved,
+                    Answer::Open => owl_json::Answer::Unproved,
+                    Answer::OutOfBudget => owl_json::Answer::OutOfBudget,
+                },
+                retry: question.is_retry,
+                ms: milliseconds(question.time),
+            }),
+        }
     }
 
     fn question_line(&self, question: &SolverQuestion) -> String {

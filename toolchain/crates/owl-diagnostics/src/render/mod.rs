@@ -5,10 +5,10 @@ mod json;
 mod sarif;
 
 pub use human::human;
-pub use json::{json, placed, result};
+pub use json::{json, report, span};
 pub use sarif::sarif;
 
-use crate::{Diagnostic, Severity, Verdict};
+use crate::{Diagnostic, Verdict};
 
 /// The message with its case, notes and help, for formats that have room for one text only.
 pub fn plain(diagnostic: &Diagnostic) -> String {
@@ -17,16 +17,6 @@ pub fn plain(diagnostic: &Diagnostic) -> String {
         .chain(diagnostic.notes.iter().map(|note| format!("note: {note}")))
         .chain(diagnostic.help.iter().map(|help| format!("help: {help}")));
     lines.collect::<Vec<_>>().join("\n")
-}
-
-impl Severity {
-    /// Machine formats have two levels: whatever stands in the way of an acceptance is an error.
-    pub fn level(self) -> &'static str {
-        match self {
-            Self::Error | Self::Undecided => "error",
-            Self::Warning => "warning",
-        }
-    }
 }
 
 impl Verdict {

@@ -1,24 +1,26 @@
 use std::collections::BTreeSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{Code, Diagnostic, Severity, SourceMap, Span, Verdict};
+use crate::{Code, Diagnostic, Severity, SourceMap, Span};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const NOT_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-/// A SARIF 2.1.0 log of one run. `properties` carries what SARIF has no place for, and gains the
-/// verdict. `page` gives the Markdown that explains a code.
+/// A SARIF 2.1.0 log of one run. The run's properties are the command's JSON `report`, less its
+/// diagnostics. `page` gives the Markdown that explains a code.
 pub fn sarif(
     diagnostics: &[Diagnostic],
     sources: &SourceMap,
     page: fn(Code) -> &'static str,
-    mut properties: Value,
+    report: impl Serialize,
 ) -> Value {
-    properties["verdict"] = Verdict::of(diagnostics).word().into();
+    let mut properties = owl_json::to_value(report);
+    properties.as_object_mut().expect("a report is a struct").remove("diagnostics");
     let codes: BTreeSet<_> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
     let rules = codes.into_iter().map(|code| rule(code, page(code)));
     json!({
@@ -59,7 +61,7 @@ fn result(diagnostic: &Diagnostic, sources: &SourceMap) -> Value {
     });
     json!({
         "ruleId": diagnostic.code,
-        "level": diagnostic.severity.level(),
+        "level": owl_json::Severity::from(diagnostic.severity),
         "message": {"text": super::plain(diagnostic)},
         "locations": [{"physicalLocation": location(diagnostic.span)}],
         "relatedLocations": related.collect::<Vec<_>>(),

@@ -3,6 +3,7 @@
 
 use owl_check::{CaseView, DefStatus, Options, Outcome, ValueView};
 use owl_diagnostics::Span;
+use owl_json::{CaseContext, DefContext, Variable};
 use owl_resolve::{Symbol, SymbolKind};
 use owl_syntax::ast::{Body, Decl, DeclForm, Ident, View};
 use serde_json::{Value, json};
@@ -37,17 +38,16 @@ fn secrecy(value: &ValueView) -> &'static str {
     if value.public { "public" } else { "secret" }
 }
 
-pub fn context(query: Query, options: Options) -> Option<Value> {
-    let def = def_around(query)?.text(&query.source.text);
-    let variable = |value: &ValueView| {
-        let secrecy = secrecy(value);
-        json!({"name": value.name, "type": value.ty, "secrecy": secrecy})
+pub fn context(query: Query, options: Options) -> Option<DefContext> {
+    let def = def_around(query)?.text(&query.source.text).into();
+    let variable =
+        |value: ValueView| Variable { secrecy: secrecy(&value), name: value.name, ty: value.ty };
+    let case = |view: CaseView| CaseContext {
+        case: view.case,
+        variables: view.variables.into_iter().map(variable).collect(),
+        facts: view.facts,
     };
-    let case = |view: &CaseView| {
-        let variables: Value = view.variables.iter().map(variable).collect();
-        json!({"case": view.case, "variables": variables, "facts": view.facts})
-    };
-    Some(json!({"def": def, "cases": views(query, options).iter().map(case).collect::<Value>()}))
+    Some(DefContext { def, cases: views(query, options).into_iter().map(case).collect() })
 }
 
 pub fn hover(query: Query, options: Options) -> Option<Value> {

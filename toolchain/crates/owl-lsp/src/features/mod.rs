@@ -16,6 +16,7 @@ use std::sync::atomic::AtomicBool;
 use lsp_server::{ErrorCode, ResponseError};
 use owl_check::Options;
 use owl_diagnostics::{Code, Diagnostic, FileId, SourceFile, Span};
+use owl_json::to_value;
 use owl_resolve::{Project, primitives};
 use owl_syntax::Node;
 use owl_syntax::primitives::Signature;
@@ -133,12 +134,12 @@ pub fn answer_with_checker(
     let query = Query::new(snapshot, params);
     let answer = match method {
         HOVER => query.and_then(|query| inspection::hover(query, options)),
-        CONTEXT => query.and_then(|query| inspection::context(query, options)),
+        CONTEXT => query.and_then(|query| inspection::context(query, options)).map(to_value),
         RENAME => {
             query.map(|query| rename::rename(query, &params.new_name, &options)).transpose()?
         }
-        TRIAL => trial::trial(snapshot, &params.declarations, options),
-        REHEARSAL => trial::rehearsal(snapshot),
+        TRIAL => trial::trial(snapshot, &params.declarations, options).map(to_value),
+        REHEARSAL => trial::rehearsal(snapshot).map(to_value),
         _ => query.and_then(|query| colours::tokens(query, options)),
     };
     Ok(answer.unwrap_or_default())

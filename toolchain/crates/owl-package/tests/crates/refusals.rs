@@ -130,14 +130,9 @@ fn only_code_from_hacl_is_called_verified() {
     let unverified = |manifest: &str| {
         let package =
             try_compile_text("locality a\ndef f() @ a : Unit = output 0x01", manifest).unwrap();
-        assert_ne!(package.settings["provider"], "verified");
-        let rows = package.settings["primitives"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|row| row["verified"] == false);
-        let operations: Vec<_> =
-            rows.map(|row| row["operation"].as_str().unwrap().replace('`', "")).collect();
+        assert_ne!(package.settings.provider, "verified");
+        let rows = package.settings.primitives.iter().filter(|row| !row.verified);
+        let operations: Vec<_> = rows.map(|row| row.operation.replace('`', "")).collect();
         assert_eq!(package.files["README.md"].matches("| No |").count(), operations.len());
         operations.join(", ")
     };

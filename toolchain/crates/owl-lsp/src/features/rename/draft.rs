@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use owl_diagnostics::{SourceFile, Span};
 use owl_resolve::Project;
 use serde_json::{Value, json};
+use toml_writer::{ToTomlKey, ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
 use crate::protocol;
 use crate::workspace::Workspace;
@@ -33,12 +34,13 @@ impl<'a> Draft<'a> {
     pub fn set(&mut self, project: &'a Project, place: Range<usize>, old: &str, new: &str) {
         let span = project.manifest.span(place);
         let written = project.sources.text(span);
-        let is_bare = written == old && new.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let text = match written {
-            _ if is_bare => new.to_owned(),
-            _ if written == format!("'{old}'") && !new.contains('\'') => format!("'{new}'"),
-            _ => quoted(new),
+        let (key, string) = (TomlKeyBuilder::new(new), TomlStringBuilder::new(new));
+        let in_same_style = match written {
+            _ if written == old => key.as_unquoted().map(|key| key.to_toml_key()),
+            _ if written.starts_with('\'') => string.as_literal().map(|text| text.to_toml_value()),
+            _ => None,
         };
+        let text = in_same_style.unwrap_or_else(|| string.as_basic().to_toml_value());
         self.replace(project, span, text);
     }
 
@@ -90,9 +92,4 @@ impl<'a> Draft<'a> {
         }
         json!({"documentChanges": changes})
     }
-}
-
-/// TOML's basic strings have JSON's escapes.
-pub fn quoted(text: &str) -> String {
-    json!(text).to_string()
 }

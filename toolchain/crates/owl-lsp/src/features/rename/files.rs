@@ -8,8 +8,9 @@ use owl_diagnostics::Span;
 use owl_resolve::manifest::MANIFEST;
 use owl_resolve::{Files, Memory, Project, include_candidates, read, relative, visible};
 use serde_json::Value;
+use toml_writer::ToTomlValue;
 
-use super::draft::{Draft, quoted};
+use super::draft::Draft;
 use crate::protocol::{FileRename, path_of};
 use crate::workspace::Workspace;
 
@@ -90,7 +91,7 @@ impl Moves<'_> {
             return;
         }
         let name = relative(&self.after(entry), &self.after(folder));
-        let line = format!("entry = {}\n", quoted(&name));
+        let line = format!("entry = {}\n", name.to_toml_value());
         match (manifest, &project.manifest.entry) {
             (Some((_, file)), _) if self.after(&file.path) != self.after(folder).join(MANIFEST) => {
             }
