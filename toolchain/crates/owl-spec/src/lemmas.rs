@@ -246,6 +246,10 @@ impl<'a> Lemmas<'a> {
         out.line(format!("\nproof fn {has_one_encoding}(bytes: Value)"));
         out.line(format!("    ensures bytes is Bytes && !is_case({parsed}, 1) ==> ({{"));
         out.line(format!("        let (part, rest) = ({encoded}, second(payload({parsed})));"));
+        if let Subject::Section(..) = subject {
+            out.line(format!("        let value = first(payload({parsed}));"));
+            out.line(format!("        value == {} &&", self.rebuilt(subject)));
+        }
         out.line("        part is Bytes && rest is Bytes && concat(part, rest) == bytes\n    }),");
         out.open("{");
         out.line(&start);
@@ -255,6 +259,18 @@ impl<'a> Lemmas<'a> {
         out.close("}");
 
         self.proved.insert(subject.clone(), Proved { is_read_back, has_one_encoding });
+    }
+
+    /// A section's `value`, put together again from its fields. The struct's encoder does
+    /// that, and it gives the same value only because the parser gave nested pairs.
+    fn rebuilt(&self, subject: &Subject) -> String {
+        let count = self.unit.formats_in(subject).len();
+        let field = |at: usize| {
+            let later = format!("{}value{}", "second(".repeat(at), ")".repeat(at));
+            if at + 1 < count { format!("first({later})") } else { later }
+        };
+        let fields = (0..count).map(field).collect();
+        nested_pairs(fields, |a, b| format!("pair({a}, {b})")).unwrap_or("unit()".into())
     }
 
     /// Each part is read back from in front of those after it.
