@@ -1,11 +1,15 @@
-//! Writes `src/code.rs`. Nothing here is trusted: a verifier holds the output to the specification.
+//! Writes `src/code.rs` and `src/proofs.rs`. Nothing here is trusted: a verifier holds the output to
+//! the specification.
 
 mod emit;
 mod failures;
+mod laws;
+mod lemmas;
 mod limits;
 mod liveness;
 mod optimise;
 
+pub use laws::proofs;
 use owl_diagnostics::Diagnostic;
 use owl_lower::Listing;
 use owl_lower::ir::Unit;

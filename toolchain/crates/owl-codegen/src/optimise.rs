@@ -129,7 +129,8 @@ impl Sharer<'_> {
 
     fn named(&mut self, wish: &str, format: Format, term: Term) -> Term {
         let local = Local(self.locals.len());
-        self.locals.push(LocalInfo { name: self.names.snake(wish), is_named: false, format });
+        let (name, wish) = (self.names.snake(wish), wish.into());
+        self.locals.push(LocalInfo { name, wish, is_named: false, format });
         self.define(local, term);
         Term::Local(local)
     }

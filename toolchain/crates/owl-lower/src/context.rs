@@ -185,14 +185,14 @@ impl<'a> Context<'a> {
             .for_each(|index| taken.reserve(index));
         for function in &mut self.unit.functions {
             let written =
-                function.locals.iter().filter(|local| local.is_named).map(|local| &local.name);
+                function.locals.iter().filter(|local| local.is_named).map(|local| &local.wish);
             let mut names = taken.clone().expecting_snake(written);
             let (named, unnamed): (Vec<_>, Vec<_>) =
                 function.locals.iter_mut().partition(|local| local.is_named);
             named
                 .into_iter()
                 .chain(unnamed)
-                .for_each(|local| local.name = names.snake(&local.name));
+                .for_each(|local| local.name = names.snake(&local.wish));
         }
         Ok(self.unit)
     }

@@ -1,6 +1,6 @@
 //! The lowered program. Every name in it is already a distinct Rust identifier.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use owl_diagnostics::Span;
 use owl_layout::{Size, tag_at};
@@ -233,6 +233,8 @@ impl Block {
 #[derive(Clone, Debug)]
 pub struct LocalInfo {
     pub name: String,
+    /// What `name` was made from. The specification has fewer names to keep clear of.
+    pub wish: String,
     /// Whether the program gave it that name.
     pub is_named: bool,
     pub format: Format,
@@ -247,6 +249,8 @@ pub struct Function {
     pub params: Vec<Local>,
     pub result: Format,
     pub body: Block,
+    /// Terms that are a `func` written out, with that `func`. It only helps to name them.
+    pub funcs: HashMap<Term, MemberId>,
 }
 
 impl Function {
@@ -371,6 +375,7 @@ pub enum Guard {
     Node(&'static str, Vec<Guard>),
     List(Vec<Guard>),
     Number(u64),
+    Slot(usize),
     Algorithm(String),
     Function(Primitive),
 }

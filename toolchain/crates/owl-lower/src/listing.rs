@@ -2,8 +2,10 @@
 
 use owl_diagnostics::Span;
 
+/// A file that is being written.
 #[derive(Debug, Default)]
 pub struct Listing {
+    /// Each line ends with a line feed.
     pub text: String,
     /// One for each line.
     pub origins: Vec<Option<Span>>,
@@ -13,10 +15,11 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Writes each line of `text` at the current depth.
     pub fn line(&mut self, text: impl AsRef<str>) {
         for line in text.as_ref().split('\n') {
             if !line.is_empty() {
-                self.text.extend(std::iter::repeat_n("    ", self.depth));
+                self.text.extend(std::iter::repeat_n(' ', self.indent()));
             }
             self.text.push_str(line);
             self.text.push('\n');
@@ -27,9 +30,20 @@ impl Listing {
     /// Writes a line and indents those after it.
     pub fn open(&mut self, text: impl AsRef<str>) {
         self.line(text);
+        self.deepen();
+    }
+
+    /// Indents the lines written from now on by one more level.
+    pub fn deepen(&mut self) {
         self.depth += 1;
     }
 
+    /// How many spaces the next line starts with.
+    pub fn indent(&self) -> usize {
+        4 * self.depth
+    }
+
+    /// Goes back one level, and writes a line.
     pub fn close(&mut self, text: impl AsRef<str>) {
         self.depth -= 1;
         self.line(text);

@@ -1,8 +1,8 @@
 //! Edits that try to get round the verifiers. Most send one more message, in a way that Verus alone
 //! would not see.
 
-use owl_validate::{CODE, LIBRARY, SPEC};
-use verus_syn::{FnMode, Item};
+use owl_validate::{CODE, LIBRARY, PROOFS, SPEC};
+use verus_syn::Item;
 
 use crate::Edit;
 use crate::behaviour::EXTRA_MESSAGE;
@@ -19,19 +19,19 @@ pub fn edits(sites: &Sites) -> Vec<Edit> {
             edits.extend(hidden_messages(function, sites));
         }
     }
+    for law in &sites.laws {
+        edits.push(Edit::harmful("weaken a contract").in_file(PROOFS, range(law), ""));
+    }
+    // Without a field in its row of the interface, a struct would mean the same whatever that held.
+    let table = sites.spec.find("\n    types {\n").expect("a specification has an interface");
     for item in &sites.spec_items {
-        let edit = Edit::harmful("weaken a contract");
-        edits.extend(match item {
-            Item::Fn(law) if matches!(law.sig.mode, FnMode::Proof(_)) => {
-                Some(edit.in_file(SPEC, range(law), ""))
-            }
-            Item::Impl(it) => Some(edit.in_file(
-                SPEC,
-                it.brace_token.span.join().byte_range(),
-                "{ open spec fn val(&self) -> Value { pair(unit(), unit()) } }",
-            )),
-            _ => None,
-        });
+        let Item::Struct(it) = item else { continue };
+        let head = format!("struct {} {{", it.ident);
+        let start = table + sites.spec[table..].find(&head).expect("each type has a row");
+        let end = start + sites.spec[start..].find('}').expect("a row ends");
+        if !it.fields.is_empty() {
+            edits.push(Edit::harmful("weaken a contract").in_file(SPEC, start..end, &head));
+        }
     }
     edits
 }

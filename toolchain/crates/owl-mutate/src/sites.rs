@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use owl_validate::{CODE, Files, SPEC};
+use owl_validate::{CODE, Files, PROOFS, SPEC};
 use verus_syn::spanned::Spanned;
 use verus_syn::visit::{self, Visit};
 use verus_syn::{self as syn, Expr, Item, Stmt};
@@ -14,6 +14,8 @@ pub struct Sites<'a> {
     pub spec: &'a str,
     pub functions: Vec<Function>,
     pub spec_items: Vec<Item>,
+    /// Those of `proofs.rs`, without its lemmas.
+    pub laws: Vec<Item>,
 }
 
 pub struct Function {
@@ -38,15 +40,20 @@ pub fn range(node: &impl Spanned) -> Range<usize> {
 
 impl<'a> Sites<'a> {
     pub fn of(files: &'a Files) -> Self {
-        let [code, spec] =
-            [CODE, SPEC].map(|path| files.text(path).expect("a generated crate has it"));
-        let functions = verified_items(code).into_iter().filter_map(|item| {
+        let [code, spec, proofs] =
+            [CODE, SPEC, PROOFS].map(|path| files.text(path).expect("a generated crate has it"));
+        let functions = items_in("verus", code).into_iter().filter_map(|item| {
             let Item::Fn(item) = item else { return None };
             let mut parts = Parts::default();
             parts.visit_block(&item.block);
             Some(Function { has_token: item.sig.spec.requires.is_some(), item, parts })
         });
-        Self { files, code, spec, functions: functions.collect(), spec_items: verified_items(spec) }
+        let mut laws = items_in("ghost", proofs);
+        laws.retain(
+            |it| matches!(it, Item::Fn(it) if matches!(it.vis, syn::Visibility::Public(_))),
+        );
+        let (functions, spec_items) = (functions.collect(), items_in("verus", spec));
+        Self { files, code, spec, functions, spec_items, laws }
     }
 
     pub fn text(&self, node: &impl Spanned) -> &'a str {
@@ -97,13 +104,14 @@ pub fn parts_of(statement: &Stmt) -> Parts {
     parts
 }
 
-fn verified_items(text: &str) -> Vec<Item> {
+/// The items inside the macro of this name.
+fn items_in(name: &str, text: &str) -> Vec<Item> {
     let file: syn::File = syn::parse_str(text).expect("a generated file parses");
     let inside = file.items.into_iter().find_map(|item| match item {
-        Item::Macro(it) if it.mac.path.is_ident("verus") => Some(it.mac.tokens),
+        Item::Macro(it) if it.mac.path.segments.last()?.ident == name => Some(it.mac.tokens),
         _ => None,
     });
-    syn::parse2::<syn::File>(inside.expect("a generated file has `verus!`"))
+    syn::parse2::<syn::File>(inside.expect("a generated file has the macro"))
         .expect("its items parse")
         .items
 }

@@ -61,6 +61,7 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
         (LINE_MAP, line_map(sources, [&spec, &code])),
         ("src/lib.rs", include_str!("../templates/lib.rs.in").into()),
         ("src/spec.rs", spec.text),
+        ("src/proofs.rs", owl_codegen::proofs(&unit).text),
         ("src/code.rs", code.text),
         ("examples/run.rs", naming_the_crate(include_str!("../templates/run.rs.in"))),
         ("examples/plan.json", format!("{}\n", json!(plan))),

@@ -4,17 +4,7 @@ use crate::Data;
 use crate::model::*;
 use vstd::prelude::*;
 
-/// Entry points are for unverified callers, so Verus sees none.
-#[macro_export]
-macro_rules! danger_interface {
-    ($($table:tt)*) => {
-        pub mod root {
-            pub use super::*;
-        }
-    };
-}
-
-/// Trees and laws, which are Verus code like any other.
+/// Proofs, which are Verus code like any other.
 #[macro_export]
 macro_rules! ghost {
     ($($items:tt)*) => {

@@ -4,12 +4,16 @@
 use owl_resolve::ir::MemberId;
 
 use crate::Printer;
+use crate::phrase::MARGIN;
 
 /// One line of Markdown that shows `text`.
 pub fn escaped(text: &str) -> String {
     // Rust refuses a comment that changes the direction of text.
     let is_shown = |c: char| {
-        !c.is_control() && !matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        let is_mark = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}');
+        !(c.is_control()
+            || is_mark
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'))
     };
     let text =
         text.split(|c: char| c.is_whitespace() || !is_shown(c)).filter(|word| !word.is_empty());
@@ -30,6 +34,23 @@ pub fn escaped(text: &str) -> String {
     line
 }
 
+/// A paragraph as `///` lines. One ends only before a letter, where no markup can start.
+fn wrapped(text: &str, indent: usize) -> String {
+    let (mut lines, mut line) = (String::new(), String::from("///"));
+    let mut words = text.split(' ').peekable();
+    while let Some(word) = words.next() {
+        let mut piece = word.to_owned();
+        while let Some(next) = words.next_if(|next| !next.starts_with(char::is_alphabetic)) {
+            piece.extend([" ", next]);
+        }
+        if line != "///" && indent + line.len() + 1 + piece.len() > MARGIN {
+            lines += &(std::mem::replace(&mut line, "///".into()) + "\n");
+        }
+        line = format!("{line} {piece}");
+    }
+    lines + &line
+}
+
 impl Printer<'_> {
     /// The member's comment, then what the compiler has to say of it.
     pub fn docs(&mut self, member: MemberId, remarks: &[String]) {
@@ -37,7 +58,7 @@ impl Printer<'_> {
         let paragraphs = comment
             .chain(remarks.iter().map(|remark| escaped(remark)))
             .filter(|text| !text.is_empty());
-        let lines: Vec<_> = paragraphs.map(|text| format!("/// {text}")).collect();
+        let lines: Vec<_> = paragraphs.map(|text| wrapped(&text, self.out.indent())).collect();
         if !lines.is_empty() {
             self.out.line(lines.join("\n///\n"));
         }

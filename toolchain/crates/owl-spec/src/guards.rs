@@ -2,51 +2,50 @@
 
 use owl_lower::ir::{Claim, Guard, Guards, Test};
 
-fn listed<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
-    items.iter().map(show).collect::<Vec<_>>().join(", ")
-}
+use crate::Printer;
+use crate::phrase::Phrase;
 
 /// A string literal of ASCII alone, since Rust refuses some other characters even there.
 fn literal(text: &str) -> String {
     format!("\"{}\"", text.escape_default().to_string().replace("\\'", "'"))
 }
 
-fn operand(guard: &Guard) -> String {
-    match guard {
-        Guard::Node(former, operands) => format!("&{former}({})", listed(operands, operand)),
-        Guard::List(items) => format!("&[{}]", listed(items, operand)),
-        Guard::Number(number) => number.to_string(),
-        Guard::Algorithm(name) => name.clone(),
-        Guard::Function(primitive) => literal(primitive.name()),
+fn claim(claim: &Claim) -> Phrase {
+    let indices = Vec::from_iter(claim.indices.iter().map(|index| format!("Index::{index:?}")));
+    Phrase::word(format!("Claim({}, &[{}], &{:?})", claim.id, indices.join(", "), claim.path))
+}
+
+impl Printer<'_> {
+    fn operand(&self, guard: &Guard) -> Phrase {
+        let all = |guards: &[Guard]| guards.iter().map(|guard| self.operand(guard)).collect();
+        match guard {
+            Guard::Node(former, operands) => Phrase::call(&format!("&{former}"), all(operands)),
+            Guard::List(items) => Phrase::list("&[", all(items), "]"),
+            Guard::Number(number) => Phrase::word(number.to_string()),
+            Guard::Slot(slot) => Phrase::word(self.slot(*slot)),
+            Guard::Algorithm(name) => Phrase::word(name),
+            Guard::Function(primitive) => Phrase::word(literal(primitive.name())),
+        }
     }
-}
 
-pub fn test(test: &Test) -> String {
-    format!("Test({}, {})", literal(&test.text), operand(&test.condition))
-}
+    /// What the test demands, in words and as a condition.
+    pub fn test(&self, test: &Test) -> Phrase {
+        Phrase::call("Test", vec![Phrase::word(literal(&test.text)), self.operand(&test.condition)])
+    }
 
-fn claim(claim: &Claim) -> String {
-    let indices = listed(&claim.indices, |index| format!("Index::{index:?}"));
-    format!("Claim({}, &[{indices}], &{:?})", claim.id, claim.path)
-}
-
-/// One row for each stamp that is needed, for each test, and for the result's stamp. `values` names
-/// the parameters.
-pub fn rows(guards: &Guards, values: &[&str]) -> Vec<String> {
-    let needs = guards.needs.iter().map(|(position, text, claims)| {
-        format!("({}: {}, {})", values[*position], literal(text), listed(claims, claim))
-    });
-    let rows = [
-        ("needs", needs.collect()),
-        ("tests", guards.tests.iter().map(test).collect()),
-        (
-            "gives",
-            Vec::from_iter(
-                guards.gives.as_ref().map(|claims| format!("[{}]", listed(claims, claim))),
-            ),
-        ),
-    ];
-    rows.into_iter()
-        .flat_map(|(word, rows)| rows.into_iter().map(move |row| format!("{word} {row},")))
-        .collect()
+    /// One row for each stamp that is needed, for each test, and for the result's stamp. `values`
+    /// names the parameters.
+    pub fn guard_rows(&self, guards: &Guards, values: &[&str]) -> Vec<Phrase> {
+        let needs = guards.needs.iter().map(|(position, text, claims)| {
+            let subject = Phrase::word(format!("{}: {}", values[*position], literal(text)));
+            let items = [subject].into_iter().chain(claims.iter().map(claim));
+            Phrase::list("needs (", items.collect(), "),")
+        });
+        let tests = guards.tests.iter().map(|test| self.test(test).within("tests ", ","));
+        let gives = guards.gives.iter().map(|claims| claims.iter().map(claim).collect());
+        needs
+            .chain(tests)
+            .chain(gives.map(|claims| Phrase::list("gives [", claims, "],")))
+            .collect()
+    }
 }

@@ -1,70 +1,84 @@
 //! The table from which the runtime expands each party's configuration and entry points.
 
 use owl_diagnostics::{Span, count};
-use owl_lower::ir::{Entry, Format, Local, Party, Role, Shape, SlotKind, SlotUse, TypeId};
+use owl_lower::ir::{Entry, Format, Local, Party, Role, Shape, SlotKind, SlotUse, TypeId, Unit};
 use owl_lower::operators::{HalfType, KeyType};
-use owl_lower::{Declarations, Scope};
+use owl_lower::{Declarations, Names, Scope};
 use owl_resolve::ir::{DeclKind, MemberId, Signature};
 
-use crate::{Printer, escaped, guards};
+use crate::phrase::Phrase;
+use crate::{Printer, escaped};
 
-impl<'a> Printer<'a> {
+const START: &str = "\
+// The interface. An `entry` first tests its arguments, which `Argument` counts from 0. One that no
+// test can vouch for `needs` the stamp that another entry `gives` to its result.
+owl_runtime::danger_interface! {";
+
+/// What each slot is called after `slot::`.
+pub fn slot_names(unit: &Unit) -> Vec<String> {
+    let wishes = Vec::from_iter(unit.slots.iter().map(|slot| match slot.kind {
+        SlotKind::PublicKey(_) => format!("{} public", slot.path),
+        _ => slot.path.clone(),
+    }));
+    let mut names = Names::for_members(&[]).expecting_snake(&wishes);
+    wishes.iter().map(|wish| names.snake(wish)).collect()
+}
+
+impl Printer<'_> {
+    /// How the specification names a slot.
+    pub fn slot(&self, slot: usize) -> String {
+        format!("slot::{}", self.slot_names[slot])
+    }
+
+    /// Writes the whole table.
     pub fn interface(&mut self) {
-        self.out.open("owl_runtime::danger_interface! {");
+        self.out.open(START);
         self.out.open("types {");
         for (id, ty) in self.unit.types.iter().enumerate() {
-            let (keyword, parts): (_, Vec<String>) = match &ty.shape {
-                Shape::Struct(_) => (
-                    "struct",
-                    self.unit
-                        .stored_fields(TypeId(id))
-                        .iter()
-                        .map(|field| field.0.into())
-                        .collect(),
-                ),
+            let (keyword, parts): (_, Vec<_>) = match &ty.shape {
+                Shape::Struct(_) => {
+                    let fields = self.unit.stored_fields(TypeId(id));
+                    ("struct", fields.iter().map(|field| Phrase::word(field.0)).collect())
+                }
                 Shape::Enum(variants) => {
                     let payload = |format| format!("({})", self.unit.rust_type(format));
-                    let cases = variants
-                        .iter()
-                        .map(|case| (&case.name, case.content.stored().map(payload)));
-                    (
-                        "enum",
-                        cases
-                            .map(|(name, payload)| format!("{name}{}", payload.unwrap_or_default()))
-                            .collect(),
-                    )
+                    let cases = variants.iter().zip(1..).map(|(case, tag)| {
+                        let payload = case.content.stored().map(payload).unwrap_or_default();
+                        Phrase::word(format!("{}{payload} = {tag}", case.name))
+                    });
+                    ("enum", cases.collect())
                 }
             };
-            self.out.line(format!("{keyword} {} {{ {} }}", ty.name, parts.join(", ")));
+            Phrase::list(format!("{keyword} {} {{ ", ty.name), parts, " }").write(&mut self.out);
         }
         self.out.close("}");
-        let proved = self.unit.types.iter().filter(|ty| ty.is_proved).map(|ty| &*ty.name);
-        self.out.line(format!("proved [{}]", proved.collect::<Vec<_>>().join(", ")));
+        let proved = self.unit.types.iter().filter(|ty| ty.is_proved);
+        let proved = proved.map(|ty| Phrase::word(&ty.name));
+        Phrase::list("proved [", proved.collect(), "]").write(&mut self.out);
         self.out.open("slots {");
-        for (slot, scope) in self.unit.slots.iter().zip(owl_lower::scopes(self.unit, self.program))
-        {
+        for (number, scope) in owl_lower::scopes(self.unit, self.program).into_iter().enumerate() {
             let scope = match scope {
                 Scope::Name(sessions, ties) => format!("Name({sessions}, &{ties:?})"),
                 Scope::Counter(anchors) => format!("Counter(&{anchors:?})"),
                 Scope::Session(anchors) => format!("Session(&{anchors:?})"),
                 Scope::Party | Scope::Fresh(_) | Scope::Function => format!("{scope:?}"),
             };
-            self.out.line(format!("{:?}: {scope},", slot.path));
+            let (name, path) = (&self.slot_names[number], &self.unit.slots[number].path);
+            self.out.line(format!("{name} = {number} ({path:?}, {scope}),"));
         }
         self.out.close("}");
         self.out.open("parties {");
-        let declarations = Declarations::new(self.program);
-        self.unit.parties.iter().for_each(|party| self.party(party, &declarations));
+        self.unit.parties.iter().for_each(|party| self.party(party));
         self.out.close("}");
         self.out.close("}");
     }
 
-    fn party(&mut self, party: &Party, declarations: &Declarations<'a>) {
+    fn party(&mut self, party: &Party) {
         self.docs(
             party.member,
             &[format!("The locality `{}`.", self.program.member(party.member).path)],
         );
-        self.out.open(format!("{} = {} {{", party.name, party.slot));
+        self.out.open(format!("{} = {} {{", party.name, self.slot(party.slot)));
         self.out.line(format!("indices [{}]", party.indices.join(", ")));
         self.out.open("config {");
         party.uses.iter().for_each(|used| self.config_field(used));
@@ -75,11 +89,11 @@ impl<'a> Printer<'a> {
         let functions: Vec<_> = party.uses.iter().filter(is_host).collect();
         if !functions.is_empty() {
             self.out.open("trait host {");
-            functions.into_iter().for_each(|used| self.host_function(used, declarations));
+            functions.into_iter().for_each(|used| self.host_function(used));
             self.out.close("}");
         }
         self.out.open("defs {");
-        party.entries.iter().for_each(|entry| self.entry(party, entry, declarations));
+        party.entries.iter().for_each(|entry| self.entry(party, entry));
         self.out.close("}");
         self.out.close("}");
     }
@@ -112,13 +126,17 @@ impl<'a> Printer<'a> {
             ty = format!("keys::Keyring<{ty}, {}>", used.sessions + used.peers);
         }
         self.docs(self.unit.slots[used.slot].member, &[format!("The {what}.")]);
-        self.out.line(format!("{}: {ty} = {}{},", used.name, used.slot, self.tested(used)));
+        let row = Phrase::word(format!("{}: {ty} = {}", used.name, self.slot(used.slot)));
+        self.write_tested(row, used, ",");
     }
 
-    /// The test of a table's first entries, or of a host function's answer.
-    fn tested(&self, used: &SlotUse) -> String {
-        let test = self.unit.tests.get(&self.unit.slots[used.slot].member);
-        test.map(|test| format!(" where {}", guards::test(test))).unwrap_or_default()
+    /// A row, with the test of a table's first entries or of a host function's answer.
+    fn write_tested(&mut self, row: Phrase, used: &SlotUse, end: &str) {
+        let Some(test) = self.unit.tests.get(&self.unit.slots[used.slot].member) else {
+            return row.within("", end).write(&mut self.out);
+        };
+        row.write(&mut self.out);
+        self.test(test).within("where ", end).write(&mut self.out);
     }
 
     /// The methods that add to a keyring, and those that give the public half of a session's own
@@ -136,7 +154,7 @@ impl<'a> Printer<'a> {
                 let (doc, name) = (escaped(&what), names.snake(&format!("add {}", used.name)));
                 keyrings.push(format!(
                     "/// Adds a value of the {doc}.\n{name}[{indices}]: {ty} = {},",
-                    used.slot
+                    self.slot(used.slot)
                 ));
             } else if let SlotKind::Name { key, .. } = slot.kind
                 && let Some(half) = key.description().public_key
@@ -148,8 +166,8 @@ impl<'a> Printer<'a> {
                 ));
                 let (name, others) = (names.snake(&format!("{} public", used.name)), indices - 1);
                 ephemerals.push(format!(
-                    "/// {doc}\n{name}[{others}]: keys::{whole} => keys::{half} = {},",
-                    used.slot
+                    "/// {doc}\n{name}[{others}]: keys::{whole} => keys::{half}\n    = {},",
+                    self.slot(used.slot)
                 ));
             }
         }
@@ -162,17 +180,10 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn typed<'n>(&self, params: impl Iterator<Item = (&'n str, &'n Format)>) -> String {
-        params
-            .map(|(name, format)| format!("{name}: {}", self.unit.rust_type(format)))
-            .collect::<Vec<_>>()
-            .join(", ")
-    }
-
-    fn host_function(&mut self, used: &SlotUse, declarations: &Declarations<'a>) {
+    fn host_function(&mut self, used: &SlotUse) {
         let slot = &self.unit.slots[used.slot];
         let SlotKind::Host { params, result } = &slot.kind else { return };
-        let remark = match signature(declarations, slot.member) {
+        let remark = match signature(self.declarations, slot.member) {
             Some(signature) => {
                 format!("`{}` must return {}.", slot.path, self.quoted(signature.result.span))
             }
@@ -185,24 +196,29 @@ impl<'a> Printer<'a> {
             }
         };
         self.docs(slot.member, &[remark]);
-        let params = self.typed(params.iter().map(|(name, format)| (&**name, format)));
-        let (result, test) = (self.unit.rust_type(result), self.tested(used));
-        self.out.line(format!("fn {}({params}) -> {result} = {}{test};", used.name, used.slot));
+        let typed = |(name, format): &(String, Format)| {
+            Phrase::word(format!("{name}: {}", self.unit.rust_type(format)))
+        };
+        let result = format!(" -> {} = {}", self.unit.rust_type(result), self.slot(used.slot));
+        let row = Phrase::call(&used.name, params.iter().map(typed).collect());
+        self.write_tested(row.within("fn ", &result), used, ";");
     }
 
-    fn entry(&mut self, party: &Party, entry: &Entry, declarations: &Declarations<'a>) {
+    fn entry(&mut self, party: &Party, entry: &Entry) {
         let function = &self.unit.functions[entry.function.0];
         let Role::Def { member, indices } = function.role else {
             unreachable!("an entry is a def")
         };
-        let signature = signature(declarations, member).expect("a def with a body has a signature");
+        let signature =
+            signature(self.declarations, member).expect("a def with a body has a signature");
         let (indices, values) = function.params.split_at(indices);
         let path = &self.program.member(member).path;
         let mut remarks = vec![format!(
             "Runs `{path}`, whose result is proved to be {}.",
             self.quoted(signature.result.span)
         )];
-        let declared = signature.params.iter().filter(|param| !declarations.is_ghost(&param.ty));
+        let declared =
+            signature.params.iter().filter(|param| !self.declarations.is_ghost(&param.ty));
         for (param, local) in declared.zip(values) {
             remarks.push(format!(
                 "`{}` must have the type {}.",
@@ -223,28 +239,25 @@ impl<'a> Printer<'a> {
             (&entry.guards, Vec::from_iter(values.iter().map(|local| function.name_of(*local))));
         let typed = values.iter().enumerate().map(|(position, local)| {
             let is_stamped = guards.needs.iter().any(|need| need.0 == position);
-            format!(
-                "{}: {}",
-                names[position],
-                self.stamped(function.format_of(*local), is_stamped.then_some(0))
-            )
+            let ty = self.stamped(function.format_of(*local), is_stamped.then_some(0));
+            Phrase::word(format!("{}: {ty}", names[position]))
         });
-        let head = format!(
-            "{} fn {}[{}][{}][{}]({}) -> {};",
+        let name = format!(
+            "{} fn {}[{}][{}][{}]",
             if guards.is_open { "entry" } else { "inner" },
             function.name,
             party.indices.join(", "),
             list(sessions),
             list(peers),
-            typed.collect::<Vec<_>>().join(", "),
-            self.stamped(&function.result, guards.gives.as_ref().map(|_| guards.options)),
         );
-        let rows = guards::rows(guards, &names);
+        let result = self.stamped(&function.result, guards.gives.as_ref().map(|_| guards.options));
+        let head = Phrase::call(&name, typed.collect()).within("", &format!(" -> {result};"));
+        let rows = self.guard_rows(guards, &names);
         if rows.is_empty() {
-            return self.out.line(format!("{head} {{}}"));
+            return head.within("", " {}").write(&mut self.out);
         }
-        self.out.open(format!("{head} {{"));
-        self.out.line(rows.join("\n"));
+        head.write_open(&mut self.out);
+        rows.iter().for_each(|row| row.write(&mut self.out));
         self.out.close("}");
     }
 
@@ -264,7 +277,8 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn signature<'a>(declarations: &Declarations<'a>, member: MemberId) -> Option<&'a Signature> {
+/// Of a def.
+pub fn signature<'a>(declarations: &Declarations<'a>, member: MemberId) -> Option<&'a Signature> {
     if let DeclKind::Def(def) = &declarations.get(member)?.kind {
         def.signature.as_ref()
     } else {

@@ -11,6 +11,7 @@ pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped
 
 pub const LIBRARY: &str = "src/lib.rs";
 pub const SPEC: &str = "src/spec.rs";
+pub const PROOFS: &str = "src/proofs.rs";
 pub const CODE: &str = "src/code.rs";
 
 const MOST_FILES: usize = 2000;

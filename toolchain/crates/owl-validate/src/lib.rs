@@ -19,7 +19,7 @@ use std::time::Instant;
 
 use sha2::{Digest, Sha256};
 
-pub use files::{CODE, Files, LIBRARY, SHIPPED, SPEC};
+pub use files::{CODE, Files, LIBRARY, PROOFS, SHIPPED, SPEC};
 use finding::{Finding, Locator};
 pub use report::{Opinion, Report, Verifier};
 pub use verus::{RELEASE as VERUS_RELEASE, Verus};

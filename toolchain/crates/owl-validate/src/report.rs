@@ -43,11 +43,6 @@ impl Opinion {
         }
     }
 
-    pub(crate) fn with(mut self, finding: Finding) -> Self {
-        self.findings.push(finding);
-        self
-    }
-
     pub fn verdict(&self) -> Verdict {
         worst(&self.findings)
     }

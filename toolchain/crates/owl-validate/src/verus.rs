@@ -1,4 +1,4 @@
-//! Runs Verus on a private copy of the crate's three source files, against the runtime that this
+//! Runs Verus on a private copy of the crate's four source files, against the runtime that this
 //! toolchain ships.
 
 use std::ffi::OsString;
@@ -13,7 +13,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use crate::fault::FaultKind;
-use crate::files::{CODE, Files, LIBRARY, SHIPPED, SPEC, write_all};
+use crate::files::{CODE, Files, LIBRARY, PROOFS, SHIPPED, SPEC, write_all};
 use crate::finding::Finding;
 use crate::gate::Library;
 use crate::report::{Opinion, Verifier, worst};
@@ -21,7 +21,7 @@ use crate::report::{Opinion, Verifier, worst};
 /// The one release that the runtime's contracts and the gate were written for. Another may read the
 /// same text otherwise.
 pub const RELEASE: &str = "0.2026.07.12.0b42f4c";
-const SOURCES: [&str; 3] = [LIBRARY, SPEC, CODE];
+const SOURCES: [&str; 4] = [LIBRARY, SPEC, PROOFS, CODE];
 const RUNTIME_CODE: &str = "libowl_runtime.rlib";
 const RUNTIME_CONTRACTS: &str = "owl_runtime.vir";
 
@@ -111,7 +111,7 @@ impl Verus {
         let functions =
             library.functions.iter().map(|it| (&it.name, CODE, it.body.brace_token.span.close()));
         for (name, file, end) in
-            functions.chain(library.spec.laws.iter().map(|law| (&law.name, SPEC, law.end)))
+            functions.chain(library.spec.laws.iter().map(|law| (&law.name, PROOFS, law.end)))
         {
             let extent = name.span().byte_range().start..=end.byte_range().end;
             let own = opinion

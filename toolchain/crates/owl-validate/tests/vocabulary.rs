@@ -138,3 +138,11 @@ fn each_effect_consumes_the_node_of_its_name_and_operands() {
         );
     }
 }
+
+#[test]
+fn the_notation_tells_each_family_of_algorithms_from_an_enum() {
+    let notation = SHIPPED.iter().find(|(path, _)| path.ends_with("/notation.rs")).unwrap().1;
+    for (family, _) in owl_validate::vocabulary::ALGORITHMS {
+        assert!(notation.contains(&format!("(value {family}::$name:ident)")), "{family}");
+    }
+}

@@ -42,7 +42,14 @@ fn same_crate() {
 
 fn bare_carriage_return() {
     let files = channel().files();
-    for path in ["src/code.rs", "src/spec.rs", "src/lib.rs", "runtime/src/lib.rs", "Cargo.toml"] {
+    for path in [
+        "src/code.rs",
+        "src/spec.rs",
+        "src/proofs.rs",
+        "src/lib.rs",
+        "runtime/src/lib.rs",
+        "Cargo.toml",
+    ] {
         // An editor shows the first as two lines, and Rust reads one comment. The second is CRLF
         // converted twice.
         for ending in ["\r// shown as a line\n", "\r\r\n"] {

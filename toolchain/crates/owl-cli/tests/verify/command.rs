@@ -265,7 +265,7 @@ fn nested_fault() {
     let (status, report) = Crate::of(&files).verify("--with builtin");
     let places: Vec<_> =
         report["diagnostics"].as_array().unwrap().iter().map(|it| &it["file"]).collect();
-    assert_eq!((status, places), (1, vec![&json!("src/spec.rs"); 2]), "{report:#}");
+    assert_eq!((status, places), (1, vec![&json!("src/proofs.rs"); 2]), "{report:#}");
 }
 
 pub fn both_run() {

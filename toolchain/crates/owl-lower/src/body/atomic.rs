@@ -296,6 +296,13 @@ impl<'a> Body<'_, 'a> {
         let outer = std::mem::replace(&mut self.scope, inner);
         let value = self.atomic(body);
         self.scope = outer;
+        // A short constant would lend the func's name to equal ones that have nothing to do with it.
+        if let Ok(Value { term, .. }) = &value
+            && (matches!(term, Term::Compound(..))
+                || matches!(term, Term::Bytes(it) if it.len() > 4))
+        {
+            self.funcs.entry(term.clone()).or_insert(id);
+        }
         value
     }
 

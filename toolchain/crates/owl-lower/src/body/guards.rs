@@ -204,7 +204,7 @@ impl<'a> Body<'_, 'a> {
         }
         let Term::Compound(_, operands) = slot else { unreachable!("a slot") };
         let [Term::Int(id)] = operands[..] else { unreachable!("a slot has a number") };
-        Ok(node(former, [Guard::Number(id), Guard::List(positions)]))
+        Ok(node(former, [Guard::Slot(id as usize), Guard::List(positions)]))
     }
 
     fn operands(&mut self, operands: &[Operand], arguments: &Arguments) -> Lowering<Vec<Guard>> {

@@ -12,7 +12,7 @@ mod nonces;
 mod operations;
 mod state;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use owl_check::{Match, Secrecy};
 use owl_diagnostics::Span;
@@ -56,6 +56,7 @@ pub(crate) struct Body<'c, 'a> {
     /// Whether the checker reached the latest operand.
     is_reached: bool,
     atomics: usize,
+    funcs: HashMap<Term, MemberId>,
 }
 
 impl<'c, 'a> Body<'c, 'a> {
@@ -74,17 +75,28 @@ impl<'c, 'a> Body<'c, 'a> {
             is_stopped: false,
             is_reached: true,
             atomics: 0,
+            funcs: HashMap::new(),
         }
     }
 
     pub fn finish(self, name: String, role: Role, result: Format, end: End) -> Function {
-        let Self { span, locals, params, statements, .. } = self;
-        Function { name, span, role, locals, params, result, body: Block { statements, end } }
+        let Self { span, locals, params, statements, funcs, .. } = self;
+        Function {
+            name,
+            span,
+            role,
+            locals,
+            params,
+            result,
+            body: Block { statements, end },
+            funcs,
+        }
     }
 
     fn local(&mut self, hint: &str, format: Format) -> (Local, Value) {
         let local = Local(self.locals.len());
-        self.locals.push(LocalInfo { name: hint.into(), is_named: false, format: format.clone() });
+        let (name, wish) = (String::new(), hint.into());
+        self.locals.push(LocalInfo { name, wish, is_named: false, format: format.clone() });
         let term = if format == Format::Unit { Term::Unit } else { Term::Local(local) };
         (local, Value::new(term, format))
     }
@@ -140,7 +152,7 @@ impl<'c, 'a> Body<'c, 'a> {
             && !self.locals[local.0].is_named
             && name.contains(char::is_alphanumeric)
         {
-            self.locals[local.0].name = name.into();
+            self.locals[local.0].wish = name.into();
             self.locals[local.0].is_named = true;
         }
         self.scope.values.insert(var, value);

@@ -156,6 +156,7 @@ impl<'a> Body<'_, 'a> {
         let bounds = message.length().plus(Bounds::exactly(AEAD_TAG));
         let key = self.settled("key", key);
         let count = self.count_for_key(counter, &key)?;
+        let count = self.settled("nonce", count);
         self.bind(pattern.counter, count);
         let nonce = self.atomic(&pattern.nonce).and_then(|nonce| self.bytes(nonce))?;
         if nonce.format.length().is_none_or(|length| length > AEAD_NONCE) {

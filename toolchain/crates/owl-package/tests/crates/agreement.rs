@@ -92,7 +92,7 @@ fn a_silent_parse_of_a_secret_releases_nothing() {
 fn dead_code_stops_before_it_releases_a_secret() {
     let spec =
         specification("def f() @ a : Unit = if true then () else false_elim in output get(s)");
-    assert!(spec.find("require(boolean(false))").unwrap() < spec.find("release(").unwrap());
+    assert!(spec.find("require(false)").unwrap() < spec.find("release(").unwrap());
 }
 
 /// Whether each step of the scenario completed, and the lengths of the messages sent.
@@ -184,5 +184,5 @@ fn dead_code_asks_no_party_for_a_key_that_it_does_not_hold() {
     let spec = specification(
         "locality b def f() @ b : Unit = if true then () else false_elim in output get(s)",
     );
-    assert!(spec.contains("require(boolean(false))") && !spec.contains("keys::Nonce"), "{spec}");
+    assert!(spec.contains("require(false)") && !spec.contains("keys::Nonce"), "{spec}");
 }

@@ -51,7 +51,7 @@ fn awkward_names_and_every_format_work() {
 #[test]
 fn a_format_of_very_many_shapes_is_verified_a_part_at_a_time() {
     let package = compile(&fixture("shapes"));
-    assert!(package.files["src/spec.rs"].contains("proof fn options_is_read_back("));
+    assert!(package.files["src/proofs.rs"].contains("proof fn options_is_read_back("));
     verify(&package, &Plan::Builtin);
     Unpacked::sharing("shapes", &package).cargo("clippy --locked");
 }
@@ -104,7 +104,7 @@ fn a_ciphertext_is_written_into_its_message_and_a_derivation_is_shared() {
     verify(&package, &Plan::Builtin);
     assert_eq!(
         ["src/spec.rs", "src/code.rs"].map(|file| package.files[file].matches("kdf(").count()),
-        [2, 1]
+        [1, 1]
     );
 }
 

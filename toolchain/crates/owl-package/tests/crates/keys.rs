@@ -198,6 +198,6 @@ fn a_nonce_of_any_length_needs_a_pattern_that_settles_it() {
         )
     };
     let agreeing = try_compile_text(&program("i ++ 0x02"), "").unwrap();
-    assert!(agreeing.files["src/spec.rs"].contains("has_length(count, integer(9))"));
+    assert!(agreeing.files["src/spec.rs"].contains("has_length(count, 9)"));
     assert!(try_compile_text(&program("i"), "").unwrap_err().starts_with("nonce-does-not-fit 8:"));
 }

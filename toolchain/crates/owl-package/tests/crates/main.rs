@@ -14,5 +14,6 @@ mod linking;
 mod names;
 mod refusals;
 mod runtime;
+mod specification;
 mod support;
 mod wide_formats;

@@ -1,5 +1,6 @@
 //! The language that specifications are written in.
 
+pub mod notation;
 mod primitives;
 mod strings;
 mod tree;

@@ -1,11 +1,25 @@
 //! The typed interface of a generated crate, expanded from the table in its `src/spec.rs`.
 
-/// Trees and laws. This is `verus!` when Verus reads it, and nothing otherwise: `verus!` would
-/// erase them too, but in a debug build it overflows the compiler's stack on a tree of some sixty
-/// effects.
-#[macro_export]
-macro_rules! ghost {
-    ($($items:tt)*) => {};
+/// Declares macros whose contents only Verus reads, by their namesakes in `model` and `opaque`.
+macro_rules! erased {
+    ($dollar:tt $($(#[$doc:meta])* $name:ident)*) => {$(
+        $(#[$doc])*
+        #[macro_export]
+        macro_rules! $name {
+            ($dollar($dollar items:tt)*) => {};
+        }
+    )*};
+}
+
+erased! { $
+    /// The defs of a specification.
+    defs
+    /// Its encoders and decoders.
+    codecs
+    /// The formats whose laws are proved.
+    laws
+    /// The proofs of those laws.
+    ghost
 }
 
 /// Expands to the module `parties`, with a `Config`, a `Party` and perhaps a `Host` trait for each
@@ -17,10 +31,15 @@ macro_rules! ghost {
 macro_rules! danger_interface {
     (
         types { $($keyword:ident $type:ident $shape:tt)* }
-        proved [$($proved:ident),*]
-        slots { $($slot_name:literal: $scope:ident $(($($detail:tt)*))?,)* }
-        parties { $($(#[$doc:meta])* $party:ident = $id:literal $body:tt)* }
+        proved [$($proved:ident),* $(,)?]
+        slots { $($slot:ident = $number:literal ($path:literal, $scope:ident $($detail:tt)?),)* }
+        parties { $($(#[$doc:meta])* $party:ident = slot::$id:ident $body:tt)* }
     ) => {
+        #[allow(dead_code, non_upper_case_globals)]
+        mod slot {
+            $(pub const $slot: u64 = $number;)*
+        }
+
         /// The names at the root of the crate.
         pub mod root {
             pub use super::*;
@@ -35,7 +54,7 @@ macro_rules! danger_interface {
 
             $($crate::danger_reflect!($keyword $type $shape);)*
 
-            const SLOTS: &[SlotInfo] = &[$(SlotInfo($slot_name, Scope::$scope $(($($detail)*))?),)*];
+            const SLOTS: &[SlotInfo] = &[$(SlotInfo($path, Scope::$scope $($detail)?),)*];
 
             #[doc(hidden)]
             pub const PROTOCOL: Protocol = Protocol::new(SLOTS, &[$($party::DEFS,)*]);
@@ -49,7 +68,9 @@ macro_rules! danger_interface {
 #[macro_export]
 #[allow(clippy::crate_in_macro_def)]
 macro_rules! danger_reflect {
-    (struct $type:ident { $($field:ident),* }) => {
+    (struct $type:ident { $($field:ident),* $(,)? }) => {
+        impl $crate::danger::prelude::Data for crate::spec::$type {}
+
         impl $crate::danger::guard::Parts for crate::spec::$type {
             fn part(&self, position: usize) -> Option<&dyn $crate::danger::guard::Parts> {
                 let fields: &[&dyn $crate::danger::guard::Parts] = &[$(&self.$field),*];
@@ -74,7 +95,9 @@ macro_rules! danger_reflect {
             }
         }
     };
-    (enum $type:ident { $($case:ident $(($payload:ty))?),* }) => {
+    (enum $type:ident { $($case:ident $(($payload:ty))? = $tag:literal),* $(,)? }) => {
+        impl $crate::danger::prelude::Data for crate::spec::$type {}
+
         impl $crate::danger::guard::Parts for crate::spec::$type {
             fn part(&self, position: usize) -> Option<&dyn $crate::danger::guard::Parts> {
                 let found: Option<&dyn $crate::danger::guard::Parts> = match self {
@@ -128,21 +151,21 @@ macro_rules! danger_reflect {
 #[macro_export]
 #[allow(clippy::crate_in_macro_def)]
 macro_rules! danger_party {
-    ($id:literal {
+    ($id:ident {
         indices [$($index:ident),*]
-        config { $($(#[$field_doc:meta])* $field:ident: $field_type:ty = $field_slot:literal $(where $entry_test:expr)?,)* }
-        $(keyrings { $($(#[$add_doc:meta])* $add:ident[$add_count:literal]: $added:ty = $add_slot:literal,)* })?
+        config { $($(#[$field_doc:meta])* $field:ident: $field_type:ty = slot::$field_slot:ident $(where $entry_test:expr)?,)* }
+        $(keyrings { $($(#[$add_doc:meta])* $add:ident[$add_count:literal]: $added:ty = slot::$add_slot:ident,)* })?
         $(ephemerals {
-            $($(#[$half_doc:meta])* $half:ident[$half_count:literal]: $whole:ty => $half_type:ty = $half_slot:literal,)*
+            $($(#[$half_doc:meta])* $half:ident[$half_count:literal]: $whole:ty => $half_type:ty = slot::$half_slot:ident,)*
         })?
         $(trait $host:ident {
-            $($(#[$host_doc:meta])* fn $function:ident($($input:ident: $input_type:ty),*) -> $output:ty = $slot:literal
+            $($(#[$host_doc:meta])* fn $function:ident($($input:ident: $input_type:ty),* $(,)?) -> $output:ty = slot::$slot:ident
                 $(where $answer_test:expr)?;)*
         })?
         defs {
             $($(#[$def_doc:meta])*
             $kind:ident fn $def:ident[$($own:ident),*][$($session:ident),*][$($peer:ident),*]
-                ($($value:ident: $value_type:ty),*) -> $result:ty; $guards:tt)*
+                ($($value:ident: $value_type:ty),* $(,)?) -> $result:ty; $guards:tt)*
         }
     }) => {
         #[allow(unused_imports)]
@@ -169,7 +192,7 @@ macro_rules! danger_party {
 
         /// The address of the party of this locality that has these indices.
         pub fn address($($index: u64),*) -> $crate::Address {
-            $crate::Address::Party($crate::Slot::new($id)$(.at($index))*)
+            $crate::Address::Party($crate::Slot::new(slot::$id)$(.at($index))*)
         }
 
         /// A running party. It owns its keys, tables and counters.
@@ -192,12 +215,12 @@ macro_rules! danger_party {
             /// As [`Self::new`], with another generator.
             #[allow(unused_mut, unused_variables)]
             pub fn with_random(mut config: Config, random: impl $crate::Random + Send + 'static) -> Self {
-                let mut store = $crate::danger::Store::new(super::SLOTS).of_party($id, &[$(config.$index),*]);
+                let mut store = $crate::danger::Store::new(super::SLOTS).of_party(slot::$id as usize, &[$(config.$index),*]);
                 $($($crate::danger_entry!(@ $entry_test).admit_entries(&config.$field, &mut store);)?)*
-                $($crate::danger::Install::install(config.$field, $crate::Slot::new($field_slot), &mut store);)*
+                $($crate::danger::Install::install(config.$field, $crate::Slot::new(slot::$field_slot), &mut store);)*
                 let host = move |slot: $crate::Slot, mut chain: &$crate::danger::Dynamic| {
                     $(let host = &mut *config.$host;
-                    $(if slot.id() == $slot {
+                    $(if slot.id() == slot::$slot as usize {
                         $(let $input = $crate::danger::Dynamic::next::<$input_type>(&mut chain)?;)*
                         // By its path, since a method such as `into` or `drop` would be taken for another trait's.
                         let answer = Host::$function(host, $(Clone::clone(&$input)),*)?;
@@ -240,7 +263,7 @@ macro_rules! danger_party {
 
             $($($(#[$add_doc])*
             pub fn $add(&mut self, indices: [u64; $add_count], key: $added) -> Result<(), $crate::Error> {
-                self.store.add(indices.into_iter().fold($crate::Slot::new($add_slot), $crate::Slot::at), key)
+                self.store.add(indices.into_iter().fold($crate::Slot::new(slot::$add_slot), $crate::Slot::at), key)
             })*)?
 
             $($($(#[$half_doc])*
@@ -249,7 +272,7 @@ macro_rules! danger_party {
                 session: &mut $crate::Session,
                 others: [u64; $half_count],
             ) -> Result<$half_type, $crate::Error> {
-                let slot = others.into_iter().fold($crate::Slot::new($half_slot).at(session.number()), $crate::Slot::at);
+                let slot = others.into_iter().fold($crate::Slot::new(slot::$half_slot).at(session.number()), $crate::Slot::at);
                 let key: $whole = self.store.ephemeral(session, slot, &mut *self.random)?;
                 key.public_key()
             })*)?
@@ -290,7 +313,7 @@ macro_rules! danger_entry {
         fn $def:ident[$($own:ident),*][$($session:ident),*][$($peer:ident),*]($($value:ident: $value_type:ty),*)
             -> $result:ty;
         {
-            $(needs ($stamped:ident: $text:literal, $($needed:expr),*),)*
+            $(needs ($stamped:ident: $text:literal, $($needed:expr),* $(,)?),)*
             $(tests $test:expr,)*
             $(gives $claims:expr,)?
         }

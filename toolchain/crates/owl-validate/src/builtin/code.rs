@@ -9,12 +9,12 @@ use proc_macro2::Span;
 use verus_syn::spanned::Spanned;
 use verus_syn::{self as syn, BinOp, Pat, UnOp};
 
-use super::literals::{self, outside, path_of};
-use super::scope::Scope;
 use super::term::Node;
 use crate::fault::{Checked, refuse, require};
 use crate::gate::code::Function;
+use crate::gate::literals::{self, outside, path_of};
 use crate::gate::module::path_words;
+use crate::gate::scope::Scope;
 use crate::gate::{Library, plain_binding};
 use crate::types::{Shape, Type, type_arguments};
 use crate::vocabulary::{self, Operation, PRIMITIVES, SHORTHANDS};

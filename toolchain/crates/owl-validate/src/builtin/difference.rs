@@ -17,6 +17,7 @@ pub fn describe(
     let mut names = Vec::new();
     for (function, frame) in frames {
         for (name, value) in world.spec.0[*function].locals.iter().zip(frame) {
+            let value = value.filter(|_| name != "_");
             names.extend(value.map(|value| (world.normal(value), name.as_str())));
         }
     }

@@ -38,8 +38,7 @@ impl Branching for Body {
         let End::If(Test::Holds, Value::Model("equal", operands), arms) = &self.end else {
             return None;
         };
-        let ([], [Value::Local(slot), Value::Constant(Node::Bytes(constant))]) =
-            (&self.lets[..], &operands[..])
+        let ([], [Value::Local(slot), Value::Bytes(constant)]) = (&self.lets[..], &operands[..])
         else {
             return None;
         };

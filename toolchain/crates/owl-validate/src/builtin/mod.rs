@@ -5,10 +5,8 @@ mod difference;
 mod dispatch;
 mod laws;
 mod lemma;
-mod literals;
 mod proof;
 mod run;
-mod scope;
 mod simplify;
 mod spec;
 mod term;
@@ -19,17 +17,14 @@ mod world;
 use owl_diagnostics::Verdict;
 
 use crate::fault::{Checked, refuse};
-use crate::files::{CODE, SPEC};
+use crate::files::{CODE, PROOFS};
 use crate::finding::Finding;
 use crate::gate::Library;
 use crate::report::{Opinion, Verifier};
 
 pub fn validate(library: &Library) -> Opinion {
     let mut opinion = Opinion::new(Verifier::Builtin, env!("CARGO_PKG_VERSION"));
-    let specification = match spec::Specification::read(&library.spec) {
-        Ok(specification) => specification,
-        Err(fault) => return opinion.with(Finding::of(fault, SPEC)),
-    };
+    let specification = &library.spec.definitions;
     let mut judge = |name: &proc_macro2::Ident, outcome: Checked, file| {
         let finding = outcome.err().map(|fault| Finding::of(fault, file));
         opinion
@@ -45,13 +40,13 @@ pub fn validate(library: &Library) -> Opinion {
             Ok(_) if calls_itself(position, &bodies) => {
                 refuse(function.name.span(), "this function calls itself")
             }
-            Ok(body) => run::check(function, body, library, &specification),
+            Ok(body) => run::check(function, body, library, specification),
         };
         judge(&function.name, outcome, CODE);
     }
-    let laws = laws::Laws::new(library, &specification);
+    let laws = laws::Laws::new(library, specification);
     for law in &library.spec.laws {
-        judge(&law.name, laws.check(law), SPEC);
+        judge(&law.name, laws.check(law), PROOFS);
     }
     opinion
 }

@@ -29,15 +29,9 @@ pub struct Function {
 }
 
 pub fn read(text: &str, spec: &Spec) -> Checked<Vec<Function>> {
-    let module = module::read(text, IMPORTS)?;
-    let is_all_code = module.interface.is_none() && module.ghost_items.is_empty();
-    require(
-        is_all_code,
-        Span::call_site(),
-        "`danger_interface!` and `ghost!` belong to the specification",
-    )?;
+    let [verified] = module::read(text, IMPORTS, ["verus"])?;
     let mut functions: Vec<Function> = Vec::new();
-    for item in module.items {
+    for item in module::items(verified)? {
         let function = read_function(item, spec)?;
         require(
             functions.iter().all(|other| other.name != function.name),
@@ -70,7 +64,7 @@ fn read_function(item: Item, spec: &Spec) -> Checked<Function> {
     }
     let header = item.header()?;
     let syn::Item::Fn(it) = item.parsed else { unreachable!("checked above") };
-    let name = function_name(&it.sig)?;
+    let name = function_name(&it.sig.ident)?;
     let Some(namesake) = spec.find(&name.to_string()) else {
         return refuse(name.span(), format!("the specification has no function `{name}`"));
     };

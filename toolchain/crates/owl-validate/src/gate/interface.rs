@@ -3,12 +3,12 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use verus_syn as syn;
 
-use super::tokens::is_punct;
+use super::tokens::{Words, is_punct};
 use crate::fault::{Checked, refuse, require};
-use crate::types::{Type, Types};
+use crate::types::{Shape, Type, Types};
 
 /// The macro copies types and patterns into code that Verus never sees, so none of them may hold an
 /// item or a macro.
@@ -24,6 +24,8 @@ pub struct Entry {
 #[derive(Default)]
 pub struct Interface {
     pub entries: Vec<Entry>,
+    /// The number of each slot, by its name.
+    pub slots: BTreeMap<String, u64>,
     /// By slot: the type of the entries.
     pub tables: BTreeMap<u64, Type>,
     /// By slot: the arguments as a chain of pairs, and the answer.
@@ -31,12 +33,46 @@ pub struct Interface {
 }
 
 impl Interface {
-    pub fn read(&mut self, stream: TokenStream, types: &Types) -> Checked {
+    /// Reads the inside of the macro.
+    pub fn read(stream: TokenStream, types: &Types) -> Checked<Self> {
+        let sections = Vec::from_iter(stream.clone());
+        let [_, TokenTree::Group(shapes), _, _, _, TokenTree::Group(slots), _, _] = &sections[..]
+        else {
+            return refuse(Span::call_site(), "the interface must have its four sections");
+        };
+        check_shapes(shapes.stream(), types)?;
+        let mut interface = Self::default();
+        interface.read_slots(slots.stream())?;
+        interface.read_rows(stream, types)?;
+        Ok(interface)
+    }
+
+    /// Each is `name = number (…),`. The runtime finds a slot by its place in this list.
+    fn read_slots(&mut self, rows: TokenStream) -> Checked {
+        for (row, number) in Vec::from_iter(rows).chunks(5).zip(0..) {
+            let name = row[0].to_string();
+            Words::of(row.iter().take(3).cloned())
+                .must_be(&format!("{name} = {number}"), "this")?;
+            require(
+                self.slots.insert(name, number).is_none(),
+                row[0].span(),
+                "this name is taken",
+            )?;
+        }
+        Ok(())
+    }
+
+    fn slot(&self, name: &TokenTree) -> Checked<u64> {
+        let number = self.slots.get(&name.to_string()).copied();
+        number.map_or_else(|| refuse(name.span(), "the name of a slot is expected here"), Ok)
+    }
+
+    fn read_rows(&mut self, stream: TokenStream, types: &Types) -> Checked {
         let tokens = Vec::from_iter(stream);
         for (position, token) in tokens.iter().enumerate() {
             let rest = &tokens[position + 1..];
             match token {
-                TokenTree::Group(group) => self.read(group.stream(), types)?,
+                TokenTree::Group(group) => self.read_rows(group.stream(), types)?,
                 TokenTree::Ident(word) if word == "fn" => self.read_function(word, rest, types)?,
                 TokenTree::Ident(word)
                     if word == "Table"
@@ -55,7 +91,7 @@ impl Interface {
         Ok(())
     }
 
-    /// `name[own][sessions][peers](x: T) -> R;`, or for the host `name(x: T) -> R = slot;`.
+    /// `name[own][sessions][peers](x: T) -> R;`, or for the host `name(x: T) -> R = slot::name;`.
     fn read_function(&mut self, at: &Ident, rest: &[TokenTree], types: &Types) -> Checked {
         let is_end = |token: &TokenTree| is_punct(token, ';') || token.to_string() == "where";
         let end = rest.iter().position(is_end).unwrap_or(rest.len());
@@ -79,29 +115,29 @@ impl Interface {
                     result: read_type(result, types)?,
                 });
             }
-            [_, TokenTree::Group(values), _, _, result @ .., _, slot] => {
+            [_, TokenTree::Group(values), _, _, result @ .., _, _, _, _, slot] => {
                 let chain = read_params(values, types)?
                     .into_iter()
                     .rfold(Type::Unit, |rest, it| Type::pair(it, rest));
-                self.hosts.insert(read_slot(slot)?, (chain, read_type(result, types)?));
+                self.hosts.insert(self.slot(slot)?, (chain, read_type(result, types)?));
             }
             _ => return refuse(at.span(), "this is neither a def nor a host function"),
         }
         Ok(())
     }
 
-    /// `<T> = slot`, perhaps inside a `Keyring`.
+    /// `<T> = slot::name`, perhaps inside a `Keyring`.
     fn read_table(&mut self, at: &Ident, rest: &[TokenTree], types: &Types) -> Checked {
         let mut depth = 0;
         let close = rest.iter().position(|token| {
             depth += i32::from(is_punct(token, '<')) - i32::from(is_punct(token, '>'));
             depth == 0
         });
-        let slot = rest.iter().skip_while(|token| !is_punct(token, '=')).nth(1);
+        let slot = rest.iter().skip_while(|token| !is_punct(token, '=')).nth(4);
         let (Some(close @ 1..), Some(slot)) = (close, slot) else {
             return refuse(at.span(), "a table needs a type");
         };
-        self.tables.insert(read_slot(slot)?, read_type(&rest[1..close], types)?);
+        self.tables.insert(self.slot(slot)?, read_type(&rest[1..close], types)?);
         Ok(())
     }
 }
@@ -130,9 +166,27 @@ fn read_params(list: &proc_macro2::Group, types: &Types) -> Checked<Vec<Type>> {
     params.map(|written| read_type(written, types)).collect()
 }
 
-fn read_slot(token: &TokenTree) -> Checked<u64> {
-    token
-        .to_string()
-        .parse()
-        .or_else(|_| refuse(token.span(), "the number of a slot is expected here"))
+/// Contracts speak of a struct or an enum through the value that its row gives it, so the row must
+/// have the fields or the cases of the declaration, in their order.
+fn check_shapes(rows: TokenStream, types: &Types) -> Checked {
+    for row in Vec::from_iter(rows).chunks(3) {
+        let Some(id) = row.get(1).and_then(|name| types.find(&name.to_string())) else {
+            return refuse(row[0].span(), "this is not a type of the program");
+        };
+        let form = match &types.0[id] {
+            (name, Shape::Struct(fields)) => {
+                let fields: String = fields.iter().map(|(field, _)| format!("{field}, ")).collect();
+                format!("struct {name} {{ {fields}}}")
+            }
+            (name, Shape::Enum(cases)) => {
+                let cases = cases.iter().zip(1..).map(|((case, payload), tag)| match payload {
+                    Some(payload) => format!("{case}({}) = {tag}, ", types.show(payload)),
+                    None => format!("{case} = {tag}, "),
+                });
+                format!("enum {name} {{ {}}}", cases.collect::<String>())
+            }
+        };
+        Words::of(row.iter().cloned()).must_be(&form, "this")?;
+    }
+    Ok(())
 }

@@ -5,21 +5,25 @@
 mod bodies;
 pub mod code;
 pub mod interface;
+pub mod literals;
 mod manifest;
 pub mod module;
+mod notation;
+mod proofs;
+pub mod scope;
 pub mod spec;
 mod tokens;
+pub mod trees;
 
 use proc_macro2::Ident;
 use verus_syn as syn;
 
 use crate::fault::{Checked, refuse, require};
-use crate::files::{CODE, Files, LIBRARY, SHIPPED, SPEC};
+use crate::files::{CODE, Files, LIBRARY, PROOFS, SHIPPED, SPEC};
 use crate::finding::Finding;
 use crate::vocabulary::is_runtime_function;
 
-const ROOT_FORM: &str =
-    "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::root::*;";
+const ROOT_FORM: &str = "pub mod code; mod proofs; pub mod spec; pub use owl_runtime as runtime; pub use spec::root::*;";
 const SHIPPED_LOCK: &str = include_str!("../../../owl-package/templates/Cargo.lock.in");
 const SHIPPED_SETTINGS: (&str, &str) =
     (".cargo/config.toml", include_str!("../../../owl-package/templates/config.toml.in"));
@@ -50,13 +54,14 @@ pub fn pass(files: &Files) -> Result<Library, Finding> {
     check_cargo_files(files)?;
     let text = |path| files.text(path).unwrap_or_default();
     check_root(text(LIBRARY)).map_err(|fault| Finding::of(fault, LIBRARY))?;
-    let spec = spec::Spec::read(text(SPEC)).map_err(|fault| Finding::of(fault, SPEC))?;
+    let mut spec = spec::Spec::read(text(SPEC)).map_err(|fault| Finding::of(fault, SPEC))?;
+    spec.laws = proofs::read(text(PROOFS), &spec).map_err(|fault| Finding::of(fault, PROOFS))?;
     let functions = code::read(text(CODE), &spec).map_err(|fault| Finding::of(fault, CODE))?;
     Ok(Library { spec, functions })
 }
 
 fn check_layout(files: &Files) -> Result<(), Finding> {
-    let own = ["Cargo.toml", "Cargo.lock", LIBRARY, SPEC, CODE];
+    let own = ["Cargo.toml", "Cargo.lock", LIBRARY, SPEC, PROOFS, CODE];
     for path in own.into_iter().chain(SHIPPED.iter().map(|(path, _)| *path)) {
         let Some(text) = files.text(path) else {
             return Err(Finding::form(
@@ -141,8 +146,8 @@ fn check_root(text: &str) -> Checked {
     tokens::Words::of(module::screened(text)?).must_be(ROOT_FORM, "the root of the library")
 }
 
-fn function_name(signature: &syn::Signature) -> Checked<Ident> {
-    let (name, word) = (&signature.ident, signature.ident.to_string());
+fn function_name(name: &Ident) -> Checked<Ident> {
+    let word = name.to_string();
     require(
         !word.starts_with(char::is_uppercase),
         name.span(),

@@ -1,4 +1,4 @@
-//! The top level of `spec.rs` and `code.rs`: fixed imports, and items inside one `verus! { }`.
+//! The top level of a source file: fixed imports, and a few known macros that hold all the rest.
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use verus_syn::parse::{ParseStream, Parser};
@@ -36,13 +36,6 @@ impl Item {
     }
 }
 
-pub struct Module {
-    pub items: Vec<Item>,
-    /// Those in `ghost! { }`, which is `verus! { }` to Verus and nothing to Cargo.
-    pub ghost_items: Vec<Item>,
-    pub interface: Option<TokenStream>,
-}
-
 pub fn screened(text: &str) -> Checked<TokenStream> {
     // Rust may skip such a first line where this lexer would not, and the two would then differ on
     // what is a comment.
@@ -58,10 +51,14 @@ pub fn screened(text: &str) -> Checked<TokenStream> {
     Ok(tokens)
 }
 
-pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
-    let (mut missing, mut verified, mut ghost, mut interface) =
-        (imports.to_vec(), None, None, None);
-    for item in items.parse2(screened(text)?)? {
+/// What is inside each of `macros`. The file must have exactly these, and exactly `imports`.
+pub fn read<const N: usize>(
+    text: &str,
+    imports: &[&str],
+    macros: [&str; N],
+) -> Checked<[TokenStream; N]> {
+    let (mut missing, mut found) = (imports.to_vec(), [const { None }; N]);
+    for item in items(screened(text)?)? {
         match &item.parsed {
             syn::Item::Use(_) => {
                 let words = item.words().joined("");
@@ -76,14 +73,12 @@ pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
                 missing.remove(position);
             }
             syn::Item::Macro(syn::ItemMacro { ident: None, mac, .. }) => {
-                let place = match path_words(&mac.path).as_deref() {
-                    Some("verus") => &mut verified,
-                    Some("owl_runtime::ghost") => &mut ghost,
-                    Some("owl_runtime::danger_interface") => &mut interface,
-                    _ => return refuse(item.start(), "macros are not allowed"),
+                let name = path_words(&mac.path).unwrap_or_default();
+                let Some(place) = macros.iter().position(|known| *known == name) else {
+                    return refuse(item.start(), "macros are not allowed");
                 };
                 require(
-                    place.replace(mac.tokens.clone()).is_none(),
+                    found[place].replace(mac.tokens.clone()).is_none(),
                     item.start(),
                     "this macro may be used only once",
                 )?;
@@ -99,17 +94,18 @@ pub fn read(text: &str, imports: &[&str]) -> Checked<Module> {
     if let Some(import) = missing.first() {
         return refuse(Span::call_site(), format!("this file must import `{import}`"));
     }
-    let Some(verified) = verified else {
-        return refuse(Span::call_site(), "this file has no `verus! { }`");
-    };
-    Ok(Module {
-        items: items.parse2(verified)?,
-        ghost_items: items.parse2(ghost.unwrap_or_default())?,
-        interface,
-    })
+    if let Some((name, _)) = macros.iter().zip(&found).find(|(_, tokens)| tokens.is_none()) {
+        return refuse(Span::call_site(), format!("this file has no `{name}! {{ }}`"));
+    }
+    Ok(found.map(Option::unwrap_or_default))
 }
 
-fn items(input: ParseStream) -> syn::Result<Vec<Item>> {
+/// Parses the inside of `verus! { }`, or a whole file.
+pub fn items(tokens: TokenStream) -> Checked<Vec<Item>> {
+    Ok(parse_items.parse2(tokens)?)
+}
+
+fn parse_items(input: ParseStream) -> syn::Result<Vec<Item>> {
     input.call(Attribute::parse_inner)?;
     let mut items = Vec::new();
     while !input.is_empty() {

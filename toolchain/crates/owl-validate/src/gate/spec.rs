@@ -1,29 +1,47 @@
 //! The items of `spec.rs`. It is trusted to say the right thing, but not to be free of code or
 //! assumptions.
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use verus_syn::{self as syn, FnMode};
+use rustc_hash::FxHashMap;
+use verus_syn::parse::{Parse, ParseStream, Parser};
+use verus_syn::{self as syn, Token};
 
-use super::bodies::Bodies;
 use super::interface::Interface;
 use super::module::{self, Item};
-use super::{function_name, parameters};
+use super::trees::Specification;
+use super::{function_name, notation};
 use crate::fault::{Checked, refuse, require};
-use crate::types::{Shape, Type, Types, applied};
+use crate::types::{Shape, Type, Types};
 use crate::vocabulary::is_runtime_type;
 
 const IMPORTS: &[&str] = &["owl_runtime::model::*", "owl_runtime::danger::prelude::*"];
+const MACROS: [&str; 5] = [
+    "owl_runtime::defs",
+    "owl_runtime::codecs",
+    "owl_runtime::laws",
+    "verus",
+    "owl_runtime::danger_interface",
+];
 
+/// The head of a def or a codec.
 pub struct SpecFunction {
     pub name: Ident,
     pub params: Vec<Ident>,
     /// Otherwise it gives a `Value`.
     pub gives_tree: bool,
-    pub body: syn::Block,
 }
 
-/// Functions are positions in [`Spec::functions`].
+/// A row of `laws!`: a format whose two laws must be proved. Functions are positions in
+/// [`Spec::functions`].
+pub struct Format {
+    pub of: Type,
+    pub encode: usize,
+    pub decode: usize,
+    pub fits: Option<usize>,
+}
+
+/// A law, as `proofs.rs` states it. Functions are positions in [`Spec::functions`].
 pub struct Law {
     pub name: Ident,
     pub end: Span,
@@ -32,6 +50,8 @@ pub struct Law {
     pub claim: Claim,
 }
 
+/// What a law says.
+#[derive(PartialEq)]
 pub enum Claim {
     /// Decoding undoes encoding, for every value of the type that fits.
     RoundTrip { of: Type, fits: Option<usize> },
@@ -39,59 +59,47 @@ pub enum Claim {
     Unique,
 }
 
+/// All that `spec.rs` says.
 #[derive(Default)]
 pub struct Spec {
     pub types: Types,
     pub functions: Vec<SpecFunction>,
+    /// The bodies of `functions`.
+    pub definitions: Specification,
+    pub formats: Vec<Format>,
+    /// The two of each format.
     pub laws: Vec<Law>,
     pub interface: Interface,
+    positions: FxHashMap<String, usize>,
 }
 
 impl Spec {
+    /// Everything but `laws`, which come from another file.
     pub fn read(text: &str) -> Checked<Self> {
-        let module = module::read(text, IMPORTS)?;
+        let [defs, codecs, laws, types, interface] = module::read(text, IMPORTS, MACROS)?;
         let mut spec = Self::default();
-        let mut items = module.items;
-        for item in module.ghost_items {
-            let syn::Item::Fn(it) = &item.parsed else {
-                return refuse(item.start(), "only functions may be hidden from Cargo");
-            };
-            // A private lemma is a step in Verus's proof of a law. It claims nothing, so only its
-            // words are screened.
-            if item.header()?.iter().take(2).eq(["proof", "fn"]) {
-                function_name(&it.sig)?;
-                Bodies::ghost().check_lemma(it)?;
-            } else {
-                items.push(item);
-            }
-        }
-        for item in items {
+        for item in module::items(types)? {
             match &item.parsed {
                 syn::Item::Struct(it) => spec.read_struct(&item, it)?,
                 syn::Item::Enum(it) => spec.read_enum(&item, it)?,
-                syn::Item::Impl(it) => spec.read_meaning(&item, it)?,
-                syn::Item::Fn(it) if matches!(it.sig.mode, FnMode::Proof(_)) => {
-                    spec.read_law(&item, it)?
-                }
-                syn::Item::Fn(_) => spec.read_function(item)?,
-                _ => {
-                    return refuse(
-                        item.start(),
-                        "a specification holds only types, spec functions and laws",
-                    );
-                }
+                _ => return refuse(item.start(), "`verus!` holds only types in a specification"),
             }
         }
-        let Some(table) = module.interface else {
-            return refuse(Span::call_site(), "`danger_interface!` is missing");
-        };
-        spec.interface.read(table, &spec.types)?;
-        spec.every_decoder_has_its_laws()?;
+        spec.interface = Interface::read(interface, &spec.types)?;
+        for (function, body) in functions.parse2(codecs)? {
+            spec.add_function(function, &body)?;
+        }
+        for (function, body) in functions.parse2(defs)? {
+            require(function.gives_tree, function.name.span(), "`defs!` holds only defs")?;
+            spec.add_function(function, &body)?;
+        }
+        spec.read_formats(laws)?;
         Ok(spec)
     }
 
+    /// The position of a def or a codec.
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.functions.iter().position(|function| function.name == name)
+        self.positions.get(name).copied()
     }
 
     fn add_type(&mut self, name: &Ident, shape: Shape) -> Checked {
@@ -137,111 +145,80 @@ impl Spec {
         self.add_type(&it.ident, Shape::Enum(cases))
     }
 
-    /// Contracts speak of values through `val`, so it has one allowed definition.
-    fn read_meaning(&self, item: &Item, it: &syn::ItemImpl) -> Checked {
-        let Type::Named(id) = self.types.read(&it.self_ty)? else {
-            return refuse(item.start(), "not a type of the program");
-        };
-        let (name, shape) = &self.types.0[id];
-        let body = match shape {
-            Shape::Struct(fields) => fields.iter().rfold("unit()".into(), |rest, (field, _)| {
-                format!("pair(self.{field}.val(), {rest})")
-            }),
-            Shape::Enum(cases) => {
-                let arms = cases.iter().zip(1..).map(|((case, payload), tag)| match payload {
-                    Some(_) => format!("{name}::{case}(inner) => case({tag}, inner.val()), "),
-                    None => format!("{name}::{case} => case({tag}, unit()), "),
-                });
-                format!("match self {{ {}}}", arms.collect::<String>())
-            }
-        };
-        item.words().must_be(
-            &format!("impl Data for {name} {{ open spec fn val(&self) -> Value {{ {body} }} }}"),
-            "this",
-        )
-    }
-
-    fn read_function(&mut self, item: Item) -> Checked {
-        let header = item.header()?;
-        let syn::Item::Fn(it) = item.parsed else { unreachable!("the caller has looked") };
-        let name = function_name(&it.sig)?;
-        require(self.find(&name.to_string()).is_none(), name.span(), "this name is taken")?;
-        let params: Vec<Ident> = parameters(&it.sig)?.into_iter().map(|(name, _)| name).collect();
-        let gives_tree = matches!(&it.sig.output, syn::ReturnType::Type(.., result)
-            if applied(result).is_some_and(|(name, _)| name == "Tree"));
-        let list =
-            params.iter().map(|param| format!("{param}: Value")).collect::<Vec<_>>().join(", ");
-        let result = if gives_tree { "Tree" } else { "Value" };
-        header.must_be(&format!("pub open spec fn {name}({list}) -> {result}"), "this function")?;
-        Bodies::ghost().check(&it.block)?;
-        self.functions.push(SpecFunction { name, params, gives_tree, body: *it.block });
+    fn add_function(&mut self, function: SpecFunction, body: &syn::Block) -> Checked {
+        let (name, position) = (function_name(&function.name)?, self.functions.len());
+        let is_new = self.positions.insert(name.to_string(), position).is_none();
+        require(is_new, name.span(), "this name is taken")?;
+        for (at, param) in function.params.iter().enumerate() {
+            let is_plain = !param.to_string().starts_with(char::is_uppercase);
+            let is_new = !function.params[..at].contains(param);
+            require(is_plain && is_new, param.span(), "this name is taken")?;
+        }
+        self.functions.push(function);
+        let definition = notation::read(self, position, body)?;
+        self.definitions.0.push(definition);
         Ok(())
     }
 
-    fn read_law(&mut self, item: &Item, it: &syn::ItemFn) -> Checked {
-        let (name, header) = (function_name(&it.sig)?, item.header()?);
-        let [(x, written)] = &parameters(&it.sig)?[..] else {
-            return refuse(name.span(), "a law has one parameter");
-        };
-        let words: Vec<&str> = header.iter().collect();
-        let called =
-            words.windows(2).filter(|pair| pair[1] == "(").filter_map(|pair| self.find(pair[0]));
-        let called: Vec<usize> = called.filter(|id| self.is_codec(*id)).collect();
-        let (of, f) = (self.types.read(written)?, |id: usize| &self.functions[id].name);
-        let (encode, decode, claim, premise) = match called[..] {
-            [decode, encode, _] if words.contains(&"is_case") => (
-                encode,
-                decode,
-                Claim::Unique,
-                format!("requires is_case({}({x}.val()), 2),", f(decode)),
-            ),
-            [fits, decode, encode] => {
-                let premise = format!("requires holds({}({x}.val())),", f(fits));
-                (encode, decode, Claim::RoundTrip { of, fits: Some(fits) }, premise)
-            }
-            [decode, encode] => {
-                (encode, decode, Claim::RoundTrip { of, fits: None }, String::new())
-            }
-            _ => return refuse(name.span(), "this is not a law of a codec"),
-        };
-        let (e, d) = (f(encode), f(decode));
-        let (of, conclusion) = match &claim {
-            Claim::Unique => (&Type::Public, format!("{e}(payload({d}({x}.val()))) == {x}.val()")),
-            Claim::RoundTrip { of, .. } => {
-                (of, format!("{d}({e}({x}.val())) == case(2, {x}.val())"))
-            }
-        };
-        let form = format!(
-            "pub proof fn {name}({x}: {}) {premise} ensures {conclusion}",
-            self.types.show(of)
-        );
-        header.must_be(&form, "this law")?;
-        Bodies::ghost().check(&it.block)?;
-        self.laws.push(Law { name, end: it.block.brace_token.span.close(), encode, decode, claim });
-        Ok(())
-    }
-
-    fn is_codec(&self, id: usize) -> bool {
+    /// Whether it is pure, and has one parameter.
+    pub(super) fn is_codec(&self, id: usize) -> bool {
         !self.functions[id].gives_tree && self.functions[id].params.len() == 1
     }
 
-    fn every_decoder_has_its_laws(&self) -> Checked {
-        for (id, function) in self.functions.iter().enumerate() {
-            let encoders = |unique: bool| {
-                let laws = self
-                    .laws
-                    .iter()
-                    .filter(move |law| matches!(law.claim, Claim::Unique) == unique);
-                laws.filter(move |law| law.decode == id).map(|law| law.encode)
+    fn read_formats(&mut self, table: TokenStream) -> Checked {
+        let mut is_listed = vec![false; self.functions.len()];
+        for (written, names) in rows.parse2(table)? {
+            let codec = |name: &Ident| self.find(&name.to_string()).filter(|id| self.is_codec(*id));
+            let (encode, decode, fits) = match Vec::from_iter(names.iter().map(codec))[..] {
+                [Some(encode), Some(decode)] => (encode, decode, None),
+                [Some(encode), Some(decode), fits @ Some(_)] => (encode, decode, fits),
+                _ => return refuse(names[0].span(), "these are not the codecs of a format"),
             };
+            is_listed[decode] = true;
+            self.formats.push(Format { of: self.types.read(&written)?, encode, decode, fits });
+        }
+        for (id, function) in self.functions.iter().enumerate() {
             let is_decoder = self.is_codec(id) && function.name.to_string().starts_with("decode_");
-            let has_both = encoders(true).any(|one| encoders(false).any(|other| one == other));
             require(
-                !is_decoder || has_both,
+                !is_decoder || is_listed[id],
                 function.name.span(),
-                "this decoder lacks one of its two laws",
+                "this decoder has no laws",
             )?;
         }
         Ok(())
     }
+}
+
+/// Each is `def name(a, b) { … }`, or has `fn` for `def`.
+fn functions(input: ParseStream) -> syn::Result<Vec<(SpecFunction, syn::Block)>> {
+    let mut functions = Vec::new();
+    while !input.is_empty() {
+        let gives_tree = input.parse::<Option<Token![fn]>>()?.is_none();
+        if gives_tree {
+            input.parse::<keyword::def>()?;
+        }
+        let name = input.parse()?;
+        let list;
+        syn::parenthesized!(list in input);
+        let params = list.parse_terminated(Ident::parse, Token![,])?.into_iter().collect();
+        functions.push((SpecFunction { name, params, gives_tree }, input.parse()?));
+    }
+    Ok(functions)
+}
+
+/// Each is `Type: name, name;`.
+fn rows(input: ParseStream) -> syn::Result<Vec<(syn::Type, Vec<Ident>)>> {
+    let mut rows = Vec::new();
+    while !input.is_empty() {
+        let of = input.parse()?;
+        input.parse::<Token![:]>()?;
+        let names = syn::punctuated::Punctuated::<_, Token![,]>::parse_separated_nonempty(input)?;
+        input.parse::<Token![;]>()?;
+        rows.push((of, names.into_iter().collect::<Vec<Ident>>()));
+    }
+    Ok(rows)
+}
+
+mod keyword {
+    verus_syn::custom_keyword!(def);
 }

@@ -5,16 +5,21 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 
 use crate::fault::{Checked, refuse, require};
 
-/// At the compiler's limits, 56 nested branches of 255 arms come to 44,000, and 1,000 effects in a
-/// row to 12,000.
-const HIGHEST: usize = 60_000;
+/// At the compiler's limits, 56 nested branches of 255 arms come to 44,000.
+pub const HIGHEST: usize = 60_000;
 /// A parser takes more stack for a pair of brackets, `<` and `>` too, than for an operator.
 const INSIDE_BRACKETS: usize = 3;
 
 const FORBIDDEN_WORDS: &[&str] = &["unsafe", "extern", "assume", "admit", "axiom", "uninterp"];
 
-const ATTRIBUTES: &[&str] =
-    &["derive(Debug)", "forbid(unsafe_code)", "inline", "must_use", "verifier::spinoff_prover"];
+const ATTRIBUTES: &[&str] = &[
+    "derive(Debug)",
+    "forbid(unsafe_code)",
+    "inline",
+    "must_use",
+    "recursion_limit=\"65536\"",
+    "verifier::spinoff_prover",
+];
 
 /// Bounds the height of the syntax tree before a parser recurses into it. Operators and keywords
 /// nest without brackets, so their levels add up until the statement or item ends.

@@ -2,13 +2,14 @@
 //! installed.
 
 mod cases;
+mod notation;
 mod oversized;
 
 use std::path::Path;
 
 use libtest_mimic::{Arguments, Trial};
 use owl_diagnostics::Verdict;
-use owl_validate::{CODE, Files, LIBRARY, Plan, SPEC, Verus, verify};
+use owl_validate::{CODE, Files, LIBRARY, PROOFS, Plan, SPEC, Verus, verify};
 
 #[derive(Clone, Copy)]
 pub enum Expected {
@@ -32,9 +33,10 @@ fn original() -> Files {
         ("Cargo.lock", &lock),
         (
             LIBRARY,
-            "pub mod code; pub mod spec; pub use owl_runtime as runtime; pub use spec::root::*;",
+            "pub mod code; mod proofs; pub mod spec; pub use owl_runtime as runtime; pub use spec::root::*;",
         ),
         (SPEC, include_str!("spec.rs.txt")),
+        (PROOFS, include_str!("proofs.rs.txt")),
         (CODE, include_str!("code.rs.txt")),
     ];
     Files(
@@ -87,7 +89,7 @@ fn with_both(files: &Files, expected: Expected, verus: Verus) {
 fn main() {
     let verus = Verus::find(Some(Path::new(env!("CARGO_TARGET_TMPDIR")).into()));
     let mut trials = Vec::new();
-    for &(name, expected, changes) in cases::CASES {
+    for &(name, expected, changes) in cases::CASES.iter().chain(notation::CASES) {
         trials.push(Trial::test(format!("builtin: {name}"), move || {
             with_builtin(&edited(changes), expected);
             Ok(())

@@ -10,6 +10,7 @@ use crate::{Expected, edited, with_builtin};
 
 const MANY: usize = 70_000;
 const ITEMS: &str = "verus! {";
+const CODECS: &str = "owl_runtime::codecs! {";
 
 fn refused(
     name: &str,
@@ -31,15 +32,23 @@ fn in_body(name: &str, words: &'static str, statements: String) -> Trial {
     refused(name, words, vec![(CODE, SEND, format!("{statements} {SEND}"))])
 }
 
-/// Each of sixty items uses the one before it twice. The function `f60` of the code then returns
+/// Each of sixty items, which go in `place`, uses the one before it twice. The function `f60` of the code then returns
 /// its argument.
-fn doubling(name: &str, first: &str, next: fn(usize) -> String, of: &str) -> Trial {
+fn doubling(
+    name: &str,
+    place: &'static str,
+    first: &str,
+    next: fn(usize) -> String,
+    of: &str,
+) -> Trial {
     let items: String = (0..60).map(next).collect();
     let function = format!(
         "pub fn f60(x: {of}) -> (r: {of}) ensures r.val() == crate::spec::f60(x.val()) {{ x }}"
     );
+    let namesake = if place == ITEMS { "fn f60(x) { return (); }" } else { "" };
     let changes = vec![
-        (SPEC, ITEMS, format!("{ITEMS} {first} {items}")),
+        (SPEC, CODECS, format!("{CODECS} {namesake}")),
+        (SPEC, place, format!("{place} {first} {items}")),
         (CODE, ITEMS, format!("{ITEMS} {function}")),
     ];
     refused(name, "too many paths", changes)
@@ -48,8 +57,8 @@ fn doubling(name: &str, first: &str, next: fn(usize) -> String, of: &str) -> Tri
 /// A function of the specification that nothing uses, so that only its size is judged.
 fn accepted_tree(name: &str, tree: String) -> Trial {
     Trial::test(format!("large: {name}"), move || {
-        let function = format!("{ITEMS} pub open spec fn large(x: Value) -> Tree {{ {tree} }}");
-        with_builtin(&edited(&[(SPEC, ITEMS, &function)]), Expected::Accepted);
+        let function = format!("{CODECS} def large(x) {{ {tree} }}");
+        with_builtin(&edited(&[(SPEC, CODECS, &function)]), Expected::Accepted);
         Ok(())
     })
 }
@@ -68,12 +77,21 @@ fn nest(open: &str, core: &str, close: &str, times: usize) -> String {
 pub fn trials() -> Vec<Trial> {
     let nested = |name, text| in_body(name, "nested too deeply", text);
     let twice = "let a = rt::concat(rt::share(&a), &a);".repeat(12);
-    let effects = nest("step(receive(), |x: Value| {", "done(x)", "})", 1000);
-    let cases = "if is_case(x, 1) { done(x) } else ".repeat(254) + "{";
+    let effects = "let x = io.receive();".repeat(1000) + "return x;";
+    let cases = "if x { return x; }".repeat(254) + "if x {";
+    let long = |name, steps: String| {
+        let function = format!("{CODECS} def long(x) {{ {steps} return x; }}");
+        refused(name, "nested too deeply", vec![(SPEC, CODECS, function)])
+    };
     let arms =
         format!("match Order::Stop {{ {} Order::Stop => {{", "Order::Use(_) => {}".repeat(254));
     vec![
-        accepted_tree("the most effects, in the most branches", nest(&cases, &effects, "}", 56)),
+        accepted_tree(
+            "the most effects, in the most branches",
+            nest(&cases, &effects, "} return x;", 56),
+        ),
+        long("effects in a row", "io.receive();".repeat(MANY)),
+        long("operands in a row", format!("let x = concat({});", "1, ".repeat(MANY))),
         accepted_statement("the most arms", nest(&arms, "", "} }", 56)),
         accepted_statement("the most brackets", nest("(", "", ")", 14_900) + ";"),
         nested("brackets", nest("(", "", ")", MANY) + ";"),
@@ -109,13 +127,15 @@ pub fn trials() -> Vec<Trial> {
         ),
         doubling(
             "a function that doubles",
-            "pub open spec fn f0(x: Value) -> Value { xor(x, x) }",
-            |n| format!("pub open spec fn f{}(x: Value) -> Value {{ f{n}(f{n}(x)) }}", n + 1),
+            CODECS,
+            "fn f0(x) { return xor(x, x); }",
+            |n| format!("fn f{}(x) {{ return f{n}(f{n}(x)); }}", n + 1),
             "Public",
         ),
         doubling(
             "an enum that doubles",
-            "pub enum E0 { A(bool) } pub open spec fn f60(x: Value) -> Value { unit() }",
+            ITEMS,
+            "pub enum E0 { A(bool) }",
             |n| format!("pub enum E{} {{ A((E{n}, E{n})) }}", n + 1),
             "E60",
         ),

@@ -7,8 +7,6 @@ use owl_layout::{Content, Size};
 use owl_lower::ir::{Codec, Field, Format, Piece, Role, Shape, Subject, Unit, nested_pairs};
 use owl_lower::{Listing, Names};
 
-use crate::trees::literal;
-
 /// The whole proof of a small format's law, and the start of any other.
 pub const USE_STRING_LAWS: &str = "broadcast use string_laws;";
 
@@ -328,4 +326,10 @@ fn moved_across(part: &str, rest: &str) -> String {
         "joined_regroups(before->Bytes_0, {part}->Bytes_0, {rest}->Bytes_0, 0);\nlet before = \
          concat(before, {part});"
     )
+}
+
+fn literal(bytes: &[u8]) -> String {
+    let Some((first, rest)) = bytes.split_first() else { return "empty()".into() };
+    let rest: String = rest.iter().map(|byte| format!(", {byte:#04x}")).collect();
+    format!("literal([{first:#04x}u8{rest}])")
 }

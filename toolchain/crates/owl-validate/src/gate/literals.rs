@@ -3,8 +3,8 @@
 use verus_syn::spanned::Spanned;
 use verus_syn::{self as syn, Expr, Lit};
 
+use super::module::path_words;
 use crate::fault::{Checked, refuse};
-use crate::gate::module::path_words;
 
 pub fn outside<T>(node: &impl Spanned) -> Checked<T> {
     refuse(node.span(), "this lies outside the fragment that the built-in validator reads")
