@@ -20,7 +20,7 @@ use crate::reading::{Body, Reading};
 use crate::rules::{declarations, expressions};
 use crate::site::Mode;
 use crate::term::Prop;
-use crate::walk::expression_at;
+use crate::walk::{expression_at, prints};
 
 #[derive(Default)]
 pub struct Proof {
@@ -173,6 +173,7 @@ impl<'p> Scheduler<'p> {
         checker.site_mut().mode = Mode::Run(head.locality);
         checker.site_mut().inspected =
             self.job.options.inspect.and_then(|place| expression_at(body.expr, place));
+        checker.site_mut().shows_cases = checker.site().inspected.is_some() || prints(body.expr);
         checker.reasoner().release_solver();
         let before = checker.conclusion();
         let mut proof = Task { checker, body: body.expr, expected: head.result }.run();

@@ -54,6 +54,8 @@ pub struct Site<'p> {
     pub inspected: Option<NodeId>,
     /// Whether side conditions are taken as proved: the cache has them, or the check is lax.
     pub is_trusting: bool,
+    /// Whether an editor or a `debug` command will show the def's cases to the user.
+    pub shows_cases: bool,
     /// How many times a branch was left to another task on the way here.
     pub fork_depth: usize,
     vars: &'p [VarInfo],
@@ -70,6 +72,7 @@ impl<'p> Site<'p> {
             statement: Span::default(),
             inspected: None,
             is_trusting,
+            shows_cases: false,
             fork_depth: 0,
             vars: &[],
             locals: Vec::new(),

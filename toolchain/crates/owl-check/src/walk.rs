@@ -74,13 +74,16 @@ pub fn has_effects(expr: &Expr) -> bool {
     })
 }
 
+/// Whether it holds a `debug` command.
+pub fn prints(expr: &Expr) -> bool {
+    descendants(expr).any(|inner| matches!(*inner.kind, ExprKind::Debug(_)))
+}
+
 /// A guess at the number of queries that checking it takes.
 pub fn weight(expr: &Expr) -> u64 {
     let inner = children(expr).into_iter().map(weight).fold(0, u64::saturating_add);
     match &*expr.kind {
-        ExprKind::Split { .. } | ExprKind::SplitOnNameOf { .. } => {
-            inner.saturating_add(inner / 2).saturating_add(2)
-        }
+        ExprKind::Split { .. } | ExprKind::SplitOnNameOf { .. } => weight_of_split(inner),
         ExprKind::Operation(Operation::Kdf { .. }, _) => 40,
         ExprKind::Operation(..) | ExprKind::Call { .. } => 3,
         ExprKind::Assert(_) | ExprKind::Output { .. } => 1,
@@ -88,6 +91,12 @@ pub fn weight(expr: &Expr) -> u64 {
     }
 }
 
+/// The weight of a split, from that of its body.
+pub fn weight_of_split(body: u64) -> u64 {
+    body.saturating_add(body / 2).saturating_add(2)
+}
+
+/// Whether the place lies in the span, or at its end.
 pub fn covers(span: Span, (file, offset): (FileId, u32)) -> bool {
     span.file == file && (span.start..=span.end).contains(&offset)
 }

@@ -6,6 +6,7 @@ use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::MemberId;
 use rustc_hash::FxHashMap;
 
+use super::pending::Splits;
 use super::{Checked, Job};
 use crate::context::Context;
 use crate::env::{Env, Reads, Scope, Viewpoint};
@@ -30,6 +31,7 @@ pub struct Judge<'p> {
     pub(super) site: Site<'p>,
     pub(super) reasoner: Reasoner<'p>,
     pub(super) origins: Origins<'p>,
+    pub(super) splits: Splits,
 }
 
 /// What the values of a type may reveal.
@@ -60,6 +62,7 @@ impl<'p> Judge<'p> {
             site: Site::new(job.options.lax),
             reasoner: Reasoner::new(job.options),
             origins: Origins::default(),
+            splits: Splits::default(),
         }
     }
 
@@ -73,6 +76,7 @@ impl<'p> Judge<'p> {
             site: self.site.clone(),
             reasoner: self.reasoner.fork(),
             origins: self.origins.clone(),
+            splits: self.splits.fork(),
         }
     }
 
@@ -129,19 +133,36 @@ impl<'p> Judge<'p> {
         result
     }
 
-    /// `Γ ⊨ prop`
+    /// `Γ ⊨ prop`, with no further split.
+    pub(super) fn follows(&mut self, prop: Prop) -> bool {
+        self.wanted_split().is_none() && self.reason(|reasoner, given| reasoner.proves(given, prop))
+    }
+
+    /// `Γ ⊨ prop`. If that is not proved, this asks for a pending split that could help.
     pub fn proves(&mut self, prop: Prop) -> bool {
-        self.reason(|reasoner, given| reasoner.proves(given, prop))
+        self.ask_for_split_required_by(prop);
+        let is_proved = self.follows(prop);
+        if !is_proved {
+            self.ask_for_split_towards(prop);
+        }
+        is_proved
     }
 
     /// `Γ ⊨ False`
     pub fn is_unreachable(&mut self) -> bool {
-        self.reason(Reasoner::is_unreachable)
+        self.wanted_split().is_none() && self.reason(Reasoner::is_unreachable)
     }
 
-    /// `None` if neither the proposition nor its negation is proved.
+    /// `None` if neither the proposition nor its negation is proved. This then asks for a pending
+    /// split that could help.
     pub fn decide(&mut self, prop: Prop) -> Option<bool> {
-        self.reason(|reasoner, given| reasoner.decide(given, prop))
+        self.ask_for_split_required_by(prop);
+        self.yield_to_split().ok()?;
+        let value = self.reason(|reasoner, given| reasoner.decide(given, prop));
+        if value.is_none() {
+            self.ask_for_split_towards(prop.or(prop.negated()));
+        }
+        value
     }
 
     /// Fails unless the proposition is proved, or side conditions are taken on trust.

@@ -11,6 +11,7 @@
 
 mod elaborator;
 mod judge;
+mod pending;
 mod scopes;
 
 pub use elaborator::Elaborator;
@@ -145,6 +146,7 @@ impl<'p> Checker<'p> {
     pub fn with_retry<T>(&mut self, mut rule: impl FnMut(&mut Self) -> Checked<T>) -> Checked<T> {
         let (context, findings) = (self.context.mark(), self.findings.mark());
         match rule(self) {
+            result if self.wanted_split().is_some() => return result,
             Err(error) if self.reasoner.fuel.fault().is_none() && !self.findings.has(&error) => {
                 self.context.rewind(context);
                 self.findings.rewind(findings);
@@ -171,10 +173,17 @@ impl<'p> Checker<'p> {
         self.findings.report_in(application, diagnostic);
     }
 
-    /// Reports the error, unless it may be the echo of an earlier one, and goes on with `instead`.
+    /// Reports the error, and goes on with `instead`. It reports nothing that may be the echo of an
+    /// earlier error, or that a split may yet mend.
     pub fn recover<T>(&mut self, result: Checked<T>, instead: T) -> T {
         result.unwrap_or_else(|error| {
-            if !self.origins.has_read_spoilt() {
+            if self.origins.has_read_spoilt() {
+                return instead;
+            }
+            if !self.findings.has(&error) {
+                self.ask_for_split_that_refutes();
+            }
+            if self.wanted_split().is_none() {
                 self.report(*error);
             }
             instead

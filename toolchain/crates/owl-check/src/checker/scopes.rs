@@ -62,6 +62,14 @@ pub trait Scopes<'p>: Sized {
         result
     }
 
+    /// Works with no split on offer, for an answer that must hold in all the pending cases at once.
+    fn unsplit<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let pending = std::mem::take(&mut self.judge().splits.pending);
+        let result = work(self);
+        self.judge().splits.pending = pending;
+        result
+    }
+
     /// Works in one side of a case split.
     fn in_case<T>(&mut self, prop: Prop, value: bool, work: impl FnOnce(&mut Self) -> T) -> T {
         self.scoped(|cx| {
@@ -82,14 +90,17 @@ pub trait Scopes<'p>: Sized {
         })
     }
 
-    /// Applies a rule under each truth value that a proposition can have.
+    /// Applies a rule under each truth value that a proposition can have. The cases end with the
+    /// rule, so a pending split that bears on the proposition is asked for instead.
     fn split<R: Merge>(&mut self, prop: Prop, rule: PerCase<'_, Self, bool, R>) -> Checked<R> {
         self.judge().spend(1)?;
         let prop = self.judge().context.simplify(prop);
+        self.judge().ask_for_split_in(prop);
         // Leaving it undecided only means checking both sides, so this is never worth a second try.
         if let Some(value) = self.with_effort(Effort::Quick, |cx| cx.judge().decide(prop)) {
             return self.on_path(prop, value, |cx| rule(cx, value));
         }
+        self.judge().yield_to_split()?;
         let then = self.in_case(prop, true, |cx| rule(cx, true))?;
         let otherwise = self.in_case(prop, false, |cx| rule(cx, false))?;
         Ok(R::merge(prop, then, otherwise))

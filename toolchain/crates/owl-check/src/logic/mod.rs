@@ -8,6 +8,7 @@ mod encode;
 mod fuel;
 mod prover;
 mod reasoner;
+mod relevance;
 mod selection;
 mod shortcuts;
 #[cfg(test)]
@@ -16,3 +17,4 @@ mod tests;
 pub use fuel::Fault;
 pub use prover::Prover;
 pub use reasoner::{Effort, Exchange, Hypotheses, Reasoner};
+pub use relevance::{Relevance, is_traceable};

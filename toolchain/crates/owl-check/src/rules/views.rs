@@ -4,7 +4,7 @@
 use owl_diagnostics::Span;
 use owl_resolve::ir::NodeId;
 
-use crate::checker::Elaborator;
+use crate::checker::{Elaborator, Scopes};
 use crate::findings::Record;
 use crate::rules::types;
 use crate::term::{PropKind, Sorted, Term, Type};
@@ -68,8 +68,9 @@ pub fn record_match(cx: &mut Elaborator, node: NodeId, basis: Match) {
 /// Notes whether a value of running code is public.
 pub fn record_secrecy(cx: &mut Elaborator, node: NodeId, ty: Type) {
     if cx.options().record_secrecy && cx.site().is_running() {
-        let is_public = types::is_public_in_every_case(cx, ty);
-        let has_public_length = is_public || types::has_public_length(cx, ty);
+        // What is public on both sides of a split is public without it.
+        let is_public = cx.unsplit(|cx| types::is_public_in_every_case(cx, ty));
+        let has_public_length = is_public || cx.unsplit(|cx| types::has_public_length(cx, ty));
         let is_ghost = types::is_erased(cx.scope(), ty);
         cx.record(Record::Secrecy { node: node.0, is_public, has_public_length, is_ghost });
     }

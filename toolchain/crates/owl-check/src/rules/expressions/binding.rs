@@ -23,6 +23,8 @@ pub fn let_binding<'p>(
     expr: &'p Expr,
 ) -> Checked<()> {
     let annotation = annotation.map(|ty| cx.with_retry(|cx| formation::ty(cx, ty))).transpose()?;
+    // This asks for the splits in the annotation before the work on `e`, which they would undo.
+    annotation.inspect(|&ty| _ = types::normalise(cx, ty));
     let typed = expression(cx, expr, annotation).map(Some);
     let Some(Typed { ty, value }) = cx.recover(typed, None) else {
         cx.origins_mut().spoil(expr.span);

@@ -46,7 +46,7 @@ pub fn if_else<'p>(
     let holds = condition(cx, test)?;
     let ty = assuming(cx, holds, then, expected)?;
     let other = assuming(cx, holds.negated(), otherwise, expected)?;
-    if ty.is_admit() {
+    if expected.is_some() || ty.is_admit() {
         return Ok(other);
     }
     let help =
@@ -72,7 +72,9 @@ pub fn guard<'p>(
     let holds = condition(cx, test);
     cx.site_mut().is_trusting = was_trusting;
     let ty = assuming(cx, holds?, body, expected)?;
-    if types::normalise(cx, ty).as_option().is_some() {
+    // A split that is asked for now would undo the whole body.
+    let is_option = |cx: &mut Checker| types::normalise(cx, ty).as_option().is_some();
+    if cx.unsplit(is_option) || is_option(cx) {
         return Ok(ty);
     }
     let message =

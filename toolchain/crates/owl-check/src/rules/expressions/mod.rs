@@ -11,6 +11,7 @@ mod debug;
 mod effects;
 mod matching;
 mod proof_steps;
+mod splits;
 
 pub use proof_steps::{keep_stable_part, set_option};
 
@@ -31,24 +32,69 @@ struct Typed {
 
 /// A branch or body, in a scope of its own.
 pub fn block<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -> Checked<Type> {
-    types::enclosed(cx, expected, expr.span, |cx| Ok(statement(cx, expr, expected)?.ty))
+    cx.yield_to_split()?;
+    types::enclosed(cx, expected, expr.span, |cx| match expected {
+        Some(expected) => check_statements(cx, expr, expected),
+        None => Ok(statement(cx, expr, None)?.ty),
+    })
+}
+
+/// Checks a block, one statement at a time. If one asks for a split, it and the rest of the block
+/// are checked in each case. Nothing leaves the block but its type, so the cases end there.
+fn check_statements<'p>(cx: &mut Checker<'p>, first: &'p Expr, expected: Type) -> Checked<Type> {
+    let mut next = Some(first);
+    while let Some(expr) = next {
+        let start = cx.checkpoint();
+        let rest = check_statement(cx, expr, expected);
+        if let Some(prop) = cx.wanted_split() {
+            cx.roll_back(start);
+            return splits::each_case(cx, prop, None, expr, Some(expected));
+        }
+        next = rest?;
+    }
+    Ok(expected)
+}
+
+/// Gives what is left to check: the body, if this is a `let`.
+fn check_statement<'p>(
+    cx: &mut Checker<'p>,
+    expr: &'p Expr,
+    expected: Type,
+) -> Checked<Option<&'p Expr>> {
+    let ExprKind::Let { var, annotation, value, body } = &*expr.kind else {
+        return statement(cx, expr, Some(expected)).map(|_| None);
+    };
+    start_statement(cx, expr);
+    start_expression(cx, expr)?;
+    let bound = binding::let_binding(cx, *var, annotation.as_ref(), value);
+    Ok(cx.recover(bound.map(|()| Some(body)), None))
 }
 
 fn statement<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -> Checked<Typed> {
-    cx.site_mut().statement = expr.span;
-    cx.origins_mut().read.clear();
+    start_statement(cx, expr);
     expression(cx, expr, expected)
 }
 
-/// An error in checking against a type is reported here, and what follows is checked as if there
-/// had been none.
-fn expression<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -> Checked<Typed> {
+fn start_statement(cx: &mut Checker, expr: &Expr) {
+    cx.site_mut().statement = expr.span;
+    cx.origins_mut().read.clear();
+}
+
+fn start_expression(cx: &mut Checker, expr: &Expr) -> Checked<()> {
     cx.spend(1)?;
+    cx.yield_to_split()?;
     cx.site_mut().node = expr.id;
     if cx.site().inspected == Some(expr.id) {
         let view = views::case_view(cx);
         cx.findings().views.push(view);
     }
+    Ok(())
+}
+
+/// An error in checking against a type is reported here, and what follows is checked as if there
+/// had been none.
+fn expression<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -> Checked<Typed> {
+    start_expression(cx, expr)?;
     let typed = match &*expr.kind {
         ExprKind::Atomic(value) => cx.with_retry(|cx| atomic(cx, value, expected)),
         ExprKind::Let { var, annotation, value, body } => {
@@ -96,15 +142,15 @@ fn compound<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) ->
         }
         Input { var, body, .. } => return effects::input(cx, *var, body, expected, span),
         Split { on, only, when, body } => {
-            return proof_steps::split(cx, on, *only, when.as_ref(), body, expected);
+            return splits::split(cx, on, *only, when.as_ref(), body, expected);
         }
         SplitOnNameOf { value, when, body } => {
-            return proof_steps::split_on_name_of(cx, value, when.as_ref(), body, expected);
+            return splits::split_on_name_of(cx, value, when.as_ref(), body, expected);
         }
         FalseElim { when, body } => {
             return proof_steps::false_elim(cx, when.as_ref(), body, expected);
         }
-        OpenTypeOf { value, body } => return proof_steps::open_type_of(cx, value, body, expected),
+        OpenTypeOf { value, body } => return splits::open_type_of(cx, value, body, expected),
         Choose { sort, var, such_that, body } => {
             return proof_steps::choose(cx, *sort, *var, such_that, body, expected, span);
         }

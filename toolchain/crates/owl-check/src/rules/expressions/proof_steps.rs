@@ -1,31 +1,21 @@
 //! The steps of a proof. None has any effect at run time.
 
 use owl_diagnostics::{Code, Diagnostic, Span};
-use owl_resolve::ir::{self, Atomic, Expr, Sort, Var};
+use owl_resolve::ir::{self, Expr, Sort, Var};
 
 use super::block;
-use crate::checker::{Checked, Checker, Scopes, Task};
+use crate::checker::{Checked, Checker, Scopes};
 use crate::findings::Trust;
 use crate::rules::{explain, formation, types, values};
 use crate::site::{Mode, Operand};
-use crate::term::{Name, Prop, Sorted, Type, Value};
-use crate::walk::{has_effects, weight};
+use crate::term::{Prop, Sorted, Type, Value};
 
-/// A branch gets a task of its own if it has this weight, and lies under fewer than this many such
-/// branches.
-const FORK_WEIGHT: u64 = 400;
-const FORK_DEPTH: usize = 3;
-
-fn well_formed<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop) -> Checked<Prop> {
+pub fn well_formed<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop) -> Checked<Prop> {
     cx.with_retry(|cx| formation::prop(cx, prop))
 }
 
-fn type_in_spec<'p>(cx: &mut Checker<'p>, atomic: &'p Atomic) -> Checked<Type> {
-    Ok(cx.with_retry(|cx| formation::operand_in_spec(cx, atomic))?.ty)
-}
-
 /// Whether the condition after `when`, if there is one, is proved.
-fn applies<'p>(cx: &mut Checker<'p>, when: Option<&'p ir::Prop>) -> Checked<bool> {
+pub fn applies<'p>(cx: &mut Checker<'p>, when: Option<&'p ir::Prop>) -> Checked<bool> {
     let condition = when.map(|prop| well_formed(cx, prop)).transpose()?;
     Ok(condition.is_none_or(|condition| cx.proves(condition)))
 }
@@ -39,7 +29,7 @@ pub fn keep_stable_part(cx: &mut Checker, prop: Prop, span: Span) -> Prop {
     kept
 }
 
-fn warn_of_unstable_fact(cx: &mut Checker, prop: Prop, span: Span) {
+pub fn warn_of_unstable_fact(cx: &mut Checker, prop: Prop, span: Span) {
     let message = format!(
         "`{}` can change as events happen, so the proof does not rely on it",
         cx.show(prop)
@@ -179,104 +169,13 @@ pub fn false_elim<'p>(
     body: &'p Expr,
     expected: Option<Type>,
 ) -> Checked<Type> {
-    if applies(cx, when)? && cx.is_unreachable() {
-        return Ok(expected.unwrap_or_else(Type::admit));
+    if applies(cx, when)? {
+        if cx.is_unreachable() {
+            return Ok(expected.unwrap_or_else(Type::admit));
+        }
+        cx.ask_for_split_that_refutes();
     }
     block(cx, body, expected)
-}
-
-/// Checks the body once for each leaf of the value's type.
-pub fn open_type_of<'p>(
-    cx: &mut Checker<'p>,
-    of: &'p Atomic,
-    body: &'p Expr,
-    expected: Option<Type>,
-) -> Checked<Type> {
-    let ty = type_in_spec(cx, of)?;
-    types::for_each_leaf(cx, ty, &mut |cx, _| block(cx, body, expected))
-}
-
-/// ```text
-///     Γ, P ⊢ e : S      Γ, !P ⊢ e : T
-/// ─────────────────────────────────────────
-/// Γ ⊢ pcase P in e : if P then S else T
-/// ```
-///
-/// `P` must keep its truth value while `e` runs. Corruption is assumed to be static, so `corr(n)`
-/// does.
-pub fn split<'p>(
-    cx: &mut Checker<'p>,
-    on: &'p ir::Prop,
-    only: Option<bool>,
-    when: Option<&'p ir::Prop>,
-    body: &'p Expr,
-    expected: Option<Type>,
-) -> Checked<Type> {
-    let prop = well_formed(cx, on)?;
-    // One side would hold a fact that an effect can undo, or give a type that depends on the time.
-    let is_sound =
-        types::is_timeless(cx.scope(), prop) || (expected.is_some() && !has_effects(body));
-    if !is_sound {
-        warn_of_unstable_fact(cx, prop, on.span);
-    }
-    case_split(cx, is_sound.then_some(prop), only, when, body, expected)
-}
-
-/// The same on `corr(n)`, if the value has the type `Name(n)`.
-pub fn split_on_name_of<'p>(
-    cx: &mut Checker<'p>,
-    of: &'p Atomic,
-    when: Option<&'p ir::Prop>,
-    body: &'p Expr,
-    expected: Option<Type>,
-) -> Checked<Type> {
-    let on = type_in_spec(cx, of)?.unrefined().as_name().map(Name::corrupt);
-    case_split(cx, on, None, when, body, expected)
-}
-
-/// Checks the body once for each side that is not contradictory. `only` leaves the other side out,
-/// as a hole.
-fn case_split<'p>(
-    cx: &mut Checker<'p>,
-    on: Option<Prop>,
-    only: Option<bool>,
-    when: Option<&'p ir::Prop>,
-    body: &'p Expr,
-    expected: Option<Type>,
-) -> Checked<Type> {
-    let applies = applies(cx, when)?;
-    let Some(prop) = on.filter(|_| applies) else { return block(cx, body, expected) };
-    let dead = expected.unwrap_or_else(Type::admit);
-    if let Some(side) = only {
-        let message = format!("the case `{}` is not checked", cx.show(prop.is_exactly(!side)));
-        cx.trust(Trust::SkippedBranch, message);
-    }
-    if let Some(value) = cx.decide(prop) {
-        if only == Some(!value) || cx.is_unreachable() {
-            return Ok(dead);
-        }
-        return cx.on_path(prop, value, |cx| {
-            cx.context.assume(prop.is_exactly(value));
-            block(cx, body, expected)
-        });
-    }
-    let mut side = |value: bool| match expected {
-        _ if only == Some(!value) => Ok(dead),
-        Some(expected) => cx.in_case(prop, value, |cx| check_or_defer(cx, body, expected)),
-        None => cx.in_case(prop, value, |cx| block(cx, body, None)),
-    };
-    let (then, otherwise) = (side(true)?, side(false)?);
-    Ok(Type::conditional(prop, then, otherwise))
-}
-
-fn check_or_defer<'p>(cx: &mut Checker<'p>, body: &'p Expr, expected: Type) -> Checked<Type> {
-    if cx.site().fork_depth >= FORK_DEPTH || weight(body) < FORK_WEIGHT {
-        return block(cx, body, Some(expected));
-    }
-    let mut checker = cx.fork();
-    checker.site_mut().fork_depth += 1;
-    cx.deferred.push(Task { checker, body, expected });
-    Ok(expected)
 }
 
 /// `set_option … in body`

@@ -15,7 +15,6 @@ use owl_resolve::ir::{Builtin, Counter, LengthConstant, MemberId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checker::{Checked, Elaborator};
-use crate::context::Context;
 use crate::env::{Entry, Scope, Split};
 use crate::findings::{Derivation, Record};
 use crate::rules::{formation, types, values};
@@ -71,7 +70,7 @@ pub fn require_one_counter(
         // A stolen key protects nothing.
         NameKind::Derived { .. } if cx.proves(key.corrupt()) => return Ok(()),
         NameKind::Derived { inputs, .. } => {
-            let routes = Search::of(&cx.context).routes_of_inputs(cx, *inputs);
+            let routes = Search::of(cx).routes_of_inputs(cx, *inputs);
             Record::DerivedKeyUse {
                 node,
                 counter: counter.0,
@@ -85,7 +84,7 @@ pub fn require_one_counter(
 
 /// The value's length in the program's suite, if it is proved to have one.
 pub fn proved_size(cx: &mut Elaborator, value: Value) -> Option<u64> {
-    Search::of(&cx.context).size(cx, value)
+    Search::of(cx).size(cx, value)
 }
 
 /// A way from some bytes to something that they determine.
@@ -156,17 +155,17 @@ fn routes_of_name(scope: Scope, step: &str, name: Name) -> Vec<Route> {
 
 #[derive(Default)]
 struct Search {
-    /// The two sides of each equation that a fact mentions. These are only guesses, which the
-    /// solver must confirm.
+    /// The two sides of each equation that a fact or a pending split mentions. These are only
+    /// guesses, which the solver must confirm.
     neighbours: FxHashMap<Value, Vec<Value>>,
     routes: FxHashMap<Value, Vec<Route>>,
 }
 
 impl Search {
-    fn of(context: &Context) -> Self {
+    fn of(cx: &Elaborator) -> Self {
         use PropKind::{And, Implies, Not, Or};
         let mut search = Self::default();
-        for fact in context.facts() {
+        for fact in cx.context.facts().chain(cx.pending().iter().copied()) {
             fact.visit(&mut |term| {
                 let Term::Prop(prop) = term else { return false };
                 if let Some((left, right)) = prop.as_equation().filter(|_| prop.is_closed()) {

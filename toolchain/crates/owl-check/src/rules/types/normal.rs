@@ -17,7 +17,7 @@ use crate::term::{Bind, Sorted, Type, TypeKind};
 /// ```
 ///
 /// Public keys are public, so one exponent gives the secret away. That is all that the solver is
-/// asked.
+/// asked. Rules go by the shape of the result, so a condition that stays asks for its split.
 pub fn normalise(cx: &mut Judge, ty: Type) -> Type {
     if cx.spend(1).is_err() {
         return ty;
@@ -33,6 +33,7 @@ pub fn normalise(cx: &mut Judge, ty: Type) -> Type {
             }
             condition if condition.as_truth() == Some(false) => normalise(cx, otherwise),
             condition => {
+                cx.ask_for_split_in(condition);
                 let then = cx.on_path(condition, true, |cx| normalise(cx, then));
                 Type::conditional(
                     condition,

@@ -1,0 +1,189 @@
+//! Case splits that wait until a rule needs them.
+//!
+//! `corr_case` and `pcase` only *offer* a proposition, which is then *pending*. A rule that cannot
+//! decide something on which a pending proposition bears *asks* for that split. From then on no
+//! question is answered, and the rule fails. The statement that holds it is undone, and checked
+//! again in each case: see `rules/expressions/splits.rs`.
+//!
+//! A split that nobody asks for is never made. That is sound: what was proved without a hypothesis
+//! holds in both of its cases.
+
+use owl_diagnostics::{Code, Diagnostic};
+
+use super::{Checked, Checker, Judge};
+use crate::context::Mark;
+use crate::logic::{Hypotheses, Relevance};
+use crate::term::{Prop, PropKind, Sorted, Term};
+
+/// The splits on offer, and the one that was asked for.
+#[derive(Default)]
+pub struct Splits {
+    /// In written order.
+    pub(super) pending: Vec<Prop>,
+    /// One of those. All that is found while it is set will be undone.
+    wanted: Option<Prop>,
+    relevance: Relevance,
+}
+
+impl Splits {
+    pub(super) fn fork(&self) -> Self {
+        Self { pending: self.pending.clone(), ..Self::default() }
+    }
+}
+
+/// The state before a statement.
+#[derive(Clone, Copy)]
+pub struct Checkpoint {
+    context: Mark,
+    records: usize,
+    diagnostics: usize,
+    views: usize,
+    deferred: usize,
+}
+
+/// The parts of a proposition that are joined by its connectives and quantifiers.
+fn atoms(prop: Prop) -> Vec<Prop> {
+    use PropKind::{And, Exists, Forall, Implies, Not, Or};
+    let mut found = Vec::new();
+    prop.visit(&mut |term| {
+        let Term::Prop(part) = term else { return false };
+        let is_compound = matches!(
+            part.kind(),
+            Not { .. } | And { .. } | Or { .. } | Implies { .. } | Forall { .. } | Exists { .. }
+        );
+        found.extend((!is_compound).then_some(part));
+        is_compound
+    });
+    found
+}
+
+/// Asking for a split.
+impl Judge<'_> {
+    /// The propositions on which a split may be asked for.
+    pub fn pending(&self) -> &[Prop] {
+        &self.splits.pending
+    }
+
+    /// The split that was asked for, and is not yet made.
+    pub fn wanted_split(&self) -> Option<Prop> {
+        self.splits.wanted
+    }
+
+    /// Fails if a split is wanted, since further work would only be undone.
+    pub fn yield_to_split(&self) -> Checked<()> {
+        let unseen = || Diagnostic::error(Code::Inconclusive, self.site.statement, "needs a split");
+        self.splits.wanted.map_or(Ok(()), |_| Err(Box::new(unseen())))
+    }
+
+    /// For a rule that goes by the truth value of this condition on the path: asks for a split that
+    /// has an atom in common with it.
+    pub fn ask_for_split_in(&mut self, condition: Prop) {
+        if let Some(split) = self.first_overlapping(condition) {
+            self.ask_for(split);
+        }
+    }
+
+    /// For a goal that is not proved: asks for a split that could help. If one conjunct fails in
+    /// every case, none can.
+    pub(super) fn ask_for_split_towards(&mut self, goal: Prop) {
+        let goal = self.context.simplify(goal);
+        if self.nearest_split(goal).is_none() {
+            return;
+        }
+        let conjuncts = goal.conjuncts();
+        let Some((&last, earlier)) = conjuncts.split_last() else { return };
+        let missing = earlier.iter().copied().find(|&part| !self.follows(part)).unwrap_or(last);
+        if let Some(split) = self.nearest_split(missing) {
+            self.ask_for(split);
+        }
+    }
+
+    /// A goal that needs one side of a pending split is not worth a question: making the split
+    /// asks that very thing.
+    pub(super) fn ask_for_split_required_by(&mut self, goal: Prop) {
+        if self.splits.pending.is_empty() {
+            return;
+        }
+        let conjuncts = self.context.simplify(goal).conjuncts();
+        let is_required =
+            |split: &&Prop| conjuncts.contains(split) || conjuncts.contains(&split.negated());
+        if let Some(&split) = self.splits.pending.iter().find(is_required) {
+            self.ask_for(split);
+        }
+    }
+
+    /// The solver may see that the facts contradict each other only when it has the terms of some
+    /// splits. It then proves their disjunction, as it would anything. This asks for the last split
+    /// that it needs for that.
+    pub fn ask_for_split_that_refutes(&mut self) {
+        let pending = self.splits.pending.clone();
+        let mut proves_one_of = |count| self.follows(Prop::any(pending[..count].iter().copied()));
+        if !pending.is_empty()
+            && proves_one_of(pending.len())
+            && let Some(count) = (1..=pending.len()).find(|&count| proves_one_of(count))
+        {
+            self.ask_for(pending[count - 1]);
+        }
+    }
+
+    fn nearest_split(&mut self, goal: Prop) -> Option<Prop> {
+        let Splits { pending, wanted: None, relevance } = &mut self.splits else { return None };
+        let given = Hypotheses { scope: self.declarations.scope(), context: &self.context };
+        if pending.is_empty() { None } else { relevance.nearest(given, pending, goal) }
+    }
+
+    fn first_overlapping(&self, prop: Prop) -> Option<Prop> {
+        let mut own = atoms(prop);
+        own.extend(own.clone().into_iter().filter_map(Prop::swapped));
+        let overlaps = |split: &Prop| atoms(*split).iter().any(|atom| own.contains(atom));
+        self.splits.pending.iter().copied().find(overlaps)
+    }
+
+    /// An earlier split on a part of this one goes first, since it simplifies what this one puts on
+    /// the path.
+    fn ask_for(&mut self, split: Prop) {
+        self.splits.wanted = self.splits.wanted.or_else(|| self.first_overlapping(split));
+    }
+}
+
+/// Offering a split, and making it.
+impl Checker<'_> {
+    /// Works with one more split on offer.
+    pub fn offering<T>(&mut self, split: Prop, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.splits.pending.push(split);
+        let result = work(self);
+        self.splits.pending.pop();
+        result
+    }
+
+    /// Works with a split no longer on offer.
+    pub fn withdrawing<T>(&mut self, split: Prop, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.splits.pending.clone();
+        self.splits.pending.retain(|&other| other != split);
+        let result = work(self);
+        self.splits.pending = outer;
+        result
+    }
+
+    /// Take it only while no split is wanted.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            context: self.context.mark(),
+            records: self.findings.records.len(),
+            diagnostics: self.findings.diagnostics.len(),
+            views: self.findings.views.len(),
+            deferred: self.deferred.len(),
+        }
+    }
+
+    /// Undoes all since the checkpoint, the request for a split too. The caller checks that part
+    /// again.
+    pub fn roll_back(&mut self, to: Checkpoint) {
+        self.splits.wanted = None;
+        self.context.rewind(to.context);
+        self.findings.records.truncate(to.records);
+        self.findings.diagnostics.truncate(to.diagnostics);
+        self.findings.views.truncate(to.views);
+        self.deferred.truncate(to.deferred);
+    }
+}
