@@ -122,6 +122,7 @@ const LIBCRUX_AES: Origin = unverified("libcrux");
 const AWS_LC: Origin = unverified("AWS-LC");
 const LIBRARIES: [Origin; 2] = [HACL, AWS_LC];
 const BLAKE2S: [Origin; 2] = [HACL, unverified("blake2s_simd")];
+const RUST_CRYPTO: [Origin; 2] = [unverified("RustCrypto, over the provider's BLAKE2s"); 2];
 /// A construction of ours, whatever it is built on.
 const RUNTIME: [Origin; 2] = [unverified("The runtime, over the provider's primitives"); 2];
 
@@ -151,7 +152,7 @@ fn kdf(suite: Suite) -> Provenance {
     let (algorithm, origins) = match suite.kdf {
         Hash::Sha256 => ("HKDF with SHA-256", LIBRARIES),
         Hash::Sha512 => ("HKDF with SHA-512", LIBRARIES),
-        Hash::Blake2s => ("HKDF with BLAKE2s", RUNTIME),
+        Hash::Blake2s => ("HKDF with BLAKE2s", RUST_CRYPTO),
     };
     Provenance { operations: "`kdf`", algorithm, origins }
 }

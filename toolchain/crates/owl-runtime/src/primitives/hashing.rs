@@ -80,6 +80,23 @@ pub(crate) mod native {
     impl Halves for kind::Kdf {}
     impl Halves for kind::Mac {}
 
+    /// The hashes for which each provider has an HMAC and an HKDF of its own.
+    #[derive(Clone, Copy)]
+    pub(super) enum Sha2 {
+        Sha256,
+        Sha512,
+    }
+
+    impl Sha2 {
+        fn of(algorithm: Hash) -> Option<Self> {
+            match algorithm {
+                Hash::Sha256 => Some(Self::Sha256),
+                Hash::Sha512 => Some(Self::Sha512),
+                Hash::Blake2s => None,
+            }
+        }
+    }
+
     fn digest_size(algorithm: Hash) -> usize {
         match algorithm {
             Hash::Sha256 | Hash::Blake2s => 32,
@@ -90,7 +107,13 @@ pub(crate) mod native {
     pub(crate) fn hash<T: Text>(algorithm: Hash, message: &[u8]) -> Result<T, Error> {
         bounded(&[message])?;
         T::written(digest_size(algorithm), |digest| {
-            timed(|| provider::hash(algorithm, message, digest))
+            timed(|| match Sha2::of(algorithm) {
+                Some(sha2) => {
+                    sha2.hash(message, digest);
+                    Ok(())
+                }
+                None => blake2s(b"", message, digest),
+            })
         })
     }
 
@@ -106,19 +129,19 @@ pub(crate) mod native {
             return Err(Error::Overflow);
         }
         Secret::written(length as usize, |output| {
-            timed(|| provider::hkdf(algorithm, salt, ikm, info, output))
+            timed(|| match Sha2::of(algorithm) {
+                Some(sha2) => sha2.hkdf([salt, ikm, info], output),
+                None => crate::native::crypto::blake2s::hkdf(salt, ikm, info, output),
+            })
         })
     }
 
     pub(crate) fn mac(algorithm: Mac, key: &[u8], message: &[u8]) -> Result<Secret, Error> {
         bounded(&[key, message])?;
-        let hmac = |hash| {
-            Secret::written(digest_size(hash), |tag| provider::hmac(hash, key, message, tag))
-        };
         timed(|| match algorithm {
-            Mac::HmacSha256 => hmac(Hash::Sha256),
-            Mac::HmacSha512 => hmac(Hash::Sha512),
-            Mac::Blake2s128 => Secret::written(16, |tag| provider::blake2s(key, message, tag)),
+            Mac::HmacSha256 => Secret::written(32, |tag| Sha2::Sha256.hmac(key, message, tag)),
+            Mac::HmacSha512 => Secret::written(64, |tag| Sha2::Sha512.hmac(key, message, tag)),
+            Mac::Blake2s128 => Secret::written(16, |tag| blake2s(key, message, tag)),
         })
     }
 
@@ -133,8 +156,7 @@ pub(crate) mod native {
             message.grow(part.len()).copy_from_slice(part);
         }
         let mut digest = Fingerprint::default();
-        provider::hash(Hash::Sha256, message.bytes(), &mut digest)
-            .expect("SHA-256 takes any message");
+        Sha2::Sha256.hash(message.bytes(), &mut digest);
         digest
     }
 
@@ -151,8 +173,8 @@ pub(crate) mod native {
 mod provider {
     use libcrux_blake2::Blake2sBuilder;
 
+    use super::native::Sha2;
     use super::*;
-    use crate::native::crypto::blake2s;
 
     pub(crate) fn blake2s(key: &[u8], message: &[u8], digest: &mut [u8]) -> Result<(), Error> {
         let builder = Blake2sBuilder::new_keyed_dynamic(key).map_err(refused)?;
@@ -161,46 +183,34 @@ mod provider {
         hasher.finalize(digest).map(drop).map_err(refused)
     }
 
-    pub(super) fn hash(algorithm: Hash, message: &[u8], digest: &mut [u8]) -> Result<(), Error> {
-        match algorithm {
-            Hash::Sha256 => libcrux_sha2::Algorithm::Sha256.hash(message, digest),
-            Hash::Sha512 => libcrux_sha2::Algorithm::Sha512.hash(message, digest),
-            Hash::Blake2s => blake2s(b"", message, digest)?,
-        }
-        Ok(())
-    }
-
-    pub(super) fn hmac(
-        algorithm: Hash,
-        key: &[u8],
-        message: &[u8],
-        tag: &mut [u8],
-    ) -> Result<(), Error> {
-        match algorithm {
-            Hash::Sha256 => {
-                libcrux_hmac::hmac_sha2_256(tag.try_into().map_err(refused)?, key, message)
+    impl Sha2 {
+        pub(super) fn hash(self, message: &[u8], digest: &mut [u8]) {
+            match self {
+                Self::Sha256 => libcrux_sha2::Algorithm::Sha256.hash(message, digest),
+                Self::Sha512 => libcrux_sha2::Algorithm::Sha512.hash(message, digest),
             }
-            Hash::Sha512 => {
-                libcrux_hmac::hmac_sha2_512(tag.try_into().map_err(refused)?, key, message)
-            }
-            Hash::Blake2s => blake2s::hmac(key, [message, b"", b""], tag)?,
         }
-        Ok(())
-    }
 
-    pub(super) fn hkdf(
-        algorithm: Hash,
-        salt: &[u8],
-        ikm: &[u8],
-        info: &[u8],
-        output: &mut [u8],
-    ) -> Result<(), Error> {
-        let algorithm = match algorithm {
-            Hash::Sha256 => libcrux_hkdf::Algorithm::Sha256,
-            Hash::Sha512 => libcrux_hkdf::Algorithm::Sha512,
-            Hash::Blake2s => return blake2s::hkdf(salt, ikm, info, output),
-        };
-        libcrux_hkdf::hkdf(algorithm, output, salt, ikm, info).map_err(refused)
+        pub(super) fn hmac(self, key: &[u8], message: &[u8], tag: &mut [u8]) -> Result<(), Error> {
+            use libcrux_hmac::{hmac_sha2_256, hmac_sha2_512};
+            match self {
+                Self::Sha256 => hmac_sha2_256(tag.try_into().map_err(refused)?, key, message),
+                Self::Sha512 => hmac_sha2_512(tag.try_into().map_err(refused)?, key, message),
+            }
+            Ok(())
+        }
+
+        pub(super) fn hkdf(
+            self,
+            [salt, ikm, info]: [&[u8]; 3],
+            output: &mut [u8],
+        ) -> Result<(), Error> {
+            let algorithm = match self {
+                Self::Sha256 => libcrux_hkdf::Algorithm::Sha256,
+                Self::Sha512 => libcrux_hkdf::Algorithm::Sha512,
+            };
+            libcrux_hkdf::hkdf(algorithm, output, salt, ikm, info).map_err(refused)
+        }
     }
 }
 
@@ -208,46 +218,16 @@ mod provider {
 mod provider {
     use aws_lc_rs::{digest, hkdf, hmac};
 
+    use super::native::Sha2;
     use super::*;
-    use crate::native::crypto::blake2s;
 
+    /// AWS-LC has no BLAKE2s.
     pub(crate) fn blake2s(key: &[u8], message: &[u8], digest: &mut [u8]) -> Result<(), Error> {
         if key.len() > blake2s_simd::KEYBYTES {
             return Err(Error::Length);
         }
         digest.copy_from_slice(
             blake2s_simd::Params::new().hash_length(digest.len()).key(key).hash(message).as_bytes(),
-        );
-        Ok(())
-    }
-
-    fn sha2(algorithm: Hash) -> Option<hkdf::Algorithm> {
-        match algorithm {
-            Hash::Sha256 => Some(hkdf::HKDF_SHA256),
-            Hash::Sha512 => Some(hkdf::HKDF_SHA512),
-            Hash::Blake2s => None,
-        }
-    }
-
-    pub(super) fn hash(algorithm: Hash, message: &[u8], digest: &mut [u8]) -> Result<(), Error> {
-        let Some(sha2) = sha2(algorithm) else { return blake2s(b"", message, digest) };
-        digest.copy_from_slice(
-            digest::digest(sha2.hmac_algorithm().digest_algorithm(), message).as_ref(),
-        );
-        Ok(())
-    }
-
-    pub(super) fn hmac(
-        algorithm: Hash,
-        key: &[u8],
-        message: &[u8],
-        tag: &mut [u8],
-    ) -> Result<(), Error> {
-        let Some(sha2) = sha2(algorithm) else {
-            return blake2s::hmac(key, [message, b"", b""], tag);
-        };
-        tag.copy_from_slice(
-            hmac::sign(&hmac::Key::new(sha2.hmac_algorithm(), key), message).as_ref(),
         );
         Ok(())
     }
@@ -260,17 +240,34 @@ mod provider {
         }
     }
 
-    pub(super) fn hkdf(
-        algorithm: Hash,
-        salt: &[u8],
-        ikm: &[u8],
-        info: &[u8],
-        output: &mut [u8],
-    ) -> Result<(), Error> {
-        let Some(sha2) = sha2(algorithm) else { return blake2s::hkdf(salt, ikm, info, output) };
-        let key = hkdf::Salt::new(sha2, salt).extract(ikm);
-        key.expand(&[info], Length(output.len()))
-            .and_then(|material| material.fill(output))
-            .map_err(refused)
+    impl Sha2 {
+        fn under_hkdf(self) -> hkdf::Algorithm {
+            match self {
+                Self::Sha256 => hkdf::HKDF_SHA256,
+                Self::Sha512 => hkdf::HKDF_SHA512,
+            }
+        }
+
+        pub(super) fn hash(self, message: &[u8], digest: &mut [u8]) {
+            let algorithm = self.under_hkdf().hmac_algorithm().digest_algorithm();
+            digest.copy_from_slice(digest::digest(algorithm, message).as_ref());
+        }
+
+        pub(super) fn hmac(self, key: &[u8], message: &[u8], tag: &mut [u8]) -> Result<(), Error> {
+            let key = hmac::Key::new(self.under_hkdf().hmac_algorithm(), key);
+            tag.copy_from_slice(hmac::sign(&key, message).as_ref());
+            Ok(())
+        }
+
+        pub(super) fn hkdf(
+            self,
+            [salt, ikm, info]: [&[u8]; 3],
+            output: &mut [u8],
+        ) -> Result<(), Error> {
+            let key = hkdf::Salt::new(self.under_hkdf(), salt).extract(ikm);
+            key.expand(&[info], Length(output.len()))
+                .and_then(|material| material.fill(output))
+                .map_err(refused)
+        }
     }
 }

@@ -29,3 +29,19 @@ pub(crate) fn with_key<const N: usize, R>(
 ) -> Result<R, Error> {
     meter::timed(|| primitive(exactly(key.bytes())?, key.buffer().prepared().ok_or(Error::Length)?))
 }
+
+/// Runs a library that leaves secrets in its frames, and then overwrites `BYTES` of the stack. The
+/// result must hold no secret by value.
+pub(crate) fn wiping_stack<const BYTES: usize, R>(library: impl FnOnce() -> R) -> R {
+    #[inline(never)]
+    fn in_its_own_frame<R>(library: impl FnOnce() -> R) -> R {
+        library()
+    }
+
+    let result = in_its_own_frame(library);
+    zeroize::zeroize_stack::<BYTES>();
+    result
+}
+
+#[cfg(all(test, target_os = "linux"))]
+pub(crate) mod tests;
