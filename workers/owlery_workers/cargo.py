@@ -93,6 +93,8 @@ def _without_the_protocol(crate: Mapping[str, bytes]) -> dict[str, bytes]:
                 del manifest[section][name]["package"]
     # This feature is named for a hash of the whole crate.
     root["features"] = {name: value for name, value in root["features"].items() if not name.startswith("contents-")}
+    # With every optional primitive, so that `owlery toolchain prepare` leaves nothing for a job to compile.
+    root["dependencies"]["owl-runtime"]["features"] = sorted(root["features"].keys() - {"default", "fast"})
     for package in lock["package"]:
         if "source" not in package:
             rename(package)

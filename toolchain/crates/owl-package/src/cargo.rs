@@ -6,6 +6,8 @@ use owl_resolve::manifest::Provider;
 use sha2::{Digest, Sha256};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, value};
 
+use crate::features::Features;
+
 const MANIFEST: &str = include_str!("../templates/Cargo.toml.in");
 const LOCK: &str = include_str!("../templates/Cargo.lock.in");
 /// What the two templates call the crate itself.
@@ -80,10 +82,20 @@ impl Identity {
 }
 
 /// Adds the Cargo files to all the others.
-pub fn add_files(identity: &Identity, provider: Provider, files: &mut BTreeMap<String, String>) {
+pub fn add_files(
+    identity: &Identity,
+    provider: Provider,
+    features: &Features,
+    files: &mut BTreeMap<String, String>,
+) {
     let mut own = parse(MANIFEST);
     if provider == Provider::Fast {
         own["features"]["default"] = value(Array::from_iter(["fast"]));
+    }
+    if !features.0.is_empty() {
+        // Not among the defaults, which an application may turn off.
+        own["dependencies"]["owl-runtime"]["features"] =
+            value(Array::from_iter(features.0.iter().copied()));
     }
     let carried = CARRIED.map(|(folder, _, manifest)| (folder, parse(manifest)));
     for (folder, mut manifest) in carried.into_iter().chain([("", own)]) {
@@ -143,6 +155,7 @@ mod tests {
         add_files(
             &Identity { name: name.into(), version: "0.1.0".into() },
             Provider::Libcrux,
+            &Features::default(),
             &mut files,
         );
         ["Cargo.toml", "harness/Cargo.toml", "runtime/Cargo.toml"].map(|path| {

@@ -2,6 +2,7 @@
 //! the same bytes.
 
 mod cargo;
+mod features;
 mod naming;
 #[path = "../../owl-harness/src/plan.rs"]
 mod plan;
@@ -54,7 +55,8 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
 
     let identity = chosen.unwrap_or_else(|| naming::derived(project, manifest, &unit));
     let name = identity.name.clone();
-    let primitives = primitives::of(unit.suite, manifest.provider);
+    let features = features::Features::of(&unit, program);
+    let primitives = primitives::of(unit.suite, manifest.provider, &features);
     let naming_the_crate = |template: &str| template.replace("@CRATE@", &name.replace('-', "_"));
     let files = [
         ("README.md", readme::readme(&name, &unit, outcome, sources, &primitives)),
@@ -79,7 +81,7 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
             files.insert(format!("{CRATE_SOURCES}/{}", source.name), source.text.clone());
         }
     }
-    cargo::add_files(&identity, manifest.provider, &mut files);
+    cargo::add_files(&identity, manifest.provider, &features, &mut files);
     let settings = CrateSettings {
         name: name.clone(),
         suite: manifest.suite_name().into(),

@@ -33,6 +33,14 @@ fn agrees(own: Operator, algorithm: Option<String>, table: &'static [Operation],
         _ => None,
     };
     assert_eq!(algorithm.as_ref().and_then(|it| it.split("::").next()), family, "`{name}`");
+    if let Some(feature) = own.feature {
+        let line = format!("\n{feature} = [\"owl-runtime/{feature}\"]");
+        // Without it, Cargo would drop the feature's libraries from the lock file.
+        assert!(
+            include_str!("../templates/Cargo.toml.in").contains(&line),
+            "`Cargo.toml.in` lacks{line}"
+        );
+    }
     let taken = (0..own.operands.len()).map(|position| own.takes(position));
     let taken = Vec::from_iter(family.map(|_| true).into_iter().chain(taken));
     assert_eq!(taken, by_value(runtime, name), "which operands `{name}` takes by value");

@@ -65,6 +65,8 @@ pub struct Operator {
     pub flow: Flow,
     /// Its row in a crate's README, for cryptography.
     pub provenance: Option<fn(Suite) -> Provenance>,
+    /// The Cargo feature of the runtime that it needs, if only some crates compile it.
+    pub feature: Option<&'static str>,
 }
 
 /// How the runtime takes an operand.
@@ -165,6 +167,7 @@ const fn total(name: &'static str, operands: &'static [Operand]) -> Operator {
         works_in_place: false,
         flow: Flow::Carries,
         provenance: None,
+        feature: None,
     }
 }
 
@@ -197,6 +200,11 @@ impl Operator {
 
     const fn in_place(self) -> Self {
         Self { works_in_place: true, ..self }
+    }
+
+    /// The same, behind a Cargo feature of the runtime.
+    pub const fn needing(self, feature: &'static str) -> Self {
+        Self { feature: Some(feature), ..self }
     }
 
     /// Whether the runtime takes this operand by value.

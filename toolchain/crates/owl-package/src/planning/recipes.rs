@@ -16,9 +16,12 @@ const LONGEST: usize = 1 << 20;
 /// The earlier steps' variables: each with its step and the format of its result, if that is known.
 pub type Variables<'v> = [(&'v str, usize, Option<&'v Format>)];
 
-/// The kind of public key that `word(name)` stands for.
+/// The kind of public key that `word(name)` stands for. The word is that of its type, or of its
+/// function.
 pub fn public_key_spelled(word: &str) -> Option<PublicKey> {
-    PublicKey::all().find(|kind| kind.description().spelling == word)
+    PublicKey::all().find(|kind| {
+        [kind.description().spelling, kind.description().function.word].contains(&word)
+    })
 }
 
 pub fn public_half(kind: PublicKey, key: Recipe) -> Recipe {

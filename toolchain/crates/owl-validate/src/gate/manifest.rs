@@ -3,6 +3,8 @@
 
 use toml::{Table, Value};
 
+use crate::files::SHIPPED;
+
 const PACKAGE_KEYS: &str =
     "name version edition publish description license readme authors repository rust-version";
 const PROFILE_KEYS: &str = "opt-level debug strip lto codegen-units panic overflow-checks";
@@ -25,9 +27,19 @@ fn lists_only(value: &Value, words: &[&str]) -> bool {
     all_items(value, |item| item.as_str().is_some_and(|word| words.contains(&word)))
 }
 
-fn depends_only_on(value: &Value, package: &str, path: &str) -> bool {
+/// The features of the shipped runtime. Each only chooses among code that is pinned.
+fn runtime_features() -> Vec<String> {
+    let (_, text) =
+        SHIPPED.iter().find(|(path, _)| *path == "runtime/Cargo.toml").expect("it is shipped");
+    let manifest: Table = text.parse().expect("it is TOML");
+    manifest["features"].as_table().into_iter().flat_map(Table::keys).cloned().collect()
+}
+
+fn depends_only_on(value: &Value, package: &str, path: &str, features: &[&str]) -> bool {
     let is_local = |it: &Value| {
-        has_only(it, "path package") && it.get("path").and_then(Value::as_str) == Some(path)
+        has_only(it, "path package features")
+            && it.get("path").and_then(Value::as_str) == Some(path)
+            && it.get("features").is_none_or(|listed| lists_only(listed, features))
     };
     has_only(value, package) && value.get(package).is_some_and(is_local)
 }
@@ -54,6 +66,8 @@ pub fn without_identity(manifest: &str) -> Option<Table> {
 
 /// The section at fault, if any.
 pub fn check_manifest(manifest: &Table) -> Result<(), &str> {
+    let features = runtime_features();
+    let features = Vec::from_iter(features.iter().map(String::as_str));
     for (section, value) in manifest {
         let is_allowed = match section.as_str() {
             "package" => {
@@ -62,14 +76,18 @@ pub fn check_manifest(manifest: &Table) -> Result<(), &str> {
             }
             "lib" => has_only(value, "doctest test bench"),
             "features" => {
+                let is_runtimes = |item: &Value| {
+                    let name =
+                        item.as_str().map(|it| it.strip_prefix("owl-runtime/").unwrap_or(it));
+                    name.is_some_and(|name| features.contains(&name))
+                };
                 let is_known = |name: &str, it: &Value| {
-                    ["default", "fast"].contains(&name)
-                        && lists_only(it, &["fast", "owl-runtime/fast"])
+                    (name == "default" || features.contains(&name)) && all_items(it, is_runtimes)
                 };
                 all_tables(value, |name, it| is_known(name, it) || is_mark(name, it))
             }
-            "dependencies" => depends_only_on(value, "owl-runtime", "runtime"),
-            "dev-dependencies" => depends_only_on(value, "owl-harness", "harness"),
+            "dependencies" => depends_only_on(value, "owl-runtime", "runtime", &features),
+            "dev-dependencies" => depends_only_on(value, "owl-harness", "harness", &[]),
             "workspace" => {
                 has_only(value, "members exclude")
                     && all_tables(value, |_, it| lists_only(it, &["runtime", "harness"]))

@@ -140,6 +140,8 @@ pub const CASES: &[Case] = &[
     ("a mark that turns on a feature", Malformed("not the file"), &[("runtime/Cargo.toml", "[features]", "[features]\ncontents-0 = [\"fast\"]")]),
     ("another root for the runtime", Malformed("not the file"), &[("runtime/Cargo.toml", "[lib]", "[lib]\npath = \"../tests/root.rs\"")]),
     ("a runtime from elsewhere", Malformed("[dependencies]"), &[("Cargo.toml", "\"runtime\"", "\"tests/runtime\"")]),
+    ("a feature of the runtime", Accepted, &[("Cargo.toml", "\"runtime\"", "\"runtime\", features = [\"fast\"]")]),
+    ("a feature that it lacks", Malformed("[dependencies]"), &[("Cargo.toml", "\"runtime\"", "\"runtime\", features = [\"subtle/nightly\"]")]),
     ("a patched dependency", Malformed("[patch]"), &[("Cargo.toml", "[dependencies]", "[patch.crates-io]\nsubtle = { path = \"tests\" }\n[dependencies]")]),
     ("a dependency for one platform", Malformed("[target]"), &[("Cargo.toml", "[dependencies]", "[target.'cfg(unix)'.dependencies]\nlibc = \"0.2\"\n[dependencies]")]),
     ("another root", Malformed("[lib]"), &[("Cargo.toml", "[dependencies]", "[lib]\npath = \"tests/root.rs\"\n[dependencies]")]),
