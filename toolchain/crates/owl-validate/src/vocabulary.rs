@@ -91,6 +91,8 @@ pub const PRIMITIVES: &[Operation] = &[
     fallible("encrypt", &[AEAD, Text, Text, Secret], Public),
     fallible("seal", &[AEAD, Text, Text, Text, Text], Public),
     fallible("pk_encrypt", &[Text, Text, Secret], Public),
+    fallible("kem_public", &[Same], Same),
+    fallible("kem_encapsulate", &[Public, Secret], Two(&Secret, &Public)),
     total("slot", &[Int], Slot),
     total("at", &[Slot, Int], Slot),
     total("party", &[Slot], Address),
@@ -124,6 +126,7 @@ pub const EFFECTS: &[Operation] = &[
     fallible("decrypt", &[AEAD, Text, Text], Optional(&Secret)),
     fallible("unseal", &[AEAD, Text, Text, Text, Text], Optional(&Secret)),
     fallible("pk_decrypt", &[Text, Text], Optional(&Secret)),
+    fallible("kem_decapsulate", &[Text, Text], Optional(&Secret)),
     fallible("check_mac", &[MAC, Text, Same, Text], Optional(&Same)),
     fallible("check_signature", &[Text, Same, Text], Optional(&Same)),
 ];

@@ -15,7 +15,7 @@ fn a_crate_stands_alone_passes_its_tests_and_allocates_nothing_for_a_packet() {
     unpacked.copy(&fixture("channel/api.rs"), "tests/api.rs");
     unpacked.copy(&fixture("channel/allocations.rs"), "tests/allocations.rs");
     // The workspace takes in the runtime, with its published vectors.
-    unpacked.cargo("test --locked --workspace");
+    unpacked.cargo("test --locked --workspace --features kem");
 }
 
 #[test]
@@ -31,10 +31,10 @@ fn the_code_that_a_crate_carries_comes_with_its_licence() {
 
 #[test]
 fn the_runtime_the_harness_and_the_documentation_are_clean() {
-    for name in ["channel", "awkward"] {
+    for (name, features) in [("channel", ""), ("awkward", " --features kem")] {
         let unpacked = Unpacked::whole(&format!("{name}-lints"), &compile(&fixture(name)));
-        unpacked.cargo("clippy --locked --workspace --all-targets");
-        unpacked.cargo("doc --locked --workspace --no-deps");
+        unpacked.cargo(&format!("clippy --locked --workspace --all-targets{features}"));
+        unpacked.cargo(&format!("doc --locked --workspace --no-deps{features}"));
         unpacked.cargo("fmt --all --check");
     }
 }

@@ -8,7 +8,7 @@ use crate::support::{Unpacked, compile, conformance, fixture, sample, succeeded}
 #[ignore = "takes minutes"]
 fn the_fast_provider_meets_the_vectors_and_gives_the_same_run() {
     let unpacked = Unpacked::whole("dhke-fast", &compile(&sample("toy_examples/dhke")));
-    unpacked.cargo("test --locked --workspace --features fast");
+    unpacked.cargo("test --locked --workspace --features fast,kem");
     let [libcrux, fast] = ["", "--features fast"].map(|flags| {
         succeeded(
             "trace",

@@ -96,6 +96,8 @@ macro_rules! families {
 pub(crate) mod aead;
 pub(crate) mod dh;
 pub(crate) mod hashing;
+#[cfg(any(feature = "kem", verus_keep_ghost))]
+pub(crate) mod kem;
 pub(crate) mod pke;
 pub(crate) mod signature;
 
@@ -103,6 +105,8 @@ families! {
     aead,
     dh,
     hashing,
+    #[cfg(any(feature = "kem", verus_keep_ghost))]
+    kem,
     pke,
     signature,
 }
@@ -119,6 +123,8 @@ pub(crate) struct Prepared {
     #[cfg(feature = "fast")]
     aead: aead::native::Schedules,
     dh: dh::native::Kept,
+    #[cfg(feature = "kem")]
+    kem: kem::native::Kept,
     #[cfg(feature = "fast")]
     signature: signature::native::Kept,
 }
