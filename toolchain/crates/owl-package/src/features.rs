@@ -69,7 +69,7 @@ impl Features {
                 parts.iter().for_each(|it| self.guard(it))
             }
             Guard::Function(primitive) => self.0.extend(primitive.description().feature),
-            Guard::Number(_) | Guard::Algorithm(_) => {}
+            Guard::Number(_) | Guard::Algorithm(_) | Guard::Slot(_) => {}
         }
     }
 }
