@@ -10,8 +10,9 @@ use owl_lower::{Listing, Names};
 /// The whole proof of a small format's law, and the start of any other.
 pub const USE_STRING_LAWS: &str = "broadcast use string_laws;";
 
-/// Unaided, Verus proves the laws of three optional fields, and runs out of budget on five.
-const MOST_SHAPES_UNAIDED: u64 = 8;
+/// Unaided, Verus proves the laws of one option. It can run out of budget on an enum of three cases.
+const MOST_SHAPES_UNAIDED: u64 = 2;
+/// No more than a section has.
 const MOST_STRINGS_UNAIDED: u64 = 16;
 
 /// One way in which a subject lies on the wire: a struct's pieces, or one case's tag and payload.
