@@ -4,6 +4,7 @@
 mod checkouts;
 mod command;
 mod edits;
+mod formats;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -110,6 +111,7 @@ fn main() {
             (format!("{verifier}: constants in formats"), has_verus || verifier != "verus");
         trials.push(trial(name, can_run, move || command::constants_in_formats(verifier)));
     }
+    trials.extend(formats::trials());
     trials.push(trial("500 seeded edits", true, edits::seeded));
     trials.extend(
         command::TESTS.iter().chain(checkouts::TESTS).map(|(name, test)| trial(*name, true, *test)),
