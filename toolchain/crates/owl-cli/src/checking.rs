@@ -1,10 +1,11 @@
 //! Loads a project and checks it: the first half of every command that reads Owl.
 
-use std::env;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::{env, fs, io};
 
-use owl_check::{Options, Outcome};
+use owl_check::{Options, Outcome, Pool};
 use owl_resolve::{Disk, Project};
 
 use crate::output::{Output, Progress};
@@ -40,6 +41,14 @@ pub struct Input {
     /// afresh
     #[arg(long)]
     pub show_questions: bool,
+    /// Write all that each solver is told to a file in this folder, for Z3 to run by itself. Proves
+    /// everything afresh
+    #[arg(long, value_name = "DIR", value_parser = created_folder)]
+    pub log_smt: Option<PathBuf>,
+}
+
+fn created_folder(path: &str) -> io::Result<PathBuf> {
+    fs::create_dir_all(path).map(|()| path.into())
 }
 
 impl Input {
@@ -48,8 +57,13 @@ impl Input {
     }
 
     pub fn options(&self) -> Options {
+        let solvers = match &self.log_smt {
+            Some(folder) => Pool::default().logging_to(folder.clone()),
+            None => Pool::default(),
+        };
         Options {
-            cache: cache_folder().filter(|_| !self.no_cache),
+            cache: cache_folder().filter(|_| !self.no_cache && self.log_smt.is_none()),
+            solvers: Arc::new(solvers),
             allow_holes: self.allow_holes,
             deny_assumptions: self.deny_assumptions,
             budget: self.budget.map(NonZeroU64::get),

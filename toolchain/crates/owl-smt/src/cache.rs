@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 
 use crate::Pool;
 
+/// A SHA-256.
 pub type Key = [u8; 32];
 
 /// Feeds anything that is `Hash` into SHA-256.
@@ -19,12 +20,14 @@ pub type Key = [u8; 32];
 pub struct Fingerprint(Sha256);
 
 impl Fingerprint {
+    /// The key of one value.
     pub fn of(whole: &impl Hash) -> Key {
         let mut fingerprint = Self::default();
         fingerprint.add(whole);
         fingerprint.key()
     }
 
+    /// Feeds in one more part.
     pub fn add(&mut self, part: &impl Hash) {
         part.hash(self);
     }
@@ -34,6 +37,7 @@ impl Fingerprint {
         self.add(&serde_json::to_vec(part).expect("it has no map with compound keys"));
     }
 
+    /// The key of all the parts so far.
     pub fn key(&self) -> Key {
         self.0.clone().finalize().into()
     }
@@ -49,6 +53,7 @@ impl Hasher for Fingerprint {
     }
 }
 
+/// A folder of entries. It sees only those that the same tools wrote.
 pub struct Cache {
     folder: PathBuf,
     /// This build of the checker, and the solver's version.
@@ -69,11 +74,13 @@ impl Cache {
         Some(Self { folder: folder.to_owned(), tools })
     }
 
+    /// `None` if there is no such entry, or it cannot be read.
     pub fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
         serde_json::from_slice(&fs::read(self.path(key)).ok()?).ok()
     }
 
-    /// A cache that cannot be written costs only time, so failures are dropped.
+    /// Stores an entry, whole or not at all. A cache that cannot be written costs only time, so
+    /// failures are dropped.
     pub fn put(&self, key: &Key, value: &impl Serialize) {
         let write = || -> io::Result<()> {
             fs::create_dir_all(&self.folder)?;

@@ -1,5 +1,7 @@
 //! Long-lived Z3 processes, resource budgets and the proof cache. Knows nothing of Owl.
 
+#![warn(missing_docs)]
+
 mod cache;
 mod pool;
 mod solver;

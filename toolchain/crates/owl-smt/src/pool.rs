@@ -1,18 +1,25 @@
 //! Finds Z3, and lends its processes out.
 
 use std::env;
+use std::fs::File;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
+use crate::solver::unwritable;
 use crate::{Solver, SolverError};
 
+/// Z3 processes that outlive their users. Each is reset between two, so no answer depends on who
+/// had it before.
 #[derive(Debug)]
 pub struct Pool {
     program: PathBuf,
     version: OnceLock<Option<String>>,
     idle: Mutex<Idle>,
+    /// The folder for transcripts, and how many it has been given.
+    log: Option<(PathBuf, AtomicUsize)>,
 }
 
 #[derive(Debug, Default)]
@@ -37,8 +44,15 @@ impl Default for Pool {
 }
 
 impl Pool {
+    /// One that runs this program as Z3. It starts no process yet.
     pub fn new(program: PathBuf) -> Self {
-        Self { program, version: OnceLock::new(), idle: Mutex::default() }
+        Self { program, version: OnceLock::new(), idle: Mutex::default(), log: None }
+    }
+
+    /// Writes the commands of each lease to a file in this folder, `1.smt2` and so on, which Z3 can
+    /// run by itself. The folder must exist.
+    pub fn logging_to(self, folder: PathBuf) -> Self {
+        Self { log: Some((folder, AtomicUsize::new(0))), ..self }
     }
 
     /// A solver that knows `opening`, and nothing else.
@@ -70,10 +84,15 @@ impl Pool {
 
     fn opened(&self, used: Option<Solver>, opening: &str) -> Result<Solver, SolverError> {
         let mut solver = used.map_or_else(|| Solver::start(&self.program), Ok)?;
+        if let Some((folder, count)) = &self.log {
+            let name = format!("{}.smt2", count.fetch_add(1, Ordering::Relaxed) + 1);
+            solver.copy_commands_to(File::create(folder.join(name)).map_err(unwritable)?);
+        }
         solver.send(opening);
         Ok(solver)
     }
 
+    /// What `z3 --version` prints. `None` if it cannot be run.
     pub fn version(&self) -> Option<String> {
         let ask = || {
             String::from_utf8(Command::new(&self.program).arg("--version").output().ok()?.stdout)
@@ -83,6 +102,7 @@ impl Pool {
     }
 }
 
+/// The use of one [`Solver`], which goes back to its pool when this is dropped.
 pub struct Lease<'a> {
     pool: &'a Pool,
     solver: Option<Solver>,

@@ -1,16 +1,19 @@
 //! One Z3 process, spoken to in SMT-LIB over pipes.
 
 use std::fmt;
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 /// Quantifiers are instantiated by trigger alone, so that a false goal ends quickly.
 /// [`MOST_INSTANCES`] and the memory cap bound the work of `push`, during which Z3 suspends its
-/// resource limit.
+/// resource limit. Z3 uses no tactic after a `push`, but would build its large default one at each
+/// reset, and update it at each change of the budget.
 const SETTINGS: &str = "(set-option :error-behavior immediate-exit)
 (set-option :global-declarations true)
 (set-option :auto_config false)
+(set-option :tactic.default_tactic smt)
 (set-option :model false)
 (set-option :smt.mbqi false)
 (set-option :smt.case_split 3)
@@ -22,6 +25,13 @@ const SETTINGS: &str = "(set-option :error-behavior immediate-exit)
 ";
 const MOST_INSTANCES: u64 = 200_000;
 
+/// When a search ends without a contradiction, Z3 builds a model, whatever `:model` says, and that
+/// is a third of the cost of such an answer. It builds none if a theory has given up
+/// (`context::restart` in its source), as arithmetic does on a sine once all else is done. This is
+/// true of every real number, so it changes no search and proves nothing.
+const NO_MODEL: &str = "(declare-const no-model Real)(assert (<= (sin no-model) 1.0))\n";
+
+/// What came of one check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     /// The assertions contradict each other.
@@ -32,6 +42,7 @@ pub enum Answer {
     OutOfBudget,
 }
 
+/// Z3 could not be started, died, or said something unexpected. It holds a message for the user.
 #[derive(Clone, Debug)]
 pub struct SolverError(pub String);
 
@@ -47,10 +58,15 @@ impl From<io::Error> for SolverError {
     }
 }
 
-fn settings() -> String {
-    format!("{SETTINGS}(set-option :smt.qi.max_instances {MOST_INSTANCES})\n")
+pub(crate) fn unwritable(error: io::Error) -> SolverError {
+    SolverError(format!("cannot write the log of Z3's commands: {error}"))
 }
 
+fn settings() -> String {
+    format!("{SETTINGS}(set-option :smt.qi.max_instances {MOST_INSTANCES})\n{NO_MODEL}")
+}
+
+/// One Z3 process. A [`Pool`](crate::Pool) lends it out, and dropping it ends the process.
 #[derive(Debug)]
 pub struct Solver {
     process: Child,
@@ -59,6 +75,8 @@ pub struct Solver {
     /// Commands wait here until an answer is needed.
     pending: String,
     broken: bool,
+    /// Gets a copy of every command.
+    transcript: Option<File>,
     /// How many instances of quantifiers it had made when it was last asked.
     instances: u64,
 }
@@ -76,7 +94,8 @@ impl Solver {
             })?;
         let input = process.stdin.take().expect("stdin is piped");
         let output = BufReader::new(process.stdout.take().expect("stdout is piped"));
-        Ok(Self { process, input, output, pending: settings(), broken: false, instances: 0 })
+        let pending = settings();
+        Ok(Self { process, input, output, pending, broken: false, transcript: None, instances: 0 })
     }
 
     /// Queues commands that print nothing.
@@ -97,8 +116,16 @@ impl Solver {
         answer
     }
 
-    pub(crate) fn flush(&mut self) -> io::Result<()> {
-        self.input.write_all(std::mem::take(&mut self.pending).as_bytes())
+    pub(crate) fn copy_commands_to(&mut self, transcript: File) {
+        self.transcript = Some(transcript);
+    }
+
+    pub(crate) fn flush(&mut self) -> Result<(), SolverError> {
+        let commands = std::mem::take(&mut self.pending);
+        if let Some(transcript) = &mut self.transcript {
+            transcript.write_all(commands.as_bytes()).map_err(unwritable)?;
+        }
+        Ok(self.input.write_all(commands.as_bytes())?)
     }
 
     fn exchange(&mut self) -> Result<Answer, SolverError> {
