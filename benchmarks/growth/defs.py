@@ -27,6 +27,19 @@ def long_leaking_def(count: int) -> str:
     return f"{DECLARATIONS}def rounds() @ a : Unit = {ROUND * count} output get(key)\n"
 
 
+def branching_def_with_an_error(count: int) -> str:
+    """Each round has a key of its own and a branch, and extends one hash. The error is in the middle."""
+    keys = "".join(f"name key{number} : enckey Name(secret) @ a\n" for number in range(count))
+    rounds = [
+        f"input x in let opened = adec(get(key{number}), x) in let hash = crh(hash ++ x) in\n"
+        f"let sent : Data<adv> = if eq(x, 0x00) then aenc(get(key{number}), get(secret)) else hash in\n"
+        "output sent;\n"
+        for number in range(count)
+    ]
+    rounds.insert(count // 2, "assert (hash == 0x00);\n")
+    return f"{DECLARATIONS}{keys}def rounds() @ a : Unit = let hash = 0x in {''.join(rounds)} ()\n"
+
+
 def unused_splits(count: int) -> str:
     names = "".join(f"name spare{number} : nonce @ a\n" for number in range(count))
     splits = "".join(f"corr_case spare{number} in\n" for number in range(count))
@@ -39,5 +52,7 @@ ROWS = [
     Row("rounds in one def", 10, long_def),
     Row("rounds in a def with an error", 10, long_leaking_def, is_rejected=True),
     Row("rounds in a def with an error", 30, long_leaking_def, is_rejected=True),
+    Row("rounds in a def with an error", 100, long_leaking_def, is_rejected=True),
+    Row("branches in a def with an error", 30, branching_def_with_an_error, is_rejected=True),
     Row("corr_case on unused names", 10, unused_splits),
 ]

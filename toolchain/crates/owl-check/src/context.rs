@@ -38,6 +38,8 @@ pub struct Fact {
     pub depth: usize,
     /// The latest node up to here that says anything.
     pub informative: usize,
+    /// Whether it only says what some computed value is. See [`Context::describe_since`].
+    pub is_description: bool,
 }
 
 /// One step of the path: a proposition, and the side of it that is being checked.
@@ -76,7 +78,13 @@ impl Default for Context<'_> {
     fn default() -> Self {
         Self {
             variables: Vec::new(),
-            tree: vec![Fact { prop: Prop::truth(true), parent: 0, depth: 0, informative: 0 }],
+            tree: vec![Fact {
+                prop: Prop::truth(true),
+                parent: 0,
+                depth: 0,
+                informative: 0,
+                is_description: false,
+            }],
             children: FxHashMap::default(),
             spine: vec![0],
             held: FxHashSet::default(),
@@ -184,10 +192,48 @@ impl<'p> Context<'p> {
             if node == next {
                 let informative =
                     if prop.is_mention() { self.tree[parent].informative } else { node };
-                self.tree.push(Fact { prop, parent, depth: self.spine.len(), informative });
+                let depth = self.spine.len();
+                self.tree.push(Fact { prop, parent, depth, informative, is_description: false });
             }
             self.spine.push(node);
         }
+    }
+
+    /// Notes that the facts since the mark describe a value that every run computes, so that they
+    /// are unlikely to say anything new of older variables. No proof rests on this.
+    pub fn describe_since(&mut self, mark: Mark) {
+        for &node in &self.spine[mark.facts..] {
+            self.tree[node].is_description = true;
+        }
+    }
+
+    /// Holds exactly the facts up to this node again. The variables and the path stay as they are.
+    pub fn return_to(&mut self, node: usize) {
+        let parent = |&node: &usize| (node != 0).then(|| self.tree[node].parent);
+        self.spine = std::iter::successors(Some(node), parent).collect();
+        self.spine.reverse();
+        self.held = self.facts().collect();
+    }
+
+    /// How many nodes of the spine come before the innermost cases, after which nothing was assumed.
+    pub fn depth_before_cases(&self) -> usize {
+        let is_case = |&&node: &&usize| {
+            let prop = self.tree[node].prop;
+            prop.is_mention() || self.on_path(prop).or(self.on_path(prop.negated())).is_some()
+        };
+        self.spine.len() - self.spine[1..].iter().rev().take_while(is_case).count()
+    }
+
+    /// Works without the facts of the innermost cases. The path still has them.
+    pub fn outside_cases<T>(&mut self, work: impl FnOnce(&Self) -> T) -> T {
+        let cases = self.spine.split_off(self.depth_before_cases());
+        for &node in &cases {
+            self.held.remove(&self.tree[node].prop);
+        }
+        let result = work(self);
+        self.held.extend(cases.iter().map(|&node| self.tree[node].prop));
+        self.spine.extend(cases);
+        result
     }
 
     pub fn holds(&self, prop: Prop) -> bool {

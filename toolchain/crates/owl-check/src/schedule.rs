@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::checker::{Checker, Job, Task};
 use crate::env::{Env, Reads, Scope};
 use crate::findings::{Findings, Record, Trust};
-use crate::logic::Effort;
+use crate::logic::Pass;
 use crate::memo::{Memo, Part};
 use crate::reading::{Body, Reading};
 use crate::rules::{declarations, expressions};
@@ -31,40 +31,42 @@ pub struct Proof {
 }
 
 impl<'p> Task<'p> {
-    fn attempt(&self, effort: Effort) -> Checker<'p> {
+    fn attempt(&self, pass: Pass) -> Checker<'p> {
         let mut checker = self.checker.fork();
-        (checker.reasoner().effort, checker.reasoner().is_selective) =
-            (effort, effort == Effort::Quick);
+        checker.reasoner().begin(pass);
         let result = expressions::block(&mut checker, self.body, Some(self.expected));
         checker.recover(result, self.expected);
         checker.reasoner().release_solver();
         checker
     }
 
-    /// A test that ran out of its small budget may have led a rule to a weaker type, and so to an
-    /// error, here or in a branch that was left to another task.
+    /// A lost proof may have led a rule to a weaker type, and so to an error, here or in a branch
+    /// that was left to another task. So an error stands only once no later pass could prove more.
     fn run(self) -> Proof {
-        let start = Instant::now();
-        let mut checker = self.attempt(Effort::Quick);
-        let may_do_better =
-            checker.reasoner().was_cut_short() && checker.reasoner().fuel.fault().is_none();
-        if !(may_do_better && checker.findings().has_errors()) {
-            let proof = finish(checker, start);
-            if !(may_do_better && proof.findings.has_errors()) {
-                return proof;
+        let (start, mut pass) = (Instant::now(), Pass::Quick);
+        loop {
+            let mut checker = self.attempt(pass);
+            if checker.findings().has_errors()
+                && let Some(next) = checker.next_pass()
+            {
+                pass = next;
+                continue;
+            }
+            let proof = finish(&mut checker, start);
+            match proof.findings.has_errors().then(|| checker.next_pass()).flatten() {
+                Some(next) => pass = next,
+                None => return proof,
             }
         }
-        finish(self.attempt(Effort::Patient), start)
     }
 }
 
 /// Runs the branches that the checker deferred.
-fn finish(mut checker: Checker, start: Instant) -> Proof {
+fn finish(checker: &mut Checker, start: Instant) -> Proof {
     let mut proof =
         Proof { findings: checker.conclusion(), time: start.elapsed(), is_cached: false };
-    for branch in
-        checker.deferred.into_par_iter().with_max_len(1).map(Task::run).collect::<Vec<_>>()
-    {
+    let deferred = std::mem::take(&mut checker.deferred);
+    for branch in deferred.into_par_iter().with_max_len(1).map(Task::run).collect::<Vec<_>>() {
         proof.findings.absorb(branch.findings);
         proof.time += branch.time;
     }

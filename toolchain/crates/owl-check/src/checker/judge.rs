@@ -10,7 +10,7 @@ use super::pending::Splits;
 use super::{Checked, Job};
 use crate::context::Context;
 use crate::env::{Env, Reads, Scope, Viewpoint};
-use crate::logic::{Effort, Exchange, Fault, Hypotheses, Reasoner};
+use crate::logic::{Effort, Exchange, Fault, Hypotheses, Pass, Reasoner};
 use crate::origins::Origins;
 use crate::print::{Printer, without_identities};
 use crate::site::Site;
@@ -119,6 +119,11 @@ impl<'p> Judge<'p> {
             &mut self.reasoner,
             Hypotheses { scope: self.declarations.scope(), context: &self.context },
         );
+        self.report_questions();
+        result
+    }
+
+    fn report_questions(&mut self) {
         for Exchange { goal, answer, is_retry, time } in self.reasoner.take_exchanges() {
             let (span, case, goal) = (self.site.statement, self.case(), self.show(goal));
             (self.job.listener)(Event::Question(&SolverQuestion {
@@ -130,7 +135,6 @@ impl<'p> Judge<'p> {
                 time,
             }));
         }
-        result
     }
 
     /// `Γ ⊨ prop`, with no further split.
@@ -145,6 +149,17 @@ impl<'p> Judge<'p> {
         if !is_proved {
             self.ask_for_split_towards(prop);
         }
+        is_proved
+    }
+
+    /// Tries to prove a costly lemma once for all the innermost cases, by leaving their facts out.
+    /// After a failure, the rule must go on to ask for what it needs.
+    pub fn proves_for_all_cases(&mut self, lemma: Prop) -> bool {
+        let scope = self.declarations.scope();
+        let is_proved = (self.context).outside_cases(|context| {
+            self.reasoner.proves_lemma(Hypotheses { scope, context }, lemma)
+        });
+        self.report_questions();
         is_proved
     }
 
@@ -172,6 +187,11 @@ impl<'p> Judge<'p> {
         error: impl FnOnce(&mut Self) -> Box<Diagnostic>,
     ) -> Checked<()> {
         if self.site.is_trusting || self.proves(prop) { Ok(()) } else { Err(error(self)) }
+    }
+
+    /// For a task that has ended with an error: the pass that might do better, if any.
+    pub fn next_pass(&mut self) -> Option<Pass> {
+        self.reason(Reasoner::next_pass)
     }
 
     /// How hard the solver tries at present.

@@ -145,11 +145,13 @@ impl<'p> Checker<'p> {
     /// solver's effort.
     pub fn with_retry<T>(&mut self, mut rule: impl FnMut(&mut Self) -> Checked<T>) -> Checked<T> {
         let (context, findings) = (self.context.mark(), self.findings.mark());
+        let losses = self.reasoner.mark();
         match rule(self) {
             result if self.wanted_split().is_some() => return result,
             Err(error) if self.reasoner.fuel.fault().is_none() && !self.findings.has(&error) => {
                 self.context.rewind(context);
                 self.findings.rewind(findings);
+                self.reasoner.rewind(losses);
             }
             result => return result,
         }

@@ -30,10 +30,13 @@ pub fn signature() -> String {
 /// Something whose axioms are given once.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Topic {
+    /// A file of axioms.
     Theory(Theory),
     /// Everything that this term leads to.
     Term(Term),
+    /// What is known of one symbol of the program.
     Symbol(Symbol),
+    /// One that a declaration added.
     Axiom(Prop),
     /// One with too many pieces to try every way of bracketing them.
     LongConcatenation,
@@ -177,11 +180,15 @@ impl Theory {
 
 /// Writes the assertions that a term needs and the solver lacks.
 pub struct Loader<'a> {
+    /// Writes the terms.
     pub encoder: Encoder<'a>,
+    /// Which Diffie-Hellman axioms are given.
     pub group: Group,
+    /// What the solver has been given.
     pub loaded: &'a mut FxHashSet<Topic>,
     /// What this loader adds to `loaded`.
     pub added: &'a mut Vec<Topic>,
+    /// The commands written so far.
     pub assertions: String,
     /// Present if facts and axioms may be left out.
     pub distant: Option<&'a Distant>,
@@ -189,6 +196,7 @@ pub struct Loader<'a> {
     pub hops: usize,
     /// How many definitions led here.
     pub unfoldings: usize,
+    /// Set when an axiom is left out.
     pub has_left_out: &'a mut bool,
 }
 
@@ -209,6 +217,7 @@ impl Loader<'_> {
         is_new
     }
 
+    /// Asserts a closed proposition, and loads nothing for it.
     pub fn assert(&mut self, prop: Prop) {
         let text = self.encoder.prop(prop);
         let _ = writeln!(self.assertions, "(assert {text})");
@@ -236,6 +245,7 @@ impl Loader<'_> {
         }
     }
 
+    /// Asserts the axioms of each symbol that the term leads to.
     pub fn load(&mut self, term: Term) {
         // The sorts of an open term's variables depend on where it stands, so it is looked at each
         // time.

@@ -28,17 +28,22 @@ impl Symbols {
     }
 }
 
+/// Writes terms as text, and queues the declarations that the text needs.
 pub struct Encoder<'a> {
+    /// Those of the solver that will read the text.
     pub symbols: &'a mut Symbols,
+    /// For the tags of variants.
     pub scope: Scope<'a, 'a>,
     /// The sorts of the quantified variables, outermost first.
     pub binders: Vec<Sort>,
 }
 
+/// The solver's name for the sort.
 pub fn sort_name(sort: Sort) -> &'static str {
     if sort == Sort::Index { "I" } else { "B" }
 }
 
+/// The solver's integer constant for the length.
 pub fn size(length: LengthConstant) -> String {
     format!("size-{}", length.spelling())
 }
@@ -171,6 +176,7 @@ impl Encoder<'_> {
         }
     }
 
+    /// As a term of the sort `B`.
     pub fn value(&mut self, value: Value) -> String {
         self.shared(value, "B", |this, value| match *value.kind() {
             ValueKind::Free { level } => this.free(Sort::Bytes, level),
@@ -251,6 +257,7 @@ impl Encoder<'_> {
         })
     }
 
+    /// As a term of the sort `N`. The type of a derived name plays no part.
     pub fn name(&mut self, name: Name) -> String {
         match name.kind() {
             NameKind::Declared { id, indices } => {
@@ -263,6 +270,7 @@ impl Encoder<'_> {
         }
     }
 
+    /// As a term of the sort `L`.
     pub fn label(&mut self, label: Label) -> String {
         match *label.kind() {
             LabelKind::Adv => "adv".to_owned(),
@@ -287,6 +295,7 @@ impl Encoder<'_> {
         }
     }
 
+    /// As a formula.
     pub fn prop(&mut self, prop: Prop) -> String {
         self.shared(prop, "Bool", |this, prop| match *prop.kind() {
             PropKind::True => "true".to_owned(),

@@ -10,11 +10,15 @@ const STEPS: u64 = 20_000_000;
 
 /// Why a check cannot go on. Whatever else it found, its verdict is then undecided.
 pub enum Fault {
+    /// Z3 is missing, or has died.
     Solver(SolverError),
+    /// The steps ran out, or a term is too large to walk.
     TooLarge,
+    /// The caller has set [`Options::cancel`](crate::Options::cancel).
     Cancelled,
 }
 
+/// The steps that one task has left, and its first fault.
 pub struct Fuel<'p> {
     steps: u64,
     cancel: &'p AtomicBool,
@@ -22,6 +26,7 @@ pub struct Fuel<'p> {
 }
 
 impl<'p> Fuel<'p> {
+    /// With all its steps. It fails once `cancel` is set.
     pub fn new(cancel: &'p AtomicBool) -> Self {
         Self { steps: STEPS, cancel, fault: None }
     }
@@ -48,12 +53,14 @@ impl<'p> Fuel<'p> {
         self.fault.get_or_insert(fault);
     }
 
+    /// Why the task had to stop, if it had to.
     pub fn fault(&self) -> Option<&Fault> {
         self.fault.as_ref()
     }
 }
 
 impl Fault {
+    /// What the user is told in place of all that the task found.
     pub fn diagnostic(&self, span: Span) -> Diagnostic {
         match self {
             Self::Solver(error) => {

@@ -3,9 +3,11 @@
 //!
 //! It reads the declarations and the context, and knows no typing rule.
 
+mod audit;
 mod background;
 mod encode;
 mod fuel;
+mod precedents;
 mod prover;
 mod reasoner;
 mod relevance;
@@ -16,5 +18,5 @@ mod tests;
 
 pub use fuel::Fault;
 pub use prover::Prover;
-pub use reasoner::{Effort, Exchange, Hypotheses, Reasoner};
+pub use reasoner::{Effort, Exchange, Hypotheses, Pass, Reasoner};
 pub use relevance::{Relevance, is_traceable};

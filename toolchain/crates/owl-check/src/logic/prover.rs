@@ -35,10 +35,12 @@ pub struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
+    /// Has this many solvers read the signature ahead of their use.
     pub fn prepare(pool: &Pool, count: usize) {
         pool.prepare(&signature(), count);
     }
 
+    /// Leases a solver. A selective prover leaves out distant facts, as `selection.rs` describes.
     pub fn new(pool: &'a Pool, group: Group, is_selective: bool) -> Result<Self, SolverError> {
         let solver = pool.lease(&signature())?;
         let (symbols, loaded) = Default::default();
@@ -73,9 +75,13 @@ impl<'a> Prover<'a> {
         }
         let answer = self.solver.check(budget)?;
         self.pop();
-        let was_limited =
-            self.has_left_out || (!reassociates && goal.contains(compares_concatenations));
+        let was_limited = !reassociates && goal.contains(compares_concatenations);
         Ok(if answer == Answer::Open && was_limited { Answer::OutOfBudget } else { answer })
+    }
+
+    /// Whether the solver lacked some fact or axiom at the last question.
+    pub fn has_left_out(&self) -> bool {
+        self.has_left_out
     }
 
     fn follow(&mut self, scope: Scope, context: &Context) {
@@ -101,8 +107,9 @@ impl<'a> Prover<'a> {
         if self.asserted.is_empty() {
             self.start(scope, spine);
         }
-        // The context has just been cut back to `common`, and is likely to be again.
-        for end in [common, spine.len()] {
+        // The context has just been cut back to `common`, and is likely to be again. So it is to
+        // where its innermost cases begin.
+        for end in [common, context.depth_before_cases(), spine.len()] {
             let nodes = &spine[self.asserted.len().min(end)..end];
             if nodes.is_empty() {
                 continue;
@@ -110,7 +117,11 @@ impl<'a> Prover<'a> {
             self.push();
             self.asserted.extend(nodes);
             self.tell(scope, |loader| {
-                nodes.iter().for_each(|&node| loader.give(context.fact(node).prop))
+                for prop in nodes.iter().map(|&node| context.fact(node).prop) {
+                    if !loader.distant.is_some_and(|distant| distant.omits(prop)) {
+                        loader.give(prop);
+                    }
+                }
             });
         }
     }

@@ -1,11 +1,24 @@
 //! Answers that need no solver: from the form of a goal, from facts that are held, and from earlier
 //! answers.
 
-use owl_smt::Answer;
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
 use crate::term::{Label, Prop, PropKind};
+
+/// How the solver failed to prove a goal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Failure {
+    /// Its search ended, with every fact in view.
+    Open,
+    /// Its search ended, but with facts left out or on another question.
+    Presumed,
+    /// Its search met a limit.
+    OutOfBudget,
+}
+
+/// `Ok` if the goal is proved.
+pub type Reply = Result<(), Failure>;
 
 /// What the solver has answered so far.
 #[derive(Clone, Default)]
@@ -13,20 +26,24 @@ pub struct Memory {
     /// For each proved goal, the contexts in which it was.
     proved: FxHashMap<Prop, Vec<usize>>,
     /// Goals that were not, each with the last fact that could have helped.
-    unproved: FxHashMap<(Prop, usize), Answer>,
+    unproved: FxHashMap<(Prop, usize), Failure>,
 }
 
 /// How many of a goal's latest proofs are tried.
 const RECENT: usize = 8;
 
 impl Memory {
-    pub fn record(&mut self, context: &Context, goal: Prop, answer: Answer) {
-        if answer == Answer::Unsatisfiable {
-            for part in goal.conjuncts() {
-                self.proved.entry(part).or_default().push(context.top());
+    /// Notes what came of a goal in the context as it is now.
+    pub fn record(&mut self, context: &Context, goal: Prop, reply: Reply) {
+        match reply {
+            Ok(()) => {
+                for part in goal.conjuncts() {
+                    self.proved.entry(part).or_default().push(context.top());
+                }
             }
-        } else {
-            self.unproved.insert((goal, context.fact(context.top()).informative), answer);
+            Err(failure) => {
+                self.unproved.insert((goal, context.fact(context.top()).informative), failure);
+            }
         }
     }
 
@@ -35,7 +52,13 @@ impl Memory {
         self.proved.is_empty() && self.unproved.is_empty()
     }
 
-    pub fn failure(&self, context: &Context, goal: Prop) -> Option<Answer> {
+    /// Whether the goal was proved in any context at all.
+    pub fn has_ever_proved(&self, goal: Prop) -> bool {
+        self.proved.contains_key(&goal)
+    }
+
+    /// How the goal failed, if it was asked with the very facts that are held now.
+    pub fn failure(&self, context: &Context, goal: Prop) -> Option<Failure> {
         self.unproved.get(&(goal, context.fact(context.top()).informative)).copied()
     }
 
@@ -44,6 +67,7 @@ impl Memory {
         context.holds(prop) || proofs.iter().rev().take(RECENT).any(|&node| context.includes(node))
     }
 
+    /// Whether `False` is held, or was proved from facts that are.
     pub fn is_contradictory(&self, context: &Context) -> bool {
         self.knows(context, Prop::truth(false))
     }

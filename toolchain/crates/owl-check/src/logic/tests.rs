@@ -7,7 +7,7 @@ use owl_resolve::ir::{Builtin, Kind, LengthConstant, MemberId, Program, Slice};
 use owl_resolve::suite::Group;
 use owl_smt::Answer;
 
-use super::Prover;
+use super::{Pass, Prover};
 use crate::Options;
 use crate::checker::{Checker, Job, Scopes};
 use crate::env::{Entry, Env, Outlook};
@@ -150,6 +150,12 @@ fn constructors_keep_the_meaning() {
             trial.assert_equivalent(left.and(right), and(left, right));
             trial.assert_equivalent(left.or(right), or(left, right));
             trial.assert_equivalent(left.implies(right), implies(left, right));
+            let (shared, condition) = (trial.prop(1), trial.prop(1));
+            let (then, otherwise) = (and(shared, left), and(right, shared));
+            trial.assert_equivalent(
+                condition.selects(then, otherwise),
+                and(implies(condition, then), implies(not(condition), otherwise)),
+            );
             let whole = trial.prop(3);
             trial.assert_equivalent(Prop::all(whole.conjuncts()), whole);
         }
@@ -210,6 +216,75 @@ fn the_path_and_the_memory_agree_with_the_solver_as_scopes_come_and_go() {
         }
     });
     assert!(proved > 100 && changed > 100, "{proved} goals were proved and {changed} changed");
+}
+
+#[test]
+fn a_lemma_for_all_cases_follows_in_each_and_leaves_the_context_as_it_was() {
+    let mut proved = 0;
+    trials(30, |trial| {
+        let (known, case) = (trial.prop(1), trial.prop(0));
+        trial.checker.context.assume(known);
+        for _ in 0..4 {
+            let lemma = or(trial.prop(1), if trial.rng.bool() { known } else { case });
+            for value in [true, false] {
+                let is_proved = trial.checker.in_case(case, value, |checker| {
+                    let before: Vec<_> = checker.context.facts().collect();
+                    let is_proved = checker.proves_for_all_cases(lemma);
+                    assert!(checker.context.facts().eq(before.iter().copied()));
+                    assert!(before.iter().all(|&fact| checker.context.holds(fact)));
+                    is_proved
+                });
+                assert!(!is_proved || trial.follows(implies(case.is_exactly(value), lemma)));
+                assert!(!trial.checker.proves(lemma) || trial.follows(lemma));
+                proved += usize::from(is_proved);
+            }
+        }
+    });
+    assert!(proved > 50, "{proved} lemmas were proved");
+}
+
+#[test]
+fn the_audit_asks_for_another_pass_exactly_if_a_presumption_lost_a_proof() {
+    let (mut presumed, mut repeated, mut confirmed) = (0, 0, 0);
+    trials(60, |trial| {
+        trial.checker.reasoner().begin(Pass::Quick);
+        let goals: Vec<_> = (0..4).map(|_| trial.prop(0)).collect();
+        let (mut marks, mut has_presumed, mut has_lost) = (Vec::new(), false, false);
+        for _ in 0..16 {
+            if let Some(mark) = marks.pop_if(|_| trial.rng.u8(..4) == 0) {
+                trial.checker.context.rewind(mark);
+            } else {
+                // These descriptions may say anything, so some presumptions are wrong.
+                let mark = trial.checker.context.mark();
+                let value = trial.checker.context.fresh_value(Type::ghost());
+                let (bytes, fact) = (trial.value(0), trial.prop(0));
+                let context = &mut trial.checker.context;
+                context.assume(value.equals(bytes));
+                if trial.rng.u8(..8) == 0 {
+                    context.assume(implies(value.equals(bytes), fact));
+                }
+                context.describe_since(mark);
+                marks.push(mark);
+            }
+            let goal = *trial.rng.choice(&goals).unwrap();
+            let context = trial.checker.context.clone();
+            let is_presumed = trial.checker.reasoner().precedents.speak_against(&context, goal);
+            let (is_proved, follows) = (trial.checker.proves(goal), trial.follows(goal));
+            assert!(follows || !is_proved, "{goal:?} was proved by a shortcut alone");
+            // A goal that the facts deny is not asked, though it follows if they are contradictory.
+            let is_denied = trial.checker.reasoner().memory.reduce(&context, goal).as_truth();
+            has_lost |= follows && !is_proved && is_denied.is_none();
+            has_presumed |= is_presumed;
+            presumed += usize::from(is_presumed);
+        }
+        assert_eq!(trial.checker.next_pass(), has_lost.then_some(Pass::Complete));
+        repeated += usize::from(has_lost);
+        confirmed += usize::from(has_presumed && !has_lost);
+    });
+    assert!(
+        presumed > 100 && repeated > 3 && confirmed > 20,
+        "{presumed}, {repeated}, {confirmed}"
+    );
 }
 
 #[test]

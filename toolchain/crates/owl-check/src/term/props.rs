@@ -1,6 +1,7 @@
 //! Propositions. The constructors drop `True` and `False` where they can.
 
 use owl_resolve::ir::{BodyId, MemberId, Sort};
+use rustc_hash::FxHashSet;
 
 use super::intern::constant;
 use super::{Bind, Index, KdfInputs, Name, Prop, PropKind, Sorted, Value, Variable};
@@ -69,6 +70,20 @@ impl Prop {
 
     pub fn iff(self, other: Prop) -> Self {
         self.implies(other).and(other.implies(self))
+    }
+
+    /// `then` where this holds, and `otherwise` elsewhere. What both say is stated outright, so that
+    /// the solver draws its consequences once, and not in each case of each question.
+    pub fn selects(self, then: Prop, otherwise: Prop) -> Self {
+        let (then, otherwise) = (then.conjuncts(), otherwise.conjuncts());
+        let in_otherwise: FxHashSet<_> = otherwise.iter().copied().collect();
+        let (common, then): (Vec<_>, Vec<_>) =
+            then.into_iter().partition(|part| in_otherwise.contains(part));
+        let in_both: FxHashSet<_> = common.iter().copied().collect();
+        let otherwise = otherwise.into_iter().filter(|part| !in_both.contains(part));
+        Self::all(common)
+            .and(self.implies(Self::all(then)))
+            .and(self.negated().implies(Self::all(otherwise)))
     }
 
     pub fn all(props: impl IntoIterator<Item = Prop>) -> Self {

@@ -28,6 +28,11 @@ pub trait Sorted: Copy + Into<Term> + Field {
         self.into().has_values()
     }
 
+    /// How many forms lie on its longest branch.
+    fn depth(self) -> usize {
+        self.into().summary().depth as usize
+    }
+
     /// Whether walking it could exhaust the stack, or take exponential time.
     fn is_too_large(self) -> bool {
         let summary = self.into().summary();

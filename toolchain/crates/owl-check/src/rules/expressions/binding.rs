@@ -1,7 +1,7 @@
 //! `let`, and the packing and unpacking of an index.
 
 use owl_diagnostics::Span;
-use owl_resolve::ir::{self, Atomic, Expr, Var};
+use owl_resolve::ir::{self, Atomic, Expr, ExprKind, Var};
 
 use super::{Typed, as_operand, block, expression, subsume};
 use crate::checker::{Checked, Checker};
@@ -25,6 +25,7 @@ pub fn let_binding<'p>(
     let annotation = annotation.map(|ty| cx.with_retry(|cx| formation::ty(cx, ty))).transpose()?;
     // This asks for the splits in the annotation before the work on `e`, which they would undo.
     annotation.inspect(|&ty| _ = types::normalise(cx, ty));
+    let before = cx.context.mark();
     let typed = expression(cx, expr, annotation).map(Some);
     let Some(Typed { ty, value }) = cx.recover(typed, None) else {
         cx.origins_mut().spoil(expr.span);
@@ -40,6 +41,11 @@ pub fn let_binding<'p>(
             formation::define(cx, var, Value::unit(), ty);
         }
         (None, _) => drop(formation::bind(cx, var, ty)),
+    }
+    let is_computed =
+        matches!(*expr.kind, ExprKind::Atomic(_) | ExprKind::Operation(..) | ExprKind::Call { .. });
+    if is_computed && !ty.unrefined().is_unit() {
+        cx.context.describe_since(before);
     }
     Ok(())
 }

@@ -152,7 +152,9 @@ pub fn selfify(cx: &mut Elaborator, atomic: &Atomic, mut operand: Operand) -> Ch
     let name = if let AtomicKind::Var(var) = atomic.kind {
         cx.site().var(var).name.as_str()
     } else {
+        let before = cx.context.mark();
         types::assume_type(cx, value, operand.ty);
+        cx.context.describe_since(before);
         ""
     };
     if value.as_get().is_some() && operand.origin.is_none() {

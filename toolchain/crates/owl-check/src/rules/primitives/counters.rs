@@ -104,12 +104,23 @@ enum End {
 fn derivation(cx: &mut Elaborator, indices: &[Index], routes: Vec<Route>) -> Derivation {
     let mut derivation =
         Derivation { indices: vec![BTreeSet::new(); indices.len()], marks: BTreeMap::new() };
+    // Indices that are written differently are seldom equal, and one question can show that of all.
+    let ends = routes.iter().filter_map(|route| match route.end {
+        End::Index(found) => Some(found),
+        End::Mark(_) => None,
+    });
+    let pairs = ends.flat_map(|found| indices.iter().map(move |&index| (found, index)));
+    let mut seen = FxHashSet::default();
+    let unlike = pairs.filter(|&(found, index)| found != index && seen.insert((found, index)));
+    let has_aliases = cx.proves(Prop::any(unlike.map(|(found, index)| found.equals(index))));
     for Route { steps, end } in routes {
         match end {
             End::Mark(mark) => drop(derivation.marks.insert(steps, mark)),
             End::Index(found) => {
                 for (&index, routes) in indices.iter().zip(&mut derivation.indices) {
-                    routes.extend(cx.proves(found.equals(index)).then(|| steps.clone()));
+                    let is_equal =
+                        found == index || (has_aliases && cx.proves(found.equals(index)));
+                    routes.extend(is_equal.then(|| steps.clone()));
                 }
             }
         }

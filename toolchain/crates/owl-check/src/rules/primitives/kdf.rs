@@ -3,7 +3,7 @@
 use owl_diagnostics::{Code, Diagnostic, Span, count};
 use owl_resolve::ir::{MemberId, Selector, Slice, Strictness};
 
-use super::salts::{account_for_named_salt, account_for_unclaimed_salt};
+use super::salts::{account_for_named_salt, is_unclaimed};
 use crate::checker::{Checked, Elaborator, Scopes};
 use crate::env::{Entry, Scope};
 use crate::rules::{explain, formation, types, values};
@@ -310,22 +310,14 @@ fn is_harmless(cx: &mut Elaborator, piece: Operand, call: &Call) -> Checked<bool
     if cx.site().is_trusting || types::is_public(cx, piece.ty) {
         return Ok(true);
     }
-    if local_exponent(cx, piece)?.is_none() {
-        return Ok(false);
-    }
+    let Some(exponent) = local_exponent(cx, piece)? else { return Ok(false) };
     let is_broken = |odh: &OdhCase| {
         odh.names.iter().any(|name| cx.proves(name.corrupt())) && cx.proves(odh.is_secret_of(piece))
     };
     if call.odh.iter().any(is_broken) {
         return Ok(true);
     }
-    let inputs = KdfInputs { ikm: piece.value, ..call.inputs };
-    let is_claimed = Prop::in_odh(cx.site().module, inputs);
-    let is_unclaimed = cx.proves(is_claimed.negated());
-    if is_unclaimed {
-        account_for_unclaimed_salt(cx, inputs);
-    }
-    Ok(is_unclaimed)
+    Ok(is_unclaimed(cx, KdfInputs { ikm: piece.value, ..call.inputs }, exponent))
 }
 
 fn unaccounted(cx: &Elaborator, secret: Operand, role: &str, call: &Call) -> Box<Diagnostic> {

@@ -12,7 +12,7 @@ use crate::env::Scope;
 use crate::findings::{Record, Trust};
 use crate::hkdf::{SHORTEST_BLOCK, Salt};
 use crate::rules::types::proves_for_suite;
-use crate::term::{KdfInputs, Prop, PropKind, Sorted, Table, Value};
+use crate::term::{Index, KdfInputs, Name, Prop, PropKind, Sorted, Table, Value};
 
 /// Whether the adversary may take some key below this table by itself, and so with it the key of a
 /// twin salt.
@@ -44,10 +44,15 @@ pub fn account_for_named_salt(
         {
             return true;
         }
-        let applies = Prop::any(
-            cases.iter().map(|case| case.at(&cx.context.fresh_indices(case.indices)).condition),
-        );
-        proves_for_suite(cx, confusable(other, salt).and(applies).implies(other.equals(salt)))
+        let mut indices: Vec<Index> = Vec::new();
+        let applies = Prop::any(cases.iter().map(|case| {
+            let own = cx.context.fresh_indices(case.indices);
+            indices.extend(&own);
+            case.at(&own).condition
+        }));
+        // Without the fresh variables, it is the same question for each slice of one call.
+        let has_no_twin = confusable(other, salt).and(applies).implies(other.equals(salt));
+        proves_for_suite(cx, has_no_twin.for_all(&[other]).for_all(&indices))
     });
     if !is_safe {
         let salt = match salt.as_bytes() {
@@ -58,20 +63,31 @@ pub fn account_for_named_salt(
     }
 }
 
-/// For a call on a Diffie-Hellman secret whose output is public, since no `odh` claims its inputs:
-/// none claims another salt that HKDF takes for this one.
-pub fn account_for_unclaimed_salt(cx: &mut Elaborator, inputs: KdfInputs) {
-    let is_safe = cx.scoped(|cx| {
+/// Whether it is proved that no `odh` claims these inputs, whose key material is a power with this
+/// exponent. If one may claim another salt that HKDF takes for this one, that is recorded as a hole.
+pub fn is_unclaimed(cx: &mut Elaborator, inputs: KdfInputs, exponent: Name) -> bool {
+    let module = cx.site().module;
+    let (heeds_salt, has_no_twin) = cx.scoped(|cx| {
         let [other] = cx.context.fresh_ghosts();
-        let ((declared, _), twin) =
-            (cx.scope().odh(cx.site().module), KdfInputs { salt: other, ..inputs });
-        let is_claimed = Prop::in_odh(cx.site().module, twin);
-        !declared.iter().any(|odh| odh.prop.apply(&[], &twin.all()).mentions(other))
-            || proves_for_suite(cx, confusable(other, inputs.salt).implies(is_claimed.negated()))
+        let ((declared, _), twin) = (cx.scope().odh(module), KdfInputs { salt: other, ..inputs });
+        let is_claimed = Prop::in_odh(module, twin);
+        (
+            declared.iter().any(|odh| odh.prop.apply(&[], &twin.all()).mentions(other)),
+            confusable(other, inputs.salt).implies(is_claimed.negated()).for_all(&[other]),
+        )
     });
-    if !is_safe {
+    // These are the costliest questions of a handshake. A salt is its own twin, so this lemma
+    // answers both, and it seldom depends on the corruption of any name but the exponent.
+    if cx.proves_for_all_cases(exponent.secret().implies(has_no_twin))
+        && cx.proves(exponent.secret())
+    {
+        return true;
+    }
+    let is_unclaimed = cx.proves(Prop::in_odh(module, inputs).negated());
+    if is_unclaimed && heeds_salt && !proves_for_suite(cx, has_no_twin) {
         cx.trust(Trust::SaltLength, "no salt that an `odh` names is this one, padded or hashed");
     }
+    is_unclaimed
 }
 
 /// What `kdf_inj_lemma` says of the salts of two equal outputs.

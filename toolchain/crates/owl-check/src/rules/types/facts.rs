@@ -33,9 +33,9 @@ pub fn facts(cx: &mut Judge, ty: Type, value: Value) -> Prop {
         TypeKind::PublicKey { kind, name } => value.equals(name.public_key(kind)),
         TypeKind::SharedSecret { first, second } => value.equals(first.shared_with(second)),
         TypeKind::Refined { base, fact } => facts(cx, base, value).and(fact.of(value)),
-        TypeKind::If { condition, then, otherwise } => condition
-            .implies(facts(cx, then, value))
-            .and(condition.negated().implies(facts(cx, otherwise, value))),
+        TypeKind::If { condition, then, otherwise } => {
+            condition.selects(facts(cx, then, value), facts(cx, otherwise, value))
+        }
         TypeKind::Exists { body } => cx.scoped(|cx| {
             let index = cx.context.fresh_index();
             facts(cx, body.at(&[index]), value).for_some(&[index])
