@@ -50,6 +50,8 @@ def kdf_tree(count: int) -> str:
 
 ROWS = [
     Row("a chain of corr rules", 30, corruption_chain),
+    Row("a chain of corr rules", 100, corruption_chain),
+    Row("a chain of corr rules", 300, corruption_chain),
     Row("a chain of KDF steps", 10, kdf_chain),
     Row("a chain of KDF steps", 30, kdf_chain),
     Row("a chain of KDF steps, each with a message", 10, kdf_chain_with_messages),

@@ -421,6 +421,8 @@ class LineMap(Model):
 class NameReport(Span):
     """When a name stays secret."""
 
+    abridged: bool = False
+    """Whatever gives away the names in `falls_with` gives this one away too, and is not listed."""
     always_public: bool
     """The adversary has it in every case."""
     falls_with: list[list[str]]

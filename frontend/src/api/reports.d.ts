@@ -303,6 +303,11 @@ export interface components {
         };
         /** @description When a name stays secret. */
         NameReport: {
+            /**
+             * @description Whatever gives away the names in `falls_with` gives this one away too, and is not listed.
+             * @default false
+             */
+            abridged: boolean;
             /** @description The adversary has it in every case. */
             always_public: boolean;
             /** @description The least sets of other names whose corruption gives this one away. */

@@ -1103,6 +1103,12 @@ export interface components {
              */
             line: number;
             /**
+             * Abridged
+             * @description Whatever gives away the names in `falls_with` gives this one away too, and is not listed.
+             * @default false
+             */
+            abridged: boolean;
+            /**
              * Always Public
              * @description The adversary has it in every case.
              */

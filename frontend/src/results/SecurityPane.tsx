@@ -31,9 +31,10 @@ function Fate({ name, cause, assumed }: { name: NameReport; cause?: string[]; as
   );
 }
 
-function condition({ always_public, falls_with }: NameReport): string {
+function condition({ always_public, falls_with, abridged }: NameReport): string {
   if (always_public) return "always";
-  return listed(["itself", ...falls_with.map((set) => set.join(" + "))], "disjunction");
+  const rest = abridged ? ["whatever gives those away"] : [];
+  return listed(["itself", ...falls_with.map((set) => set.join(" + ")), ...rest], "disjunction");
 }
 
 function Secrecy({ names, assumed }: { names: NameReport[]; assumed: boolean }): ReactNode {

@@ -158,6 +158,9 @@ pub struct NameReport {
     pub always_public: bool,
     /// The least sets of other names whose corruption gives this one away.
     pub falls_with: Vec<Vec<String>>,
+    /// Whether `falls_with` stops at names that have hundreds of such sets themselves. What gives
+    /// those away is then in their own reports alone.
+    pub is_abridged: bool,
 }
 
 /// How far the proof of one def has come.

@@ -2,24 +2,23 @@
 //!
 //! Indices are ignored, so a name is said to fall if any of its instances can.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::{DeclKind, MemberId};
 
 use crate::NameReport;
-
+use crate::causes::{Causes, Rule, least_causes};
 use crate::env::Entry;
 use crate::print;
 use crate::reading::Reading;
 use crate::rules::declarations::{Corruption, Protection, Secret};
 use crate::term::{Label, LabelKind};
 
-/// A rule with more combinations than this is read as if its first premise sufficed, which errs
-/// towards "falls".
-const MOST_COMBINATIONS: usize = 256;
+/// A premise that would make a rule's ways more than this is left out, which errs towards "falls".
+const MOST_WAYS: usize = 256;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Holding {
     Member(MemberId),
     /// Any key derived from this name that can be stolen by itself.
@@ -63,65 +62,6 @@ impl Protection {
     }
 }
 
-type Cause = BTreeSet<Holding>;
-
-#[derive(Default)]
-struct Closure {
-    rules: Vec<(Vec<Holding>, Holding)>,
-    /// The least causes, other than the holding itself.
-    causes: BTreeMap<Holding, Vec<Cause>>,
-}
-
-impl Closure {
-    fn causes_of(&self, holding: Holding) -> Vec<Cause> {
-        self.causes
-            .get(&holding)
-            .into_iter()
-            .flatten()
-            .cloned()
-            .chain([Cause::from([holding])])
-            .collect()
-    }
-
-    fn combinations(&self, premises: &[Holding]) -> Vec<Cause> {
-        let mut combined = vec![Cause::new()];
-        for (position, &premise) in premises.iter().enumerate() {
-            let options = self.causes_of(premise);
-            if position > 0 && combined.len() * options.len() > MOST_COMBINATIONS {
-                break;
-            }
-            combined = combined
-                .iter()
-                .flat_map(|earlier| options.iter().map(move |option| earlier | option))
-                .collect();
-        }
-        combined
-    }
-
-    fn saturate(&mut self) {
-        let mut users: BTreeMap<Holding, Vec<usize>> = BTreeMap::new();
-        for (position, (premises, _)) in self.rules.iter().enumerate() {
-            premises.iter().for_each(|&premise| users.entry(premise).or_default().push(position));
-        }
-        let mut waiting: BTreeSet<_> = (0..self.rules.len()).collect();
-        while let Some(position) = waiting.pop_last() {
-            let (premises, target) = &self.rules[position];
-            for cause in self.combinations(premises) {
-                let known = self.causes.entry(*target).or_default();
-                if !cause.contains(target) && !known.iter().any(|other| other.is_subset(&cause)) {
-                    known.retain(|other| !cause.is_subset(other));
-                    known.push(cause);
-                    waiting.extend(users.get(target).into_iter().flatten());
-                }
-            }
-        }
-    }
-
-    fn always_falls(&self, holding: Holding) -> bool {
-        self.causes.get(&holding).is_some_and(|causes| causes.iter().any(Cause::is_empty))
-    }
-}
-
 /// For each atom of the label, what `expand` gives for each secret that the atom may stand for.
 fn holdings(
     reading: &Reading,
@@ -146,7 +86,7 @@ fn holdings(
 fn premises(reading: &Reading, label: Label) -> Vec<Vec<Holding>> {
     let mut ways = vec![Vec::new()];
     for options in holdings(reading, label, Protection::source) {
-        if (1..=MOST_COMBINATIONS).contains(&(ways.len() * options.len())) {
+        if (1..=MOST_WAYS).contains(&(ways.len() * options.len())) {
             ways = ways
                 .iter()
                 .flat_map(|way| options.iter().map(move |option| [&way[..], option].concat()))
@@ -178,25 +118,27 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
                 span: decl.span,
                 always_public: false,
                 falls_with: Vec::new(),
+                is_abridged: false,
             },
         );
     }
 
-    let mut closure = Closure::default();
+    let mut rules = Vec::new();
+    let rule = |premises, conclusion| Rule { premises, conclusion };
     let mut rule_for: BTreeMap<Holding, (Span, bool)> = BTreeMap::new();
     for &(Corruption { from, to }, span) in &reading.corruptions {
         let ways = premises(reading, from);
         for target in holdings(reading, to, Protection::consequences).concat().concat() {
             rule_for.entry(target).or_insert((span, false)).1 |= ways.iter().any(Vec::is_empty);
-            closure.rules.extend(ways.iter().map(|way| (way.clone(), target)));
+            rules.extend(ways.iter().map(|way| rule(way.clone(), target)));
         }
     }
     let is_running = |secret: &Secret| secret.is_derived() || names.contains_key(&secret.root);
     for (key, targets) in reading.protection.edges.iter().filter(|(key, _)| is_running(key)) {
         let exposed = targets.iter().filter(|(_, edge)| edge.exposes);
         for target in exposed.flat_map(|(target, _)| reading.protection.consequences(target)) {
-            closure.rules.extend(
-                reading.protection.holdings(key).into_iter().map(|key| (vec![key], target)),
+            rules.extend(
+                reading.protection.holdings(key).into_iter().map(|key| rule(vec![key], target)),
             );
         }
     }
@@ -205,9 +147,11 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
     for everything in
         [Holding::Top, Holding::Ghost].into_iter().filter(|holding| rule_for.contains_key(holding))
     {
-        closure.rules.extend(names.keys().map(|&id| (vec![everything], Holding::Member(id))));
+        rules.extend(names.keys().map(|&id| rule(vec![everything], Holding::Member(id))));
     }
-    closure.saturate();
+    let is_name = |holding| matches!(holding, Holding::Member(id) if names.contains_key(&id));
+    let found = least_causes(&rules, is_name);
+    let always_falls = |holding| found.get(&holding).is_some_and(Causes::is_certain);
 
     let show = |holding: &Holding| match *holding {
         Holding::Member(id) => Some(
@@ -222,9 +166,9 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
     let mut reports = Vec::new();
     for name in names.values() {
         let holding = Holding::Member(name.id);
-        let always_public = closure.always_falls(holding);
-        let mut causes = closure.causes.get(&holding).cloned().unwrap_or_default();
-        causes.sort();
+        let always_public = always_falls(holding);
+        let is_abridged = found.get(&holding).is_some_and(|causes| causes.is_abridged);
+        let causes = found.get(&holding).map_or_else(Vec::new, Causes::list);
         let causes = causes.iter().filter(|cause| !cause.is_empty());
         let falls_with = causes.filter_map(|cause| cause.iter().map(show).collect()).collect();
         // A rule that says so outright is meant.
@@ -237,10 +181,9 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
             );
             warnings.push(Diagnostic::warning(Code::Vacuous, name.span, message));
         }
-        reports.push(NameReport { always_public, falls_with, ..name.clone() });
+        reports.push(NameReport { always_public, falls_with, is_abridged, ..name.clone() });
     }
-    if let Some(&(span, _)) =
-        rule_for.get(&Holding::Ghost).filter(|_| closure.always_falls(Holding::Ghost))
+    if let Some(&(span, _)) = rule_for.get(&Holding::Ghost).filter(|_| always_falls(Holding::Ghost))
     {
         warnings.push(Diagnostic::warning(
             Code::Vacuous,

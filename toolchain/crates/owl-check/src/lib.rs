@@ -4,6 +4,7 @@
 mod api;
 mod assumptions;
 pub mod boundary;
+mod causes;
 mod checker;
 mod context;
 mod env;

@@ -9,8 +9,17 @@ const MODULES: [&str; 12] = [
     "term", "hkdf", "env", "context", "print", "logic", "origins", "site", "findings", "walk",
     "checker", "rules",
 ];
-const DRIVERS: [&str; 8] =
-    ["memo", "reading", "schedule", "boundary", "assumptions", "exposure", "vacuity", "outcome"];
+const DRIVERS: [&str; 9] = [
+    "memo",
+    "reading",
+    "schedule",
+    "boundary",
+    "assumptions",
+    "causes",
+    "exposure",
+    "vacuity",
+    "outcome",
+];
 const FAMILIES: [&str; 8] = [
     "types",
     "explain",

@@ -91,6 +91,9 @@ pub struct NameReport {
     pub always_public: bool,
     /// The least sets of other names whose corruption gives this one away.
     pub falls_with: Vec<Vec<String>>,
+    /// Whatever gives away the names in `falls_with` gives this one away too, and is not listed.
+    #[serde(default)]
+    pub abridged: bool,
 }
 
 /// A def waits, is being proved, and then has one of the other four.

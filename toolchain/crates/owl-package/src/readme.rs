@@ -55,7 +55,8 @@ fn report(outcome: &Outcome, sources: &SourceMap) -> String {
             true => "stays secret unless it is stolen".into(),
             false => format!("stays secret unless it is stolen, or else {}", sets.join(", or ")),
         };
-        lines.push(format!("- {}", escaped(&format!("`{}` {fate}.", name.name))));
+        let rest = if name.is_abridged { ", or whatever gives those away" } else { "" };
+        lines.push(format!("- {}", escaped(&format!("`{}` {fate}{rest}.", name.name))));
     }
     for (group, title) in [
         (AssumptionGroup::Hole, "Holes in the proof"),

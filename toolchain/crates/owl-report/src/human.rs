@@ -37,7 +37,8 @@ pub fn secrecy(name: &NameReport) -> String {
     };
     let others: String =
         name.falls_with.iter().map(|set| format!(" or {}", together(set))).collect();
-    format!("secret unless the adversary takes it{others}")
+    let rest = if name.is_abridged { ", or whatever gives those away" } else { "" };
+    format!("secret unless the adversary takes it{others}{rest}")
 }
 
 fn assumptions(

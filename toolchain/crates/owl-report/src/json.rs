@@ -12,6 +12,7 @@ pub fn check(outcome: &Outcome, sources: &SourceMap) -> CheckReport {
         kind: name.kind.into(),
         always_public: name.always_public,
         falls_with: name.falls_with.clone(),
+        abridged: name.is_abridged,
     });
     let defs = outcome.defs.iter().map(|report| def(report, sources));
     CheckReport {

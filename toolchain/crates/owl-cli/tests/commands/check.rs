@@ -202,3 +202,34 @@ fn questions_are_shown_at_their_lines_even_when_the_proof_is_cached() {
     );
     assert!(question["ms"].as_f64().unwrap() > 0.0);
 }
+
+#[test]
+fn the_solver_repeats_its_answers_from_the_log() {
+    let folder = Folder::with(
+        "locality a\ndef f(x : Data<adv>) @ a : Unit = assert (length(x ++ x) == 2 * length(x))\n",
+    );
+    assert_eq!(folder.owl("check main.owl").status, 0);
+    assert_eq!(folder.owl("check main.owl --log-smt logs").status, 0);
+    let z3 = std::env::var_os("OWL_Z3").unwrap_or_else(|| "z3".into());
+    let replay = Run::of(std::process::Command::new(z3).arg(folder.path("logs/1.smt2")));
+    assert!(replay.out.starts_with("unsat\n"), "{}", replay.out);
+    assert_eq!(folder.owl("check main.owl --log-smt main.owl").status, 2);
+}
+
+#[test]
+fn the_report_of_a_long_chain_of_rules_points_from_name_to_name() {
+    let link = |n| format!("name n{} : nonce @ a\ncorr [n{n}] ==> [n{}]\n", n + 1, n + 1);
+    let chain: String = (0..502).map(link).collect();
+    let folder =
+        Folder::with(format!("locality a\nname n0 : nonce @ a\n{chain}def f() @ a : Unit = ()\n"));
+    let text = folder.owl("check main.owl").out;
+    let last = "n502  secret unless the adversary takes it or n501, or whatever gives those away";
+    assert!(text.contains(last));
+    let report: Value =
+        serde_json::from_str(&folder.owl("check main.owl --format json").out).unwrap();
+    let summary = |position: usize| {
+        let name = &report["report"]["names"][position];
+        (name["falls_with"].as_array().unwrap().len(), name["abridged"].as_bool().unwrap())
+    };
+    assert_eq!([summary(500), summary(501)], [(500, false), (1, true)]);
+}
