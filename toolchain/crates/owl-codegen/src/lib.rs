@@ -1,5 +1,7 @@
-//! Writes `src/code.rs` and `src/proofs.rs`. Nothing here is trusted: a verifier holds the output to
-//! the specification.
+//! Writes `src/code.rs` and `src/proofs.rs`. Nothing here is trusted: a verifier holds the output
+//! to the specification.
+
+#![warn(missing_docs)]
 
 mod emit;
 mod failures;
@@ -53,6 +55,7 @@ use owl_runtime::danger::prelude::*;
 
 verus! {";
 
+/// The text of `src/code.rs`. It fails if a def is too large for the Rust compiler.
 pub fn implementation(unit: &Unit) -> Result<Listing, Box<Diagnostic>> {
     let mut out = Listing::default();
     out.line(HEADER);

@@ -2,6 +2,8 @@
 //! messages. Its keys come from fixed seeds, and it looks at secrets. It is for tests and
 //! benchmarks, and no part of a proof.
 
+#![warn(missing_docs)]
+
 mod actor;
 mod bench;
 mod fuzz;
@@ -29,6 +31,7 @@ const PAYLOAD: usize = 32;
 const FUZZ_ROUNDS: usize = 10_000;
 const USAGE: &str = "usage: run [verdict | trace [SCENARIO] | bench [SCENARIO] | fuzz [ROUNDS]]";
 
+/// A generated crate's parties, with the compiler's plan for running them.
 pub struct Harness {
     protocol: Protocol,
     plan: Plan,

@@ -68,7 +68,9 @@ impl Pantry<'_> {
                 let arguments = self.host_arguments.map(flattened).unwrap_or_default();
                 rt::hash(Hash::Sha256, &Public::from(&arguments[..]))?
             }
-            Recipe::PublicHalf(function, key) => expose(&public_half(function, &self.bytes(key)?.into())?).into(),
+            Recipe::PublicHalf(function, key) => {
+                expose(&public_half(function, &self.bytes(key)?.into())?).into()
+            }
             Recipe::SharedSecret(keys) => expose(&rt::dh_combine(
                 &rt::dh_public(&self.bytes(&keys[0])?)?,
                 &self.bytes(&keys[1])?,

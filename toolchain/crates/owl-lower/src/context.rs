@@ -16,12 +16,14 @@ use crate::{AEAD_NONCE, AEAD_TAG, Evidence, Lowering, Names, Suite, not_supporte
 
 /// The fullest declaration of each member that exists at run time.
 pub struct Declarations<'a> {
+    /// The program that they are from.
     pub program: &'a Program,
     by_member: BTreeMap<MemberId, &'a Decl>,
     in_order: Vec<MemberId>,
 }
 
 impl<'a> Declarations<'a> {
+    /// Those of the program's concrete modules.
     pub fn new(program: &'a Program) -> Self {
         let (mut by_member, mut in_order) = (BTreeMap::new(), Vec::new());
         for decl in program.concrete_decls() {
@@ -47,10 +49,12 @@ impl<'a> Declarations<'a> {
         Self { program, by_member, in_order }
     }
 
+    /// `None` for a member that has no concrete declaration.
     pub fn get(&self, id: MemberId) -> Option<&'a Decl> {
         self.by_member.get(&id).copied()
     }
 
+    /// A member's name, with its modules.
     pub fn path(&self, id: MemberId) -> &'a str {
         &self.program.member(id).path
     }

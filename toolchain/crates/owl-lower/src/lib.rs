@@ -5,6 +5,8 @@
 //! A secret becomes public in two places only: `Body::public`, which asks the checker's evidence,
 //! and the decoder of secret bytes in `codec`.
 
+#![warn(missing_docs)]
+
 mod body;
 mod codec;
 mod context;

@@ -10,25 +10,28 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 use crate::ir::{Effect, Primitive};
 
 /// Of Rust and of Verus.
-const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern false \
-     final fn for gen if impl in let loop macro match mod move mut override priv pub ref return \
-     self static struct super trait true try type typeof union unsafe unsized use virtual where \
-     while yield Self admit any assert assume axiom broadcast by choose closed decreases ensures \
-     exec exists forall ghost global group has hide implies int invariant is matches nat \
-     no_unwind none old open opens_invariants proof recommends requires returns reveal \
-     reveal_with_fuel spec tracked uninterp via when with";
+const KEYWORDS: &str = "\
+    abstract as async await become box break const continue crate do dyn else enum extern false \
+    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return \
+    self static struct super trait true try type typeof union unsafe unsized use virtual where \
+    while yield Self admit any assert assume axiom broadcast by choose closed decreases ensures \
+    exec exists forall ghost global group has hide implies int invariant is matches nat \
+    no_unwind none old open opens_invariants proof recommends requires returns reveal \
+    reveal_with_fuel spec tracked uninterp via when with";
 
 /// What generated code and the runtime's macros have in scope. Verus allows no tree to be called
 /// `main`.
-const IN_SCOPE: &str = "io rt result matched old unit boolean integer pair first second case is_case payload holds \
-     literal empty done step then expects advances finishes yields joined front back spelled \
-     string_laws encrypt_after seal_after joined_length joined_regroups parts_regroup \
-     split_undoes_join join_undoes_split spelled_bytes no_bytes network new danger_lend_io \
-     with_random session numbered_session val share verus vstd std core keys parties main \
-     proof_fn Address Aead Box Clone Config Counter Data Debug Effect Err Error FnMut FnOnce \
-     FnSpec Ghost Group Hash Host Io Mac None Ok Option Party Public Result Secret T Send Seq \
-     Sized Slot Some Stack Tracked Tree Value Vec";
+const IN_SCOPE: &str = "\
+    io rt result matched old unit boolean integer pair first second case is_case payload holds \
+    literal empty done step then expects advances finishes yields joined front back spelled \
+    string_laws encrypt_after seal_after joined_length joined_regroups parts_regroup \
+    split_undoes_join join_undoes_split spelled_bytes no_bytes network new danger_lend_io \
+    with_random session numbered_session val share verus vstd std core keys parties main \
+    proof_fn Address Aead Box Clone Config Counter Data Debug Effect Err Error FnMut FnOnce \
+    FnSpec Ghost Group Hash Host Io Mac None Ok Option Party Public Result Secret T Send Seq \
+    Sized Slot Some Stack Tracked Tree Value Vec";
 
+/// Whether Rust or Verus reserves this word.
 pub fn is_keyword(word: &str) -> bool {
     KEYWORDS.split_whitespace().any(|keyword| keyword == word)
 }
@@ -80,6 +83,7 @@ impl Names {
         self.expecting(wishes, str::to_snake_case, char::is_lowercase)
     }
 
+    /// As [`Self::expecting_snake`], for types and cases.
     pub fn expecting_camel(self, wishes: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.expecting(wishes, str::to_upper_camel_case, char::is_uppercase)
     }
@@ -104,14 +108,17 @@ impl Names {
         self
     }
 
+    /// Takes a free identifier like `this_one`.
     pub fn snake(&mut self, wish: &str) -> String {
         self.take(wish, readable(wish).to_snake_case(), ["_", "_alt"])
     }
 
+    /// Takes a free identifier like `ThisOne`.
     pub fn camel(&mut self, wish: &str) -> String {
         self.take(wish, readable(wish).to_upper_camel_case(), ["", "Alt"])
     }
 
+    /// Takes exactly this identifier.
     pub fn reserve(&mut self, name: &str) {
         self.taken.insert(name.into());
     }

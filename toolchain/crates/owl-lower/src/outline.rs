@@ -8,15 +8,18 @@ use crate::context::{Context, as_def};
 use crate::ir::{Format, Slot, SlotKind, Unit};
 use crate::{Lowering, Suite};
 
+/// Enough of a program to check the scenarios of `Owl.toml` against.
 pub struct Outline {
     /// The types, and a slot for every table and host function, used or not. It has no functions
     /// and no parties.
     pub unit: Unit,
+    /// In the order of their declarations.
     pub defs: Vec<DefOutline>,
 }
 
 /// A def with a body.
 pub struct DefOutline {
+    /// Its declaration.
     pub member: MemberId,
     /// Without the ghosts.
     pub params: Vec<Format>,

@@ -11,6 +11,7 @@ use crate::serials::Serials;
 
 /// The runtime's type of the same name, which says what each case means.
 #[derive(Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the runtime documents each case")]
 pub enum Scope {
     Party,
     Name(usize, Vec<[usize; 3]>),

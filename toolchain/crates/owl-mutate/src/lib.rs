@@ -1,5 +1,7 @@
 //! Edits of a generated crate: those that verification must refuse, and those that it must let be.
 
+#![warn(missing_docs)]
+
 mod behaviour;
 mod evasion;
 mod harmless;
@@ -12,9 +14,12 @@ use owl_validate::{CODE, Files};
 
 use crate::sites::Sites;
 
+/// One change to a generated crate.
 #[derive(Clone, Debug)]
 pub struct Edit {
+    /// What it does, in a few words. Results are counted by kind.
     pub kind: &'static str,
+    /// Whether the edited crate must still be accepted.
     pub is_harmless: bool,
     /// The file, the bytes to replace, and their replacement. A file that does not exist starts
     /// empty.
@@ -47,6 +52,7 @@ impl Edit {
         self.replace(a.clone(), &code[b.clone()]).replace(b, &code[a])
     }
 
+    /// The edited crate.
     pub fn apply(&self, original: &Files) -> Files {
         let (mut files, mut changes) = (original.clone(), self.changes.clone());
         changes.sort_by_key(|(_, range, _)| range.start);

@@ -1,6 +1,8 @@
 //! Makes the files of a crate from a program that the checker has accepted. The same input gives
 //! the same bytes.
 
+#![warn(missing_docs)]
+
 mod cargo;
 mod features;
 mod naming;
@@ -32,8 +34,10 @@ const LICENCES: [(&str, &str); 2] = [
     ("LICENSE-MIT", include_str!("../../../../LICENSE-MIT")),
 ];
 
+/// A generated crate, in memory.
 #[derive(Debug)]
 pub struct Crate {
+    /// Of its Cargo package.
     pub name: String,
     /// By path within the crate.
     pub files: BTreeMap<String, String>,

@@ -4,6 +4,7 @@
 //! contracts on trust. What stands behind them is in the modules called `native` and `provider`,
 //! which are left out when Verus reads this crate.
 
+#![cfg_attr(not(verus_keep_ghost), warn(missing_docs))]
 #![forbid(unsafe_code)]
 #![cfg_attr(verus_keep_ghost, allow(unused_variables, unused_imports))]
 

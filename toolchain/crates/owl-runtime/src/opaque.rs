@@ -34,7 +34,8 @@ pub struct Error(());
 #[verifier::external_body]
 pub struct Io<'a>(&'a mut ());
 
-/// Stands for every body under `native/`. It is the one assumption in this crate, and no other crate can call it.
+/// Stands for every body that `native!` holds. It is the one assumption in this crate, and no other
+/// crate can call it.
 #[verifier::external_body]
 pub(crate) fn trusted<T>() -> T
     ensures false,

@@ -9,9 +9,13 @@ use walkdir::{DirEntry, WalkDir};
 /// `runtime/` and `harness/` as this toolchain ships them.
 pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
 
+/// The root of a crate's library.
 pub const LIBRARY: &str = "src/lib.rs";
+/// The specification, which an auditor reads.
 pub const SPEC: &str = "src/spec.rs";
+/// The laws of the formats, with their proofs.
 pub const PROOFS: &str = "src/proofs.rs";
+/// The implementation.
 pub const CODE: &str = "src/code.rs";
 
 const MOST_FILES: usize = 2000;
@@ -45,6 +49,7 @@ fn text_of(bytes: Vec<u8>) -> Option<String> {
 pub struct Files(pub BTreeMap<String, Option<String>>);
 
 impl Files {
+    /// Reads the crate in this folder, less what Cargo builds no library from.
     pub fn read(root: &Path) -> io::Result<Self> {
         if !root.join("Cargo.toml").exists() {
             return Err(io::Error::other("it is not a folder with a Cargo.toml"));
@@ -71,6 +76,7 @@ impl Files {
         Ok(Self(files))
     }
 
+    /// `None` if the file is missing or has no text.
     pub fn text(&self, path: &str) -> Option<&str> {
         self.0.get(path)?.as_deref()
     }

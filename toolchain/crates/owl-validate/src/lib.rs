@@ -4,6 +4,8 @@
 //! validator, and Verus. This crate reads only the emitted text, and shares no code with the
 //! compiler.
 
+#![warn(missing_docs)]
+
 mod builtin;
 mod fault;
 mod files;
@@ -28,15 +30,21 @@ pub use verus::{RELEASE as VERUS_RELEASE, Verus};
 /// memory.
 const STACK_BYTES: usize = 1 << 30;
 
+/// Which verifiers run.
 #[derive(Clone, Debug)]
 pub enum Plan {
+    /// The built-in validator alone.
     Builtin,
+    /// Verus alone.
     Verus(Verus),
+    /// Each must accept.
     Both(Verus),
     /// Verus is demanded, and is not installed. The built-in validator can still reject.
     VerusIsMissing,
 }
 
+/// Passes a crate through the gate, and then asks the plan's verifiers whether its code does what
+/// its specification says.
 pub fn verify(files: &Files, plan: &Plan) -> Report {
     // The parser also keeps every text that it has read until its thread ends.
     let (opinions, findings) = thread::scope(|scope| {

@@ -6,13 +6,17 @@ use owl_json::{FunctionVerdict, VerifierName, VerifyReport};
 use crate::files::{Files, SPEC};
 use crate::finding::Finding;
 
+/// A program that can prove a crate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verifier {
+    /// The validator in this crate.
     Builtin,
+    /// Verus, run as a process.
     Verus,
 }
 
 impl Verifier {
+    /// Its name in a sentence.
     pub fn title(self) -> &'static str {
         match self {
             Self::Builtin => "the built-in validator",
@@ -24,8 +28,11 @@ impl Verifier {
 /// What one verifier has to say. It accepts exactly if it has no findings.
 #[derive(Debug)]
 pub struct Opinion {
+    /// Whose it is.
     pub verifier: Verifier,
+    /// Of the verifier.
     pub version: String,
+    /// How long it took.
     pub milliseconds: f64,
     /// Functions and laws.
     pub functions: Vec<(String, Verdict)>,
@@ -43,6 +50,7 @@ impl Opinion {
         }
     }
 
+    /// The worst of its findings.
     pub fn verdict(&self) -> Verdict {
         worst(&self.findings)
     }
@@ -55,17 +63,21 @@ pub(crate) fn worst<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Verd
     findings.into_iter().fold(Verdict::Accepted, worse)
 }
 
+/// All that verifying a crate found.
 #[derive(Debug)]
 pub struct Report {
     /// Those of the verifiers that ran. None runs if the gate refuses the crate.
     pub opinions: Vec<Opinion>,
+    /// The findings of the gate and of every verifier.
     pub diagnostics: Vec<Diagnostic>,
+    /// The files that the diagnostics point into.
     pub sources: SourceMap,
     /// Of `src/spec.rs`, which every verdict is relative to.
     pub specification_sha256: String,
 }
 
 impl Report {
+    /// Accepted only if the gate and every verifier accept.
     pub fn verdict(&self) -> Verdict {
         Verdict::of(&self.diagnostics)
     }
@@ -89,6 +101,7 @@ impl Report {
         text == expected
     }
 
+    /// Whether one verifier accepts what another rejects.
     pub fn has_disagreement(&self) -> bool {
         let is_given = |verdict| self.opinions.iter().any(|opinion| opinion.verdict() == verdict);
         is_given(Verdict::Accepted) && is_given(Verdict::Rejected)

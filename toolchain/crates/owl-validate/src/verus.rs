@@ -25,8 +25,10 @@ const SOURCES: [&str; 4] = [LIBRARY, SPEC, PROOFS, CODE];
 const RUNTIME_CODE: &str = "libowl_runtime.rlib";
 const RUNTIME_CONTRACTS: &str = "owl_runtime.vir";
 
+/// An installed Verus, and how to run it.
 #[derive(Clone, Debug)]
 pub struct Verus {
+    /// The executable.
     pub program: PathBuf,
     /// Where the exported runtime is kept between runs.
     pub cache: Option<PathBuf>,

@@ -296,7 +296,8 @@ impl<'a> Body<'_, 'a> {
         let outer = std::mem::replace(&mut self.scope, inner);
         let value = self.atomic(body);
         self.scope = outer;
-        // A short constant would lend the func's name to equal ones that have nothing to do with it.
+        // A short constant would lend the func's name to equal ones that have nothing to do with
+        // it.
         if let Ok(Value { term, .. }) = &value
             && (matches!(term, Term::Compound(..))
                 || matches!(term, Term::Bytes(it) if it.len() > 4))

@@ -13,6 +13,7 @@ fn takes_names(function: &str) -> bool {
     matches!(function, "get" | "dh") || public_key_spelled(function).is_some()
 }
 
+/// A word in `Owl.toml` that may name a member of the program.
 pub struct Mention {
     /// In the value of its string or key.
     pub range: Range<usize>,

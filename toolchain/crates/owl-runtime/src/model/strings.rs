@@ -17,7 +17,9 @@ pub open spec fn empty() -> Value { Value::Bytes(Seq::empty()) }
 
 pub open spec fn literal<const N: usize>(bytes: [u8; N]) -> Value { Value::Bytes(spelled(bytes)) }
 
-pub open spec fn bool_bytes(b: Value) -> Value { if holds(b) { literal([1u8]) } else { literal([0u8]) } }
+pub open spec fn bool_bytes(b: Value) -> Value {
+    if holds(b) { literal([1u8]) } else { literal([0u8]) }
+}
 
 pub open spec fn length(x: Value) -> Value { integer(x->Bytes_0.len()) }
 
@@ -25,12 +27,18 @@ pub open spec fn has_length(x: Value, n: Value) -> Value { boolean(x->Bytes_0.le
 
 pub open spec fn equal(a: Value, b: Value) -> Value { boolean(a == b) }
 
-pub open spec fn concat(a: Value, b: Value) -> Value { Value::Bytes(joined(a->Bytes_0, b->Bytes_0)) }
+pub open spec fn concat(a: Value, b: Value) -> Value {
+    Value::Bytes(joined(a->Bytes_0, b->Bytes_0))
+}
 
 /// The first `n` bytes and the rest, if there are that many.
 pub open spec fn split(x: Value, n: Value) -> Value {
     let (s, n) = (x->Bytes_0, n->Int_0);
-    if n <= s.len() { case(2, pair(Value::Bytes(front(s, n)), Value::Bytes(back(s, n)))) } else { case(1, unit()) }
+    if n <= s.len() {
+        case(2, pair(Value::Bytes(front(s, n)), Value::Bytes(back(s, n))))
+    } else {
+        case(1, unit())
+    }
 }
 
 pub broadcast proof fn joined_length(a: Seq<u8>, b: Seq<u8>)
@@ -43,9 +51,11 @@ pub broadcast proof fn joined_length(a: Seq<u8>, b: Seq<u8>)
     assert(b.len() == 0 ==> a + b =~= a);
 }
 
-/// Associativity, for an encoding that is being read. Without such narrow triggers, a wide struct swamps the solver.
+/// Associativity, for an encoding that is being read. Without such narrow triggers, a wide struct
+/// swamps the solver.
 pub broadcast proof fn joined_regroups(a: Seq<u8>, b: Seq<u8>, c: Seq<u8>, n: nat)
-    ensures #![trigger front(joined(joined(a, b), c), n)] joined(joined(a, b), c) == joined(a, joined(b, c)),
+    ensures #![trigger front(joined(joined(a, b), c), n)]
+        joined(joined(a, b), c) == joined(a, joined(b, c)),
 {
     assert((a + b) + c =~= a + (b + c));
 }

@@ -42,9 +42,13 @@ pub enum Effect {
 
 pub open spec fn done(result: Value) -> Tree { Tree::Done(result) }
 
-pub open spec fn step(effect: Effect, next: spec_fn(Value) -> Tree) -> Tree { Tree::Step(effect, next) }
+pub open spec fn step(effect: Effect, next: spec_fn(Value) -> Tree) -> Tree {
+    Tree::Step(effect, next)
+}
 
-pub open spec fn then(subtree: Tree, next: spec_fn(Value) -> Tree) -> Tree { Tree::Then(Box::new(subtree), next) }
+pub open spec fn then(subtree: Tree, next: spec_fn(Value) -> Tree) -> Tree {
+    Tree::Then(Box::new(subtree), next)
+}
 
 pub open spec fn receive() -> Effect { Effect::Receive }
 
@@ -64,7 +68,9 @@ pub open spec fn count_for_key(slot: Value, key: Value) -> Effect { Effect::Coun
 
 pub open spec fn lookup(slot: Value, key: Value) -> Effect { Effect::Lookup(slot, key) }
 
-pub open spec fn write(slot: Value, key: Value, value: Value) -> Effect { Effect::Write(slot, key, value) }
+pub open spec fn write(slot: Value, key: Value, value: Value) -> Effect {
+    Effect::Write(slot, key, value)
+}
 
 pub open spec fn host(slot: Value, arguments: Value) -> Effect { Effect::Host(slot, arguments) }
 
@@ -74,13 +80,17 @@ pub open spec fn accept(decoded: Value) -> Effect { Effect::Accept(decoded) }
 
 pub open spec fn release(x: Value) -> Effect { Effect::Release(x) }
 
-pub open spec fn expects(io: Io, effect: Effect) -> bool { io.tree() is Step && io.tree()->Step_0 == effect }
-
-pub open spec fn advances<T: Data>(before: Io, after: Io, answer: Result<T, Error>) -> bool {
-    answer is Ok ==> after.tree() == (before.tree()->Step_1)(answer->Ok_0.val()) && after.stack() == before.stack()
+pub open spec fn expects(io: Io, effect: Effect) -> bool {
+    io.tree() is Step && io.tree()->Step_0 == effect
 }
 
-/// The promise of every def: unless it returns an error, it has walked its whole tree and returns the tree's result.
+pub open spec fn advances<T: Data>(before: Io, after: Io, answer: Result<T, Error>) -> bool {
+    answer is Ok ==> after.tree() == (before.tree()->Step_1)(answer->Ok_0.val())
+        && after.stack() == before.stack()
+}
+
+/// The promise of every def: unless it returns an error, it has walked its whole tree and returns
+/// the tree's result.
 pub open spec fn finishes<T: Data>(before: Io, after: Io, result: Result<T, Error>) -> bool {
     result is Ok ==> after.tree() == done(result->Ok_0.val()) && after.stack() == before.stack()
 }

@@ -4,7 +4,8 @@ use vstd::prelude::*;
 
 verus! {
 
-/// A struct is a chain of pairs that ends in `Unit`. An option is an enum whose cases are `None` (1) and `Some` (2).
+/// A struct is a chain of pairs that ends in `Unit`. An option is an enum whose cases are `None`
+/// (1) and `Some` (2).
 pub enum Value {
     Unit,
     Bool(bool),

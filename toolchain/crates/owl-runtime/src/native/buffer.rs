@@ -28,7 +28,8 @@ const SPARES_PER_CLASS: usize = 16;
 const MOST_SLACK: usize = 4;
 
 thread_local! {
-    static SPARES: RefCell<[Vec<Arc<Block>>; CLASSES]> = const { RefCell::new([const { Vec::new() }; CLASSES]) };
+    static SPARES: RefCell<[Vec<Arc<Block>>; CLASSES]> =
+        const { RefCell::new([const { Vec::new() }; CLASSES]) };
 }
 
 #[inline]

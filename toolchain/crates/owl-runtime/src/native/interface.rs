@@ -86,7 +86,8 @@ macro_rules! danger_reflect {
 
         impl $crate::danger::Reflect for crate::spec::$type {
             fn to_dynamic(&self) -> $crate::danger::Dynamic {
-                $crate::danger::Dynamic::node(stringify!($type), vec![$($crate::danger::Reflect::to_dynamic(&self.$field)),*])
+                $crate::danger::Dynamic::node(stringify!($type),
+                    vec![$($crate::danger::Reflect::to_dynamic(&self.$field)),*])
             }
 
             fn from_dynamic(value: &$crate::danger::Dynamic) -> Result<Self, $crate::Error> {
@@ -101,7 +102,8 @@ macro_rules! danger_reflect {
         impl $crate::danger::guard::Parts for crate::spec::$type {
             fn part(&self, position: usize) -> Option<&dyn $crate::danger::guard::Parts> {
                 let found: Option<&dyn $crate::danger::guard::Parts> = match self {
-                    $($(Self::$case(payload) => Some($crate::danger_reflect!(@ payload $payload)),)?)*
+                    $($(Self::$case(payload) =>
+                        Some($crate::danger_reflect!(@ payload $payload)),)?)*
                     #[allow(unreachable_patterns)]
                     _ => None,
                 };
@@ -126,16 +128,20 @@ macro_rules! danger_reflect {
         impl $crate::danger::Reflect for crate::spec::$type {
             fn to_dynamic(&self) -> $crate::danger::Dynamic {
                 match self {
-                    $(Self::$case $(($crate::danger_reflect!(@ payload $payload)))? => $crate::danger::Dynamic::node(
+                    $(Self::$case $(($crate::danger_reflect!(@ payload $payload)))?
+                        => $crate::danger::Dynamic::node(
                         stringify!($case),
-                        vec![$($crate::danger::Reflect::to_dynamic($crate::danger_reflect!(@ payload $payload)))?],
+                        vec![$($crate::danger::Reflect::to_dynamic(
+                            $crate::danger_reflect!(@ payload $payload)))?],
                     ),)*
                 }
             }
 
             fn from_dynamic(value: &$crate::danger::Dynamic) -> Result<Self, $crate::Error> {
-                $(if let Ok([$($crate::danger_reflect!(@ payload $payload))?]) = value.parts(stringify!($case)) {
-                    return Ok(Self::$case $(($crate::danger::Reflect::from_dynamic($crate::danger_reflect!(@ payload $payload))?))?);
+                $(if let Ok([$($crate::danger_reflect!(@ payload $payload))?])
+                    = value.parts(stringify!($case)) {
+                    return Ok(Self::$case $(($crate::danger::Reflect::from_dynamic(
+                        $crate::danger_reflect!(@ payload $payload))?))?);
                 })*
                 Err($crate::Error::Misfit)
             }
@@ -153,13 +159,17 @@ macro_rules! danger_reflect {
 macro_rules! danger_party {
     ($id:ident {
         indices [$($index:ident),*]
-        config { $($(#[$field_doc:meta])* $field:ident: $field_type:ty = slot::$field_slot:ident $(where $entry_test:expr)?,)* }
-        $(keyrings { $($(#[$add_doc:meta])* $add:ident[$add_count:literal]: $added:ty = slot::$add_slot:ident,)* })?
+        config { $($(#[$field_doc:meta])* $field:ident: $field_type:ty
+            = slot::$field_slot:ident $(where $entry_test:expr)?,)* }
+        $(keyrings { $($(#[$add_doc:meta])* $add:ident[$add_count:literal]: $added:ty
+            = slot::$add_slot:ident,)* })?
         $(ephemerals {
-            $($(#[$half_doc:meta])* $half:ident[$half_count:literal]: $whole:ty => $half_type:ty = slot::$half_slot:ident,)*
+            $($(#[$half_doc:meta])* $half:ident[$half_count:literal]:
+                $whole:ty => $half_type:ty = slot::$half_slot:ident,)*
         })?
         $(trait $host:ident {
-            $($(#[$host_doc:meta])* fn $function:ident($($input:ident: $input_type:ty),* $(,)?) -> $output:ty = slot::$slot:ident
+            $($(#[$host_doc:meta])* fn $function:ident($($input:ident: $input_type:ty),* $(,)?)
+                -> $output:ty = slot::$slot:ident
                 $(where $answer_test:expr)?;)*
         })?
         defs {
@@ -181,12 +191,13 @@ macro_rules! danger_party {
         }
 
         $(
-            /// The functions that the program leaves to the application. An answer that can be seen to lack its
-            /// declared type is an error. The proof assumes the rest of that type.
+            /// The functions that the program leaves to the application. An answer that can be seen
+            /// to lack its declared type is an error. The proof assumes the rest of that type.
             pub trait Host {
                 $($(#[$host_doc])*
                 #[allow(clippy::too_many_arguments)]
-                fn $function(&mut self, $($input: $input_type),*) -> Result<$output, $crate::Error>;)*
+                fn $function(&mut self, $($input: $input_type),*)
+                    -> Result<$output, $crate::Error>;)*
             }
         )?
 
@@ -204,25 +215,31 @@ macro_rules! danger_party {
             $($index: u64,)*
         }
 
-        #[allow(clippy::too_many_arguments, clippy::wrong_self_convention, clippy::should_implement_trait)]
+        #[allow(clippy::too_many_arguments, clippy::wrong_self_convention,
+            clippy::should_implement_trait)]
         impl Party {
-            /// A party that draws on the operating system's randomness. If a key is unfit for its name, as when two
-            /// names have one key, each def fails with `Error::BadKey`.
+            /// A party that draws on the operating system's randomness. If a key is unfit for its
+            /// name, as when two names have one key, each def fails with `Error::BadKey`.
             pub fn new(config: Config) -> Self {
                 Self::with_random(config, $crate::OsRandom)
             }
 
             /// As [`Self::new`], with another generator.
             #[allow(unused_mut, unused_variables)]
-            pub fn with_random(mut config: Config, random: impl $crate::Random + Send + 'static) -> Self {
-                let mut store = $crate::danger::Store::new(super::SLOTS).of_party(slot::$id as usize, &[$(config.$index),*]);
-                $($($crate::danger_entry!(@ $entry_test).admit_entries(&config.$field, &mut store);)?)*
-                $($crate::danger::Install::install(config.$field, $crate::Slot::new(slot::$field_slot), &mut store);)*
+            pub fn with_random(mut config: Config, random: impl $crate::Random + Send + 'static)
+                -> Self {
+                let mut store = $crate::danger::Store::new(super::SLOTS)
+                    .of_party(slot::$id as usize, &[$(config.$index),*]);
+                $($($crate::danger_entry!(@ $entry_test)
+                    .admit_entries(&config.$field, &mut store);)?)*
+                $($crate::danger::Install::install(config.$field,
+                    $crate::Slot::new(slot::$field_slot), &mut store);)*
                 let host = move |slot: $crate::Slot, mut chain: &$crate::danger::Dynamic| {
                     $(let host = &mut *config.$host;
                     $(if slot.id() == slot::$slot as usize {
                         $(let $input = $crate::danger::Dynamic::next::<$input_type>(&mut chain)?;)*
-                        // By its path, since a method such as `into` or `drop` would be taken for another trait's.
+                        // By its path, since a method such as `into` or `drop` would be taken for
+                        // another trait's.
                         let answer = Host::$function(host, $(Clone::clone(&$input)),*)?;
                         let values: &[&dyn $crate::danger::guard::Parts] = &[$(&$input,)* &answer];
                         $(if !$crate::danger_entry!(@ $answer_test).passes(values) {
@@ -242,12 +259,13 @@ macro_rules! danger_party {
             }
 
             /// Starts the session with this number, which must be above that of every earlier one.
-            pub fn numbered_session(&mut self, number: u64) -> Result<$crate::Session, $crate::Error> {
+            pub fn numbered_session(&mut self, number: u64)
+                -> Result<$crate::Session, $crate::Error> {
                 self.store.session(Some(number))
             }
 
-            /// Lends this party's token to an application that is verified against a tree of its own. Unverified code
-            /// can do anything with it, and read every key.
+            /// Lends this party's token to an application that is verified against a tree of its
+            /// own. Unverified code can do anything with it, and read every key.
             #[inline]
             pub fn danger_lend_io<T>(
                 &mut self,
@@ -257,13 +275,17 @@ macro_rules! danger_party {
             ) -> Result<T, $crate::Error> {
                 let (store, random, host) = (&mut self.store, &mut *self.random, &mut *self.host);
                 let sessions = &mut sessions;
-                let context = $crate::danger::Context { store, sessions, network, random, host, observer: None };
+                let context = $crate::danger::Context {
+                    store, sessions, network, random, host, observer: None,
+                };
                 application(&mut context.into_io()?)
             }
 
             $($($(#[$add_doc])*
-            pub fn $add(&mut self, indices: [u64; $add_count], key: $added) -> Result<(), $crate::Error> {
-                self.store.add(indices.into_iter().fold($crate::Slot::new(slot::$add_slot), $crate::Slot::at), key)
+            pub fn $add(&mut self, indices: [u64; $add_count], key: $added)
+                -> Result<(), $crate::Error> {
+                self.store.add(indices.into_iter()
+                    .fold($crate::Slot::new(slot::$add_slot), $crate::Slot::at), key)
             })*)?
 
             $($($(#[$half_doc])*
@@ -272,20 +294,24 @@ macro_rules! danger_party {
                 session: &mut $crate::Session,
                 others: [u64; $half_count],
             ) -> Result<$half_type, $crate::Error> {
-                let slot = others.into_iter().fold($crate::Slot::new(slot::$half_slot).at(session.number()), $crate::Slot::at);
+                let slot = $crate::Slot::new(slot::$half_slot).at(session.number());
+                let slot = others.into_iter().fold(slot, $crate::Slot::at);
                 let key: $whole = self.store.ephemeral(session, slot, &mut *self.random)?;
                 key.public_key()
             })*)?
 
             $($crate::danger_entry! {
-                $kind $(#[$def_doc])* fn $def[$($own),*][$($session),*][$($peer),*]($($value: $value_type),*) -> $result;
+                $kind $(#[$def_doc])* fn $def[$($own),*][$($session),*][$($peer),*]
+                    ($($value: $value_type),*) -> $result;
                 $guards
             })*
         }
 
-        // For a harness, which needs `danger` for a token. No test stands before these, and inner defs are among them.
+        // For a harness, which needs `danger` for a token. No test stands before these, and inner
+        // defs are among them.
         pub(super) const DEFS: &[$crate::danger::Entry] = &[$(|io, arguments| {
-            let [$($own,)* $($session,)* $($peer,)* $($value,)*] = arguments else { return Err($crate::Error::Misfit) };
+            let [$($own,)* $($session,)* $($peer,)* $($value,)*] = arguments
+                else { return Err($crate::Error::Misfit) };
             $(let $value: $value_type = $crate::danger::Reflect::from_dynamic($value)?;)*
             let result = crate::code::$def(
                 io,
@@ -298,7 +324,8 @@ macro_rules! danger_party {
         },)*];
     };
     (@host_call) => {
-        dyn FnMut($crate::Slot, &$crate::danger::Dynamic) -> Result<$crate::danger::Dynamic, $crate::Error> + Send
+        dyn FnMut($crate::Slot, &$crate::danger::Dynamic)
+            -> Result<$crate::danger::Dynamic, $crate::Error> + Send
     };
 }
 
@@ -310,7 +337,8 @@ macro_rules! danger_entry {
     (inner $($def:tt)*) => {};
     (
         entry $(#[$doc:meta])*
-        fn $def:ident[$($own:ident),*][$($session:ident),*][$($peer:ident),*]($($value:ident: $value_type:ty),*)
+        fn $def:ident[$($own:ident),*][$($session:ident),*][$($peer:ident),*]
+            ($($value:ident: $value_type:ty),*)
             -> $result:ty;
         {
             $(needs ($stamped:ident: $text:literal, $($needed:expr),* $(,)?),)*
@@ -328,16 +356,21 @@ macro_rules! danger_entry {
             $($value: &$value_type,)*
         ) -> Result<$result, $crate::Error> {
             let sessions = &mut [$($session),*];
-            let [$($session),*] = sessions.each_ref().map(|session: &&mut $crate::Session| session.number());
+            let [$($session),*] = sessions.each_ref()
+                .map(|session: &&mut $crate::Session| session.number());
             $(let $own = self.$own;)*
             self.danger_lend_io(network, sessions, |io| {
                 let indices: &[u64] = &[$($own,)* $($session,)* $($peer,)*];
                 let values: &[&dyn $crate::danger::guard::Parts] = &[$($value),*];
-                $($($crate::danger::guard::stamp_of($stamped).admit(io, $crate::danger_entry!(@ $needed), indices, $text)?;)*)*
+                $($($crate::danger::guard::stamp_of($stamped)
+                    .admit(io, $crate::danger_entry!(@ $needed), indices, $text)?;)*)*
                 $($crate::danger_entry!(@ $test).admit(io, indices, values)?;)*
                 let result = crate::code::$def(io, $($own,)* $($session,)* $($peer,)* $($value,)*);
-                $(let stamp = $crate::danger::guard::Stamp::new(io, $crate::danger_entry!(@ $claims), indices);
-                let result = result.map(|plain| $crate::danger::guard::Stamped::stamped(plain, stamp));)?
+                $(let stamp = $crate::danger::guard::Stamp::new(
+                    io, $crate::danger_entry!(@ $claims), indices,
+                );
+                let result =
+                    result.map(|plain| $crate::danger::guard::Stamped::stamped(plain, stamp));)?
                 result
             })
         }

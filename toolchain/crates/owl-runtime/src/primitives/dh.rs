@@ -81,8 +81,8 @@ pub(crate) mod native {
         bytes
     }
 
-    /// The encodings of Curve25519's points of small order, and of its twist's, with the unused top bit
-    /// clear.
+    /// The encodings of Curve25519's points of small order, and of its twist's, with the unused top
+    /// bit clear.
     pub(crate) const SMALL_ORDER: [[u8; 32]; 7] = [
         point(0, 0, 0),
         point(1, 0, 0),
@@ -95,9 +95,9 @@ pub(crate) mod native {
            \x04\x44\x5c\xc4\x58\x1c\x8e\x86\xd8\x22\x4e\xdd\xd0\x9f\x11\x57",
     ];
 
-    /// Five times the subgroup's order, less one. Clamping leaves it alone, and it is 0 modulo 8, so it
-    /// clears a point's part of small order and negates the rest. X25519 drops the sign and answers in
-    /// canonical form: it gives back exactly the canonical encodings of the subgroup.
+    /// Five times the subgroup's order, less one. Clamping leaves it alone, and it is 0 modulo 8,
+    /// so it clears a point's part of small order and negates the rest. X25519 drops the sign and
+    /// answers in canonical form: it gives back exactly the canonical encodings of the subgroup.
     const MINUS_ONE: [u8; 32] =
         *b"\xa0\x23\xcd\xd0\x83\xef\x5b\xb8\x2f\x10\xd6\x2e\x59\xe1\x5a\x68\
            \x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x50";

@@ -113,8 +113,8 @@ pub(crate) mod native {
         aead::seal_after(ephemeral, Aead::ChaCha20Poly1305, &key, nonce.bytes(), aad, message)
     }
 
-    /// A sender's key serves once, so only a forger, who may send one ephemeral key again and again,
-    /// can reach a limit.
+    /// A sender's key serves once, so only a forger, who may send one ephemeral key again and
+    /// again, can reach a limit.
     pub(crate) fn open(
         key: &impl Text,
         info: &[u8],

@@ -72,8 +72,8 @@ pub(crate) mod native {
             verifying_key(key).ok()
         }
 
-        /// Whether it is canonical and not of small order, under which anyone could sign. A key that
-        /// is not on the curve passes, and then verifies no signature.
+        /// Whether it is canonical and not of small order, under which anyone could sign. A key
+        /// that is not on the curve passes, and then verifies no signature.
         fn is_half(bytes: &[u8]) -> Result<bool, Error> {
             let mut y = *exactly::<32>(bytes)?;
             y[31] &= 0x7f;

@@ -39,9 +39,11 @@ fn chacha20_poly1305_rfc_8439() {
     seals(
         Aead::ChaCha20Poly1305,
         [key, "070000004041424344454647", "50515253c0c1c2c3c4c5c6c7"],
-        b"Ladies and Gentlemen of the class of '99: If I could offer you only one tip for the future, sunscreen would be it.",
-        "d31a8d34648e60db7b86afbc53ef7ec2a4aded51296e08fea9e2b5a736ee62d63dbea45e8ca9671282fafb69da92728b
-         1a71de0a9e060b2905d6a5b67ecd3b3692ddbd7f2d778b8c9803aee328091b58fab324e4fad675945585808b4831d7bc
+        b"Ladies and Gentlemen of the class of '99: If I could offer you only one tip \
+          for the future, sunscreen would be it.",
+        "d31a8d34648e60db7b86afbc53ef7ec2a4aded51296e08fea9e2b5a736ee62d6
+         3dbea45e8ca9671282fafb69da92728b1a71de0a9e060b2905d6a5b67ecd3b36
+         92ddbd7f2d778b8c9803aee328091b58fab324e4fad675945585808b4831d7bc
          3ff4def08e4b7a9de576d26586cec64b6116 1ae10b594f09e26a7e902ecbd0600691",
     );
 }
@@ -139,7 +141,8 @@ fn constructions_agree_with_python() {
     gives(mac(Mac::Blake2s128, &[1; 32], b"abc"), "6c5a9b2dd4324520e222cce7e29e8711");
     gives(
         kdf(Hash::Blake2s, &[1; 32], b"abc", b"", 48),
-        "c9bd8933ba36ca14750d07513066fc461cd5056e40c3709208b5983e779347051cd3f0716509c9bddbfad0d9a2d94274",
+        "c9bd8933ba36ca14750d07513066fc461cd5056e40c3709208b5983e77934705
+         1cd3f0716509c9bddbfad0d9a2d94274",
     );
     gives(
         kdf(Hash::Blake2s, &[1; 65], b"", b"abc", 32),
@@ -232,7 +235,8 @@ fn hpke_rfc_9180() {
     let (info, aad, message) =
         (b"Ode on a Grecian Urn", b"Count-0", b"Beauty is truth, truth beauty");
     let sealed = "1afa08d3dec047a643885163f1180476fa7ddb54c6a8029ea33f95796bf2ac4a
-                  1c5250d8034ec2b784ba2cfd69dbdb8af406cfe3ff938e131f0def8c8b60b4db21993c62ce81883d2dd1b51a28";
+                  1c5250d8034ec2b784ba2cfd69dbdb8af406cfe3ff938e131f0def8c8b60b4db
+                  21993c62ce81883d2dd1b51a28";
     gives(hpke::seal(&dh_public::<Public>(&key).unwrap(), &coins, info, aad, message), sealed);
     assert_eq!(hpke::open(&key, info, aad, &hex(sealed)).unwrap().unwrap().bytes(), message);
 }

@@ -23,7 +23,8 @@ use crate::files::{CODE, Files, LIBRARY, PROOFS, SHIPPED, SPEC};
 use crate::finding::Finding;
 use crate::vocabulary::is_runtime_function;
 
-const ROOT_FORM: &str = "pub mod code; mod proofs; pub mod spec; pub use owl_runtime as runtime; pub use spec::root::*;";
+const ROOT_FORM: &str = "pub mod code; mod proofs; pub mod spec; \
+                         pub use owl_runtime as runtime; pub use spec::root::*;";
 const SHIPPED_LOCK: &str = include_str!("../../../owl-package/templates/Cargo.lock.in");
 const SHIPPED_SETTINGS: (&str, &str) =
     (".cargo/config.toml", include_str!("../../../owl-package/templates/config.toml.in"));

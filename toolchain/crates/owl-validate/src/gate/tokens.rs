@@ -75,7 +75,10 @@ pub fn screen(stream: TokenStream) -> Checked {
             }
             // The `verus!` macro would read these two tokens as one.
             TokenTree::Punct(not) if not.as_char() == '!' => {
-                let is_joined = matches!(tokens.peek(), Some(TokenTree::Ident(word)) if word == "is" || word == "has");
+                let is_joined = matches!(
+                    tokens.peek(),
+                    Some(TokenTree::Ident(word)) if word == "is" || word == "has"
+                );
                 require(!is_joined, not.span(), "`!is` and `!has` are not allowed")?;
             }
             TokenTree::Ident(ident) => {
@@ -100,7 +103,8 @@ pub fn screen(stream: TokenStream) -> Checked {
 fn is_harmless(attribute: &Group) -> bool {
     let text = Words::of(attribute.stream()).joined("");
     let list = |name: &str| text.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')');
-    let is_doc = matches!(&Vec::from_iter(attribute.stream())[..], [TokenTree::Ident(name), equals, TokenTree::Literal(_)]
+    let is_doc = matches!(&Vec::from_iter(attribute.stream())[..],
+        [TokenTree::Ident(name), equals, TokenTree::Literal(_)]
         if name == "doc" && is_punct(equals, '='));
     let is_lint = |lint: &str| {
         ["unused_", "clippy::", "rustdoc::"].iter().any(|family| lint.starts_with(family))
