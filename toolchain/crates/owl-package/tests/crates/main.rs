@@ -5,6 +5,7 @@ mod agreement;
 mod applications;
 mod boundary;
 mod conformance;
+mod emitted;
 mod failures;
 mod honest_runs;
 mod interface;
