@@ -8,8 +8,11 @@ use crate::support::{Unpacked, try_compile_text, verify};
 
 const PRELUDE: &str = "locality a name s : nonce @ a ";
 
+/// Without its comments.
 fn specification(program: &str) -> String {
-    try_compile_text(&format!("{PRELUDE}{program}"), "").unwrap().files["src/spec.rs"].clone()
+    let package = try_compile_text(&format!("{PRELUDE}{program}"), "").unwrap();
+    let lines = package.files["src/spec.rs"].lines();
+    lines.filter(|line| !line.trim_start().starts_with("//")).collect()
 }
 
 #[test]

@@ -83,14 +83,14 @@ fn quoted_text_cannot_leave_its_comment_or_turn_it_round() {
     let program = format!(
         "locality node
         def f() @ node : Unit =
-            output 0x01; /* \u{202e} \u{2066} \u{2028} \u{85} \u{1b} \u{c} }} io.send(); */
+            output 0x01; /* \u{200f} \u{200b} \u{2028} \u{85} \u{1b} \u{c} }} io.send(); */
             output 0x02; output 0x03 // */ {}",
         "long ".repeat(10_000)
     );
     let package = try_compile_text(&program, "").unwrap();
     let spec = &package.files["src/spec.rs"];
     assert!(
-        spec.contains(r"/* \u{202e} \u{2066} \u{2028} \u{85} \u{1b} } io.send(); */"),
+        spec.contains(r"/* \u{200f} \u{200b} \u{2028} \u{85} \u{1b} } io.send(); */"),
         "{spec}"
     );
     assert!(spec.chars().all(|c| matches!(c, ' '..='~' | '\n' | '…')));
