@@ -22,6 +22,12 @@ fn verus_accepts_look_alikes_and_a_func_on_secrets() {
     verify(&compile(&fixture("look-alikes")), &Plan::Verus(verus()));
 }
 
+#[needs(verus)]
+#[test]
+fn verus_accepts_the_words_of_the_notation_as_names() {
+    verify(&compile(&fixture("notation-words.owl")), &Plan::Both(verus()));
+}
+
 /// The words of the runtime's macros and of generated code, which a user's names must not disturb.
 fn words_in_scope() -> BTreeSet<String> {
     let files = compile(&fixture("channel")).files;

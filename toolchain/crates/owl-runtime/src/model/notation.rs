@@ -63,12 +63,9 @@ macro_rules! danger_interface {
 
             #[allow(non_camel_case_types)]
             pub struct slot {}
-
-            impl slot {
-                $(#[verifier::inline] pub open spec fn $slot() -> notation::nat { $number })*
-            }
         }
 
+        $($crate::notation!(item slot $slot $number);)*
         $($crate::notation!(item $keyword $type $shape);)*
 
         pub mod root {
@@ -126,6 +123,25 @@ macro_rules! notation {
         }
     };
     (once $name:ident $payload:ty) => { $name };
+
+    // Verus allows no ghost function to be called `main`, so that slot or field is `Main` here.
+    (item slot main $number:literal) => { $crate::notation!(item slot Main $number); };
+    (item slot $slot:ident $number:literal) => {
+        $crate::ghost! {
+            #[allow(non_snake_case)]
+            impl slot {
+                #[verifier::inline]
+                pub open spec fn $slot() -> notation::nat { $number }
+            }
+        }
+    };
+    (number main) => { self::slot::Main() };
+    (number $slot:ident) => { self::slot::$slot() };
+    (get $type:ident main $whole:ident) => { self::part::<$type>::Main($whole) };
+    (get $type:ident $field:ident $whole:ident) => { self::part::<$type>::$field($whole) };
+    (getters $type:ident $whole:ident $rest:tt $made:tt main $($later:ident)*) => {
+        $crate::notation!(getters $type $whole $rest $made Main $($later)*);
+    };
     (getters $type:ident $whole:ident $rest:tt { $($made:tt)* } $field:ident $($later:ident)*) => {
         $crate::notation!(getters $type $whole (second $rest) {
             $($made)*
@@ -134,7 +150,7 @@ macro_rules! notation {
         } $($later)*);
     };
     (getters $type:ident $whole:ident $rest:tt $made:tt) => {
-        $crate::ghost! { impl part<$type> $made }
+        $crate::ghost! { #[allow(non_snake_case)] impl part<$type> $made }
     };
 
     // The ends of a path.
@@ -260,10 +276,10 @@ macro_rules! notation {
     };
     (field $type:ident $whole:ident ..) => {};
     (field $type:ident $whole:ident $field:ident) => {
-        let $field = self::part::<$type>::$field($whole);
+        let $field = $crate::notation!(get $type $field $whole);
     };
     (field $type:ident $whole:ident $field:ident: $($pattern:tt)+) => {
-        $crate::notation!(bind ($($pattern)+) (self::part::<$type>::$field($whole)));
+        $crate::notation!(bind ($($pattern)+) ($crate::notation!(get $type $field $whole)));
     };
 
     // Values.
@@ -289,7 +305,9 @@ macro_rules! notation {
     (value Hash::$name:ident) => { $crate::Hash::$name };
     (value Mac::$name:ident) => { $crate::Mac::$name };
     (value slot::$slot:ident $([$index:tt])*) => {
-        $crate::notation!(fold at (self::slot(self::integer(self::slot::$slot()))) $(($index))*)
+        $crate::notation!(
+            fold at (self::slot(self::integer($crate::notation!(number $slot)))) $(($index))*
+        )
     };
     (value $type:ident::$case:ident) => { $crate::notation!(value $type::$case(())) };
     (value $type:ident::$case:ident($($held:tt)+)) => {
