@@ -78,7 +78,7 @@ impl Judge<'_> {
     /// For a rule that goes by the truth value of this condition on the path: asks for a split that
     /// has an atom in common with it.
     pub fn ask_for_split_in(&mut self, condition: Prop) {
-        if let Some(split) = self.first_overlapping(condition) {
+        if let Some(split) = self.split_within(condition) {
             self.ask_for(split);
         }
     }
@@ -127,22 +127,33 @@ impl Judge<'_> {
     }
 
     fn nearest_split(&mut self, goal: Prop) -> Option<Prop> {
-        let Splits { pending, wanted: None, relevance } = &mut self.splits else { return None };
+        if self.splits.pending.is_empty() || self.splits.wanted.is_some() {
+            return None;
+        }
+        let open = Vec::from_iter(self.splits.pending.iter().map(|&it| self.context.simplify(it)));
         let given = Hypotheses { scope: self.declarations.scope(), context: &self.context };
-        if pending.is_empty() { None } else { relevance.nearest(given, pending, goal) }
+        let position = self.splits.relevance.nearest(given, &open, goal)?;
+        Some(self.splits.pending[position])
     }
 
-    fn first_overlapping(&self, prop: Prop) -> Option<Prop> {
-        let mut own = atoms(prop);
-        own.extend(own.clone().into_iter().filter_map(Prop::swapped));
-        let overlaps = |split: &Prop| atoms(*split).iter().any(|atom| own.contains(atom));
-        self.splits.pending.iter().copied().find(overlaps)
+    /// The first pending split that has no open atom but those of `whole`, or else the first that
+    /// has any of them.
+    fn split_within(&self, whole: Prop) -> Option<Prop> {
+        let mut known = atoms(self.context.simplify(whole));
+        known.extend(known.clone().into_iter().filter_map(Prop::swapped));
+        let overlapping = self.splits.pending.iter().filter_map(|&split| {
+            let own = atoms(self.context.simplify(split));
+            let shared = own.iter().filter(|atom| known.contains(atom)).count();
+            (shared > 0).then_some((split, shared < own.len()))
+        });
+        overlapping.min_by_key(|&(_, has_others)| has_others).map(|(split, _)| split)
     }
 
     /// An earlier split on a part of this one goes first, since it simplifies what this one puts on
     /// the path.
     fn ask_for(&mut self, split: Prop) {
-        self.splits.wanted = self.splits.wanted.or_else(|| self.first_overlapping(split));
+        self.splits.wanted =
+            self.splits.wanted.or_else(|| self.split_within(split)).or(Some(split));
     }
 }
 

@@ -162,8 +162,9 @@ pub struct Relevance {
 }
 
 impl Relevance {
-    /// The split that leads to the goal in the fewest steps, and of those the first.
-    pub fn nearest(&mut self, given: Hypotheses, splits: &[Prop], goal: Prop) -> Option<Prop> {
+    /// The position of the split that leads to the goal in the fewest steps. Of several, it is the
+    /// first.
+    pub fn nearest(&mut self, given: Hypotheses, splits: &[Prop], goal: Prop) -> Option<usize> {
         let Hypotheses { scope, context } = given;
         for &node in context.spine().iter().rev() {
             if !self.nodes.insert(node) {
@@ -172,8 +173,8 @@ impl Relevance {
             self.file(scope, context.fact(node).prop);
         }
         let mut waiting = VecDeque::new();
-        for &split in splits {
-            let said = &self.clause(scope, split).conclusions;
+        for (split, &prop) in splits.iter().enumerate() {
+            let said = &self.clause(scope, prop).conclusions;
             waiting.extend(said.iter().flat_map(|&cue| [(cue, split), (cue.opposite(), split)]));
         }
         self.clause(scope, goal.negated());
