@@ -46,6 +46,27 @@ def unused_splits(count: int) -> str:
     return f"{DECLARATIONS}{names}def once() @ a : Unit = {splits}{ROUND} ()\n"
 
 
+def splits_around(count: int, spare: str, split: str, end: str = "()") -> str:
+    """Unused splits before and after two that the proof needs. `#` stands for the number of a spare."""
+    names = "".join(spare.replace("#", str(number)) + "\n" for number in range(count))
+    splits = [split.replace("#", str(number)) + "\n" for number in range(count)]
+    splits.insert(count // 2, "corr_case key in corr_case stamp in\n")
+    needs = "let order = mac_vrfy(get(stamp), x, x) in"
+    return f"{DECLARATIONS}{names}def once() @ a : Unit = {''.join(splits)}{ROUND} {needs} {end}\n"
+
+
+def mixed_splits(count: int) -> str:
+    return splits_around(count, "name spare# : enckey Name(secret) @ a", "corr_case spare# in")
+
+
+def leaking_splits(count: int) -> str:
+    return splits_around(count, "name spare# : nonce @ a", "corr_case spare# in", "output get(secret)")
+
+
+def unused_pcases(count: int) -> str:
+    return splits_around(count, "func test# arity 0", "pcase test#() == 0x00 in")
+
+
 ROWS = [
     Row("defs", 50, many_defs),
     Row("rounds in one def", 3, long_def),
@@ -55,4 +76,8 @@ ROWS = [
     Row("rounds in a def with an error", 100, long_leaking_def, is_rejected=True),
     Row("branches in a def with an error", 30, branching_def_with_an_error, is_rejected=True),
     Row("corr_case on unused names", 10, unused_splits),
+    Row("corr_case on unused names", 100, unused_splits),
+    Row("corr_case on unused keys, among needed ones", 10, mixed_splits),
+    Row("corr_case on unused names, in a def with an error", 10, leaking_splits, is_rejected=True),
+    Row("pcase on unused propositions", 10, unused_pcases),
 ]
