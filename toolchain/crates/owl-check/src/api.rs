@@ -48,7 +48,9 @@ pub struct Options {
 /// Sent from the checker's threads as things happen. Every def is first announced as waiting.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
+    /// A def has a new status.
     Def(&'a DefReport),
+    /// An error or a warning was found.
     Diagnostic(&'a Diagnostic),
     /// What a `debug` command printed.
     Debug(Span, &'a str),
@@ -79,12 +81,17 @@ pub struct SolverQuestion {
 pub struct Outcome {
     /// In source order.
     pub diagnostics: Vec<Diagnostic>,
+    /// All that an acceptance takes on trust, in source order.
     pub assumptions: Vec<Assumption>,
+    /// When the adversary has each name.
     pub names: Vec<NameReport>,
+    /// One for each def with a body.
     pub defs: Vec<DefReport>,
     /// By def.
     pub secrecy: BTreeMap<MemberId, Secrecy>,
+    /// With [`Options::inspect`], one for each case that reaches the place.
     pub views: Vec<CaseView>,
+    /// What a generated crate must enforce.
     pub boundary: Boundary,
 }
 
@@ -118,10 +125,13 @@ pub const VACUOUS: &str = Code::Vacuous.name();
 /// Something that an acceptance takes on trust.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Assumption {
+    /// The construct that makes it.
     pub span: Span,
     /// Stable, in kebab case.
     pub kind: &'static str,
+    /// Whether it is a hole.
     pub group: AssumptionGroup,
+    /// What is taken to be true.
     pub message: String,
     /// What `Owl.toml` calls this hole, if it can be named there. `owl_report::check` fills in
     /// this and the next.
@@ -149,12 +159,15 @@ pub enum AssumptionGroup {
 /// When the adversary has one name.
 #[derive(Clone, Debug)]
 pub struct NameReport {
+    /// The name.
     pub id: MemberId,
     /// Its path, with its indices: `key<i@n>`.
     pub name: String,
     /// The keyword of its name type, or `abstract`.
     pub kind: &'static str,
+    /// Its declaration.
     pub span: Span,
+    /// Whether the adversary has it in every run.
     pub always_public: bool,
     /// The least sets of other names whose corruption gives this one away.
     pub falls_with: Vec<Vec<String>>,
@@ -166,12 +179,17 @@ pub struct NameReport {
 /// How far the proof of one def has come.
 #[derive(Clone, Debug)]
 pub struct DefReport {
+    /// The def.
     pub id: MemberId,
+    /// Its path.
     pub name: String,
     /// The whole declaration.
     pub span: Span,
+    /// Where it stands.
     pub status: DefStatus,
+    /// Whether the proof came from the cache.
     pub cached: bool,
+    /// By the clock, summed over its tasks.
     pub time: Duration,
     /// The result type, as Owl text.
     pub guarantee: String,
@@ -180,11 +198,17 @@ pub struct DefReport {
 /// A def waits, is being proved, and then has one of the other four.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DefStatus {
+    /// Its proof has not begun.
     Waiting,
+    /// Its proof is under way.
     Proving,
+    /// Its body meets its signature.
     Proved,
+    /// It has an error.
     Failed,
+    /// A limit was reached, or the check is lax.
     Undecided,
+    /// The options leave it out, or a declaration that it needs has an error.
     Skipped,
 }
 
@@ -202,6 +226,7 @@ pub struct Secrecy {
     pub secret_length: BTreeSet<NodeId>,
     /// In at least one case it is neither a ghost nor plain data with the label `ghost`.
     pub real: BTreeSet<NodeId>,
+    /// What each `parse` or `case` rests on.
     pub matches: BTreeSet<(NodeId, Match)>,
 }
 
@@ -223,7 +248,9 @@ pub enum Match {
 pub struct CaseView {
     /// As in "when `k` is corrupt"; `None` before any split.
     pub case: Option<String>,
+    /// Those in scope, oldest first.
     pub variables: Vec<ValueView>,
+    /// As Owl text, oldest first.
     pub facts: Vec<String>,
     /// The innermost atomic expression or binder at the offset.
     pub focus: Option<ValueView>,
@@ -234,7 +261,10 @@ pub struct CaseView {
 pub struct ValueView {
     /// Empty for an expression that is not a variable.
     pub name: String,
+    /// Where it is bound or written.
     pub span: Span,
+    /// Its type in this case.
     pub ty: String,
+    /// Whether it is proved public in this case.
     pub public: bool,
 }

@@ -15,6 +15,7 @@ use crate::walk::callees;
 /// Its nodes are the running defs that have a body.
 type CallGraph = DiGraphMap<MemberId, ()>;
 
+/// What the declarations of the running program take on trust.
 pub fn of_declarations(reading: &Reading) -> Vec<Assumption> {
     let scope = reading.checker.scope();
     let calls = call_graph(reading);
@@ -142,7 +143,18 @@ fn trusted_of(scope: Scope, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<
             Entry::Odh(odh) => trusted_of_table(scope, scope.path(*id), &odh.table.body),
             _ => Vec::new(),
         },
-        _ => Vec::new(),
+        // A table's entries are the boundary's concern, and a def is `trusted_of_def`'s.
+        DeclKind::Table { .. }
+        | DeclKind::Def(_)
+        | DeclKind::SetOption { .. }
+        | DeclKind::Locality { .. }
+        | DeclKind::NameType { .. }
+        | DeclKind::Counter { .. }
+        | DeclKind::Type { definition: Some(_), .. }
+        | DeclKind::StandsForAbstractType(_)
+        | DeclKind::Enum { .. }
+        | DeclKind::Macro { .. }
+        | DeclKind::Predicate { .. } => Vec::new(),
     }
 }
 

@@ -95,11 +95,13 @@ impl Default for Context<'_> {
 }
 
 impl<'p> Context<'p> {
+    /// The present state.
     pub fn mark(&self) -> Mark {
         let (variables, facts) = (self.variables.len(), self.spine.len());
         Mark { variables, facts, path: self.path.len(), bindings: self.bindings.len() }
     }
 
+    /// Drops all that was added since the mark.
     pub fn rewind(&mut self, mark: Mark) {
         self.variables.truncate(mark.variables);
         for node in self.spine.drain(mark.facts..) {
@@ -116,16 +118,19 @@ impl<'p> Context<'p> {
         value
     }
 
+    /// Adds an index variable.
     pub fn add_index(&mut self, name: &'p str, sort: IndexSort) -> Index {
         let index = Index::new(IndexKind::Free { level: self.variables.len() as u32, sort });
         self.variables.push(Slot { name, variable: index.into(), ty: Type::ghost() });
         index
     }
 
+    /// An unknown ghost index.
     pub fn fresh_index(&mut self) -> Index {
         self.add_index("", IndexSort::Ghost)
     }
 
+    /// So many unknown ghost indices.
     pub fn fresh_indices(&mut self, count: usize) -> Vec<Index> {
         (0..count).map(|_| self.fresh_index()).collect()
     }
@@ -135,28 +140,34 @@ impl<'p> Context<'p> {
         self.add_value("", ty)
     }
 
+    /// Unknown values of the type `Ghost`.
     pub fn fresh_ghosts<const N: usize>(&mut self) -> [Value; N] {
         std::array::from_fn(|_| self.fresh_value(Type::ghost()))
     }
 
+    /// Oldest first. A variable's level is its position here.
     pub fn variables(&self) -> &[Slot<'p>] {
         &self.variables
     }
 
+    /// The variable at this level, if it is in scope.
     pub fn slot(&self, position: usize) -> Option<&Slot<'p>> {
         self.variables.get(position)
     }
 
+    /// Whether the program has this word for a variable in scope.
     pub fn has_variable_named(&self, name: &str) -> bool {
         self.variables.iter().any(|variable| variable.name == name)
     }
 
+    /// Adds a variable of the program, unless it has no name.
     pub fn add_binding(&mut self, binding: Binding<'p>) {
         if !matches!(binding.name, "" | "_") {
             self.bindings.push(binding);
         }
     }
 
+    /// The program's variables in scope, oldest first.
     pub fn bindings(&self) -> &[Binding<'p>] {
         &self.bindings
     }
@@ -170,6 +181,7 @@ impl<'p> Context<'p> {
             .map(|binding| binding.name)
     }
 
+    /// Extends the context to `Γ, prop`.
     pub fn assume(&mut self, prop: Prop) {
         assert!(
             prop.is_closed() && prop.level() <= self.variables.len(),
@@ -236,6 +248,7 @@ impl<'p> Context<'p> {
         result
     }
 
+    /// Whether this very proposition is among the facts.
     pub fn holds(&self, prop: Prop) -> bool {
         self.held.contains(&prop)
     }
@@ -245,6 +258,7 @@ impl<'p> Context<'p> {
         self.spine[self.spine.len() - 1]
     }
 
+    /// The nodes of the facts now held, from the empty context on.
     pub fn spine(&self) -> &[usize] {
         &self.spine
     }
@@ -254,6 +268,7 @@ impl<'p> Context<'p> {
         self.spine[1..].iter().map(|&node| self.tree[node].prop)
     }
 
+    /// The fact at a node, held or not.
     pub fn fact(&self, node: usize) -> Fact {
         self.tree[node]
     }
@@ -272,6 +287,7 @@ impl<'p> Context<'p> {
         }
     }
 
+    /// Notes which side of a proposition is being checked. It adds no fact.
     pub fn add_to_path(&mut self, prop: Prop, value: bool, is_case: bool) {
         match *prop.kind() {
             PropKind::Not { inner } => self.add_to_path(inner, !value, is_case),
@@ -280,6 +296,7 @@ impl<'p> Context<'p> {
         }
     }
 
+    /// Outermost first.
     pub fn path(&self) -> &[Branch] {
         &self.path
     }

@@ -34,6 +34,7 @@ pub enum Trust {
 }
 
 impl Trust {
+    /// The assumption as it is reported.
     pub fn at(self, span: Span, message: String) -> Assumption {
         use AssumptionGroup::{Hole, Model};
         let (kind, group) = match self {
@@ -110,6 +111,7 @@ pub struct Derivation {
 }
 
 impl Derivation {
+    /// Whether the key fixes each index of the counter.
     pub fn determines_counter(&self) -> bool {
         self.indices.iter().all(|routes| !routes.is_empty())
     }
@@ -139,10 +141,12 @@ pub fn identity(diagnostic: &Diagnostic) -> (Span, Code, Severity) {
 }
 
 impl Findings {
+    /// How much evidence there is so far.
     pub fn mark(&self) -> usize {
         self.records.len()
     }
 
+    /// Drops the evidence since the mark.
     pub fn rewind(&mut self, mark: usize) {
         self.records.truncate(mark);
     }
@@ -152,6 +156,7 @@ impl Findings {
         self.diagnostics.iter().any(|other| identity(other) == identity(diagnostic))
     }
 
+    /// Adds a diagnostic, unless it was said already.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.report_in(None, diagnostic);
     }
@@ -167,14 +172,17 @@ impl Findings {
         application.inspect(|application| application.name_in(&mut self.diagnostics[position]));
     }
 
+    /// The first diagnostic that is not a warning.
     pub fn first_error(&self) -> Option<&Diagnostic> {
         self.diagnostics.iter().find(|diagnostic| diagnostic.severity != Severity::Warning)
     }
 
+    /// Whether any diagnostic is not a warning.
     pub fn has_errors(&self) -> bool {
         self.first_error().is_some()
     }
 
+    /// Adds what another task found.
     pub fn absorb(&mut self, other: Findings) {
         other.diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
         self.records.extend(other.records);

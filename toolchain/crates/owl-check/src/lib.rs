@@ -1,6 +1,8 @@
 //! The typing rules of Owl. [`check`] reads the declarations in order, then proves the defs in
 //! parallel.
 
+#![warn(missing_docs)]
+
 mod api;
 mod assumptions;
 pub mod boundary;

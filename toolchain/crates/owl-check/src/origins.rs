@@ -13,9 +13,10 @@ pub struct Origin<'p> {
     pub ty: Type,
     pub parents: Vec<usize>,
     /// Whether an error left its true type unknown.
-    is_spoilt: bool,
+    is_poisoned: bool,
 }
 
+/// The origins of one task, by number.
 #[derive(Clone, Default)]
 pub struct Origins<'p> {
     all: Vec<Origin<'p>>,
@@ -24,41 +25,44 @@ pub struct Origins<'p> {
 }
 
 impl<'p> Origins<'p> {
+    /// The origin of this number.
     pub fn get(&self, origin: usize) -> &Origin<'p> {
         &self.all[origin]
     }
 
+    /// A variable, computed from all that the statement has read.
     pub fn add_variable(&mut self, name: &'p str, span: Span, ty: Type) -> usize {
         self.all.push(Origin {
             name: Some(name),
             span,
             ty,
             parents: self.read.clone(),
-            is_spoilt: self.has_read_spoilt(),
+            is_poisoned: self.has_read_poisoned(),
         });
         self.all.len() - 1
     }
 
+    /// A use of `get`.
     pub fn add_source(&mut self, span: Span, ty: Type) -> usize {
-        self.all.push(Origin { name: None, span, ty, parents: Vec::new(), is_spoilt: false });
+        self.all.push(Origin { name: None, span, ty, parents: Vec::new(), is_poisoned: false });
         self.all.len() - 1
     }
 
-    /// Spoils the variables that the current statement binds. Call it only once its error is
+    /// Poisons the variables that the current statement binds. Call it only once its error is
     /// reported.
-    pub fn spoil(&mut self, span: Span) {
+    pub fn poison(&mut self, span: Span) {
         self.read.push(self.all.len());
         self.all.push(Origin {
             name: None,
             span,
             ty: Type::admit(),
             parents: Vec::new(),
-            is_spoilt: true,
+            is_poisoned: true,
         });
     }
 
     /// If so, an error in the current statement may only be the echo of an earlier one.
-    pub fn has_read_spoilt(&self) -> bool {
-        self.read.iter().any(|&origin| self.all[origin].is_spoilt)
+    pub fn has_read_poisoned(&self) -> bool {
+        self.read.iter().any(|&origin| self.all[origin].is_poisoned)
     }
 }

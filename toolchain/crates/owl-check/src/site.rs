@@ -40,6 +40,7 @@ pub enum Local {
     Value(Operand),
 }
 
+/// The place that is being checked.
 #[derive(Clone)]
 pub struct Site<'p> {
     /// The declaration being checked. `None` for a check of the whole program.
@@ -63,6 +64,7 @@ pub struct Site<'p> {
 }
 
 impl<'p> Site<'p> {
+    /// Outside any declaration.
     pub fn new(is_trusting: bool) -> Self {
         Self {
             decl: None,
@@ -79,11 +81,13 @@ impl<'p> Site<'p> {
         }
     }
 
+    /// Moves to the start of a declaration.
     pub fn enter(&mut self, decl: &'p Decl, module: BodyId) {
         (self.decl, self.module, self.statement) = (Some(decl), module, decl.span);
         (self.vars, self.locals) = (&decl.vars, vec![None; decl.vars.len()]);
     }
 
+    /// Whether this code runs, and is not part of a proof or a type.
     pub fn is_running(&self) -> bool {
         matches!(self.mode, Mode::Run(_))
     }
@@ -93,6 +97,7 @@ impl<'p> Site<'p> {
         &self.vars[var.0 as usize]
     }
 
+    /// Says what a variable stands for.
     pub fn set(&mut self, var: Var, local: Local) {
         self.locals[var.0 as usize] = Some(local);
     }
@@ -117,6 +122,7 @@ impl<'p> Site<'p> {
         }
     }
 
+    /// What each index variable stands for.
     pub fn indices(&self, vars: impl IntoIterator<Item = Var>) -> Vec<Index> {
         vars.into_iter().map(|var| self.index(var)).collect()
     }

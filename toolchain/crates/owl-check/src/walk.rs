@@ -3,6 +3,7 @@
 use owl_diagnostics::{FileId, Span};
 use owl_resolve::ir::{Expr, ExprKind, MemberId, NodeId, Operation};
 
+/// The expressions directly inside it.
 pub fn children(expr: &Expr) -> Vec<&Expr> {
     use ExprKind::*;
     match &*expr.kind {
@@ -57,20 +58,17 @@ pub fn callees(expr: &Expr) -> impl Iterator<Item = MemberId> {
     })
 }
 
+/// Whether running it can be seen, or lets events happen.
 pub fn has_effects(expr: &Expr) -> bool {
-    use ExprKind::{Call, GetCounter, IncCounter, Input, Lookup, Operation, Output, Write};
-    descendants(expr).any(|inner| {
-        matches!(
-            *inner.kind,
-            Input { .. }
-                | Output { .. }
-                | Call { .. }
-                | GetCounter(_)
-                | IncCounter(_)
-                | Lookup { .. }
-                | Write { .. }
-                | Operation(..)
-        )
+    use ExprKind::*;
+    descendants(expr).any(|inner| match *inner.kind {
+        Input { .. } | Output { .. } | Call { .. } | Operation(..) => true,
+        GetCounter(_) | IncCounter(_) | Lookup { .. } | Write { .. } => true,
+        Atomic(_) | Let { .. } | LetGhost { .. } | Block(_) | Pack { .. } | Unpack { .. } => false,
+        If { .. } | Guard { .. } | Case { .. } | Parse { .. } => false,
+        Proof(_) | Lemma(..) | Assert(_) | Assume(_) | Admit | Debug(_) | SetOption { .. } => false,
+        Split { .. } | SplitOnNameOf { .. } | OpenTypeOf { .. } | FalseElim { .. } => false,
+        Choose { .. } | Forall { .. } => false,
     })
 }
 

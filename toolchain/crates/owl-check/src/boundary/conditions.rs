@@ -24,7 +24,9 @@ pub struct EntryPoint {
     /// False if only other defs can meet its signature. An application must then be unable to call
     /// it.
     pub is_open: bool,
+    /// What its arguments must pass.
     pub tests: Vec<Test>,
+    /// The arguments that must be results of earlier calls.
     pub needs: Vec<Need>,
     /// The stamp for its result. `None` if no def takes any of it back.
     pub gives: Option<Vec<Offer>>,
@@ -37,7 +39,9 @@ pub struct EntryPoint {
 pub struct Need {
     /// By its position among the declared ones.
     pub parameter: usize,
+    /// What is asked, for an error message.
     pub text: String,
+    /// All that the stamp must hold.
     pub claims: Vec<Claim>,
 }
 
@@ -46,6 +50,7 @@ pub struct Need {
 pub struct Offer {
     /// Each step as in [`Operand::Part`].
     pub path: Vec<usize>,
+    /// What is known of that part.
     pub claims: Vec<Claim>,
 }
 
@@ -54,6 +59,7 @@ pub struct Offer {
 pub struct Test {
     /// What is asked, for an error message.
     pub text: String,
+    /// It must come out true.
     pub condition: Operand,
 }
 
@@ -74,12 +80,17 @@ pub enum Operand {
     /// A field, by its position among the declared ones; or the payload of the case with this tag,
     /// counted from 0.
     Part(Box<Operand>, usize),
+    /// Whether the value has the case with this tag.
     IsCase(Box<Operand>, usize),
     /// True unless the value has that case and the condition is false.
     InCase(Box<Operand>, usize, Box<Operand>),
+    /// A string literal.
     Bytes(Vec<u8>),
+    /// `true` or `false`.
     Bool(bool),
+    /// An integer literal.
     Int(u64),
+    /// A length constant, such as `|nonce|`.
     Size(LengthConstant),
     /// The number of one of the def's indices.
     Index(Var),
@@ -91,14 +102,18 @@ pub enum Operand {
     Apply(Builtin, Vec<Operand>),
     /// Whether the third is the Diffie-Hellman secret of an element and a key.
     IsShared(Box<[Operand; 3]>),
+    /// A conjunction.
     All(Vec<Operand>),
+    /// A disjunction.
     Any(Vec<Operand>),
 }
 
 /// A base name, at indices of the def.
 #[derive(Clone, Debug)]
 pub struct Key {
+    /// The name.
     pub id: MemberId,
+    /// The def's indices that select the instance.
     pub indices: Indices,
 }
 

@@ -37,7 +37,21 @@ impl Holdings {
                     }
                     _ => Vec::new(),
                 },
-                _ => Vec::new(),
+                Let { .. } | Block(_) | Pack { .. } | Case { .. } | Input { .. } => Vec::new(),
+                GetCounter(_) | IncCounter(_) => Vec::new(),
+                // No code computes the operands of a proof step.
+                LetGhost { .. }
+                | Lemma(..)
+                | Assert(_)
+                | Assume(_)
+                | Admit
+                | Debug(_)
+                | SetOption { .. }
+                | Split { .. }
+                | SplitOnNameOf { .. }
+                | OpenTypeOf { .. }
+                | FalseElim { .. }
+                | Choose { .. } => Vec::new(),
             };
             operands.into_iter().for_each(|operand| self.add_operand(scope, operand));
             waiting.extend(children(expr));
@@ -61,7 +75,13 @@ impl Holdings {
                 }
                 args_that_run.into_iter().for_each(|arg| self.add_operand(scope, arg));
             }
-            _ => {}
+            AtomicKind::Var(_)
+            | AtomicKind::Unit
+            | AtomicKind::Bool(_)
+            | AtomicKind::Int(_)
+            | AtomicKind::Bytes(_)
+            | AtomicKind::Length(_)
+            | AtomicKind::Gkdf(..) => {}
         }
     }
 

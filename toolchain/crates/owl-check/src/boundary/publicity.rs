@@ -30,7 +30,16 @@ impl Operands<'_> {
                 args.iter().all(|&arg| self.has_public_length(arg))
             }
             ValueKind::Apply { args, .. } => args.iter().all(|&arg| self.is_public(arg)),
-            _ => true,
+            ValueKind::Free { .. }
+            | ValueKind::Bound { .. }
+            | ValueKind::Unit
+            | ValueKind::Bool { .. }
+            | ValueKind::Int { .. }
+            | ValueKind::Bytes { .. }
+            | ValueKind::Length { .. }
+            | ValueKind::GetPublicKey { .. }
+            | ValueKind::Gkdf { .. }
+            | ValueKind::Payload { .. } => true,
         }
     }
 
@@ -42,7 +51,19 @@ impl Operands<'_> {
                 TypeKind::Data { length, .. } => length.is_plainly_public(),
                 // A length that rests on another secret argument leaves this one's type unmet.
                 TypeKind::Sized { length, .. } => !length.contains(is_get),
-                _ => true,
+                TypeKind::Unit
+                | TypeKind::Ghost
+                | TypeKind::Admit
+                | TypeKind::Bool { .. }
+                | TypeKind::Const { .. }
+                | TypeKind::Option { .. }
+                | TypeKind::Name { .. }
+                | TypeKind::PublicKey { .. }
+                | TypeKind::SharedSecret { .. }
+                | TypeKind::Refined { .. }
+                | TypeKind::If { .. }
+                | TypeKind::Exists { .. }
+                | TypeKind::Named { .. } => true,
             }),
             _ => value.as_get().is_some() || self.is_public(value),
         }

@@ -179,7 +179,7 @@ impl<'p> Checker<'p> {
     /// earlier error, or that a split may yet mend.
     pub fn recover<T>(&mut self, result: Checked<T>, instead: T) -> T {
         result.unwrap_or_else(|error| {
-            if self.origins.has_read_spoilt() {
+            if self.origins.has_read_poisoned() {
                 return instead;
             }
             if !self.findings.has(&error) {

@@ -201,6 +201,7 @@ fn struct_declaration<'p>(
         .into())
 }
 
+/// Each payload's type is well formed. Its length may be secret, since nothing follows it.
 fn enum_declaration<'p>(
     cx: &mut Checker<'p>,
     indices: &[Var],
@@ -221,7 +222,13 @@ fn enum_declaration<'p>(
     Ok(Entry::Enum(Enum { variants, size: types::tagged_size(cx, &payloads, &[]) }).into())
 }
 
-/// Binds a def's indices and parameters. `None` for a header.
+/// ```text
+/// each Ti ok, given the earlier parameters      P ok and T ok, given them all
+/// ───────────────────────────────────────────────────────────────────────────
+///              def f(x1 : T1, …, xn : Tn) requires P : T   ok
+/// ```
+///
+/// This binds the def's indices and parameters. `None` for a header.
 pub fn head<'p>(cx: &mut Checker<'p>, def: &'p Def) -> Checked<Option<Head>> {
     let indices = formation::bind_indices(cx, &def.indices);
     let locality = formation::locality(cx, &def.locality)?;

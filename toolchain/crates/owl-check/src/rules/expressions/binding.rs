@@ -28,7 +28,7 @@ pub fn let_binding<'p>(
     let before = cx.context.mark();
     let typed = expression(cx, expr, annotation).map(Some);
     let Some(Typed { ty, value }) = cx.recover(typed, None) else {
-        cx.origins_mut().spoil(expr.span);
+        cx.origins_mut().poison(expr.span);
         formation::bind(cx, var, Type::admit());
         return cx.spend(1);
     };

@@ -10,6 +10,7 @@ use crate::rules::{values, views};
 use crate::site::Mode;
 use crate::term::{Func, Prop};
 
+/// `debug … : Unit`, if what it mentions is well formed.
 pub fn debug<'p>(cx: &mut Checker<'p>, command: &'p DebugCommand, span: Span) -> Checked<()> {
     let text = cx.scoped(|cx| cx.in_mode(Mode::Spec, |cx| text(cx, command)))?;
     let case = cx.case().map_or_else(String::new, |case| format!(" ({case})"));

@@ -58,7 +58,7 @@ pub fn output<'p>(
     explain::require_public_leaves(cx, operand, "the output")
 }
 
-/// `lookup t[k] : Option T`, for a table of `T`s.
+/// `lookup t[k] : Option T`, for a table of `T`s. Assumes that its first entries have that type.
 pub fn lookup<'p>(
     cx: &mut Checker<'p>,
     table: MemberId,

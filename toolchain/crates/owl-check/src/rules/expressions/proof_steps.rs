@@ -10,6 +10,7 @@ use crate::rules::{explain, formation, types, values};
 use crate::site::{Mode, Operand};
 use crate::term::{Prop, Sorted, Type, Value};
 
+/// The proposition of a proof step, which must be well formed.
 pub fn well_formed<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop) -> Checked<Prop> {
     cx.with_retry(|cx| formation::prop(cx, prop))
 }
@@ -20,7 +21,7 @@ pub fn applies<'p>(cx: &mut Checker<'p>, when: Option<&'p ir::Prop>) -> Checked<
     Ok(condition.is_none_or(|condition| cx.proves(condition)))
 }
 
-/// The conjuncts that stay true, with a warning if that is not all of what the program meant to rely on.
+/// The conjuncts that stay true, with a warning if the program meant to rely on more.
 pub fn keep_stable_part(cx: &mut Checker, prop: Prop, span: Span) -> Prop {
     let kept = types::stable_part(cx.scope(), prop);
     if kept != prop {
@@ -29,6 +30,7 @@ pub fn keep_stable_part(cx: &mut Checker, prop: Prop, span: Span) -> Prop {
     kept
 }
 
+/// Says that the proof leaves this proposition unused.
 pub fn warn_of_unstable_fact(cx: &mut Checker, prop: Prop, span: Span) {
     let message = format!(
         "`{}` can change as events happen, so the proof does not rely on it",
@@ -178,7 +180,7 @@ pub fn false_elim<'p>(
     block(cx, body, expected)
 }
 
-/// `set_option … in body`
+/// `set_option … in e : T` where `e : T`. The option lasts to the end of `e`.
 pub fn with_option<'p>(
     cx: &mut Checker<'p>,
     key: &str,

@@ -70,7 +70,7 @@ pub fn split<'p>(
     written_split(cx, is_sound.then_some(prop), only, when, body, expected)
 }
 
-/// The same on `corr(n)`, if the value has the type `Name(n)`.
+/// `corr_case nameOf(a) in e` is `pcase corr(n) in e` where `a : Name(n)`, and otherwise `e`.
 pub fn split_on_name_of<'p>(
     cx: &mut Checker<'p>,
     of: &'p Atomic,

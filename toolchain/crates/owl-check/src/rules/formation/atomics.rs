@@ -18,6 +18,7 @@ pub enum Callee {
     Func { func: Func, params: Params },
 }
 
+/// A function is well formed if what stands in its angle brackets is.
 pub fn callee<'p>(cx: &mut Elaborator<'p>, function: &'p Function, span: Span) -> Checked<Callee> {
     let payload = |cx: &mut Elaborator<'p>, written: &'p Option<ir::Type>| {
         written
@@ -94,6 +95,7 @@ pub fn value<'p>(cx: &mut Elaborator<'p>, atomic: &'p Atomic) -> Checked<Value> 
     cx.bounded(formed)
 }
 
+/// [`value`] of each.
 pub fn values<'p>(cx: &mut Elaborator<'p>, atomics: &'p [Atomic]) -> Checked<Vec<Value>> {
     atomics.iter().map(|atomic| value(cx, atomic)).collect()
 }
@@ -136,6 +138,7 @@ pub fn operand<'p>(cx: &mut Elaborator<'p>, atomic: &'p Atomic) -> Checked<Opera
     selfify(cx, atomic, typed)
 }
 
+/// [`operand`] of each, from left to right.
 pub fn operands<'p>(cx: &mut Elaborator<'p>, atomics: &'p [Atomic]) -> Checked<Vec<Operand>> {
     atomics.iter().map(|atomic| operand(cx, atomic)).collect()
 }

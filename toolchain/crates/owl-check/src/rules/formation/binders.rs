@@ -26,6 +26,7 @@ pub fn bind(cx: &mut Elaborator, var: Var, ty: Type) -> Value {
     value
 }
 
+/// Extends the context to `Γ, i`.
 pub fn bind_index(cx: &mut Elaborator, var: Var, sort: IndexSort) -> Index {
     let name = &cx.site().var(var).name;
     let index = cx.context.add_index(name, sort);
@@ -43,10 +44,12 @@ pub fn bind_indices(cx: &mut Elaborator, indices: &Indices) -> Vec<Index> {
     indices.all().zip(sorts).map(|(var, sort)| bind_index(cx, var, sort)).collect()
 }
 
+/// Binds indices that exist only in the proof.
 pub fn bind_ghost_indices(cx: &mut Elaborator, vars: &[Var]) -> Vec<Index> {
     vars.iter().map(|&var| bind_index(cx, var, IndexSort::Ghost)).collect()
 }
 
+/// Binds values of the type `Ghost`.
 pub fn bind_ghost_values(cx: &mut Elaborator, vars: &[Var]) -> Vec<Value> {
     vars.iter().map(|&var| bind(cx, var, Type::ghost())).collect()
 }

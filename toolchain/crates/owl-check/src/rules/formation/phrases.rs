@@ -11,6 +11,7 @@ use crate::rules::types;
 use crate::rules::values::require_keyword;
 use crate::term::*;
 
+/// A label is well formed if its names are. Writing one claims nothing.
 pub fn label<'p>(cx: &mut Elaborator<'p>, written: &'p ir::Label) -> Checked<Label> {
     use ir::LabelKind as Written;
     Ok(match &written.kind {
@@ -110,6 +111,14 @@ fn require_length_within(
     })
 }
 
+/// ```text
+/// each value, label and name in P is well formed      Γ, x : Ghost ⊢ P ok
+/// ──────────────────────────────────────────────      ───────────────────
+///                      P ok                           Γ ⊢ forall x. P ok
+/// ```
+///
+/// `aad(n)` and `honest_pk_enc<n>` also need a key of their kind. Writing a proposition claims
+/// nothing.
 pub fn prop<'p>(cx: &mut Elaborator<'p>, written: &'p ir::Prop) -> Checked<Prop> {
     use ir::PropKind as Written;
     let formed = match &*written.kind {

@@ -122,6 +122,7 @@ pub fn public_rule_after_mismatch(
     })
 }
 
+/// The error for a message that does not have the key's payload type.
 pub fn wrong_payload(cx: &mut Judge, key: Key, message: Operand) -> Box<Diagnostic> {
     let text = format!(
         "the key `{}` is for messages of the type `{}`",

@@ -58,12 +58,14 @@ fn has_ghost_variable(cx: &mut Elaborator, value: Value) -> bool {
 }
 
 fn is_constant(value: Value) -> bool {
-    use ValueKind::{Get, GetPublicKey, Gkdf};
-    let is_random = |term| match term {
-        Term::Value(part) => {
-            matches!(part.kind(), Get { .. } | GetPublicKey { .. } | Gkdf { .. })
+    use ValueKind::*;
+    let is_random = |term| {
+        let Term::Value(part) = term else { return false };
+        match part.kind() {
+            Get { .. } | GetPublicKey { .. } | Gkdf { .. } => true,
+            Free { .. } | Bound { .. } | Apply { .. } | Payload { .. } => false,
+            Unit | Bool { .. } | Int { .. } | Bytes { .. } | Length { .. } => false,
         }
-        _ => false,
     };
     !value.has_values() && !value.contains(is_random)
 }

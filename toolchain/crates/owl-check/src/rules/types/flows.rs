@@ -26,10 +26,12 @@ pub fn type_flows(cx: &mut Judge, ty: Type, target: Label) -> bool {
     }
 }
 
+/// `T <= adv`
 pub fn is_public(cx: &mut Judge, ty: Type) -> bool {
     type_flows(cx, ty, Label::adv())
 }
 
+/// The same, for each leaf of the type in its own case.
 pub fn is_public_in_every_case(cx: &mut Judge, ty: Type) -> bool {
     covering_label(cx, ty).is_plainly_public()
         || cx.with_effort(Effort::Quick, |cx| in_every_leaf(cx, ty, is_public))

@@ -30,6 +30,7 @@ fn real_covering_label(cx: &mut Judge, ty: Type) -> Label {
     Label::join(covering_label(cx, ty).atoms().into_iter().filter(|atom| !atom.has_ghost()))
 }
 
+/// Whether some part of its values exists only in the proof.
 pub fn has_ghost_label(cx: &mut Judge, ty: Type) -> bool {
     covering_label(cx, ty).has_ghost()
 }

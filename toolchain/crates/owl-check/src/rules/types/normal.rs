@@ -53,7 +53,16 @@ pub fn normalise(cx: &mut Judge, ty: Type) -> Type {
             let index = cx.context.fresh_index();
             Type::exists(normalise(cx, body.at(&[index])).bind(&[index], &[]))
         }),
-        _ => ty,
+        TypeKind::Unit
+        | TypeKind::Ghost
+        | TypeKind::Admit
+        | TypeKind::Bool { .. }
+        | TypeKind::Data { .. }
+        | TypeKind::Sized { .. }
+        | TypeKind::Const { .. }
+        | TypeKind::PublicKey { .. }
+        | TypeKind::SharedSecret { .. }
+        | TypeKind::Named { .. } => ty,
     }
 }
 
@@ -82,7 +91,18 @@ pub fn for_each_leaf<'p, C: Scopes<'p>, R: Merge>(
             let leaf = normalise(cx.judge(), ty);
             rule(cx, leaf)
         }
-        _ => rule(cx, ty),
+        TypeKind::Unit
+        | TypeKind::Ghost
+        | TypeKind::Admit
+        | TypeKind::Bool { .. }
+        | TypeKind::Data { .. }
+        | TypeKind::Sized { .. }
+        | TypeKind::Const { .. }
+        | TypeKind::Option { .. }
+        | TypeKind::Name { .. }
+        | TypeKind::PublicKey { .. }
+        | TypeKind::Exists { .. }
+        | TypeKind::Named { .. } => rule(cx, ty),
     }
 }
 

@@ -74,7 +74,15 @@ fn avoid(cx: &mut Judge, variable: Value, ty: Type, span: Span) -> Checked<Type>
         TypeKind::Refined { base, fact } => {
             avoid(cx, variable, base, span)?.refined(weaken_under(variable, fact))
         }
-        _ => {
+        TypeKind::Unit
+        | TypeKind::Ghost
+        | TypeKind::Admit
+        | TypeKind::Const { .. }
+        | TypeKind::Name { .. }
+        | TypeKind::PublicKey { .. }
+        | TypeKind::SharedSecret { .. }
+        | TypeKind::If { .. }
+        | TypeKind::Named { .. } => {
             let (ty, variable) = (cx.show_type(ty), cx.show(variable));
             let message =
                 format!("this has the type `{ty}`, which cannot outlive the variable `{variable}`");
@@ -86,7 +94,7 @@ fn avoid(cx: &mut Judge, variable: Value, ty: Type, span: Span) -> Checked<Type>
     })
 }
 
-/// A consequence of the proposition that does not mention the variable.
+/// A consequence of the proposition that does not mention the variable. `True` is one of any form.
 fn weaken(variable: Value, prop: Prop) -> Prop {
     match *prop.kind() {
         _ if !prop.mentions(variable) => prop,

@@ -118,7 +118,13 @@ fn as_bytes(cx: &mut Judge, func: Func, params: &Params, args: &[Operand]) -> Op
             may_be_erased
                 .then(|| Value::apply(func, params.clone(), &cx.context.fresh_ghosts::<1>()))
         }
-        _ => None,
+        Func::Builtin(_)
+        | Func::Some
+        | Func::None
+        | Func::Uninterpreted(_)
+        | Func::Construct(_)
+        | Func::Project(..)
+        | Func::IsVariant(..) => None,
     }
 }
 
