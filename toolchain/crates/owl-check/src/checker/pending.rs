@@ -12,7 +12,7 @@ use owl_diagnostics::{Code, Diagnostic};
 
 use super::{Checked, Checker, Judge};
 use crate::context::Mark;
-use crate::logic::{Hypotheses, Relevance};
+use crate::logic::{Hypotheses, Losses, Relevance};
 use crate::term::{Prop, PropKind, Sorted, Term};
 
 /// The splits on offer, and the one that was asked for.
@@ -35,6 +35,7 @@ impl Splits {
 #[derive(Clone, Copy)]
 pub struct Checkpoint {
     context: Mark,
+    losses: Losses,
     records: usize,
     diagnostics: usize,
     views: usize,
@@ -180,6 +181,7 @@ impl Checker<'_> {
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             context: self.context.mark(),
+            losses: self.reasoner.mark(),
             records: self.findings.records.len(),
             diagnostics: self.findings.diagnostics.len(),
             views: self.findings.views.len(),
@@ -192,6 +194,7 @@ impl Checker<'_> {
     pub fn roll_back(&mut self, to: Checkpoint) {
         self.splits.wanted = None;
         self.context.rewind(to.context);
+        self.reasoner.rewind(to.losses);
         self.findings.records.truncate(to.records);
         self.findings.diagnostics.truncate(to.diagnostics);
         self.findings.views.truncate(to.views);

@@ -18,5 +18,5 @@ mod tests;
 
 pub use fuel::Fault;
 pub use prover::Prover;
-pub use reasoner::{Effort, Exchange, Hypotheses, Pass, Reasoner};
+pub use reasoner::{Effort, Exchange, Hypotheses, Losses, Pass, Reasoner};
 pub use relevance::{Relevance, is_traceable};
