@@ -105,6 +105,17 @@ fn a_written_name_far_down_a_chain_gives_away_its_payload() {
     assert_eq!(errors(&program(Some(2))), ["leak"]);
 }
 
+/// Z3 must follow the whole chain to see that it does not help, and it stops at a depth of 100.
+#[test]
+fn a_leak_at_the_end_of_a_long_chain_is_decided() {
+    let program = format!(
+        "{} name root : T120 @ hub def send() @ hub requires sec(root) : Unit = {} output key",
+        tables("T", 120, CHAIN, "Name(pin)"),
+        descent(120)
+    );
+    assert_eq!(errors(&program), ["leak"]);
+}
+
 #[test]
 fn a_remembered_proof_does_not_outlive_a_name_type_that_it_unfolded() {
     let cache = tempfile::tempdir().unwrap();

@@ -6,7 +6,7 @@ use owl_resolve::ir::{BodyId, Builtin, LengthConstant, MemberId, Slice, Sort};
 use owl_resolve::suite::Group;
 use rustc_hash::FxHashSet;
 
-use super::encode::{Encoder, range_shape, size};
+use super::encode::{Encoder, WEIGHTLESS, range_shape, size};
 use super::selection::Distant;
 use crate::env::Entry;
 use crate::hkdf::{SHORTEST_BLOCK, unpadded};
@@ -461,7 +461,7 @@ impl Loader<'_> {
         self.unfoldings += 1;
         self.closed(&sorts, |this| {
             let (head, body) = (this.encoder.prop(head), this.encoder.prop(meaning.body));
-            this.assert_for_all(&format!("(=> {head} {body})"), &head);
+            this.assert_for_all(&format!("(=> {head} {body}) {WEIGHTLESS}"), &head);
             this.load(meaning.body.into());
         });
         self.unfoldings -= 1;

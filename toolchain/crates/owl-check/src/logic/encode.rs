@@ -72,6 +72,18 @@ fn is_numeric(value: Value) -> bool {
     )
 }
 
+/// Z3 stops at instances that are 100 deep, and does not count those of a quantifier with this
+/// mark. A chain of definitions may be longer, and ends by itself.
+pub const WEIGHTLESS: &str = ":weight 0";
+
+fn concludes_definition(prop: Prop) -> bool {
+    match *prop.kind() {
+        PropKind::Implies { conclusion, .. } => concludes_definition(conclusion),
+        PropKind::Forall { body, .. } => concludes_definition(body.body),
+        ref other => matches!(other, PropKind::Defined { .. }),
+    }
+}
+
 /// A range label is a function of the outer variables that it mentions. Gives its shape, which is
 /// the label with a bound variable for each of them, and them.
 pub fn range_shape(range: Label) -> (Label, Vec<Variable>) {
@@ -376,6 +388,8 @@ impl Encoder<'_> {
         }
         let (variables, body) = (self.declarations(outer), self.prop(prop));
         self.binders.truncate(outer);
+        let body =
+            if concludes_definition(prop) { format!("(! {body} {WEIGHTLESS})") } else { body };
         format!("({} ({variables}) {body})", if is_forall { "forall" } else { "exists" })
     }
 

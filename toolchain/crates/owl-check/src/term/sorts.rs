@@ -97,7 +97,7 @@ sorts! {
         Happened { def: MemberId, indices: List<Index>, args: List<Value> },
         Predicate { id: MemberId, indices: List<Index>, args: List<Value> },
         /// `meaning` at these arguments, which the solver unfolds only when it knows this to hold.
-        /// `meaning` has no other variables. It occurs only in axioms.
+        /// `meaning` binds at least a key, and has no other variables. It occurs only in axioms.
         Defined { meaning: Bind<Prop>, indices: List<Index>, args: List<Value> },
         /// A case of one of this module's `odh` declarations applies to the inputs.
         InOdh { module: BodyId, inputs: KdfInputs },
