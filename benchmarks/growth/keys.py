@@ -48,6 +48,24 @@ def kdf_tree(count: int) -> str:
     return ratchet(count, f"y == 0x -> {row}, y == 0x01 -> {row}", NEXT_KEY)
 
 
+def dh_ratchet(count: int) -> str:
+    """Each step mixes in the secret of the two latest exponents, which has an `odh` of its own."""
+    text = "locality a\nname x0 : DH @ a\nnametype Step0 = kdf { x y. True -> strict nonce }\n" + "".join(
+        f"name x{n + 1} : DH @ a\nnametype Step{n + 1} = kdf {{ x y. True -> strict Step{n} }}\n"
+        f"odh mix{n} : x{n}, x{n + 1} -> {{ x y. True -> strict Step{n} }}\n"
+        for n in range(count)
+    )
+    secret = "".join(f" /\\ sec(x{n})" for n in range(count + 1))
+    steps = "".join(
+        f"    let key = kdf<0; odh mix{n}[0]; kdfkey; 0>(key, dh_combine(dhpk(get(x{n})), get(x{n + 1})), 0x) in\n"
+        for n in reversed(range(count))
+    )
+    return (
+        f"{text}name root : Step{count} @ a\n"
+        f"def turn() @ a requires sec(root){secret} : Unit =\n    let key = get(root) in\n{steps}    ()\n"
+    )
+
+
 ROWS = [
     Row("a chain of corr rules", 30, corruption_chain),
     Row("a chain of corr rules", 100, corruption_chain),
@@ -56,5 +74,6 @@ ROWS = [
     Row("a chain of KDF steps", 30, kdf_chain),
     Row("a chain of KDF steps, each with a message", 10, kdf_chain_with_messages),
     Row("a chain of KDF steps, each with a message", 30, kdf_chain_with_messages),
+    Row("a chain of KDF steps, each with a Diffie-Hellman secret", 10, dh_ratchet),
     Row("a tree of KDF tables", 30, kdf_tree),
 ]

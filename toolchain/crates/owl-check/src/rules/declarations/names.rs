@@ -152,6 +152,10 @@ fn require_one_table(
     })?;
     for earlier in cx.scope().odh(cx.site().module).0 {
         let &Entry::Odh(Odh { names: theirs, .. }) = cx.scope().get(earlier.id) else { continue };
+        // Base names of different declarations differ, so most pairs need no question.
+        if declarations(theirs.body) != declarations(names.body) {
+            continue;
+        }
         let others = cx.context.fresh_indices(theirs.indices);
         cx.require(is_same(theirs.at(&others)).negated(), |cx| {
             let message = format!("this `odh` may share its secret with `{}`", cx.path(earlier.id));
@@ -162,6 +166,12 @@ fn require_one_table(
         })?;
     }
     Ok(())
+}
+
+/// Of two `DH` names, in no particular order. They are base names, with abbreviations unfolded.
+fn declarations(names: [Name; 2]) -> [Option<MemberId>; 2] {
+    let [first, second] = names.map(|name| name.as_declared().map(|(id, _)| id));
+    [first.min(second), first.max(second)]
 }
 
 fn speaks_of_odh(scope: Scope, prop: Prop) -> bool {
