@@ -20,7 +20,7 @@ use crate::findings::{Derivation, Record};
 use crate::rules::{formation, types, values};
 use crate::term::*;
 
-/// How many routes from one value are kept. Sharing can make them exponentially many.
+/// How many routes from each input of a key are kept. Sharing can make them exponentially many.
 const MOST_ROUTES: usize = 256;
 
 /// The type of a counter's value.
@@ -70,7 +70,7 @@ pub fn require_one_counter(
         // A stolen key protects nothing.
         NameKind::Derived { .. } if cx.proves(key.corrupt()) => return Ok(()),
         NameKind::Derived { inputs, .. } => {
-            let routes = Search::of(cx).routes_of_inputs(cx, *inputs);
+            let routes = Search::of(cx).routes(cx, *inputs);
             Record::DerivedKeyUse {
                 node,
                 counter: counter.0,
@@ -128,10 +128,6 @@ fn derivation(cx: &mut Elaborator, indices: &[Index], routes: Vec<Route>) -> Der
     derivation
 }
 
-fn after(step: &str, routes: Vec<Route>) -> impl Iterator<Item = Route> {
-    routes.into_iter().map(move |route| Route { steps: format!("{step}/{}", route.steps), ..route })
-}
-
 /// Whether the term says how its bytes are made.
 fn is_built(value: Value) -> bool {
     use Builtin::{Concat, Crh, DhCombine};
@@ -169,7 +165,9 @@ struct Search {
     /// The two sides of each equation that a fact or a pending split mentions. These are only
     /// guesses, which the solver must confirm.
     neighbours: FxHashMap<Value, Vec<Value>>,
-    routes: FxHashMap<Value, Vec<Route>>,
+    /// The values that lead nowhere, or are being followed.
+    closed: FxHashSet<Value>,
+    found: Vec<Route>,
 }
 
 impl Search {
@@ -215,45 +213,81 @@ impl Search {
             .collect()
     }
 
-    fn routes(&mut self, cx: &mut Elaborator, value: Value) -> Vec<Route> {
-        if let Some(known) = self.routes.get(&value) {
-            return known.clone();
-        }
-        self.routes.insert(value, Vec::new());
+    /// The first routes from each input. The search goes no further than those, so its cost does
+    /// not grow with a long chain of derivations.
+    fn routes(&mut self, cx: &mut Elaborator, inputs: KdfInputs) -> Vec<Route> {
         let mut routes = Vec::new();
-        for form in self.forms(cx, value) {
-            routes.extend(self.routes_of_form(cx, form));
+        for (step, input) in self.steps_into(cx, inputs) {
+            self.follow(cx, &format!("{step}/"), input);
+            routes.append(&mut self.found);
         }
-        routes.truncate(MOST_ROUTES);
-        self.routes.insert(value, routes.clone());
         routes
     }
 
-    fn routes_of_form(&mut self, cx: &mut Elaborator, form: Value) -> Vec<Route> {
-        use Builtin::{Concat, Crh, DhCombine};
-        if cx.spend(10).is_err() {
-            return Vec::new();
+    /// HKDF keeps salts apart only if they have one length, so the step to the salt fixes that.
+    fn steps_into(&self, cx: &mut Elaborator, inputs: KdfInputs) -> Vec<(String, Value)> {
+        let size = self.size(cx, inputs.salt);
+        let salt = size.map(|size| (format!("salt of {size}"), inputs.salt));
+        let others = [("ikm".to_owned(), inputs.ikm), ("info".to_owned(), inputs.info)];
+        others.into_iter().chain(salt).collect()
+    }
+
+    fn is_full(&self) -> bool {
+        self.found.len() >= MOST_ROUTES
+    }
+
+    /// Finds the routes that go on from `value`, to which `before` leads.
+    fn follow(&mut self, cx: &mut Elaborator, before: &str, value: Value) {
+        if self.is_full() || !self.closed.insert(value) {
+            return;
         }
-        let marked = |mark| Route { steps: String::new(), end: End::Mark(mark) };
-        match form.kind() {
-            ValueKind::Bytes { bytes } => vec![marked(format!("{bytes:02x?}"))],
-            &ValueKind::Get { name } => {
-                let own =
-                    random_name(cx.scope(), name).map(|(id, _)| marked(format!("name {}", id.0)));
-                own.into_iter().chain(routes_of_name(cx.scope(), "name", name)).collect()
+        let count = self.found.len();
+        for form in self.forms(cx, value) {
+            if self.is_full() || cx.spend(10).is_err() {
+                break;
             }
+            let ends = self.ends_in(cx, form).into_iter();
+            self.found
+                .extend(ends.map(|end| Route { steps: before.to_owned() + &end.steps, ..end }));
+            for (step, part) in self.steps_from(cx, form) {
+                self.follow(cx, &format!("{before}{step}/"), part);
+            }
+        }
+        self.found.truncate(MOST_ROUTES);
+        if self.found.len() > count {
+            self.closed.remove(&value);
+        }
+    }
+
+    /// The routes that end in this form.
+    fn ends_in(&self, cx: &mut Elaborator, form: Value) -> Vec<Route> {
+        let marked = |mark| Route { steps: String::new(), end: End::Mark(mark) };
+        if let Some(bytes) = form.as_bytes() {
+            vec![marked(format!("{bytes:02x?}"))]
+        } else if let Some(name) = form.as_get() {
+            let own = random_name(cx.scope(), name).map(|(id, _)| marked(format!("name {}", id.0)));
+            own.into_iter().chain(routes_of_name(cx.scope(), "name", name)).collect()
+        } else if let Some(key) = form.as_dh_public_key() {
+            let exponent = self.exponent(cx, key);
+            exponent.map_or_else(Vec::new, |name| routes_of_name(cx.scope(), "public", name))
+        } else if let Some([base, key]) = form.as_power() {
+            self.routes_of_secret(cx, base, key)
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// The parts that this form determines, each with the step to it.
+    fn steps_from(&self, cx: &mut Elaborator, form: Value) -> Vec<(String, Value)> {
+        match form.kind() {
             ValueKind::Gkdf { slice, inputs } if !is_short(slice_length(slice)) => {
-                self.routes_of_inputs(cx, *inputs)
+                self.steps_into(cx, *inputs)
             }
             ValueKind::Apply { func, args, .. } => match (*func, &args[..]) {
-                (Func::Builtin(Crh), &[input]) => after("hash", self.routes(cx, input)).collect(),
-                (Func::Builtin(Builtin::PublicKey(PublicKey::DhPk)), &[key]) => self
-                    .exponent(cx, key)
-                    .map_or_else(Vec::new, |name| routes_of_name(cx.scope(), "public", name)),
-                (Func::Builtin(DhCombine), &[base, key]) => self.routes_of_secret(cx, base, key),
-                (Func::Builtin(Concat), halves) => self.routes_of_pieces(cx, halves),
+                (Func::Builtin(Builtin::Crh), &[input]) => vec![("hash".to_owned(), input)],
+                (Func::Builtin(Builtin::Concat), halves) => self.steps_to_pieces(cx, halves),
                 (Func::Construct(id), fields) if cx.scope().split(id) != Some(Split::Hidden) => {
-                    self.routes_of_pieces(cx, fields)
+                    self.steps_to_pieces(cx, fields)
                 }
                 _ => Vec::new(),
             },
@@ -261,19 +295,8 @@ impl Search {
         }
     }
 
-    /// HKDF keeps salts apart only if they have one length, so the route fixes that.
-    fn routes_of_inputs(&mut self, cx: &mut Elaborator, inputs: KdfInputs) -> Vec<Route> {
-        let mut routes: Vec<_> = after("ikm", self.routes(cx, inputs.ikm)).collect();
-        routes.extend(after("info", self.routes(cx, inputs.info)));
-        let of_salt = self.routes(cx, inputs.salt);
-        if let Some(size) = (!of_salt.is_empty()).then(|| self.size(cx, inputs.salt)).flatten() {
-            routes.extend(after(&format!("salt of {size}"), of_salt));
-        }
-        routes
-    }
-
     /// A piece is found by its size, and by its distance from the start or from the end.
-    fn routes_of_pieces(&mut self, cx: &mut Elaborator, parts: &[Value]) -> Vec<Route> {
+    fn steps_to_pieces(&self, cx: &mut Elaborator, parts: &[Value]) -> Vec<(String, Value)> {
         let (mut pieces, mut rest) = (Vec::new(), parts.iter().rev().copied().collect::<Vec<_>>());
         while let Some(part) = rest.pop().filter(|_| cx.spend(1000).is_ok()) {
             match part.as_concat() {
@@ -284,20 +307,17 @@ impl Search {
         let total = |pieces: &[(Value, Option<u64>)]| {
             pieces.iter().try_fold(0, |sum: u64, it| sum.checked_add(it.1?))
         };
-        let mut routes = Vec::new();
+        let mut steps = Vec::new();
         for (position, &(piece, size)) in pieces.iter().enumerate() {
             let places =
                 [("after", total(&pieces[..position])), ("before", total(&pieces[position + 1..]))];
             for (side, distance) in places {
                 if let Some((size, distance)) = size.zip(distance) {
-                    routes.extend(after(
-                        &format!("{size} {side} {distance}"),
-                        self.routes(cx, piece),
-                    ));
+                    steps.push((format!("{size} {side} {distance}"), piece));
                 }
             }
         }
-        routes
+        steps
     }
 
     /// The secret of two names of one declaration does not say which is which.
