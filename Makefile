@@ -14,7 +14,7 @@ export OWL_Z3 := $(BIN)/z3
 SHIPPED_CRATES := toolchain/crates/owl-runtime toolchain/crates/owl-harness
 IDE_SOURCES := $(shell find frontend -name node_modules -prune -o -name dist -prune -o -type f -print)
 # The Guide is built from these.
-IDE_SOURCES += README.md CHANGELOG.md $(shell find docs integrations examples toolchain/crates/owl-cli/explain)
+IDE_SOURCES += README.md CHANGELOG.md CONTRIBUTING.md $(shell find docs integrations examples toolchain/crates/owl-cli/explain)
 
 ifeq ($(shell uname),Linux)
 SYSTEM_PACKAGES := /usr/include/stdio.h:libc6-dev bwrap:bubblewrap prlimit:util-linux

@@ -31,7 +31,16 @@ export default defineConfig({
   },
   server: {
     fs: {
-      allow: [".", "../README.md", "../CHANGELOG.md", "../docs", "../examples", "../integrations", "../toolchain"],
+      allow: [
+        ".",
+        "../README.md",
+        "../CHANGELOG.md",
+        "../CONTRIBUTING.md",
+        "../docs",
+        "../examples",
+        "../integrations",
+        "../toolchain",
+      ],
     },
     proxy: { "/api": { target: "http://127.0.0.1:8000", ws: true } },
   },

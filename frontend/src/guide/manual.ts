@@ -19,7 +19,7 @@ const byPath = (files: Record<string, string>): Map<string, string> =>
 const TEXTS = byPath(
   import.meta.glob<string>(
     [
-      "../../../{README,CHANGELOG}.md",
+      "../../../{README,CHANGELOG,CONTRIBUTING}.md",
       "../../../docs/**/*.md",
       "../../../examples/**/README.md",
       "../../../toolchain/crates/owl-cli/explain/*.md",

@@ -1,5 +1,4 @@
-//! One row for each of the language's primitives. Add a row at the end of its table: a row's
-//! position goes into the hashes by which the checker orders labels.
+//! One row for each of the language's primitives. `CONTRIBUTING.md` walks through adding one.
 
 use super::*;
 
