@@ -55,6 +55,8 @@ pub fn length(value: &Value) -> Value {
         Made("dhpk" | "shared_secret") => Form::Length(LengthConstant::Group),
         Made("sign") => Form::Length(LengthConstant::Signature),
         Made("mac") => Form::Length(LengthConstant::MacLen),
+        Made("kem_pk") => Form::Length(LengthConstant::KemPk),
+        Made("kem_encaps") => Form::Length(LengthConstant::KemCipherLen),
         Made("crh") => Form::Length(LengthConstant::Crh),
         _ => Form::Unknown,
     }
@@ -87,12 +89,34 @@ fn plain(operation: PlainOperation, args: &[Value], nonce: Value) -> Value {
             given(args[2].equals(&signature), &args[1])
         }
         Verify => Form::Unknown.leaf(),
+        KemDecaps => decapsulate(key, &args[1]),
     }
 }
 
 /// Of an operation that has two.
-pub fn results(operation: BindingOperation, _: &[Value], _: Value) -> [Value; 2] {
-    match operation {}
+pub fn results(operation: BindingOperation, args: &[Value], nonce: Value) -> [Value; 2] {
+    match operation {
+        BindingOperation::KemEncaps => {
+            ["kem_secret", "kem_encaps"].map(|form| Made(form).of([args[0].clone(), nonce.clone()]))
+        }
+    }
+}
+
+/// A ciphertext for another key gives a secret too, which nobody else has.
+fn decapsulate(key: Value, ciphertext: &Value) -> Value {
+    let is_own = match &ciphertext.parts[..] {
+        [used, _] if ciphertext.form == Made("kem_encaps") => {
+            used.equals(&Made("kem_pk").of([key.clone()]))
+        }
+        // Whether other bytes give a secret depends on their length.
+        _ => None,
+    };
+    is_own.map_or(Form::Unknown.leaf(), |is_own| {
+        Value::option(Some(match is_own {
+            true => Made("kem_secret").of(ciphertext.parts.clone()),
+            false => Made("kem_decaps").of([key, ciphertext.clone()]),
+        }))
+    })
 }
 
 /// The plaintext, if `primitive` made the ciphertext under this key, and with `rest` after the

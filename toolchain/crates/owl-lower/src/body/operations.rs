@@ -2,11 +2,14 @@
 //! result is secret unless it is an operand that was public already.
 
 use owl_diagnostics::{Code, Diagnostic};
-use owl_resolve::ir::{Atomic, Counter, Kind, LengthConstant, Operation, Pattern, PlainOperation};
+use owl_resolve::ir::{
+    Atomic, BindingOperation, Counter, DeclKind, KeyKind, Kind, LengthConstant, MemberId, NameBody,
+    Operation, Pattern, PlainOperation,
+};
 
 use super::{Body, Bounds, Value};
 use crate::ir::{Effect, Format, Primitive, Term};
-use crate::operators::Operand;
+use crate::operators::{KEM_COINS, KEM_SECRET, Operand};
 use crate::{AEAD_NONCE, AEAD_TAG, Lowering, PKE_COINS};
 
 fn terms<const N: usize>(values: [Value; N]) -> [Term; N] {
@@ -26,7 +29,13 @@ impl<'a> Body<'_, 'a> {
     ) -> Lowering<Value> {
         match operation {
             Operation::Plain(operation) => self.plain(*operation, operands),
-            Operation::Binding { operation, .. } => match *operation {},
+            Operation::Binding { operation, second } => {
+                let [first, other] = match operation {
+                    BindingOperation::KemEncaps => self.encapsulate(operands)?,
+                };
+                self.bind(*second, other);
+                Ok(first)
+            }
             Operation::AeadEnc { counter, pattern } => self.seal(counter, pattern, operands),
             Operation::Kdf { slice: row, .. } => self.derive(&row.kinds, row.pick, operands),
         }
@@ -44,6 +53,7 @@ impl<'a> Body<'_, 'a> {
             Sign => self.tag(Primitive::Sign, LengthConstant::Signature, operands),
             MacVerify => self.check(Effect::CheckMac, operands),
             Verify => self.check(Effect::CheckSignature, operands),
+            KemDecaps => self.decapsulate(operands),
         }
     }
 
@@ -138,6 +148,53 @@ impl<'a> Body<'_, 'a> {
             Format::Bytes { secret: false, length },
         )
         .within(bounds))
+    }
+
+    /// The shared secret, and the ciphertext.
+    fn encapsulate(&mut self, operands: &'a [Atomic]) -> Lowering<[Value; 2]> {
+        let secret = self.shared_secret()?;
+        let [key] = self.keyed(Primitive::KemEncapsulate, operands)?;
+        // A misencoded key stops the def, for all to see.
+        let key = self.public(key)?;
+        let coins = self.effect("coins", Effect::Draw, [Term::Int(KEM_COINS)], Format::SECRET);
+        let ciphertext =
+            Format::sized(false, self.cx.unit.suite.size(LengthConstant::KemCipherLen));
+        let both = Value::new(
+            Primitive::KemEncapsulate.of(terms([key, coins])),
+            Format::Pair(Box::new([secret, ciphertext])),
+        );
+        Ok(self.unpack_pair(both, ["shared", "capsule"]))
+    }
+
+    fn decapsulate(&mut self, operands: &'a [Atomic]) -> Lowering<Value> {
+        let (secret, operands) = (self.shared_secret()?, self.strings::<2>(operands)?);
+        Ok(self.effect("shared", Effect::KemDecapsulate, terms(operands), secret.option()))
+    }
+
+    /// The format of a KEM's secret. The proof gives each secret the length of its name type, so
+    /// that must be the length which the KEM gives. A sender may not know whose key it has, and so
+    /// could not stretch the secret to fit.
+    fn shared_secret(&self) -> Lowering<Format> {
+        let decls = &self.cx.decls;
+        for (id, member) in (0..).map(MemberId).zip(&decls.program.members) {
+            if let Some((KeyKind::Kem, key)) = member.secrets_of
+                && let Some(DeclKind::Name { body: NameBody::Base { ty, .. }, .. }) =
+                    decls.get(id).map(|decl| &decl.kind)
+                && let Some(size) = decls.key_kind(ty).map(|(_, it)| self.cx.unit.suite.size(it))
+                && size != KEM_SECRET
+            {
+                let message = format!(
+                    "the shared secrets of `{}` need {size} bytes in this suite, and ML-KEM gives \
+                     {KEM_SECRET}",
+                    decls.path(key)
+                );
+                let problem = Diagnostic::undecided(Code::NotSupported, ty.span, message);
+                return Err(Box::new(
+                    problem.with_help("make them `kdf` keys, and derive what you need from those"),
+                ));
+            }
+        }
+        Ok(Format::sized(true, KEM_SECRET))
     }
 
     /// The zeros in front of a counter's ciphertext that make it as long as one of `aenc`. They are

@@ -50,6 +50,11 @@ operators! {
             ..total("is_group_element", &[Lent]).under(Choice::Group)
         },
         PkEncrypt => cryptographic("pk_encrypt", &[Key(Size::PkePk), Lent, Lent], Carries, hpke),
+        KemPublic =>
+            cryptographic("kem_public", &[Key(Size::KemSk)], Carries, ml_kem).needing("kem"),
+        KemEncapsulate =>
+            cryptographic("kem_encapsulate", &[Key(Size::KemPk), Lent], Derives, ml_kem)
+                .needing("kem"),
     }
 }
 
@@ -76,6 +81,8 @@ operators! {
         PkDecrypt => attempt("pk_decrypt", &[Lent, Lent], hpke),
         CheckMac => attempt("check_mac", &[Lent, Lent, Lent], mac).under(Choice::Mac),
         CheckSignature => attempt("check_signature", &[Lent, Lent, Lent], ed25519),
+        KemDecapsulate =>
+            attempt("kem_decapsulate", &[Lent, Lent], ml_kem_decapsulation).needing("kem"),
     }
 }
 
@@ -85,6 +92,10 @@ pub const AEAD_NONCE: u64 = 12;
 pub const AEAD_TAG: u64 = 16;
 /// The coins of `pkenc`, and the ephemeral public key that they become.
 pub const PKE_COINS: u64 = 32;
+/// The coins of `kem_encaps`.
+pub const KEM_COINS: u64 = 32;
+/// The bytes of a KEM's shared secret.
+pub const KEM_SECRET: u64 = 32;
 
 impl KeyType {
     /// The row for the names with this keyword.
@@ -97,6 +108,7 @@ impl KeyType {
             Keyword::Dh => ("DhKey", false, true),
             Keyword::Key(KeyKind::Sig) => ("SigningKey", true, false),
             Keyword::Key(KeyKind::Pke) => ("DecryptionKey", false, true),
+            Keyword::Key(KeyKind::Kem) => ("KemKey", false, true),
         };
         Self { name, vouches, yields_cipher_keys }
     }
@@ -109,6 +121,7 @@ impl HalfType {
             PublicKey::DhPk => ("DhPublicKey", Primitive::DhPublic),
             PublicKey::Vk => ("VerifyingKey", Primitive::VerifyingKey),
             PublicKey::EncPk => ("EncryptionKey", Primitive::DhPublic),
+            PublicKey::KemPk => ("KemPublicKey", Primitive::KemPublic),
         };
         Self { name, primitive }
     }
@@ -119,6 +132,8 @@ impl HalfType {
 const HACL: Origin = Origin { name: "libcrux, compiled from HACL*", is_verified: true };
 /// `libcrux-aes` calls itself "pre-verification".
 const LIBCRUX_AES: Origin = unverified("libcrux");
+/// Some of its functions, and its SHA-3, have no proof yet.
+const LIBCRUX_ML_KEM: Origin = unverified("libcrux, partly verified");
 const AWS_LC: Origin = unverified("AWS-LC");
 const LIBRARIES: [Origin; 2] = [HACL, AWS_LC];
 const BLAKE2S: [Origin; 2] = [HACL, unverified("blake2s_simd")];
@@ -187,4 +202,14 @@ fn group_test(suite: Suite) -> Provenance {
 fn hpke(_: Suite) -> Provenance {
     let algorithm = "HPKE base mode (X25519, HKDF-SHA-256, ChaCha20-Poly1305)";
     Provenance { operations: "`pkenc`", algorithm, origins: RUNTIME }
+}
+
+fn ml_kem(_: Suite) -> Provenance {
+    let origins = [LIBCRUX_ML_KEM; 2];
+    Provenance { operations: "`kem_pk`, `kem_encaps`", algorithm: "ML-KEM-768", origins }
+}
+
+fn ml_kem_decapsulation(_: Suite) -> Provenance {
+    let origins = [LIBCRUX_ML_KEM, AWS_LC];
+    Provenance { operations: "`kem_decaps`", algorithm: "ML-KEM-768", origins }
 }

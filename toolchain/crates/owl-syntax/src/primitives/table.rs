@@ -20,6 +20,9 @@ table! {
         PkePk => length("pke_pk", Size::Bytes(32)),
         Tag => length("tag", Size::Bytes(owl_layout::TAG_LENGTH)),
         Counter => length("counter", Size::Counter),
+        KemSk => length("kem_sk", Size::Bytes(64)),
+        KemPk => length("kem_pk", Size::Bytes(1184)),
+        KemCipherLen => length("kem_cipherlen", Size::Bytes(1088)),
     }
 }
 
@@ -67,6 +70,13 @@ table! {
             honest: None,
             secrets: None,
         },
+        Kem => KeyDescription {
+            name: key_pair("kemkey", LengthConstant::KemSk, PublicKey::KemPk),
+            encrypts: true,
+            allows_equivalent_payload: false,
+            honest: Some("honest_kem_encaps"),
+            secrets: Some("KEMName"),
+        },
     }
 }
 
@@ -96,6 +106,14 @@ table! {
             getter: None,
             length: LengthConstant::Group,
             states_length: false,
+        },
+        KemPk => PublicKeyDescription {
+            spelling: "kempk",
+            private_key: Keyword::Key(KeyKind::Kem),
+            function: call("kem_pk", &["secret_key"], "The public key of a `kemkey` name."),
+            getter: None,
+            length: LengthConstant::KemPk,
+            states_length: true,
         },
     }
 }
@@ -178,11 +196,21 @@ table! {
             &["verification_key", "message", "signature"],
             "Gives the message, as an option, if it is signed.",
         ),
+        KemDecaps => call(
+            "kem_decaps",
+            &["secret_key", "ciphertext"],
+            "The shared secret, as an option. A forged ciphertext gives one too.",
+        ),
     }
 }
 
 table! {
     /// A cryptographic operation with two results, written `word first, second <- arguments in`.
     BindingOperation: Signature {
+        KemEncaps => call(
+            "kem_encaps",
+            &["public_key"],
+            "`kem_encaps secret, ciphertext <- public_key in` draws a secret for the key's holder.",
+        ),
     }
 }

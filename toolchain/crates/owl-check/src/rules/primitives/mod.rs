@@ -8,6 +8,7 @@ mod authentication;
 mod counters;
 mod encryption;
 mod kdf;
+mod kem;
 mod keys;
 mod lemmas;
 mod salts;
@@ -69,16 +70,25 @@ fn plain(cx: &mut Elaborator, operation: PlainOperation, args: &[Operand]) -> Ch
         MacVerify => authentication::verify_mac(cx, exactly(args)),
         Sign => authentication::sign(cx, exactly(args)),
         Verify => authentication::verify_signature(cx, exactly(args)),
+        KemDecaps => kem::decapsulate(cx, exactly(args)),
     }
 }
 
-fn first_result(_: &mut Elaborator, operation: BindingOperation, _: &[Operand]) -> Checked<Type> {
-    match operation {}
+fn first_result(
+    cx: &mut Elaborator,
+    operation: BindingOperation,
+    args: &[Operand],
+) -> Checked<Type> {
+    match operation {
+        BindingOperation::KemEncaps => kem::encapsulate(cx, exactly(args)),
+    }
 }
 
 /// It does not depend on the arguments.
 fn second_result(operation: BindingOperation) -> Type {
-    match operation {}
+    match operation {
+        BindingOperation::KemEncaps => kem::ciphertext_type(),
+    }
 }
 
 fn exactly<const N: usize>(args: &[Operand]) -> [Operand; N] {
