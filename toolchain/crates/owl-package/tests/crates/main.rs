@@ -9,6 +9,7 @@ mod emitted;
 mod failures;
 mod honest_runs;
 mod interface;
+mod kem;
 mod keys;
 mod limits;
 mod linking;

@@ -70,3 +70,25 @@ fn a_rehearsal_gives_up_on_what_has_no_end() {
         assert_eq!(played["parties"][0]["stop"]["why"], "unclear", "{body}");
     }
 }
+
+#[test]
+fn a_rehearsal_shares_a_secret_only_with_the_holder_of_the_key() {
+    let program = "
+        locality base
+        locality drone
+        name position : nonce @ drone
+        name inbox : kemkey nonce @ base
+        name spare : kemkey nonce @ base
+        def listen() @ base : Ghost =
+            output kem_pk(get(inbox));
+            input capsule in input box in
+            case kem_decaps(get(inbox), capsule) { | Some key => adec(key, box) | None => () }
+        def report() @ drone : Unit =
+            input public in
+            kem_encaps key, capsule <- public in
+            let box = aenc(key, get(position)) in
+            output capsule; output box";
+    let heard = |program: &str| rehearsal(program)["parties"][0]["results"][0]["value"].clone();
+    assert_eq!(heard(program)["parts"][0]["name"], "position");
+    assert_eq!(heard(&program.replace("kem_pk(get(inbox))", "kem_pk(get(spare))"))["name"], "None");
+}
