@@ -24,8 +24,8 @@ fn visible(word: &str) -> String {
 }
 
 impl Printer<'_> {
-    /// Quotes the line that `span` starts on, and those that an open `(` leads on to. Later lines of
-    /// the listing come from `span`.
+    /// Quotes the line that `span` starts on, and those that an open `(` leads on to. Later lines
+    /// of the listing come from `span`.
     pub fn cite(&mut self, span: Span) {
         let mut open = 0;
         self.quote(span, MOST_LINES_OF_A_STEP, |line| {

@@ -1,8 +1,8 @@
 //! The text that the compiler writes, for programs that together hold every construct.
 //!
 //! After a change to that text, run
-//! `INSTA_UPDATE=always cargo test -p owl-package --test crates emitted`, and read the difference in
-//! `snapshots/` before you commit it.
+//! `INSTA_UPDATE=always cargo test -p owl-package --test crates emitted`, and read the difference
+//! in `snapshots/` before you commit it.
 
 use owl_lower::operators::{Effect, Primitive};
 use owl_validate::{CODE, PROOFS, Plan, SPEC};
@@ -19,7 +19,10 @@ fn each_file_is_as_it_was_last_read() {
         let mut files = vec![("spec", SPEC), ("code", CODE)];
         files.extend((program == "formats").then_some(("proofs", PROOFS)));
         for (name, path) in files {
-            insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::with_settings!({
+                prepend_module_to_snapshot => false,
+                omit_expression => true
+            }, {
                 insta::assert_snapshot!(format!("{program}-{name}"), package.files[path]);
             });
         }

@@ -1,5 +1,5 @@
-//! Edits of the specification's notation, and of the proofs. No name in `spec.rs` may mean one thing
-//! to its reader and another to a verifier.
+//! Edits of the specification's notation, and of the proofs. No name in `spec.rs` may mean one
+//! thing to its reader and another to a verifier.
 
 use owl_validate::{LIBRARY, PROOFS, SPEC};
 
@@ -76,7 +76,9 @@ pub const CASES: &[(&str, Expected, &[Change])] = &[
     ("a function with a case's name", Malformed("lower case"), &[
         (SPEC, CODECS, "fn Some(x) { return x; } }"),
     ]),
-    ("a type in place of the slots", Malformed("capital"), &[(SPEC, TYPES, "pub struct slot {} }")]),
+    ("a type in place of the slots", Malformed("capital"), &[
+        (SPEC, TYPES, "pub struct slot {} }"),
+    ]),
     ("a type in place of the tags", Malformed("capital"), &[(SPEC, TYPES, "pub struct part {} }")]),
     ("a type in place of an algorithm", Malformed("name is taken"), &[
         (SPEC, TYPES, "pub enum Hash { Sha256 } }"),
