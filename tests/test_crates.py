@@ -4,8 +4,10 @@ import json
 import tomllib
 
 import pytest
+import tomli_w
 
 from owlery_core import archives, toolchain
+from owlery_workers.cargo import _without_the_protocol
 from support.client import Client
 from support.crates import cargo, unpacked
 from support.deployment import owlery
@@ -79,3 +81,13 @@ def test_a_job_compiles_its_own_crate_and_nothing_else(api):
         assert job["status"] == "succeeded", job
     lines = [line for event in api.events(job["id"]) for line in event.get("lines", [])]
     assert [line.split()[1] for line in lines if line.split()[:1] == ["Compiling"]] == ["second-protocol"]
+
+
+def test_one_prepared_runtime_serves_crates_with_and_without_optional_primitives(api):
+    files = crate_files(api.artifact(api.run(SEALED, "compile")["id"], "crate-files.json"))
+    plain = {path: text.encode() for path, text in files.items()}
+    manifest = tomllib.loads(files["Cargo.toml"])
+    manifest["dependencies"]["owl-runtime"]["features"] = ["kem"]
+    prepared = _without_the_protocol(plain)
+    assert prepared == _without_the_protocol({**plain, "Cargo.toml": tomli_w.dumps(manifest).encode()})
+    assert "kem" in tomllib.loads(prepared["Cargo.toml"].decode())["dependencies"]["owl-runtime"]["features"]

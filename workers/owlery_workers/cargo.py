@@ -1,6 +1,6 @@
 """Offline builds of generated crates, in two steps.
 
-Once for each runtime, Cargo compiles the runtime, the harness and all that they depend on. Its JSON messages name the
+Once for each provider, Cargo compiles the runtime, the harness and all that they depend on. Its JSON messages name the
 libraries that it made, and we copy those into a folder of our own. Then each job's Cargo compiles only that job's
 crate, in an empty build folder, and tells rustc where the libraries are. A job sees them read-only.
 """
@@ -93,6 +93,9 @@ def _without_the_protocol(crate: Mapping[str, bytes]) -> dict[str, bytes]:
                 del manifest[section][name]["package"]
     # This feature is named for a hash of the whole crate.
     root["features"] = {name: value for name, value in root["features"].items() if not name.startswith("contents-")}
+    # A crate asks only for the optional primitives that it uses. We build them all, since a worker's cache may be
+    # read-only, and must then hold what every crate needs. The provider is a choice, so it stays as it is.
+    root["dependencies"]["owl-runtime"]["features"] = sorted(root["features"].keys() - {"default", "fast"})
     # With every optional primitive, so that `owlery toolchain prepare` leaves nothing for a job to compile.
     root["dependencies"]["owl-runtime"]["features"] = sorted(root["features"].keys() - {"default", "fast"})
     for package in lock["package"]:
