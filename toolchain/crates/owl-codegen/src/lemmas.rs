@@ -10,7 +10,7 @@ use owl_lower::{Listing, Names};
 /// The whole proof of a small format's law, and the start of any other.
 pub const USE_STRING_LAWS: &str = "broadcast use string_laws;";
 
-/// Unaided, Verus proves the laws of one option. It can run out of budget on an enum of three cases.
+/// Unaided, Verus proves the laws of one option. It can run out of budget on a small enum.
 const MOST_SHAPES_UNAIDED: u64 = 2;
 /// No more than a section has.
 const MOST_STRINGS_UNAIDED: u64 = 16;

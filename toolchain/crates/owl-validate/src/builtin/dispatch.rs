@@ -1,5 +1,5 @@
-//! A long chain `if x == c1 { … } else if x == c2 { … } …`, as the parser of a large enum has, read
-//! as a table.
+//! A long chain `if x == c1 { … } else if x == c2 { … } …`, read as a table. The parser of a
+//! large enum has one.
 //!
 //! Taken test by test, the path to each arm would repeat all the tests before it. Where `x` is one
 //! unknown byte, it gets a path for each of its 256 values instead, and each goes straight to the

@@ -107,8 +107,7 @@ impl<'a> Proof<'a> {
         success(value, rest, &mut self.world.terms)
     }
 
-    /// The result of a parser on bytes that start with the encoding of a value, if a lemma gives
-    /// it.
+    /// The result of a parser on bytes that start with an encoding, if a lemma gives it.
     fn read_back(&mut self, parse: usize, of: &Type, bytes: Term) -> Option<Term> {
         let parts = self.world.terms.parts(bytes);
         let (head, later) = parts.split_first()?;

@@ -288,8 +288,8 @@ impl<'a> World<'a> {
         }
     }
 
-    /// Makes one choice towards knowing the constructor of `term`, or the value of one byte. The
-    /// term is in normal form. `None` if there is none to make, or no budget.
+    /// Makes one choice towards knowing the constructor of `term`, or its value if it is one byte.
+    /// The term is in normal form. `None` if there is no choice to make, or no budget.
     pub fn distinguish(&mut self, term: Term, of: Option<&Type>) -> Option<()> {
         self.can_afford_a_step().then_some(())?;
         match (self.terms.node(term), of) {
