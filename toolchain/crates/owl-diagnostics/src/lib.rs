@@ -1,5 +1,7 @@
 //! Places in source text, and what the toolchain has to say about them.
 
+#![warn(missing_docs)]
+
 mod code;
 mod diagnostic;
 pub mod render;

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 
 use crate::{FileId, Span};
 
+/// The text of one file, with where its lines start.
 #[derive(Debug)]
 pub struct SourceFile {
     /// As shown to the user: relative to the project's folder.
     pub name: String,
+    /// Where it was read from.
     pub path: PathBuf,
+    /// As it was saved, with its own line ends.
     pub text: String,
     line_starts: Vec<u32>,
 }
@@ -25,6 +28,7 @@ impl SourceFile {
         Self { name, path, text, line_starts }
     }
 
+    /// A final line end starts one more line, which is empty.
     pub fn line_count(&self) -> usize {
         self.line_starts.len()
     }
@@ -58,10 +62,15 @@ impl SourceFile {
 /// Lines and columns count from 1, columns in characters. The end is just past the last character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place<'a> {
+    /// The file's [name](SourceFile::name).
     pub file: &'a str,
+    /// The first line.
     pub line: usize,
+    /// The first column.
     pub column: usize,
+    /// The last line.
     pub end_line: usize,
+    /// The column after the last.
     pub end_column: usize,
 }
 
@@ -71,29 +80,35 @@ impl std::fmt::Display for Place<'_> {
     }
 }
 
+/// All the files that spans can point into.
 #[derive(Debug, Default)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
 }
 
 impl SourceMap {
+    /// Takes a file in, and gives its id.
     pub fn add(&mut self, file: SourceFile) -> FileId {
         self.files.push(file);
         FileId(self.files.len() as u32 - 1)
     }
 
+    /// The id must come from this map.
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
     }
 
+    /// In the order in which they were added.
     pub fn files(&self) -> impl ExactSizeIterator<Item = (FileId, &SourceFile)> {
         self.files.iter().enumerate().map(|(position, file)| (FileId(position as u32), file))
     }
 
+    /// What a span covers.
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.start as usize..span.end as usize]
     }
 
+    /// A span as lines and columns.
     pub fn place(&self, span: Span) -> Place<'_> {
         let file = self.file(span.file);
         let [(line, column), (end_line, end_column)] = [span.start, span.end]

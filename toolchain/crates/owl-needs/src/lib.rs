@@ -1,6 +1,8 @@
 //! Rust's test runner cannot skip a test once it has started: one that returns early counts as
 //! passed. So whether a test can run is decided when it is compiled.
 
+#![warn(missing_docs)]
+
 use proc_macro::{TokenStream, TokenTree};
 
 /// `#[needs(shared)]`, `#[needs(verus)]` or both, above `#[test]`: ignores the test where one of

@@ -5,6 +5,8 @@
 //! what does happen. It is part of no verdict. Every index has one value, and each party runs the
 //! defs that no other def calls, in order.
 
+#![warn(missing_docs)]
+
 mod player;
 mod primitives;
 mod script;

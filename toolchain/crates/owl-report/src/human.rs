@@ -8,6 +8,7 @@ use owl_diagnostics::{Severity, SourceMap, Verdict, count};
 /// A longer name does not widen the first column.
 const WIDEST_COLUMN: usize = 32;
 
+/// What `owl check` prints to standard output: the report, and the verdict.
 pub fn summary(outcome: &Outcome, sources: &SourceMap) -> String {
     let mut sections = Vec::new();
     if outcome.is_proof() {
@@ -28,6 +29,7 @@ pub fn summary(outcome: &Outcome, sources: &SourceMap) -> String {
     sections.concat() + &verdict(outcome)
 }
 
+/// In words, what the adversary must take to learn this name.
 pub fn secrecy(name: &NameReport) -> String {
     if name.always_public {
         return "never secret: the corruption rules always give it away".into();

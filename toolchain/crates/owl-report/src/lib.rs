@@ -1,6 +1,8 @@
 //! What the command line and the language server share: one outcome for a whole project, and its
 //! report.
 
+#![warn(missing_docs)]
+
 mod cache_trust;
 mod hole_names;
 pub mod holes;

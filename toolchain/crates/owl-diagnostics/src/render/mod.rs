@@ -20,6 +20,7 @@ pub fn plain(diagnostic: &Diagnostic) -> String {
 }
 
 impl Verdict {
+    /// As reports spell it.
     pub fn word(self) -> &'static str {
         match self {
             Self::Accepted => "accepted",

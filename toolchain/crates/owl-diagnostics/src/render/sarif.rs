@@ -22,14 +22,16 @@ pub fn sarif(
     let mut properties = owl_json::to_value(report);
     properties.as_object_mut().expect("a report is a struct").remove("diagnostics");
     let codes: BTreeSet<_> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
-    let rules = codes.into_iter().map(|code| rule(code, page(code)));
+    let rules = Vec::from_iter(codes.into_iter().map(|code| rule(code, page(code))));
+    let results = Vec::from_iter(diagnostics.iter().map(|diagnostic| result(diagnostic, sources)));
+    let driver = json!({"name": "owl", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "owl", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()}},
+            "tool": {"driver": driver},
             "columnKind": "unicodeCodePoints",
-            "results": diagnostics.iter().map(|diagnostic| result(diagnostic, sources)).collect::<Vec<_>>(),
+            "results": results,
             "properties": properties,
         }],
     })
@@ -39,24 +41,35 @@ pub fn sarif(
 fn rule(code: Code, page: &str) -> Value {
     let mut paragraphs =
         page.split("\n\n").map(|paragraph| Vec::from_iter(paragraph.split_whitespace()).join(" "));
+    let title = paragraphs.next().unwrap_or_default();
     json!({
         "id": code,
-        "shortDescription": {"text": paragraphs.next().unwrap_or_default().trim_start_matches("# ")},
+        "shortDescription": {"text": title.trim_start_matches("# ")},
         "fullDescription": {"text": paragraphs.next()},
         "help": {"text": page, "markdown": page},
     })
 }
 
 fn result(diagnostic: &Diagnostic, sources: &SourceMap) -> Value {
-    let location = |span| json!({"artifactLocation": artifact(span, sources), "region": region(span, sources)});
-    let related = diagnostic.steps.iter().enumerate().map(
-        |(id, step)| json!({"id": id, "physicalLocation": location(step.span), "message": {"text": step.message}}),
-    );
+    let location = |span| {
+        let (artifact, region) = (artifact(span, sources), region(span, sources));
+        json!({"artifactLocation": artifact, "region": region})
+    };
+    let related = diagnostic.steps.iter().enumerate().map(|(id, step)| {
+        let message = json!({"text": step.message});
+        json!({"id": id, "physicalLocation": location(step.span), "message": message})
+    });
     let fixes = diagnostic.fix.iter().map(|fix| {
-        let replacement = json!({"deletedRegion": region(fix.span, sources), "insertedContent": {"text": fix.text}});
+        let replacement = json!({
+            "deletedRegion": region(fix.span, sources),
+            "insertedContent": {"text": fix.text},
+        });
         json!({
             "description": {"text": fix.title},
-            "artifactChanges": [{"artifactLocation": artifact(fix.span, sources), "replacements": [replacement]}],
+            "artifactChanges": [{
+                "artifactLocation": artifact(fix.span, sources),
+                "replacements": [replacement],
+            }],
         })
     });
     json!({
@@ -76,5 +89,10 @@ fn artifact(span: Span, sources: &SourceMap) -> Value {
 
 fn region(span: Span, sources: &SourceMap) -> Value {
     let place = sources.place(span);
-    json!({"startLine": place.line, "startColumn": place.column, "endLine": place.end_line, "endColumn": place.end_column})
+    json!({
+        "startLine": place.line,
+        "startColumn": place.column,
+        "endLine": place.end_line,
+        "endColumn": place.end_column,
+    })
 }
