@@ -35,7 +35,10 @@ impl<'p> Task<'p> {
         let mut checker = self.checker.fork();
         checker.reasoner().begin(pass);
         let result = expressions::block(&mut checker, self.body, Some(self.expected));
-        checker.recover(result, self.expected);
+        // Nothing can make a split that is still wanted here, so what it put off must not pass.
+        if let Err(error) = result.and_then(|_| checker.yield_to_split()) {
+            checker.report(*error);
+        }
         checker.reasoner().release_solver();
         checker
     }

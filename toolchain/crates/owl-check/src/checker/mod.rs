@@ -48,6 +48,8 @@ pub struct Checker<'p> {
     elaborator: Elaborator<'p>,
     /// Branches left to other tasks.
     pub deferred: Vec<Task<'p>>,
+    /// Whether the task that this one was forked from had an error by then.
+    follows_error: bool,
 }
 
 /// An expression that is still to be checked against a type.
@@ -66,12 +68,12 @@ impl<'p> Checker<'p> {
 
     /// A checker that goes on from here with a solver of its own, and has found nothing yet.
     pub fn fork(&self) -> Self {
-        Self::around(self.judge.fork())
+        Self { follows_error: self.has_failed(), ..Self::around(self.judge.fork()) }
     }
 
     fn around(judge: Judge<'p>) -> Self {
         let elaborator = Elaborator { judge, findings: Findings::default() };
-        Self { elaborator, deferred: Vec::new() }
+        Self { elaborator, deferred: Vec::new(), follows_error: false }
     }
 
     /// Starts on a declaration.
@@ -176,10 +178,11 @@ impl<'p> Checker<'p> {
     }
 
     /// Reports the error, and goes on with `instead`. It reports nothing that may be the echo of an
-    /// earlier error, or that a split may yet mend.
+    /// earlier error, or that a split may yet mend. So an error is dropped only from a def that is
+    /// rejected anyway, or from a statement that will be checked again.
     pub fn recover<T>(&mut self, result: Checked<T>, instead: T) -> T {
         result.unwrap_or_else(|error| {
-            if self.origins.has_read_poisoned() {
+            if self.origins.has_read_poisoned() && self.has_failed() {
                 return instead;
             }
             if !self.findings.has(&error) {
@@ -190,6 +193,10 @@ impl<'p> Checker<'p> {
             }
             instead
         })
+    }
+
+    fn has_failed(&self) -> bool {
+        self.follows_error || self.findings.has_errors()
     }
 
     fn blame_budget(&self, error: &mut Diagnostic) {

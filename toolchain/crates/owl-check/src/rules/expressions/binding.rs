@@ -28,6 +28,7 @@ pub fn let_binding<'p>(
     let before = cx.context.mark();
     let typed = expression(cx, expr, annotation).map(Some);
     let Some(Typed { ty, value }) = cx.recover(typed, None) else {
+        cx.yield_to_split()?;
         cx.origins_mut().poison(expr.span);
         formation::bind(cx, var, Type::admit());
         return cx.spend(1);
