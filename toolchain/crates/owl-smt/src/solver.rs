@@ -107,11 +107,12 @@ impl Solver {
     pub fn check(&mut self, budget: u32) -> Result<Answer, SolverError> {
         // A limit that is in force at a `push` would bound the sum of all later checks in that
         // scope.
+        let budget = budget.max(1);
         self.send(&format!(
-            "(set-option :rlimit {})(check-sat)(set-option :rlimit 0)(get-info :reason-unknown)\n",
-            budget.max(1)
+            "(get-info :rlimit)(set-option :rlimit {budget})(check-sat)(set-option :rlimit 0)\
+             (get-info :rlimit)(get-info :reason-unknown)\n"
         ));
-        let answer = self.exchange();
+        let answer = self.exchange(budget);
         self.broken |= answer.is_err();
         answer
     }
@@ -128,25 +129,38 @@ impl Solver {
         Ok(self.input.write_all(commands.as_bytes())?)
     }
 
-    fn exchange(&mut self) -> Result<Answer, SolverError> {
+    fn exchange(&mut self, budget: u32) -> Result<Answer, SolverError> {
         if self.broken {
             return Err(SolverError("Z3 failed earlier".to_owned()));
         }
         self.flush()?;
+        let used_before = self.resources_used()?;
         let verdict = self.line()?;
         if !matches!(verdict.as_str(), "unsat" | "sat" | "unknown") {
             return Err(SolverError(format!("Z3 answered `{verdict}`")));
         }
+        let used = self.resources_used()?.saturating_sub(used_before);
         let reason = self.line()?;
         if !reason.starts_with("(:reason-unknown") {
             return Err(SolverError(format!("Z3 answered `{reason}`")));
         }
         Ok(match verdict.as_str() {
             "unsat" => Answer::Unsatisfiable,
+            // A search that the budget cut short can still end with the reason "incomplete".
+            _ if used >= budget.into() => Answer::OutOfBudget,
             "unknown" if !reason.contains("incomplete") => Answer::OutOfBudget,
             "unknown" if self.has_left_instances_out()? => Answer::OutOfBudget,
             _ => Answer::Open,
         })
+    }
+
+    /// Reads the answer to `(get-info :rlimit)`.
+    fn resources_used(&mut self) -> Result<u64, SolverError> {
+        let line = self.line()?;
+        let count = line.strip_prefix("(:rlimit ").and_then(|rest| rest.strip_suffix(')'));
+        count
+            .and_then(|count| count.parse().ok())
+            .ok_or_else(|| SolverError(format!("Z3 answered `{line}`")))
     }
 
     /// Z3 gives the reason "incomplete" also when it stopped making instances. Only its statistics
