@@ -16,7 +16,7 @@ const KEYWORDS: &str = "\
     self static struct super trait true try type typeof union unsafe unsized use virtual where \
     while yield Self admit any assert assume axiom broadcast by choose closed decreases ensures \
     exec exists forall ghost global group has hide implies int invariant is matches nat \
-    no_unwind none old open opens_invariants proof recommends requires returns reveal \
+    no_unwind none old open opens_invariants proof proof_fn recommends requires returns reveal \
     reveal_with_fuel spec tracked uninterp via when with";
 
 /// What generated code and the runtime's macros have in scope. Verus allows no tree to be called
@@ -27,7 +27,7 @@ const IN_SCOPE: &str = "\
     string_laws encrypt_after seal_after joined_length joined_regroups parts_regroup \
     split_undoes_join join_undoes_split spelled_bytes no_bytes network new danger_lend_io \
     with_random session numbered_session val share verus vstd std core keys parties main \
-    proof_fn Address Aead Box Clone Config Counter Data Debug Effect Err Error FnMut FnOnce \
+    Address Aead Box Clone Config Counter Data Debug Effect Err Error FnMut FnOnce \
     FnSpec Ghost Group Hash Host Io Mac None Ok Option Party Public Result Secret T Send Seq \
     Sized Slot Some Stack Tracked Tree Value Vec";
 

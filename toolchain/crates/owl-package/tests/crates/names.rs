@@ -22,6 +22,11 @@ fn verus_accepts_look_alikes_and_a_func_on_secrets() {
     verify(&compile(&fixture("look-alikes")), &Plan::Verus(verus()));
 }
 
+#[test]
+fn the_validator_accepts_the_words_of_the_notation_as_names() {
+    verify(&compile(&fixture("notation-words.owl")), &Plan::Builtin);
+}
+
 #[needs(verus)]
 #[test]
 fn verus_accepts_the_words_of_the_notation_as_names() {

@@ -256,7 +256,7 @@ macro_rules! notation {
     (tag $type:ident::$case:ident) => { self::part::<$type>::$case() };
 
     // Patterns.
-    (bind (_) $value:tt) => {};
+    (bind (_ $(,)?) $value:tt) => {};
     (bind ($name:ident $(,)?) $value:tt) => { let $name = $value; };
     (bind (($($parts:tt)*) $(,)?) $value:tt) => {
         $crate::notation! { list (untuple $value) [] $($parts)* }
