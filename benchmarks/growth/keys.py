@@ -75,5 +75,6 @@ ROWS = [
     Row("a chain of KDF steps, each with a message", 10, kdf_chain_with_messages),
     Row("a chain of KDF steps, each with a message", 30, kdf_chain_with_messages),
     Row("a chain of KDF steps, each with a Diffie-Hellman secret", 10, dh_ratchet),
+    Row("a chain of KDF steps, each with a Diffie-Hellman secret", 30, dh_ratchet),
     Row("a tree of KDF tables", 30, kdf_tree),
 ]
