@@ -7,7 +7,7 @@ import pytest
 
 from support.client import Client, artifact_names
 from support.deployment import owlery
-from support.programs import LEAK_LINE, SEALED, WITH_HOLE
+from support.programs import ENDLESS, LEAK_LINE, SEALED, WITH_HOLE
 from support.waiting import eventually
 
 
@@ -81,14 +81,6 @@ def test_a_run_and_its_reports_show_a_hole(api, tmp_path, case, status, last_lin
         for test in ElementTree.parse(tmp_path / "junit").iter("testcase")
     }
     assert [outcomes[name] for name in ("tell", "assume at main.owl:8", "listen")] == [[tag], [tag], []]
-
-
-# Its proof needs the solver, and goes on until it is stopped.
-KEYS = [f"k{number}" for number in range(40)]
-ENDLESS = f"""locality here
-{" ".join(f"name {key} : nonce @ here" for key in KEYS)}
-def slow(x : Data<adv>) @ here : Unit = {" ".join(f"corr_case {key} in" for key in KEYS)} assert (x == x); output x
-"""
 
 
 @pytest.mark.parametrize("limit", ["SECONDS", "CPU_SECONDS", "MEMORY_MIB", "PROCESSES"])

@@ -10,7 +10,7 @@ from owlery_core.store import owners, projects
 from owlery_core.store.database import open_database
 from owlery_core.store.tables import events, job_sources
 from support.client import Client, detail
-from support.programs import LEAKY, SEALED, distinct
+from support.programs import ENDLESS, LEAKY, SEALED, distinct
 from support.waiting import eventually
 
 
@@ -120,12 +120,9 @@ def test_deleting_a_project_removes_its_runs_but_not_those_of_another(server, cl
 
 
 def test_deleting_a_project_ends_its_unfinished_runs(deploy):
-    keys = [f"k{number}" for number in range(40)]
-    names, splits = (" ".join(map(form.format, keys)) for form in ("name {} : nonce @ a", "corr_case {} in"))
-    endless = f"locality a\n{names}\ndef slow() @ a : Unit = {splits} output 0x00\n"
     server = deploy(check_slots=1, build_slots=0, silence_seconds=4).start()
     with Client(server.url) as client:
-        running, queued = client.submit(endless, project="p"), client.submit(SEALED, "build", project="p")
+        running, queued = client.submit(ENDLESS, project="p"), client.submit(SEALED, "build", project="p")
         eventually(lambda: client.job(running)["status"] == "running")
         client.delete("/projects/p").raise_for_status()
         for job_id in (running, queued):

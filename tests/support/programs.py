@@ -20,6 +20,14 @@ LEAKY = SEALED.replace("output sealed", "output get(note)")
 LEAK_LINE = 8
 WITH_HOLE = SEALED.replace("output sealed", "assume corr(note); output get(note); output sealed")
 """It sends its secret in the clear, on the line of the leak."""
+ENDLESS = (
+    "locality here\n"
+    + "".join(f"name k{n} : mackey Data<adv> @ here\n" for n in range(40))
+    + "def slow(x : Data<adv>) @ here : Unit =\n"
+    + "".join(f"    corr_case k{n} in let _ = mac_vrfy(get(k{n}), x, x) in\n" for n in range(40))
+    + "    output x\n"
+)
+"""Each `mac_vrfy` needs its split, which doubles the solver's work. So its check goes on until it is stopped."""
 
 
 def distinct(source=SEALED):

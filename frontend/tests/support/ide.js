@@ -14,11 +14,11 @@ export const example = (name) => readFileSync(join(CHECKOUT, "examples", name, "
 
 const KEYS = Array.from({ length: 40 }, (_, key) => `k${key}`);
 
-/** `quick` is proved at once. Each split doubles the work in `slow`, so its check goes on until it is stopped. */
+/** `quick` is proved at once. Each split in `slow` is needed and doubles the work, so its check goes on until it is stopped. */
 export const ENDLESS = `locality here
-${KEYS.map((key) => `name ${key} : nonce @ here`).join(" ")}
+${KEYS.map((key) => `name ${key} : mackey Data<adv> @ here`).join(" ")}
 def quick() @ here : Unit = output 0x00
-def slow() @ here : Unit = ${KEYS.map((key) => `corr_case ${key} in`).join(" ")} output 0x00
+def slow() @ here : Unit = ${KEYS.map((key) => `corr_case ${key} in let _ = mac_vrfy(get(${key}), 0x, 0x) in`).join(" ")} output 0x00
 `;
 
 export const LEAK_UNDER_A_HOLE = `locality card
