@@ -23,7 +23,7 @@ const dark: typeof light = {
   border: "#2c313c",
   selection: "#4a3d22",
   text: "#e6e4df",
-  comment: "#949ba8",
+  comment: "#a6adba",
   keyword: "#f0b866",
   proof: "#b9a6ff",
   type: "#8fb4ff",
