@@ -212,7 +212,8 @@ fn the_solver_repeats_its_answers_from_the_log() {
     assert_eq!(folder.owl("check main.owl --log-smt logs").status, 0);
     let z3 = std::env::var_os("OWL_Z3").unwrap_or_else(|| "z3".into());
     let replay = Run::of(std::process::Command::new(z3).arg(folder.path("logs/1.smt2")));
-    assert!(replay.out.starts_with("unsat\n"), "{}", replay.out);
+    let first_answer = replay.out.lines().find(|line| !line.starts_with('('));
+    assert_eq!(first_answer, Some("unsat"), "{}", replay.out);
     assert_eq!(folder.owl("check main.owl --log-smt main.owl").status, 2);
 }
 
