@@ -65,10 +65,12 @@ pub fn sign(cx: &mut Elaborator, [key, message]: [Operand; 2]) -> Checked<Type> 
 /// ```text
 /// k : vk(n)      n : sigkey T      ⊨ sec(n)      m, s <= [T] /\ adv
 /// ─────────────────────────────────────────────────────────────────
-///                    vrfy(k, m, s) : Option T
+///               vrfy(k, m, s) : Option (T { ν == m })
 /// ```
 ///
-/// Assumes unforgeability. Whether it succeeds is public, so checking a secret is a hole.
+/// Assumes unforgeability: the bytes of `m` were given to `sign`. If `T` has ghost parts, the
+/// signer's may differ from those of `m`; but then its signature is ghost too, and never gets here.
+/// Whether it succeeds is public, so checking a secret is a hole.
 pub fn verify_signature(
     cx: &mut Elaborator,
     [key, message, signature]: [Operand; 3],
@@ -88,7 +90,7 @@ pub fn verify_signature(
                 "whether this signature on a secret is valid may be made public",
             );
         }
-        Ok(payload.option())
+        Ok(payload.equal_to(message.value).option())
     })
 }
 
