@@ -1,8 +1,11 @@
 //! Where each value came from, so that a leak can be traced back to its secret.
 
+use std::collections::BTreeSet;
+
 use owl_diagnostics::Span;
 
-use crate::term::Type;
+use crate::site::Operand;
+use crate::term::{Func, Params, Type, Value};
 
 /// A variable, or a use of `get`, with the values that it was computed from.
 #[derive(Clone)]
@@ -14,6 +17,16 @@ pub struct Origin<'p> {
     pub parents: Vec<usize>,
     /// Whether an error left its true type unknown.
     is_poisoned: bool,
+    misfit: Option<Misfit>,
+}
+
+/// A constructor that gave plain data, since in some case an argument did not fit.
+#[derive(Clone)]
+pub struct Misfit {
+    pub result: Value,
+    pub func: Func,
+    pub params: Params,
+    pub args: Vec<Operand>,
 }
 
 /// The origins of one task, by number.
@@ -38,27 +51,45 @@ impl<'p> Origins<'p> {
             ty,
             parents: self.read.clone(),
             is_poisoned: self.has_read_poisoned(),
+            misfit: None,
         });
         self.all.len() - 1
     }
 
     /// A use of `get`.
     pub fn add_source(&mut self, span: Span, ty: Type) -> usize {
-        self.all.push(Origin { name: None, span, ty, parents: Vec::new(), is_poisoned: false });
+        let parents = Vec::new();
+        self.all.push(Origin { name: None, span, ty, parents, is_poisoned: false, misfit: None });
         self.all.len() - 1
+    }
+
+    /// Notes a misfit among what the statement has read. It carries no secret of its own.
+    pub fn add_misfit(&mut self, span: Span, misfit: Misfit) {
+        let origin = self.add_source(span, Type::unit());
+        self.all[origin].misfit = Some(misfit);
+        self.read.push(origin);
+    }
+
+    /// The misfit that gave this value, among all that the statement's values were computed from.
+    pub fn misfit_of(&self, value: Value) -> Option<&Misfit> {
+        let mut waiting = BTreeSet::from_iter(self.read.iter().copied());
+        while let Some(origin) = waiting.pop_last() {
+            match &self.all[origin] {
+                Origin { misfit: Some(misfit), .. } if misfit.result == value => {
+                    return Some(misfit);
+                }
+                Origin { parents, .. } => waiting.extend(parents),
+            }
+        }
+        None
     }
 
     /// Poisons the variables that the current statement binds. Call it only once its error is
     /// reported.
     pub fn poison(&mut self, span: Span) {
-        self.read.push(self.all.len());
-        self.all.push(Origin {
-            name: None,
-            span,
-            ty: Type::admit(),
-            parents: Vec::new(),
-            is_poisoned: true,
-        });
+        let origin = self.add_source(span, Type::admit());
+        self.all[origin].is_poisoned = true;
+        self.read.push(origin);
     }
 
     /// If so, an error in the current statement may only be the echo of an earlier one.

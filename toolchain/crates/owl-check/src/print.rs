@@ -360,12 +360,22 @@ fn in_angles(indices: &[String], sessions: usize) -> String {
     }
 }
 
-/// The type without the refinements that only say which value an operand is.
+/// The type without the refinements that only say which value an operand is, or what a constructor
+/// made it of.
 pub fn without_identities(ty: Type) -> Type {
     match *ty.kind() {
         TypeKind::Refined { base, fact } => {
-            let is_identity =
-                |part: &Prop| part.as_equation().is_some_and(|(left, _)| left == Value::bound(0));
+            let own = Value::bound(0);
+            let is_field = |value: Value| match value.kind() {
+                ValueKind::Apply { func: Func::Project(..), args, .. } => args[0] == own,
+                _ => false,
+            };
+            let is_identity = |part: &Prop| {
+                part.as_equation().is_some_and(|(left, right)| {
+                    let is_made = left == own.length() || is_field(right);
+                    left == own || (base.as_named().is_some() && is_made)
+                })
+            };
             let body =
                 Prop::all(fact.body.conjuncts().into_iter().filter(|part| !is_identity(part)));
             let base = without_identities(base);

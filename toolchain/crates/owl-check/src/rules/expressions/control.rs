@@ -45,7 +45,10 @@ pub fn if_else<'p>(
 ) -> Checked<Type> {
     let holds = condition(cx, test)?;
     let ty = assuming(cx, holds, then, expected)?;
+    let read = std::mem::take(&mut cx.origins_mut().read);
     let other = assuming(cx, holds.negated(), otherwise, expected)?;
+    // The value comes from either branch.
+    cx.origins_mut().read.extend(read);
     if expected.is_some() || ty.is_admit() {
         return Ok(other);
     }

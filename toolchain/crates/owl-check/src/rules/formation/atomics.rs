@@ -7,6 +7,7 @@ use super::names::{index_args, macro_indices, name, name_of_kind};
 use super::phrases::ty;
 use crate::checker::{Checked, Elaborator, Scopes};
 use crate::env::Entry;
+use crate::origins::Misfit;
 use crate::rules::values::{application, infer, infer_macro, require_real_indices};
 use crate::rules::{types, views};
 use crate::site::{Mode, Operand};
@@ -122,7 +123,14 @@ pub fn operand<'p>(cx: &mut Elaborator<'p>, atomic: &'p Atomic) -> Checked<Opera
         AtomicKind::Apply(function, args) => {
             match (callee(cx, function, span)?, operands(cx, args)?) {
                 (Callee::Func { func, params }, args) => {
-                    application(cx, func, &params, &args, span)?
+                    let result = application(cx, func, &params, &args, span)?;
+                    if let Func::Construct(id) | Func::Variant(id, _) = func
+                        && result.ty.unrefined().declaration() != Some(id)
+                    {
+                        let misfit = Misfit { result: result.value, func, params, args };
+                        cx.origins_mut().add_misfit(span, misfit);
+                    }
+                    result
                 }
                 (Callee::Macro { definition, indices }, args) => {
                     require_real_indices(cx, &indices, span)?;

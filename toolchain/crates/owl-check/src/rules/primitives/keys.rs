@@ -130,7 +130,6 @@ pub fn wrong_payload(cx: &mut Judge, key: Key, message: Operand) -> Box<Diagnost
         cx.show(key.payload)
     );
     let mut error = cx.error(Code::WrongPayload, message.span, text);
-    error.notes.push(format!("this one has the type `{}`", cx.show_type(message.ty)));
-    explain::add_mismatch(cx, &mut error);
+    values::explain_mismatch(cx, &mut error, message, key.payload, "this one has the type");
     error
 }

@@ -7,11 +7,13 @@
 mod functions;
 mod groups;
 mod inference;
+mod misfits;
 mod names;
 mod subtyping;
 
 pub use functions::*;
 pub use groups::*;
 pub use inference::*;
+pub use misfits::*;
 pub use names::*;
 pub use subtyping::*;

@@ -5,6 +5,7 @@ use owl_diagnostics::Code;
 use rustc_hash::FxHashSet;
 
 use super::groups::exponents;
+use super::misfits::explain_mismatch;
 use crate::checker::{Checked, Judge, Scopes};
 use crate::logic::Effort;
 use crate::rules::{explain, types};
@@ -24,8 +25,7 @@ pub fn require_type(cx: &mut Judge, operand: Operand, expected: Type, what: &str
         operand.span,
         format!("{what} must have the type `{}`", cx.show(expected)),
     );
-    error.notes.push(format!("its type is `{}`", cx.show_type(operand.ty)));
-    explain::add_mismatch(cx, &mut error);
+    explain_mismatch(cx, &mut error, operand, expected, "its type is");
     Err(error)
 }
 
