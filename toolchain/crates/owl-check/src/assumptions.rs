@@ -27,6 +27,8 @@ pub fn of_declarations(reading: &Reading) -> Vec<Assumption> {
         };
         found.extend(trusted.into_iter().map(|(trust, message)| trust.at(decl.span, message)));
     }
+    let rules = reading.assumed.iter();
+    found.extend(rules.map(|(words, span)| Trust::CorruptionRule.at(*span, words.clone())));
     for &id in &reading.unapplied_functors {
         let message = format!(
             "the functor `{}` is never applied: some modules meet its parameters",
@@ -111,12 +113,6 @@ fn trusted_of_def(scope: Scope, def: &Def, calls: &CallGraph) -> Option<(Trust, 
 fn trusted_of(scope: Scope, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<(Trust, String)> {
     let about = |trust, id: &MemberId, text| vec![(trust, format!("`{}` {text}", scope.path(*id)))];
     match &decl.kind {
-        DeclKind::Corr { .. } | DeclKind::CorrGroup { .. } => {
-            vec![(
-                Trust::CorruptionRule,
-                "only adversaries that follow this rule matter".to_owned(),
-            )]
-        }
         DeclKind::Struct { id, .. } => match scope.get(*id) {
             Entry::Struct(declared) if declared.layout.is_ambiguous && payloads.contains(id) => {
                 about(
@@ -132,7 +128,7 @@ fn trusted_of(scope: Scope, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<
             about(Trust::UninterpretedFunc, id, "is deterministic and efficient, and uses no name")
         }
         DeclKind::Name { id, body: NameBody::Abstract, .. }
-        | DeclKind::Type { id, definition: None } => match scope.get(*id) {
+        | DeclKind::Type { id, definition: None, .. } => match scope.get(*id) {
             Entry::AbstractName | Entry::AbstractType => {
                 about(Trust::Instance, id, "is abstract: it can be filled in")
             }
@@ -143,8 +139,11 @@ fn trusted_of(scope: Scope, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<
             Entry::Odh(odh) => trusted_of_table(scope, scope.path(*id), &odh.table.body),
             _ => Vec::new(),
         },
-        // A table's entries are the boundary's concern, and a def is `trusted_of_def`'s.
+        // A table's entries are the boundary's concern, a def is `trusted_of_def`'s, and a rule is
+        // put into words where it is read.
         DeclKind::Table { .. }
+        | DeclKind::Corr { .. }
+        | DeclKind::CorrGroup { .. }
         | DeclKind::Def(_)
         | DeclKind::SetOption { .. }
         | DeclKind::Locality { .. }

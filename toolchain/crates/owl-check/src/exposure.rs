@@ -135,11 +135,12 @@ pub fn report(reading: &Reading) -> (Vec<NameReport>, Vec<Diagnostic>) {
     }
     let is_running = |secret: &Secret| secret.is_derived() || names.contains_key(&secret.root);
     for (key, targets) in reading.protection.edges.iter().filter(|(key, _)| is_running(key)) {
-        let exposed = targets.iter().filter(|(_, edge)| edge.exposes);
-        for target in exposed.flat_map(|(target, _)| reading.protection.consequences(target)) {
-            rules.extend(
-                reading.protection.holdings(key).into_iter().map(|key| rule(vec![key], target)),
-            );
+        for (target, edge) in targets.iter().filter(|(_, edge)| edge.exposes) {
+            let mut keys = reading.protection.holdings(key);
+            keys.retain(|key| edge.is_by_theft || matches!(key, Holding::Strict(_)));
+            for target in reading.protection.consequences(target) {
+                rules.extend(keys.iter().map(|&key| rule(vec![key], target)));
+            }
         }
     }
     // A rule that concludes `ghost` rules its premise out, so nothing is proved of any name under

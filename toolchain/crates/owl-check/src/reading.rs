@@ -35,6 +35,8 @@ pub struct Reading<'p> {
     pub protection: Protection,
     /// Of the running program, each with the place of its rule.
     pub corruptions: Vec<(Corruption, Span)>,
+    /// Those rules in words.
+    pub assumed: Vec<(String, Span)>,
     pub unapplied_functors: Vec<MemberId>,
     broken: FxHashSet<MemberId>,
     protectors: Vec<(MemberId, &'p Decl)>,
@@ -118,6 +120,7 @@ impl<'p> Reading<'p> {
             bodies: Vec::new(),
             protection: Protection::default(),
             corruptions: Vec::new(),
+            assumed: Vec::new(),
             unapplied_functors: Vec::new(),
             broken: FxHashSet::default(),
             protectors: Vec::new(),
@@ -173,6 +176,7 @@ impl<'p> Reading<'p> {
         let Some(declared) = declared else { return self.broken.extend(id) };
         if is_concrete {
             self.corruptions.extend(declared.corruptions.iter().map(|&rule| (rule, decl.span)));
+            self.assumed.extend(declared.assumed.clone().map(|words| (words, decl.span)));
         }
         self.protectors.extend(id.map(|id| (id, decl)));
         declarations::declare(checker, id, declared);

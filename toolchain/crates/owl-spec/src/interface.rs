@@ -113,6 +113,8 @@ impl Printer<'_> {
         };
         let indices = match (used.sessions, used.peers) {
             (0, 0) => String::new(),
+            (0, peers) => format!(", by {}", count(peers, "peer")),
+            (sessions, 0) => format!(", by {}", count(sessions, "session")),
             (sessions, peers) => {
                 format!(", by {} and {}", count(sessions, "session"), count(peers, "peer"))
             }

@@ -46,7 +46,7 @@ pub enum Entry {
         locality: Locality,
     },
     AbstractType,
-    TypeAlias(Type),
+    TypeAlias(Bind<Type>),
     Struct(Struct),
     Enum(Enum),
     Def(Signature),

@@ -262,8 +262,8 @@ impl<'a> Scope<'a, '_> {
 
     /// Expands type abbreviations at the head.
     pub fn expand(self, ty: Type) -> Type {
-        match ty.declaration().map(|id| self.get(id)) {
-            Some(&Entry::TypeAlias(definition)) => self.expand(definition),
+        match ty.as_named().map(|(id, indices)| (self.get(id), indices)) {
+            Some((Entry::TypeAlias(definition), indices)) => self.expand(definition.at(indices)),
             _ => ty,
         }
     }

@@ -166,6 +166,24 @@ fn suggest_rule(cx: &Judge, secret: Name) -> Option<String> {
     ))
 }
 
+/// What a corruption rule says, given each of its premises with its conclusion.
+pub fn corruption_rule(cx: &Judge, parts: impl Iterator<Item = (Label, Label)>) -> String {
+    let list = |label: Label| {
+        let atoms = label.atoms().into_iter().filter(|&atom| atom != Label::adv());
+        let shown = atoms.map(|atom| atom.as_name().map_or(atom.into(), Term::Name));
+        Vec::from_iter(shown.map(|term| format!("`{}`", cx.show(term)))).join(" and ")
+    };
+    let (premises, conclusions): (Vec<_>, Vec<_>) =
+        parts.map(|(from, to)| (list(from), list(to))).unzip();
+    match conclusions.first().filter(|given| !given.is_empty()) {
+        None => "this rule gives the adversary nothing".to_owned(),
+        Some(given) if premises.iter().any(String::is_empty) => {
+            format!("the adversary is given {given}")
+        }
+        Some(given) => format!("an adversary that has {} is given {given}", premises.join(" or ")),
+    }
+}
+
 /// Whether the key, which is this name, is corrupt. An error if the program has not settled that.
 pub fn decide_corruption(cx: &mut Judge, name: Name, key: Operand) -> Checked<bool> {
     if let Some(is_corrupt) = cx.decide(name.corrupt()) {

@@ -8,6 +8,7 @@ mod fmt;
 mod functors;
 mod holes;
 mod lsp;
+mod messages;
 mod projects;
 
 use std::fs;

@@ -38,6 +38,14 @@ fn stops(trace: &Value) -> Vec<String> {
         .collect()
 }
 
+#[test]
+fn a_party_has_the_public_keys_of_a_family() {
+    let trace = Unpacked::sharing("meters", &compile(&fixture("meters"))).report("trace");
+    assert_eq!(stops(&trace), Vec::<String>::new());
+    let audit = steps(&trace).find(|step| step["def"] == "audit").unwrap();
+    assert!(audit["checks"][0]["message"].is_string(), "{audit}");
+}
+
 #[needs(shared)]
 #[test]
 fn in_dhke_bob_decrypts_what_alice_sent() {

@@ -8,8 +8,8 @@ use super::member::Form;
 use super::scope::{Namespace, Target, suggest};
 use super::{BuiltinFunction, Resolver};
 use crate::ir::{
-    Atomic, AtomicKind, Builtin, Function, IndexArg, IndexRole, Indices, LengthConstant, MemberId,
-    NameExpr, NameKind,
+    Atomic, AtomicKind, Builtin, Function, IndexArg, IndexRole, LengthConstant, MemberId, NameExpr,
+    NameKind,
 };
 
 impl Resolver<'_> {
@@ -69,11 +69,13 @@ impl Resolver<'_> {
     /// The name whose public key `getter` takes.
     fn key_pair(&mut self, getter: ast::Atomic, written: ast::NameExpr) -> Box<NameExpr> {
         let name = self.name_expr(written);
-        let has_none = |indices: &Indices| indices.all().next().is_none();
-        if !matches!(&name.kind, NameKind::Declared { indices, .. } if has_none(indices)) {
-            let message =
-                format!("`{}` takes a declared name without indices", self.keyword(&getter));
-            let help = "pass this public key to the def as a parameter";
+        if !matches!(&name.kind, NameKind::Declared { indices, .. } if indices.sessions.is_empty())
+        {
+            let message = format!(
+                "`{}` takes a declared name without session indices",
+                self.keyword(&getter)
+            );
+            let help = "no party has this public key beforehand: pass it to the def as a parameter";
             self.error_with_help(Code::IndexedPublicKey, &written, message, help);
         }
         Box::new(name)
@@ -252,25 +254,18 @@ impl Resolver<'_> {
 
     fn index_arg(&mut self, param: ast::Param) -> IndexArg {
         let (role, index) = match param.form() {
-            ParamForm::Index { index } => (IndexRole::Any, index),
+            ParamForm::Index { index } | ParamForm::Bare { word: index } => (IndexRole::Any, index),
             ParamForm::Session { index } => (IndexRole::Session, index),
             ParamForm::Party { index } => (IndexRole::Party, index),
-            ParamForm::Bare { word } => return self.not_an_index(param, self.text(&word)),
             ParamForm::Type { .. } | ParamForm::Name { .. } => {
-                return self.not_an_index(param, "i");
+                return self.not_an_index(param);
             }
         };
         IndexArg { role, var: self.variable(VarSort::Index, index) }
     }
 
-    fn not_an_index(&mut self, param: ast::Param, example: &str) -> IndexArg {
-        let help = format!("write `idx {example}`, `session {example}` or `pid {example}`");
-        self.error_with_help(
-            Code::BadParameter,
-            &param,
-            "this parameter must be an index, with its keyword",
-            help,
-        );
+    fn not_an_index(&mut self, param: ast::Param) -> IndexArg {
+        self.error(Code::BadParameter, &param, "this parameter must be an index");
         IndexArg { role: IndexRole::Any, var: self.hidden(self.span(&param)) }
     }
 }

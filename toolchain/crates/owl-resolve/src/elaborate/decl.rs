@@ -90,7 +90,7 @@ impl<'p> Resolver<'p> {
             }
             Counter { name, indices, locality } => (name, self.draft_counter(indices, locality)),
             Table { name, ty, locality } => (name, self.draft_table(ty, locality)),
-            Type { name, definition } => (name, self.draft_type(definition)),
+            Type { name, indices, definition } => (name, self.draft_type(indices, definition)),
             Struct { name, indices, fields } => (name, self.draft_struct(indices, fields)),
             Enum { name, indices, variants } => (name, self.draft_enum(indices, variants)),
             UninterpretedFunc { name, arity } => (name, self.draft_uninterpreted_func(arity)),

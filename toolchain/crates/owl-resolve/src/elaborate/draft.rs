@@ -150,12 +150,16 @@ impl Resolver<'_> {
         Draft { facts: Facts::new(Form::Table, (0, 0), 0), kind }
     }
 
-    pub(super) fn draft_type(&mut self, definition: Option<ast::Type>) -> Draft {
-        let definition = definition.map(|ty| self.ty(ty));
+    pub(super) fn draft_type(
+        &mut self,
+        indices: WrittenIndices,
+        definition: Option<ast::Type>,
+    ) -> Draft {
+        let (head, definition) = (self.head(indices, None), definition.map(|ty| self.ty(ty)));
         let form = if definition.is_some() { Form::TypeAbbreviation } else { Form::AbstractType };
         Draft {
-            facts: Facts::new(form, (0, 0), 0),
-            kind: DeclKind::Type { id: NO_MEMBER, definition },
+            facts: head.facts(form),
+            kind: DeclKind::Type { id: NO_MEMBER, indices: head.indices.sessions, definition },
         }
     }
 

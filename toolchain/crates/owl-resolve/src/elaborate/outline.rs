@@ -173,7 +173,9 @@ impl Writer {
             DeclKind::CorrGroup { indices, values, labels } => {
                 self.bind_all(indices).bind_all(values).each(labels, Self::label)
             }
-            DeclKind::Type { definition, .. } => self.each(definition.as_slice(), Self::ty),
+            DeclKind::Type { indices, definition, .. } => {
+                self.bind_all(indices).each(definition.as_slice(), Self::ty)
+            }
             DeclKind::Struct { indices, fields, .. } => {
                 self.bind_all(indices).each(fields, Self::field)
             }

@@ -96,8 +96,9 @@ pub enum DeclKind {
     Corr { indices: Vec<Var>, values: Vec<Var>, from: Label, to: Label },
     /// `corr_group<indices> [values] labels`
     CorrGroup { indices: Vec<Var>, values: Vec<Var>, labels: Vec<Label> },
-    /// `type id = definition`. It is abstract if it has no definition.
-    Type { id: MemberId, definition: Option<Type> },
+    /// `type id<indices> = definition`. It is abstract if it has no definition, and then it has no
+    /// indices.
+    Type { id: MemberId, indices: Vec<Var>, definition: Option<Type> },
     /// `struct id<indices> { fields }`
     Struct { id: MemberId, indices: Vec<Var>, fields: Vec<Field> },
     /// `enum id<indices> { variants }`

@@ -72,8 +72,8 @@ forms! {
         Struct = "struct" { name: Ident, indices: Option<IndexBinders>, fields: List<Field> },
         /// `table name : ty @ locality`
         Table = "table" { name: Ident, ty: Type, locality: Locality },
-        /// `type name = definition`
-        Type = "type" { name: Ident, definition: Option<Type> },
+        /// `type name<indices> = definition`
+        Type = "type" { name: Ident, indices: Option<IndexBinders>, definition: Option<Type> },
     };
 
     /// A module, a module type or a functor.

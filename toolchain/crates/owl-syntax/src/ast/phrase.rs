@@ -295,8 +295,7 @@ forms! {
         Party = "pid" { index: Ident },
         /// `name name`
         Name = "name" { name: NameExpr },
-        /// An identifier with no keyword. Nothing takes one, but the resolver can say what is
-        /// missing.
+        /// `word`, which is short for `idx word`
         Bare { word: Ident },
     };
 }

@@ -60,7 +60,12 @@ impl Parser<'_> {
             }
             Type => {
                 p.ident()?;
-                p.after("=", Self::ty)
+                if !p.at("<") {
+                    return p.after("=", Self::ty);
+                }
+                // An abstract type has no indices.
+                p.flat_indices(Self::BOUND)?;
+                p.then("=", Self::ty)
             }
             Struct => {
                 p.flat_head()?;

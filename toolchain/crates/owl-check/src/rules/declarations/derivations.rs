@@ -91,6 +91,8 @@ pub(super) struct Key {
     pub ty: NameType,
     /// The position of the declaration that it comes from.
     pub declaration: usize,
+    /// Whether its own case marks it `strict`. Other cases may mark its place otherwise.
+    pub is_strict: bool,
 }
 
 /// What a term is made from.
@@ -126,7 +128,12 @@ impl Derivations {
         for (declaration, &id) in declarations.iter().enumerate() {
             let Some((names, value, ty)) = declared_key(cx.scope(), id, index) else { continue };
             for root in names {
-                roots.entry(root).or_default().push(Key { value, ty, declaration });
+                roots.entry(root).or_default().push(Key {
+                    value,
+                    ty,
+                    declaration,
+                    is_strict: false,
+                });
             }
         }
         let lineage = Lineage { stealable: None, has_root: true };
@@ -282,8 +289,13 @@ fn outputs(scope: Scope, keys: &[Key], index: Index, unknown: Value) -> Vec<(Mar
                 marks.is_stealable |= output.strictness != Strictness::Strict;
                 marks.is_public |= output.strictness == Strictness::Public;
                 let ty = scope.unfold(&output.ty);
-                if !below.iter().any(|it| (it.declaration, it.ty) == (key.declaration, ty)) {
-                    below.push(Key { value: case.name(pick, ty, inputs).value(), ty, ..*key });
+                let is_strict = output.strictness == Strictness::Strict;
+                match below.iter_mut().find(|it| (it.declaration, it.ty) == (key.declaration, ty)) {
+                    Some(same) => same.is_strict &= is_strict,
+                    None => {
+                        let value = case.name(pick, ty, inputs).value();
+                        below.push(Key { value, ty, is_strict, ..*key });
+                    }
                 }
             }
         }

@@ -17,7 +17,7 @@ use owl_resolve::ir::{self, Decl, DeclKind, Def, MemberId, Var};
 
 use crate::checker::{Checked, Checker, Scopes};
 use crate::env::{Entry, Enum, OdhUse, Signature, Struct, Variant};
-use crate::rules::{expressions, formation, types};
+use crate::rules::{explain, expressions, formation, types};
 use crate::term::{Index, Label, Locality, Prop, Sorted, Type, Value};
 
 /// What one declaration adds.
@@ -26,6 +26,8 @@ pub struct Declared {
     pub entry: Option<Entry>,
     pub axioms: Vec<Prop>,
     pub corruptions: Vec<Corruption>,
+    /// For a corruption rule, what it assumes, in words.
+    pub assumed: Option<String>,
     pub odh_use: Option<OdhUse>,
 }
 
@@ -95,8 +97,8 @@ pub fn declaration<'p>(cx: &mut Checker<'p>, decl: &'p Decl) -> Checked<Declared
             })?
         }
         DeclKind::Type { definition: None, .. } => Entry::AbstractType.into(),
-        DeclKind::Type { id, definition: Some(definition) } => {
-            type_definition(cx, *id, definition)?
+        DeclKind::Type { id, indices, definition: Some(definition) } => {
+            type_definition(cx, *id, indices, definition)?
         }
         DeclKind::StandsForAbstractType(id) => {
             let what = format!("`{}` stands for an abstract type, so it", cx.path(*id));
@@ -152,7 +154,8 @@ fn corruption_rule<'p>(
             from.is_public().implies(atom.is_public()).for_all(&values).for_all(&indices)
         }));
     }
-    Ok(Declared { axioms, corruptions, ..Declared::default() })
+    let assumed = Some(explain::corruption_rule(cx, corruptions.iter().map(|it| (it.from, it.to))));
+    Ok(Declared { axioms, corruptions, assumed, ..Declared::default() })
 }
 
 /// An abbreviation. If it completes an abstract type, it must have all that was taken of that: it
@@ -160,10 +163,12 @@ fn corruption_rule<'p>(
 fn type_definition<'p>(
     cx: &mut Checker<'p>,
     id: MemberId,
+    indices: &[Var],
     definition: &'p ir::Type,
 ) -> Checked<Declared> {
+    let indices = formation::bind_ghost_indices(cx, indices);
     let ty = formation::ty(cx, definition)?;
-    let mut declared = Declared::from(Entry::TypeAlias(ty));
+    let mut declared = Declared::from(Entry::TypeAlias(ty.bind(&indices, &[])));
     if matches!(cx.scope().get(id), Entry::AbstractType) {
         types::require_plain(cx, ty, "what completes an abstract type", definition.span)?;
         types::require_public_length(cx, ty, "what completes an abstract type", definition.span)?;

@@ -22,6 +22,14 @@ pub struct Edge {
     pub span: Span,
     /// Whether the source is a key, and the target part of its payload.
     pub exposes: bool,
+    /// Whether one such key is not `strict`, so that the adversary can take it by itself.
+    pub is_by_theft: bool,
+}
+
+impl Edge {
+    fn plain(span: Span) -> Self {
+        Self { span, exposes: false, is_by_theft: false }
+    }
 }
 
 /// An edge leads from a key to what it protects or derives, and from a type to what its values
@@ -53,7 +61,8 @@ impl Protection {
                 graph.add_payload(cx, key, spans[key.declaration]);
             }
             for (&id, &span) in ids.iter().zip(&spans) {
-                if let &Entry::TypeAlias(ty) = cx.scope().get(id) {
+                if let &Entry::TypeAlias(definition) = cx.scope().get(id) {
+                    let ty = definition.at(&cx.context.fresh_indices(definition.indices));
                     graph.add_type(cx, Secret::declared(id), ty, span);
                 }
             }
@@ -68,7 +77,7 @@ impl Protection {
         let places = own.iter().flat_map(|&key| (0..width).map(move |pick| (key, pick)));
         let outputs: Vec<_> =
             places.map(|(key, pick)| self.derivations.output(key, pick)).collect();
-        self.connect(own, &outputs, Edge { span, exposes: false });
+        self.connect(own, &outputs, Edge::plain(span));
         self.derived.extend(outputs);
     }
 
@@ -76,19 +85,22 @@ impl Protection {
         let Some(payload) = key.ty.payload() else { return };
         let label = types::covering_label(cx, payload);
         let own = self.derivations.sources(cx.scope(), key.value).known;
-        self.connect(own, &self.secrets(cx.scope(), label, true), Edge { span, exposes: true });
+        let edge = Edge { span, exposes: true, is_by_theft: !key.is_strict };
+        self.connect(own, &self.secrets(cx.scope(), label, true), edge);
     }
 
     fn add_type(&mut self, cx: &mut Judge, own: Secret, ty: Type, span: Span) {
         let label = types::covering_label(cx, ty);
         let mut covered = self.secrets_in(cx.scope(), label);
         covered.retain(|secret| *secret != own);
-        self.connect([own], &covered, Edge { span, exposes: false });
+        self.connect([own], &covered, Edge::plain(span));
     }
 
     fn connect(&mut self, from: impl IntoIterator<Item = Secret>, to: &[Secret], edge: Edge) {
         for (from, &to) in from.into_iter().flat_map(|from| to.iter().map(move |to| (from, to))) {
-            self.edges.entry(from).or_default().entry(to).or_insert(edge).exposes |= edge.exposes;
+            let known = self.edges.entry(from).or_default().entry(to).or_insert(edge);
+            known.exposes |= edge.exposes;
+            known.is_by_theft |= edge.is_by_theft;
         }
     }
 

@@ -5,7 +5,7 @@ use owl_diagnostics::Span;
 use rustc_hash::FxHashMap;
 
 use super::functions::application;
-use super::names::require_held;
+use super::names::{require_held, require_real_indices};
 use crate::checker::{Checked, Judge, Scopes};
 use crate::rules::types;
 use crate::site::{Mode, Operand};
@@ -78,7 +78,9 @@ impl Inference<'_> {
                 )
             }
             ValueKind::GetPublicKey { kind, name } => {
-                typed(self, Type::public_key(kind, self.close(name)))
+                let name = self.close(name);
+                require_real_indices(cx, name.as_declared().map_or(&[], |it| it.1), span)?;
+                typed(self, Type::public_key(kind, name))
             }
             ValueKind::Gkdf { inputs, .. } => {
                 if cx.site().is_running() {
