@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// From the bottom up. `rules` are the families in `src/rules`.
 const MODULES: [&str; 12] = [
-    "term", "hkdf", "env", "context", "print", "logic", "origins", "site", "findings", "walk",
+    "term", "hkdf", "env", "context", "print", "logic", "site", "origins", "findings", "walk",
     "checker", "rules",
 ];
 const DRIVERS: [&str; 9] = [
