@@ -11,6 +11,7 @@ mod checker;
 mod context;
 mod env;
 mod exposure;
+pub mod faults;
 mod findings;
 mod hkdf;
 mod logic;

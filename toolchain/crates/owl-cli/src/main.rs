@@ -15,6 +15,8 @@ use clap::{Parser, Subcommand};
 
 use crate::status::Status;
 
+const _: () = assert!(!owl_check::faults::CAN_SWITCH_OFF, "`owl` needs every side condition");
+
 /// Proves Owl protocols secure, and compiles them to verified Rust.
 #[derive(Parser)]
 #[command(

@@ -8,6 +8,7 @@ use super::Declared;
 use super::flow_axioms::flow_axioms;
 use crate::checker::{Checked, Elaborator};
 use crate::env::{Entry, NameTypeAlias, Odh, OdhUse, Scope};
+use crate::faults::SideCondition;
 use crate::rules::formation;
 use crate::term::*;
 
@@ -115,7 +116,9 @@ pub fn odh<'p>(
         names: Bind::over(&indices, &[], &[first, second]),
         table: Bind::over(&indices, &[], &table),
     };
-    require_one_table(cx, odh.names, &indices, span)?;
+    if !SideCondition::OneOdhTable.is_off() {
+        require_one_table(cx, odh.names, &indices, span)?;
+    }
 
     let ([salt, secret, info], key) = (cx.context.fresh_ghosts(), first.shared_with(second));
     let applies = Prop::any(table.cases_for(salt, info, key).iter().map(|case| {

@@ -5,6 +5,7 @@ use owl_resolve::ir::{Atomic, Expr};
 
 use super::{block, subsume};
 use crate::checker::{Checked, Checker, Scopes};
+use crate::faults::SideCondition;
 use crate::rules::{explain, formation, types, values};
 use crate::term::{Prop, Type, Value};
 
@@ -12,6 +13,9 @@ use crate::term::{Prop, Type, Value};
 fn condition<'p>(cx: &mut Checker<'p>, test: &'p Atomic) -> Checked<Prop> {
     let checked = cx.with_retry(|cx| {
         let operand = formation::operand(cx, test)?;
+        if SideCondition::PublicCondition.is_off() {
+            return Ok(Some(operand.value));
+        }
         explain::require_public(cx, operand, "a condition").map(|()| Some(operand.value))
     });
     cx.recover(checked, None).map_or_else(|| formation::value(cx, test), Ok).map(Value::is_true)

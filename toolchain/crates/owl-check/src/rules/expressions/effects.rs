@@ -6,6 +6,7 @@ use owl_resolve::ir::{Atomic, Destination, Expr, Indices, MemberId, Var};
 use super::block;
 use crate::checker::{Checked, Checker};
 use crate::env::Entry;
+use crate::faults::SideCondition;
 use crate::rules::{explain, formation, types, values};
 use crate::term::{Prop, Type};
 
@@ -77,6 +78,7 @@ pub fn write<'p>(
     span: Span,
 ) -> Checked<()> {
     let (ty, entry) = (entry_type(cx, table, key, span)?, formation::operand(cx, entry)?);
+    let ty = if SideCondition::TableEntry.is_off() { entry.ty } else { ty };
     values::require_type(cx, entry, ty, "a table's entry")
 }
 
@@ -127,6 +129,9 @@ pub fn call<'p>(
                 ty.apply(&indices, &args[..ty.values]),
                 &format!("the argument `{name}`"),
             )?;
+        }
+        if SideCondition::Requires.is_off() {
+            return Ok(());
         }
         let claim = format!("`{}` requires", cx.path(def));
         explain::require_fact(

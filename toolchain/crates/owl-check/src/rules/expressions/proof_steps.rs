@@ -5,6 +5,7 @@ use owl_resolve::ir::{self, Expr, Sort, Var};
 
 use super::block;
 use crate::checker::{Checked, Checker, Scopes};
+use crate::faults::SideCondition;
 use crate::findings::Trust;
 use crate::rules::{explain, formation, types, values};
 use crate::site::{Mode, Operand};
@@ -155,7 +156,7 @@ pub fn choose<'p>(
     types::enclosed(cx, expected, span, |cx| {
         let witness = formation::bind_ghost(cx, var, sort);
         let prop = well_formed(cx, such_that)?;
-        if cx.proves(prop.for_some(&[witness])) {
+        if cx.proves(prop.for_some(&[witness])) || SideCondition::WitnessExists.is_off() {
             let kept = keep_stable_part(cx, prop, such_that.span);
             cx.context.assume(kept);
         }

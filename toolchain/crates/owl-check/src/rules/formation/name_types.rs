@@ -8,6 +8,7 @@ use super::binders::{bind, bind_ghost_indices, bind_ghost_values};
 use super::names::indices;
 use super::phrases::{prop, ty};
 use crate::checker::{Checked, Elaborator, Scopes};
+use crate::faults::SideCondition;
 use crate::rules::types;
 use crate::term::{
     Bind, Case, Field, Index, KeyKind, KeyPosition, NameType, NameTypeKind, Output, OutputType,
@@ -149,7 +150,8 @@ pub fn table<'p>(
                         .with_step(span, "in this table"),
                 )
             })?;
-            earlier = earlier.or(applies);
+            earlier =
+                if SideCondition::DisjointCases.is_off() { earlier } else { earlier.or(applies) };
             cases.push(case);
         }
         Ok(Table { position, cases: Bind::over(&[], &binders, &cases.into()) })
@@ -168,7 +170,9 @@ fn table_case<'p>(cx: &mut Elaborator<'p>, written: &'p KdfCase) -> Checked<(Bin
         let unfolded = cx.scope().unfold(&ty);
         cx.bounded(unfolded)?;
         require_uniform(cx, unfolded, output.span)?;
-        if let (Strictness::Public, Some(payload)) = (strictness, unfolded.payload()) {
+        if let (Strictness::Public, Some(payload)) = (strictness, unfolded.payload())
+            && !SideCondition::PublicOutput.is_off()
+        {
             let is_public = types::covering_label(cx, payload).is_public();
             cx.require(condition.implies(is_public), |cx| {
                 let message =

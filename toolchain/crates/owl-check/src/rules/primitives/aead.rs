@@ -8,6 +8,7 @@ use super::keys::{
     Key, ciphertext_type, public_rule, public_rule_after_mismatch, public_rule_for_option,
 };
 use crate::checker::{Checked, Elaborator, Scopes};
+use crate::faults::SideCondition;
 use crate::rules::{explain, formation, values};
 use crate::site::Operand;
 use crate::term::{Bind, NameTypeKind, Prop, Type, Value};
@@ -76,6 +77,8 @@ pub fn encrypt<'p>(
     }
     let data_type =
         Type::public_data().such_that(|_| name.secret().implies(named.vouches_for(data)));
+    let data_type =
+        if SideCondition::AssociatedData.is_off() { Type::public_data() } else { data_type };
     if has_pattern && values::has_type(cx, data, data_type) {
         return require_one_counter(cx, name, counter.id, &indices, span).map(|()| result);
     }

@@ -5,6 +5,7 @@ use owl_resolve::ir::LengthConstant;
 
 use super::keys::{Key, owner_of, public_rule, public_rule_for_option, secret_key, wrong_payload};
 use crate::checker::{Checked, Elaborator, Scopes};
+use crate::faults::SideCondition;
 use crate::findings::Trust;
 use crate::rules::{explain, types, values};
 use crate::site::Operand;
@@ -95,7 +96,10 @@ pub fn verify_signature(
 }
 
 fn authenticator(cx: &mut Elaborator, key: Key, message: Operand) -> Checked<Type> {
-    if !cx.site().is_trusting && !values::has_type(cx, message, key.payload) {
+    if !cx.site().is_trusting
+        && !values::has_type(cx, message, key.payload)
+        && !SideCondition::AuthenticatedPayload.is_off()
+    {
         return Err(wrong_payload(cx, key, message));
     }
     Ok(Type::data_with_length(types::covering_label(cx, key.payload), Label::adv()))

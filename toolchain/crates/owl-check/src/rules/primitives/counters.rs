@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checker::{Checked, Elaborator};
 use crate::env::{Entry, Scope, Split};
+use crate::faults::SideCondition;
 use crate::findings::{Derivation, Record};
 use crate::rules::{formation, types, values};
 use crate::term::*;
@@ -51,7 +52,7 @@ pub fn require_one_counter(
 ) -> Checked<()> {
     let node = cx.site().node.0;
     let record = match key.kind() {
-        _ if indices.is_empty() => return Ok(()),
+        _ if indices.is_empty() || SideCondition::OneCounter.is_off() => return Ok(()),
         NameKind::Declared { id, indices: own } => {
             let selection =
                 indices.iter().map(|index| own.iter().position(|own| own == index)).collect();

@@ -4,6 +4,7 @@ use owl_resolve::ir::Builtin;
 
 use super::keys::*;
 use crate::checker::{Checked, Judge, Scopes};
+use crate::faults::SideCondition;
 use crate::rules::{explain, values};
 use crate::site::Operand;
 use crate::term::{KeyKind, PublicKey, Type};
@@ -34,6 +35,7 @@ pub fn decrypt(cx: &mut Judge, [key, ciphertext]: [Operand; 2]) -> Checked<Type>
     };
     cx.split(name.corrupt(), &mut |cx, is_corrupt| {
         explain::require_public(cx, ciphertext, "a ciphertext")?;
+        let is_corrupt = is_corrupt && !SideCondition::SecretDecryptionKey.is_off();
         Ok(if is_corrupt { Type::public_data() } else { payload }.option())
     })
 }
@@ -70,7 +72,10 @@ fn encrypt_under(
     message: Operand,
 ) -> Checked<Type> {
     match named {
-        Some(named) if values::has_type(cx, message, named.payload) => {
+        Some(named)
+            if values::has_type(cx, message, named.payload)
+                || SideCondition::EncryptedPayload.is_off() =>
+        {
             Ok(ciphertext_type(length, message))
         }
         Some(named) => public_rule_after_mismatch(cx, named, key, &[message], Type::public_data()),

@@ -6,6 +6,7 @@ use owl_resolve::ir::{MemberId, Selector, Slice, Strictness};
 use super::salts::{account_for_named_salt, is_unclaimed};
 use crate::checker::{Checked, Elaborator, Scopes};
 use crate::env::{Entry, Scope};
+use crate::faults::SideCondition;
 use crate::rules::{explain, formation, types, values};
 use crate::site::Operand;
 use crate::term::*;
@@ -269,7 +270,7 @@ fn key_hits(
         let Some(case) = cases.get(selector.case) else { continue };
         let case = select(cx, case, selector, call.hints)?;
         let is_secret = key.ty.states(name.secret()) || !explain::decide_corruption(cx, name, key)?;
-        if is_secret && cx.proves(case.condition) {
+        if is_secret && (cx.proves(case.condition) || SideCondition::CaseApplies.is_off()) {
             if position == KeyPosition::Ikm {
                 account_for_named_salt(
                     cx,
@@ -292,7 +293,10 @@ fn odh_hits(cx: &mut Elaborator, piece: Operand, call: &Call) -> Checked<Vec<Hit
     for odh in &call.odh {
         // The piece's form matters too: if a secret chose which `odh` it belongs to, the output
         // would show that.
-        if odh.names.iter().all(|name| cx.proves(name.secret()))
+        if odh
+            .names
+            .iter()
+            .all(|name| cx.proves(name.secret()) || SideCondition::SecretExponents.is_off())
             && cx.proves(odh.is_secret_of(piece))
             && cx.proves(odh.case.condition)
             && !values::exponents(cx, piece)?.is_empty()

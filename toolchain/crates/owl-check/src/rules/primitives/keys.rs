@@ -5,6 +5,7 @@ use owl_diagnostics::{Code, Diagnostic};
 use owl_resolve::ir::Builtin;
 
 use crate::checker::{Checked, Judge, Scopes};
+use crate::faults::SideCondition;
 use crate::rules::{explain, values};
 use crate::site::Operand;
 use crate::term::{KeyKind, Keyword, Name, NameType, Prop, PropKind, PublicKey, Type, Value};
@@ -55,6 +56,8 @@ pub fn open_unauthenticated(
     };
     explain::require_public(cx, ciphertext, "a ciphertext")?;
     let is_honest = Prop::new(PropKind::Honest { kind, key: name, ciphertext: ciphertext.value });
+    let is_honest =
+        if SideCondition::HonestCiphertext.is_off() { Prop::truth(true) } else { is_honest };
     let contents = Type::conditional(is_honest, payload, Type::public_data());
     cx.split(name.corrupt(), &mut |_, is_corrupt| {
         Ok(if is_corrupt { Type::public_data() } else { contents }.option())

@@ -5,6 +5,7 @@ use owl_diagnostics::{Code, Span};
 use super::labels::{components, covering_label, length_label};
 use super::normal::{in_every_leaf, normalise};
 use crate::checker::{Checked, Judge, Scopes};
+use crate::faults::SideCondition;
 use crate::logic::Effort;
 use crate::term::{Label, Type, TypeKind};
 
@@ -49,7 +50,8 @@ pub fn has_public_length(cx: &mut Judge, ty: Type) -> bool {
 
 /// `⊨ len[T] <= adv`. `what` names the role of the type's values.
 pub fn require_public_length(cx: &mut Judge, ty: Type, what: &str, span: Span) -> Checked<()> {
-    let length = length_label(cx, ty);
+    let length =
+        if SideCondition::PublicLength.is_off() { Label::adv() } else { length_label(cx, ty) };
     cx.require(length.is_public(), |cx| {
         let message =
             format!("{what} must have a public length, but it has the label `{}`", cx.show(length));

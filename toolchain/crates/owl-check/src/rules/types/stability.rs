@@ -16,6 +16,7 @@ use rustc_hash::FxHashSet;
 
 use crate::checker::{Checked, Judge};
 use crate::env::{Entry, Scope};
+use crate::faults::SideCondition;
 use crate::term::{Prop, PropKind};
 
 /// With which signs events occur in a proposition.
@@ -92,7 +93,7 @@ pub fn stable_part(scope: Scope, prop: Prop) -> Prop {
 
 /// For a fact that a type keeps.
 pub fn require_stable(cx: &Judge, prop: Prop, span: Span) -> Checked<()> {
-    if is_stable(cx.scope(), prop) {
+    if is_stable(cx.scope(), prop) || SideCondition::StableFact.is_off() {
         return Ok(());
     }
     let message =

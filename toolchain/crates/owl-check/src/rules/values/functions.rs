@@ -19,6 +19,7 @@ use super::names::{as_name, type_of_name};
 use super::subtyping::{has_type, require_type};
 use crate::checker::{Checked, Judge};
 use crate::env::Split;
+use crate::faults::SideCondition;
 use crate::rules::types;
 use crate::site::Operand;
 use crate::term::{Func, Index, Keyword, Label, Params, Prop, Type, TypeKind, Value};
@@ -246,7 +247,7 @@ fn construct(
     let fields = cx.scope().field_types(id, indices, &values_of(args));
     for (&arg, &ty) in args.iter().zip(&fields) {
         types::require_storable(cx, arg.ty, arg.span)?;
-        if !has_type(cx, arg, ty) {
+        if !has_type(cx, arg, ty) && !SideCondition::FieldTypes.is_off() {
             return Ok(None);
         }
     }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::groups::exponents;
 use super::misfits::explain_mismatch;
 use crate::checker::{Checked, Judge, Scopes};
+use crate::faults::SideCondition;
 use crate::logic::Effort;
 use crate::rules::{explain, types};
 use crate::site::Operand;
@@ -138,6 +139,7 @@ fn compare_leaves(cx: &mut Judge, value: Value, have: Type, want: Type, owed: Pr
         }
         (Named { id, indices }, Named { id: other, indices: others }) => {
             let is_struct = cx.scope().declared_struct(*id).is_some();
+            let others = if SideCondition::StructIndices.is_off() { indices } else { others };
             (id == other && is_struct).then(|| Index::all_equal(indices, others).and(owed))
         }
         (&TypeKind::Sized { content, length }, _) => {
@@ -163,7 +165,8 @@ fn compare_leaves(cx: &mut Judge, value: Value, have: Type, want: Type, owed: Pr
         }
         (_, &Data { content, length }) => {
             let owed = types::length_label(cx, have).flows_to(length).and(owed);
-            return flows(cx, have, want, content) && discharge(cx, have, want, Some(owed));
+            return (SideCondition::DataLabel.is_off() || flows(cx, have, want, content))
+                && discharge(cx, have, want, Some(owed));
         }
         // No other type is a subtype of these. Every form is listed, so that a new one has to say
         // how it is entered.
