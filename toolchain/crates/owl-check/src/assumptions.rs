@@ -145,6 +145,7 @@ fn trusted_of(scope: Scope, decl: &Decl, payloads: &FxHashSet<MemberId>) -> Vec<
         | DeclKind::Corr { .. }
         | DeclKind::CorrGroup { .. }
         | DeclKind::Def(_)
+        | DeclKind::Goal(_)
         | DeclKind::SetOption { .. }
         | DeclKind::Locality { .. }
         | DeclKind::NameType { .. }

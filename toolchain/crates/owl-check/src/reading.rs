@@ -52,6 +52,7 @@ fn subject(decl: &Decl) -> Option<(MemberId, Option<&Indices>)> {
         | Counter { id, indices, .. }
         | Macro { id, indices, .. } => Some((*id, Some(indices))),
         Def(def) => Some((def.id, Some(&def.indices))),
+        Goal(goal) => Some((goal.id, Some(&goal.indices))),
         Locality { id, .. }
         | Table { id, .. }
         | Type { id, .. }

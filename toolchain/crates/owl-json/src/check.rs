@@ -67,13 +67,48 @@ pub struct SpannedAssumption {
     pub end_column: usize,
 }
 
-/// What was proved of each name and each def.
+/// What was proved of each goal, each name and each def.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct SecurityReport {
+    /// In the program's order.
+    #[serde(default)]
+    pub goals: Vec<GoalReport>,
     /// Empty unless the program is proved.
     pub names: Vec<NameReport>,
     /// In the program's order.
     pub defs: Vec<DefReport>,
+}
+
+/// What a goal claims.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(inline)]
+pub enum GoalKind {
+    /// A name or a value stays secret.
+    Secrecy,
+    /// A fact holds whenever a def returns.
+    Agreement,
+    /// The same, and no two returns rest on one run of the event.
+    InjectiveAgreement,
+}
+
+/// A goal that the program states, and what the check found of it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct GoalReport {
+    /// Its declaration.
+    #[serde(flatten)]
+    #[schemars(schema_with = "base::<Span>")]
+    pub span: Span,
+    /// Its path, with its indices.
+    pub name: String,
+    /// What it claims.
+    pub kind: GoalKind,
+    /// As a def's. It is `proved` only if the whole program is, since it rests on every def.
+    pub status: DefStatus,
+    /// What it says, in a plain sentence. Owl text in it stands between backticks.
+    pub sentence: String,
+    /// What follows its colon, as Owl text with predicates and aliases expanded.
+    pub statement: String,
 }
 
 /// When a name stays secret.
@@ -188,6 +223,9 @@ pub enum EventLine {
     /// A def's status has changed.
     #[schemars(title = "DefLine")]
     Def(#[schemars(schema_with = "base::<DefReport>")] DefReport),
+    /// A goal's status has changed.
+    #[schemars(title = "GoalLine")]
+    Goal(#[schemars(schema_with = "base::<GoalReport>")] GoalReport),
     /// An error or a warning was found.
     #[schemars(title = "DiagnosticLine")]
     Diagnostic(#[schemars(schema_with = "base::<Diagnostic>")] Box<Diagnostic>),

@@ -16,8 +16,9 @@ fn words_by_colour() -> BTreeMap<&'static str, BTreeSet<&'static str>> {
         "assert assuming choose_bv choose_idx corr_case debug false_elim ghost happened in_odh \
          nameOf openTyOf pcase proof sec",
     );
-    let keywords =
-        list("aad arity as else endpoint functor in otherwise pattern requires then to when");
+    let keywords = list(
+        "aad arity as else endpoint functor in otherwise pattern requires returns then to unless when",
+    );
     let honest = Vec::from_iter(KeyKind::all().filter_map(|kind| kind.description().honest));
     let secrets = Vec::from_iter(KeyKind::all().filter_map(|kind| kind.description().secrets));
     let callable = Vec::from_iter(owl_resolve::primitives().map(|primitive| primitive.word));
@@ -37,6 +38,7 @@ fn words_by_colour() -> BTreeMap<&'static str, BTreeSet<&'static str>> {
             &[
                 &keywords,
                 DeclTag::KEYWORDS,
+                ClaimTag::KEYWORDS,
                 PrefixTag::KEYWORDS,
                 StepTag::KEYWORDS,
                 PropTag::KEYWORDS,

@@ -18,7 +18,7 @@ pub fn check(outcome: &Outcome, sources: &SourceMap) -> CheckReport {
     CheckReport {
         outcome: render::report(&outcome.diagnostics, sources),
         assumptions: outcome.assumptions.iter().map(|one| assumption(one, sources)).collect(),
-        report: SecurityReport { names: names.collect(), defs: defs.collect() },
+        report: SecurityReport { goals: Vec::new(), names: names.collect(), defs: defs.collect() },
     }
 }
 

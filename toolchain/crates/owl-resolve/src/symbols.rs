@@ -20,6 +20,7 @@ pub enum SymbolKind {
     Function,
     Predicate,
     Def,
+    Goal,
     Counter,
     Table,
     Odh,

@@ -38,6 +38,8 @@ pub enum Kind {
     Signature,
     Field,
     Variant,
+    Completion,
+    Claim(ClaimTag),
     Module(ModuleTag),
     ModuleParam,
 

@@ -45,7 +45,7 @@ fn token_type(kind: SymbolKind) -> u32 {
         SymbolKind::Enum => "enum",
         SymbolKind::Field | SymbolKind::Counter | SymbolKind::Table | SymbolKind::Odh => "property",
         SymbolKind::Variant => "enumMember",
-        SymbolKind::Function | SymbolKind::Predicate => "function",
+        SymbolKind::Function | SymbolKind::Predicate | SymbolKind::Goal => "function",
         SymbolKind::Def => "method",
         SymbolKind::Name | SymbolKind::Variable => "variable",
         SymbolKind::Index => "typeParameter",

@@ -7,7 +7,7 @@ use owl_diagnostics::Span;
 use owl_resolve::SymbolKind::{self, *};
 use owl_resolve::ir::{KeyKind, Keyword, LengthConstant, PublicKey};
 use owl_syntax::ast::{
-    AtomicTag, DeclTag, ModuleTag, NameExprTag, NameTypeTag, PrefixTag, PropTag, StepTag,
+    AtomicTag, ClaimTag, DeclTag, ModuleTag, NameExprTag, NameTypeTag, PrefixTag, PropTag, StepTag,
     StrictnessTag, Tag, TypeTag,
 };
 use owl_syntax::{DECLARATION_WORDS, Kind, Node, is_identifier_char};
@@ -19,7 +19,7 @@ const PLACEHOLDER: &str = "placeholder";
 
 /// Those that start no form of their own.
 const CONNECTING_WORDS: &str =
-    "in then else as otherwise to endpoint nameOf when ghost debug adv requires";
+    "in then else as otherwise to endpoint nameOf when ghost debug adv requires returns unless";
 
 fn type_words() -> Vec<&'static str> {
     let of_keys = PublicKey::all().map(|kind| kind.description().spelling);
@@ -38,6 +38,7 @@ fn name_type_words() -> Vec<&'static str> {
 /// The words of expressions and propositions, but for the functions and operations.
 fn phrase_words() -> Vec<&'static str> {
     (keywords::<PrefixTag>().chain(keywords::<StepTag>()))
+        .chain(keywords::<ClaimTag>())
         .chain(keywords::<AtomicTag>().chain(keywords::<PropTag>()))
         .chain(PublicKey::all().filter_map(|kind| kind.description().getter))
         .chain(KeyKind::all().filter_map(|kind| kind.description().honest))
@@ -66,6 +67,9 @@ fn only(members: &'static [SymbolKind], words: &'static str) -> Wanted {
 fn wanted_by(holder: Kind, is_path: bool) -> Option<Wanted> {
     let as_path = |kinds| is_path.then(|| only(kinds, ""));
     match holder {
+        Kind::Decl(DeclTag::Goal) => Some(only(&[], "secret when")),
+        Kind::Completion if is_path => Some(only(&[Def, Module], "")),
+        Kind::Completion => Some(only(&[Variant], "Some None returns")),
         Kind::Decl(_) if is_path => Some(only(&[Locality, Module], "")),
         Kind::Decl(_) | Kind::Variant | Kind::ModuleParam => Some(only(&[], "")),
         Kind::Locality => Some(only(&[Locality, Module], "")),
@@ -105,7 +109,7 @@ fn wanted_by(holder: Kind, is_path: bool) -> Option<Wanted> {
         Kind::Expr | Kind::Prefix(_) | Kind::Binding | Kind::Lemma(_) | Kind::DebugCommand(_) => {
             None
         }
-        Kind::OtherwiseArm | Kind::Condition | Kind::Attribute => None,
+        Kind::OtherwiseArm | Kind::Condition | Kind::Attribute | Kind::Claim(_) => None,
         // A leaf holds nothing.
         Kind::Token(_)
         | Kind::Skipped
@@ -171,12 +175,12 @@ fn wanted(path: &[&Node], before: &str) -> Wanted {
 
 /// The binders that `node` brings into scope for what follows it.
 fn binders<'a>(node: &'a Node, found: &mut Vec<&'a Node>) {
-    use Kind::{Binders, Binding, Field, IndexBinders, Prefix, Quantified, Signature};
+    use Kind::{Binders, Binding, Completion, Field, IndexBinders, Prefix, Quantified, Signature};
     if node.kind == Kind::Binder {
         found.push(node);
     } else if matches!(
         node.kind,
-        Prefix(_) | Binding | Field | Signature | IndexBinders | Binders | Quantified
+        Prefix(_) | Binding | Field | Signature | IndexBinders | Binders | Quantified | Completion
     ) {
         node.children.iter().for_each(|child| binders(child, found));
     }
@@ -223,6 +227,7 @@ fn item_kind(kind: SymbolKind) -> u8 {
         Enum => 13,
         Variant => 20,
         Name | Odh => 21,
+        Goal => 8,
         Struct => 22,
     }
 }

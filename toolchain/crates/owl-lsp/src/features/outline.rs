@@ -18,6 +18,7 @@ enum Icon {
     Method = 6,
     Field = 8,
     Enum = 10,
+    Interface = 11,
     Function = 12,
     Variable = 13,
     Key = 20,
@@ -65,6 +66,7 @@ fn declaration(query: Query, decl: Decl, depth: usize) -> Option<Value> {
         Func { name, .. } | UninterpretedFunc { name, .. } | Predicate { name, .. } => {
             (name, Icon::Function, vec![])
         }
+        Goal { name, .. } => (name, Icon::Interface, vec![]),
         Counter { name, .. } | Table { name, .. } => (name, Icon::Variable, vec![]),
         AbstractName { name, .. }
         | BaseName { name, .. }

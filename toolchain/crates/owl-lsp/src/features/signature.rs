@@ -70,6 +70,7 @@ fn declared_params(query: Query, ident: Span) -> Option<Vec<String>> {
         | Type { .. }
         | AbstractName { .. }
         | BaseName { .. }
+        | Goal { .. }
         | Odh { .. } => vec![],
         Locality { .. } | LocalityAlias { .. } | Counter { .. } | Table { .. } | Module { .. } => {
             vec![]

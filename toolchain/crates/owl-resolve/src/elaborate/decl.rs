@@ -23,7 +23,7 @@ fn must_precede_defs(tag: DeclTag) -> bool {
         Corr | CorrGroup | Module | ModuleType => true,
         Include | SetOption | NameType | Type | Struct | Enum | Func | UninterpretedFunc
         | Predicate => false,
-        Def | DefHeader => false,
+        Def | DefHeader | Goal => false,
     }
 }
 
@@ -97,6 +97,9 @@ impl<'p> Resolver<'p> {
             Func { name, indices, params, body } => (name, self.draft_func(indices, params, body)),
             Predicate { name, indices, params, body } => {
                 (name, self.draft_predicate(indices, params, body))
+            }
+            Goal { name, indices, when, claim, unless } => {
+                (name, self.draft_goal(indices, when, claim, unless))
             }
             DefHeader { name, indices, locality } => {
                 (name, self.draft_def(indices, locality, None, None))
@@ -312,6 +315,7 @@ fn set_id(kind: &mut DeclKind, member: MemberId) {
         | Predicate { id, .. }
         | StandsForAbstractType(id) => *id = member,
         Def(def) => def.id = member,
+        Goal(goal) => goal.id = member,
         SetOption { .. } | Corr { .. } | CorrGroup { .. } => {}
     }
 }

@@ -47,6 +47,12 @@ pub(super) struct Locals<'p> {
     bindings: Vec<(Spelling<'p>, Option<Var>)>,
 }
 
+impl Locals<'_> {
+    pub fn is_visible(&self, sort: VarSort, word: &str) -> bool {
+        self.visible.contains_key(&(sort, word))
+    }
+}
+
 impl<'p> Resolver<'p> {
     pub(super) fn node_id(&mut self, span: Span) -> NodeId {
         self.locals.nodes.push(span);

@@ -29,6 +29,7 @@ pub(super) enum Form {
     Header,
     Signature,
     DefWithBody,
+    Goal,
     Module,
 }
 
@@ -53,6 +54,7 @@ impl Form {
             Self::Header => "a def header",
             Self::Signature => "a def signature",
             Self::DefWithBody => "a def with a body",
+            Self::Goal => "a goal",
             Self::Module => "a module",
         }
     }
@@ -71,6 +73,7 @@ impl Form {
             Self::Uninterpreted | Self::Macro => Namespace::Function,
             Self::Predicate => Namespace::Predicate,
             Self::Header | Self::Signature | Self::DefWithBody => Namespace::Def,
+            Self::Goal => Namespace::Goal,
             Self::Module => Namespace::Module,
         }
     }
@@ -89,6 +92,7 @@ impl Form {
             Self::Uninterpreted | Self::Macro => SymbolKind::Function,
             Self::Predicate => SymbolKind::Predicate,
             Self::Header | Self::Signature | Self::DefWithBody => SymbolKind::Def,
+            Self::Goal => SymbolKind::Goal,
             Self::Module => SymbolKind::Module,
         }
     }

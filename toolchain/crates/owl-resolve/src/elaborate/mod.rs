@@ -10,6 +10,7 @@ mod def;
 mod draft;
 mod expansion;
 mod expr;
+mod goal;
 mod let_order;
 mod locals;
 mod matching;

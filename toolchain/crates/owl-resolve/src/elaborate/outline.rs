@@ -19,6 +19,7 @@ enum Mark {
     Prop(Discriminant<PropKind>),
     Atomic(Discriminant<AtomicKind>),
     Function(Discriminant<Function>),
+    Claim(Discriminant<Claim>),
     Number(u64),
     Bytes(Vec<u8>),
     Slice(Slice),
@@ -198,7 +199,24 @@ impl Writer {
                         .ty(&signature.result)
                 })
             }
+            DeclKind::Goal(goal) => self.goal(goal),
         }
+    }
+
+    fn goal(&mut self, goal: &Goal) -> &mut Self {
+        self.bind_indices(&goal.indices).each(goal.when.as_slice(), |writer, when| {
+            writer.reference(&when.def, &when.indices, &[]).bind_all(&when.params);
+            writer
+                .each(when.variant.as_slice(), |writer, word| writer.word(word))
+                .bind(&when.result)
+        });
+        self.mark(Mark::Claim(discriminant(&goal.claim)));
+        match &goal.claim {
+            Claim::SecretName(name) => self.name(name),
+            Claim::SecretValue(value) => self.atomic(value),
+            Claim::Holds(prop) | Claim::Once(prop) => self.prop(prop),
+        }
+        .prop(&goal.unless)
     }
 
     fn name(&mut self, name: &NameExpr) -> &mut Self {

@@ -20,6 +20,7 @@ pub(super) enum Namespace {
     Function,
     Predicate,
     Def,
+    Goal,
     Counter,
     Table,
     Odh,
@@ -36,6 +37,7 @@ impl Namespace {
             "function",
             "predicate",
             "def",
+            "goal",
             "counter",
             "table",
             "odh",
@@ -194,6 +196,13 @@ impl<'p> Resolver<'p> {
     /// Whether the program has a member in scope that is spelled as `word` is.
     pub(super) fn is_declared(&self, namespace: Namespace, word: &Node) -> bool {
         self.find(&self.scope, namespace, self.text(word)).is_some()
+    }
+
+    /// Whether `word` is spelled as a variant in scope is.
+    pub(super) fn is_variant(&self, word: &Node) -> bool {
+        let entry = self.find(&self.scope, Namespace::Function, self.text(word));
+        matches!(self.text(word), "Some" | "None")
+            || entry.is_some_and(|entry| matches!(entry.target, Target::Variant { .. }))
     }
 
     /// How `word` could be used, if it is a member in scope.

@@ -57,6 +57,7 @@ impl Decl {
             | Macro { id, .. }
             | Predicate { id, .. } => Some(*id),
             Def(def) => Some(def.id),
+            Goal(goal) => Some(goal.id),
             SetOption { .. } | Corr { .. } | CorrGroup { .. } | StandsForAbstractType(_) => None,
         }
     }
@@ -111,6 +112,8 @@ pub enum DeclKind {
     Predicate { id: MemberId, indices: Vec<Var>, params: Vec<Var>, body: Prop },
     /// `def …`
     Def(Box<Def>),
+    /// `goal …`
+    Goal(Box<Goal>),
     /// Matching let this type stand for an abstract one; the checker must show that its length is
     /// public.
     StandsForAbstractType(MemberId),
@@ -172,4 +175,50 @@ pub struct Signature {
     pub requires: Prop,
     /// The type of its value.
     pub result: Type,
+}
+
+/// What must hold of every run: `goal id<indices> : when … then claim unless …`.
+#[derive(Clone, Debug, Hash)]
+pub struct Goal {
+    /// The member.
+    pub id: MemberId,
+    /// The indices that it binds. It holds for all values of them.
+    pub indices: Indices,
+    /// The returns that it speaks of. Without one, the claim is a [`Claim::SecretName`].
+    pub when: Option<Completion>,
+    /// What holds.
+    pub claim: Claim,
+    /// When nothing is claimed. `False` if the goal has no `unless`.
+    pub unless: Prop,
+}
+
+/// `when def<indices>(params) returns variant(result)`
+#[derive(Clone, Debug, Hash)]
+pub struct Completion {
+    /// All of that text.
+    pub span: Span,
+    /// It has a signature.
+    pub def: MemberId,
+    /// As many as the def takes, from among the goal's. One may stand twice.
+    pub indices: Indices,
+    /// They bind the def's arguments.
+    pub params: Vec<Var>,
+    /// `Some`, `None` or a variant of an enum. It is looked up in the def's result type, so it is
+    /// not resolved here.
+    pub variant: Option<String>,
+    /// Binds the def's value or, with `variant`, that variant's payload.
+    pub result: Var,
+}
+
+/// What a goal claims.
+#[derive(Clone, Debug, Hash)]
+pub enum Claim {
+    /// `secret name`
+    SecretName(NameExpr),
+    /// `secret value`
+    SecretValue(Atomic),
+    /// A proposition, which is true at the moment when the def returns.
+    Holds(Prop),
+    /// `once P`: as `P`, and no two returns rest on the same run of the event in it.
+    Once(Prop),
 }

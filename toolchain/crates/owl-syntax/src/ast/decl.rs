@@ -27,6 +27,11 @@ forms! {
         Func = "func" { name: Ident, indices: Option<IndexBinders>, params: Binders, body: Atomic },
         /// `func name arity 2`
         UninterpretedFunc { name: Ident, arity: Nat },
+        /// `goal name<indices> : when then claim unless`
+        Goal = "goal" {
+            name: Ident, indices: Option<IndexBinders>, when: Option<Completion>, claim: Claim,
+            unless: Option<Condition>,
+        },
         /// `include "path"`
         Include = "include" { path: Quoted },
         /// `locality name : arity`
@@ -76,6 +81,18 @@ forms! {
         Type = "type" { name: Ident, indices: Option<IndexBinders>, definition: Option<Type> },
     };
 
+    /// What a goal claims.
+    Claim, ClaimTag, ClaimForm {
+        /// `secret name`. A lone identifier may turn out to be a variable.
+        SecretName = "secret" { name: NameExpr },
+        /// `secret value`
+        SecretValue { value: Atomic },
+        /// `once prop`
+        Once = "once" { prop: Prop },
+        /// A proposition.
+        Holds { prop: Prop },
+    };
+
     /// A module, a module type or a functor.
     Module, ModuleTag, ModuleForm {
         /// `(inner)`
@@ -101,6 +118,11 @@ records! {
     Field { name: Binder, ty: Type }
     /// `| name payload`
     Variant { name: Ident, payload: Option<Type> }
+    /// `when def<indices>(params) returns variant(result)`, or `returns result`.
+    Completion {
+        def: Path, indices: Option<Indices>, params: Binders, variant: Option<Ident>,
+        result: Option<Binder>
+    }
     /// `name : ty`, in a functor.
     ModuleParam { name: Ident, ty: Module }
 }

@@ -11,7 +11,7 @@ records! {
     Arm { variant: Ident, var: Option<Binder>, body: Expr }
     /// `otherwise => body`
     OtherwiseArm { body: Expr }
-    /// `when prop` or `assuming prop`
+    /// `when prop`, `assuming prop` or `unless prop`
     Condition { prop: Prop }
     /// `#[assume true]`
     Attribute { side: Side }

@@ -1,6 +1,6 @@
 //! How far each child of a node is indented when it starts a line.
 
-use crate::ast::StepTag;
+use crate::ast::{DeclTag, StepTag};
 use crate::{Kind, Node, Token};
 
 pub(super) fn is_closer(node: &Node) -> bool {
@@ -67,10 +67,12 @@ impl<'a> Levels<'a> {
         // What follows `in` is the rest of a sequence, unless an `otherwise` makes it a branch.
         let continues = node.children[position - 1].token() == Some(Token::In)
             && node.find_token(Token::Otherwise).is_none();
-        let is_joint = matches!(
-            child.token(),
-            Some(Token::Then | Token::Else | Token::Otherwise | Token::In | Token::OpenBrace)
-        );
+        // The clauses of a goal all hang from `goal`.
+        let is_joint = node.kind != Kind::Decl(DeclTag::Goal)
+            && matches!(
+                child.token(),
+                Some(Token::Then | Token::Else | Token::Otherwise | Token::In | Token::OpenBrace)
+            );
         self.first + usize::from(!(continues || is_joint || is_braced(child)))
     }
 }

@@ -84,6 +84,10 @@ impl Parser<'_> {
                 p.parameters()?;
                 p.then("=", Self::prop)
             }
+            Goal => {
+                p.head()?;
+                p.then(":", Self::goal)
+            }
             Def | DefHeader => p.def(start),
         })
     }
@@ -143,7 +147,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn parameters(&mut self) -> Parsed {
+    pub(super) fn parameters(&mut self) -> Parsed {
         self.node(Kind::Binders, |p| p.list(PARENS, Self::binder))
     }
 

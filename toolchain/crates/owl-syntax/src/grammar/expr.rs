@@ -127,7 +127,7 @@ impl Parser<'_> {
         })
     }
 
-    fn condition(&mut self, word: &'static str) -> Parsed {
+    pub(super) fn condition(&mut self, word: &'static str) -> Parsed {
         if self.at(word) {
             self.node(Kind::Condition, |p| p.then(word, Self::prop))
         } else {

@@ -4,6 +4,7 @@
 mod atomic;
 mod decl;
 mod expr;
+mod goal;
 mod primitives;
 mod prop;
 mod types;

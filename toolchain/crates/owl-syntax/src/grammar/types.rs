@@ -6,6 +6,21 @@ use crate::ast::{NameExprTag, NameTypeTag, RowKindTag, StrictnessTag, TypeTag};
 use crate::parser::{Expected, Failed, Parsed, Parser};
 use crate::{DECLARATION_WORDS, Kind, lexical};
 
+/// A name type may be called `goal`, so that word starts a declaration only before `name :` or
+/// `name<`.
+fn starts_declaration(text: &str) -> bool {
+    fn after_word(text: &str) -> &str {
+        &text[lexical::skip_layout(text, lexical::word(text).len())..]
+    }
+    match lexical::word(text) {
+        "goal" => {
+            let name = after_word(text);
+            lexical::is_identifier(lexical::word(name)) && after_word(name).starts_with([':', '<'])
+        }
+        word => DECLARATION_WORDS.contains(&word),
+    }
+}
+
 impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed {
         use TypeTag::{Named, PublicKey, Refined, SharedSecret};
@@ -165,7 +180,7 @@ impl Parser<'_> {
         let next = lexical::word(after);
         if after.starts_with('(') && self.trial("key", |p| p.name_type_form(KeyOfSecrets))? {
             Ok(())
-        } else if next.is_empty() || DECLARATION_WORDS.contains(&next) {
+        } else if next.is_empty() || starts_declaration(after) {
             self.name_type_form(Named)
         } else {
             self.name_type_form(KeyOfSecrets)

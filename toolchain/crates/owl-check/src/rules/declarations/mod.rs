@@ -119,6 +119,9 @@ pub fn declaration<'p>(cx: &mut Checker<'p>, decl: &'p Decl) -> Checked<Declared
             );
             Entry::Predicate(formation::prop(cx, body)?.bind(&indices, &params)).into()
         }
+        DeclKind::Goal(_) => {
+            return Err(cx.error(Code::NotSupported, span, "this goal is not proved".to_owned()));
+        }
         DeclKind::Def(def) => {
             head(cx, def)?.map(|head| Entry::Def(head.signature).into()).unwrap_or_default()
         }
