@@ -8,6 +8,7 @@
 
 #![warn(missing_docs)]
 
+mod attack;
 mod check;
 mod compile;
 mod diagnostic;
@@ -18,6 +19,7 @@ pub mod harness;
 mod schema;
 mod verify;
 
+pub use attack::*;
 pub use check::*;
 pub use compile::*;
 pub use diagnostic::*;

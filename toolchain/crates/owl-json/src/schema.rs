@@ -13,6 +13,7 @@ pub fn schema() -> Value {
     settings.definitions_path = "/components/schemas".into();
     let mut generator = settings.with_transform(RecursiveTransform(simplify)).into_generator();
     let reports = [
+        SchemaGenerator::subschema_for::<AttackReport>,
         SchemaGenerator::subschema_for::<CompileReport>,
         SchemaGenerator::subschema_for::<VerifyReport>,
         SchemaGenerator::subschema_for::<EventLine>,

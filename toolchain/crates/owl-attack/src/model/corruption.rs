@@ -1,0 +1,153 @@
+//! What falls with a set of stolen names.
+//!
+//! A proof speaks only of attackers whose set of names is closed: under each `corr` rule, and under
+//! "a key gives away what it protects". For base names the closure here is the least one. Where a
+//! rule or a payload mentions a derived name, it may be larger. That is safe, since a larger closed
+//! set is one more attacker that the proof speaks of.
+//!
+//! A KDF key protects nothing by itself. What its outputs protect falls with it only if a `corr`
+//! rule says so, and an attacker who reads such a payload without that rule has found an attack.
+
+use std::collections::BTreeSet;
+
+use owl_resolve::ir::{DeclKind, Label, NameBody};
+
+use super::Model;
+use super::labels::{Atoms, Derived, Lister, Listing, Scope};
+use crate::plan::Name;
+
+/// Whoever has all of `premise` has all of `conclusion`.
+pub(super) struct Rule {
+    premise: Atoms,
+    conclusion: Atoms,
+}
+
+/// Each instance of each declared rule, and one rule for each key that protects something.
+pub(super) fn rules(model: &Model) -> Listing<Vec<Rule>> {
+    let (lister, mut rules) = (Lister::new(model), Vec::new());
+    let atoms = |labels: &[&Label], scope: &Scope| {
+        let mut found = Atoms::default();
+        labels.iter().try_for_each(|label| lister.label(label, scope, &mut found)).map(|()| found)
+    };
+    for decl in &model.decls {
+        let binders = match &decl.kind {
+            DeclKind::Corr { indices, .. } | DeclKind::CorrGroup { indices, .. } => indices.clone(),
+            DeclKind::Name { indices, .. } => indices.all().collect(),
+            _ => continue,
+        };
+        for at in model.tuples(binders.len()) {
+            lister.visit()?;
+            let scope = Scope::of(binders.iter().copied(), &at);
+            match &decl.kind {
+                DeclKind::Corr { from, to, .. } => rules.push(Rule {
+                    premise: atoms(&[from], &scope)?,
+                    conclusion: atoms(&[to], &scope)?,
+                }),
+                DeclKind::CorrGroup { labels, .. } => {
+                    for label in labels {
+                        let conclusion = atoms(&Vec::from_iter(labels), &scope)?;
+                        rules.push(Rule { premise: atoms(&[label], &scope)?, conclusion });
+                    }
+                }
+                DeclKind::Name { id, body: NameBody::Base { ty, .. }, .. } => {
+                    let (mut premise, mut conclusion) = (Atoms::default(), Atoms::default());
+                    lister.protected(ty, &scope, &mut conclusion)?;
+                    premise.names.insert(Name { id: *id, indices: at });
+                    if conclusion.top || conclusion.names.len() + conclusion.derived.len() > 0 {
+                        rules.push(Rule { premise, conclusion });
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(rules)
+}
+
+/// A closed set of corrupt names.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Corruption {
+    names: BTreeSet<Name>,
+    takes_derived: bool,
+    rules_give_derived: bool,
+    has_top: bool,
+}
+
+impl Corruption {
+    /// All that falls with `stolen`. `takes_derived` says that the attacker also takes outputs of
+    /// KDFs by themselves. `None` if the rules allow no such attacker, as `corr [k] ==> ghost` does.
+    pub fn of(model: &Model, stolen: &[Name], takes_derived: bool) -> Option<Self> {
+        let names = stolen.iter().cloned().collect();
+        let mut corruption = Self { names, takes_derived, ..Self::default() };
+        let mut waiting = Vec::from_iter(&model.rules);
+        loop {
+            let before = waiting.len();
+            let mut is_possible = true;
+            waiting.retain(|rule| {
+                let applies = corruption.may_have(&rule.premise);
+                if applies {
+                    is_possible &= !rule.conclusion.ghost;
+                    corruption.take(model, &rule.conclusion);
+                }
+                !applies
+            });
+            if !is_possible {
+                return None;
+            } else if waiting.len() == before {
+                return Some(corruption);
+            }
+        }
+    }
+
+    /// Whether the name is corrupt.
+    pub fn has(&self, name: &Name) -> bool {
+        self.names.contains(name)
+    }
+
+    /// The corrupt base names, in order.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.names.iter()
+    }
+
+    /// Whether a rule or a key has given away some derived name. Then an unmarked output may be
+    /// corrupt though the plan does not steal it.
+    pub fn rules_give_derived(&self) -> bool {
+        self.rules_give_derived
+    }
+
+    /// Whether a rule has given away `top`, and with it every name.
+    pub fn has_top(&self) -> bool {
+        self.has_top
+    }
+
+    fn may_have(&self, atoms: &Atoms) -> bool {
+        let may_have_derived = |derived: &Derived| {
+            self.takes_derived
+                || self.rules_give_derived
+                || derived.is_open
+                || derived.may_be_public
+                || derived.roots.is_empty()
+                || derived.roots.iter().any(|root| self.has(root))
+        };
+        !atoms.ghost
+            && (self.has_top || !atoms.top)
+            && atoms.names.iter().all(|name| self.has(name))
+            && atoms.derived.iter().all(may_have_derived)
+    }
+
+    /// A `strict` output is corrupt only if its key is, so the attacker takes the key too.
+    fn take(&mut self, model: &Model, atoms: &Atoms) {
+        self.names.extend(atoms.names.iter().cloned());
+        if atoms.top {
+            (self.has_top, self.rules_give_derived) = (true, true);
+            self.names.extend(model.names());
+        }
+        for derived in &atoms.derived {
+            self.rules_give_derived = true;
+            self.take(model, &derived.protects);
+            if derived.may_be_strict {
+                self.names.extend(derived.roots.iter().cloned());
+            }
+        }
+    }
+}
