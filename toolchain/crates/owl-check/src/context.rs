@@ -236,18 +236,6 @@ impl<'p> Context<'p> {
         self.spine.len() - self.spine[1..].iter().rev().take_while(is_case).count()
     }
 
-    /// Works without the facts of the innermost cases. The path still has them.
-    pub fn outside_cases<T>(&mut self, work: impl FnOnce(&Self) -> T) -> T {
-        let cases = self.spine.split_off(self.depth_before_cases());
-        for &node in &cases {
-            self.held.remove(&self.tree[node].prop);
-        }
-        let result = work(self);
-        self.held.extend(cases.iter().map(|&node| self.tree[node].prop));
-        self.spine.extend(cases);
-        result
-    }
-
     /// Whether this very proposition is among the facts.
     pub fn holds(&self, prop: Prop) -> bool {
         self.held.contains(&prop)

@@ -205,6 +205,9 @@ impl<'a> Printer<'a> {
     }
 
     fn name_type(&mut self, ty: NameType) -> String {
+        if let NameTypeKind::Nonce { length } = *ty.kind() {
+            return show_kind(Kind::Nonce(length));
+        }
         let keyword = ty.keyword().spelling();
         ty.payload().map_or_else(
             || keyword.to_owned(),
@@ -418,12 +421,20 @@ fn stem(sort: Sort) -> &'static str {
     if sort == Sort::Index { "i" } else { "x" }
 }
 
-fn row(slice: &Slice) -> String {
-    let kind = |kind: &Kind| match kind {
-        Kind::Nonce(length) if *length != LengthConstant::Nonce => {
+fn show_kind(kind: Kind) -> String {
+    match kind {
+        Kind::Nonce(length) if length != LengthConstant::Nonce => {
             format!("nonce |{}|", length.spelling())
         }
         _ => kind.length().spelling().to_owned(),
-    };
-    format!("{}; {}", slice.kinds.iter().map(kind).collect::<Vec<_>>().join(" || "), slice.pick)
+    }
+}
+
+/// The kinds of a row, as a `kdf` call lists them.
+pub fn show_kinds(kinds: &[Kind]) -> String {
+    kinds.iter().copied().map(show_kind).collect::<Vec<_>>().join(" || ")
+}
+
+fn row(slice: &Slice) -> String {
+    format!("{}; {}", show_kinds(&slice.kinds), slice.pick)
 }

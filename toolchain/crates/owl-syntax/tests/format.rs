@@ -27,6 +27,7 @@ def answer<@n>(
     pcase #[assume true] True in
     let part =
         kdf<0; odh link<@n>[1]; nonce || enckey; 0>(packet, 0x, 0x) in
+    let next = kdf<kdfkey || nonce |counter|; 1>(part, 0x, 0x) in
     parse packet as pair(left, right) in {
         case adec(part, left) {
             | Some plain =>

@@ -152,20 +152,6 @@ impl<'p> Judge<'p> {
         is_proved
     }
 
-    /// Tries to prove a costly lemma once for all the innermost cases, by leaving their facts out.
-    /// After a failure, the rule must go on to ask for what it needs.
-    pub fn proves_for_all_cases(&mut self, lemma: Prop) -> bool {
-        if self.wanted_split().is_some() {
-            return false;
-        }
-        let scope = self.declarations.scope();
-        let is_proved = (self.context).outside_cases(|context| {
-            self.reasoner.proves_lemma(Hypotheses { scope, context }, lemma)
-        });
-        self.report_questions();
-        is_proved
-    }
-
     /// `Γ ⊨ False`
     pub fn is_unreachable(&mut self) -> bool {
         self.wanted_split().is_none() && self.reason(Reasoner::is_unreachable)

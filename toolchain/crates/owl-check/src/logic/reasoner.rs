@@ -231,17 +231,6 @@ impl<'p> Reasoner<'p> {
         }
     }
 
-    /// Tries a stronger statement than a rule needs, in the hope of sharing its proof. It reads
-    /// nothing from the path. The rule has another way, so a failure loses no proof.
-    pub fn proves_lemma(&mut self, given: Hypotheses, lemma: Prop) -> bool {
-        let (effort, losses) = (std::mem::replace(&mut self.effort, Effort::Quick), self.mark());
-        let goal = self.memory.reduce(given.context, lemma);
-        let is_proved = goal.as_truth().unwrap_or_else(|| self.ask(given, goal));
-        self.effort = effort;
-        self.rewind(losses);
-        is_proved
-    }
-
     /// Whether the hypotheses are proved to contradict each other.
     pub fn is_unreachable(&mut self, given: Hypotheses) -> bool {
         self.memory.is_contradictory(given.context) || self.ask(given, Prop::truth(false))

@@ -219,31 +219,6 @@ fn the_path_and_the_memory_agree_with_the_solver_as_scopes_come_and_go() {
 }
 
 #[test]
-fn a_lemma_for_all_cases_follows_in_each_and_leaves_the_context_as_it_was() {
-    let mut proved = 0;
-    trials(30, |trial| {
-        let (known, case) = (trial.prop(1), trial.prop(0));
-        trial.checker.context.assume(known);
-        for _ in 0..4 {
-            let lemma = or(trial.prop(1), if trial.rng.bool() { known } else { case });
-            for value in [true, false] {
-                let is_proved = trial.checker.in_case(case, value, |checker| {
-                    let before: Vec<_> = checker.context.facts().collect();
-                    let is_proved = checker.proves_for_all_cases(lemma);
-                    assert!(checker.context.facts().eq(before.iter().copied()));
-                    assert!(before.iter().all(|&fact| checker.context.holds(fact)));
-                    is_proved
-                });
-                assert!(!is_proved || trial.follows(implies(case.is_exactly(value), lemma)));
-                assert!(!trial.checker.proves(lemma) || trial.follows(lemma));
-                proved += usize::from(is_proved);
-            }
-        }
-    });
-    assert!(proved > 50, "{proved} lemmas were proved");
-}
-
-#[test]
 fn the_audit_asks_for_another_pass_exactly_if_a_presumption_lost_a_proof() {
     let (mut presumed, mut repeated, mut confirmed) = (0, 0, 0);
     trials(60, |trial| {

@@ -394,7 +394,9 @@ impl Resolver<'_> {
                     _ => NO_MEMBER,
                 };
                 let indices = self.indices(indices);
-                self.check_indices(&odh, id, &indices);
+                if indices.all().next().is_some() {
+                    self.check_indices(&odh, id, &indices);
+                }
                 Selector { odh: Some((id, indices)), ..self.selector(within) }
             }
         }

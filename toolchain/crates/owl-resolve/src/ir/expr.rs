@@ -131,7 +131,7 @@ pub enum Operation {
     Binding { operation: BindingOperation, second: Var },
     /// `st_aead_enc<counter, pattern>`
     AeadEnc { counter: Counter, pattern: Pattern },
-    /// `kdf<salt; ikm; slice>`, with the cases to try for the salt and for the key material.
+    /// `kdf<salt; ikm; slice>`. The selectors are hints, and `kdf<slice>` has none.
     Kdf { salt: Vec<Selector>, ikm: Vec<Selector>, slice: Slice },
 }
 
@@ -139,7 +139,7 @@ pub enum Operation {
 /// is checked yet.
 #[derive(Clone, Debug, Hash)]
 pub struct Selector {
-    /// The `odh` declaration, with its indices.
+    /// The `odh` declaration, with all its indices or none.
     pub odh: Option<(MemberId, Indices)>,
     /// A position in the table, counting from 0.
     pub case: usize,

@@ -152,7 +152,7 @@ forms! {
         AeadEnc = "st_aead_enc" {
             counter: Path, indices: Option<Indices>, pattern: Option<Pattern>, args: Args,
         },
-        /// `kdf<salt; ikm; slice>(args)`
+        /// `kdf<slice>(args)`, or `kdf<salt; ikm; slice>(args)`
         Kdf = "kdf" {
             salt: List<Selector> before Semicolon, ikm: List<Selector>, slice: Slice, args: Args,
         },

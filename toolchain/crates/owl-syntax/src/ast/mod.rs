@@ -94,11 +94,12 @@ trait Part<'t>: Sized {
     /// Takes the part from the front of `rest`, passing over tokens.
     fn take(rest: &mut &'t [Node]) -> Option<Self>;
 
-    /// As [`Self::take`], but it looks no further than `bound`, and takes that too.
+    /// As [`Self::take`], but if there is a `bound`, it looks no further, and takes that too.
     fn take_before(rest: &mut &'t [Node], bound: Token) -> Option<Self> {
-        let mut sides = rest.splitn(2, |node| node.token() == Some(bound));
-        let mut before = sides.next()?;
-        *rest = sides.next().unwrap_or_default();
+        let Some(end) = rest.iter().position(|node| node.token() == Some(bound)) else {
+            return Self::take(rest);
+        };
+        let mut before = rest.split_off(..=end)?;
         Self::take(&mut before)
     }
 }

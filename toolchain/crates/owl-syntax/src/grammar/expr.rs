@@ -256,8 +256,10 @@ impl Parser<'_> {
                     p.after(",", Self::pattern)
                 }),
                 Kdf => p.within(ANGLES, |p| {
-                    p.selectors(|p| p.selector(SelectorTag::Case))?;
-                    p.selectors(|p| p.selector(p.peek().unwrap_or(SelectorTag::Case)))?;
+                    if p.at(";") || p.at_digit() {
+                        p.selectors(|p| p.selector(SelectorTag::Case))?;
+                        p.selectors(|p| p.selector(p.peek().unwrap_or(SelectorTag::Case)))?;
+                    }
                     p.slice()
                 }),
             }?;

@@ -41,20 +41,25 @@ pub fn operation<'p>(
     for arg in &written {
         types::require_plain(cx, arg.ty, "the argument of a cryptographic operation", arg.span)?;
     }
-    let ty = types::for_each_combination(cx, &written, &mut |cx, args| {
-        cx.mismatch = None;
-        match operation {
-            Operation::Plain(operation) => plain(cx, *operation, args),
-            Operation::Binding { operation, .. } => first_result(cx, *operation, args),
-            Operation::AeadEnc { counter, pattern } => {
-                aead::encrypt(cx, counter, pattern, exactly(args), span)
-            }
-            Operation::Kdf { salt, ikm, slice } => {
-                let hints = kdf::Hints { salt, ikm, slice, span };
-                kdf::kdf(cx, hints, written[0].ty, exactly(args))
-            }
+    let mut in_each_case = |rule: &dyn Fn(&mut Elaborator<'p>, &[Operand]) -> Checked<Type>| {
+        types::for_each_combination(cx, &written, &mut |cx, args| {
+            cx.mismatch = None;
+            rule(cx, args)
+        })
+    };
+    let ty = match operation {
+        Operation::Plain(operation) => in_each_case(&|cx, args| plain(cx, *operation, args)),
+        Operation::Binding { operation, .. } => {
+            in_each_case(&|cx, args| first_result(cx, *operation, args))
         }
-    })?;
+        Operation::AeadEnc { counter, pattern } => {
+            in_each_case(&|cx, args| aead::encrypt(cx, counter, pattern, exactly(args), span))
+        }
+        // It needs fewer cases than its arguments have, and chooses them itself.
+        Operation::Kdf { salt, ikm, slice } => {
+            kdf::kdf(cx, kdf::Selectors { salt, ikm }, slice, exactly(&written), span)
+        }
+    }?;
     Ok(types::normalise(cx, ty))
 }
 

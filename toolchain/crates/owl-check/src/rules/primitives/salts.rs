@@ -12,7 +12,7 @@ use crate::env::Scope;
 use crate::findings::{Record, Trust};
 use crate::hkdf::{SHORTEST_BLOCK, Salt};
 use crate::rules::types::proves_for_suite;
-use crate::term::{Index, KdfInputs, Name, Prop, PropKind, Sorted, Table, Value};
+use crate::term::{Bind, Index, KdfInputs, Prop, PropKind, Sorted, Table, Value};
 
 /// Whether the adversary may take some key below this table by itself, and so with it the key of a
 /// twin salt.
@@ -63,31 +63,21 @@ pub fn account_for_named_salt(
     }
 }
 
-/// Whether it is proved that no `odh` claims these inputs, whose key material is a power with this
-/// exponent. If one may claim another salt that HKDF takes for this one, that is recorded as a hole.
-pub fn is_unclaimed(cx: &mut Elaborator, inputs: KdfInputs, exponent: Name) -> bool {
-    let module = cx.site().module;
-    let (heeds_salt, has_no_twin) = cx.scoped(|cx| {
-        let [other] = cx.context.fresh_ghosts();
-        let ((declared, _), twin) = (cx.scope().odh(module), KdfInputs { salt: other, ..inputs });
-        let is_claimed = Prop::in_odh(module, twin);
-        (
-            declared.iter().any(|odh| odh.prop.apply(&[], &twin.all()).mentions(other)),
-            confusable(other, inputs.salt).implies(is_claimed.negated()).for_all(&[other]),
-        )
-    });
-    // These are the costliest questions of a handshake. A salt is its own twin, so this lemma
-    // answers both, and it seldom depends on the corruption of any name but the exponent.
-    if cx.proves_for_all_cases(exponent.secret().implies(has_no_twin))
-        && cx.proves(exponent.secret())
-    {
-        return true;
+/// For a Diffie-Hellman value that is taken as harmless wherever no `odh` case applies to it: none
+/// applies for a salt that HKDF takes for this one either, or else that is recorded as a hole.
+/// `is_claimed` is bound over the salt.
+pub fn account_for_unnamed_salt(cx: &mut Elaborator, salt: Value, is_claimed: Bind<Prop>) {
+    if is_claimed.body.is_closed() {
+        return;
     }
-    let is_unclaimed = cx.proves(Prop::in_odh(module, inputs).negated());
-    if is_unclaimed && heeds_salt && !proves_for_suite(cx, has_no_twin) {
+    let has_no_twin = cx.scoped(|cx| {
+        let [other] = cx.context.fresh_ghosts();
+        let twin = confusable(other, salt).and(is_claimed.of(other));
+        twin.implies(other.equals(salt).or(is_claimed.of(salt))).for_all(&[other])
+    });
+    if !proves_for_suite(cx, has_no_twin) {
         cx.trust(Trust::SaltLength, "no salt that an `odh` names is this one, padded or hashed");
     }
-    is_unclaimed
 }
 
 /// What `kdf_inj_lemma` says of the salts of two equal outputs.
