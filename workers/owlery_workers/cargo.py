@@ -96,8 +96,6 @@ def _without_the_protocol(crate: Mapping[str, bytes]) -> dict[str, bytes]:
     # A crate asks only for the optional primitives that it uses. We build them all, since a worker's cache may be
     # read-only, and must then hold what every crate needs. The provider is a choice, so it stays as it is.
     root["dependencies"]["owl-runtime"]["features"] = sorted(root["features"].keys() - {"default", "fast"})
-    # With every optional primitive, so that `owlery toolchain prepare` leaves nothing for a job to compile.
-    root["dependencies"]["owl-runtime"]["features"] = sorted(root["features"].keys() - {"default", "fast"})
     for package in lock["package"]:
         if "source" not in package:
             rename(package)
