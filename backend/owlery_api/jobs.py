@@ -14,7 +14,19 @@ from owlery_api.access import NamedOwner, Owner
 from owlery_api.service import Service, TheService
 from owlery_core import reader, sources, uploads
 from owlery_core.errors import Lost, NotFound
-from owlery_core.schemas import ACTIVE, Id, Job, JobPage, JobRequest, Sources, StageName, Title, Unpacked
+from owlery_core.schemas import (
+    ACTIVE,
+    DEFAULT_SESSIONS,
+    MOST_SESSIONS,
+    Id,
+    Job,
+    JobPage,
+    JobRequest,
+    Sources,
+    StageName,
+    Title,
+    Unpacked,
+)
 from owlery_core.store import jobs
 from owlery_core.store.streams import Cursor, Page
 from owlery_core.store.submissions import Order
@@ -91,6 +103,7 @@ async def submit_archive(
     require_verus: bool = False,
     allow_holes: bool = False,
     fresh: bool = False,
+    sessions: Annotated[int, Query(ge=1, le=MOST_SESSIONS)] = DEFAULT_SESSIONS,
     name: Title | None = None,
     project: Id | None = None,
     wait: Wait = 0,
@@ -105,6 +118,7 @@ async def submit_archive(
         require_verus=require_verus,
         allow_holes=allow_holes,
         fresh=fresh,
+        sessions=sessions,
         name=name or sources.project_name(program.folder.rpartition("/")[2]),
         project=project,
     )

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from owlery_core import VERSION
 from owlery_core.errors import Refusal, StoreFault
-from owlery_core.schemas import StageName
+from owlery_core.schemas import DEFAULT_SESSIONS, MOST_SESSIONS, StageName
 from owlery_core.settings import Settings
 
 USAGE, UNDECIDED = 2, 3
@@ -78,6 +78,9 @@ def run(
         bool, typer.Option("--allow-holes", help="Allow every hole, named in Owl.toml or not.")
     ] = False,
     fresh: Annotated[bool, typer.Option("--fresh", help="Run again what the server has run before.")] = False,
+    sessions: Annotated[
+        int, typer.Option(metavar="N", min=1, max=MOST_SESSIONS, help="The bound of the search after a rejection.")
+    ] = DEFAULT_SESSIONS,
     sarif: Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write diagnostics.")] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write test results.")] = None,
     name: Annotated[str | None, typer.Option("--project", metavar="ID", help="For its history and badge.")] = None,
@@ -98,6 +101,7 @@ def run(
             require_verus=require_verus,
             allow_holes=allow_holes,
             fresh=fresh,
+            sessions=sessions,
             project=name,
         )
         status = command.run(service, root, request, outputs, verbose=verbose)

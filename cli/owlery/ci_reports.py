@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from owlery import sarif_rules
 from owlery.progress import describe, printable
 from owlery_core import VERSION
-from owlery_core.proofs import all_allowed, holes_in, in_words
+from owlery_core.proofs import all_allowed, goal_status, holes_in, in_words
 from owlery_core.reports import Assumption, Diagnostic, Span
 from owlery_core.schemas import DefEvent, Job
 
@@ -65,7 +65,7 @@ def sarif(job: Job, root: Path) -> bytes:
 
 
 def junit(job: Job, root: Path, defs: Sequence[DefEvent]) -> bytes:
-    """One test for each stage, def and hole. A hole that is allowed is a test that was skipped, as is its def."""
+    """One test for each stage, def, goal and hole. A hole that is allowed is a test that was skipped, as is its def."""
     errors = [item for item in job.diagnostics if item.severity == "error"]
     holes = holes_in(job.assumptions)
     suite = Element("testsuite", name="owlery")
@@ -89,6 +89,10 @@ def junit(job: Job, root: Path, defs: Sequence[DefEvent]) -> bytes:
         if own_holes and status == "proved":
             status, message = "skipped" if all_allowed(own_holes) else "undecided", in_words(own_holes)
         add(str(root / item.file), item.name, status, item.ms, message, inside)
+    for goal in job.goals:
+        words = goal_status(goal, job.assumptions)
+        outcome = "rejected" if goal.status == "failed" else words if words in ("proved", "undecided") else "skipped"
+        add("goals", goal.name, outcome, None, f"{words}: {goal.sentence}", [])
     for hole in holes:
         place = f"{root / hole.file}:{hole.line}"
         add(

@@ -2,18 +2,18 @@
 
 import re
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
 from rich.console import Console
 from rich.text import Text
 
-from owlery_core.proofs import in_words
-from owlery_core.reports import Diagnostic
+from owlery_core.proofs import goal_status, in_words
+from owlery_core.reports import Attack, Diagnostic
 from owlery_core.schemas import ACTIVE, DefEvent, Event, Job, Stage
 
-_COLOURS = {"succeeded": "green", "rejected": "red", "failed": "red", "error": "red"}
+_COLOURS = {"succeeded": "green", "rejected": "red", "failed": "red", "error": "red", "proved": "green"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -71,6 +71,8 @@ class Display:
             self._spinner.update(Text(printable(f"{event.stage}: {event.lines[-1].strip()}")))
         elif event.type == "status" and event.status == "queued" and event.attempt:
             self._print("The job lost its worker, and starts again.", "yellow")
+        elif event.type == "status" and event.search and event.search.status == "running":
+            self._spinner.update(event.search.summary)
 
     def _show_stage(self, stage: Stage) -> None:
         if stage.status == "running":
@@ -92,15 +94,28 @@ class Display:
         for line in describe(diagnostic, self._root):
             self._print(f"      = {line}")
 
+    def show_attacks(self, attacks: Sequence[Attack]) -> None:
+        for attack in attacks:
+            self._print(f"{self._root / attack.place.file}:{attack.place.line}: attack: {attack.summary}", "red")
+            for number, step in enumerate(attack.steps, start=1):
+                place = f" ({self._root / step.place.file}:{step.place.line})" if step.place else ""
+                self._print(f"{number:>5}. {step.text}{place}")
+                if step.learnt:
+                    self._print(f"       The attacker learns {', '.join(step.learnt)}.", "dim")
+
     def conclude(self, job: Job) -> None:
+        for goal in job.goals:
+            status = goal_status(goal, job.assumptions)
+            line = f"{self._root / goal.file}:{goal.line}: goal {goal.name}: {status}: {goal.sentence}"
+            self._print(line, _COLOURS.get(status, "yellow"))
         for assumption in job.assumptions:
             place, is_hole = f"{self._root / assumption.file}:{assumption.line}", assumption.group == "hole"
             if assumption.allowed or not is_hole:  # Any other has had its diagnostic.
                 self._print(f"{place}: assumes: {assumption.message}", "yellow" if is_hole else "dim")
         if job.proof is None:
-            self._print(
-                f"{job.status.capitalize()}. {job.error or ''}".rstrip(), f"bold {_COLOURS.get(job.status, 'yellow')}"
-            )
+            search = job.search.summary if job.search and job.search.status != "skipped" else ""
+            reason = job.error or (search and f"{search[0].upper()}{search[1:]}.")
+            self._print(f"{job.status.capitalize()}. {reason}".rstrip(), f"bold {_COLOURS.get(job.status, 'yellow')}")
         elif job.proof == "complete":
             self._print(f"Succeeded through {job.through}.", "bold green")
         else:

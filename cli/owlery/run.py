@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,8 @@ import tomli_w
 from owlery import ci_reports, parcel
 from owlery.progress import Display
 from owlery_core import sources
-from owlery_core.errors import Unavailable
+from owlery_core.errors import Refusal, Unavailable
+from owlery_core.reports import AttackReport
 from owlery_core.schemas import Artifact, Event, Job, JobRequest, Unpacked
 from owlery_core.settings import Settings
 
@@ -22,7 +24,7 @@ EXIT_STATUS = {"succeeded": 0, "rejected": 1}
 _BAD_INPUT = ("bad-manifest", "encoding", "limit", "include-outside-project")
 """These say nothing against the protocol."""
 _EVERY_ARTIFACT = (
-    *("check.json", "spec.rs", "owl-map.json", "crate-files.json", "verify.json"),
+    *("check.json", "attack.json", "spec.rs", "owl-map.json", "crate-files.json", "verify.json"),
     *("trace.json", "sources.tar.gz", "attestation.json", "crate.tar.gz", "bench.json"),
 )
 _SMALLEST_PROTOCOL = "locality alice\ndef main() @ alice : Unit = ()\n"
@@ -88,6 +90,8 @@ def follow(service: JobService, root: Path, request: JobRequest, *, verbose: boo
 
 def run(service: JobService, root: Path, request: JobRequest, outputs: Outputs, *, verbose: bool) -> int:
     job, display = follow(service, root, request, verbose=verbose)
+    if job.search and job.search.status == "found":
+        _show_attacks(service, job, display)
     display.conclude(job)
     if outputs.sarif:
         _write(outputs.sarif, ci_reports.sarif(job, root))
@@ -98,6 +102,15 @@ def run(service: JobService, root: Path, request: JobRequest, outputs: Outputs, 
         print(f"Saved in {outputs.artifacts}: {', '.join(artifact.name for artifact in job.artifacts) or 'nothing'}")
     is_bad_input = job.status == "rejected" and any(found.code in _BAD_INPUT for found in job.diagnostics)
     return 2 if is_bad_input else EXIT_STATUS.get(job.status, 3)
+
+
+def _show_attacks(service: JobService, job: Job, display: Display) -> None:
+    for artifact in job.artifacts:
+        if artifact.name == "attack.json":
+            try:
+                display.show_attacks(AttackReport.model_validate_json(service.artifact(job.id, artifact)).attacks)
+            except Refusal as error:  # The rejection stands, and so does its exit status.
+                print(f"The attack cannot be shown. {error}", file=sys.stderr)
 
 
 def _save_artifacts(service: JobService, job: Job, folder: Path) -> None:

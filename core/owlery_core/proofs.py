@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from owlery_core.reports import Assumption
+from owlery_core.reports import Assumption, GoalReport
 
 Proof = Literal["complete", "assuming", "incomplete", "empty"]
 
@@ -45,3 +45,10 @@ def in_words(assumptions: Sequence[Assumption]) -> str:
         "incomplete": "undecided, since the proof has a hole that was not allowed",
         "empty": "there is nothing to prove",
     }[proof_on(assumptions)]
+
+
+def goal_status(goal: GoalReport, assumptions: Sequence[Assumption]) -> str:
+    """A goal is proved only as far as the whole program is."""
+    if goal.status != "proved":
+        return "undecided" if goal.status == "undecided" else "not proved"
+    return {"complete": "proved", "assuming": "proved, assuming holes"}.get(proof_on(assumptions), "undecided")

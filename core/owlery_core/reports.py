@@ -342,6 +342,27 @@ class Verifier(Model):
     """Its own version."""
 
 
+class AttackStep(Model):
+    """One thing that happens in an attack."""
+
+    bytes: str | None
+    """The message or the value in the replay, in hexadecimal."""
+    kind: Literal["steal", "supply", "start", "send", "deliver", "return", "compute", "violation"]
+    """What happens."""
+    label: str
+    """For an arrow or a box: the message, the call or the value, as in `aenc(link, pin)`."""
+    learnt: list[str]
+    """What the attacker knows after this step and did not know before."""
+    party: str | None
+    """The lane of the party that takes part, from `parties`. Without one, the attacker acts alone."""
+    place: Span | None
+    """The text that makes this step, if any does."""
+    run: str | None
+    """The run of that party, as in `report<0@1>`. A def's second run ends in ` #2`."""
+    text: str
+    """The step as a sentence. Owl text in it stands between backticks."""
+
+
 class Bench(Model):
     """What `run bench` prints, and the artifact `bench.json`."""
 
@@ -411,6 +432,21 @@ class Fix(Span):
     """For a menu."""
 
 
+class GoalReport(Span):
+    """A goal that the program states, and what the check found of it."""
+
+    kind: Literal["secrecy", "agreement", "injective-agreement"]
+    """What it claims."""
+    name: str
+    """Its path, with its indices."""
+    sentence: str
+    """What it says, in a plain sentence. Owl text in it stands between backticks."""
+    statement: str
+    """What follows its colon, as Owl text with predicates and aliases expanded."""
+    status: Literal["waiting", "proving", "proved", "failed", "undecided", "skipped"]
+    """As a def's. It is `proved` only if the whole program is, since it rests on every def."""
+
+
 class LineMap(Model):
     """The file `owl-map.json`. No verdict depends on it."""
 
@@ -461,9 +497,11 @@ class RehearsedResult(Model):
 
 
 class SecurityReport(Model):
-    """What was proved of each name and each def."""
+    """What was proved of each goal, each name and each def."""
 
     defs: list[DefReport]
+    """In the program's order."""
+    goals: list[GoalReport] = Field([], validate_default=True)
     """In the program's order."""
     names: list[NameReport]
     """Empty unless the program is proved."""
@@ -495,6 +533,25 @@ class TraceParty(Model):
     """In its order."""
 
 
+class Attack(Model):
+    """A run of the protocol in which a claim fails."""
+
+    goal: str
+    """The name of the goal that it breaks, or else the claim, as in "`pin` stays secret"."""
+    kind: Literal["recovery", "guess", "dependence", "assertion", "result", "call", "nonce-reuse", "goal"]
+    """What sort of claim that is."""
+    parties: list[str]
+    """The parties that take part, with their indices, as in `meter<0>`. The attacker is not one."""
+    place: Span
+    """Where the claim is made: a goal, a name, an `assert`, a result type, a call or an encryption."""
+    steps: list[AttackStep]
+    """In order of time. The last has the kind `violation`."""
+    stolen: list[str]
+    """The names that the attacker takes before the run, without those that fall with them."""
+    summary: str
+    """What is broken, in a sentence."""
+
+
 class Diagnostic(Span):
     """An error or a warning."""
 
@@ -518,6 +575,12 @@ class Diagnostic(Span):
     """The error says that something is not known, and not that it is wrong."""
 
 
+class GoalLine(GoalReport):
+    """A goal's status has changed."""
+
+    event: Literal["goal"]
+
+
 class DiagnosticLine(Diagnostic):
     """An error or a warning was found."""
 
@@ -530,8 +593,8 @@ class QuestionLine(SolverQuestion):
     event: Literal["question"]
 
 
-class EventLine(RootModel[DefLine | DiagnosticLine | DebugLine | QuestionLine]):
-    root: DefLine | DiagnosticLine | DebugLine | QuestionLine
+class EventLine(RootModel[DefLine | GoalLine | DiagnosticLine | DebugLine | QuestionLine]):
+    root: DefLine | GoalLine | DiagnosticLine | DebugLine | QuestionLine
     """One line that `--events` writes to standard error."""
 
 
@@ -600,6 +663,21 @@ class VerifyReport(Report):
     """Of `src/spec.rs`, which every verdict is relative to."""
     verifiers: list[Verifier]
     """Those that ran. None runs on a crate that lacks the form of a generated one."""
+
+
+class AttackReport(Model):
+    """What `owl attack` prints."""
+
+    attacks: list[Attack]
+    """Each was replayed with real cryptography, and each breaks a different claim."""
+    diagnostics: list[Diagnostic]
+    """Those of reading, parsing and resolving the program."""
+    reason: str | None
+    """Why the verdict is `undecided`."""
+    sessions: int
+    """The bound: how often the attacker may start each def."""
+    verdict: Literal["found", "none", "undecided", "ill-formed"]
+    """Whether there is an attack."""
 
 
 class CheckProgress(CheckSubject):

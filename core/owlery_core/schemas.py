@@ -8,13 +8,15 @@ from pydantic import ConfigDict, Field, RootModel, StrictBool, StringConstraints
 from owlery_core.lineage import MAX_STRANDS
 from owlery_core.model import Model
 from owlery_core.proofs import Proof, proof_on
-from owlery_core.reports import Assumption, DefPlace, Diagnostic, Primitive, Verifier
+from owlery_core.reports import Assumption, DefPlace, Diagnostic, GoalReport, Primitive, Verifier
 
 StageName = Literal["check", "compile", "verify", "build", "bench"]
 FinalStatus = Literal["succeeded", "rejected", "undecided", "failed", "cancelled"]
 JobStatus = Literal["queued", "running", FinalStatus]
 StageStatus = Literal["pending", "running", "skipped", FinalStatus]
+SearchStatus = Literal["running", "found", "none", "undecided", "skipped", "cancelled"]
 
+DEFAULT_SESSIONS, MOST_SESSIONS = 2, 4
 STAGES: tuple[StageName, ...] = get_args(StageName)
 ACTIVE: tuple[JobStatus, ...] = ("queued", "running")
 
@@ -64,6 +66,8 @@ class JobRequest(Sources):
     """Allow every hole in the proof, and not only those that Owl.toml names."""
     fresh: StrictBool = False
     """Run again, even if an equal request has been decided. One that is in flight is still shared."""
+    sessions: Annotated[int, Field(ge=1, le=MOST_SESSIONS, strict=True)] = DEFAULT_SESSIONS
+    """If the checker rejects the program: how often the attacker may start each def in the search for an attack."""
     name: Title | None = None
     """What the project's folder is called. It names the crate, unless Owl.toml or the entry file does."""
     project: Id | None = None
@@ -75,6 +79,17 @@ class Stage(Model):
     status: StageStatus
     ms: int | None = None
     detail: str | None = None
+
+
+class Search(Model):
+    """The search for an attack, which follows a rejection by the checker. `attack.json` has the attacks."""
+
+    status: SearchStatus
+    """`none`: there is no attack within `sessions`. `skipped`: the program does not parse or resolve."""
+    sessions: int
+    summary: str
+    """The same in words, with the reason if it is undecided."""
+    ms: int | None = None
 
 
 class Artifact(Model):
@@ -105,6 +120,8 @@ class Progress(Model):
     stages: list[Stage]
     diagnostics: list[Diagnostic] = []
     assumptions: list[Assumption] = []
+    goals: list[GoalReport] = []
+    search: Search | None = None
     verifiers: list[Verifier] = []
     artifacts: list[Artifact] = []
 
@@ -144,6 +161,7 @@ class Job(Progress, JobSummary):
     attempt: int
     require_verus: bool
     allow_holes: bool
+    sessions: int
     name: str | None
 
 
@@ -160,6 +178,8 @@ class StatusEvent(Model):
     status: JobStatus
     attempt: int
     error: str | None = None
+    search: Search | None = None
+    """A second `running` says that the search for an attack has begun, and the final status has its result."""
 
 
 class StageEvent(Model):

@@ -64,6 +64,7 @@ class Settings(BaseSettings):
     stage_processes: PositiveInt = 128
     stage_disk_mib: PositiveInt = 2048
     stage_output_mib: PositiveInt = 16
+    search_seconds: PositiveInt = 60
 
     lsp_servers: PositiveInt = 16
     lsp_servers_per_owner: PositiveInt = 8

@@ -5,7 +5,7 @@ import shutil
 
 HELD = "held at the gate"
 _COMMANDS = {"check": "owl check", "compile": "owl compile", "verify": "owl verify", "build": "cargo build"}
-_COMMANDS["bench"] = "run bench"
+_COMMANDS |= {"bench": "run bench", "search": "owl attack"}
 
 # It stands before bubblewrap on PATH, and puts a wait before the command that the file `closed` names.
 _WRAPPER = """#!/bin/bash

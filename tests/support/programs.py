@@ -18,6 +18,13 @@ def listen() @ bob : Option (sec(k)? Name(note)) =
 """
 LEAKY = SEALED.replace("output sealed", "output get(note)")
 LEAK_LINE = 8
+NEEDS_HELP = """locality alice
+name note : nonce @ alice
+def tell() @ alice : Unit =
+    let constant : Data<[note]> = 0x00 in
+    output constant
+"""
+"""It sends a constant, under a type that says it may be secret."""
 WITH_HOLE = SEALED.replace("output sealed", "assume corr(note); output get(note); output sealed")
 """It sends its secret in the clear, on the line of the leak."""
 ENDLESS = (

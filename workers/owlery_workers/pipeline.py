@@ -11,6 +11,7 @@ from owlery_core.schemas import FinalStatus, Stage, StageEvent
 from owlery_core.settings import Settings
 from owlery_core.store.artifacts import ArtifactStore
 from owlery_core.store.attempts import Attempt, Superseded
+from owlery_workers import search
 from owlery_workers.reporter import Cancelled, Interrupted, Reporter
 from owlery_workers.stages import bench, build, check, compile, verify
 from owlery_workers.stages.context import Context, Products, Stopped
@@ -28,6 +29,8 @@ def run(attempt: Attempt, settings: Settings, artifacts: ArtifactStore, interrup
         with reporter.heartbeat():
             try:
                 status, error = _run_stages(attempt, settings, artifacts, reporter)
+                if reporter.progress.stages[0].status == "rejected":
+                    status = search.run(attempt, settings, artifacts, reporter)
             except Interrupted:
                 reporter.release()
                 log.info("queued again, since this worker is stopping")

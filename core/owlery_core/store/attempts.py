@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, RowMapping, and_, select, update
 
-from owlery_core.queues import Queue
+from owlery_core.queues import Queue, queue_for
 from owlery_core.schemas import Event, FinalStatus, Progress, StageName, StatusEvent
 from owlery_core.sources import Program
 from owlery_core.store import transitions
 from owlery_core.store.database import Database
 from owlery_core.store.tables import job_sources, jobs
+
+_WAKING_SECONDS = 1
+"""An idle worker has taken a new job by this time."""
 
 
 class Superseded(Exception):
@@ -29,6 +32,7 @@ class Attempt:
     through: StageName
     require_verus: bool
     allow_holes: bool
+    sessions: int
     name: str | None
     last_event: int
 
@@ -47,6 +51,15 @@ class Attempt:
         if cancelled is None:
             raise Superseded
         return cancelled
+
+    def holds_up_a_check(self) -> bool:
+        """Whether this job has a slot for quick checks, while one of those finds no other."""
+        if queue_for(self.through) != "check":
+            return False
+        waiting = select(jobs.c.id).filter_by(status="queued", queue="check")
+        overdue = waiting.where(jobs.c.created_at < time.time() - _WAKING_SECONDS)
+        with self.database.read() as connection:
+            return connection.scalar(overdue.limit(1)) is not None
 
     def beat(self) -> None:
         with self.database.write() as connection:
@@ -82,7 +95,7 @@ def claim(database: Database, queue: Queue, toolchain: str) -> Attempt | None:
             connection, job, [StatusEvent(status="running", attempt=number)], status="running", **changes
         )
         files = connection.scalars(select(job_sources.c.files).where(job_sources.c.job == job["id"])).one()
-    options = {name: job[name] for name in ("through", "require_verus", "allow_holes", "name")}
+    options = {name: job[name] for name in ("through", "require_verus", "allow_holes", "sessions", "name")}
     return Attempt(
         database, job["id"], number, Program(files, job["entry"]), **options, last_event=job["last_event"] + 1
     )

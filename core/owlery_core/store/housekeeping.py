@@ -61,8 +61,8 @@ def _expire(database: Database, artifacts: ArtifactStore, is_due: ColumnElement[
         due = connection.execute(select(jobs).where(jobs.c.expired.is_(False), is_due).limit(200)).mappings().all()
     for job in due:
         artifacts.delete_all(job["id"])
-        # Diagnostics quote the sources.
-        removed = ("artifacts", "diagnostics") if job["discarded"] else ("artifacts",)
+        # Diagnostics and goals quote the sources.
+        removed = ("artifacts", "diagnostics", "goals") if job["discarded"] else ("artifacts",)
         progress = {**job["progress"], **{part: [] for part in removed}}
         with database.write() as connection:
             connection.execute(delete(job_sources).where(job_sources.c.job == job["id"]))

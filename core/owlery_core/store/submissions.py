@@ -110,7 +110,7 @@ def submit_all(database: Database, settings: Settings, orders: Sequence[Order]) 
 def _hash(order: Order) -> str:
     request, program = order.request, order.program
     identity: list[object] = [order.owner, program.files, program.entry, request.through, request.require_verus]
-    identity += request.model_dump(include={"allow_holes", "name"}, exclude_defaults=True).items()
+    identity += request.model_dump(include={"allow_holes", "sessions", "name"}, exclude_defaults=True).items()
     return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
 
 
@@ -170,6 +170,7 @@ def _create(connection: Connection, settings: Settings, order: Order, request_ha
         "through": request.through,
         "require_verus": request.require_verus,
         "allow_holes": request.allow_holes,
+        "sessions": request.sessions,
         "name": request.name,
         "queue": queue,
         "turn": turn,

@@ -51,6 +51,7 @@ jobs = Table(
     Column("through", Text, nullable=False),
     Column("require_verus", Boolean, nullable=False),
     Column("allow_holes", Boolean, nullable=False, server_default=false()),
+    Column("sessions", Integer, nullable=False, server_default="2"),
     Column("name", Text),
     Column("queue", Text, nullable=False),
     Column("turn", BigInteger, nullable=False),

@@ -40,10 +40,14 @@ def end(
         if stage.status in ("pending", "running"):
             stage.status = status if stage.status == "running" else "skipped"
             closing.append(StageEvent(stage=stage))
-    closing.append(StatusEvent(status=status, attempt=job["attempt"], error=error))
-    append(
-        connection, job, closing, status=status, error=error, finished_at=time.time(), progress=progress.model_dump()
-    )
+    if (search := progress.search) and search.status == "running":
+        search.status = "cancelled" if status == "cancelled" else "undecided"
+        search.summary = "the search for an attack was stopped"
+    closing.append(StatusEvent(status=status, attempt=job["attempt"], error=error, search=search))
+    changes = {"status": status, "error": error, "finished_at": time.time(), "progress": progress.model_dump()}
+    if search and search.status == "undecided":
+        changes["toolchain"] = None  # So that an equal request runs again.
+    append(connection, job, closing, **changes)
 
 
 def requeue(connection: Connection, job: RowMapping, **changes: object) -> None:

@@ -32,6 +32,64 @@ export interface components {
             /** @description What to put among the `holes` of Owl.toml to allow this hole, if it can be named there. */
             name?: string | null;
         };
+        /** @description A run of the protocol in which a claim fails. */
+        Attack: {
+            /** @description The name of the goal that it breaks, or else the claim, as in "`pin` stays secret". */
+            goal: string;
+            /**
+             * @description What sort of claim that is.
+             * @enum {string}
+             */
+            kind: "recovery" | "guess" | "dependence" | "assertion" | "result" | "call" | "nonce-reuse" | "goal";
+            /** @description The parties that take part, with their indices, as in `meter<0>`. The attacker is not one. */
+            parties: string[];
+            /** @description Where the claim is made: a goal, a name, an `assert`, a result type, a call or an encryption. */
+            place: components["schemas"]["Span"];
+            /** @description In order of time. The last has the kind `violation`. */
+            steps: components["schemas"]["AttackStep"][];
+            /** @description The names that the attacker takes before the run, without those that fall with them. */
+            stolen: string[];
+            /** @description What is broken, in a sentence. */
+            summary: string;
+        };
+        /** @description What `owl attack` prints. */
+        AttackReport: {
+            /** @description Each was replayed with real cryptography, and each breaks a different claim. */
+            attacks: components["schemas"]["Attack"][];
+            /** @description Those of reading, parsing and resolving the program. */
+            diagnostics: components["schemas"]["Diagnostic"][];
+            /** @description Why the verdict is `undecided`. */
+            reason: string | null;
+            /** @description The bound: how often the attacker may start each def. */
+            sessions: number;
+            /**
+             * @description Whether there is an attack.
+             * @enum {string}
+             */
+            verdict: "found" | "none" | "undecided" | "ill-formed";
+        };
+        /** @description One thing that happens in an attack. */
+        AttackStep: {
+            /** @description The message or the value in the replay, in hexadecimal. */
+            bytes: string | null;
+            /**
+             * @description What happens.
+             * @enum {string}
+             */
+            kind: "steal" | "supply" | "start" | "send" | "deliver" | "return" | "compute" | "violation";
+            /** @description For an arrow or a box: the message, the call or the value, as in `aenc(link, pin)`. */
+            label: string;
+            /** @description What the attacker knows after this step and did not know before. */
+            learnt: string[];
+            /** @description The lane of the party that takes part, from `parties`. Without one, the attacker acts alone. */
+            party: string | null;
+            /** @description The text that makes this step, if any does. */
+            place: components["schemas"]["Span"] | null;
+            /** @description The run of that party, as in `report<0@1>`. A def's second run ends in ` #2`. */
+            run: string | null;
+            /** @description The step as a sentence. Owl text in it stands between backticks. */
+            text: string;
+        };
         /** @description What `run bench` prints, and the artifact `bench.json`. */
         Bench: {
             /** @description Whether every step of it completed. */
@@ -222,6 +280,9 @@ export interface components {
             event: "def";
         } & components["schemas"]["DefReport"]) | ({
             /** @constant */
+            event: "goal";
+        } & components["schemas"]["GoalReport"]) | ({
+            /** @constant */
             event: "diagnostic";
         } & components["schemas"]["Diagnostic"]) | ({
             /** @constant */
@@ -269,6 +330,25 @@ export interface components {
              */
             verdict: "accepted" | "rejected" | "undecided";
         };
+        /** @description A goal that the program states, and what the check found of it. */
+        GoalReport: {
+            /**
+             * @description What it claims.
+             * @enum {string}
+             */
+            kind: "secrecy" | "agreement" | "injective-agreement";
+            /** @description Its path, with its indices. */
+            name: string;
+            /** @description What it says, in a plain sentence. Owl text in it stands between backticks. */
+            sentence: string;
+            /** @description What follows its colon, as Owl text with predicates and aliases expanded. */
+            statement: string;
+            /**
+             * @description As a def's. It is `proved` only if the whole program is, since it rests on every def.
+             * @enum {string}
+             */
+            status: "waiting" | "proving" | "proved" | "failed" | "undecided" | "skipped";
+        } & components["schemas"]["Span"];
         /** @description What `run verdict` prints: whether the honest runs show that the protocol works. */
         Judgement: {
             /** @description What the harness had to make up, since `Owl.toml` has no scenario. */
@@ -389,10 +469,15 @@ export interface components {
              */
             verdict: "accepted" | "rejected" | "undecided";
         };
-        /** @description What was proved of each name and each def. */
+        /** @description What was proved of each goal, each name and each def. */
         SecurityReport: {
             /** @description In the program's order. */
             defs: components["schemas"]["DefReport"][];
+            /**
+             * @description In the program's order.
+             * @default []
+             */
+            goals: components["schemas"]["GoalReport"][];
             /** @description Empty unless the program is proved. */
             names: components["schemas"]["NameReport"][];
         };

@@ -848,6 +848,64 @@ export interface components {
              */
             verdict: "accepted" | "rejected" | "undecided";
         };
+        /**
+         * GoalReport
+         * @description A goal that the program states, and what the check found of it.
+         */
+        GoalReport: {
+            /**
+             * Column
+             * @description The column of the first character.
+             */
+            column: number;
+            /**
+             * End Column
+             * @description Just past the last character.
+             */
+            end_column: number;
+            /**
+             * End Line
+             * @description The last line.
+             */
+            end_line: number;
+            /**
+             * File
+             * @description Relative to the project's folder.
+             */
+            file: string;
+            /**
+             * Line
+             * @description The first line.
+             */
+            line: number;
+            /**
+             * Kind
+             * @description What it claims.
+             * @enum {string}
+             */
+            kind: "secrecy" | "agreement" | "injective-agreement";
+            /**
+             * Name
+             * @description Its path, with its indices.
+             */
+            name: string;
+            /**
+             * Sentence
+             * @description What it says, in a plain sentence. Owl text in it stands between backticks.
+             */
+            sentence: string;
+            /**
+             * Statement
+             * @description What follows its colon, as Owl text with predicates and aliases expanded.
+             */
+            statement: string;
+            /**
+             * Status
+             * @description As a def's. It is `proved` only if the whole program is, since it rests on every def.
+             * @enum {string}
+             */
+            status: "waiting" | "proving" | "proved" | "failed" | "undecided" | "skipped";
+        };
         /** Health */
         Health: {
             /**
@@ -908,6 +966,12 @@ export interface components {
              */
             diagnostics: components["schemas"]["Diagnostic"][];
             /**
+             * Goals
+             * @default []
+             */
+            goals: components["schemas"]["GoalReport"][];
+            search: components["schemas"]["Search"] | null;
+            /**
              * Verifiers
              * @default []
              */
@@ -923,6 +987,8 @@ export interface components {
             require_verus: boolean;
             /** Allow Holes */
             allow_holes: boolean;
+            /** Sessions */
+            sessions: number;
             /** Name */
             name: string | null;
             /**
@@ -996,6 +1062,12 @@ export interface components {
              * @default false
              */
             fresh?: boolean;
+            /**
+             * Sessions
+             * @description If the checker rejects the program: how often the attacker may start each def in the search for an attack.
+             * @default 2
+             */
+            sessions?: number;
             /**
              * Name
              * @description What the project's folder is called. It names the crate, unless Owl.toml or the entry file does.
@@ -1276,8 +1348,29 @@ export interface components {
             lineage?: string[] | null;
         };
         /**
+         * Search
+         * @description The search for an attack, which follows a rejection by the checker. `attack.json` has the attacks.
+         */
+        Search: {
+            /**
+             * Status
+             * @description `none`: there is no attack within `sessions`. `skipped`: the program does not parse or resolve.
+             * @enum {string}
+             */
+            status: "running" | "found" | "none" | "undecided" | "skipped" | "cancelled";
+            /** Sessions */
+            sessions: number;
+            /**
+             * Summary
+             * @description The same in words, with the reason if it is undecided.
+             */
+            summary: string;
+            /** Ms */
+            ms: number | null;
+        };
+        /**
          * SecurityReport
-         * @description What was proved of each name and each def.
+         * @description What was proved of each goal, each name and each def.
          */
         SecurityReport: {
             /**
@@ -1285,6 +1378,12 @@ export interface components {
              * @description In the program's order.
              */
             defs: components["schemas"]["DefReport"][];
+            /**
+             * Goals
+             * @description In the program's order.
+             * @default []
+             */
+            goals: components["schemas"]["GoalReport"][];
             /**
              * Names
              * @description Empty unless the program is proved.
@@ -1469,6 +1568,11 @@ export interface components {
              * @default null
              */
             error: string | null;
+            /**
+             * @description A second `running` says that the search for an attack has begun, and the final status has its result.
+             * @default null
+             */
+            search: components["schemas"]["Search"] | null;
         };
         /**
          * Step
@@ -1721,6 +1825,7 @@ export interface operations {
                 require_verus?: boolean;
                 allow_holes?: boolean;
                 fresh?: boolean;
+                sessions?: number;
                 name?: string | null;
                 project?: string | null;
                 /** @description Hold the answer until the job ends, for at most so many seconds. */

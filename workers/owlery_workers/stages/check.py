@@ -8,8 +8,9 @@ from owlery_workers.stages.context import PROOFS, Context, Stopped, counted, req
 
 def run(context: Context) -> str:
     (context.scratch / PROOFS).mkdir()
-    report, printed = context.owl(["check", *context.lay_out_project()], CheckReport)
+    report, printed = context.owl(["check", *context.lay_out_project(), *context.hole_options], CheckReport)
     context.reporter.progress.assumptions = [*report.assumptions]
+    context.reporter.progress.goals = report.report.goals
     context.publish("check.json", printed)
     require_acceptance(report)
     if not all_allowed(report.assumptions):

@@ -10,7 +10,8 @@ from owlery_workers.stages.context import PROOFS, Context, require_acceptance
 
 def run(context: Context) -> str:
     write_files(context.scratch / PROOFS, context.products.proofs)
-    report, _ = context.owl(["compile", *context.lay_out_project(), "--out", "crate"], CompileReport)
+    arguments = ["compile", *context.lay_out_project(), *context.hole_options, "--out", "crate"]
+    report, _ = context.owl(arguments, CompileReport)
     require_acceptance(report)
     crate = context.products.crate = read_files(context.scratch / "crate")
     settings = context.products.crate_settings = report.crate

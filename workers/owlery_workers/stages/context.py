@@ -85,14 +85,17 @@ class Context:
         self.reporter.progress.artifacts.append(artifact)
         self.reporter.emit(ArtifactEvent(artifact=artifact))
 
+    @property
+    def hole_options(self) -> list[str]:
+        return ["--allow-holes"] if self.job.allow_holes else []
+
     def lay_out_project(self) -> list[str]:
-        """Writes the sources, and returns the arguments with which `owl` checks them."""
+        """Writes the sources, and returns the arguments with which `owl` reads them."""
         # `owl` may name the crate for the project's folder, so that is called as the user's own is.
         name = (self.job.name or "").replace("/", " ").encode()[:_NAME_BYTES].decode(errors="ignore")
         root = f"sources/{name if name.strip('.') else 'project'}"
         write_files(self.scratch / root, self.source_files)
-        holes = ["--allow-holes"] if self.job.allow_holes else []
-        return [f"{root}/{self.job.program.entry}", "--root", root, *holes]
+        return [f"{root}/{self.job.program.entry}", "--root", root]
 
     def owl(
         self,
