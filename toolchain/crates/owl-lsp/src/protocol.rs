@@ -35,6 +35,7 @@ pub struct Params {
     pub range: Range,
     pub new_name: String,
     pub declarations: String,
+    pub sessions: Option<u32>,
     pub context: Value,
     pub files: Vec<FileRename>,
 }

@@ -34,7 +34,7 @@ enum Event {
     Answered(RequestId, Answer),
 }
 
-/// A request that needs the checker.
+/// A request that needs a check or a search.
 struct Pending {
     id: RequestId,
     method: String,
@@ -118,7 +118,7 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
     /// Uses a lull to get solvers ready, since starting one takes longer than most checks.
     fn next_event(&self, inbox: &Receiver<Event>) -> Option<Event> {
         if self.progress.is_finished(&self.snapshot)
-            && self.pending.is_empty()
+            && self.pending.iter().all(|pending| pending.method == features::ATTACK)
             && !self.snapshot.units.is_empty()
         {
             match inbox.recv_timeout(LULL) {
@@ -218,7 +218,7 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
             "initialize" => Ok(self.initialize(&params)),
             "shutdown" => Ok(Value::Null),
             _ => match serde_json::from_value::<Params>(params) {
-                Ok(params) if features::needs_checker(&method) => {
+                Ok(params) if features::is_slow(&method) => {
                     // Only the latest place of the pointer or the cursor is still of interest.
                     let superseded = Err(refusal(
                         ErrorCode::RequestCanceled,
@@ -260,12 +260,15 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
     }
 
     /// Colours take a second, slower check. They wait for the first, and for each other, so that
-    /// errors come first.
+    /// errors come first. A search for an attack waits for the check too.
     fn start_pending(&mut self) {
-        let mut may_colour = self.progress.is_finished(&self.snapshot);
+        let is_checked = self.progress.is_finished(&self.snapshot);
+        let mut may_colour = is_checked;
         for position in 0..self.pending.len() {
             let pending = &mut self.pending[position];
-            if pending.method == features::COLOURS && !std::mem::take(&mut may_colour) {
+            if pending.method == features::COLOURS && !std::mem::take(&mut may_colour)
+                || pending.method == features::ATTACK && !is_checked
+            {
                 continue;
             }
             let Some(params) = pending.params.take() else { continue };
@@ -273,7 +276,7 @@ impl<'scope, W: Write> Server<'scope, '_, W> {
                 (pending.id.clone(), pending.method.clone(), Arc::clone(&pending.cancel));
             let (snapshot, events) = (Arc::clone(&self.snapshot), self.events.clone());
             self.spawn(move || {
-                let answer = features::answer_with_checker(&method, &snapshot, &params, cancel);
+                let answer = features::answer_slowly(&method, &snapshot, &params, cancel);
                 drop(events.send(Event::Answered(id, answer)));
             });
         }

@@ -1,5 +1,6 @@
 //! The requests about a document, one family to a file.
 
+mod attack;
 mod colours;
 mod completion;
 mod edits;
@@ -27,6 +28,7 @@ use crate::protocol::{self, Answer, Params, refusal};
 use crate::workspace::{Snapshot, Unit, file_in};
 
 pub const COLOURS: &str = "textDocument/semanticTokens/full";
+pub const ATTACK: &str = "owl/attack";
 const HOVER: &str = "textDocument/hover";
 const RENAME: &str = "textDocument/rename";
 const CONTEXT: &str = "owl/context";
@@ -120,11 +122,12 @@ pub fn answer(method: &str, snapshot: &Snapshot, params: &Params, progress: &Pro
     Ok(answer.unwrap_or_default())
 }
 
-pub fn needs_checker(method: &str) -> bool {
-    [HOVER, CONTEXT, COLOURS, RENAME, TRIAL, REHEARSAL].contains(&method)
+/// Whether the answer takes a check or a search, and so a thread of its own.
+pub fn is_slow(method: &str) -> bool {
+    [HOVER, CONTEXT, COLOURS, RENAME, TRIAL, REHEARSAL, ATTACK].contains(&method)
 }
 
-pub fn answer_with_checker(
+pub fn answer_slowly(
     method: &str,
     snapshot: &Snapshot,
     params: &Params,
@@ -140,6 +143,7 @@ pub fn answer_with_checker(
         }
         TRIAL => trial::trial(snapshot, &params.declarations, options).map(to_value),
         REHEARSAL => trial::rehearsal(snapshot).map(to_value),
+        ATTACK => Some(attack::search(snapshot, params.sessions, options.cancel)?),
         _ => query.and_then(|query| colours::tokens(query, options)),
     };
     Ok(answer.unwrap_or_default())
