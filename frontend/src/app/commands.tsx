@@ -1,3 +1,4 @@
+import { searchNow } from "../attack/live";
 import { focusEditor, runEditorAction } from "../editor/cursor";
 import { GalleryDialog } from "../gallery/GalleryDialog";
 import { showGuide } from "../guide/showGuide";
@@ -6,6 +7,7 @@ import { createBlankProject } from "../projects/navigation";
 import { ProjectsDialog } from "../projects/ProjectsDialog";
 import { ShareDialog } from "../projects/ShareDialog";
 import { exportZip, pickFiles } from "../projects/transfer";
+import { showEditor } from "../run/shown";
 import { cancelRun, startRun } from "../run/store";
 import { SettingsDialog } from "../settings/SettingsDialog";
 import { resumeTutorial } from "../tutorial/TutorialCard";
@@ -32,9 +34,16 @@ export const showSettings = (): void => openDialog(<SettingsDialog />);
 export const showPalette = (): void =>
   openDialog(<Palette commands={[...COMMANDS, ...EDITOR_COMMANDS]} showKeys={showKeys} />);
 
+function showSearch(): Promise<void> {
+  showEditor();
+  useView.setState({ result: "Attack" });
+  return searchNow();
+}
+
 const COMMANDS: Command[] = [
   { title: "Run", keys: "Mod Enter", run: startRun },
   { title: "Cancel the run", run: cancelRun },
+  { title: "Search for an attack", run: showSearch },
   { title: "Browse the examples", run: showGallery },
   { title: "Open the tutorial", run: resumeTutorial },
   { title: "Read the guide", run: showGuide },

@@ -1,6 +1,7 @@
 import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, call, type Schemas } from "../api/client";
+import { useView } from "../app/view";
 import { MANIFEST } from "../projects/files";
 import { holesNamed } from "../projects/manifest";
 import { openExample } from "../projects/navigation";
@@ -22,6 +23,13 @@ function matches({ id, readme, files }: Example, query: string): boolean {
 
 const restsOnHoles = ({ files }: Example): boolean => holesNamed(files[MANIFEST] ?? "").length > 0;
 
+function open(example: Example): void {
+  closeDialog();
+  openExample(example);
+  if (example.flawed) useView.setState({ result: "Attack", attack: 0 });
+  else if (useView.getState().result === "Attack") useView.setState({ result: "Security" });
+}
+
 function Shelf({ title, examples }: { title: string; examples: Example[] }): ReactNode {
   if (examples.length === 0) return null;
   return (
@@ -30,13 +38,7 @@ function Shelf({ title, examples }: { title: string; examples: Example[] }): Rea
       <ul className="gallery">
         {examples.map((example) => (
           <li key={example.id}>
-            <button
-              type="button"
-              onClick={() => {
-                closeDialog();
-                openExample(example);
-              }}
-            >
+            <button type="button" onClick={() => open(example)}>
               <strong>{example.title}</strong>
               <span className="muted">
                 <Message text={example.summary} />
@@ -69,7 +71,7 @@ export function GalleryDialog(): ReactNode {
       {examples.value && found.length === 0 && <Empty icon={SearchX} title="No example matches" />}
       <Shelf title="Secure protocols" examples={sound.filter((example) => !restsOnHoles(example))} />
       <Shelf title="Secure, assuming a hole" examples={sound.filter(restsOnHoles)} />
-      <Shelf title="Flawed: see them rejected" examples={found.filter(({ flawed }) => flawed)} />
+      <Shelf title="Flawed: see the attack" examples={found.filter(({ flawed }) => flawed)} />
     </Dialog>
   );
 }

@@ -1,13 +1,13 @@
-import { ArrowRightLeft, Download } from "lucide-react";
+import { ArrowRightLeft } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Place } from "../editor/Place";
 import type { Shown } from "../run/shown";
-import { bytes, slug } from "../ui/format";
+import { ExportSvg } from "../sequence/picture";
+import { SequenceDiagram } from "../sequence/SequenceDiagram";
+import { bytes } from "../ui/format";
 import { StatusIcon } from "../ui/StatusIcon";
-import { saveFile } from "../ui/saveFile";
 import { HONEST_RUN, type Trace, type TraceMessage, useArtifact } from "./artifacts";
 import { Missing } from "./Missing";
-import { SequenceDiagram, svgOf } from "./SequenceDiagram";
 import { sequenceOf } from "./sequence";
 
 function MessageDetail({ message }: { message: TraceMessage }): ReactNode {
@@ -97,7 +97,6 @@ function Scenario({ trace }: { trace: Trace }): ReactNode {
   const sequence = sequenceOf(trace);
   const selected = trace.messages[row];
   const title = trace.scenario === HONEST_RUN ? "The honest run" : `The scenario “${trace.scenario}”`;
-  const exportSvg = (): void => saveFile(`${slug(trace.scenario)}.svg`, svgOf(sequence), "image/svg+xml");
   return (
     <>
       <section className="stack">
@@ -106,11 +105,9 @@ function Scenario({ trace }: { trace: Trace }): ReactNode {
             <h3>{trace.completed ? title : `${title} did not complete`}</h3>
             <p className="muted">The built crate's own messages, with throw-away keys.</p>
           </div>
-          <button type="button" className="button" onClick={exportSvg}>
-            <Download /> Export SVG
-          </button>
+          <ExportSvg sequence={sequence} name={trace.scenario} />
         </div>
-        <SequenceDiagram sequence={sequence} selection={{ row, select }} />
+        <SequenceDiagram sequence={sequence} selected={row} onSelect={select} />
       </section>
       {selected && <MessageDetail message={selected} />}
       <Outcomes trace={trace} />

@@ -1,5 +1,6 @@
 import type { ComponentType, ReactNode } from "react";
 import { RESULT_TABS, useView } from "../app/view";
+import { AttackPane } from "../attack/AttackPane";
 import { HistoryPane } from "../run/HistoryPane";
 import { LogPane } from "../run/LogPane";
 import { Stages } from "../run/Stages";
@@ -16,6 +17,7 @@ import "./results.css";
 
 const PANES: Record<(typeof RESULT_TABS)[number], ComponentType<Shown>> = {
   Security: SecurityPane,
+  Attack: AttackPane,
   Diagram: DiagramPane,
   Code: CodePane,
   Benchmarks: BenchmarksPane,

@@ -10,6 +10,7 @@ import { listed } from "../ui/format";
 import { useArtifact } from "./artifacts";
 import { fallen, type NameReport } from "./corruption";
 import { Missing } from "./Missing";
+import { StatedGoals } from "./StatedGoals";
 
 /** In a narrow column, a long name breaks between its words. */
 const breakable = (text: string): ReactNode[] =>
@@ -86,15 +87,24 @@ function Secrecy({ names, assumed }: { names: NameReport[]; assumed: boolean }):
   );
 }
 
-function Report({ check }: { check: CheckReport }): ReactNode {
+function Report({ check, shown }: { check: CheckReport; shown: Shown }): ReactNode {
   const proof = proofOn(check.assumptions);
+  // A stored report may be of a release that had no goals.
+  const goals = check.report?.goals?.length > 0 && <StatedGoals check={check} shown={shown} />;
   if (check.verdict !== "accepted" || !check.report || proof === "incomplete" || proof === "empty") {
     const noHoles = proof === "empty" ? "there is a def to prove" : "every hole is closed or allowed";
     const until = hangsOnHoles(check) ? noHoles : "every problem is mended";
-    return (
+    const nothing = (
       <Empty icon={ShieldAlert} title="Nothing is proved yet">
         {`Secrecy is a property of the whole protocol, so this report appears once ${until}.`}
       </Empty>
+    );
+    if (!goals) return nothing;
+    return (
+      <div className="sections security">
+        {goals}
+        {nothing}
+      </div>
     );
   }
   return (
@@ -105,6 +115,7 @@ function Report({ check }: { check: CheckReport }): ReactNode {
           through one.
         </p>
       )}
+      {goals}
       {check.report.names.length > 0 && <Secrecy names={check.report.names} assumed={proof === "assuming"} />}
       <section className="stack">
         <div>
@@ -132,13 +143,16 @@ function Report({ check }: { check: CheckReport }): ReactNode {
   );
 }
 
-export function SecurityPane({ run, live, editable }: Shown): ReactNode {
+export function SecurityPane(shown: Shown): ReactNode {
+  const { run, live, editable } = shown;
   const ran = useArtifact(run, "check.json");
   const online = useLive((state) => state.online);
   // A stored job may have been given holes by an upgrade, which leaves its artifacts as they were.
   if (ran.value)
-    return <Report check={run?.job.proof ? { ...ran.value, assumptions: run.job.assumptions } : ran.value} />;
-  if (live) return <Report check={live} />;
+    return (
+      <Report check={run?.job.proof ? { ...ran.value, assumptions: run.job.assumptions } : ran.value} shown={shown} />
+    );
+  if (live) return <Report check={live} shown={shown} />;
   if (editable && online) return <Empty icon={LoaderCircle} title="Proving…" />;
   return <Missing run={run} artifact={ran} icon={ShieldQuestion} what="which names stay secret" stage="check" />;
 }

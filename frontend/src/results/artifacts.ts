@@ -12,6 +12,7 @@ export type Bench = Reports["Bench"];
 
 interface Artifacts {
   "check.json": CheckReport;
+  "attack.json": Reports["AttackReport"];
   "crate-files.json": Schemas["CrateFiles"];
   "owl-map.json": LineMap;
   "trace.json": Trace;

@@ -29,3 +29,9 @@ export function point(pointer: Pointer): void {
     pointed === pointer.pane && matching.length === lit.length && matching.every((entry) => lit.includes(entry));
   if (matching.length > 0 && !unchanged) useLinking.setState({ lit: matching, pointed: pointer.pane });
 }
+
+/** Lights one line of Owl, and gives back the function that puts it out. */
+export function lightLine({ file, line }: { file: string; line: number }): () => void {
+  useLinking.setState({ lit: [{ file, line, spec: [], rust: [] }], pointed: undefined });
+  return () => useLinking.setState({ lit: [] });
+}

@@ -8,12 +8,12 @@ test("a party with no step ran nothing, though the first release's traces call i
     { name: "ann", outcome: "completed", steps: [{}] },
   ];
   const messages = [{ from: "ann", to: null, format: null, fields: [], length: 1, received: null }];
-  const { lanes, arrows } = sequenceOf({ scenario: "honest run", parties, messages });
+  const { lanes, rows } = sequenceOf({ scenario: "honest run", parties, messages });
   expect(lanes.map(({ name, ending }) => [name, ending?.words, ending?.tone])).toEqual([
     ["ann", "completed", "good"],
     ["(network)", undefined, undefined],
     ["bystander", "ran nothing", "muted"],
     ["ben", "blocked", "bad"],
   ]);
-  expect(arrows).toEqual([{ from: "ann", to: "(network)", label: "1. bytes", note: "1 B, never read", dashed: true }]);
+  expect(rows).toEqual([{ from: "ann", to: "(network)", label: "1. bytes", note: "1 B, never read", dashed: true }]);
 });

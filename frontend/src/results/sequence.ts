@@ -1,30 +1,7 @@
-// What a sequence diagram shows, whatever it is a diagram of, and how an honest run becomes one.
+// How an honest run becomes a sequence diagram.
+import type { Lane, Row, Sequence } from "../sequence/sequence";
 import { bytes } from "../ui/format";
 import type { Trace, TraceMessage } from "./artifacts";
-
-export type Tone = "plain" | "muted" | "good" | "bad";
-
-export interface Lane {
-  name: string;
-  /** Stands at the lane's foot. */
-  ending?: { words: string; tone: Tone };
-}
-
-export interface Arrow {
-  /** Lanes, by their names. */
-  from: string;
-  to: string;
-  label: string;
-  note: string;
-  dashed?: boolean;
-  tone?: Tone;
-}
-
-export interface Sequence {
-  title: string;
-  lanes: Lane[];
-  arrows: Arrow[];
-}
 
 const NETWORK = "(network)";
 
@@ -34,7 +11,10 @@ function endingOf({ outcome, steps }: Trace["parties"][number]): NonNullable<Lan
   return { words: outcome, tone: outcome === "completed" ? "good" : "bad" };
 }
 
-function arrowOf({ from, to, format, fields, length, received }: TraceMessage, position: number): Arrow {
+function arrowOf(
+  { from, to, format, fields, length, received }: TraceMessage,
+  position: number,
+): Required<Omit<Row, "tone">> {
   const content = format ? `${format}(${fields.map(({ name }) => name).join(", ")})` : "bytes";
   const note = [bytes(length), from === to && "to itself", !received && "never read"].filter(Boolean).join(", ");
   return { from, to: to ?? NETWORK, label: `${position + 1}. ${content}`, note, dashed: !received };
@@ -42,9 +22,9 @@ function arrowOf({ from, to, format, fields, length, received }: TraceMessage, p
 
 /** Lanes stand in the order in which they first send or receive. */
 export function sequenceOf({ scenario, parties, messages }: Trace): Sequence {
-  const arrows = messages.map(arrowOf);
+  const rows = messages.map(arrowOf);
   const endings = new Map(parties.map((party) => [party.name, endingOf(party)]));
-  const names = new Set([...arrows.flatMap(({ from, to }) => [from, to]), ...endings.keys()]);
+  const names = new Set([...rows.flatMap(({ from, to }) => [from, to]), ...endings.keys()]);
   const lanes = [...names].map((name) => ({ name, ending: endings.get(name) }));
-  return { title: `Sequence diagram: ${scenario}`, lanes, arrows };
+  return { title: `Sequence diagram: ${scenario}`, lanes, rows };
 }

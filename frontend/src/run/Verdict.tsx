@@ -2,17 +2,20 @@ import { Download, Shield, ShieldAlert, ShieldCheck, ShieldX } from "lucide-reac
 import type { ReactNode } from "react";
 import { type Assumption, artifactUrl, type Diagnostic, type Job } from "../api/client";
 import { useView } from "../app/view";
+import { SearchLine } from "../attack/SearchLine";
+import { useSearch } from "../attack/useSearch";
 import { goTo } from "../editor/Place";
 import { useLive } from "../lsp/live";
 import { listed } from "../ui/format";
 import { Message } from "../ui/Prose";
 import { Assumptions } from "./Assumptions";
 import { isFinal } from "./events";
+import { Goals } from "./Goals";
 import { activeJob } from "./machine";
 import { CancelButton, RunNotices } from "./RunNotices";
 import type { Shown } from "./shown";
 import { cancelJob, useLatest } from "./store";
-import { type Claim, claimOfCheck, claimOfJob, hangsOnHoles, proofOn } from "./wording";
+import { type Claim, claimOfCheck, claimOfJob, hangsOnHoles, proofOn, REFUTED } from "./wording";
 
 const SHIELDS = { good: ShieldCheck, warn: ShieldAlert, bad: ShieldX, muted: Shield };
 
@@ -92,7 +95,11 @@ function Cancel({ job }: { job?: Job }): ReactNode {
 export function Verdict({ shown }: { shown: Shown }): ReactNode {
   const job = shown.run?.job;
   const online = useLive((live) => live.online);
-  const { claim, assumptions, error } = judgementOf(shown, online);
+  const search = useSearch(shown);
+  const { assumptions, error, ...judgement } = judgementOf(shown, online);
+  const claim = assumptions && search?.status === "found" ? REFUTED : judgement.claim;
+  const { live } = shown;
+  const stated = job?.goals.length ? job : live && { goals: live.report.goals, assumptions: live.assumptions };
   const Icon = SHIELDS[claim.tone];
   return (
     <section aria-label="Verdict">
@@ -108,6 +115,8 @@ export function Verdict({ shown }: { shown: Shown }): ReactNode {
         <p className="muted">
           <Message text={claim.detail} /> {error && <ErrorLink error={error} />}
         </p>
+        <SearchLine search={search} />
+        {stated && <Goals goals={stated.goals} assumptions={stated.assumptions} />}
         {assumptions && <Assumptions assumptions={assumptions} shown={shown} />}
         {assumptions && shown.editable && <UncheckedFiles />}
       </div>

@@ -27,7 +27,7 @@ export const isFinal = (status: Job["status"]): boolean => status !== "queued" &
 /** The job as it was before its first event. */
 function rewound(job: Job): Job {
   const stages = job.stages.map((stage) => ({ ...stage, status: "pending" as const, ms: null, detail: null }));
-  return { ...job, status: "queued", stages, diagnostics: [], artifacts: [] };
+  return { ...job, status: "queued", stages, diagnostics: [], artifacts: [], goals: [], search: null };
 }
 
 /** A run whose events are yet to be read. */
@@ -40,7 +40,7 @@ function advance(job: Job, event: JobEvent): Job {
     case "status":
       // A final status arrives only with the whole job, so that no verdict is ever shown without its assumptions.
       if (isFinal(event.status)) return job;
-      return event.status === "queued" ? rewound(job) : { ...job, status: event.status };
+      return event.status === "queued" ? rewound(job) : { ...job, status: event.status, search: event.search };
     case "stage":
       return { ...job, stages: job.stages.map((stage) => (stage.name === event.stage.name ? event.stage : stage)) };
     case "diagnostic":
@@ -72,6 +72,8 @@ export function applyEvents(run: Run, events: JobEvent[]): Run {
         log.push({ stage: "check", text: `${event.name} ${outcome(event)}` });
     } else if (event.type === "stage" && event.stage.ms != null) {
       log.push({ stage: event.stage.name, text: outcome(event.stage) });
+    } else if (event.type === "status" && event.search) {
+      log.push({ stage: "check", text: event.search.summary });
     } else if (event.type === "status" && event.status === "queued") {
       defs = [];
       log = [];

@@ -2,6 +2,7 @@
 import { create } from "zustand";
 import { backoffMs } from "../api/backoff";
 import { ApiError, api, call, hasStatus } from "../api/client";
+import { useSearching } from "../attack/live";
 import { sameFiles, submitted } from "../projects/files";
 import { currentProject, keepOnServer, rememberRun, useWorkspace } from "../projects/store";
 import { messageOf } from "../ui/failures";
@@ -69,7 +70,8 @@ class Runner {
   private async submit({ name, files, fresh }: Request, replacing?: string): Promise<void> {
     // The folder of an exported zip has this name, so `owl compile` there names the crate as this job does.
     const folder = slug(name).slice(0, 200);
-    const body = { files: submitted(files), name: folder, fresh, project: this.project };
+    const { sessions } = useSearching.getState();
+    const body = { files: submitted(files), name: folder, fresh, sessions, project: this.project };
     if (replacing) await cancelJob(replacing);
     const job = await call(api.POST("/api/v1/jobs", { body }));
     this.send({ type: "accepted", run: { ...runOf(job, body.files), replayed: isFinal(job.status) } });

@@ -1,5 +1,5 @@
 // What the IDE may claim of a run. It never says more than the job does.
-import type { Assumption, CheckReport, Job } from "../api/client";
+import type { Assumption, CheckReport, Job, Reports } from "../api/client";
 import { counted, listed } from "../ui/format";
 
 export interface Claim {
@@ -69,6 +69,34 @@ export function outcomeOf({ status, proof }: Pick<Job, "status" | "proof">): { l
   return proof === "incomplete" ? { look: "undecided", words: "undecided" } : { look: status, words: status };
 }
 
+/** A goal is proved only as far as the whole program is. */
+export function standingOf(
+  { status }: Reports["GoalReport"],
+  assumptions: Assumption[],
+): { look: string; words: string } {
+  switch (status) {
+    case "proved":
+      if (proofOn(assumptions) === "complete") return { look: status, words: status };
+      return outcomeOf({ status: "succeeded", proof: proofOn(assumptions) });
+    case "failed":
+      return { look: status, words: "not proved" };
+    case "undecided":
+      return { look: status, words: status };
+    case "waiting":
+    case "proving":
+    case "skipped":
+      return { look: "skipped", words: "not proved yet" };
+  }
+}
+
+/** It outranks a proof, which may rest on something false. */
+export const REFUTED: Claim = {
+  tone: "bad",
+  headline: "Not secure",
+  detail:
+    "The checker found no error, but there is an attack. A hole or an assumption is false, or Owlery is at fault.",
+};
+
 export function claimOfJob(job: Job): Claim {
   const stage = job.stages.find(({ status }) => status === job.status)?.name;
   const errors = counted(job.diagnostics.filter(({ severity }) => severity === "error").length, "problem");
@@ -78,6 +106,7 @@ export function claimOfJob(job: Job): Claim {
     case "queued":
       return { tone: "muted", headline: "Queued", detail: "Waiting for a worker." };
     case "running":
+      if (job.search) return { tone: "bad", headline: "Not proved", detail: `The checker found ${errors}.` };
       return { tone: "muted", headline: "Running", detail: stage ? `In the ${stage} stage.` : "Between stages." };
     case "rejected":
       return {

@@ -8,7 +8,7 @@ export function Empty({
   children,
 }: {
   icon: LucideIcon;
-  title: string;
+  title: ReactNode;
   children?: ReactNode;
 }): ReactNode {
   return (

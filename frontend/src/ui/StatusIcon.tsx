@@ -22,7 +22,7 @@ const LOOKS: [statuses: string[], icon: LucideIcon, className: string][] = [
 ];
 
 /** The one picture for the status of a job, a stage, a def or a diagnostic. */
-export function StatusIcon({ status }: { status: string }): ReactNode {
+export function StatusIcon({ status, label = status }: { status: string; label?: string }): ReactNode {
   const [, Icon, className] = LOOKS.find(([statuses]) => statuses.includes(status)) ?? [[], Circle, "muted"];
-  return <Icon className={className} role="img" aria-label={status} aria-hidden={false} />;
+  return <Icon className={className} role="img" aria-label={label} aria-hidden={false} />;
 }

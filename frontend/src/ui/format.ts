@@ -12,6 +12,7 @@ export const nanoseconds = (ns: number): string => scaled(ns, 1000, ["ns", "µs"
 export const milliseconds = (ms: number): string => (ms < 1 ? "<1 ms" : scaled(Math.round(ms), 1000, ["ms", "s"]));
 export const bytes = (count: number): string => scaled(count, 1024, ["B", "KiB", "MiB", "GiB"]);
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function moment(time: number | string): string {
   return new Date(time).toLocaleString(undefined, {

@@ -33,7 +33,7 @@ for (const colorScheme of ["light", "dark"]) {
 test("the keyboard alone runs, changes pane and theme, resizes, and leaves the editor", async ({ ide }) => {
   await ide.press("Control+Enter");
   await ide.ended();
-  await ide.press("Alt+2");
+  await ide.press("Alt+3");
   await ide.page.getByRole("tabpanel", { name: "Diagram" }).waitFor();
   await ide.press("Control+m", "Tab");
   await ide.page.locator("[role=separator]:focus").waitFor();

@@ -81,8 +81,7 @@ test("an old run shows its own text, report, errors and diagram, and the editor'
   await ide.cursorAt(lineOf(LEAKY, "output "));
   await ide.page.keyboard.type("typed");
   await countOf(text.getByText("typed")).toBe(0);
-  await textOf(diagram).toMatch(/1\. envelope_for_the_reader\(\w+…/);
-  expect(await diagram.locator("svg.diagram title").allTextContents()).toEqual([LONG_LABEL]);
+  await textOf(diagram).toContain(LONG_LABEL);
   await ide.button(/nobody listens/, diagram).click();
   await textOf(diagram.getByRole("row", { name: /reader/ }).last()).toContain("ran nothing");
 
