@@ -17,7 +17,7 @@ use crate::boundary::Boundary;
 pub struct Options {
     /// The folder of the proof cache; `None` proves everything afresh.
     pub cache: Option<PathBuf>,
-    /// Checks the body of this def alone, named by its path or its identifier. The verdict is at
+    /// Checks this def or goal alone, named by its path or its identifier. The verdict is at
     /// best undecided.
     pub only_def: Option<String>,
     /// Takes the flows and subtypings that fail on trust. The verdict is at best undecided.
@@ -50,6 +50,9 @@ pub struct Options {
 pub enum Event<'a> {
     /// A def has a new status.
     Def(&'a DefReport),
+    /// A goal has a new status. The checker says only that it waits or is being proved: the rest
+    /// depends on the whole project, so `owl_report::check` says it.
+    Goal(&'a GoalReport),
     /// An error or a warning was found.
     Diagnostic(&'a Diagnostic),
     /// What a `debug` command printed.
@@ -83,6 +86,10 @@ pub struct Outcome {
     pub diagnostics: Vec<Diagnostic>,
     /// All that an acceptance takes on trust, in source order.
     pub assumptions: Vec<Assumption>,
+    /// In the program's order.
+    pub goals: Vec<GoalReport>,
+    /// The predicates and type abbreviations that no result type spells out.
+    pub definitions: Vec<Definition>,
     /// When the adversary has each name.
     pub names: Vec<NameReport>,
     /// One for each def with a body.
@@ -109,6 +116,15 @@ impl Outcome {
     /// Whether [`Outcome::names`] may be claimed. Secrecy is a property of the whole program.
     pub fn is_proof(&self) -> bool {
         self.verdict() == Verdict::Accepted && !self.proves_nothing()
+    }
+
+    /// Keeps a goal proved only if the program on which it rests is.
+    pub fn settle_goals(&mut self, is_program_proved: bool) {
+        let has_holes = self.holes().next().is_some();
+        for goal in self.goals.iter_mut().filter(|goal| goal.status == DefStatus::Proved) {
+            goal.status = if is_program_proved { DefStatus::Proved } else { DefStatus::Undecided };
+            goal.rests_on_holes = is_program_proved && has_holes;
+        }
     }
 
     /// Whether it has the hole [`NOTHING_PROVED`].
@@ -176,6 +192,51 @@ pub struct NameReport {
     pub is_abridged: bool,
 }
 
+/// What a goal claims.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GoalKind {
+    /// `secret …`
+    Secrecy,
+    /// A proposition.
+    Agreement,
+    /// `once …`
+    InjectiveAgreement,
+}
+
+/// A goal, and how far its proof has come.
+#[derive(Clone, Debug)]
+pub struct GoalReport {
+    /// The goal.
+    pub id: MemberId,
+    /// Its path, with its indices.
+    pub name: String,
+    /// The whole declaration.
+    pub span: Span,
+    /// What it claims.
+    pub kind: GoalKind,
+    /// `Undecided` too if its own proof is done, but that of the program is not.
+    pub status: DefStatus,
+    /// Whether it is proved only if the program's holes are true.
+    pub rests_on_holes: bool,
+    /// Whether the proof came from the cache.
+    pub cached: bool,
+    /// What it says, in words.
+    pub sentence: String,
+    /// What follows its colon, as Owl text with predicates spelled out.
+    pub statement: String,
+}
+
+/// A predicate or a type abbreviation.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    /// A use of it, with its own parameters.
+    pub name: String,
+    /// The whole declaration.
+    pub span: Span,
+    /// What it stands for, as Owl text.
+    pub text: String,
+}
+
 /// How far the proof of one def has come.
 #[derive(Clone, Debug)]
 pub struct DefReport {
@@ -191,7 +252,7 @@ pub struct DefReport {
     pub cached: bool,
     /// By the clock, summed over its tasks.
     pub time: Duration,
-    /// The result type, as Owl text.
+    /// The result type, as Owl text with its predicates and abbreviations spelled out.
     pub guarantee: String,
 }
 

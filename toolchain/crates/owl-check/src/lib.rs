@@ -1,5 +1,5 @@
 //! The typing rules of Owl. [`check`] reads the declarations in order, then proves the defs in
-//! parallel.
+//! parallel, and then the goals.
 
 #![warn(missing_docs)]
 
@@ -9,10 +9,12 @@ pub mod boundary;
 mod causes;
 mod checker;
 mod context;
+mod definitions;
 mod env;
 mod exposure;
 pub mod faults;
 mod findings;
+mod goals;
 mod hkdf;
 mod logic;
 mod memo;
@@ -34,9 +36,10 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use owl_diagnostics::Verdict;
-use owl_resolve::ir::Program;
+use owl_resolve::ir::{MemberId, Program};
 use owl_smt::Cache;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use checker::Job;
 use reading::{Body, Reading};
@@ -69,8 +72,10 @@ fn run<'p>(job: &'p Job<'p>, program: &'p Program) -> Outcome {
     let diagnostics = reading.take_diagnostics();
     diagnostics.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
     let scheduler = Scheduler::new(&reading);
+    let mut shown = FxHashSet::default();
     let waiting: Vec<_> =
-        reading.bodies.iter().map(|body| announce(job, &scheduler, body)).collect();
+        reading.bodies.iter().map(|body| announce(job, &scheduler, body, &mut shown)).collect();
+    let aims = reading.goals.iter().map(|aim| goals::announce(job, &scheduler, aim)).collect();
 
     // The heaviest go first, so that no core is left alone with one at the end.
     let mut order: Vec<_> = reading.bodies.iter().zip(waiting).enumerate().collect();
@@ -80,10 +85,19 @@ fn run<'p>(job: &'p Job<'p>, program: &'p Program) -> Outcome {
     let mut proofs: Vec<_> = order.into_iter().par_bridge().map(prove).collect();
     proofs.sort_by_key(|(position, _)| *position);
 
-    outcome::assemble(&reading, diagnostics, proofs.into_iter().map(|(_, proof)| proof).collect())
+    let proofs: Vec<_> = proofs.into_iter().map(|(_, proof)| proof).collect();
+    let goals = goals::prove_all(&reading, &scheduler, aims, &proofs);
+    let definitions = definitions::others(&reading, &scheduler, &shown);
+    Outcome { definitions, ..outcome::assemble(&reading, diagnostics, proofs, goals) }
 }
 
-fn announce<'p>(job: &'p Job<'p>, scheduler: &Scheduler<'p>, body: &Body<'p>) -> DefReport {
+/// `shown` collects the definitions that the report's result types spell out.
+fn announce<'p>(
+    job: &'p Job<'p>,
+    scheduler: &Scheduler<'p>,
+    body: &Body<'p>,
+    shown: &mut FxHashSet<MemberId>,
+) -> DefReport {
     let mut checker = scheduler.checker(body);
     let head = body
         .is_checkable
@@ -96,7 +110,8 @@ fn announce<'p>(job: &'p Job<'p>, scheduler: &Scheduler<'p>, body: &Body<'p>) ->
         status: DefStatus::Waiting,
         cached: false,
         time: Duration::ZERO,
-        guarantee: head.map_or_else(String::new, |head| checker.show(head.result)),
+        guarantee: head
+            .map_or_else(String::new, |head| definitions::guarantee(&checker, head.result, shown)),
     };
     (job.listener)(Event::Def(&report));
     report

@@ -4,6 +4,8 @@
 //! the proof put to its [`Scope`], and is used only where each of them gets the answer that it got
 //! then.
 
+use std::hash::Hash;
+
 use owl_resolve::ir::{BodyId, Decl};
 use owl_smt::{Cache, Fingerprint, Key};
 use serde::{Deserialize, Serialize};
@@ -21,6 +23,8 @@ pub enum Part {
     Body,
     /// The same, with the evidence that the compiler needs.
     BodyWithSecrecy,
+    /// That a goal holds.
+    Goal,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,6 +63,11 @@ impl<'c> Memo<'c> {
         let cache =
             job.cache.as_ref().filter(|_| !lax && inspect.is_none() && !report_questions)?;
         Some(Self { cache, subject: Fingerprint::of(&(decl, module, budget)) })
+    }
+
+    /// The place for a proof that also depends on this.
+    pub fn with(self, more: &impl Hash) -> Self {
+        Self { subject: Fingerprint::of(&(self.subject, more)), ..self }
     }
 
     pub fn recall(&self, part: Part, scope: Scope) -> Option<Vec<Record>> {

@@ -7,6 +7,7 @@ use owl_resolve::ir::{Application, MemberId, NodeId};
 
 use crate::checker::Job;
 use crate::findings::{Derivation, Record, Trust, identity};
+use crate::goals::Attempt;
 use crate::hkdf::Salt;
 use crate::reading::Reading;
 use crate::schedule::Proof;
@@ -17,11 +18,12 @@ use crate::{
 };
 
 /// `diagnostics` are those of the declarations. `proofs` has one element for each of the reading's
-/// bodies.
+/// bodies, and `goals` one for each of its goals.
 pub fn assemble(
     reading: &Reading,
     diagnostics: Vec<Diagnostic>,
     proofs: Vec<(DefReport, Proof)>,
+    goals: Vec<Attempt>,
 ) -> Outcome {
     let job = reading.checker.job();
     let (names, mut late) = exposure::report(reading);
@@ -36,7 +38,9 @@ pub fn assemble(
             descendants(body.expr).map(|expr| (expr.id.0, expr.span)).collect();
         let span = |node| spans.get(&node).copied().unwrap_or(body.decl.span);
         let (application, mut secrecy) = (body.decl.application.as_ref(), Secrecy::default());
-        for record in proof.findings.records {
+        let of_goals = goals.iter().flat_map(|goal| &goal.records);
+        let of_goals = of_goals.filter(|(def, _)| *def == body.def.id).map(|(_, it)| it.clone());
+        for record in proof.findings.records.into_iter().chain(of_goals) {
             match record {
                 Record::Trusted { node, trust, message } => {
                     outcome.assumptions.push(trust.at(span(node), message))
@@ -86,6 +90,7 @@ pub fn assemble(
         outcome.assumptions.extend(unbound_counters(reading, counter, uses));
     }
     outcome.assumptions.extend(salt_uses.values().flat_map(|uses| confusable_salts(uses)));
+    outcome.goals = goals.iter().map(|goal| goal.report.clone()).collect();
     late.extend(partial_check(job, &outcome));
     late.iter().for_each(|diagnostic| (job.listener)(Event::Diagnostic(diagnostic)));
     found.extend(late.into_iter().map(|diagnostic| (diagnostic, None)));
@@ -94,6 +99,13 @@ pub fn assemble(
     outcome.assumptions.extend(vacuity::holes(reading, &outcome));
     outcome.assumptions.sort();
     outcome.assumptions.dedup();
+    // A goal rests on every def, and on no other goal.
+    outcome.settle_goals(outcome.is_proof());
+    let of_goals = reading.goals.iter().zip(goals).flat_map(|(aim, goal)| {
+        goal.diagnostics.into_iter().map(|diagnostic| (diagnostic, aim.decl.application.as_ref()))
+    });
+    outcome.diagnostics.extend(each_once(of_goals.collect()));
+    outcome.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     outcome
 }
 
@@ -160,7 +172,8 @@ fn partial_check(job: &Job, outcome: &Outcome) -> Option<Diagnostic> {
     let message = if options.lax {
         "a lax check takes flows and subtyping on trust, so it is no proof".to_owned()
     } else if let Some(name) = &options.only_def {
-        let is_idle = outcome.defs.iter().all(|def| def.status == DefStatus::Skipped);
+        let is_idle = outcome.defs.iter().all(|def| def.status == DefStatus::Skipped)
+            && outcome.goals.iter().all(|goal| goal.status == DefStatus::Skipped);
         let checked =
             if is_idle { format!("no def called `{name}`") } else { format!("only `{name}`") };
         format!("{checked} was checked, so this is no proof of the program")

@@ -8,6 +8,8 @@ use crate::term::*;
 
 /// How many forms one text may show. Shared terms can be exponentially long when written out.
 const ROOM: usize = 150;
+/// The same for the report, which must show what was proved.
+const REPORT_ROOM: usize = 5_000;
 
 /// Prints one text.
 pub struct Printer<'a> {
@@ -27,6 +29,11 @@ impl<'a> Printer<'a> {
     /// Shows paths as the text of this member has to spell them: without the modules around it.
     pub fn within(self, member: MemberId) -> Self {
         Self { within: self.scope.path(member), ..self }
+    }
+
+    /// Cuts off only what nobody would read.
+    pub fn at_length(self) -> Self {
+        Self { room: REPORT_ROOM, ..self }
     }
 
     pub fn show(&mut self, term: impl Into<Term>) -> String {
@@ -247,6 +254,9 @@ impl<'a> Printer<'a> {
                 .map(|part| self.operand(part))
                 .collect::<Vec<_>>()
                 .join(" /\\ "),
+            PropKind::Or { left, right } if matches!(left.kind(), PropKind::Or { .. }) => {
+                format!("{} \\/ {}", self.show(left), self.operand(right))
+            }
             PropKind::Or { left, right } => self.binary(left, "\\/", right),
             PropKind::Implies { premise, conclusion } => self.binary(premise, "==>", conclusion),
             PropKind::Equal { left, right } => self.binary(left, "==", right),

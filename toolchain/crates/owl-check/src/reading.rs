@@ -1,17 +1,18 @@
 //! One pass over the declarations, in order. It leaves the bodies of defs for later.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use owl_diagnostics::{Diagnostic, Span};
 use owl_resolve::ir::{
-    BodyId, Decl, DeclKind, Def, Expr, Indices, Item, MemberId, NameBody, Program,
+    BodyId, Decl, DeclKind, Def, Expr, Goal, Indices, Item, MemberId, NameBody, Program,
 };
 use rustc_hash::FxHashSet;
 
 use crate::checker::{Checked, Checker, Job, Scopes};
 use crate::env::{Env, Moment, Outlook, Reads, Viewpoint};
 use crate::memo::{Memo, Part};
-use crate::rules::declarations::{self, Corruption, Declared, Protection};
+use crate::rules::declarations::{self, Corruption, Declared, Handovers, Protection};
 
 /// A def with a body, and where it stands.
 pub struct Body<'p> {
@@ -27,11 +28,25 @@ pub struct Body<'p> {
     pub is_checkable: bool,
 }
 
+/// A goal of the running program or of a functor that is never applied, and where it stands.
+pub struct Aim<'p> {
+    pub decl: &'p Decl,
+    pub goal: &'p Goal,
+    pub module: BodyId,
+    /// The end of the program, if it runs: a later rule can give a name away.
+    pub moment: Moment,
+    pub budget: u32,
+    pub is_concrete: bool,
+    /// False if it is ill formed, or rests on a declaration that is.
+    pub is_checkable: bool,
+}
+
 pub struct Reading<'p> {
     pub program: &'p Program,
     /// Sees every declaration.
     pub checker: Checker<'p>,
     pub bodies: Vec<Body<'p>>,
+    pub goals: Vec<Aim<'p>>,
     pub protection: Protection,
     /// Of the running program, each with the place of its rule.
     pub corruptions: Vec<(Corruption, Span)>,
@@ -119,6 +134,7 @@ impl<'p> Reading<'p> {
             program,
             checker: Checker::new(job, Arc::new(Env::new(program, outlook))),
             bodies: Vec::new(),
+            goals: Vec::new(),
             protection: Protection::default(),
             corruptions: Vec::new(),
             assumed: Vec::new(),
@@ -128,6 +144,7 @@ impl<'p> Reading<'p> {
         };
         reading.read(&program.items, BodyId::default(), true);
         reading.find_protection();
+        reading.prepare_goals();
         reading.checker.reasoner().release_solver();
         reading
     }
@@ -141,7 +158,12 @@ impl<'p> Reading<'p> {
                 Item::Hypothetical { unapplied_functor, items } => {
                     self.unapplied_functors.extend(unapplied_functor.filter(|_| is_concrete));
                     let since = self.checker.declarations().moment + 1;
+                    let goals = self.goals.len();
                     self.read(items, module, false);
+                    // An application has a copy of each goal, and so has a module of this type.
+                    if unapplied_functor.is_none() {
+                        self.goals.truncate(goals);
+                    }
                     let Viewpoint { env, moment, .. } = self.checker.declarations_mut();
                     Arc::make_mut(env).withdraw_axioms(since, *moment + 1);
                 }
@@ -174,6 +196,17 @@ impl<'p> Reading<'p> {
                 is_checkable: declared.is_some(),
             }));
         }
+        if let DeclKind::Goal(goal) = &decl.kind {
+            self.goals.push(Aim {
+                decl,
+                goal,
+                module,
+                moment: checker.declarations().moment,
+                budget: checker.reasoner().budget,
+                is_concrete,
+                is_checkable: declared.is_some(),
+            });
+        }
         let Some(declared) = declared else { return self.broken.extend(id) };
         if is_concrete {
             self.corruptions.extend(declared.corruptions.iter().map(|&rule| (rule, decl.span)));
@@ -202,6 +235,33 @@ impl<'p> Reading<'p> {
         for label in self.corruptions.iter().flat_map(|(rule, _)| [rule.from, rule.to]) {
             self.protection.add_rule_subjects(self.checker.scope(), label);
         }
+    }
+
+    fn prepare_goals(&mut self) {
+        if self.goals.is_empty() {
+            return;
+        }
+        let (mut handovers, cx) = (Handovers::new(&self.protection), &mut self.checker);
+        // The completion of an abstract type has a corruption too, which is no rule.
+        let rules = BTreeSet::from_iter(self.assumed.iter().map(|(_, span)| span));
+        for &(rule, span) in self.corruptions.iter().filter(|(_, span)| rules.contains(span)) {
+            handovers.add_rule(cx, rule, span);
+        }
+        for decl in self.program.concrete_decls() {
+            if let DeclKind::Name { id, body: NameBody::Base { .. }, .. }
+            | DeclKind::Odh { id, .. } = decl.kind
+            {
+                handovers.add_key(cx, id, decl.span);
+            }
+        }
+        let Viewpoint { env, moment, .. } = cx.declarations_mut();
+        Arc::make_mut(env).set_handovers(handovers.found);
+        self.goals.iter_mut().filter(|aim| aim.is_concrete).for_each(|aim| aim.moment = *moment);
+    }
+
+    /// Whether the declaration of this member has an error that leaves nothing known of it.
+    pub fn is_broken(&self, id: MemberId) -> bool {
+        self.broken.contains(&id)
     }
 
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {

@@ -7,16 +7,17 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use owl_diagnostics::{Code, Diagnostic};
-use owl_resolve::ir::Program;
+use owl_resolve::ir::{BodyId, Decl, Program};
 use owl_resolve::suite::Group;
 use rayon::prelude::*;
 
 use crate::checker::{Checker, Job, Task};
-use crate::env::{Env, Reads, Scope};
+use crate::env::{Env, Moment, Reads, Scope};
 use crate::findings::{Findings, Record, Trust};
 use crate::logic::Pass;
 use crate::memo::{Memo, Part};
-use crate::reading::{Body, Reading};
+use crate::reading::{Aim, Body, Reading};
+use crate::rules::goals::Demand;
 use crate::rules::{declarations, expressions};
 use crate::site::Mode;
 use crate::term::Prop;
@@ -81,6 +82,8 @@ pub struct Scheduler<'p> {
     job: &'p Job<'p>,
     program: &'p Program,
     env: Arc<Env<'p>>,
+    /// When every declaration has been read.
+    end: Moment,
 }
 
 impl<'p> Scheduler<'p> {
@@ -89,20 +92,62 @@ impl<'p> Scheduler<'p> {
             job: reading.checker.job(),
             program: reading.program,
             env: Arc::clone(&reading.checker.declarations().env),
+            end: reading.checker.declarations().moment,
         }
+    }
+
+    pub fn program(&self) -> &'p Program {
+        self.program
+    }
+
+    fn checker_at(&self, decl: &'p Decl, module: BodyId, moment: Moment) -> Checker<'p> {
+        let mut checker = Checker::new(self.job, Arc::clone(&self.env));
+        checker.enter(decl, module, moment);
+        checker
     }
 
     /// A checker at the start of the def.
     pub fn checker(&self, body: &Body<'p>) -> Checker<'p> {
-        let mut checker = Checker::new(self.job, Arc::clone(&self.env));
-        checker.enter(body.decl, body.module, body.moment);
+        let mut checker = self.checker_at(body.decl, body.module, body.moment);
         checker.reasoner().budget = body.budget;
         checker
     }
 
+    /// A checker at the start of the goal.
+    pub fn checker_for(&self, aim: &Aim<'p>) -> Checker<'p> {
+        let mut checker = self.checker_at(aim.decl, aim.module, aim.moment);
+        checker.reasoner().budget = aim.budget;
+        checker
+    }
+
+    /// A checker that reads a declaration again, knowing all the others.
+    pub fn checker_at_end(&self, decl: &'p Decl) -> Checker<'p> {
+        let module = decl.member().map(|id| self.program.member(id).body).unwrap_or_default();
+        self.checker_at(decl, module, self.end)
+    }
+
+    /// Checks the def again, against a result type that has the demand as a refinement.
+    pub fn prove_demand(&self, body: &Body<'p>, demand: &Demand, reads: &Reads) -> Proof {
+        self.prove_for_group(body, Some(demand), reads)
+    }
+
+    /// Whether one quick pass proves the demand, and leaves no part of the body out.
+    pub fn meets_at_once(&self, body: &Body<'p>, demand: &Demand, reads: &Reads) -> bool {
+        let Ok((task, _)) = self.start(body, Some(demand), reads, false) else { return false };
+        let mut checker = task.attempt(Pass::Quick);
+        let findings = checker.conclusion();
+        let is_gap = |record: &Record| {
+            use Trust::{Admit, Assume, SkippedBranch};
+            matches!(record, Record::Trusted { trust: Admit | Assume | SkippedBranch, .. })
+        };
+        checker.deferred.is_empty()
+            && !findings.has_errors()
+            && !findings.records.iter().any(is_gap)
+    }
+
     pub fn prove(&self, body: &Body<'p>) -> Proof {
         let Some(memo) = Memo::of(self.job, body.decl, body.module, body.budget) else {
-            return self.prove_for_group(body, &Reads::default());
+            return self.prove_for_group(body, None, &Reads::default());
         };
         let (unrecorded, reads) = (Reads::default(), Reads::recording());
         let scope = Scope::new(&self.env, body.moment, &unrecorded);
@@ -113,7 +158,7 @@ impl<'p> Scheduler<'p> {
             let findings = Findings { records, ..Findings::default() };
             return Proof { findings, is_cached: true, ..Proof::default() };
         }
-        let mut proof = self.prove_for_group(body, &reads);
+        let mut proof = self.prove_for_group(body, None, &reads);
         let findings = &mut proof.findings;
         findings.records.sort();
         findings.records.dedup();
@@ -125,13 +170,13 @@ impl<'p> Scheduler<'p> {
 
     /// A def that fails for X25519 as it is, but holds in a group of prime order, has the hole
     /// `group-encoding`.
-    fn prove_for_group(&self, body: &Body<'p>, reads: &Reads) -> Proof {
-        let real = self.prove_afresh(body, reads, false);
+    fn prove_for_group(&self, body: &Body<'p>, demand: Option<&Demand>, reads: &Reads) -> Proof {
+        let real = self.prove_afresh(body, demand, reads, false);
         let Some(error) = real.findings.first_error() else { return real };
         if Scope::new(&self.env, body.moment, reads).suite().group == Group::PrimeOrder {
             return real;
         }
-        let mut ideal = self.prove_afresh(body, reads, true);
+        let mut ideal = self.prove_afresh(body, demand, reads, true);
         ideal.time += real.time;
         if !ideal.findings.has_errors() {
             let node = expression_at(body.expr, (error.span.file, error.span.start))
@@ -148,15 +193,38 @@ impl<'p> Scheduler<'p> {
         ideal
     }
 
-    fn prove_afresh(&self, body: &Body<'p>, reads: &Reads, idealises_group: bool) -> Proof {
+    fn prove_afresh(
+        &self,
+        body: &Body<'p>,
+        demand: Option<&Demand>,
+        reads: &Reads,
+        idealises_group: bool,
+    ) -> Proof {
+        let (mut proof, before) = match self.start(body, demand, reads, idealises_group) {
+            Ok((task, before)) => (task.run(), before),
+            Err(findings) => (Proof::default(), findings),
+        };
+        proof.findings.absorb(before);
+        proof
+    }
+
+    /// The check of the def's body, and what was found of its signature.
+    fn start(
+        &self,
+        body: &Body<'p>,
+        demand: Option<&Demand>,
+        reads: &Reads,
+        idealises_group: bool,
+    ) -> Result<(Task<'p>, Findings), Findings> {
         let mut checker = self.checker(body);
+        checker.site_mut().is_repeat = demand.is_some();
         checker.declarations_mut().reads = reads.clone();
         checker.reasoner().idealises_group = idealises_group;
         let head = match checker.trusting(|cx| declarations::head(cx, body.def)) {
             Ok(head) => head.expect("a def with a body has a signature"),
             Err(error) => {
                 checker.report(*error);
-                return Proof { findings: checker.conclusion(), ..Proof::default() };
+                return Err(checker.conclusion());
             }
         };
         // The call is itself an event, and others may come between the caller's proof and the body.
@@ -174,6 +242,9 @@ impl<'p> Scheduler<'p> {
             };
             checker.report(Diagnostic::warning(Code::Vacuous, place, message));
         }
+        let expected = demand.map_or(head.result, |demand| {
+            demand.refine(&mut checker, head.result, &head.indices, &head.params)
+        });
         checker.context.assume(Prop::happened(body.def.id, head.indices, head.params));
         checker.site_mut().mode = Mode::Run(head.locality);
         checker.site_mut().inspected =
@@ -181,8 +252,6 @@ impl<'p> Scheduler<'p> {
         checker.site_mut().shows_cases = checker.site().inspected.is_some() || prints(body.expr);
         checker.reasoner().release_solver();
         let before = checker.conclusion();
-        let mut proof = Task { checker, body: body.expr, expected: head.result }.run();
-        proof.findings.absorb(before);
-        proof
+        Ok((Task { checker, body: body.expr, expected }, before))
     }
 }

@@ -57,6 +57,8 @@ pub struct Site<'p> {
     pub is_trusting: bool,
     /// Whether an editor or a `debug` command will show the def's cases to the user.
     pub shows_cases: bool,
+    /// Whether the def was checked before, and has printed what it had to.
+    pub is_repeat: bool,
     /// How many times a branch was left to another task on the way here.
     pub fork_depth: usize,
     vars: &'p [VarInfo],
@@ -75,6 +77,7 @@ impl<'p> Site<'p> {
             inspected: None,
             is_trusting,
             shows_cases: false,
+            is_repeat: false,
             fork_depth: 0,
             vars: &[],
             locals: Vec::new(),

@@ -9,7 +9,7 @@ const MODULES: [&str; 12] = [
     "term", "hkdf", "env", "context", "print", "logic", "site", "origins", "findings", "walk",
     "checker", "rules",
 ];
-const DRIVERS: [&str; 9] = [
+const DRIVERS: [&str; 11] = [
     "memo",
     "reading",
     "schedule",
@@ -18,9 +18,11 @@ const DRIVERS: [&str; 9] = [
     "causes",
     "exposure",
     "vacuity",
+    "definitions",
+    "goals",
     "outcome",
 ];
-const FAMILIES: [&str; 8] = [
+const FAMILIES: [&str; 9] = [
     "types",
     "explain",
     "views",
@@ -28,6 +30,7 @@ const FAMILIES: [&str; 8] = [
     "formation",
     "primitives",
     "expressions",
+    "goals",
     "declarations",
 ];
 

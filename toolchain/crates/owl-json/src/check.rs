@@ -77,6 +77,22 @@ pub struct SecurityReport {
     pub names: Vec<NameReport>,
     /// In the program's order.
     pub defs: Vec<DefReport>,
+    /// The predicates and type abbreviations that no result type spells out.
+    #[serde(default)]
+    pub definitions: Vec<Definition>,
+}
+
+/// A predicate or a type abbreviation.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Definition {
+    /// Its declaration.
+    #[serde(flatten)]
+    #[schemars(schema_with = "base::<Span>")]
+    pub span: Span,
+    /// A use of it, with its own parameters.
+    pub name: String,
+    /// What it stands for, as Owl text.
+    pub text: String,
 }
 
 /// What a goal claims.
@@ -105,6 +121,12 @@ pub struct GoalReport {
     pub kind: GoalKind,
     /// As a def's. It is `proved` only if the whole program is, since it rests on every def.
     pub status: DefStatus,
+    /// It is proved only if the holes are true, all of which are allowed.
+    #[serde(default)]
+    pub rests_on_holes: bool,
+    /// The proof came from the cache.
+    #[serde(default)]
+    pub cached: bool,
     /// What it says, in a plain sentence. Owl text in it stands between backticks.
     pub sentence: String,
     /// What follows its colon, as Owl text with predicates and aliases expanded.
@@ -180,7 +202,7 @@ pub struct DefReport {
     pub cached: bool,
     /// How long the proof took.
     pub ms: f64,
-    /// Its result type, as Owl text.
+    /// Its result type, as Owl text with its predicates and abbreviations spelled out.
     pub guarantee: String,
 }
 

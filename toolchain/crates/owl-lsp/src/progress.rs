@@ -33,7 +33,7 @@ pub fn check(snapshot: &Snapshot, tell: impl Fn(usize, News) + Sync) {
             Event::Diagnostic(diagnostic) => {
                 tell(position, News::Diagnostic(Box::new(diagnostic.clone())))
             }
-            Event::Debug(..) | Event::Question(_) => {}
+            Event::Goal(_) | Event::Debug(..) | Event::Question(_) => {}
         });
         if snapshot.is_overtaken() {
             return;

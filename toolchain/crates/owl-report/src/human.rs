@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use owl_check::{AssumptionGroup, DefStatus, NOTHING_PROVED, NameReport, Outcome};
+use owl_check::{AssumptionGroup, DefStatus, GoalReport, NOTHING_PROVED, NameReport, Outcome};
 use owl_diagnostics::{Severity, SourceMap, Verdict, count};
 
 /// A longer name does not widen the first column.
@@ -10,7 +10,7 @@ const WIDEST_COLUMN: usize = 32;
 
 /// What `owl check` prints to standard output: the report, and the verdict.
 pub fn summary(outcome: &Outcome, sources: &SourceMap) -> String {
-    let mut sections = Vec::new();
+    let mut sections = vec![goals(&outcome.goals)];
     if outcome.is_proof() {
         let proved = outcome.defs.iter().filter(|def| def.status == DefStatus::Proved);
         sections.extend([
@@ -22,11 +22,36 @@ pub fn summary(outcome: &Outcome, sources: &SourceMap) -> String {
                 "Result types",
                 proved.map(|def| (def.name.clone(), def.guarantee.clone())).collect(),
             ),
+            table(
+                "Other definitions",
+                outcome.definitions.iter().map(|it| (it.name.clone(), it.text.clone())).collect(),
+            ),
             table("Assumed of the world", assumptions(outcome, sources, AssumptionGroup::Model)),
             table("Holes in the proof", assumptions(outcome, sources, AssumptionGroup::Hole)),
         ]);
     }
     sections.concat() + &verdict(outcome)
+}
+
+/// Each goal with its status, and below that what it says.
+fn goals(goals: &[GoalReport]) -> String {
+    let entry = |goal: &GoalReport| {
+        let sentence = format!("\n    {}", goal.sentence);
+        format!("  {}: {}{}\n", goal.name, goal_status(goal), sentence.trim_end())
+    };
+    let entries: String = goals.iter().map(entry).collect();
+    if entries.is_empty() { entries } else { format!("Goals\n{entries}\n") }
+}
+
+/// In words, what the check found of a goal.
+pub fn goal_status(goal: &GoalReport) -> &'static str {
+    match goal.status {
+        DefStatus::Proved if goal.rests_on_holes => "proved if the holes are true",
+        DefStatus::Proved => "proved",
+        DefStatus::Failed => "failed",
+        DefStatus::Undecided => "not proved",
+        DefStatus::Waiting | DefStatus::Proving | DefStatus::Skipped => "not checked",
+    }
 }
 
 /// In words, what the adversary must take to learn this name.
@@ -93,7 +118,12 @@ fn verdict(outcome: &Outcome) -> String {
         }
         Verdict::Accepted => {
             let proved = outcome.defs.iter().filter(|def| def.status == DefStatus::Proved).count();
-            let mut line = format!("Accepted: {} proved", count(proved, "def"));
+            let mut line = format!("Accepted: {}", count(proved, "def"));
+            let goals = outcome.goals.iter().filter(|goal| goal.status == DefStatus::Proved);
+            if let goals @ 1.. = goals.count() {
+                line += &format!(" and {}", count(goals, "goal"));
+            }
+            line += " proved";
             if outcome.holes().next().is_some() {
                 line += &format!(", assuming {}", assumed(outcome));
             }

@@ -12,7 +12,7 @@ pub mod json;
 use std::time::Duration;
 
 use owl_check::{DefReport, DefStatus, Event, Options, Outcome};
-use owl_diagnostics::{Severity, Verdict};
+use owl_diagnostics::{Code, Diagnostic, Severity, Verdict};
 use owl_resolve::Project;
 
 /// Checks as much of the project as resolved, under its `Owl.toml`. The diagnostics include the
@@ -29,12 +29,16 @@ pub fn check(project: &Project, options: &Options, listener: &(dyn Fn(Event) + S
     // assumption.
     let is_whole = !project.has_errors();
     let pass_on = |event: Event| match event {
-        Event::Diagnostic(diagnostic) if !is_whole && diagnostic.severity == Severity::Warning => {}
+        Event::Diagnostic(diagnostic) if !is_whole && is_echo(diagnostic) => {}
         event => listener(event),
     };
     let checked =
         project.program.as_ref().map(|program| owl_check::check(program, options, &pass_on));
     let mut outcome = checked.unwrap_or_default();
+    let faults = |outcome: &Outcome| {
+        outcome.diagnostics.iter().filter(|it| it.severity != Severity::Warning).count()
+    };
+    let faults_of_checker = faults(&outcome);
     if is_whole {
         let is_well_typed = outcome.verdict() == Verdict::Accepted;
         let mistakes =
@@ -44,13 +48,23 @@ pub fn check(project: &Project, options: &Options, listener: &(dyn Fn(Event) + S
         outcome.diagnostics.extend(mistakes);
     } else {
         outcome.assumptions.clear();
-        outcome.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Warning);
+        outcome.diagnostics.retain(|diagnostic| !is_echo(diagnostic));
+        outcome.goals.iter_mut().for_each(|goal| goal.status = DefStatus::Skipped);
         outcome.defs.extend(broken_defs(project));
         outcome.defs.sort_by_key(|def| def.span);
     }
     outcome.diagnostics.extend(known);
     outcome.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    outcome.settle_goals(faults(&outcome) == faults_of_checker);
+    outcome.goals.iter().for_each(|goal| listener(Event::Goal(goal)));
     outcome
+}
+
+/// Whether a def that did not parse or resolve may be all that is behind it.
+fn is_echo(diagnostic: &Diagnostic) -> bool {
+    use Code::{GoalNeverApplies, GoalUnproved, GoalUnusedName};
+    diagnostic.severity == Severity::Warning
+        || matches!(diagnostic.code, GoalNeverApplies | GoalUnproved | GoalUnusedName)
 }
 
 fn broken_defs(project: &Project) -> impl Iterator<Item = DefReport> {

@@ -1,7 +1,9 @@
 //! The keys that a locality's code reads. A party has these at run time, so arguments can be
 //! compared with them.
 
-use owl_resolve::ir::{Atomic, AtomicKind, Expr, ExprKind, Function, MemberId, NameExpr, NameKind};
+use owl_resolve::ir::{
+    Atomic, AtomicKind, Expr, ExprKind, Function, MemberId, NameExpr, NameKind, Var,
+};
 use rustc_hash::FxHashSet;
 
 use crate::env::{Entry, Scope};
@@ -12,6 +14,8 @@ use crate::walk::children;
 pub struct Holdings {
     pub names: FxHashSet<MemberId>,
     pub public_keys: FxHashSet<MemberId>,
+    /// The variables that it reads. They mean something only if it has seen one def.
+    pub variables: FxHashSet<Var>,
 }
 
 impl Holdings {
@@ -75,8 +79,8 @@ impl Holdings {
                 }
                 args_that_run.into_iter().for_each(|arg| self.add_operand(scope, arg));
             }
-            AtomicKind::Var(_)
-            | AtomicKind::Unit
+            AtomicKind::Var(var) => drop(self.variables.insert(*var)),
+            AtomicKind::Unit
             | AtomicKind::Bool(_)
             | AtomicKind::Int(_)
             | AtomicKind::Bytes(_)

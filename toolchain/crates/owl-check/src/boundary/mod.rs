@@ -17,7 +17,7 @@
 mod claims;
 mod conditions;
 mod demands;
-mod holdings;
+pub(crate) mod holdings;
 mod operands;
 mod publicity;
 mod signatures;

@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::term::{
-    Bind, LabelKind, List, Locality, Name, NameType, Prop, Sorted, Table, Term, Type, Value,
+    Bind, Label, LabelKind, List, Locality, Name, NameType, Prop, Sorted, Table, Term, Type, Value,
 };
 
 /// The number of declarations read so far.
@@ -110,6 +110,19 @@ pub struct OdhUse {
     pub prop: Bind<Prop>,
 }
 
+/// While `condition` holds, whoever has the label `from` has the atom `to`. All three are bound over
+/// the same variables.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Handover {
+    /// The rule or the key that says so.
+    #[serde(skip)]
+    pub span: Span,
+    pub condition: Bind<Prop>,
+    pub from: Bind<Label>,
+    /// A name, `top` or `ghost`.
+    pub to: Bind<Label>,
+}
+
 /// What must be known of the whole program before its first declaration is read.
 #[derive(Clone, Default)]
 pub struct Outlook {
@@ -129,12 +142,14 @@ pub struct Env<'p> {
     about: FxHashMap<Option<MemberId>, Vec<usize>>,
     odh: FxHashMap<BodyId, Vec<(Moment, OdhUse)>>,
     first_body: Option<Moment>,
+    /// Empty until every declaration is read, and in a program without goals.
+    handovers: Vec<Handover>,
 }
 
 impl<'p> Env<'p> {
     pub fn new(program: &'p Program, outlook: Outlook) -> Self {
-        let (entries, axioms, about, odh) = Default::default();
-        Self { program, outlook, entries, axioms, about, odh, first_body: None }
+        let (entries, axioms, about, odh, handovers) = Default::default();
+        Self { program, outlook, entries, axioms, about, odh, first_body: None, handovers }
     }
 
     pub fn declare(&mut self, id: MemberId, from: Moment, entry: Entry) {
@@ -143,6 +158,10 @@ impl<'p> Env<'p> {
 
     pub fn add_odh(&mut self, body: BodyId, from: Moment, declared: OdhUse) {
         self.odh.entry(body).or_default().push((from, declared));
+    }
+
+    pub fn set_handovers(&mut self, handovers: Vec<Handover>) {
+        self.handovers = handovers;
     }
 
     pub fn add_body(&mut self, moment: Moment) {

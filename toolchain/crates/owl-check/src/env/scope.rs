@@ -13,7 +13,7 @@ use owl_smt::{Fingerprint, Key};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Axiom, Entry, Env, Moment, OdhUse, Split, Struct, Variant};
+use super::{Axiom, Entry, Env, Handover, Moment, OdhUse, Split, Struct, Variant};
 use crate::term::{Index, Name, NameKind, NameType, Type, TypeKind, Value};
 
 /// A name with more axioms than this is common.
@@ -30,6 +30,7 @@ pub enum Question {
     IsCommon(Option<u32>),
     Odh(u32),
     HasBodies,
+    Handovers,
     Suite,
 }
 
@@ -136,6 +137,7 @@ impl<'a, 'p> Scope<'a, 'p> {
                     ));
                 }
                 Question::HasBodies => digest.add(&self.has_bodies()),
+                Question::Handovers => digest.add_serialized(&self.handovers()),
                 Question::Suite => digest.add(&self.suite()),
             }
         }
@@ -217,6 +219,11 @@ impl<'a, 'p> Scope<'a, 'p> {
     /// Whether a def with a body has been read, in any module.
     pub fn has_bodies(self) -> bool {
         self.read(Question::HasBodies).first_body.is_some_and(|moment| moment <= self.moment)
+    }
+
+    /// Every way in which the running program gives a name away. Only a goal's proof may read it.
+    pub fn handovers(self) -> &'a [Handover] {
+        &self.read(Question::Handovers).handovers
     }
 
     pub fn suite(self) -> Suite {

@@ -10,6 +10,7 @@
 //! | [`formation`] | Whether a written name, label, type or proposition is well formed |
 //! | [`primitives`] | Cryptographic operations and lemmas |
 //! | [`expressions`] | The body of a def |
+//! | [`goals`] | What a goal says, and whether the declarations prove it |
 //! | [`declarations`] | Declarations, and key cycles |
 //!
 //! The files of one family call each other only where the language itself is recursive.
@@ -32,7 +33,8 @@
 pub mod declarations;
 mod explain;
 pub mod expressions;
-mod formation;
+pub mod formation;
+pub mod goals;
 mod primitives;
 pub mod types;
 mod values;

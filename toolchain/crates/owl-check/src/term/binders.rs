@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use super::fields::{Edit, Field, Reader};
 use super::intern::digest;
 use super::walk::rewrite;
-use super::{Index, IndexKind, Term, Value, ValueKind};
+use super::{Index, IndexKind, Sorted, Term, Value, ValueKind};
 
 /// A variable of either sort that has variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,6 +138,26 @@ impl<T: Field> Bind<T> {
                     .get(position)
                     .map_or_else(|| values[position - indices.len()].into(), |&index| index.into()),
             )
+        })
+    }
+
+    /// [`Bind::apply`] of a closed definition, to arguments that may stand under binders.
+    pub fn apply_under_binders(&self, indices: &[Index], values: &[Value]) -> T {
+        let args = [Box::<[_]>::from(indices).terms(), Box::<[_]>::from(values).terms()].concat();
+        rewrite(&self.body, &mut |term, depth| {
+            if term.summary().loose <= depth {
+                return Some(term);
+            }
+            let distance = term.as_variable()?.distance()? - depth;
+            let shift = |variable: Variable, inner| {
+                let distance = variable.distance().filter(|&distance| distance >= inner)?;
+                Some(Variable::bound(variable.sort(), distance + depth))
+            };
+            Some(match args[args.len() - 1 - distance as usize] {
+                Term::Index(index) => index.rename(shift).into(),
+                Term::Value(value) => value.rename(shift).into(),
+                _ => unreachable!("an argument is an index or a value"),
+            })
         })
     }
 

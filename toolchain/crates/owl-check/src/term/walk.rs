@@ -86,6 +86,11 @@ pub trait Sorted: Copy + Into<Term> + Field {
         })
     }
 
+    /// Replaces each outermost subterm for which `edit` has another of the same sort.
+    fn replace(self, edit: &mut dyn FnMut(Term) -> Option<Term>) -> Self {
+        rewrite(&self, &mut |term, _| edit(term))
+    }
+
     /// Binds these variables of the context.
     fn bind(self, indices: &[Index], values: &[Value]) -> Bind<Self> {
         Bind::over(indices, values, &self)

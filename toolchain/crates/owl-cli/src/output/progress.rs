@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use owl_check::{Answer, DefReport, DefStatus, Event, SolverQuestion};
 use owl_diagnostics::{SourceMap, render};
 use owl_json::{EventLine, Step};
-use owl_report::json::def;
+use owl_report::json::{def, goal};
 
 use super::{Output, note, printable};
 
@@ -47,13 +47,14 @@ impl<'a> Progress<'a> {
             Event::Question(question) => {
                 self.bar.suspend(|| note(&printable(&self.question_line(question))))
             }
-            Event::Diagnostic(_) => {}
+            Event::Goal(_) | Event::Diagnostic(_) => {}
         }
     }
 
     fn line_of(&self, event: Event) -> EventLine {
         match event {
             Event::Def(report) => EventLine::Def(def(report, self.sources)),
+            Event::Goal(report) => EventLine::Goal(goal(report, self.sources)),
             Event::Diagnostic(diagnostic) => {
                 EventLine::Diagnostic(render::json(diagnostic, self.sources).into())
             }

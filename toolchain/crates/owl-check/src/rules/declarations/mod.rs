@@ -2,11 +2,13 @@
 
 mod derivations;
 mod flow_axioms;
+mod handovers;
 mod key_cycles;
 mod names;
 mod protection;
 
 pub use derivations::Secret;
+pub use handovers::Handovers;
 pub use key_cycles::key_cycle;
 pub use protection::Protection;
 
@@ -17,7 +19,7 @@ use owl_resolve::ir::{self, Decl, DeclKind, Def, MemberId, Var};
 
 use crate::checker::{Checked, Checker, Scopes};
 use crate::env::{Entry, Enum, OdhUse, Signature, Struct, Variant};
-use crate::rules::{explain, expressions, formation, types};
+use crate::rules::{explain, expressions, formation, goals, types};
 use crate::term::{Index, Label, Locality, Prop, Sorted, Type, Value};
 
 /// What one declaration adds.
@@ -54,7 +56,8 @@ pub struct Head {
     pub signature: Signature,
 }
 
-/// Checks that a declaration is well formed. The body of a def is left for later.
+/// Checks that a declaration is well formed. The body of a def is left for later, and so is the
+/// proof of a goal.
 pub fn declaration<'p>(cx: &mut Checker<'p>, decl: &'p Decl) -> Checked<Declared> {
     let span = decl.span;
     Ok(match &decl.kind {
@@ -119,9 +122,7 @@ pub fn declaration<'p>(cx: &mut Checker<'p>, decl: &'p Decl) -> Checked<Declared
             );
             Entry::Predicate(formation::prop(cx, body)?.bind(&indices, &params)).into()
         }
-        DeclKind::Goal(_) => {
-            return Err(cx.error(Code::NotSupported, span, "this goal is not proved".to_owned()));
-        }
+        DeclKind::Goal(goal) => goals::statement(cx, goal).map(|_| Declared::default())?,
         DeclKind::Def(def) => {
             head(cx, def)?.map(|head| Entry::Def(head.signature).into()).unwrap_or_default()
         }

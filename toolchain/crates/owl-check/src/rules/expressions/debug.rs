@@ -15,7 +15,9 @@ pub fn debug<'p>(cx: &mut Checker<'p>, command: &'p DebugCommand, span: Span) ->
     let text = cx.scoped(|cx| cx.in_mode(Mode::Spec, |cx| text(cx, command)))?;
     let case = cx.case().map_or_else(String::new, |case| format!(" ({case})"));
     cx.findings().has_printed = true;
-    (cx.job().listener)(Event::Debug(span, &(text + &case)));
+    if !cx.site().is_repeat {
+        (cx.job().listener)(Event::Debug(span, &(text + &case)));
+    }
     Ok(())
 }
 

@@ -7,6 +7,7 @@ mod layouts;
 mod normal;
 mod scope_exit;
 mod stability;
+mod unfolding;
 
 pub use facts::*;
 pub use flows::*;
@@ -15,3 +16,4 @@ pub use layouts::*;
 pub use normal::*;
 pub use scope_exit::*;
 pub use stability::*;
+pub use unfolding::*;

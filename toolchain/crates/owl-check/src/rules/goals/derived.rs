@@ -1,0 +1,134 @@
+//! What the tables say of a derived name that a goal or a corruption rule spells out.
+//!
+//! The name type that is written in `KDF<…>` is only a claim, so it is not read here. The table of
+//! a secret key says what the output is, as it does in the rule for `kdf`. That holds whether or
+//! not a def makes the call: the KDF is a pseudorandom function of that key.
+
+use owl_resolve::ir::{Slice, Strictness};
+
+use super::secrecy::for_some_fresh;
+use crate::checker::Judge;
+use crate::env::Entry;
+use crate::term::*;
+
+/// The steps of fuel that one table costs.
+const TABLE_COST: u64 = 100;
+
+/// A key that may stand among the inputs of a call.
+struct Key {
+    value: Value,
+    table: Table,
+    /// Implies that it is this key, and is secret.
+    is_secret: Prop,
+}
+
+/// What one case of one key's table says of an output.
+struct Reading {
+    applies: Prop,
+    strictness: Strictness,
+    ty: NameType,
+}
+
+/// Implies that the output cannot be computed from public values, and is not marked `public`.
+pub fn is_hidden(cx: &mut Judge, slice: &Slice, inputs: KdfInputs) -> Prop {
+    is_marked(cx, slice, inputs, |mark| mark != Strictness::Public)
+}
+
+/// Implies that it is a `strict` output of a secret key, and so is secret.
+pub fn is_strict(cx: &mut Judge, slice: &Slice, inputs: KdfInputs) -> Prop {
+    is_marked(cx, slice, inputs, |mark| mark == Strictness::Strict)
+}
+
+fn is_marked(
+    cx: &mut Judge,
+    slice: &Slice,
+    inputs: KdfInputs,
+    is_wanted: fn(Strictness) -> bool,
+) -> Prop {
+    for_some_fresh(cx, |cx| {
+        let wanted = readings(cx, slice, inputs).into_iter().filter(|it| is_wanted(it.strictness));
+        Prop::any(wanted.map(|reading| reading.applies))
+    })
+}
+
+/// The name that the value is written as.
+pub fn name_of(value: Value) -> Option<Name> {
+    match value.kind() {
+        ValueKind::Gkdf { slice, inputs } => {
+            Some(Name::new(NameKind::Derived { slice: slice.clone(), ty: None, inputs: *inputs }))
+        }
+        _ => value.as_get(),
+    }
+}
+
+/// Adds a variable to the context for each index of a case or of an `odh`.
+fn readings(cx: &mut Judge, slice: &Slice, inputs: KdfInputs) -> Vec<Reading> {
+    let mut keys = named_keys(cx, inputs.salt, KeyPosition::Salt);
+    let mut pieces = vec![inputs.ikm];
+    while let Some(piece) = pieces.pop().filter(|_| cx.spend(1).is_ok()) {
+        match piece.as_concat() {
+            Some(halves) => pieces.extend(halves),
+            None if piece.as_power().is_some() => keys.extend(shared_keys(cx, piece)),
+            None => keys.extend(named_keys(cx, piece, KeyPosition::Ikm)),
+        }
+    }
+    let mut found = Vec::new();
+    for Key { value, table, is_secret } in keys {
+        if cx.spend(TABLE_COST).is_err() {
+            break;
+        }
+        for case in table.cases_for(table.position.other(inputs), inputs.info, value).iter() {
+            let case = case.at(&cx.context.fresh_indices(case.indices));
+            // Cut in another way, the slice could overlap a public one.
+            if case.kinds().starts_with(&slice.kinds[..=slice.pick]) {
+                let Output { strictness, ref ty } = case.row[slice.pick];
+                let (applies, ty) = (is_secret.and(case.condition), cx.scope().unfold(ty));
+                found.push(Reading { applies, strictness, ty });
+            }
+        }
+    }
+    found
+}
+
+fn named_keys(cx: &mut Judge, value: Value, position: KeyPosition) -> Vec<Key> {
+    let Some(name) = name_of(value).map(|name| cx.scope().follow(name)) else { return Vec::new() };
+    let types = match name.as_derived() {
+        None => Vec::from_iter(cx.scope().name_type(name).map(|ty| (ty, name.secret()))),
+        Some((slice, inputs)) => {
+            let typed = |Reading { applies, strictness, ty }| match strictness {
+                Strictness::Strict => Some((ty, applies)),
+                Strictness::Unmarked => Some((ty, applies.and(name.secret()))),
+                Strictness::Public => None,
+            };
+            readings(cx, slice, inputs).into_iter().filter_map(typed).collect()
+        }
+    };
+    let key = |(ty, is_secret): (NameType, Prop)| {
+        let table = ty.table().filter(|table| table.position == position)?.clone();
+        Some(Key { value, table, is_secret })
+    };
+    types.into_iter().filter_map(key).collect()
+}
+
+/// An `odh` stands in the module of its names.
+fn shared_keys(cx: &mut Judge, piece: Value) -> Vec<Key> {
+    let mut modules = std::collections::BTreeSet::new();
+    piece.visit(&mut |term| {
+        if let Term::Name(name) = term {
+            let base = cx.scope().follow(name).as_declared();
+            modules.extend(base.map(|(id, _)| cx.scope().home(id)));
+        }
+        true
+    });
+    let declared = Vec::from_iter(modules.into_iter().flat_map(|module| cx.scope().odh(module).0));
+    let mut keys = Vec::new();
+    for id in declared.into_iter().map(|it| it.id) {
+        let Entry::Odh(odh) = cx.scope().get(id).clone() else { continue };
+        let indices = cx.context.fresh_indices(odh.names.indices);
+        let [first, second] = odh.names.at(&indices);
+        let value = first.shared_with(second);
+        let is_secret = piece.equals(value).and(first.secret()).and(second.secret());
+        keys.push(Key { value, table: odh.table.at(&indices), is_secret });
+    }
+    keys
+}

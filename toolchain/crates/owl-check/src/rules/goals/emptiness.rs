@@ -1,0 +1,92 @@
+//! Goals that would be proved, and would say nothing. Each test is a proof that the goal is empty,
+//! so a goal that the solver cannot see through passes. No soundness rests on them.
+
+use owl_diagnostics::{Code, Diagnostic, Severity};
+
+use super::error;
+use super::statement::{Claim, Statement};
+use crate::checker::{Checked, Judge, Scopes};
+use crate::term::{Prop, PropKind, Sorted, Term};
+
+/// The goal must not follow from the axioms alone, without a word of what the defs do.
+pub fn require_content(cx: &mut Judge, statement: &Statement) -> Checked<()> {
+    let (claim, excuse) = match statement.claim {
+        Claim::SecretName(name) => (name.secret(), statement.unless),
+        Claim::SecretValue(_) => (Prop::truth(false), statement.unless),
+        Claim::Holds(prop) | Claim::Once(prop) => (prop, statement.unless),
+    };
+    cx.scoped(|cx| {
+        statement.when.iter().for_each(|when| cx.context.assume(when.event()));
+        if !cx.proves(claim.or(excuse)) {
+            return Ok(());
+        }
+        let shown = cx.show(excuse);
+        let error = if cx.proves(excuse) {
+            error(cx, Code::GoalAlwaysExcused, "says nothing: its `unless` holds in every run")
+                .with_note(format!("`{shown}` follows from the declarations alone"))
+        } else if let Claim::SecretName(name) = statement.claim {
+            let name = cx.show(name);
+            error(
+                cx,
+                Code::GoalTrivial,
+                &format!("says nothing: to lose `{name}` meets its `unless`"),
+            )
+            .with_help(format!("name the keys that protect `{name}`, not what falls with it"))
+        } else {
+            error(cx, Code::GoalTrivial, "holds whatever the protocol does")
+                .with_note("it is proved without the def's signature or its body")
+        };
+        Err(Box::new(error))
+    })
+}
+
+/// Some return must meet the def's signature and not the `unless`. The context has the signature's
+/// facts.
+pub fn require_possible_return(cx: &mut Judge, statement: &Statement) -> Checked<()> {
+    let Some(when) = &statement.when else { return Ok(()) };
+    let is_excused = cx.scoped(|cx| {
+        cx.context.assume(statement.unless.negated());
+        cx.is_unreachable()
+    });
+    if !is_excused {
+        return Ok(());
+    }
+    let def = cx.path(when.def);
+    let fault = if cx.is_unreachable() {
+        format!("never applies: no such return meets the signature of `{def}`")
+    } else {
+        format!("never applies: by the signature of `{def}`, each such return meets its `unless`")
+    };
+    Err(Box::new(error(cx, Code::GoalNeverApplies, &fault)))
+}
+
+/// A warning for each theft after `unless` that the goal holds in spite of. It would hide a later
+/// change that makes the goal depend on that theft. The context must prove `claim \/ unless`.
+pub fn needless_excuses(cx: &mut Judge, claim: Prop, unless: Prop) -> Vec<Diagnostic> {
+    let excuses = Vec::from_iter(unless.negated().conjuncts().into_iter().map(Prop::negated));
+    let (mut kept, mut warnings) = (excuses.clone(), Vec::new());
+    for excuse in excuses.into_iter().filter(|&excuse| is_theft(excuse)) {
+        let others = Vec::from_iter(kept.iter().copied().filter(|&other| other != excuse));
+        let rest = Prop::any(others.iter().copied());
+        // A theft that leads to another in the list has a bearing, though it need not be said.
+        if cx.proves(claim.or(rest)) && !cx.proves(excuse.implies(rest)) {
+            let fault = format!("holds even if `{}`", cx.show(excuse));
+            let warning = error(cx, Code::GoalNeedlessExcuse, &fault)
+                .with_help("take that out of `unless`, so that the goal says all that is proved");
+            warnings.push(Diagnostic { severity: Severity::Warning, ..warning });
+            kept = others;
+        }
+    }
+    warnings
+}
+
+/// Whether it says only that the adversary has some names.
+fn is_theft(prop: Prop) -> bool {
+    !prop.contains(|term| match term {
+        Term::Prop(part) => !matches!(
+            part.kind(),
+            PropKind::Flows { .. } | PropKind::And { .. } | PropKind::Exists { .. }
+        ),
+        _ => false,
+    })
+}
