@@ -6,15 +6,17 @@
 
 #![warn(missing_docs)]
 
+pub mod human;
 pub mod model;
 pub mod plan;
+pub mod replay;
 pub mod search;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use owl_diagnostics::render;
-use owl_json::{AttackReport, AttackVerdict};
+use owl_json::{Attack, AttackKind, AttackReport, AttackVerdict};
 use owl_resolve::Project;
 
 use crate::model::{Model, TooManyInstances};
@@ -53,7 +55,10 @@ pub fn attack(project: &Project, options: &Options) -> AttackReport {
         return report;
     };
     let coverage = match Model::new(program, options.sessions) {
-        Ok(model) => search::search(&model, options, &mut |_| false),
+        Ok(model) => search::search(&model, options, &mut |plan| {
+            let replayed = replay::replay(&model, &project.sources, plan);
+            replayed.is_ok_and(|attack| add(&mut report.attacks, attack))
+        }),
         Err(TooManyInstances) => Coverage::Partial(
             "the program's names and corruption rules have too many instances".into(),
         ),
@@ -64,4 +69,20 @@ pub fn attack(project: &Project, options: &Options) -> AttackReport {
         Coverage::Partial(reason) => (AttackVerdict::Undecided, Some(reason)),
     };
     report
+}
+
+/// Whether it breaks a claim that no earlier attack does. To recover a secret says more than to
+/// test a guess at it, so that takes the other's place.
+fn add(attacks: &mut Vec<Attack>, attack: Attack) -> bool {
+    let claim = |it: &Attack| (it.place.file.clone(), it.place.line, it.place.column);
+    let is_same =
+        |earlier: &Attack| earlier.goal == attack.goal && claim(earlier) == claim(&attack);
+    let Some(earlier) = attacks.iter_mut().find(|earlier| is_same(earlier)) else {
+        attacks.push(attack);
+        return true;
+    };
+    if attack.kind == AttackKind::Recovery && earlier.kind != AttackKind::Recovery {
+        *earlier = attack;
+    }
+    false
 }

@@ -155,6 +155,8 @@ pub enum Primitive {
     Mac,
     /// Signing key, message.
     Sign,
+    /// Verification key, message, signature. It gives `01` or `00`.
+    Verify,
     /// Public key, and 32 bytes of coins. It gives the ciphertext.
     KemCiphertext,
     /// The same two. It gives that ciphertext's secret.
@@ -189,10 +191,12 @@ pub enum Primitive {
 pub enum Violation {
     /// `recipe` gives the value of `secret`, which is not corrupt.
     Recovery { secret: Name, recipe: Recipe },
-    /// The two sides of `test` are equal if [`Recipe::Guess`] is the nonce `secret`, which is not
-    /// corrupt, and differ if it is random.
+    /// The recipe gives an output of a KDF that its table calls secret.
+    DerivedRecovery(Recipe),
+    /// The two sides of `test` are equal if [`Recipe::Guess`] is `secret`, which is not corrupt,
+    /// and differ if it is random. A guess at a key may only be cut, joined, masked and hashed.
     Guess { secret: Name, test: [Recipe; 2] },
-    /// The two sides of `test` are equal if the nonce `secret` starts with `byte`. If it does not,
+    /// The two sides of `test` are equal if `secret` starts with `byte`. If it does not,
     /// they differ or cannot be computed. This shows a branch or a length that depends on a secret.
     Dependence { secret: Name, byte: u8, test: [Recipe; 2] },
     /// A run reaches the `assert` expression with this span, and it is false.
@@ -205,6 +209,49 @@ pub enum Violation {
     /// `st_aead_enc` takes one nonce twice under one secret key.
     NonceReuse,
     /// The goal `id` is false at these indices, sessions first. For a goal of secrecy, `recipe`
-    /// gives the secret.
+    /// gives the secret. That is [`Recipe::Name`] if a rule or a key gives the secret up.
     Goal { id: MemberId, indices: Vec<Index>, recipe: Option<Recipe> },
+}
+
+impl Recipe {
+    /// The recipes directly inside it.
+    pub fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Bytes(_)
+            | Self::Int(_)
+            | Self::Fresh { .. }
+            | Self::Output { .. }
+            | Self::Result(_)
+            | Self::Name(_)
+            | Self::PublicKey(_)
+            | Self::Guess => Vec::new(),
+            Self::Concat(parts) | Self::Struct { fields: parts, .. } | Self::Apply(_, parts) => {
+                parts.iter().collect()
+            }
+            Self::Slice { of, .. } | Self::Field { of, .. } | Self::Payload(of) => vec![of],
+            Self::Variant { payload, .. } | Self::Option(payload) => {
+                payload.as_deref().into_iter().collect()
+            }
+            Self::IfFirstByte { then, otherwise, .. } => vec![then, otherwise],
+        }
+    }
+
+    /// Whether `part` is this recipe, or lies anywhere inside it.
+    pub fn mentions(&self, part: &Self) -> bool {
+        self == part || self.parts().iter().any(|inner| inner.mentions(part))
+    }
+}
+
+impl Violation {
+    /// What the attacker computes after the last action.
+    pub fn recipes(&self) -> &[Recipe] {
+        match self {
+            Self::Recovery { recipe, .. } | Self::DerivedRecovery(recipe) => {
+                std::slice::from_ref(recipe)
+            }
+            Self::Guess { test, .. } | Self::Dependence { test, .. } => test,
+            Self::Goal { recipe, .. } => recipe.as_slice(),
+            Self::Assertion(_) | Self::Result(_) | Self::Call(_) | Self::NonceReuse => &[],
+        }
+    }
 }

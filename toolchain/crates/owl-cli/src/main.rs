@@ -37,6 +37,8 @@ struct Cli {
 enum Command {
     /// Prove a protocol secure
     Check(commands::check::Args),
+    /// Search a protocol for an attack, whether or not it is proved
+    Attack(commands::attack::Args),
     /// Prove a protocol secure, and write it as a Rust crate with its specification
     Compile(commands::compile::Args),
     /// Prove that a compiled crate does what its specification says
@@ -57,6 +59,7 @@ enum Command {
 fn dispatch(cli: Cli) -> Status {
     match cli.command {
         Some(Command::Check(args)) => commands::check::run(args),
+        Some(Command::Attack(args)) => commands::attack::run(args),
         Some(Command::Compile(args)) => commands::compile::run(args),
         Some(Command::Verify(args)) => commands::verify::run(args),
         Some(Command::Prepare(args)) => commands::prepare::run(args),

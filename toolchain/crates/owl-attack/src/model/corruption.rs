@@ -10,16 +10,19 @@
 
 use std::collections::BTreeSet;
 
-use owl_resolve::ir::{DeclKind, Label, NameBody};
+use owl_diagnostics::Span;
+use owl_resolve::ir::{DeclKind, Label, NameBody, NameType, Var};
 
 use super::Model;
 use super::labels::{Atoms, Derived, Lister, Listing, Scope};
-use crate::plan::Name;
+use crate::plan::{Index, Name};
 
 /// Whoever has all of `premise` has all of `conclusion`.
 pub(super) struct Rule {
     premise: Atoms,
     conclusion: Atoms,
+    /// The declaration that makes it.
+    span: Span,
 }
 
 /// Each instance of each declared rule, and one rule for each key that protects something.
@@ -42,11 +45,16 @@ pub(super) fn rules(model: &Model) -> Listing<Vec<Rule>> {
                 DeclKind::Corr { from, to, .. } => rules.push(Rule {
                     premise: atoms(&[from], &scope)?,
                     conclusion: atoms(&[to], &scope)?,
+                    span: decl.span,
                 }),
                 DeclKind::CorrGroup { labels, .. } => {
                     for label in labels {
                         let conclusion = atoms(&Vec::from_iter(labels), &scope)?;
-                        rules.push(Rule { premise: atoms(&[label], &scope)?, conclusion });
+                        rules.push(Rule {
+                            premise: atoms(&[label], &scope)?,
+                            conclusion,
+                            span: decl.span,
+                        });
                     }
                 }
                 DeclKind::Name { id, body: NameBody::Base { ty, .. }, .. } => {
@@ -54,7 +62,7 @@ pub(super) fn rules(model: &Model) -> Listing<Vec<Rule>> {
                     lister.protected(ty, &scope, &mut conclusion)?;
                     premise.names.insert(Name { id: *id, indices: at });
                     if conclusion.top || conclusion.names.len() + conclusion.derived.len() > 0 {
-                        rules.push(Rule { premise, conclusion });
+                        rules.push(Rule { premise, conclusion, span: decl.span });
                     }
                 }
                 _ => {}
@@ -62,6 +70,20 @@ pub(super) fn rules(model: &Model) -> Listing<Vec<Rule>> {
         }
     }
     Ok(rules)
+}
+
+impl Model<'_> {
+    /// The base names that a key of this name type gives away, at these values of its indices.
+    /// `None` if it also protects a derived name, or everything.
+    pub fn protected_by(
+        &self,
+        ty: &NameType,
+        indices: impl Iterator<Item = (Var, Index)>,
+    ) -> Option<BTreeSet<Name>> {
+        let ((vars, at), mut found): ((Vec<_>, Vec<_>), _) = (indices.unzip(), Atoms::default());
+        Lister::new(self).protected(ty, &Scope::of(vars, &at), &mut found).ok()?;
+        (found.derived.is_empty() && !found.top).then_some(found.names)
+    }
 }
 
 /// A closed set of corrupt names.
@@ -102,6 +124,18 @@ impl Corruption {
     /// Whether the name is corrupt.
     pub fn has(&self, name: &Name) -> bool {
         self.names.contains(name)
+    }
+
+    /// The rule or the key by which the name certainly falls, given the other corrupt base names.
+    /// It has none if it is corrupt only because it was stolen.
+    pub fn cause(&self, model: &Model, name: &Name) -> Option<Span> {
+        let gives = |Rule { premise, conclusion, .. }: &&Rule| {
+            (conclusion.top || conclusion.names.contains(name))
+                && premise.derived.is_empty()
+                && !(premise.top || premise.ghost || premise.names.contains(name))
+                && premise.names.is_subset(&self.names)
+        };
+        model.rules.iter().find(gives).map(|rule| rule.span)
     }
 
     /// The corrupt base names, in order.

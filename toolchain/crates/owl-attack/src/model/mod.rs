@@ -10,8 +10,8 @@ pub use corruption::Corruption;
 pub use formats::Format;
 use owl_layout::Size;
 use owl_resolve::ir::{
-    Decl, DeclKind, Def, Expr, ExprKind, Field, Keyword, LengthConstant, MemberId, NameBody,
-    NameType, NameTypeKind, Operation, PlainOperation, Program, Variant,
+    Decl, DeclKind, Def, Expr, ExprKind, Field, Goal, Indices, Keyword, LengthConstant, MemberId,
+    NameBody, NameType, NameTypeKind, Operation, PlainOperation, Program, Variant,
 };
 
 use crate::plan::{Index, Name};
@@ -115,6 +115,32 @@ impl<'p> Model<'p> {
         self.decls.iter().filter_map(|decl| self.def(decl.member()?))
     }
 
+    /// All goals.
+    pub fn goals(&self) -> impl Iterator<Item = &'p Goal> + '_ {
+        self.decls.iter().filter_map(|decl| match &decl.kind {
+            DeclKind::Goal(goal) => Some(&**goal),
+            _ => None,
+        })
+    }
+
+    /// Whether a crate lets each instance of the def succeed only once, if a `once` goal names it.
+    /// It does if the def has sessions, and keeps no record of its own in a counter or a table.
+    pub fn is_single_use(&self, id: MemberId) -> bool {
+        let Some(Def { indices, body: Some(body), .. }) = self.def(id) else { return false };
+        let has = |wanted: &dyn Fn(&ExprKind) -> bool| descendants(body).any(|it| wanted(&it.kind));
+        let is_record = |kind: &ExprKind| match kind {
+            ExprKind::GetCounter(read) => !has(&|other| {
+                matches!(other, ExprKind::Operation(Operation::AeadEnc { counter, .. }, _)
+                    if counter.id == read.id)
+            }),
+            ExprKind::Lookup { table: read, .. } => {
+                has(&|other| matches!(other, ExprKind::Write { table, .. } if table == read))
+            }
+            _ => false,
+        };
+        !indices.sessions.is_empty() && !has(&is_record)
+    }
+
     /// The def that this member is.
     pub fn def(&self, id: MemberId) -> Option<&'p Def> {
         if let DeclKind::Def(def) = self.kind(id)? { Some(def) } else { None }
@@ -141,6 +167,17 @@ impl<'p> Model<'p> {
             DeclKind::Name { body: NameBody::Base { ty, .. }, .. } => Some(ty),
             _ => None,
         }
+    }
+
+    /// The index variables of a name's declaration.
+    pub fn name_indices(&self, id: MemberId) -> Option<&'p Indices> {
+        if let DeclKind::Name { indices, .. } = self.kind(id)? { Some(indices) } else { None }
+    }
+
+    /// Whether this is a member of a declared family, within [`Self::index_count`].
+    pub fn is_name(&self, name: &Name) -> bool {
+        self.families().any(|family| family == (name.id, name.indices.len()))
+            && name.indices.iter().all(|&index| index < self.index_count())
     }
 
     /// The keyword of a name type, and the length of its names.

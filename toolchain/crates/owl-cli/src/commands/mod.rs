@@ -1,3 +1,4 @@
+pub mod attack;
 pub mod check;
 pub mod classic;
 pub mod compile;
