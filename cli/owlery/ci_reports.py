@@ -90,7 +90,7 @@ def junit(job: Job, root: Path, defs: Sequence[DefEvent]) -> bytes:
             status, message = "skipped" if all_allowed(own_holes) else "undecided", in_words(own_holes)
         add(str(root / item.file), item.name, status, item.ms, message, inside)
     for goal in job.goals:
-        words = goal_status(goal, job.assumptions)
+        words = goal_status(goal)
         outcome = "rejected" if goal.status == "failed" else words if words in ("proved", "undecided") else "skipped"
         add("goals", goal.name, outcome, None, f"{words}: {goal.sentence}", [])
     for hole in holes:

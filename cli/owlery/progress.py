@@ -105,7 +105,7 @@ class Display:
 
     def conclude(self, job: Job) -> None:
         for goal in job.goals:
-            status = goal_status(goal, job.assumptions)
+            status = goal_status(goal)
             line = f"{self._root / goal.file}:{goal.line}: goal {goal.name}: {status}: {goal.sentence}"
             self._print(line, _COLOURS.get(status, "yellow"))
         for assumption in job.assumptions:

@@ -47,8 +47,7 @@ def in_words(assumptions: Sequence[Assumption]) -> str:
     }[proof_on(assumptions)]
 
 
-def goal_status(goal: GoalReport, assumptions: Sequence[Assumption]) -> str:
-    """A goal is proved only as far as the whole program is."""
-    if goal.status != "proved":
-        return "undecided" if goal.status == "undecided" else "not proved"
-    return {"complete": "proved", "assuming": "proved, assuming holes"}.get(proof_on(assumptions), "undecided")
+def goal_status(goal: GoalReport) -> str:
+    if goal.status == "proved":
+        return "proved, assuming holes" if goal.rests_on_holes else "proved"
+    return "undecided" if goal.status == "undecided" else "not proved"

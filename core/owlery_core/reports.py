@@ -77,7 +77,7 @@ class DefReport(DefPlace):
     end_column: int
     """Just past its last character."""
     guarantee: str
-    """Its result type, as Owl text."""
+    """Its result type, as Owl text with its predicates and abbreviations spelled out."""
     ms: float
     """How long the proof took."""
 
@@ -417,6 +417,15 @@ class DefContext(Model):
     """The def around the cursor."""
 
 
+class Definition(Span):
+    """A predicate or a type abbreviation."""
+
+    name: str
+    """A use of it, with its own parameters."""
+    text: str
+    """What it stands for, as Owl text."""
+
+
 class DebugLine(Step):
     """A `debug` statement was reached."""
 
@@ -435,10 +444,14 @@ class Fix(Span):
 class GoalReport(Span):
     """A goal that the program states, and what the check found of it."""
 
+    cached: bool = False
+    """The proof came from the cache."""
     kind: Literal["secrecy", "agreement", "injective-agreement"]
     """What it claims."""
     name: str
     """Its path, with its indices."""
+    rests_on_holes: bool = False
+    """It is proved only if the holes are true, all of which are allowed."""
     sentence: str
     """What it says, in a plain sentence. Owl text in it stands between backticks."""
     statement: str
@@ -499,6 +512,8 @@ class RehearsedResult(Model):
 class SecurityReport(Model):
     """What was proved of each goal, each name and each def."""
 
+    definitions: list[Definition] = Field([], validate_default=True)
+    """The predicates and type abbreviations that no result type spells out."""
     defs: list[DefReport]
     """In the program's order."""
     goals: list[GoalReport] = Field([], validate_default=True)

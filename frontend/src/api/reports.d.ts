@@ -206,7 +206,7 @@ export interface components {
             column: number;
             /** @description Just past its last character. */
             end_column: number;
-            /** @description Its result type, as Owl text. */
+            /** @description Its result type, as Owl text with its predicates and abbreviations spelled out. */
             guarantee: string;
             /** @description How long the proof took. */
             ms: number;
@@ -232,6 +232,13 @@ export interface components {
             /** @description How many times it ran. */
             samples: number;
         };
+        /** @description A predicate or a type abbreviation. */
+        Definition: {
+            /** @description A use of it, with its own parameters. */
+            name: string;
+            /** @description What it stands for, as Owl text. */
+            text: string;
+        } & components["schemas"]["Span"];
         /** @description An error or a warning. */
         Diagnostic: {
             /**
@@ -333,12 +340,22 @@ export interface components {
         /** @description A goal that the program states, and what the check found of it. */
         GoalReport: {
             /**
+             * @description The proof came from the cache.
+             * @default false
+             */
+            cached: boolean;
+            /**
              * @description What it claims.
              * @enum {string}
              */
             kind: "secrecy" | "agreement" | "injective-agreement";
             /** @description Its path, with its indices. */
             name: string;
+            /**
+             * @description It is proved only if the holes are true, all of which are allowed.
+             * @default false
+             */
+            rests_on_holes: boolean;
             /** @description What it says, in a plain sentence. Owl text in it stands between backticks. */
             sentence: string;
             /** @description What follows its colon, as Owl text with predicates and aliases expanded. */
@@ -471,6 +488,11 @@ export interface components {
         };
         /** @description What was proved of each goal, each name and each def. */
         SecurityReport: {
+            /**
+             * @description The predicates and type abbreviations that no result type spells out.
+             * @default []
+             */
+            definitions: components["schemas"]["Definition"][];
             /** @description In the program's order. */
             defs: components["schemas"]["DefReport"][];
             /**

@@ -661,7 +661,7 @@ export interface components {
             end_column: number;
             /**
              * Guarantee
-             * @description Its result type, as Owl text.
+             * @description Its result type, as Owl text with its predicates and abbreviations spelled out.
              */
             guarantee: string;
             /**
@@ -669,6 +669,47 @@ export interface components {
              * @description How long the proof took.
              */
             ms: number;
+        };
+        /**
+         * Definition
+         * @description A predicate or a type abbreviation.
+         */
+        Definition: {
+            /**
+             * Column
+             * @description The column of the first character.
+             */
+            column: number;
+            /**
+             * End Column
+             * @description Just past the last character.
+             */
+            end_column: number;
+            /**
+             * End Line
+             * @description The last line.
+             */
+            end_line: number;
+            /**
+             * File
+             * @description Relative to the project's folder.
+             */
+            file: string;
+            /**
+             * Line
+             * @description The first line.
+             */
+            line: number;
+            /**
+             * Name
+             * @description A use of it, with its own parameters.
+             */
+            name: string;
+            /**
+             * Text
+             * @description What it stands for, as Owl text.
+             */
+            text: string;
         };
         /**
          * Diagnostic
@@ -879,6 +920,12 @@ export interface components {
              */
             line: number;
             /**
+             * Cached
+             * @description The proof came from the cache.
+             * @default false
+             */
+            cached: boolean;
+            /**
              * Kind
              * @description What it claims.
              * @enum {string}
@@ -889,6 +936,12 @@ export interface components {
              * @description Its path, with its indices.
              */
             name: string;
+            /**
+             * Rests On Holes
+             * @description It is proved only if the holes are true, all of which are allowed.
+             * @default false
+             */
+            rests_on_holes: boolean;
             /**
              * Sentence
              * @description What it says, in a plain sentence. Owl text in it stands between backticks.
@@ -1373,6 +1426,12 @@ export interface components {
          * @description What was proved of each goal, each name and each def.
          */
         SecurityReport: {
+            /**
+             * Definitions
+             * @description The predicates and type abbreviations that no result type spells out.
+             * @default []
+             */
+            definitions: components["schemas"]["Definition"][];
             /**
              * Defs
              * @description In the program's order.

@@ -87,6 +87,33 @@ function Secrecy({ names, assumed }: { names: NameReport[]; assumed: boolean }):
   );
 }
 
+function Definitions({ definitions }: Pick<CheckReport["report"], "definitions">): ReactNode {
+  return (
+    <section className="stack">
+      <div>
+        <h3>Definitions</h3>
+        <p className="muted">The proof is about these types and predicates as they stand here.</p>
+      </div>
+      <table className="table guarantees">
+        <tbody>
+          {definitions.map((definition) => (
+            <tr key={`${definition.file} ${definition.line} ${definition.name}`}>
+              <th scope="row">
+                <Place at={definition}>
+                  <code>{breakable(definition.name)}</code>
+                </Place>
+              </th>
+              <td>
+                <code>{definition.text}</code>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
 function Report({ check, shown }: { check: CheckReport; shown: Shown }): ReactNode {
   const proof = proofOn(check.assumptions);
   // A stored report may be of a release that had no goals.
@@ -139,6 +166,7 @@ function Report({ check, shown }: { check: CheckReport; shown: Shown }): ReactNo
           </tbody>
         </table>
       </section>
+      {check.report.definitions?.length > 0 && <Definitions definitions={check.report.definitions} />}
     </div>
   );
 }

@@ -21,7 +21,7 @@ export function StatedGoals({ check, shown }: { check: CheckReport; shown: Shown
           const attack = attacks.findIndex(
             ({ kind, place }) => kind === "goal" && place.file === goal.file && place.line === goal.line,
           );
-          const { look, words } = attack < 0 ? standingOf(goal, check.assumptions) : BROKEN;
+          const { look, words } = attack < 0 ? standingOf(goal) : BROKEN;
           return (
             <li key={`${goal.file} ${goal.line} ${goal.name}`}>
               <div className="row">

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Assumption, Reports } from "../api/client";
+import type { Reports } from "../api/client";
 import { useView } from "../app/view";
 import { Place } from "../editor/Place";
 import { StatusIcon } from "../ui/StatusIcon";
@@ -11,13 +11,13 @@ type Goal = Reports["GoalReport"];
 const MOST_NAMED = 4;
 
 /** The program's goals in the verdict, those that fail first. */
-export function Goals({ goals, assumptions }: { goals: Goal[]; assumptions: Assumption[] }): ReactNode {
+export function Goals({ goals }: { goals: Goal[] }): ReactNode {
   if (goals.length === 0) return null;
   const named = [...new Set([...goals.filter(({ status }) => status === "failed"), ...goals])].slice(0, MOST_NAMED);
   return (
     <ul className="row goals" aria-label="Goals">
       {named.map((goal) => {
-        const { look, words } = standingOf(goal, assumptions);
+        const { look, words } = standingOf(goal);
         return (
           <li key={`${goal.file} ${goal.line} ${goal.name}`} className="row">
             <StatusIcon status={look} label={words} />

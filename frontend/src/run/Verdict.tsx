@@ -98,8 +98,7 @@ export function Verdict({ shown }: { shown: Shown }): ReactNode {
   const search = useSearch(shown);
   const { assumptions, error, ...judgement } = judgementOf(shown, online);
   const claim = assumptions && search?.status === "found" ? REFUTED : judgement.claim;
-  const { live } = shown;
-  const stated = job?.goals.length ? job : live && { goals: live.report.goals, assumptions: live.assumptions };
+  const goals = job?.goals.length ? job.goals : shown.live?.report.goals;
   const Icon = SHIELDS[claim.tone];
   return (
     <section aria-label="Verdict">
@@ -116,7 +115,7 @@ export function Verdict({ shown }: { shown: Shown }): ReactNode {
           <Message text={claim.detail} /> {error && <ErrorLink error={error} />}
         </p>
         <SearchLine search={search} />
-        {stated && <Goals goals={stated.goals} assumptions={stated.assumptions} />}
+        {goals && <Goals goals={goals} />}
         {assumptions && <Assumptions assumptions={assumptions} shown={shown} />}
         {assumptions && shown.editable && <UncheckedFiles />}
       </div>

@@ -69,15 +69,11 @@ export function outcomeOf({ status, proof }: Pick<Job, "status" | "proof">): { l
   return proof === "incomplete" ? { look: "undecided", words: "undecided" } : { look: status, words: status };
 }
 
-/** A goal is proved only as far as the whole program is. */
-export function standingOf(
-  { status }: Reports["GoalReport"],
-  assumptions: Assumption[],
-): { look: string; words: string } {
+/** A goal's status in a few words, with the status whose picture suits it. */
+export function standingOf({ status, rests_on_holes }: Reports["GoalReport"]): { look: string; words: string } {
   switch (status) {
     case "proved":
-      if (proofOn(assumptions) === "complete") return { look: status, words: status };
-      return outcomeOf({ status: "succeeded", proof: proofOn(assumptions) });
+      return rests_on_holes ? { look: "assuming", words: "proved, assuming holes" } : { look: status, words: status };
     case "failed":
       return { look: status, words: "not proved" };
     case "undecided":
