@@ -129,18 +129,18 @@ test("completion offers keywords, primitives and fields", async ({ ide }) => {
   }
 });
 
-test("quick fixes add a missing branch and a missing corr_case", async ({ ide }) => {
+test("quick fixes add a missing branch and correct a misspelling", async ({ ide }) => {
   await ide.setText(CHANNEL.replace("            | None => None()\n", ""));
   await ide.button(/^Add/, ide.problems).click();
   await textOf(ide.editor).toContain("| None =>");
 
-  await ide.setText(CHANNEL.replace("corr_case k_up in", ""));
-  await textOf(ide.problems).toContain("corr_case");
+  await ide.setText(CHANNEL.replace("adec(get(k_up)", "adec(get(k_upp)"));
+  await textOf(ide.problems).toContain("k_upp");
   await ide.press("F8", "Escape", "Control+.");
   await ide.page.locator(".action-widget").getByText(/k_up/).waitFor();
   await ide.press("Enter");
   await ide.live("Proved secure");
-  expect(await ide.text()).toContain("corr_case k_up in");
+  expect(await ide.text()).not.toContain("k_upp");
 });
 
 test("formatting keeps comments", async ({ ide }) => {

@@ -17,18 +17,11 @@ pub struct Printer<'a> {
     context: &'a Context<'a>,
     binders: Vec<String>,
     room: usize,
-    /// The path of the member in whose text the terms are to stand.
-    within: &'a str,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(scope: Scope<'a, 'a>, context: &'a Context<'a>) -> Self {
-        Self { scope, context, binders: Vec::new(), room: ROOM, within: "" }
-    }
-
-    /// Shows paths as the text of this member has to spell them: without the modules around it.
-    pub fn within(self, member: MemberId) -> Self {
-        Self { within: self.scope.path(member), ..self }
+        Self { scope, context, binders: Vec::new(), room: ROOM }
     }
 
     /// Cuts off only what nobody would read.
@@ -76,9 +69,7 @@ impl<'a> Printer<'a> {
     }
 
     fn path(&self, id: MemberId) -> &'a str {
-        let path = self.scope.path(id);
-        let mut modules = self.within.rmatch_indices('.').map(|(dot, _)| &self.within[..=dot]);
-        modules.find_map(|module| path.strip_prefix(module)).unwrap_or(path)
+        self.scope.path(id)
     }
 
     fn list(&mut self, terms: &[impl Sorted], separator: &str) -> String {

@@ -94,6 +94,9 @@ fn survey_declaration(decl: &Decl, module: BodyId, outlook: &mut Outlook) {
         outlook.arities.insert(id, (indices.sessions.len(), indices.parties.len()));
     }
     match &decl.kind {
+        DeclKind::Struct { id, indices, .. } | DeclKind::Enum { id, indices, .. } => {
+            outlook.arities.insert(*id, (indices.len(), 0));
+        }
         DeclKind::Odh { .. } => *outlook.odh_totals.entry(module).or_default() += 1,
         DeclKind::Name { id, body: NameBody::Abbreviation { .. }, .. } => {
             outlook.abbreviated.insert(*id);

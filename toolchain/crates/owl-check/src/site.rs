@@ -51,6 +51,8 @@ pub struct Site<'p> {
     /// The expression being checked, and the start of the statement that holds it.
     pub node: NodeId,
     pub statement: Span,
+    /// The type that the innermost checked expression must have.
+    pub expected: Option<Type>,
     /// The expression to take views at.
     pub inspected: Option<NodeId>,
     /// Whether side conditions are taken as proved: the cache has them, or the check is lax.
@@ -74,6 +76,7 @@ impl<'p> Site<'p> {
             mode: Mode::Spec,
             node: NodeId(0),
             statement: Span::default(),
+            expected: None,
             inspected: None,
             is_trusting,
             shows_cases: false,

@@ -64,9 +64,9 @@ fn an_error_in_a_longer_def_takes_no_more_questions_with_every_fact() {
     assert_eq!(count(40), count(80));
 }
 
-/// `case` refuses a conditional type, so this holds only if `corr(key)` is decided at the `adec`.
-const OPEN: &str =
-    "let again = adec(get(key), x) in case again { | Some m => output m | None => () }";
+/// A nonce is no key, so this holds only if `corr(key)` is decided before the arms are checked.
+const OPEN: &str = "let again = adec(get(key), x) in
+    case again { | Some m => let sealed = aenc(m, x) in () | None => () }";
 
 #[test]
 fn a_wrong_presumption_rejects_nothing() {

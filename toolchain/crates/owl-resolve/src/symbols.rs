@@ -1,6 +1,6 @@
 //! What each identifier refers to, for editors. It is filled in even when the program has errors.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use owl_diagnostics::Span;
@@ -63,6 +63,8 @@ pub struct Symbols {
     pub definitions: BTreeMap<Span, Symbol>,
     /// In the order in which they were resolved.
     pub references: Vec<Reference>,
+    /// The index arguments, with their brackets, that could be left out.
+    pub inferable_indices: BTreeSet<Span>,
     /// The quoted path of each `include` that was found.
     pub includes: Vec<(Span, PathBuf)>,
 }

@@ -7,7 +7,7 @@ use owl_resolve::ir::MemberId;
 use rustc_hash::FxHashMap;
 
 use super::pending::Splits;
-use super::{Checked, Job};
+use super::{Checked, Job, Undecided};
 use crate::context::Context;
 use crate::env::{Env, Reads, Scope, Viewpoint};
 use crate::logic::{Effort, Exchange, Fault, Hypotheses, Pass, Reasoner};
@@ -148,6 +148,7 @@ impl<'p> Judge<'p> {
         let is_proved = self.follows(prop);
         if !is_proved {
             self.ask_for_split_towards(prop);
+            self.note_undecided(Undecided::Goal(prop));
         }
         is_proved
     }

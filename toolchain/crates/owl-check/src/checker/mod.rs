@@ -13,10 +13,12 @@ mod elaborator;
 mod judge;
 mod pending;
 mod scopes;
+mod search;
 
 pub use elaborator::Elaborator;
 pub use judge::{Judge, Labels, Mismatch};
 pub use scopes::{Merge, PerCase, Scopes};
+pub use search::Undecided;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -144,11 +146,13 @@ impl<'p> Checker<'p> {
     }
 
     /// Applies a rule and, before its failure can reject the program, applies it again with all the
-    /// solver's effort.
+    /// solver's effort. If that fails too, it searches for a split that would mend it.
     pub fn with_retry<T>(&mut self, mut rule: impl FnMut(&mut Self) -> Checked<T>) -> Checked<T> {
         let (context, findings) = (self.context.mark(), self.findings.mark());
-        let losses = self.reasoner.mark();
-        match rule(self) {
+        let (losses, earlier) = (self.reasoner.mark(), self.splits.undecided.len());
+        let first = rule(self);
+        let undecided = self.splits.undecided.split_off(earlier);
+        match first {
             result if self.wanted_split().is_some() => return result,
             Err(error) if self.reasoner.fuel.fault().is_none() && !self.findings.has(&error) => {
                 self.context.rewind(context);
@@ -159,11 +163,18 @@ impl<'p> Checker<'p> {
         }
         let ran_out_before = std::mem::take(&mut self.reasoner.ran_out);
         self.is_unreachable();
-        let mut result = self.with_effort(Effort::Thorough, rule);
+        let mut result = self.with_effort(Effort::Thorough, &mut rule);
+        self.splits.undecided.truncate(earlier);
         if let (Err(error), true) = (&mut result, self.reasoner.ran_out) {
             self.blame_budget(error);
         }
         self.reasoner.ran_out = ran_out_before;
+        if let Err(error) = &mut result
+            && self.wanted_split().is_none()
+            && !self.is_echo()
+        {
+            self.search_for_split(&undecided, rule, error);
+        }
         result
     }
 
@@ -182,7 +193,7 @@ impl<'p> Checker<'p> {
     /// rejected anyway, or from a statement that will be checked again.
     pub fn recover<T>(&mut self, result: Checked<T>, instead: T) -> T {
         result.unwrap_or_else(|error| {
-            if self.origins.has_read_poisoned() && self.has_failed() {
+            if self.is_echo() {
                 return instead;
             }
             if !self.findings.has(&error) {
@@ -193,6 +204,11 @@ impl<'p> Checker<'p> {
             }
             instead
         })
+    }
+
+    /// Whether an error in the present statement may only follow from an earlier one.
+    fn is_echo(&self) -> bool {
+        self.origins.has_read_poisoned() && self.has_failed()
     }
 
     fn has_failed(&self) -> bool {

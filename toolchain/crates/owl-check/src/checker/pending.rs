@@ -10,7 +10,7 @@
 
 use owl_diagnostics::{Code, Diagnostic};
 
-use super::{Checked, Checker, Judge};
+use super::{Checked, Checker, Judge, Undecided};
 use crate::context::Mark;
 use crate::logic::{Hypotheses, Losses, Relevance};
 use crate::term::{Prop, PropKind, Sorted, Term};
@@ -20,14 +20,20 @@ use crate::term::{Prop, PropKind, Sorted, Term};
 pub struct Splits {
     /// In written order.
     pub(super) pending: Vec<Prop>,
-    /// One of those. All that is found while it is set will be undone.
-    wanted: Option<Prop>,
+    /// One of those, or one that a search found. All that is found while it is set will be undone.
+    pub(super) wanted: Option<Prop>,
+    /// The splits whose cases are being checked.
+    pub(super) made: Vec<Prop>,
+    /// How many variables there were before the present statement. `None` outside a def's body.
+    pub(super) in_scope: Option<usize>,
+    /// What the present rule has met so far.
+    pub(super) undecided: Vec<Undecided>,
     relevance: Relevance,
 }
 
 impl Splits {
     pub(super) fn fork(&self) -> Self {
-        Self { pending: self.pending.clone(), ..Self::default() }
+        Self { pending: self.pending.clone(), made: self.made.clone(), ..Self::default() }
     }
 }
 
@@ -168,11 +174,31 @@ impl Checker<'_> {
         result
     }
 
-    /// Works with a split no longer on offer.
-    pub fn withdrawing<T>(&mut self, split: Prop, work: impl FnOnce(&mut Self) -> T) -> T {
+    /// Checks a statement, before which a split may be made. A split that is then still wanted
+    /// mentions no variable of the statement.
+    pub fn in_statement<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let variables = self.context.variables().len();
+        let outer = self.splits.in_scope.replace(variables);
+        let earlier = self.splits.undecided.len();
+        let result = work(self);
+        self.splits.undecided.truncate(earlier);
+        self.splits.in_scope = outer;
+        result
+    }
+
+    /// The wanted split, if a search found it and the enclosing statement lacks its variables.
+    pub fn wanted_inner_split(&self) -> Option<Prop> {
+        let is_inner = |split: &Prop| self.splits.in_scope.is_none_or(|it| split.level() > it);
+        self.splits.wanted.filter(|split| is_inner(split) && !self.pending().contains(split))
+    }
+
+    /// Works on the cases of a split, which is no longer on offer.
+    pub fn making<T>(&mut self, split: Prop, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.splits.pending.clone();
         self.splits.pending.retain(|&other| other != split);
+        self.splits.made.push(split);
         let result = work(self);
+        self.splits.made.pop();
         self.splits.pending = outer;
         result
     }
@@ -192,9 +218,14 @@ impl Checker<'_> {
     /// Undoes all since the checkpoint, the request for a split too. The caller checks that part
     /// again.
     pub fn roll_back(&mut self, to: Checkpoint) {
+        self.reasoner.rewind(to.losses);
+        self.undo(to);
+    }
+
+    /// The same, but the proofs that may have been lost still count.
+    pub(super) fn undo(&mut self, to: Checkpoint) {
         self.splits.wanted = None;
         self.context.rewind(to.context);
-        self.reasoner.rewind(to.losses);
         self.findings.records.truncate(to.records);
         self.findings.diagnostics.truncate(to.diagnostics);
         self.findings.views.truncate(to.views);

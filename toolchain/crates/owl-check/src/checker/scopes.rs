@@ -62,12 +62,25 @@ pub trait Scopes<'p>: Sized {
         result
     }
 
-    /// Works with no split on offer, for an answer that must hold in all the pending cases at once.
-    fn unsplit<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    /// Works with no written split on offer.
+    fn without_offers<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let pending = std::mem::take(&mut self.judge().splits.pending);
         let result = work(self);
         self.judge().splits.pending = pending;
         result
+    }
+
+    /// Works on what no search could mend, so that what it leaves undecided is not split on.
+    fn without_search<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let in_scope = self.judge().splits.in_scope.take();
+        let result = work(self);
+        self.judge().splits.in_scope = in_scope;
+        result
+    }
+
+    /// Works towards an answer that must hold in all cases at once, and so leads to no split.
+    fn unsplit<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.without_search(|cx| cx.without_offers(work))
     }
 
     /// Works in one side of a case split.

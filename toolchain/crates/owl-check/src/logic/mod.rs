@@ -7,6 +7,7 @@ mod audit;
 mod background;
 mod encode;
 mod fuel;
+mod polarity;
 mod precedents;
 mod prover;
 mod reasoner;
@@ -17,6 +18,7 @@ mod shortcuts;
 mod tests;
 
 pub use fuel::Fault;
+pub use polarity::{Polarity, is_timeless, polarity};
 pub use prover::Prover;
 pub use reasoner::{Effort, Exchange, Hypotheses, Losses, Pass, Reasoner};
 pub use relevance::{Relevance, is_traceable};

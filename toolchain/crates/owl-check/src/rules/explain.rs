@@ -1,18 +1,20 @@
 //! Failed side conditions as errors that teach: the chain of a leak, and the likely cure.
 
-use owl_diagnostics::{Code, Diagnostic, Fix, Span, Step};
+use owl_diagnostics::{Code, Diagnostic, Span, Step};
 
-use crate::checker::{Checked, Judge, Mismatch, Scopes};
+use crate::checker::{Checked, Judge, Mismatch};
 use crate::env::Split;
 use crate::logic::Effort;
 use crate::rules::types;
 use crate::site::Operand;
-use crate::term::{Label, LabelKind, Name, Prop, Sorted, Term, Type, Value};
+use crate::term::{Label, LabelKind, Name, Prop, Sorted, Term, Type};
 
 /// `public a`. `what` names the operand's role, as in "the value that is sent".
 pub fn require_public(cx: &mut Judge, operand: Operand, what: &str) -> Checked<()> {
     if cx.site().is_trusting || types::is_public(cx, operand.ty) {
         Ok(())
+    } else if cx.scope().head(operand.ty).is_conditional() {
+        require_public_leaves(cx, operand, what)
     } else {
         Err(leak(cx, operand, what))
     }
@@ -44,7 +46,6 @@ pub fn leak(cx: &mut Judge, operand: Operand, what: &str) -> Box<Diagnostic> {
     error.steps.push(Step { span: operand.span, message: "and it must be public here".to_owned() });
     error.help = secret.as_name().and_then(|name| suggest_rule(cx, name));
     error.notes.push(format!("its type is `{}`", cx.show_type(operand.ty.unrefined())));
-    suggest_split_of_type(cx, &mut error, operand.ty);
     error
 }
 
@@ -82,71 +83,6 @@ fn chain(cx: &mut Judge, secret: Label) -> Vec<Step> {
     steps
 }
 
-/// If the type differs between cases, suggests a split on a name whose corruption it turns on and
-/// that is still open.
-pub fn suggest_split_of_type(cx: &mut Judge, error: &mut Diagnostic, ty: Type) {
-    if !cx.scope().head(ty).is_conditional() {
-        return;
-    }
-    let mut names = Vec::new();
-    ty.visit(&mut |term| {
-        if let Term::Prop(prop) = term {
-            names.extend(
-                prop.corrupted_name().filter(|name| name.is_closed() && !name.is_derived()),
-            );
-        }
-        true
-    });
-    let open = cx.with_effort(Effort::Quick, |cx| {
-        names.into_iter().find(|name| cx.decide(name.corrupt()).is_none())
-    });
-    if let Some(name) = open {
-        suggest_split(cx, error, Subject::Declared(name));
-    }
-}
-
-/// What a `corr_case` is written on.
-#[derive(Clone, Copy)]
-enum Subject {
-    Declared(Name),
-    /// A derived name, by a value that is it.
-    NameOf(Value),
-}
-
-fn suggest_split(cx: &Judge, error: &mut Diagnostic, subject: Subject) {
-    let Some((decl, member)) = cx.site().decl.and_then(|decl| Some((decl, decl.member()?))) else {
-        return;
-    };
-    let mut printer = cx.printer().within(member);
-    let (name, can_be_written) = match subject {
-        Subject::Declared(name) => (printer.show(name), has_words_for(cx, name)),
-        Subject::NameOf(value) => {
-            let has_alias = cx.context.alias_of(value).is_some();
-            (format!("nameOf({})", printer.show(value)), has_alias || has_words_for(cx, value))
-        }
-    };
-    let (text, statement) = (format!("corr_case {name} in "), cx.site().statement);
-    error.help = Some(format!(
-        "if this depends on whether `{name}` is corrupt, put `{}` before it",
-        text.trim()
-    ));
-    // A split stands only in a def's body. An application knows a name by a path that its functor
-    // cannot spell.
-    if statement != decl.span && decl.application.is_none() && can_be_written {
-        let span = Span { end: statement.start, ..statement };
-        error.fix =
-            Some(Fix { title: format!("Split on whether `{name}` is corrupt"), span, text });
-    }
-}
-
-/// Whether the program has a word for each variable in the term.
-fn has_words_for(cx: &Judge, term: impl Sorted) -> bool {
-    let is_nameless = |position| cx.context.slot(position).is_none_or(|slot| slot.name.is_empty());
-    !term.contains(|part| {
-        part.as_variable().and_then(|variable| variable.position()).is_some_and(is_nameless)
-    })
-}
-
 /// The corruption rule that would let a secret be public in this case.
 fn suggest_rule(cx: &Judge, secret: Name) -> Option<String> {
     let stolen = cx.context.path().iter().filter(|branch| branch.is_case && branch.value);
@@ -182,22 +118,6 @@ pub fn corruption_rule(cx: &Judge, parts: impl Iterator<Item = (Label, Label)>) 
         }
         Some(given) => format!("an adversary that has {} is given {given}", premises.join(" or ")),
     }
-}
-
-/// Whether the key, which is this name, is corrupt. An error if the program has not settled that.
-pub fn decide_corruption(cx: &mut Judge, name: Name, key: Operand) -> Checked<bool> {
-    if let Some(is_corrupt) = cx.decide(name.corrupt()) {
-        return Ok(is_corrupt);
-    }
-    let message =
-        format!("this operation needs to know whether its key `{}` is corrupt", cx.show(name));
-    let mut error = cx.error(Code::Inconclusive, key.span, message);
-    suggest_split(
-        cx,
-        &mut error,
-        if name.is_derived() { Subject::NameOf(key.value) } else { Subject::Declared(name) },
-    );
-    Err(error)
 }
 
 /// `⊨ prop`, even in a lax check. `claim` starts the message, as in "this asserts".

@@ -209,7 +209,15 @@ impl Resolver<'_> {
         given: usize,
     ) -> Option<Function> {
         let target = self.resolve(Namespace::Function, path);
-        let indices = self.index_args(params);
+        let (indices, is_left_open) = match target {
+            Some(Target::Member(id)) => (self.index_args_of(id, params), false),
+            Some(Target::Constructor(ty) | Target::Field(ty, _) | Target::Variant { ty, .. }) => {
+                let indices = self.index_args_of(ty, params);
+                let is_left_open = self.leaves_to_checker(params.as_deref()) && indices.is_empty();
+                (indices, is_left_open)
+            }
+            _ => (self.index_args(params), false),
+        };
         let total = indices.len();
         let (id, arity, function): (MemberId, Option<usize>, _) = match target? {
             Target::Member(id) if self.form(id) == Some(Form::Macro) => {
@@ -232,6 +240,7 @@ impl Resolver<'_> {
             Function::IsVariant { .. } => {
                 self.check_count(Code::IndexCount, "index", &path, id, [0, total])
             }
+            _ if is_left_open => {}
             _ => self.check_index_total(&path, id, total),
         }
         match arity {

@@ -19,6 +19,7 @@ impl Resolver<'_> {
         body: Option<ast::Body>,
     ) -> Draft {
         let (indices, locality) = (self.bind_indices(indices), self.locality(locality));
+        self.locals.def_indices = Some(indices.clone());
         let signature = signature.map(|written| self.signature(written));
         let form = match (&signature, body) {
             (None, _) => Form::Header,
@@ -53,7 +54,7 @@ impl Resolver<'_> {
     fn def_body(&mut self, node: ast::Body) -> Option<Expr> {
         let ast::Body::Expr(node) = node else { return None };
         let errors = self.errors;
-        self.locals.running = true;
+        (self.locals.running, self.locals.is_in_body) = (true, true);
         let body = self.expr(node);
         (std::mem::replace(&mut self.errors, errors) == errors).then_some(body)
     }

@@ -4,7 +4,7 @@ use owl_diagnostics::{Code, Span};
 use owl_syntax::Node;
 use owl_syntax::ast::{
     self, AtomicForm, DebugCommandForm, LemmaForm, List, OperationForm, PrefixForm, SelectorForm,
-    SideTag, Statement, StepForm,
+    SideTag, Statement, StepForm, TypeForm,
 };
 use owl_syntax::primitives::Signature;
 
@@ -187,10 +187,14 @@ impl Resolver<'_> {
             StepForm::Forall { variables, assuming, body } => {
                 return self.ghostly(|r| r.forall(span, variables, assuming, body));
             }
-            StepForm::Pack { index, value } => ExprKind::Pack {
-                index: self.variable(VarSort::Index, index),
-                value: self.expr(value),
-            },
+            StepForm::Pack { index, value } => {
+                if index.is_none() && !self.leaves_to_checker(None) {
+                    let message = "`pack` hides an index, but none is in scope";
+                    self.error(Code::IndexCount, node.first_leaf(), message);
+                }
+                let index = index.map(|index| self.variable(VarSort::Index, index));
+                ExprKind::Pack { index, value: self.expr(value) }
+            }
             StepForm::Output { value, to } => ExprKind::Output {
                 value: self.atomic(value),
                 to: to.map(|to| self.destination(to)),
@@ -274,7 +278,14 @@ impl Resolver<'_> {
 
     /// The type in a `parse` that binds `given` fields.
     fn parsed_struct(&mut self, written: ast::Type, given: usize) -> Type {
-        let ty = self.ty(written);
+        let ty = match written.form() {
+            TypeForm::Named { path, params } if self.leaves_to_checker(params.as_deref()) => {
+                let id = self.member(Namespace::Type, path);
+                let kind = Box::new(TypeKind::Named { id, indices: Vec::new() });
+                Type { span: self.span(&written), kind }
+            }
+            _ => self.ty(written),
+        };
         match *ty.kind {
             TypeKind::Named { id: NO_MEMBER, .. } => {}
             TypeKind::Named { id, .. } if self.form(id) == Some(Form::Struct) => {
@@ -325,7 +336,7 @@ impl Resolver<'_> {
         args: ast::Args,
     ) -> ExprKind {
         let def = self.member(Namespace::Def, path);
-        let (indices, args) = (self.indices(indices), self.atomics(args));
+        let (indices, args) = (self.indices_of(def, indices), self.atomics(args));
         if self.form(def) == Some(Form::Header) {
             let message = format!(
                 "`{}` has only a header so far, and a call needs its signature",
@@ -340,7 +351,8 @@ impl Resolver<'_> {
     }
 
     fn counter(&mut self, path: ast::Path, indices: Option<ast::Indices>) -> Counter {
-        let (id, indices) = (self.member(Namespace::Counter, path), self.indices(indices));
+        let id = self.member(Namespace::Counter, path);
+        let indices = self.indices_of(id, indices);
         self.check_indices(&path, id, &indices);
         Counter { id, indices }
     }

@@ -38,6 +38,10 @@ pub(super) struct Locals<'p> {
     pub nodes: Vec<Span>,
     /// Whether the phrase at hand is evaluated when the program runs.
     pub running: bool,
+    /// Those of the declaration, if it is a def.
+    pub def_indices: Option<Indices>,
+    /// Whether the phrase at hand is in a def's body.
+    pub is_in_body: bool,
     /// Whether name types here give keys to this body, so that their counters must be its own.
     pub declares_keys: bool,
     /// The latest counter that a name type was seen to hold.
@@ -145,6 +149,12 @@ impl<'p> Resolver<'p> {
         let [sessions, parties] = [written.sessions, written.parties]
             .map(|list| list.iter().map(|ident| self.variable(VarSort::Index, ident)).collect());
         Indices { sessions, parties }
+    }
+
+    /// The indices that the program can mention here, in no order.
+    pub(super) fn visible_indices(&self) -> impl Iterator<Item = Var> {
+        let visible = self.locals.visible.iter();
+        visible.filter(|((sort, _), _)| *sort == VarSort::Index).map(|(_, &var)| var)
     }
 
     /// Whatever `resolve` binds goes out of scope when it returns.

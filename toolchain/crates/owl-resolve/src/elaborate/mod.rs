@@ -17,6 +17,7 @@ mod matching;
 mod member;
 mod module;
 mod name;
+mod omitted;
 mod outline;
 mod phrase;
 mod scope;

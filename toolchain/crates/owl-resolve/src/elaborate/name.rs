@@ -19,7 +19,7 @@ pub(super) const LARGEST_COUNT: u64 = 65_535;
 impl Resolver<'_> {
     pub(super) fn locality(&mut self, node: ast::Locality) -> Locality {
         let id = self.member(Namespace::Locality, node.path);
-        let indices = self.indices(node.indices).sessions;
+        let indices = self.indices_of(id, node.indices).sessions;
         self.check_index_total(&node.path, id, indices.len());
         Locality { span: self.span(&node), id, indices }
     }
@@ -50,7 +50,7 @@ impl Resolver<'_> {
     ) -> (MemberId, Indices, Vec<Atomic>) {
         let id = self.member(namespace, path);
         let (indices, args) =
-            (self.indices(indices), args.map_or_else(Vec::new, |args| self.atomics(args)));
+            (self.indices_of(id, indices), args.map_or_else(Vec::new, |args| self.atomics(args)));
         self.check_indices(&path, id, &indices);
         self.check_arguments(&path, id, args.len());
         (id, indices, args)

@@ -113,7 +113,7 @@ impl Resolver<'_> {
             }
             TypeForm::Named { path, params } => {
                 let id = self.member(Namespace::Type, path);
-                let indices = self.index_args(params);
+                let indices = self.index_args_of(id, params);
                 self.check_index_total(&path, id, indices.len());
                 TypeKind::Named { id, indices }
             }
@@ -189,7 +189,7 @@ impl Resolver<'_> {
             PropForm::Happened { def, indices, args } => self.happened(span, def, indices, args),
             PropForm::Predicate { path, indices, args } => {
                 let id = self.member(Namespace::Predicate, path);
-                let (indices, args) = (self.indices(indices).sessions, self.atomics(args));
+                let (indices, args) = (self.indices_of(id, indices).sessions, self.atomics(args));
                 self.check_index_total(&path, id, indices.len());
                 self.check_arguments(&path, id, args.len());
                 PropKind::Predicate { id, indices, args }

@@ -41,7 +41,7 @@ pub enum ExprKind {
     /// `case subject { arms }`. `annotation` holds the type after `as`, and the `otherwise` arm.
     Case { subject: Expr, annotation: Option<(Type, Expr)>, arms: Vec<Arm> },
     /// `parse subject as ty(fields) in body otherwise …`. `ty` is a struct, with one field for each
-    /// of `fields`.
+    /// of `fields`. It lacks its indices if the checker is to infer them.
     Parse { subject: Atomic, ty: Type, fields: Vec<Var>, body: Expr, otherwise: Option<Expr> },
     /// `input var, endpoint in body`
     Input { var: Var, endpoint: Var, body: Expr },
@@ -61,8 +61,8 @@ pub enum ExprKind {
     Operation(Operation, Vec<Atomic>),
     /// A built-in lemma, with as many arguments as it takes.
     Lemma(Lemma, Vec<Atomic>),
-    /// `pack<index>(value)`
-    Pack { index: Var, value: Expr },
+    /// `pack<index>(value)`. The checker infers an index that is left out.
+    Pack { index: Option<Var>, value: Expr },
     /// `unpack index, var = value in body`
     Unpack { index: Var, var: Var, value: Atomic, body: Expr },
     /// `choose_idx var | such_that in body`, or `choose_bv`, as `sort` says.

@@ -342,6 +342,8 @@ pub enum Function {
     /// kind of `i`, which is the checker's to tell.
     Macro(MemberId, Vec<IndexArg>),
     /// The constructor of the struct `ty`.
+    ///
+    /// In a def's body, this and the next two lack their indices if the checker is to infer them.
     Construct { ty: MemberId, indices: Vec<IndexArg> },
     /// The field of the struct `ty` at position `field`.
     Project { ty: MemberId, field: usize, indices: Vec<IndexArg> },

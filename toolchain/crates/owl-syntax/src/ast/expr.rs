@@ -124,7 +124,7 @@ forms! {
         /// `write(table, key, value)`
         Write = "write" { table: Path, key: Atomic, value: Atomic },
         /// `pack<index>(value)`
-        Pack = "pack" { index: Ident, value: Expr },
+        Pack = "pack" { index: Option<Ident>, value: Expr },
         /// `forall variables assuming { body }`
         Forall = "forall" { variables: Quantified, assuming: Option<Condition>, body: Expr },
         /// `assert prop`

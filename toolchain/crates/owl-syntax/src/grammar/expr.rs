@@ -188,7 +188,9 @@ impl Parser<'_> {
             Lookup => p.tuple(&[Self::path, Self::atomic]),
             Write => p.tuple(&[Self::path, Self::atomic, Self::atomic]),
             Pack => {
-                p.within(ANGLES, Self::ident)?;
+                if p.at("<") {
+                    p.within(ANGLES, Self::ident)?;
+                }
                 p.within(PARENS, Self::expr)
             }
             Forall => {

@@ -85,13 +85,16 @@ pub fn let_ghost<'p>(
 /// ```
 pub fn pack<'p>(
     cx: &mut Checker<'p>,
-    index: Var,
+    index: Option<Var>,
     expr: &'p Expr,
     expected: Option<Type>,
     span: Span,
 ) -> Checked<Type> {
-    let index = cx.site().index(index);
     let operand = as_operand(cx, expr)?;
+    let index = match index {
+        Some(index) => cx.site().index(index),
+        None => values::packed_index(cx, operand, span)?,
+    };
     let general = Type::exists(operand.ty.bind(&[index], &[]));
     let Some(body) = expected.and_then(|ty| types::normalise(cx, ty).as_exists()) else {
         return subsume(cx, general, expected, span);

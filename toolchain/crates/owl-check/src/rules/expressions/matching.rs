@@ -90,6 +90,11 @@ pub fn parse<'p>(
     let field_types: Vec<Type> = cx.with_retry(|cx| {
         let (operand, target) = (formation::operand(cx, subject)?, formation::ty(cx, written)?);
         let Some((id, indices)) = target.as_named() else { unreachable!("`parse` names a struct") };
+        let indices = &match indices {
+            [] => values::indices_of_subject(cx, id, operand),
+            written => written.to_vec(),
+        };
+        let target = Type::named(id, indices);
         // The fields of the value in memory, which are not always a function of its bytes.
         let is_split = cx.scope().split(id).expect("`parse` names a struct") != Split::Unknown;
         let whole = if is_split { operand.value } else { cx.context.fresh_value(Type::ghost()) };
@@ -155,7 +160,8 @@ fn decoded_fields(
 /// ```
 ///
 /// Tags are public. Public bytes may be decoded as `e` too: each `x` then has only its format, and
-/// `otherwise` takes the bytes that fail the check.
+/// `otherwise` takes the bytes that fail the check. Without an annotation, the arms are checked for
+/// each leaf of the subject's type, as after `openTyOf`.
 pub fn case<'p>(
     cx: &mut Checker<'p>,
     subject: &'p Expr,
@@ -166,6 +172,27 @@ pub fn case<'p>(
 ) -> Checked<()> {
     let node = cx.site().node;
     let operand = as_operand(cx, subject)?;
+    if annotation.is_some() || !cx.scope().head(operand.ty).is_conditional() {
+        return match_arms(cx, node, operand, annotation, arms, expected, span);
+    }
+    let (statement, read) = (cx.site().statement, cx.origins().read.clone());
+    types::for_each_leaf(cx, operand.ty, &mut |cx, leaf| {
+        cx.site_mut().statement = statement;
+        cx.origins_mut().read.clone_from(&read);
+        let ty = types::normalise(cx, leaf);
+        match_arms(cx, node, Operand { ty, ..operand }, None, arms, expected, span)
+    })
+}
+
+fn match_arms<'p>(
+    cx: &mut Checker<'p>,
+    node: NodeId,
+    operand: Operand,
+    annotation: Option<&'p (ir::Type, Expr)>,
+    arms: &'p [Arm],
+    expected: Type,
+    span: Span,
+) -> Checked<()> {
     let (target, at) = match annotation {
         Some((ty, _)) => (cx.with_retry(|cx| formation::ty(cx, ty))?, ty.span),
         None => (operand.ty, operand.span),
@@ -176,7 +203,6 @@ pub fn case<'p>(
             format!("`case` needs an enum or an option, but this is `{}`", cx.show_type(target));
         let mut error = cx.error(Code::NotAnEnum, at, message);
         error.help = Some("to decode bytes, write `case x as T { … otherwise => … }`".to_owned());
-        explain::suggest_split_of_type(cx, &mut error, target);
         return Err(error);
     };
     require_all_arms(cx, &variants, arms, expected, span)?;

@@ -35,7 +35,7 @@ pub fn block<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -
     cx.yield_to_split()?;
     types::enclosed(cx, expected, expr.span, |cx| match expected {
         Some(expected) => check_statements(cx, expr, expected),
-        None => Ok(statement(cx, expr, None)?.ty),
+        None => Ok(inner_statement(cx, expr, None)?.ty),
     })
 }
 
@@ -45,7 +45,7 @@ fn check_statements<'p>(cx: &mut Checker<'p>, first: &'p Expr, expected: Type) -
     let mut next = Some(first);
     while let Some(expr) = next {
         let start = cx.checkpoint();
-        let rest = check_statement(cx, expr, expected);
+        let rest = cx.in_statement(|cx| check_statement(cx, expr, expected));
         if let Some(prop) = cx.wanted_split() {
             cx.roll_back(start);
             return splits::each_case(cx, prop, None, expr, Some(expected));
@@ -66,8 +66,25 @@ fn check_statement<'p>(
     };
     start_statement(cx, expr);
     start_expression(cx, expr)?;
+    let outer = cx.site_mut().expected.replace(expected);
     let bound = binding::let_binding(cx, *var, annotation.as_ref(), value);
+    cx.site_mut().expected = outer;
     Ok(cx.recover(bound.map(|()| Some(body)), None))
+}
+
+/// A statement inside another, with the rest of its sequence. A split that it asks for is made
+/// outside, where what follows gains from it too, unless its variables are not in scope there.
+fn inner_statement<'p>(
+    cx: &mut Checker<'p>,
+    expr: &'p Expr,
+    expected: Option<Type>,
+) -> Checked<Typed> {
+    cx.yield_to_split()?;
+    let start = cx.checkpoint();
+    let typed = cx.in_statement(|cx| statement(cx, expr, expected));
+    let Some(prop) = cx.wanted_inner_split() else { return typed };
+    cx.roll_back(start);
+    splits::each_case(cx, prop, None, expr, expected).map(|ty| Typed { ty, value: None })
 }
 
 fn statement<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -> Checked<Typed> {
@@ -95,14 +112,17 @@ fn start_expression(cx: &mut Checker, expr: &Expr) -> Checked<()> {
 /// had been none.
 fn expression<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -> Checked<Typed> {
     start_expression(cx, expr)?;
+    let outer = cx.site().expected;
+    cx.site_mut().expected = expected.or(outer);
     let typed = match &*expr.kind {
         ExprKind::Atomic(value) => cx.with_retry(|cx| atomic(cx, value, expected)),
         ExprKind::Let { var, annotation, value, body } => {
             binding::let_binding(cx, *var, annotation.as_ref(), value)
-                .and_then(|()| statement(cx, body, expected))
+                .and_then(|()| inner_statement(cx, body, expected))
         }
         _ => compound(cx, expr, expected).map(|ty| Typed { ty, value: None }),
     };
+    cx.site_mut().expected = outer;
     match expected {
         Some(ty) => Ok(cx.recover(typed, Typed { ty, value: None })),
         None => typed,

@@ -143,7 +143,9 @@ pub fn generalise<'p>(
 ///    Γ ⊢ choose x | P in e : T
 /// ```
 ///
-/// If no witness is proved to exist, `x` is bound and nothing is known of it.
+/// If no witness is proved to exist, `x` is one if there is any: the context gains
+/// `(exists x. P) ==> P`. Some `x` makes that true whatever `P` is, but it stays true only if `P`
+/// never changes.
 pub fn choose<'p>(
     cx: &mut Checker<'p>,
     sort: Sort,
@@ -159,6 +161,8 @@ pub fn choose<'p>(
         if cx.proves(prop.for_some(&[witness])) || SideCondition::WitnessExists.is_off() {
             let kept = keep_stable_part(cx, prop, such_that.span);
             cx.context.assume(kept);
+        } else if types::is_timeless(cx.scope(), prop) {
+            cx.context.assume(prop.for_some(&[witness]).implies(prop));
         }
         block(cx, body, expected)
     })

@@ -98,7 +98,9 @@ fn written_split<'p>(
         let message = format!("the case `{}` is not checked", cx.show(prop.is_exactly(!side)));
         cx.trust(Trust::SkippedBranch, message);
     }
+    // Where a type is inferred, the split would change it, and so could cause an error.
     let is_shown = cx.site().shows_cases
+        && expected.is_some()
         && cx.context.path().iter().filter(|branch| branch.is_case).count() < SHOWN_SPLITS;
     if only.is_some() || is_shown || !is_traceable(cx.scope(), prop) {
         return each_case(cx, prop, only, body, expected);
@@ -125,7 +127,7 @@ pub fn each_case<'p>(
     expected: Option<Type>,
 ) -> Checked<Type> {
     let dead = expected.unwrap_or_else(Type::admit);
-    cx.withdrawing(prop, |cx| {
+    cx.making(prop, |cx| {
         if let Some(value) = cx.unsplit(|cx| cx.decide(prop)) {
             if only == Some(!value) || cx.is_unreachable() {
                 return Ok(dead);

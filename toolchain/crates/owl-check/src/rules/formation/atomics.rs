@@ -1,14 +1,17 @@
 //! Atomic expressions: as values that a type or proposition mentions, and as the operands of code.
 
 use owl_diagnostics::Span;
-use owl_resolve::ir::{self, Atomic, AtomicKind, Builtin, Function};
+use owl_resolve::ir::{self, Atomic, AtomicKind, Builtin, Function, MemberId};
 
 use super::names::{index_args, macro_indices, name, name_of_kind};
 use super::phrases::ty;
 use crate::checker::{Checked, Elaborator, Scopes};
 use crate::env::Entry;
 use crate::origins::Misfit;
-use crate::rules::values::{application, infer, infer_macro, require_real_indices};
+use crate::rules::values::{
+    application, indices_of_constructor, indices_of_subject, infer, infer_macro,
+    require_real_indices,
+};
 use crate::rules::{types, views};
 use crate::site::{Mode, Operand};
 use crate::term::{Bind, Func, Index, KdfInputs, Keyword, Params, Value, ValueKind};
@@ -60,6 +63,23 @@ pub fn callee<'p>(cx: &mut Elaborator<'p>, function: &'p Function, span: Span) -
     Ok(Callee::Func { func, params })
 }
 
+fn takes_indices(cx: &Elaborator, id: MemberId) -> bool {
+    cx.scope().arity(id).is_some_and(|arity| arity != (0, 0))
+}
+
+/// The parameters, with the indices that the program left out.
+fn complete(cx: &mut Elaborator, func: Func, params: Params, args: &[Operand]) -> Params {
+    let indices = match func {
+        _ if params != Params::none() => return params,
+        Func::Construct(id) | Func::Variant(id, _) if takes_indices(cx, id) => {
+            indices_of_constructor(cx, func, id, args)
+        }
+        Func::Project(id, _) => indices_of_subject(cx, id, args[0]),
+        _ => return params,
+    };
+    Params::Indices(indices.into())
+}
+
 /// An atomic expression that is only mentioned. It must be typable, but its type is not worked out.
 pub fn value<'p>(cx: &mut Elaborator<'p>, atomic: &'p Atomic) -> Checked<Value> {
     let formed = match &atomic.kind {
@@ -86,6 +106,12 @@ pub fn value<'p>(cx: &mut Elaborator<'p>, atomic: &'p Atomic) -> Checked<Value> 
             _,
         )
         | AtomicKind::Apply(Function::None(None), _) => operand_in_spec(cx, atomic)?.value,
+        AtomicKind::Apply(
+            Function::Construct { ty, indices }
+            | Function::Project { ty, indices, .. }
+            | Function::Variant { ty, indices, .. },
+            _,
+        ) if indices.is_empty() && takes_indices(cx, *ty) => operand_in_spec(cx, atomic)?.value,
         AtomicKind::Apply(function, args) => {
             match (callee(cx, function, atomic.span)?, values(cx, args)?) {
                 (Callee::Macro { definition, indices }, args) => definition.apply(&indices, &args),
@@ -123,6 +149,7 @@ pub fn operand<'p>(cx: &mut Elaborator<'p>, atomic: &'p Atomic) -> Checked<Opera
         AtomicKind::Apply(function, args) => {
             match (callee(cx, function, span)?, operands(cx, args)?) {
                 (Callee::Func { func, params }, args) => {
+                    let params = complete(cx, func, params, &args);
                     let result = application(cx, func, &params, &args, span)?;
                     if let Func::Construct(id) | Func::Variant(id, _) = func
                         && result.ty.unrefined().declaration() != Some(id)

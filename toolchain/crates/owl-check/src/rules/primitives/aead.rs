@@ -98,13 +98,16 @@ pub fn encrypt<'p>(
 ///
 /// Assumes INT-CTXT, which covers the associated data too. It does not say that the message is new.
 pub fn decrypt(cx: &mut Elaborator, [key, ciphertext, data, nonce]: [Operand; 4]) -> Checked<Type> {
-    match AeadKey::of(cx, key)? {
-        Some(named) if !explain::decide_corruption(cx, named.key.name, key)? => {
-            explain::require_public(cx, ciphertext, "a ciphertext")?;
-            explain::require_public(cx, data, "associated data")?;
-            explain::require_public(cx, nonce, "a nonce")?;
-            Ok(named.key.payload.such_that(|_| named.vouches_for(data)).option())
+    let Some(named) = AeadKey::of(cx, key)? else {
+        return public_rule_for_option(cx, key, &[ciphertext, data, nonce]);
+    };
+    cx.split(named.key.name.corrupt(), &mut |cx, is_corrupt| {
+        if is_corrupt {
+            return public_rule_for_option(cx, key, &[ciphertext, data, nonce]);
         }
-        _ => public_rule_for_option(cx, key, &[ciphertext, data, nonce]),
-    }
+        explain::require_public(cx, ciphertext, "a ciphertext")?;
+        explain::require_public(cx, data, "associated data")?;
+        explain::require_public(cx, nonce, "a nonce")?;
+        Ok(named.key.payload.such_that(|_| named.vouches_for(data)).option())
+    })
 }

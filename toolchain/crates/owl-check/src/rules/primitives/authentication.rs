@@ -37,14 +37,17 @@ pub fn mac(cx: &mut Elaborator, [key, message]: [Operand; 2]) -> Checked<Type> {
 ///
 /// Assumes unforgeability: a message with a valid tag was given to `mac`, and so has the type `T`.
 pub fn verify_mac(cx: &mut Elaborator, [key, message, tag]: [Operand; 3]) -> Checked<Type> {
-    match secret_key(cx, key, KeyKind::Mac)? {
-        Some(Key { name, payload }) if !explain::decide_corruption(cx, name, key)? => {
-            explain::require_public(cx, message, "a message whose tag is checked")?;
-            explain::require_public(cx, tag, "a tag that is checked")?;
-            Ok(payload.equal_to(message.value).option())
+    let Some(Key { name, payload }) = secret_key(cx, key, KeyKind::Mac)? else {
+        return public_rule_for_option(cx, key, &[message, tag]);
+    };
+    cx.split(name.corrupt(), &mut |cx, is_corrupt| {
+        if is_corrupt {
+            return public_rule_for_option(cx, key, &[message, tag]);
         }
-        _ => public_rule_for_option(cx, key, &[message, tag]),
-    }
+        explain::require_public(cx, message, "a message whose tag is checked")?;
+        explain::require_public(cx, tag, "a tag that is checked")?;
+        Ok(payload.equal_to(message.value).option())
+    })
 }
 
 /// ```text

@@ -19,7 +19,7 @@ pub use lemmas::lemma;
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Atomic, BindingOperation, Operation, PlainOperation};
 
-use crate::checker::{Checked, Elaborator};
+use crate::checker::{Checked, Elaborator, Scopes};
 use crate::rules::{formation, types, values};
 use crate::site::Operand;
 use crate::term::Type;
@@ -57,7 +57,10 @@ pub fn operation<'p>(
         }
         // It needs fewer cases than its arguments have, and chooses them itself.
         Operation::Kdf { salt, ikm, slice } => {
-            kdf::kdf(cx, kdf::Selectors { salt, ikm }, slice, exactly(&written), span)
+            // It makes all the splits that could help it.
+            cx.without_search(|cx| {
+                kdf::kdf(cx, kdf::Selectors { salt, ikm }, slice, exactly(&written), span)
+            })
         }
     }?;
     Ok(types::normalise(cx, ty))

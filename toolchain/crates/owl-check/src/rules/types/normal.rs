@@ -3,7 +3,7 @@
 
 use owl_diagnostics::{Code, Diagnostic, Span};
 
-use crate::checker::{Checked, Judge, Merge, PerCase, Scopes};
+use crate::checker::{Checked, Judge, Merge, PerCase, Scopes, Undecided};
 use crate::site::Operand;
 use crate::term::{Bind, Sorted, Type, TypeKind};
 
@@ -34,6 +34,7 @@ pub fn normalise(cx: &mut Judge, ty: Type) -> Type {
             condition if condition.as_truth() == Some(false) => normalise(cx, otherwise),
             condition => {
                 cx.ask_for_split_in(condition);
+                cx.note_undecided(Undecided::Condition(condition));
                 let then = cx.on_path(condition, true, |cx| normalise(cx, then));
                 Type::conditional(
                     condition,

@@ -171,9 +171,17 @@ fn builtin(
     }))
 }
 
-/// The `p` of an operand of the type `Lemma { p }`.
+/// The `p` of an operand of the type `Lemma { p }`. After a split, each case has its own.
 pub fn stated_fact(cx: &Judge, lemma: Operand) -> Checked<Prop> {
+    // A case that no run reaches has the type `Admit`.
+    let of_case = |ty: Type| match ty.is_admit() {
+        true => Ok(Prop::truth(true)),
+        false => stated_fact(cx, Operand { ty, ..lemma }),
+    };
     match *lemma.ty.kind() {
+        TypeKind::If { condition, then, otherwise } => {
+            Ok(condition.selects(of_case(then)?, of_case(otherwise)?))
+        }
         TypeKind::Refined { base, fact } if base.is_unit() => Ok(fact.of(Value::unit())),
         _ => {
             let message = format!(

@@ -9,6 +9,7 @@ mod groups;
 mod inference;
 mod misfits;
 mod names;
+mod omitted;
 mod subtyping;
 
 pub use functions::*;
@@ -16,4 +17,5 @@ pub use groups::*;
 pub use inference::*;
 pub use misfits::*;
 pub use names::*;
+pub use omitted::*;
 pub use subtyping::*;

@@ -8,7 +8,6 @@ use super::client::Client;
 const DECLARATIONS: &str = "\
 locality a
 name secret<i> : nonce @ a
-name lock<i> : enckey Name(secret<i>) @ a
 enum signal { | Go | Stop Data<adv> | Wait }
 struct pair { left : Data<adv> |4|, right : Data<adv> }
 ";
@@ -21,7 +20,6 @@ const SLIPS: &[(&str, &str, &str)] = &[
     ("Option Data<adv>", "case Some(m) { | Some x => Some(x) }", "Add an arm for `None`"),
     ("Bool<adv>", "case Some(m) { | None => true }", "Add an arm for `Some`"),
     ("Data<adv>", "case m as signal { | Go => m | Wait => m otherwise => m }", "Add an arm for `Stop`"),
-    ("Unit", "case adec(get(lock<i>), m) { | None => () | Some _ => () }", "Split on whether `lock<i>` is corrupt"),
     ("Unit", "/* 🦉 */ output mm", "Change to `m`"),
     ("Unit", "/* 🦉🦉 */ let _ = get(secrat<i>) in ()", "Change to `secret`"),
     ("Unit", "output |nonse|", "Change to `nonce`"),
@@ -76,30 +74,12 @@ fn each_kind_of_fix_leaves_no_error() {
 #[test]
 fn an_inserted_line_is_laid_out() {
     let mut client = Client::in_memory(&[]);
-    let slips = ["    corr_case uplink in\n", "        | None => None()\n"]
-        .map(|line| RECEIVER.replace(line, ""));
-    for text in slips.into_iter().chain([def(SLIPS[1].0, SLIPS[1].1)]) {
+    let lacks_arm = RECEIVER.replace("        | None => None()\n", "");
+    for text in [lacks_arm, def(SLIPS[1].0, SLIPS[1].1)] {
         mend(&mut client, &text);
         assert!(client.texts["main.owl"].lines().all(|line| line.matches(" => ").count() < 2));
         assert_eq!(client.ask("formatting", "¦"), json!([]));
     }
-}
-
-#[test]
-fn a_split_spells_its_name_as_the_module_does() {
-    let (keys, receiver) =
-        RECEIVER.strip_prefix("locality base\n").unwrap().split_once("\n\n").unwrap();
-    let receiver = receiver.replace("    corr_case uplink in\n", "");
-    let nested =
-        format!("locality base\nmodule Outer = {{ {keys}\nmodule Inner = {{\n{receiver} }} }}");
-    let foreign = receiver.replace("uplink", "K.uplink").replace("reading", "K.reading");
-    let functor = format!(
-        "locality base\nmodule type Keys = {{ {keys} }}\nmodule F(K : Keys) = {{\n{foreign} \
-         }}\nmodule Ours = {{ {keys} }}\nmodule App = F(Ours)"
-    );
-    let mut client = Client::in_memory(&[]);
-    assert_eq!(mend(&mut client, &nested), "Split on whether `uplink` is corrupt");
-    assert_eq!(mend(&mut client, &functor), "Split on whether `K.uplink` is corrupt");
 }
 
 #[test]
