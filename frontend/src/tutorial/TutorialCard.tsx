@@ -1,11 +1,12 @@
 import { ArrowRight, Check, CircleCheck } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
+import { useLive } from "../lsp/live";
 import { createProject, openProject } from "../projects/navigation";
 import { note, noted, tickNote, useNotes } from "../projects/notes";
 import { useWorkspace, writeFile } from "../projects/store";
 import { startRun } from "../run/store";
 import { Message } from "../ui/Prose";
-import { STEPS, type Step, solved } from "./steps";
+import { flawed, STEPS, type Step, solved } from "./steps";
 import { useJudgement } from "./useJudgement";
 import "./tutorial.css";
 
@@ -33,6 +34,8 @@ function Lesson({ step, index }: { step: Step; index: number }): ReactNode {
   const notes = useNotes();
   const judgement = useJudgement(step.goal);
   const done = judgement?.passed === true;
+  // The learner should see the goal's attack before its cure.
+  const lacksGoal = useLive(({ checked }) => !!step.statement && !checked?.result.report.goals.length);
   const isLast = index === STEPS.length - 1;
   useEffect(() => {
     if (done) note(tickNote(index), "yes");
@@ -74,7 +77,11 @@ function Lesson({ step, index }: { step: Step; index: number }): ReactNode {
             {isLast ? "Build the crate" : "Next step"} <ArrowRight />
           </button>
         ) : (
-          <button type="button" className="button" onClick={() => writeFile(SOURCE, solved(step))}>
+          <button
+            type="button"
+            className="button"
+            onClick={() => writeFile(SOURCE, lacksGoal ? flawed(step) : solved(step))}
+          >
             Show me
           </button>
         )}

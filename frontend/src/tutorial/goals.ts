@@ -41,3 +41,11 @@ export async function bobReturnsTheLetter(answer: Answer): Promise<void> {
   answer.fallsOnlyWith(bobId, []);
   await answer.returns(bob, letter, `Name(${letter})`, [x, y]);
 }
+
+export async function bobObeysOnlyAlice(answer: Answer): Promise<void> {
+  const { alice, bob } = answer;
+  answer.statesAgreement();
+  const key = answer.name("k", "mackey", alice, bob);
+  answer.fallsOnlyWith(key, []);
+  await answer.returnsOnlyWhatCameFrom(bob, alice, key);
+}

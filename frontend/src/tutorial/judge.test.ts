@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { LanguageServer } from "../../tests/support/languageServer.js";
 import { hangsOnHoles } from "../run/wording";
 import { judge } from "./judge";
-import { STEPS, solved } from "./steps";
+import { flawed, STEPS, solved } from "./steps";
 
 /** Replacements in the step's solution, each of every occurrence. */
 type Edits = [from: string | RegExp, to: string][];
@@ -195,6 +195,26 @@ const ANSWERS: Answers[] = [
       admits: ["hole", [/let sealed = .*\n.*/g, "admit"]],
     },
   },
+  {
+    right: {
+      "other names": renamed("command", "obey", "k", "order", "only_alice"),
+    },
+    dodging: {
+      "states no goal": ["no goal says", [/^goal .*/gm, ""]],
+      "asks for less": [
+        "never gave",
+        ["mac_vrfy(get(k), order, tag)", 'guard eq(order, "open the door") in Some(order)'],
+        ["then happened(command(order)) unless corr(k)", 'then order == "open the door"'],
+      ],
+      "lets Bob vouch for himself": [
+        "never gave",
+        ["def obey", "def heard(order : Data<adv>) @ bob : Unit = ()\ndef obey"],
+        ["mac_vrfy(get(k), order, tag)", "call heard(order); Some(order)"],
+        ["then happened(command(order))", "then happened(heard(order))"],
+      ],
+      "never obeys": ["returns an order", ["mac_vrfy(get(k), order, tag)", "mac_vrfy(get(k), order, order)"]],
+    },
+  },
 ];
 
 const server = new LanguageServer();
@@ -217,7 +237,7 @@ describe.each(STEPS.map((step, index) => ({ step, ...ANSWERS[index] })))(
     }
 
     test("starts rejected", async () => {
-      expect((await server.check(step.start)).verdict).toBe("rejected");
+      expect((await server.check(flawed(step))).verdict).toBe("rejected");
     });
 
     test.each(Object.entries({ "the solution": [], "other spacing": SPACED, ...right }))(

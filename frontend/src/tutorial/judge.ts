@@ -26,7 +26,7 @@ function cast<Item extends { name: string }>(spelling: string, candidates: Item[
 export class Answer {
   readonly alice: Party;
   readonly bob: Party;
-  readonly #names: CheckReport["report"]["names"];
+  readonly #report: CheckReport["report"];
   readonly #rehearsal: Rehearsal;
   readonly #ask: Ask;
   readonly #taken: string[] = [];
@@ -42,13 +42,15 @@ export class Answer {
       parties.filter((party) => party !== alice),
     );
     if (!alice || !bob) throw new Objection("It is proved, but this step needs both Alice and Bob.");
-    [this.alice, this.bob, this.#names, this.#rehearsal, this.#ask] = [alice, bob, report.names, rehearsal, ask];
+    [this.alice, this.bob, this.#report, this.#rehearsal, this.#ask] = [alice, bob, report, rehearsal, ask];
   }
 
   /** The name in this role. It must be a secret that just these of the two parties start with. */
   name(role: string, kind: string, ...holders: Party[]): string {
     const isAtHolders = (name: string): boolean => holders.every(({ holds }) => holds.includes(name));
-    const free = this.#names.filter((it) => it.kind === kind && isAtHolders(it.name) && !this.#taken.includes(it.name));
+    const free = this.#report.names.filter(
+      (it) => it.kind === kind && isAtHolders(it.name) && !this.#taken.includes(it.name),
+    );
     const found = cast(role, free);
     const home = quoted(holders.map(({ name }) => name));
     if (!found) throw new Objection(`It is proved, but this step needs the \`${kind}\` name \`${role}\` at ${home}.`);
@@ -62,7 +64,7 @@ export class Answer {
 
   /** The name stays secret for as long as these keys do. */
   fallsOnlyWith(name: string, keys: string[]): void {
-    const thefts = this.#names.find((it) => it.name === name)?.falls_with ?? [];
+    const thefts = this.#report.names.find((it) => it.name === name)?.falls_with ?? [];
     const theft = thefts.find((stolen) => !stolen.some((key) => keys.includes(key)));
     if (theft) throw new Objection(`It is proved, but a thief of ${quoted(theft)} gets \`${name}\` too.`);
   }
@@ -99,11 +101,35 @@ export class Answer {
     const cases = keys.map((key) => `corr_case ${key} in`).join(" ");
     for (const def of defs) {
       const declarations = `def tutorial'judge() @ ${party.name} : ${promise} = ${cases} call ${def}()`;
-      const trial = await this.#ask<CheckReport>("owl/trial", { declarations });
-      if (!trial) throw new Unanswered();
-      if (trial.verdict === "accepted") return;
+      if (await this.#accepts(declarations)) return;
     }
     throw new Objection(`It is proved, but ${quoted(defs)} must take no argument, and promise \`${promise}\`.`);
+  }
+
+  statesAgreement(): void {
+    if (this.#report.goals.every(({ kind }) => kind === "secrecy"))
+      throw new Objection("It is proved, but no goal says yet whom Bob obeys.");
+  }
+
+  /**
+   * A def of the receiver returns `Some(value)`, and while `key` is secret it does so only if the sender ran an event
+   * on that value. The learner's own goal may say less, so the checker decides this on a goal of ours.
+   */
+  async returnsOnlyWhatCameFrom(receiver: Party, sender: Party, key: string): Promise<void> {
+    const def = receiver.results.find(({ value }) => value.form === "variant" && value.name === "Some")?.def;
+    if (!def) this.#missed(`no def of \`${receiver.name}\` returns an order`);
+    for (const { name: event } of this.#report.defs) {
+      const isSenders = `def tutorial'event(x : Data<adv>) @ ${sender.name} : Unit = let _ = call ${event}(x) in ()`;
+      const goal = `goal tutorial'judge : when ${def}() returns Some(x) then happened(${event}(x)) unless corr(${key})`;
+      if (await this.#accepts(`${isSenders}\n${goal}`)) return;
+    }
+    throw new Objection(`It is proved, but \`${def}\` may still return an order that \`${sender.name}\` never gave.`);
+  }
+
+  async #accepts(declarations: string): Promise<boolean> {
+    const trial = await this.#ask<CheckReport>("owl/trial", { declarations });
+    if (!trial) throw new Unanswered();
+    return trial.verdict === "accepted";
   }
 
   #missed(what: string): never {

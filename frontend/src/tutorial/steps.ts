@@ -1,6 +1,7 @@
 import * as goals from "./goals";
 import type { Goal } from "./judge";
 import formats from "./programs/formats.owl?raw";
+import goal from "./programs/goal.owl?raw";
 import keyExchange from "./programs/key-exchange.owl?raw";
 import keyTypes from "./programs/key-types.owl?raw";
 import leak from "./programs/leak.owl?raw";
@@ -11,12 +12,16 @@ export interface Step {
   title: string;
   lesson: string;
   task: string;
-  /** A program that the checker rejects. */
+  /** A program that the checker rejects, at once or when `statement` is in it. */
   start: string;
+  /** The goal that the learner is to state first. */
+  statement?: string;
   /** The replacements that mend it. */
   solution: [from: string, to: string][];
   goal: Goal;
 }
+
+const OBEYS_ALICE = "goal only_alice : when obey() returns Some(order) then happened(command(order)) unless corr(k)";
 
 export const STEPS: Step[] = [
   {
@@ -71,13 +76,26 @@ export const STEPS: Step[] = [
     title: "An authenticated key exchange",
     lesson:
       "`odh` says what may be derived from the shared secret of `x` and `y`: a key for the letter. Bob checks Alice's share, but Alice takes any share for Bob's, so she may be writing to the adversary.",
-    task: "Make Alice verify Bob's signature, as he verifies hers. Then press Run, and download your crate.",
+    task: "Make Alice verify Bob's signature, as he verifies hers.",
     start: keyExchange,
     solution: [["case Some(share)", "case vrfy(get_vk(bob_id), share, signed)"]],
     goal: goals.bobReturnsTheLetter,
   },
+  {
+    title: "State the goal, see the attack",
+    lesson:
+      "This program is proved, but only because it promises nothing. A `goal` says what you want: Bob obeys only an order that Alice gave, unless `k` is stolen. When a goal fails, Owlery looks for an attack on it.",
+    task: `Add \`${OBEYS_ALICE}\`, and press “Show the attack”. Then replace \`Some(order)\` in \`obey\` with \`mac_vrfy(get(k), order, tag)\`.`,
+    start: goal,
+    statement: OBEYS_ALICE,
+    solution: [["    Some(order)\n", "    mac_vrfy(get(k), order, tag)\n"]],
+    goal: goals.bobObeysOnlyAlice,
+  },
 ];
 
+/** The step's program as the checker rejects it. */
+export const flawed = ({ start, statement }: Step): string => (statement ? `${start}${statement}\n` : start);
+
 export function solved(step: Step): string {
-  return step.solution.reduce((text, [from, to]) => text.replace(from, to), step.start);
+  return step.solution.reduce((text, [from, to]) => text.replace(from, to), flawed(step));
 }

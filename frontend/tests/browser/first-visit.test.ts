@@ -29,6 +29,12 @@ test("each tutorial step starts rejected and ends proved, and the last yields a 
   await ide.button("Start over").click();
   for (const step of STEPS) {
     await tutorial.getByRole("heading", { name: step.title }).waitFor();
+    if (step.statement) {
+      await textOf(tutorial).toContain("no goal says yet");
+      await ide.button("Show me").click();
+      await ide.button("Show the attack").click();
+      await textOf(ide.page.getByRole("tabpanel", { name: "Attack" })).toContain("made by the attacker");
+    }
     await ide.live("Not proved");
     await countOf(ide.problems.locator("> li")).toBe(1);
     await ide.button("Show me").click();
