@@ -86,6 +86,28 @@ impl Model<'_> {
     }
 }
 
+impl Model<'_> {
+    /// How many instances the rules have. The time to close a set of names grows with it.
+    pub fn rule_count(&self) -> usize {
+        self.rules.len()
+    }
+
+    /// For each rule or key that gives `name` away, other names whose theft makes it apply.
+    pub fn premises_of(&self, name: &Name) -> Vec<Vec<Name>> {
+        let gives = |rule: &&Rule| {
+            let mut taken = Corruption::default();
+            taken.take(self, &rule.conclusion);
+            taken.has(name)
+        };
+        let thefts = |rule: &Rule| {
+            let derived = rule.premise.derived.iter().filter(|derived| !derived.is_open);
+            let names = rule.premise.names.iter().chain(derived.flat_map(|it| &it.roots));
+            Vec::from_iter(names.cloned())
+        };
+        self.rules.iter().filter(gives).map(thefts).filter(|names| !names.contains(name)).collect()
+    }
+}
+
 /// A closed set of corrupt names.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Corruption {

@@ -1,8 +1,43 @@
 //! The bounded symbolic search for plans.
+//!
+//! `execute` runs each def once on symbols. `solve` then works backwards from each thing that may go
+//! wrong. This file shares the steps among those targets, so that short attacks are found first.
 
+mod budget;
+mod execute;
+mod formula;
+mod lengths;
+mod names;
+mod paths;
+mod phrases;
+mod primitives;
+mod propositions;
+mod solve;
+mod sources;
+mod strings;
+mod term;
+mod types;
+mod unify;
+
+use std::collections::BTreeSet;
+
+use self::budget::Budget;
+use self::phrases::Translator;
+use self::solve::{Solver, Stop, Target};
+use self::term::Store;
 use crate::Options;
 use crate::model::Model;
 use crate::plan::Plan;
+
+/// The steps of a search whose options give no budget. They take some seconds.
+const USUAL_BUDGET: u64 = 400_000_000;
+/// What a target gets at first. Each time that it runs out, it waits for the others and gets more.
+const FIRST_SHARE: u64 = 250_000;
+const SHARE_GROWTH: u64 = 8;
+/// Once there is an attack, the search for more gets this part of the budget.
+const AFTER_ATTACK: u64 = 20;
+/// The limits on the number of runs, in turn. The last leaves only the bound on each def.
+const DEPTHS: [usize; 7] = [1, 2, 3, 4, 5, 7, usize::MAX];
 
 /// How far a search got.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +50,71 @@ pub enum Coverage {
 
 /// Offers each plan that it finds to `confirm`, which replays it and says whether it is an attack.
 /// It stops once [`Options::most_attacks`] are confirmed.
-pub fn search(_: &Model, _: &Options, _confirm: &mut dyn FnMut(&Plan) -> bool) -> Coverage {
-    Coverage::Partial("this build has no search".into())
+pub fn search(
+    model: &Model,
+    options: &Options,
+    confirm: &mut dyn FnMut(&Plan) -> bool,
+) -> Coverage {
+    let total = options.budget.unwrap_or(USUAL_BUDGET);
+    let mut reader = Translator::new(Store::new(model, Budget::new(options.cancel.clone())));
+    // Each step here may keep a term, so this share bounds the memory.
+    reader.store.budget.allow(total.min(USUAL_BUDGET / 16));
+    let paths = execute::paths(&mut reader);
+    let outlets = sources::outlets(&mut reader.store, &paths);
+    reader.leave_all();
+    let is_ready = !reader.store.budget.is_spent();
+    let mut solver = Solver::new(reader, &paths, &outlets, confirm);
+    let is_finished = is_ready && deepen(&mut solver, total, options.most_attacks);
+    Coverage::Partial(match (solver.reader.gap, solver.doubt) {
+        _ if solver.reader.store.budget.is_cancelled() => "the search was cancelled".into(),
+        _ if !is_finished => "the search ran out of steps".into(),
+        (Some(gap), _) => format!("the search cannot follow {gap}"),
+        (None, Some(doubt)) => doubt.into(),
+        (None, None) => return Coverage::Complete,
+    })
+}
+
+/// A target that waits for its turn. The least goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    share: u64,
+    depth: usize,
+    target: usize,
+}
+
+/// Searches each target with more and more runs. It says whether the steps were enough.
+fn deepen(solver: &mut Solver, mut total: u64, most_attacks: usize) -> bool {
+    let targets = solver.targets();
+    let first_turn = |target| Turn { share: FIRST_SHARE, depth: 0, target };
+    let mut turns = BTreeSet::from_iter((0..targets.len()).map(first_turn));
+    let mut broken = Vec::new();
+    while let Some(turn) = turns.pop_first().filter(|_| broken.len() < most_attacks) {
+        let (target, budget) = (targets[turn.target], &solver.reader.store.budget);
+        let (subject, left) = (solver.subject_of(target), total.saturating_sub(budget.used()));
+        if broken.contains(&subject) {
+            continue;
+        } else if left == 0 || budget.is_cancelled() {
+            return false;
+        }
+        budget.allow(turn.share.min(left));
+        let leaks = solver.leaked.len();
+        match solver.attack(target, DEPTHS[turn.depth]) {
+            None if solver.is_cut => drop(turns.insert(Turn { depth: turn.depth + 1, ..turn })),
+            None | Some(Stop::Refused) => {}
+            Some(Stop::OutOfSteps) => {
+                turns.insert(Turn { share: turn.share.saturating_mul(SHARE_GROWTH), ..turn });
+            }
+            Some(Stop::Confirmed) => {
+                broken.push(subject);
+                total = total.min(solver.reader.store.budget.used() + total / AFTER_ATTACK);
+            }
+        }
+        // The claims were searched on the premise that nothing leaks.
+        if solver.leaked.len() > leaks {
+            let is_claim = |&target: &usize| !matches!(targets[target], Target::Leak(_));
+            turns.retain(|turn| !is_claim(&turn.target));
+            turns.extend((0..targets.len()).filter(is_claim).map(first_turn));
+        }
+    }
+    true
 }
