@@ -168,7 +168,10 @@ impl<'e, 'm> Executor<'e, 'm> {
             ExprKind::Operation(operation, args) => self.operation(scope, operation, args, then),
             ExprKind::Lemma(..) | ExprKind::Debug(_) => self.done(then),
             ExprKind::Pack { index, value } => self.expr(scope, value, &mut |this, value| {
-                let index = this.reader.get(scope, *index);
+                let index = match index {
+                    Some(index) => this.reader.get(scope, *index),
+                    None => this.reader.store.var(Sort::Index, None),
+                };
                 let packed = this.reader.packed(value, index, Reading::Made);
                 then(this, packed);
             }),
