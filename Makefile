@@ -28,7 +28,7 @@ endif
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help system preflight setup run owl wheel lock generate format test-tools test lint lint-rust lint-python lint-hosts lint-ide host-tools browser-tools \
-	test-rust test-conformance test-service test-hosts test-ide test-firefox test-crates test-verus test-mutants test-install test-bare test-compose bench
+	test-rust test-conformance test-service test-hosts test-ide test-firefox test-crates test-verus test-mutants test-fuzz test-fuzz-faults test-install test-bare test-compose bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -94,6 +94,7 @@ lint-rust:
 	cargo clippy --version || rustup component add clippy
 	cargo fmt --version || rustup component add rustfmt
 	cd toolchain && cargo fmt --all --check && cargo clippy --locked --workspace --all-targets -- -D warnings
+	cd toolchain && cargo clippy --locked --package owl-fuzz --features faults -- -D warnings
 
 lint-python: .venv/installed
 	$(BIN)/ruff check
@@ -162,6 +163,14 @@ test-verus: owl ## Both verifiers on the crate of every example and conformance 
 
 test-mutants: owl ## 500 edits of generated crates that still build; VERUS_SAMPLE=0 if Verus is not installed
 	toolchain/tests/verification mutants --verus $(or $(VERUS_SAMPLE),100)
+
+FUZZ := cargo run --manifest-path toolchain/Cargo.toml --release --locked --package owl-fuzz
+
+test-fuzz: .venv/installed ## Attack the accepted ones of 100,000 generated programs; SEEDS=FROM..TO for others
+	$(FUZZ) -- run $(or $(SEEDS),0..100000)
+
+test-fuzz-faults: .venv/installed ## Switch off 20 side conditions in turn, and report which the fuzzer catches
+	$(FUZZ) --features faults -- faults $(or $(SEEDS),0..20000)
 
 test-install: setup ## Install from a wheel and from git, and run the main job; builds everything afresh
 	$(BIN)/pytest tests/installation
