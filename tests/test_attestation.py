@@ -16,11 +16,13 @@ from owlery_core import archives, attestation
 from support.deployment import owlery
 from support.programs import LEAKY, SEALED, WITH_HOLE
 
+GOAL = "goal note_is_secret : secret note unless corr(k)\n"
+
 
 @pytest.fixture(scope="module")
 def original(local_server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("download")
-    (folder / "main.owl").write_text(SEALED)
+    (folder / "main.owl").write_text(SEALED + GOAL)
     result = owlery("run", "main.owl", "--server", local_server.url, "--through", "build", "--out", ".", cwd=folder)
     assert result.returncode == 0, result.stdout + result.stderr
     (folder / "server.pem").write_text(httpx.get(f"{local_server.url}/api/v1/attestation-keys").text)
@@ -58,6 +60,16 @@ def test_the_envelope_is_dsse_and_binds_everything(download):
     assert predicate["toolchain"].keys() == {"owlery", "owl", "z3", "rustc"}
     assert (predicate["verifiers"][0]["name"], predicate["verifiers"][0]["verdict"]) == ("builtin", "accepted")
     assert predicate["assumptions"] == json.loads((download / "check.json").read_text())["assumptions"]
+
+
+def test_the_goals_are_signed_and_shown(download):
+    [goal] = statement(download)["predicate"]["goals"]
+    assert (goal["name"], goal["status"], goal["statement"]) == (
+        "note_is_secret",
+        "proved",
+        "secret note unless corr(k)",
+    )
+    assert f"  goal      note_is_secret: proved: {goal['sentence']}\n" in verify(download, "--key", "server.pem").stdout
 
 
 def test_an_untouched_download_is_attested_and_proved_again(download):
@@ -122,12 +134,16 @@ def sign_as_a_liar(download, packed, predicate):
     (download / "liar.pem").write_text(attestation.public_pem(key.public_key()))
 
 
-@pytest.mark.parametrize(("lie", "named"), [("crate", "another src/code.rs"), ("sources", "rejected here")])
+@pytest.mark.parametrize(
+    ("lie", "named"), [("crate", "another src/code.rs"), ("sources", "rejected here"), ("goals", "goals")]
+)
 def test_a_recheck_catches_a_server_that_lies(download, lie, named):
     predicate = statement(download)["predicate"]
     crate = archives.unpack((download / "crate.tar.gz").read_bytes())
     if lie == "crate":
         crate["src/code.rs"] += b"pub fn unverified() {}\n"
+    elif lie == "goals":
+        predicate["goals"][0]["sentence"] = "`note` stays secret."
     else:
         predicate["sources"] = {"main.owl": attestation.sha256(LEAKY.encode())}
         (download / "sources.tar.gz").write_bytes(archives.pack("sources", {"main.owl": LEAKY.encode()}))

@@ -21,7 +21,7 @@ OBJECTIONS = {
     "unauthenticated-diffie-hellman": ("leak", "aenc(key, get(letter))"),
 }
 # An edit must be refused because a proof fails, and not for a slip in the edit.
-FAILED_PROOFS = {"leak", "type-mismatch", "wrong-payload"}
+FAILED_PROOFS = {"replay", "leak", "type-mismatch", "wrong-payload"}
 
 
 @pytest.fixture(scope="module")

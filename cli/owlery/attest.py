@@ -11,8 +11,8 @@ from owlery.progress import printable
 from owlery_core import archives, attestation
 from owlery_core.attestation import Untrusted
 from owlery_core.errors import Invalid, Unavailable
-from owlery_core.proofs import NOTHING_PROVED, ONCE_PLAIN_ASSUMPTIONS, all_allowed, in_words
-from owlery_core.reports import Assumption
+from owlery_core.proofs import NOTHING_PROVED, ONCE_PLAIN_ASSUMPTIONS, all_allowed, goal_status, in_words
+from owlery_core.reports import Assumption, GoalReport
 from owlery_core.schemas import JobRequest
 from owlery_core.settings import Settings
 from owlery_core.sources import decode
@@ -60,6 +60,11 @@ def _assumptions(predicate: dict[str, Any]) -> list[Assumption]:
     return assumptions
 
 
+def _goals(predicate: dict[str, Any]) -> list[GoalReport]:
+    """The first release signed none."""
+    return [GoalReport.model_validate(item) for item in predicate.get("goals", [])]
+
+
 def _trusted_keys(settings: Settings, key: Path | None) -> list[Ed25519PublicKey]:
     """Never a key that came with the download: whoever forged the one could forge the other."""
     if key:
@@ -76,6 +81,8 @@ def _describe(predicate: dict[str, Any], assumptions: list[Assumption]) -> None:
     for item in predicate["settings"]["crate"].get("primitives", []):
         state = "verified" if item["verified"] else "not verified"
         lines.append(f"  primitive {item['operation']}, from {item['origin']}: {state}")
+    for goal in _goals(predicate):
+        lines.append(f"  goal      {goal.name}: {goal_status(goal)}: {goal.sentence}")
     for item in assumptions:
         lines.append(f"  {'hole' if item.group == 'hole' else 'assumes':<10}{item.file}:{item.line}: {item.message}")
     print(printable("\n".join(lines)))
@@ -102,6 +109,8 @@ def _recheck(settings: Settings, predicate: dict[str, Any], crate: dict[str, byt
         raise Untrusted(f"This toolchain makes another {different[0]} from the sources. Is it the attested version?")
     if job.assumptions != _assumptions(predicate):
         raise Untrusted("The proof made here rests on other assumptions than the attested ones.")
+    if [goal.model_copy(update={"cached": False}) for goal in job.goals] != _goals(predicate):
+        raise Untrusted("The goals that are proved here are not the attested ones.")
 
 
 def _unpack(archive: Path, data: bytes) -> dict[str, bytes]:

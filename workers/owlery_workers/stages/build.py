@@ -51,6 +51,7 @@ def _predicate(context: Context, judgement: Judgement) -> dict[str, object]:
         "toolchain": toolchain.versions(),
         "verifiers": [verifier.model_dump(exclude={"ms"}) for verifier in progress.verifiers],
         "proof": proof_on(progress.assumptions),
+        "goals": [goal.model_dump(exclude={"cached"}) for goal in progress.goals],
         "assumptions": progress.model_dump(exclude_unset=True)["assumptions"],
         "honest_run": judgement.verdict,
     }

@@ -31,6 +31,7 @@ pub enum Trust {
     SaltLength,
     StructEncoding,
     GroupEncoding,
+    KeptLedger,
 }
 
 impl Trust {
@@ -51,6 +52,7 @@ impl Trust {
             Self::EntryArguments => ("entry-arguments", Model),
             Self::PublicOutput => ("public-output", Model),
             Self::Instance => ("instance-exists", Model),
+            Self::KeptLedger => ("kept-ledger", Model),
             Self::TableEntries => ("table-entries", Model),
             Self::UninterpretedFunc => ("uninterpreted-func", Model),
             Self::DerivedKeyCounter => ("derived-key-counter", Hole),

@@ -28,6 +28,7 @@ mod site;
 mod term;
 mod vacuity;
 mod walk;
+mod watch;
 
 pub use api::*;
 pub use walk::callees;

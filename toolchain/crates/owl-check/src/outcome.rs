@@ -7,7 +7,7 @@ use owl_resolve::ir::{Application, MemberId, NodeId};
 
 use crate::checker::Job;
 use crate::findings::{Derivation, Record, Trust, identity};
-use crate::goals::Attempt;
+use crate::goals::{Attempt, once};
 use crate::hkdf::Salt;
 use crate::reading::Reading;
 use crate::schedule::Proof;
@@ -27,7 +27,9 @@ pub fn assemble(
 ) -> Outcome {
     let job = reading.checker.job();
     let (names, mut late) = exposure::report(reading);
-    let (boundary, mut assumptions) = boundary::survey(reading);
+    let bases = goals.iter().flat_map(|goal| &goal.basis);
+    let (boundary, mut assumptions) = boundary::survey(reading, once::tickets(bases.clone()));
+    assumptions.extend(bases.flat_map(|basis| basis.assumption.clone()));
     assumptions.extend(assumptions::of_declarations(reading));
     let mut found = Vec::from_iter(diagnostics.into_iter().map(|diagnostic| (diagnostic, None)));
     let mut outcome = Outcome { names, assumptions, boundary, ..Outcome::default() };

@@ -22,6 +22,7 @@ use crate::rules::{declarations, expressions};
 use crate::site::Mode;
 use crate::term::Prop;
 use crate::walk::{expression_at, prints};
+use crate::watch::Watch;
 
 #[derive(Default)]
 pub struct Proof {
@@ -84,6 +85,8 @@ pub struct Scheduler<'p> {
     env: Arc<Env<'p>>,
     /// When every declaration has been read.
     end: Moment,
+    /// What each of its checkers starts with.
+    watch: Option<Arc<Watch<'p>>>,
 }
 
 impl<'p> Scheduler<'p> {
@@ -93,6 +96,7 @@ impl<'p> Scheduler<'p> {
             program: reading.program,
             env: Arc::clone(&reading.checker.declarations().env),
             end: reading.checker.declarations().moment,
+            watch: None,
         }
     }
 
@@ -103,6 +107,7 @@ impl<'p> Scheduler<'p> {
     fn checker_at(&self, decl: &'p Decl, module: BodyId, moment: Moment) -> Checker<'p> {
         let mut checker = Checker::new(self.job, Arc::clone(&self.env));
         checker.enter(decl, module, moment);
+        checker.site_mut().watch.clone_from(&self.watch);
         checker
     }
 
@@ -129,6 +134,17 @@ impl<'p> Scheduler<'p> {
     /// Checks the def again, against a result type that has the demand as a refinement.
     pub fn prove_demand(&self, body: &Body<'p>, demand: &Demand, reads: &Reads) -> Proof {
         self.prove_for_group(body, Some(demand), reads)
+    }
+
+    /// Checks the def again for a `once` goal.
+    pub fn prove_watched(
+        &self,
+        body: &Body<'p>,
+        demand: Option<&Demand>,
+        watch: Arc<Watch<'p>>,
+    ) -> Proof {
+        let watching = Self { watch: Some(watch), env: Arc::clone(&self.env), ..*self };
+        watching.prove_for_group(body, demand, &Reads::default())
     }
 
     /// Whether one quick pass proves the demand, and leaves no part of the body out.
@@ -217,7 +233,7 @@ impl<'p> Scheduler<'p> {
         idealises_group: bool,
     ) -> Result<(Task<'p>, Findings), Findings> {
         let mut checker = self.checker(body);
-        checker.site_mut().is_repeat = demand.is_some();
+        checker.site_mut().is_repeat = demand.is_some() || self.watch.is_some();
         checker.declarations_mut().reads = reads.clone();
         checker.reasoner().idealises_group = idealises_group;
         let head = match checker.trusting(|cx| declarations::head(cx, body.def)) {

@@ -1,9 +1,12 @@
 //! Where in the program a check stands, and what the program's variables mean there.
 
+use std::sync::Arc;
+
 use owl_diagnostics::Span;
 use owl_resolve::ir::{BodyId, Decl, NodeId, Var, VarInfo};
 
 use crate::term::{Index, Locality, Type, Value};
+use crate::watch::Watch;
 
 /// What kind of code is being checked.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +66,8 @@ pub struct Site<'p> {
     pub is_repeat: bool,
     /// How many times a branch was left to another task on the way here.
     pub fork_depth: usize,
+    /// Present while a def is checked again for a `once` goal.
+    pub watch: Option<Arc<Watch<'p>>>,
     vars: &'p [VarInfo],
     locals: Vec<Option<Local>>,
 }
@@ -82,6 +87,7 @@ impl<'p> Site<'p> {
             shows_cases: false,
             is_repeat: false,
             fork_depth: 0,
+            watch: None,
             vars: &[],
             locals: Vec::new(),
         }

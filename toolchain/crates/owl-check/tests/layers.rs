@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the bottom up. `rules` are the families in `src/rules`.
-const MODULES: [&str; 12] = [
-    "term", "hkdf", "env", "context", "print", "logic", "site", "origins", "findings", "walk",
-    "checker", "rules",
+const MODULES: [&str; 13] = [
+    "term", "hkdf", "env", "context", "print", "logic", "watch", "site", "origins", "findings",
+    "walk", "checker", "rules",
 ];
 const DRIVERS: [&str; 11] = [
     "memo",

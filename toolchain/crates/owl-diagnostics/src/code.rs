@@ -80,6 +80,7 @@ macro_rules! with_codes {
             PublicKeySecretPayload = "public-key-secret-payload",
             Redeclared = "redeclared",
             RepeatedBinder = "repeated-binder",
+            Replay = "replay",
             SecretLength = "secret-length",
             SolverFailed = "solver-failed",
             SolverOption = "solver-option",

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use owl_check::Outcome;
 use owl_check::boundary::Boundary;
+use owl_check::{GoalReport, Outcome};
 use owl_diagnostics::{Code, Diagnostic, Span};
 use owl_resolve::ir::{Decl, DeclKind, Def, MemberId, Program};
 
@@ -29,6 +29,7 @@ impl<'a> Declarations<'a> {
         for decl in program.concrete_decls() {
             let id = match &decl.kind {
                 DeclKind::Def(def) => def.id,
+                DeclKind::Goal(goal) => goal.id,
                 DeclKind::Locality { id, .. }
                 | DeclKind::Name { id, .. }
                 | DeclKind::NameType { id, .. }
@@ -199,6 +200,20 @@ impl<'a> Context<'a> {
                 .for_each(|local| local.name = names.snake(&local.wish));
         }
         Ok(self.unit)
+    }
+
+    /// The goals that speak of a def's returns, in words.
+    pub fn goals_of(&self, def: MemberId) -> Vec<String> {
+        let is_of_def = |id| {
+            matches!(self.decls.get(id).map(|decl| &decl.kind), Some(DeclKind::Goal(goal))
+                if goal.when.as_ref().is_some_and(|when| when.def == def))
+        };
+        let goals = self.outcome.goals.iter().filter(|goal| is_of_def(goal.id));
+        let holes =
+            |goal: &GoalReport| if goal.rests_on_holes { ", assuming the holes" } else { "" };
+        goals
+            .map(|goal| format!("Goal `{}`{}: {}", goal.name, holes(goal), goal.sentence))
+            .collect()
     }
 
     pub fn decl(&self, id: MemberId, span: Span) -> Lowering<&'a Decl> {

@@ -73,6 +73,7 @@ impl Context<'_> {
         self.require_few_indices(member, sessions + peers, span)?;
         let wish = match &kind {
             SlotKind::PublicKey(_) => format!("{path} public"),
+            SlotKind::Spent => format!("{path} spent"),
             _ => path.into(),
         };
         let mut names =

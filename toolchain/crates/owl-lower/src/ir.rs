@@ -410,6 +410,8 @@ pub enum SlotKind {
     },
     /// Entries of this format.
     Table(Format),
+    /// Nothing. The slot names the tickets that a def, a counter or a table has spent.
+    Spent,
     /// A function that the application supplies.
     Host {
         /// Each with its name in Rust.
@@ -462,6 +464,8 @@ pub struct Entry {
     pub peers: usize,
     /// Whether it has a `requires`.
     pub has_requirement: bool,
+    /// The goals that speak of its returns, in words.
+    pub goals: Vec<String>,
     /// What is enforced before it runs.
     pub guards: Guards,
 }

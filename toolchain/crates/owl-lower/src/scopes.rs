@@ -65,7 +65,9 @@ pub fn scopes(unit: &Unit, program: &Program) -> Vec<Scope> {
         SlotKind::Counter { in_session: true } => Scope::Session(anchors(place, true)),
         SlotKind::Counter { in_session: false } => Scope::Counter(anchors(place, false)),
         SlotKind::Host { .. } if is_func(slot) => Scope::Function,
-        SlotKind::Table(_) | SlotKind::Host { .. } | SlotKind::Locality => Scope::Party,
+        SlotKind::Table(_) | SlotKind::Spent | SlotKind::Host { .. } | SlotKind::Locality => {
+            Scope::Party
+        }
     };
     unit.slots.iter().enumerate().map(scope).collect()
 }

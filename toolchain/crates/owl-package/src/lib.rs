@@ -65,7 +65,7 @@ pub fn compile(project: &Project, outcome: &Outcome) -> Result<Crate, Vec<Diagno
     let files = [
         ("README.md", readme::readme(&name, &unit, outcome, sources, &primitives)),
         (LINE_MAP, line_map(sources, [&spec, &code])),
-        ("src/lib.rs", include_str!("../templates/lib.rs.in").into()),
+        ("src/lib.rs", readme::library(outcome)),
         ("src/spec.rs", spec.text),
         ("src/proofs.rs", owl_codegen::proofs(&unit).text),
         ("src/code.rs", code.text),

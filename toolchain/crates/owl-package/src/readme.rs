@@ -1,9 +1,10 @@
-//! The crate's README: how to use it, what was proved, and where its primitives come from.
+//! The crate's README and front page: how to use it, what was proved, and where its primitives come
+//! from.
 
-use owl_check::{AssumptionGroup, Outcome};
+use owl_check::{AssumptionGroup, DefStatus, Outcome};
 use owl_diagnostics::SourceMap;
 use owl_lower::ir::Unit;
-use owl_spec::escaped;
+use owl_spec::{escaped, wrapped};
 
 use crate::primitives::Primitive;
 
@@ -24,7 +25,37 @@ pub fn readme(
         .replace("@NAME@", name)
         .replace("@PARTIES@\n", &parties.collect::<String>())
         .replace("@PRIMITIVES@\n", &table(primitives))
-        .replace("@REPORT@\n", &report(outcome, sources))
+        .replace("@REPORT@\n", &(goals(outcome) + &report(outcome, sources)))
+}
+
+/// The text of `src/lib.rs`, whose documentation lists the goals.
+pub fn library(outcome: &Outcome) -> String {
+    let mut paragraphs = Vec::from_iter(proved(outcome));
+    if !paragraphs.is_empty() {
+        paragraphs.splice(..0, ["# Goals".into(), opening_of_goals(outcome).into()]);
+    }
+    let comments = paragraphs.iter().map(|text| format!("//!\n{}\n", wrapped("//!", text, 0)));
+    include_str!("../templates/lib.rs.in").replace("@GOALS@\n", &comments.collect::<String>())
+}
+
+/// One line of Markdown for each goal. Those of a functor that is never applied are not proved.
+fn proved(outcome: &Outcome) -> impl Iterator<Item = String> {
+    let goals = outcome.goals.iter().filter(|goal| goal.status == DefStatus::Proved);
+    goals.map(|goal| escaped(&format!("`{}`: {}", goal.name, goal.sentence)))
+}
+
+fn opening_of_goals(outcome: &Outcome) -> &'static str {
+    match outcome.holes().next() {
+        Some(_) => "These goals are proved only if the holes in the security report are true:",
+        None => "These goals are proved, on the assumptions in the security report:",
+    }
+}
+
+fn goals(outcome: &Outcome) -> String {
+    match proved(outcome).map(|line| format!("- {line}\n")).collect::<String>() {
+        list if list.is_empty() => "The program states no goal.\n\n".into(),
+        list => format!("{}\n\n{list}\n", opening_of_goals(outcome)),
+    }
 }
 
 fn report(outcome: &Outcome, sources: &SourceMap) -> String {

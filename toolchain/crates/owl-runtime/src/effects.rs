@@ -102,6 +102,33 @@ impl<'a> Io<'a> {
         ensures advances(*old(self), *final(self), r),
     { native!(self.take_count(slot, key.buffer())) }
 
+    /// Ends the def with an error if the empty ticket of `record` is spent under `key`.
+    pub fn require_unspent(&mut self, record: Slot, key: &impl Text) -> (r: Result<(), Error>)
+        requires expects(*old(self), require_unspent(record.val(), key.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.check_unspent(record, key.buffer())) }
+
+    /// Succeeds at most once for these operands, among all the parties that ever have `key`.
+    pub fn spend_ticket(&mut self, record: Slot, key: &impl Text, ticket: &Public)
+        -> (r: Result<(), Error>)
+        requires expects(*old(self), spend_ticket(record.val(), key.val(), ticket.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.spend_in_tally(record, key.buffer(), ticket, 0)) }
+
+    /// The same for a count. It spends all lower counts too.
+    pub fn spend_count(&mut self, record: Slot, key: &impl Text, count: u64)
+        -> (r: Result<(), Error>)
+        requires expects(*old(self), spend_count(record.val(), key.val(), count.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.spend_in_tally(record, key.buffer(), &[], count)) }
+
+    /// Moves a counter past the counts of `record` that are spent under `key`.
+    pub fn skip_spent(&mut self, slot: Slot, record: Slot, key: &impl Text)
+        -> (r: Result<(), Error>)
+        requires expects(*old(self), skip_spent(slot.val(), record.val(), key.val())),
+        ensures advances(*old(self), *final(self), r),
+    { native!(self.resume_counter(slot, record, key.buffer())) }
+
     /// The table's latest entry for the key, if any.
     pub fn lookup<T: Data + Reflect>(&mut self, slot: Slot, key: &Public)
         -> (r: Result<Option<T>, Error>)

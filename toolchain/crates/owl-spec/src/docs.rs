@@ -34,17 +34,18 @@ pub fn escaped(text: &str) -> String {
     line
 }
 
-/// A paragraph as `///` lines. One ends only before a letter, where no markup can start.
-fn wrapped(text: &str, indent: usize) -> String {
-    let (mut lines, mut line) = (String::new(), String::from("///"));
+/// A paragraph as comment lines that start with `mark`. One ends only before a letter, where no
+/// markup can start.
+pub fn wrapped(mark: &str, text: &str, indent: usize) -> String {
+    let (mut lines, mut line) = (String::new(), String::from(mark));
     let mut words = text.split(' ').peekable();
     while let Some(word) = words.next() {
         let mut piece = word.to_owned();
         while let Some(next) = words.next_if(|next| !next.starts_with(char::is_alphabetic)) {
             piece.extend([" ", next]);
         }
-        if line != "///" && indent + line.len() + 1 + piece.len() > MARGIN {
-            lines += &(std::mem::replace(&mut line, "///".into()) + "\n");
+        if line != mark && indent + line.len() + 1 + piece.len() > MARGIN {
+            lines += &(std::mem::replace(&mut line, mark.into()) + "\n");
         }
         line = format!("{line} {piece}");
     }
@@ -58,7 +59,8 @@ impl Printer<'_> {
         let paragraphs = comment
             .chain(remarks.iter().map(|remark| escaped(remark)))
             .filter(|text| !text.is_empty());
-        let lines: Vec<_> = paragraphs.map(|text| wrapped(&text, self.out.indent())).collect();
+        let lines: Vec<_> =
+            paragraphs.map(|text| wrapped("///", &text, self.out.indent())).collect();
         if !lines.is_empty() {
             self.out.line(lines.join("\n///\n"));
         }

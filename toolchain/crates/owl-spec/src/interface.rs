@@ -18,6 +18,7 @@ owl_runtime::danger_interface! {";
 pub fn slot_names(unit: &Unit) -> Vec<String> {
     let wishes = Vec::from_iter(unit.slots.iter().map(|slot| match slot.kind {
         SlotKind::PublicKey(_) => format!("{} public", slot.path),
+        SlotKind::Spent => format!("{} spent", slot.path),
         _ => slot.path.clone(),
     }));
     let mut names = Names::for_members(&[]).expecting_snake(&wishes);
@@ -231,6 +232,7 @@ impl Printer<'_> {
         if entry.has_requirement {
             remarks.push(format!("It requires {}.", self.quoted(signature.requires.span)));
         }
+        remarks.extend(entry.goals.iter().cloned());
         self.docs(member, &remarks);
 
         let list = |locals: &[Local]| {

@@ -20,7 +20,7 @@ use owl_lower::ir::{Codec, Role, Unit};
 use owl_lower::{Declarations, Listing};
 use owl_resolve::ir::Program;
 
-pub use docs::escaped;
+pub use docs::{escaped, wrapped};
 
 const LAWS: &str = "\
 // A row is a type, its encoder, its decoder, and perhaps a test of its parts' lengths. It claims

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use owl_resolve::ir::{Builtin, Indices, LengthConstant, MemberId, Var};
+use owl_resolve::ir::{Builtin, Indices, LengthConstant, MemberId, NodeId, Var};
 
 /// The checker's report of assumptions and holes is true of a crate that enforces all of this.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,51 @@ pub struct Boundary {
     pub answers: BTreeMap<MemberId, Test>,
     /// The structs that an application can pass to a def only if it got them from one.
     pub proved_structs: BTreeSet<MemberId>,
+    /// By def with a `once` goal: what it spends, with one element for each source.
+    pub tickets: BTreeMap<MemberId, Vec<Ticket>>,
+}
+
+/// What a def uses up when it accepts. No two runs may spend the same, not even those of two
+/// parties that have the same keys.
+#[derive(Clone, Debug)]
+pub struct Ticket {
+    /// The def itself, a counter or a table.
+    pub source: MemberId,
+    /// Where the def spends it.
+    pub spending: Spending,
+    /// It is recorded under each of these. There is at least one.
+    pub anchors: Vec<Anchor>,
+}
+
+/// Where a def spends a [`Ticket`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Spending {
+    /// The ticket is the def at its indices.
+    Return {
+        /// The variants of the result that spend it. `None` stands for all.
+        variants: BTreeSet<Option<String>>,
+    },
+    /// The ticket is a count.
+    Count {
+        /// Each `inc_counter` that spends one, with the `get_counter` that gave it.
+        steps: BTreeMap<NodeId, NodeId>,
+    },
+    /// The ticket is the key of a table's entry.
+    Entry {
+        /// Each `write` that spends its key.
+        writes: BTreeSet<NodeId>,
+    },
+}
+
+/// A key under which a [`Ticket`] is recorded.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Anchor {
+    /// The name.
+    pub key: Key,
+    /// Whether the party has only its public key.
+    pub is_public_half: bool,
+    /// The indices of the ticket's source that the key lacks.
+    pub others: Vec<Var>,
 }
 
 /// What the crate does around one def.
@@ -109,7 +154,7 @@ pub enum Operand {
 }
 
 /// A base name, at indices of the def.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Key {
     /// The name.
     pub id: MemberId,

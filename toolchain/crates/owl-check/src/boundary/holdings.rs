@@ -6,6 +6,7 @@ use owl_resolve::ir::{
 };
 use rustc_hash::FxHashSet;
 
+use super::Key;
 use crate::env::{Entry, Scope};
 use crate::term::{Bind, Name, Sorted, Term, Type, ValueKind};
 use crate::walk::children;
@@ -16,6 +17,8 @@ pub struct Holdings {
     pub public_keys: FxHashSet<MemberId>,
     /// The variables that it reads. They mean something only if it has seen one def.
     pub variables: FxHashSet<Var>,
+    /// Those that are written with their indices, and whether it is the public key that is read.
+    pub instances: Vec<(Key, bool)>,
 }
 
 impl Holdings {
@@ -63,6 +66,12 @@ impl Holdings {
     }
 
     fn add_operand(&mut self, scope: Scope, operand: &Atomic) {
+        if let AtomicKind::Get(name) | AtomicKind::GetPublicKey(_, name) = &operand.kind
+            && let NameKind::Declared { id, indices, .. } = &name.kind
+        {
+            let is_public_half = matches!(operand.kind, AtomicKind::GetPublicKey(..));
+            self.instances.push((Key { id: *id, indices: indices.clone() }, is_public_half));
+        }
         match &operand.kind {
             AtomicKind::Get(name) => self.names.extend(written_base(scope, name)),
             AtomicKind::GetPublicKey(_, name) => self.public_keys.extend(written_base(scope, name)),

@@ -22,7 +22,13 @@ mod operands;
 mod publicity;
 mod signatures;
 
-pub use conditions::{Boundary, Claim, EntryPoint, Key, Need, Offer, Operand, Test};
+pub use conditions::{
+    Anchor, Boundary, Claim, EntryPoint, Key, Need, Offer, Operand, Spending, Test, Ticket,
+};
+
+pub(crate) use holdings::Holdings;
+
+use std::collections::BTreeMap;
 
 use owl_resolve::ir::{Decl, DeclKind, ExprKind, MemberId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,7 +40,6 @@ use crate::reading::{Body, Reading};
 use crate::walk::{callees, descendants};
 use claims::Claims;
 use demands::Demand;
-use holdings::Holdings;
 use operands::Operands;
 use signatures::{Asked, Parameter};
 
@@ -46,10 +51,14 @@ struct Survey<'r, 'p> {
     assumptions: Vec<Assumption>,
 }
 
-pub(crate) fn survey(reading: &Reading) -> (Boundary, Vec<Assumption>) {
+/// `tickets` are those that the proofs of `once` goals rest on.
+pub(crate) fn survey(
+    reading: &Reading,
+    tickets: BTreeMap<MemberId, Vec<Ticket>>,
+) -> (Boundary, Vec<Assumption>) {
     let bodies = reading.bodies.iter().filter(|body| body.is_concrete).collect();
-    let mut survey =
-        Survey { reading, bodies, boundary: Boundary::default(), assumptions: Vec::new() };
+    let boundary = Boundary { tickets, ..Boundary::default() };
+    let mut survey = Survey { reading, bodies, boundary, assumptions: Vec::new() };
     survey.entry_points();
     for decl in reading.program.concrete_decls() {
         match &decl.kind {
@@ -123,6 +132,9 @@ impl Survey<'_, '_> {
         let mut holdings = Holdings::default();
         for body in self.bodies.iter().filter(|body| body.def.locality.id == locality) {
             holdings.add(self.reading.checker.scope(), body.expr);
+            let tickets = self.boundary.tickets.get(&body.def.id).into_iter().flatten();
+            let anchors = tickets.flat_map(|ticket| &ticket.anchors);
+            holdings.names.extend(anchors.filter(|it| !it.is_public_half).map(|it| it.key.id));
         }
         holdings
     }

@@ -1,5 +1,6 @@
 //! Proves the goals, once the defs are checked.
 
+pub mod once;
 mod returns;
 mod subjects;
 
@@ -30,6 +31,8 @@ pub struct Attempt {
     pub diagnostics: Vec<Diagnostic>,
     /// What the proof adds to the evidence of the defs that it went over again.
     pub records: Vec<(MemberId, Record)>,
+    /// For a `once` goal that is proved.
+    pub basis: Option<once::Basis>,
 }
 
 /// The goal's report, before any proof.
@@ -76,7 +79,14 @@ pub fn prove_all<'p>(
     let faulty = running.filter(|(body, (_, it))| !body.is_checkable || it.findings.has_errors());
     let faulty = faulty.map(|(body, _)| body.def.id).collect();
     let sources = subjects::sources(reading, scheduler);
-    let prover = Prover { job: reading.checker.job(), scheduler, bodies, faulty, sources };
+    let prover = Prover {
+        job: reading.checker.job(),
+        scheduler,
+        all: &reading.bodies,
+        bodies,
+        faulty,
+        sources,
+    };
     let goals = reading.goals.par_iter().zip(waiting).with_max_len(1);
     goals.map(|(aim, report)| prover.attempt(aim, report)).collect()
 }
@@ -84,6 +94,7 @@ pub fn prove_all<'p>(
 struct Prover<'r, 'p> {
     job: &'p Job<'p>,
     scheduler: &'r Scheduler<'p>,
+    all: &'r [Body<'p>],
     /// Those that run.
     bodies: FxHashMap<MemberId, &'r Body<'p>>,
     /// The defs whose own proof has an error.
@@ -105,7 +116,8 @@ impl<'p> Prover<'_, 'p> {
 
     fn attempt(&self, aim: &Aim<'p>, report: GoalReport) -> Attempt {
         let report = GoalReport { status: DefStatus::Skipped, ..report };
-        let mut attempt = Attempt { report, diagnostics: Vec::new(), records: Vec::new() };
+        let mut attempt =
+            Attempt { report, diagnostics: Vec::new(), records: Vec::new(), basis: None };
         if !self.is_wanted(aim) {
             return attempt;
         }
@@ -118,13 +130,17 @@ impl<'p> Prover<'_, 'p> {
         let def = aim.goal.when.as_ref().map(|when| when.def);
         attempt.records.extend(findings.records.into_iter().filter_map(|it| def.zip(Some(it))));
         attempt.diagnostics = findings.diagnostics;
-        if matches!(aim.goal.claim, Claim::Once(_))
-            && Verdict::of(&attempt.diagnostics) == Verdict::Accepted
-        {
+        attempt.report.cached = is_cached;
+        let is_once = matches!(aim.goal.claim, Claim::Once(_));
+        let is_counted = is_once && Verdict::of(&attempt.diagnostics) == Verdict::Accepted;
+        // The count rests on the senders too, and no error of theirs is to be said twice.
+        if is_counted && !self.faulty.is_empty() {
+            attempt.report.status = DefStatus::Undecided;
+            return attempt;
+        } else if is_counted {
             self.prove_once(aim, &mut attempt);
         }
         attempt.diagnostics.iter().for_each(|diagnostic| listener(Event::Diagnostic(diagnostic)));
-        attempt.report.cached = is_cached;
         attempt.report.status = match Verdict::of(&attempt.diagnostics) {
             Verdict::Accepted => DefStatus::Proved,
             Verdict::Rejected => DefStatus::Failed,
@@ -136,9 +152,17 @@ impl<'p> Prover<'_, 'p> {
     /// What `once P` says beyond `P`, which is proved by now. An error among the attempt's
     /// diagnostics fails the goal.
     fn prove_once(&self, aim: &Aim<'p>, attempt: &mut Attempt) {
-        let checker = self.scheduler.checker_for(aim);
-        let fault = "is not proved: nothing shows that each run is counted once";
-        attempt.diagnostics.push(goals::error(&checker, Code::GoalUnproved, fault));
+        let mut checker = self.scheduler.checker_for(aim);
+        match once::prove(&mut checker, self.scheduler, self.all, aim) {
+            Ok(mut basis) => {
+                attempt.report.sentence += &format!(" {}", basis.sentence);
+                attempt.report.cached = false;
+                attempt.records.append(&mut basis.records);
+                attempt.basis = Some(basis);
+            }
+            Err(error) => checker.report(*error),
+        }
+        attempt.diagnostics.extend(checker.conclusion().diagnostics);
     }
 
     /// `None` if the proof needs the body of a def that has an error of its own.

@@ -51,6 +51,7 @@ impl<'c, 'a> Body<'c, 'a> {
             body.bind(var, param);
         }
         let declared = body.cx.format(&signature.result)?;
+        body.open_tickets(member)?;
         let draft = body.expr(expr)?;
         // For `if sec(k) then Result else Data<adv>`, callers are better served by what the body
         // gives.
@@ -60,6 +61,7 @@ impl<'c, 'a> Body<'c, 'a> {
             declared
         };
         let end = body.close(draft, &result)?;
+        let end = body.spend_at_returns(end, &result)?;
         body.span = decl.span;
         let guards = body.guards(def, &indices, &result)?;
         let function = body.finish(name, Role::Def { member, indices: indices.len() }, result, end);
@@ -67,11 +69,13 @@ impl<'c, 'a> Body<'c, 'a> {
         let sessions = def.indices.sessions.len();
         let peers = indices.len() - sessions - def.locality.indices.len();
         let has_requirement = !matches!(*signature.requires.kind, PropKind::True);
+        let goals = cx.goals_of(member);
         cx.party(def.locality.id, span)?.entries.push(Entry {
             function,
             sessions,
             peers,
             has_requirement,
+            goals,
             guards,
         });
         Ok(function)

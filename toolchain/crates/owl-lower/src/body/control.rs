@@ -163,10 +163,12 @@ impl<'a> Body<'_, 'a> {
             }
             ExprKind::Output { value, to } => self.output(value, to.as_ref())?,
             ExprKind::Call { def, indices, args } => self.call(*def, indices, args)?,
-            ExprKind::GetCounter(counter) => self.get_counter(counter)?,
-            ExprKind::IncCounter(counter) => self.inc_counter(counter)?,
-            ExprKind::Lookup { table, key } => self.table(*table, key, None)?,
-            ExprKind::Write { table, key, value } => self.table(*table, key, Some(value))?,
+            ExprKind::GetCounter(counter) => self.get_counter(expr.id, counter)?,
+            ExprKind::IncCounter(counter) => self.inc_counter(expr.id, counter)?,
+            ExprKind::Lookup { table, key } => self.table(expr.id, *table, key, None)?,
+            ExprKind::Write { table, key, value } => {
+                self.table(expr.id, *table, key, Some(value))?
+            }
             ExprKind::Operation(operation, operands) => self.operation(operation, operands)?,
             // Lemmas, assertions, `proof`, `forall` and `debug`.
             _ => Value::UNIT,

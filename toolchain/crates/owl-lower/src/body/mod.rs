@@ -11,6 +11,7 @@ mod matching;
 mod nonces;
 mod operations;
 mod state;
+mod tickets;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -21,6 +22,7 @@ use owl_resolve::ir::{Decl, MemberId, NodeId, Var};
 pub(crate) use bounds::Bounds;
 pub(crate) use control::uses_random_nonces;
 pub(crate) use convert::Value;
+use tickets::Tickets;
 
 use crate::context::Context;
 use crate::ir::{
@@ -57,6 +59,7 @@ pub(crate) struct Body<'c, 'a> {
     is_reached: bool,
     atomics: usize,
     funcs: HashMap<Term, MemberId>,
+    tickets: Tickets<'a>,
 }
 
 impl<'c, 'a> Body<'c, 'a> {
@@ -76,6 +79,7 @@ impl<'c, 'a> Body<'c, 'a> {
             is_reached: true,
             atomics: 0,
             funcs: HashMap::new(),
+            tickets: Tickets::default(),
         }
     }
 

@@ -3,7 +3,7 @@
 use owl_diagnostics::Span;
 use owl_resolve::ir::{
     Atomic, Counter, DeclKind, Destination, Indices, LengthConstant, Locality, MemberId, NameBody,
-    NameExpr, NameKind,
+    NameExpr, NameKind, NodeId,
 };
 
 use super::{Body, Scope, Value};
@@ -72,24 +72,36 @@ impl<'a> Body<'_, 'a> {
         }
         // Only dead code, which is not checked, can ask for it. It must not put another party's key
         // in a `Config`.
-        let Some((slot, format)) = self.key_slot(*id, used, effect, name.span)? else {
+        let Some(value) = self.fetch(*id, used, effect, name.span)? else {
             self.stop();
             let length =
                 self.cx.decls.name_length(name).map_or(0, |length| self.cx.unit.suite.size(length));
             return Ok(Value::literal(vec![0; length as usize]));
         };
+        Ok(value)
+    }
+
+    /// Reads a base name or its public key, unless this path has. `None` if this party has neither.
+    pub(super) fn fetch(
+        &mut self,
+        id: MemberId,
+        used: &Indices,
+        effect: Effect,
+        span: Span,
+    ) -> Lowering<Option<Value>> {
+        let Some((slot, format)) = self.key_slot(id, used, effect, span)? else { return Ok(None) };
         if let Some((_, value)) = self.fetched.iter().find(|(fetched, _)| *fetched == slot) {
-            return Ok(value.clone());
+            return Ok(Some(value.clone()));
         }
         let suffix = if effect == Effect::Name { "" } else { "_public" };
         let value = self.effect(
-            &format!("{}{suffix}", self.cx.decls.path(*id)),
+            &format!("{}{suffix}", self.cx.decls.path(id)),
             effect,
             [slot.clone()],
             format,
         );
         self.fetched.push((slot, value.clone()));
-        Ok(value)
+        Ok(Some(value))
     }
 
     /// The slot of a base name or of its public key, and the format of what it holds. `None` if
@@ -141,31 +153,37 @@ impl<'a> Body<'_, 'a> {
         self.slot(counter.id, SlotKind::Counter { in_session: !at.sessions.is_empty() }, at)
     }
 
-    pub(super) fn get_counter(&mut self, counter: &Counter) -> Lowering<Value> {
+    pub(super) fn get_counter(&mut self, node: NodeId, counter: &Counter) -> Lowering<Value> {
         let slot = self.counter_slot(counter)?;
-        Ok(self.count(Effect::Counter, vec![slot]))
+        self.skip_spent(node, &slot);
+        let count = self.effect("count", Effect::Counter, [slot], Format::Int).term;
+        self.note_count(node, &count);
+        Ok(self.count_bytes(count))
     }
 
     /// The count for one encryption, which also moves the counter on.
     pub(super) fn count_for_key(&mut self, counter: &Counter, key: &Value) -> Lowering<Value> {
         let slot = self.counter_slot(counter)?;
-        Ok(self.count(Effect::CountForKey, vec![slot, key.term.clone()]))
+        let count =
+            self.effect("count", Effect::CountForKey, [slot, key.term.clone()], Format::Int);
+        Ok(self.count_bytes(count.term))
     }
 
-    fn count(&mut self, effect: Effect, operands: Vec<Term>) -> Value {
-        let count = self.effect("count", effect, operands, Format::Int);
+    fn count_bytes(&self, count: Term) -> Value {
         let format = Format::sized(false, self.cx.unit.suite.size(LengthConstant::Counter));
-        Value::new(Primitive::CounterBytes.of([count.term]), format)
+        Value::new(Primitive::CounterBytes.of([count]), format)
     }
 
-    pub(super) fn inc_counter(&mut self, counter: &Counter) -> Lowering<Value> {
+    pub(super) fn inc_counter(&mut self, node: NodeId, counter: &Counter) -> Lowering<Value> {
         let slot = self.counter_slot(counter)?;
+        self.spend_count(node);
         Ok(self.effect("stepped", Effect::Increment, [slot], Format::Unit))
     }
 
     /// `write` if there is an entry, and else `lookup`.
     pub(super) fn table(
         &mut self,
+        node: NodeId,
         table: MemberId,
         key: &'a Atomic,
         entry: Option<&'a Atomic>,
@@ -176,7 +194,8 @@ impl<'a> Body<'_, 'a> {
         let format = self.cx.format(ty)?;
         self.guard_table(table, &format)?;
         let slot = self.slot(table, SlotKind::Table(format.clone()), Selection::default())?;
-        let key = self.atomic(key).and_then(|key| self.public(key))?.term;
+        let key = self.atomic(key).and_then(|key| self.public(key))?;
+        let key = self.spend_entry(node, key).term;
         let Some(entry) = entry else {
             return Ok(self.effect("found", Effect::Lookup, [slot, key], format.option()));
         };

@@ -15,6 +15,7 @@ mod limits;
 mod linking;
 mod names;
 mod refusals;
+mod replays;
 mod runtime;
 mod specification;
 mod support;

@@ -5,7 +5,7 @@ use owl_diagnostics::Span;
 use super::{Builtin, KeyKind, Kind, LengthConstant, MemberId, NodeId, PublicKey, Var};
 
 /// `<sessions @ parties>`
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Indices {
     /// Those before the `@`.
     pub sessions: Vec<Var>,

@@ -29,6 +29,10 @@ pub enum Effect {
     Counter(Value),
     Increment(Value),
     CountForKey(Value, Value),
+    RequireUnspent(Value, Value),
+    SpendTicket(Value, Value, Value),
+    SpendCount(Value, Value, Value),
+    SkipSpent(Value, Value, Value),
     Lookup(Value, Value),
     Write(Value, Value, Value),
     Host(Value, Value),
@@ -65,6 +69,22 @@ pub open spec fn counter(slot: Value) -> Effect { Effect::Counter(slot) }
 pub open spec fn increment(slot: Value) -> Effect { Effect::Increment(slot) }
 
 pub open spec fn count_for_key(slot: Value, key: Value) -> Effect { Effect::CountForKey(slot, key) }
+
+pub open spec fn require_unspent(record: Value, key: Value) -> Effect {
+    Effect::RequireUnspent(record, key)
+}
+
+pub open spec fn spend_ticket(record: Value, key: Value, ticket: Value) -> Effect {
+    Effect::SpendTicket(record, key, ticket)
+}
+
+pub open spec fn spend_count(record: Value, key: Value, count: Value) -> Effect {
+    Effect::SpendCount(record, key, count)
+}
+
+pub open spec fn skip_spent(slot: Value, record: Value, key: Value) -> Effect {
+    Effect::SkipSpent(slot, record, key)
+}
 
 pub open spec fn lookup(slot: Value, key: Value) -> Effect { Effect::Lookup(slot, key) }
 

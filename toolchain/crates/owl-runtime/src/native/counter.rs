@@ -86,6 +86,11 @@ impl Count {
         Ok(count)
     }
 
+    /// Leaves out the counts below this one.
+    pub fn skip_to(&mut self, count: u64) {
+        self.next = self.next.max(count);
+    }
+
     /// The count that the next encryption takes. `sequences` is `None` if the program gives the
     /// counter no anchors.
     #[inline(always)]

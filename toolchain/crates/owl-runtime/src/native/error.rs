@@ -44,6 +44,9 @@ pub enum Error {
     /// The def read a count, and then came to a key that another party has had it for. The counter
     /// has moved on, so the def can be called again.
     CountTaken,
+    /// The def has a `once` goal, and this session, count or table key has been accepted before:
+    /// by this party, or by another that had the same keys.
+    Replayed,
     /// A key has reached one of its cipher's limits.
     KeyExhausted(Limit),
     /// A generated key, a session or a generator was inherited through `fork`, and the parent may
@@ -81,6 +84,9 @@ impl fmt::Display for Error {
             ),
             Self::CountTaken => {
                 f.write_str("another party has had this count for this key; call the def again")
+            }
+            Self::Replayed => {
+                f.write_str("this session or message has been accepted before, and counts once")
             }
             Self::KeyExhausted(limit) => f.write_str(match limit {
                 Limit::RandomNonces => {

@@ -8,6 +8,7 @@ use super::random::draw;
 use super::reflect::Dynamic;
 use super::store::{Anchors, Scope, Store};
 use super::text::Inspect;
+use super::tickets::Tally;
 use crate::{Address, Error, Network, Public, Random, Reflect, Secret, Session, Slot, Text};
 
 /// What a check was of.
@@ -173,10 +174,13 @@ impl Io<'_> {
         self.0.store.slots.get(slot.id()).map_or(Scope::Party, |info| info.1)
     }
 
+    fn path(&self, slot: Slot) -> &'static str {
+        self.0.store.slots.get(slot.id()).map_or("", |info| info.0)
+    }
+
     #[cold]
     fn missing(&self, slot: Slot) -> Error {
-        let name = self.0.store.slots.get(slot.id()).map_or("", |info| info.0);
-        Error::Missing { name, indices: slot.indices().to_vec() }
+        Error::Missing { name: self.path(slot), indices: slot.indices().to_vec() }
     }
 
     pub(crate) fn read_name(&mut self, slot: Slot) -> Result<Secret, Error> {
@@ -241,6 +245,34 @@ impl Io<'_> {
         }
         let (count, anchors) = self.find_counter(slot)?;
         count.claim_and_take(key, &anchors.sequences(slot))
+    }
+
+    fn tally<'k>(&self, record: Slot, key: &'k Buffer, entry: &[u8]) -> Tally<'k> {
+        Tally::of(key, self.path(record), record.indices(), entry)
+    }
+
+    pub(crate) fn check_unspent(&self, record: Slot, key: &Buffer) -> Result<(), Error> {
+        if self.tally(record, key, &[]).next()? == 0 { Ok(()) } else { Err(Error::Replayed) }
+    }
+
+    pub(crate) fn spend_in_tally(
+        &self,
+        record: Slot,
+        key: &Buffer,
+        entry: &[u8],
+        ticket: u64,
+    ) -> Result<(), Error> {
+        self.tally(record, key, entry).spend(ticket)
+    }
+
+    pub(crate) fn resume_counter(
+        &mut self,
+        counter: Slot,
+        record: Slot,
+        key: &Buffer,
+    ) -> Result<(), Error> {
+        let next = self.tally(record, key, &[]).next()?;
+        self.find_counter(counter).map(|(count, _)| count.skip_to(next))
     }
 
     pub(crate) fn read_entry<T: Reflect>(

@@ -51,7 +51,8 @@ fn current() -> io::Result<&'static dyn Ledger> {
 /// sequence that several share.
 pub(super) type Holder = [u8; 16];
 
-/// An entry, decoded. It is that of a key, or of a sequence (see `counter.rs`).
+/// An entry, decoded. It is that of a key, of a sequence (see `counter.rs`), or of a tally (see
+/// `tickets.rs`).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Record {
     /// No count from this one on has been reserved.

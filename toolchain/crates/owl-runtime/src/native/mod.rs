@@ -22,6 +22,7 @@ mod reflect;
 mod roster;
 mod store;
 pub(crate) mod text;
+mod tickets;
 
 pub use error::Error;
 pub(crate) use io::Io;

@@ -28,6 +28,8 @@ pub(crate) struct Origin {
     generation: u64,
     /// `None` once they have moved to the ledger.
     records: Mutex<Option<BTreeMap<Fingerprint, Record>>>,
+    /// The tickets that a session has spent. They never move, since no `Config` takes its names.
+    tallies: Mutex<BTreeMap<Fingerprint, u64>>,
 }
 
 impl Origin {
@@ -37,7 +39,20 @@ impl Origin {
             party,
             generation: fork::generation(),
             records: Mutex::new(Some(BTreeMap::new())),
+            tallies: Mutex::default(),
         })
+    }
+
+    /// Changes one of a session's tallies. A forked child may not, since its parent would not know.
+    pub(super) fn update_tally<T>(
+        &self,
+        name: &Fingerprint,
+        change: impl FnOnce(&mut u64) -> T,
+    ) -> Result<T, Error> {
+        if self.generation != fork::generation() {
+            return Err(Error::Forked);
+        }
+        Ok(change(locked(&self.tallies).entry(*name).or_default()))
     }
 
     /// Moves its records to the ledger, where all later ones go too.

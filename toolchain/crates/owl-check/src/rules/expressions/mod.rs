@@ -234,6 +234,7 @@ fn command<'p>(
     rule: impl FnMut(&mut Checker<'p>) -> Checked<()>,
 ) -> Type {
     let result = cx.with_retry(rule);
+    let result = result.and_then(|()| primitives::tickets::spend(cx, expr.id));
     cx.recover(result, ());
     views::record_secrecy(cx, expr.id, Type::unit());
     Type::unit()

@@ -6,12 +6,14 @@
 
 mod derived;
 mod emptiness;
+mod once;
 mod returns;
 mod secrecy;
 mod statement;
 mod wording;
 
 pub use emptiness::{needless_excuses, require_content, require_possible_return};
+pub use once::{Evidence, Injection};
 pub use returns::Demand;
 pub use secrecy::{instance, prove_secret, require_every_adversary};
 pub use statement::{Claim, Statement, narrowed, statement};

@@ -7,6 +7,7 @@ use super::counters::{self, counter_type, require_one_counter};
 use super::keys::{
     Key, ciphertext_type, public_rule, public_rule_after_mismatch, public_rule_for_option,
 };
+use super::tickets::{self, Decryption};
 use crate::checker::{Checked, Elaborator, Scopes};
 use crate::faults::SideCondition;
 use crate::rules::{explain, formation, values};
@@ -80,6 +81,7 @@ pub fn encrypt<'p>(
     let data_type =
         if SideCondition::AssociatedData.is_off() { Type::public_data() } else { data_type };
     if has_pattern && values::has_type(cx, data, data_type) {
+        tickets::seal(cx, name, counter.id, [message.value, data.value], span)?;
         return require_one_counter(cx, name, counter.id, &indices, span).map(|()| result);
     }
     public_rule(cx, key, &[message, data], result).or_else(|error| {
@@ -108,6 +110,11 @@ pub fn decrypt(cx: &mut Elaborator, [key, ciphertext, data, nonce]: [Operand; 4]
         explain::require_public(cx, ciphertext, "a ciphertext")?;
         explain::require_public(cx, data, "associated data")?;
         explain::require_public(cx, nonce, "a nonce")?;
-        Ok(named.key.payload.such_that(|_| named.vouches_for(data)).option())
+        let AeadKey { key: Key { name: key, payload }, aad, counter, nonce: pattern } = named;
+        let opened = payload.such_that(|_| named.vouches_for(data));
+        let (data, nonce) = (data.value, nonce.value);
+        let sealed =
+            tickets::open(cx, Decryption { key, counter, pattern, payload, aad, data, nonce });
+        Ok(sealed.map_or(opened, |fact| opened.refined(fact)).option())
     })
 }

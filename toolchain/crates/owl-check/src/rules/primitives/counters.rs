@@ -88,16 +88,32 @@ pub fn proved_size(cx: &mut Elaborator, value: Value) -> Option<u64> {
     Search::of(cx).size(cx, value)
 }
 
+/// The routes from a value. Each starts with the step `place`, which says where the value stands.
+pub fn routes_from_value(cx: &mut Elaborator, place: &str, value: Value) -> Vec<Route> {
+    let mut search = Search::of(cx);
+    search.follow(cx, &format!("{place}/"), value);
+    search.found
+}
+
+/// The routes from a key.
+pub(super) fn routes_from_key(cx: &mut Elaborator, key: Name) -> Vec<Route> {
+    match key.kind() {
+        NameKind::Declared { .. } => routes_of_name(cx.scope(), "key", key),
+        NameKind::Derived { inputs, .. } => Search::of(cx).routes(cx, *inputs),
+    }
+}
+
 /// A way from some bytes to something that they determine.
 #[derive(Clone)]
-struct Route {
-    steps: String,
-    end: End,
+pub struct Route {
+    pub(super) steps: String,
+    pub(super) end: End,
 }
 
 #[derive(Clone)]
-enum End {
-    Index(Index),
+pub(super) enum End {
+    /// An index of this name.
+    Index(Index, Name),
     /// A literal, or a name's declaration. Values with different marks differ.
     Mark(String),
 }
@@ -107,7 +123,7 @@ fn derivation(cx: &mut Elaborator, indices: &[Index], routes: Vec<Route>) -> Der
         Derivation { indices: vec![BTreeSet::new(); indices.len()], marks: BTreeMap::new() };
     // Indices that are written differently are seldom equal, and one question can show that of all.
     let ends = routes.iter().filter_map(|route| match route.end {
-        End::Index(found) => Some(found),
+        End::Index(found, _) => Some(found),
         End::Mark(_) => None,
     });
     let pairs = ends.flat_map(|found| indices.iter().map(move |&index| (found, index)));
@@ -117,7 +133,7 @@ fn derivation(cx: &mut Elaborator, indices: &[Index], routes: Vec<Route>) -> Der
     for Route { steps, end } in routes {
         match end {
             End::Mark(mark) => drop(derivation.marks.insert(steps, mark)),
-            End::Index(found) => {
+            End::Index(found, _) => {
                 for (&index, routes) in indices.iter().zip(&mut derivation.indices) {
                     let is_equal =
                         found == index || (has_aliases && cx.proves(found.equals(index)));
@@ -134,12 +150,12 @@ fn is_built(value: Value) -> bool {
     use Builtin::{Concat, Crh, DhCombine};
     match value.kind() {
         ValueKind::Get { name } => !name.is_derived(),
-        ValueKind::Gkdf { .. } | ValueKind::Bytes { .. } => true,
+        ValueKind::Gkdf { .. } | ValueKind::Bytes { .. } | ValueKind::GetPublicKey { .. } => true,
         ValueKind::Apply { func, .. } => {
             matches!(
                 func,
                 Func::Construct(_)
-                    | Func::Builtin(Concat | Crh | DhCombine | Builtin::PublicKey(PublicKey::DhPk))
+                    | Func::Builtin(Concat | Crh | DhCombine | Builtin::PublicKey(_))
             )
         }
         _ => false,
@@ -156,7 +172,7 @@ fn routes_of_name(scope: Scope, step: &str, name: Name) -> Vec<Route> {
     let Some((id, indices)) = random_name(scope, name) else { return Vec::new() };
     let route = |(position, &index)| Route {
         steps: format!("{step} {} {position}", id.0),
-        end: End::Index(index),
+        end: End::Index(index, scope.follow(name)),
     };
     indices.iter().enumerate().map(route).collect()
 }
@@ -271,6 +287,8 @@ impl Search {
         } else if let Some(key) = form.as_dh_public_key() {
             let exponent = self.exponent(cx, key);
             exponent.map_or_else(Vec::new, |name| routes_of_name(cx.scope(), "public", name))
+        } else if let Some((kind, name)) = self.owner(cx, form) {
+            routes_of_name(cx.scope(), &format!("{kind:?}"), name)
         } else if let Some([base, key]) = form.as_power() {
             self.routes_of_secret(cx, base, key)
         } else {
@@ -335,6 +353,19 @@ impl Search {
             routes_of_name(cx.scope(), &format!("secret with {:?}", declaration(other)), own)
         };
         [with(first, second), with(second, first)].concat()
+    }
+
+    /// The name whose public key this is. Two keys that are drawn apart have different ones.
+    fn owner(&self, cx: &mut Elaborator, form: Value) -> Option<(PublicKey, Name)> {
+        let (kind, name) = match *form.kind() {
+            ValueKind::GetPublicKey { kind, name } => (kind, name),
+            ValueKind::Apply {
+                func: Func::Builtin(Builtin::PublicKey(kind)), ref args, ..
+            } => (kind, self.forms(cx, args[0]).into_iter().find_map(Value::as_get)?),
+            _ => return None,
+        };
+        (cx.scope().name_type(name)?.keyword() == kind.description().private_key)
+            .then_some((kind, name))
     }
 
     fn exponent(&self, cx: &mut Elaborator, key: Value) -> Option<Name> {

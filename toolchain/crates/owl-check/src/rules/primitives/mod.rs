@@ -12,8 +12,9 @@ mod kem;
 mod keys;
 mod lemmas;
 mod salts;
+pub mod tickets;
 
-pub use counters::{counter, counter_type};
+pub use counters::{counter, counter_type, routes_from_value};
 pub use lemmas::lemma;
 
 use owl_diagnostics::Span;
