@@ -35,6 +35,7 @@ macro_rules! with_codes {
             GoalAlwaysExcused = "goal-always-excused",
             GoalNeedlessExcuse = "goal-needless-excuse",
             GoalNeverApplies = "goal-never-applies",
+            GoalOpenExcuse = "goal-open-excuse",
             GoalTrivial = "goal-trivial",
             GoalUnproved = "goal-unproved",
             GoalUnusedName = "goal-unused-name",

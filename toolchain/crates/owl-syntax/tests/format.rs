@@ -42,6 +42,12 @@ def answer<@n>(
         }
     }
     otherwise None()
+
+goal kept<@n> : secret key<@n> unless corr(other)
+goal heard<@n> : when answer<@n>(packet) returns Some(_)
+    then once happened(asked(packet))
+    unless corr(key<@n>) \/
+        corr(other)
 "#;
 
 fn format(text: &str) -> String {

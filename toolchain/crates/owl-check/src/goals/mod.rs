@@ -1,5 +1,6 @@
 //! Proves the goals, once the defs are checked.
 
+mod excuses;
 pub mod once;
 mod returns;
 mod subjects;
@@ -20,6 +21,7 @@ use crate::schedule::{Proof, Scheduler};
 use crate::term::{Prop, Sorted};
 use crate::walk::weight;
 use crate::{DefReport, DefStatus, Event, GoalKind, GoalReport, print};
+use excuses::Excuses;
 
 /// A heavier body is not checked again only to learn that its goal is empty.
 const PROBE_WEIGHT: u64 = 200;
@@ -86,6 +88,7 @@ pub fn prove_all<'p>(
         bodies,
         faulty,
         sources,
+        excuses: Excuses::of(reading, scheduler),
     };
     let goals = reading.goals.par_iter().zip(waiting).with_max_len(1);
     goals.map(|(aim, report)| prover.attempt(aim, report)).collect()
@@ -101,6 +104,7 @@ struct Prover<'r, 'p> {
     faulty: FxHashSet<MemberId>,
     /// The names that enter a run. `None` if an error may hide some.
     sources: Option<FxHashSet<MemberId>>,
+    excuses: Excuses,
 }
 
 impl<'p> Prover<'_, 'p> {
@@ -130,6 +134,10 @@ impl<'p> Prover<'_, 'p> {
         let def = aim.goal.when.as_ref().map(|when| when.def);
         attempt.records.extend(findings.records.into_iter().filter_map(|it| def.zip(Some(it))));
         attempt.diagnostics = findings.diagnostics;
+        if Verdict::of(&attempt.diagnostics) == Verdict::Accepted {
+            let mut checker = self.scheduler.checker_for(aim);
+            attempt.diagnostics.extend(self.excuses.unbounded(&mut checker, aim));
+        }
         attempt.report.cached = is_cached;
         let is_once = matches!(aim.goal.claim, Claim::Once(_));
         let is_counted = is_once && Verdict::of(&attempt.diagnostics) == Verdict::Accepted;
@@ -194,7 +202,9 @@ impl<'p> Prover<'_, 'p> {
         findings.diagnostics.append(&mut of_body.diagnostics);
         findings.records = of_body.records;
         findings.records.retain(|record| !matches!(record, Record::Secrecy { .. }));
-        if let Some(memo) = memo.filter(|_| findings.diagnostics.is_empty()) {
+        // A body with an error was not tested for an empty goal.
+        let is_whole = body.is_none_or(|body| !self.faulty.contains(&body.def.id));
+        if let Some(memo) = memo.filter(|_| is_whole && findings.diagnostics.is_empty()) {
             memo.keep(Part::Goal, checker.scope(), reads.questions(), findings.records.clone());
         }
         Some(Proof { findings, ..Proof::default() })
@@ -281,7 +291,8 @@ impl<'p> Prover<'_, 'p> {
         let demand = Demand::new(cx, statement, statement.unless);
         cx.reasoner().release_solver();
         if !self.scheduler.meets_at_once(body, &demand, reads) {
-            return Ok(());
+            // A pass that was cancelled shows nothing.
+            return cx.spend(1);
         }
         let but = if statement.unless.as_truth().is_some() {
             ""

@@ -6,6 +6,7 @@ mod defaults;
 mod dump;
 mod fmt;
 mod functors;
+mod goals;
 mod holes;
 mod lsp;
 mod messages;

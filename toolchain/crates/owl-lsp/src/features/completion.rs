@@ -67,7 +67,6 @@ fn only(members: &'static [SymbolKind], words: &'static str) -> Wanted {
 fn wanted_by(holder: Kind, is_path: bool) -> Option<Wanted> {
     let as_path = |kinds| is_path.then(|| only(kinds, ""));
     match holder {
-        Kind::Decl(DeclTag::Goal) => Some(only(&[], "secret when")),
         Kind::Completion if is_path => Some(only(&[Def, Module], "")),
         Kind::Completion => Some(only(&[Variant], "Some None returns")),
         Kind::Decl(_) if is_path => Some(only(&[Locality, Module], "")),
@@ -159,6 +158,8 @@ fn wanted(path: &[&Node], before: &str) -> Wanted {
             words: phrase_words(),
             members: &[Function, Struct, Field, Variant, Predicate, Module],
         }
+    } else if awaits_goal(path, before) {
+        only(&[], "secret when")
     } else if starts_line && !is_in_def {
         Wanted { words: DECLARATION_WORDS.into(), ..only(&[], "") }
     } else {
@@ -171,6 +172,17 @@ fn wanted(path: &[&Node], before: &str) -> Wanted {
             ],
         }
     }
+}
+
+/// Whether the cursor follows the colon of a goal that has nothing after it yet.
+fn awaits_goal(path: &[&Node], before: &str) -> bool {
+    let unfinished = path.iter().rfind(|node| node.kind == Kind::Error);
+    let goal = unfinished.and_then(|error| error.children.first());
+    before.trim_end().ends_with(':')
+        && goal.is_some_and(|goal| {
+            goal.kind == Kind::Decl(DeclTag::Goal)
+                && goal.children.last().is_some_and(|last| last.token().is_some())
+        })
 }
 
 /// The binders that `node` brings into scope for what follows it.

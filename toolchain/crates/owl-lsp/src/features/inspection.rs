@@ -1,7 +1,7 @@
 //! Hovers and the context at the cursor: what the checker knows at one place, in each corruption
 //! case.
 
-use owl_check::{CaseView, DefStatus, Options, Outcome, ValueView};
+use owl_check::{CaseView, DefStatus, GoalReport, Options, Outcome, ValueView};
 use owl_diagnostics::Span;
 use owl_json::{CaseContext, DefContext, Variable};
 use owl_resolve::{Symbol, SymbolKind};
@@ -144,7 +144,7 @@ fn declaration(query: Query, ident: Span, symbol: &Symbol) -> String {
     code(&heading) + &paragraphs.map(|text| prose(&text)).collect::<Vec<_>>().join("\n\n")
 }
 
-/// What the latest check proved of a name or a def.
+/// What the latest check proved of a name, a def or a goal.
 fn finding(outcome: &Outcome, ident: Span, kind: SymbolKind) -> Option<String> {
     let holds =
         |span: Span| span.file == ident.file && span.start <= ident.start && ident.end <= span.end;
@@ -160,6 +160,15 @@ fn finding(outcome: &Outcome, ident: Span, kind: SymbolKind) -> Option<String> {
             instances.peek()?;
             let is_proved = instances.all(|def| def.status == DefStatus::Proved);
             Some(if is_proved { format!("Proved{caveat}.") } else { "Not proved.".into() })
+        }
+        SymbolKind::Goal => {
+            let describe = |goal: &GoalReport| {
+                let verb = if goal.status == DefStatus::Failed { "has" } else { "is" };
+                let status = owl_report::human::goal_status(goal);
+                format!("{} The goal `{}` {verb} {status}.", goal.sentence, goal.name)
+            };
+            let instances = outcome.goals.iter().filter(|goal| holds(goal.span));
+            Some(Vec::from_iter(instances.take(MOST_CASES).map(describe)).join("\n"))
         }
         _ => None,
     }

@@ -13,7 +13,8 @@ use super::Query;
 use crate::protocol;
 use crate::workspace::file_in;
 
-/// The resolver's references, and one from each `case` arm to every variant of its spelling.
+/// The resolver's references, and one from each `case` arm or goal to every variant of the spelling
+/// that it matches.
 pub fn references_in(project: &Project) -> Vec<Reference> {
     let symbols = &project.symbols;
     let mut variants = BTreeMap::<_, Vec<Span>>::new();
@@ -30,7 +31,8 @@ pub fn references_in(project: &Project) -> Vec<Reference> {
     let mut references: Vec<_> = declared.copied().collect();
     for (file, tree) in (0..).map(FileId).zip(&project.trees) {
         // An arm that is still being typed has its variant already.
-        let arms = tree.descendants().filter(|node| node.kind == Kind::Arm);
+        let arms =
+            tree.descendants().filter(|node| matches!(node.kind, Kind::Arm | Kind::Completion));
         for span in arms.filter_map(|arm| arm.find::<Ident>()).map(|ident| ident.span(file)) {
             let targets = variants.get(project.sources.text(span)).into_iter().flatten();
             references.extend(targets.map(|&target| Reference { span, target }));

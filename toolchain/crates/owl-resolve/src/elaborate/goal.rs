@@ -60,12 +60,7 @@ impl Resolver<'_> {
             let help = format!("to match the variant, write `{word}()` or `{word}(_)`");
             self.error_with_help(Code::SyntaxTrap, &binder, message, help);
         }
-        let variant = node.variant.map(|ident| {
-            if self.is_declared(Namespace::Function, &ident) {
-                self.lookup(None, Namespace::Function, &ident);
-            }
-            self.text(&ident).to_owned()
-        });
+        let variant = node.variant.map(|ident| self.text(&ident).to_owned());
         Completion { span, def, indices, params, variant, result }
     }
 

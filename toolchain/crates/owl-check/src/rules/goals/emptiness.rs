@@ -4,9 +4,10 @@
 use owl_diagnostics::{Code, Diagnostic, Severity};
 
 use super::error;
-use super::statement::{Claim, Statement};
+use super::statement::{Claim, Statement, disjuncts};
+use super::wording::is_theft;
 use crate::checker::{Checked, Judge, Scopes};
-use crate::term::{Prop, PropKind, Sorted, Term};
+use crate::term::Prop;
 
 /// The goal must not follow from the axioms alone, without a word of what the defs do.
 pub fn require_content(cx: &mut Judge, statement: &Statement) -> Checked<()> {
@@ -23,7 +24,7 @@ pub fn require_content(cx: &mut Judge, statement: &Statement) -> Checked<()> {
         let shown = cx.show(excuse);
         let error = if cx.proves(excuse) {
             error(cx, Code::GoalAlwaysExcused, "says nothing: its `unless` holds in every run")
-                .with_note(format!("`{shown}` follows from the declarations alone"))
+                .with_note(format!("with its predicates spelled out, it is `{shown}`"))
         } else if let Claim::SecretName(name) = statement.claim {
             let name = cx.show(name);
             error(
@@ -63,7 +64,7 @@ pub fn require_possible_return(cx: &mut Judge, statement: &Statement) -> Checked
 /// A warning for each theft after `unless` that the goal holds in spite of. It would hide a later
 /// change that makes the goal depend on that theft. The context must prove `claim \/ unless`.
 pub fn needless_excuses(cx: &mut Judge, claim: Prop, unless: Prop) -> Vec<Diagnostic> {
-    let excuses = Vec::from_iter(unless.negated().conjuncts().into_iter().map(Prop::negated));
+    let excuses = disjuncts(unless);
     let (mut kept, mut warnings) = (excuses.clone(), Vec::new());
     for excuse in excuses.into_iter().filter(|&excuse| is_theft(excuse)) {
         let others = Vec::from_iter(kept.iter().copied().filter(|&other| other != excuse));
@@ -78,15 +79,4 @@ pub fn needless_excuses(cx: &mut Judge, claim: Prop, unless: Prop) -> Vec<Diagno
         }
     }
     warnings
-}
-
-/// Whether it says only that the adversary has some names.
-fn is_theft(prop: Prop) -> bool {
-    !prop.contains(|term| match term {
-        Term::Prop(part) => !matches!(
-            part.kind(),
-            PropKind::Flows { .. } | PropKind::And { .. } | PropKind::Exists { .. }
-        ),
-        _ => false,
-    })
 }

@@ -16,7 +16,7 @@ pub use emptiness::{needless_excuses, require_content, require_possible_return};
 pub use once::{Evidence, Injection};
 pub use returns::Demand;
 pub use secrecy::{instance, prove_secret, require_every_adversary};
-pub use statement::{Claim, Statement, narrowed, statement};
+pub use statement::{Claim, Statement, disjuncts, narrowed, statement};
 pub use wording::{owl_text, sentence};
 
 use owl_diagnostics::{Code, Diagnostic};

@@ -197,3 +197,8 @@ fn payload_type(
     found.push((head.declaration(), variant.clone()));
     variant.payload.unwrap_or_else(Type::unit)
 }
+
+/// Propositions whose disjunction is this one.
+pub fn disjuncts(prop: Prop) -> Vec<Prop> {
+    prop.negated().conjuncts().into_iter().map(Prop::negated).collect()
+}

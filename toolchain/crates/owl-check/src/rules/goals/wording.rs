@@ -2,7 +2,7 @@
 
 use owl_resolve::ir::Sort;
 
-use super::statement::{Claim, Return, Statement};
+use super::statement::{Claim, Return, Statement, disjuncts, narrowed};
 use crate::checker::{Judge, Scopes};
 use crate::print;
 use crate::rules::types::unfolded;
@@ -66,51 +66,76 @@ pub fn sentence(cx: &mut Judge, statement: &Statement) -> String {
 
 /// A proposition as a clause.
 pub fn in_words(cx: &mut Judge, prop: Prop) -> String {
-    let prop = unfolded(cx.scope(), prop);
-    clause(cx, prop, None)
+    let prop = narrowed(cx, prop);
+    clause(cx, prop, false)
 }
 
 /// The parts of a conjunction or a disjunction, and the word that joins them.
 fn parts(prop: Prop) -> Option<(Vec<Prop>, &'static str)> {
-    let disjuncts = Vec::from_iter(prop.negated().conjuncts().into_iter().map(Prop::negated));
-    [(prop.conjuncts(), "and"), (disjuncts, "or")].into_iter().find(|(parts, _)| parts.len() > 1)
+    let both = [(prop.conjuncts(), "and"), (disjuncts(prop), "or")];
+    both.into_iter().find(|(parts, _)| parts.len() > 1)
 }
 
-/// `within` is the word that joins it to its neighbours.
-fn clause(cx: &mut Judge, prop: Prop, within: Option<&str>) -> String {
-    let enclosed = |text: String| if within.is_some() { format!("({text})") } else { text };
-    if let Some((parts, word)) = parts(prop) {
-        let stolen: Option<Vec<_>> = parts.iter().map(|part| part.corrupted_name()).collect();
-        let Some(stolen) = stolen else {
-            let clauses = Vec::from_iter(parts.into_iter().map(|it| clause(cx, it, Some(word))));
-            return enclosed(clauses.join(&format!(", {word} ")));
+fn enclosed(text: String, is_inner: bool) -> String {
+    if is_inner { format!("({text})") } else { text }
+}
+
+/// The words of `body` for what an `exists` binds, unless no letter is free for its variable.
+fn for_some(
+    cx: &mut Judge,
+    prop: Prop,
+    body: fn(&mut Judge, Prop, bool) -> String,
+) -> Option<String> {
+    let PropKind::Exists { sort, body: bind } = *prop.kind() else { return None };
+    let stems = if sort == Sort::Index { ["i", "j", "k"] } else { ["x", "y", "z"] };
+    let word = stems.into_iter().find(|it| !cx.context.has_variable_named(it))?;
+    cx.scoped(|cx| {
+        let inner = match sort {
+            Sort::Index => bind.at(&[cx.context.add_index(word, IndexSort::Ghost)]),
+            Sort::Bytes => bind.of(cx.context.add_value(word, Type::ghost())),
         };
-        let names = Vec::from_iter(stolen.into_iter().map(|name| format!("`{}`", show(cx, name))));
-        return format!("the adversary has {}", names.join(&format!(" {word} ")));
+        Some(format!("{} for some `{word}`", body(cx, inner, true)))
+    })
+}
+
+/// Whether it says only that the adversary has some names.
+pub(super) fn is_theft(prop: Prop) -> bool {
+    match (parts(prop), prop.kind()) {
+        (Some((parts, _)), _) => parts.into_iter().all(is_theft),
+        (None, PropKind::Exists { body, .. }) => is_theft(body.body),
+        (None, _) => prop.corrupted_name().is_some(),
     }
-    match *prop.kind() {
-        _ if let Some(name) = prop.corrupted_name() => {
-            format!("the adversary has `{}`", show(cx, name))
-        }
-        _ if let Some(name) = prop.negated().corrupted_name() => {
-            format!("`{}` is secret", show(cx, name))
-        }
-        PropKind::Happened { .. } => {
-            let event = show(cx, prop);
-            let call = event.strip_prefix("happened(").and_then(|rest| rest.strip_suffix(')'));
-            format!("`{}` has run", call.unwrap_or(&event))
-        }
-        PropKind::Exists { sort, body } => cx.scoped(|cx| {
-            let stems = if sort == Sort::Index { ["i", "j", "k"] } else { ["x", "y", "z"] };
-            let Some(word) = stems.into_iter().find(|it| !cx.context.has_variable_named(it)) else {
-                return format!("`{}`", show(cx, prop));
-            };
-            let inner = match sort {
-                Sort::Index => body.at(&[cx.context.add_index(word, IndexSort::Ghost)]),
-                Sort::Bytes => body.of(cx.context.add_value(word, Type::ghost())),
-            };
-            format!("{} for some `{word}`", clause(cx, inner, parts(inner).map(|it| it.1)))
-        }),
-        _ => format!("`{}`", show(cx, prop)),
+}
+
+/// What follows "the adversary has".
+fn loot(cx: &mut Judge, theft: Prop, is_inner: bool) -> String {
+    if let Some((parts, word)) = parts(theft) {
+        let parts = Vec::from_iter(parts.into_iter().map(|part| loot(cx, part, true)));
+        return enclosed(parts.join(&format!(" {word} ")), is_inner);
+    }
+    let subject = theft.corrupted_name().map_or(theft.into(), Term::Name);
+    for_some(cx, theft, loot).unwrap_or_else(|| format!("`{}`", show(cx, subject)))
+}
+
+fn clause(cx: &mut Judge, prop: Prop, is_inner: bool) -> String {
+    if is_theft(prop) {
+        return format!("the adversary has {}", loot(cx, prop, false));
+    }
+    if let Some((parts, word)) = parts(prop) {
+        let (thefts, mut others): (Vec<_>, Vec<_>) =
+            parts.into_iter().partition(|&it| is_theft(it));
+        let join = if word == "and" { Prop::and } else { Prop::or };
+        others.extend(thefts.into_iter().reduce(join));
+        let clauses = Vec::from_iter(others.into_iter().map(|part| clause(cx, part, true)));
+        return enclosed(clauses.join(&format!(", {word} ")), is_inner);
+    }
+    if let Some(name) = prop.negated().corrupted_name() {
+        return format!("`{}` is secret", show(cx, name));
+    }
+    let text = show(cx, prop);
+    let call = text.strip_prefix("happened(").and_then(|rest| rest.strip_suffix(')'));
+    match call.filter(|_| matches!(prop.kind(), PropKind::Happened { .. })) {
+        Some(call) => format!("`{call}` has run"),
+        None => for_some(cx, prop, clause).unwrap_or_else(|| format!("`{text}`")),
     }
 }

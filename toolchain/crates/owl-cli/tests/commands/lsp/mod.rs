@@ -3,6 +3,7 @@ mod checking;
 mod client;
 mod editing;
 mod fixes;
+mod goals;
 mod renaming;
 mod trials;
 
