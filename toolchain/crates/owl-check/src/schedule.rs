@@ -149,7 +149,8 @@ impl<'p> Scheduler<'p> {
 
     /// Whether one quick pass proves the demand, and leaves no part of the body out.
     pub fn meets_at_once(&self, body: &Body<'p>, demand: &Demand, reads: &Reads) -> bool {
-        let Ok((task, _)) = self.start(body, Some(demand), reads, false) else { return false };
+        let Ok((mut task, _)) = self.start(body, Some(demand), reads, false) else { return false };
+        task.checker.site_mut().is_probe = true;
         let mut checker = task.attempt(Pass::Quick);
         let findings = checker.conclusion();
         let is_gap = |record: &Record| {
@@ -248,7 +249,7 @@ impl<'p> Scheduler<'p> {
             body.def.signature.as_ref().map_or(body.decl.span, |signature| signature.requires.span);
         let requires = expressions::keep_stable_part(&mut checker, head.requires, written);
         checker.context.assume(requires);
-        if checker.context.top() != 0 && checker.is_unreachable() {
+        if demand.is_none() && checker.context.top() != 0 && checker.is_unreachable() {
             let message = "no arguments meet this signature, so the body is proved vacuously";
             let span = self.program.member(body.def.id).span;
             let place = if span.file == body.decl.span.file && span.start >= body.decl.span.start {

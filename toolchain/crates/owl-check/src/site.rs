@@ -64,6 +64,8 @@ pub struct Site<'p> {
     pub shows_cases: bool,
     /// Whether the def was checked before, and has printed what it had to.
     pub is_repeat: bool,
+    /// Whether the check is expected to fail, and may stop at the first rule that does.
+    pub is_probe: bool,
     /// How many times a branch was left to another task on the way here.
     pub fork_depth: usize,
     /// Present while a def is checked again for a `once` goal.
@@ -86,6 +88,7 @@ impl<'p> Site<'p> {
             is_trusting,
             shows_cases: false,
             is_repeat: false,
+            is_probe: false,
             fork_depth: 0,
             watch: None,
             vars: &[],

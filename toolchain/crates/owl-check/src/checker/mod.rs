@@ -29,7 +29,7 @@ use owl_smt::Cache;
 
 use crate::env::{Env, Moment, Viewpoint};
 use crate::findings::Findings;
-use crate::logic::{Effort, Reasoner};
+use crate::logic::{Effort, Fault, Reasoner};
 use crate::site::Site;
 use crate::term::Type;
 use crate::{Event, Options};
@@ -153,7 +153,7 @@ impl<'p> Checker<'p> {
         let first = rule(self);
         let undecided = self.splits.undecided.split_off(earlier);
         match first {
-            result if self.wanted_split().is_some() => return result,
+            result if self.wanted_split().is_some() || self.site.is_probe => return result,
             Err(error) if self.reasoner.fuel.fault().is_none() && !self.findings.has(&error) => {
                 self.context.rewind(context);
                 self.findings.rewind(findings);
@@ -183,6 +183,9 @@ impl<'p> Checker<'p> {
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
         if self.reasoner.is_in_doubt() {
             self.blame_budget(&mut diagnostic);
+        }
+        if self.site.is_probe && diagnostic.severity != Severity::Warning {
+            self.reasoner.fuel.fail(Fault::Cancelled);
         }
         let application = self.site.decl.and_then(|decl| decl.application.as_ref());
         self.findings.report_in(application, diagnostic);
