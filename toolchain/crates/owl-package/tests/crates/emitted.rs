@@ -9,7 +9,7 @@ use owl_validate::{CODE, PROOFS, Plan, SPEC};
 
 use crate::support::{compile, fixture, verify};
 
-const PROGRAMS: [&str; 3] = ["control", "formats", "primitives"];
+const PROGRAMS: [&str; 4] = ["control", "formats", "primitives", "tickets"];
 
 #[test]
 fn each_file_is_as_it_was_last_read() {

@@ -44,7 +44,8 @@ impl<'a> Tally<'a> {
     /// fails.
     pub fn spend(&self, ticket: u64) -> Result<(), Error> {
         let Some(after) = ticket.checked_add(1) else { return Err(Error::Overflow) };
-        let was_unspent = self.update(|next| std::mem::replace(next, after.max(*next)) <= ticket)?;
+        let was_unspent =
+            self.update(|next| std::mem::replace(next, after.max(*next)) <= ticket)?;
         if was_unspent { Ok(()) } else { Err(Error::Replayed) }
     }
 }

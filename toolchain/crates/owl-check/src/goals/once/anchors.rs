@@ -4,10 +4,11 @@
 //! party, or run two with one `Config`. So a ticket is recorded under a key that every party which
 //! could accept the same event has, and the event must determine that key's indices.
 //!
-//! | Key | Why it serves | Its record is |
-//! | --- | --- | --- |
-//! | A name that a session of this party draws, and that the event determines | No other party ever has its value | In that `Session` |
-//! | A key of the `Config` that the def reads, or that the event determines | Parties that stand for one instance have the same | Where the key's own is: in the ledger, if it can be loaded again |
+//! - A name that a session of this party draws serves if the event determines it. No other party
+//!   ever has its value, so its record stays in that `Session`.
+//! - A key of the `Config` serves if the def reads it, or the event determines it. Parties that
+//!   stand for one instance have the same. Its record is where the key's own is: in the ledger, if
+//!   the key can be loaded again.
 //!
 //! Each party numbers its sessions anew, so only a key can tell which session a record is of.
 
@@ -19,7 +20,7 @@ use crate::boundary::{Anchor, Holdings, Key};
 use crate::env::{Entry, Scope};
 use crate::reading::Body;
 use crate::term::Index;
-use crate::walk::descendants;
+use crate::walk::{callees, descendants};
 use crate::watch::Source;
 
 /// A name or its public key. `positions` are those of its indices among the def's.
@@ -63,6 +64,18 @@ fn keys_read(scope: Scope, bodies: &[Body], body: &Body) -> BTreeSet<Candidate> 
         }
     }
     found
+}
+
+/// Whether the def or a callee reads a name that has a session index.
+pub fn reads_session_name(scope: Scope, bodies: &[Body], body: &Body) -> bool {
+    let (mut holdings, mut seen) = (Holdings::default(), BTreeSet::new());
+    let mut waiting = vec![body];
+    while let Some(body) = waiting.pop() {
+        holdings.add(scope, body.expr);
+        let called = callees(body.expr).filter(|&id| seen.insert(id));
+        waiting.extend(called.filter_map(|id| bodies.iter().find(|it| it.def.id == id)));
+    }
+    holdings.names.iter().chain(&holdings.public_keys).any(|&id| scope.sessions(id) > 0)
 }
 
 /// What the choice of anchors goes by. Positions count among the def's indices.

@@ -12,6 +12,8 @@ use crate::rules::goals;
 pub enum Fault {
     /// The def has no session, counter or table.
     NothingSpent,
+    /// It has a session, and reads no name of it.
+    NoChallenge,
     /// No update follows a read.
     NeverUpdated,
     /// Another def may run here, between a read and its update.
@@ -32,7 +34,7 @@ impl Fault {
     /// How far the proof came.
     pub fn nearness(&self) -> u8 {
         match self {
-            Self::NothingSpent | Self::NeverUpdated => 0,
+            Self::NothingSpent | Self::NoChallenge | Self::NeverUpdated => 0,
             Self::Interrupted(_) | Self::Unspent(_) => 1,
             Self::NotInEvent => 2,
             Self::Undetermined { .. } | Self::Forgetful { .. } => 3,
@@ -67,6 +69,9 @@ impl Fault {
                     "give `{def}` a session index and a challenge, or let it keep a counter or a \
                      table of what it has seen"
                 )),
+            Self::NoChallenge => error(&format!("nothing stops `{def}` from accepting again"))
+                .with_note("it reads no name of its session, so it has no challenge")
+                .with_help("let it keep a counter or a table, or read its challenge with `get`"),
             Self::NeverUpdated if is_table => {
                 error(&format!("`{def}` never enters a key that it has found missing")).with_help(
                     format!("in the `None` arm of `lookup({name}, key)`, write to the same `key`"),
@@ -101,14 +106,14 @@ impl Fault {
                     None => format!("so `{def}` may accept that run once for each `{index}`"),
                 };
                 error(&reason).with_note(note).with_help(format!(
-                    "give the event the index `{index}`, or an argument that holds a name with that \
-                     index at a fixed place, and write it in the goal"
+                    "give the event the index `{index}`, or an argument that holds a name with \
+                     that index at a fixed place, and write it in the goal"
                 ))
             }
             Self::Forgetful { is_per_session } => {
                 let help = if is_per_session {
-                    "let the event hold a name that only this party has, so that each session draws \
-                     it anew"
+                    "let the event hold a name that only this party has, so that each session \
+                     draws it anew"
                 } else {
                     "read the key with `get` or `get_vk`, in place of taking it as an argument"
                 };

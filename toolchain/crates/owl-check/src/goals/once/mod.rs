@@ -1,7 +1,8 @@
 //! Finds the ticket on which a `once` goal rests. `rules/goals/once.rs` has the argument.
 //!
-//! A def that keeps a counter or a table is proved from those alone. Otherwise a forgotten
-//! increment would pass, with a crate that takes one message in each session.
+//! A def that keeps a counter or a table is proved from those alone, and one that only takes
+//! its session's keys as arguments has no challenge. Otherwise a receiver of many messages would
+//! pass without its defence, with a crate that takes one message in each session.
 
 mod anchors;
 mod faults;
@@ -121,7 +122,9 @@ impl<'p> Search<'_, 'p> {
         let variant = self.injection.when().variant.as_ref().map(|it| it.name.clone());
         let spending = Spending::Return { variants: BTreeSet::from([variant]) };
         let needed = Vec::from_iter(0..def.indices.all().count());
-        self.basis(cx, def.id, spending, &needed, &self.sources)
+        let basis = self.basis(cx, def.id, spending, &needed, &self.sources)?;
+        let has_challenge = anchors::reads_session_name(cx.scope(), self.bodies, self.body);
+        if has_challenge { Ok(basis) } else { Err(Fault::NoChallenge) }
     }
 
     fn by_state(&self, cx: &mut Checker, state: &State) -> Result<Basis, Fault> {
@@ -205,7 +208,7 @@ impl<'p> Search<'_, 'p> {
         Ok(records)
     }
 
-    /// Goes over a def again. The cache keeps nothing of this, since it depends on other defs' text.
+    /// Goes over a def again. The cache keeps none of this, which depends on other defs' text.
     fn check(
         &self,
         body: &Body<'p>,

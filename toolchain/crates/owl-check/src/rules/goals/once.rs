@@ -157,8 +157,9 @@ impl Injection {
     pub fn evidence(&self, cx: &Judge, is_counter: bool) -> Vec<Evidence> {
         let (count_size, anything) = (Value::size(LengthConstant::Counter), Prop::truth(true));
         let mut parts = self.parts(cx);
-        parts.sort_by_key(|&(.., ty)| {
-            !matches!(*cx.scope().head(ty).kind(), TypeKind::Sized { length, .. } if length == count_size)
+        parts.sort_by_key(|&(.., ty)| match *cx.scope().head(ty).kind() {
+            TypeKind::Sized { length, .. } => length != count_size,
+            _ => true,
         });
         let mut found = Vec::from_iter(parts.iter().map(|&(_, part, _)| (part, anything)));
         for &(_, part, _) in parts.iter().filter(|(_, part, _)| part.as_concat().is_some()) {

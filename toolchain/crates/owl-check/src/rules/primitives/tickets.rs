@@ -4,10 +4,9 @@
 //! Both facts are written as events of a member that is no def. So no program can state them, no
 //! type carries them from one run to another, and they speak of the run that is being checked.
 //!
-//! | Fact | Says |
-//! | --- | --- |
-//! | `spent(c<i>, x)` | This run has the count, or the table's key, `x`. No other run ever has it |
-//! | `sealed(g<j>(b), x)` | This run decrypted a message whose count is `x`, and whose encryption has a run of `g<j>(b)` to itself |
+//! - `spent(c<i>, x)`: this run has the count, or the table's key, `x`. No other run ever has it.
+//! - `sealed(g<j>(b), x)`: this run decrypted a message whose count is `x`, and whose encryption
+//!   has a run of `g<j>(b)` to itself.
 
 use std::collections::BTreeSet;
 
@@ -140,8 +139,8 @@ pub(super) fn open(cx: &mut Elaborator, opened: Decryption) -> Option<Bind<Prop>
 ///                               st_aead_enc<c>(k, m, d)   ok
 /// ```
 ///
-/// `Q` is that of [`open`]. Its events are known of that one run alone, or of none if the encryption
-/// has no run.
+/// `Q` is that of [`open`]. Its events are known of that one run alone, or of none if the
+/// encryption has no run.
 pub(super) fn seal(
     cx: &mut Elaborator,
     key: Name,
