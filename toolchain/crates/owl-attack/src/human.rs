@@ -21,18 +21,31 @@ pub fn report(report: &AttackReport) -> String {
         ),
         AttackVerdict::IllFormed => "Nothing was searched, since the program has errors.".into(),
     };
-    Vec::from_iter(report.attacks.iter().map(story).chain([verdict])).join("\n\n")
+    let stories =
+        (0..report.attacks.len()).map(|at| story(&report.attacks[at], &report.attacks[..at]));
+    Vec::from_iter(stories.chain([verdict])).join("\n\n")
 }
 
-fn story(attack: &Attack) -> String {
-    let claim = match attack.kind {
+/// One run may break several claims, and is told only once.
+fn story(attack: &Attack, earlier: &[Attack]) -> String {
+    let told = steps(attack);
+    let start = match earlier.iter().find(|other| steps(other) == told) {
+        Some(same) => format!("The attack on {} also breaks {}:\n", claim(same), claim(attack)),
+        None => format!("An attack on {}:\n\n{told}", claim(attack)),
+    };
+    format!("{start}\n  Broken at {}: {}", place(&attack.place), attack.summary)
+}
+
+fn claim(attack: &Attack) -> String {
+    match attack.kind {
         AttackKind::Goal => format!("the goal `{}`", attack.goal),
         _ => format!("the claim that {}", attack.goal),
-    };
+    }
+}
+
+fn steps(attack: &Attack) -> String {
     let told = attack.steps.iter().filter(|step| step.kind != AttackStepKind::Violation);
-    let steps = String::from_iter((1..).zip(told).map(|(number, step)| line(number, step)));
-    let place = place(&attack.place);
-    format!("An attack on {claim}:\n\n{steps}\n  Broken at {place}: {}", attack.summary)
+    (1..).zip(told).map(|(number, step)| line(number, step)).collect()
 }
 
 fn line(number: usize, step: &AttackStep) -> String {

@@ -11,6 +11,7 @@ pub mod model;
 pub mod plan;
 pub mod replay;
 pub mod search;
+mod tidy;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -56,13 +57,18 @@ pub fn attack(project: &Project, options: &Options) -> AttackReport {
     };
     let coverage = match Model::new(program, options.sessions) {
         Ok(model) => search::search(&model, options, &mut |plan| {
-            let replayed = replay::replay(&model, &project.sources, plan);
-            replayed.is_ok_and(|attack| add(&mut report.attacks, attack))
+            let replay = |plan| replay::replay(&model, &project.sources, plan);
+            let Ok(attack) = replay(plan) else { return false };
+            let tidied = tidy::with_late_starts(plan);
+            let better = (tidied != *plan).then(|| replay(&tidied).ok()).flatten();
+            add(&mut report.attacks, better.unwrap_or(attack))
         }),
         Err(TooManyInstances) => Coverage::Partial(
             "the program's names and corruption rules have too many instances".into(),
         ),
     };
+    // What the user stated comes before what the program implies.
+    report.attacks.sort_by_key(|attack| attack.kind != AttackKind::Goal);
     (report.verdict, report.reason) = match coverage {
         _ if !report.attacks.is_empty() => (AttackVerdict::Found, None),
         Coverage::Complete => (AttackVerdict::None, None),

@@ -213,6 +213,29 @@ pub enum Violation {
     Goal { id: MemberId, indices: Vec<Index>, recipe: Option<Recipe> },
 }
 
+impl Action {
+    /// The run that it moves on. `None` for a start.
+    pub fn run(&self) -> Option<RunId> {
+        match self {
+            Self::Start { .. } => None,
+            Self::Deliver { run, .. } | Self::Answer { run, .. } | Self::Resume { run } => {
+                Some(*run)
+            }
+        }
+    }
+
+    /// What it gives to a party.
+    pub fn recipes(&self) -> &[Recipe] {
+        match self {
+            Self::Start { args, .. } => args,
+            Self::Deliver { message: recipe, .. } | Self::Answer { value: recipe, .. } => {
+                std::slice::from_ref(recipe)
+            }
+            Self::Resume { .. } => &[],
+        }
+    }
+}
+
 impl Recipe {
     /// The recipes directly inside it.
     pub fn parts(&self) -> Vec<&Self> {

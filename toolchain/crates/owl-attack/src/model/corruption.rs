@@ -13,9 +13,12 @@ use std::collections::BTreeSet;
 use owl_diagnostics::Span;
 use owl_resolve::ir::{DeclKind, Label, NameBody, NameType, Var};
 
-use super::Model;
 use super::labels::{Atoms, Derived, Lister, Listing, Scope};
+use super::{Model, TooManyInstances};
 use crate::plan::{Index, Name};
+
+/// Of one name or rule.
+const MOST_INSTANCES: u32 = 100_000;
 
 /// Whoever has all of `premise` has all of `conclusion`.
 pub(super) struct Rule {
@@ -38,6 +41,8 @@ pub(super) fn rules(model: &Model) -> Listing<Vec<Rule>> {
             DeclKind::Name { indices, .. } => indices.all().collect(),
             _ => continue,
         };
+        let instances = model.index_count().checked_pow(binders.len() as u32);
+        instances.filter(|&count| count <= MOST_INSTANCES).ok_or(TooManyInstances)?;
         for at in model.tuples(binders.len()) {
             lister.visit()?;
             let scope = Scope::of(binders.iter().copied(), &at);

@@ -3,8 +3,9 @@
 use owl_layout::{Content, Layout, MOST_CASES, Measure, Size, places, tag_at};
 use owl_resolve::ir::{
     Atomic, AtomicKind, Builtin, DeclKind, Function, Label, LabelKind, LengthConstant, MemberId,
-    NameBody, NameExpr, NameKind, Type, TypeKind,
+    NameBody, NameExpr, NameKind, Slice, Type, TypeKind,
 };
+use rustc_hash::FxHashSet;
 
 use super::{Model, PKE_OVERHEAD};
 
@@ -86,12 +87,23 @@ impl Model<'_> {
         }
     }
 
+    /// Abbreviations may share their arms, so each is looked at once.
     fn hides_length(&self, ty: &Type) -> bool {
-        match &*self.core(ty).kind {
-            TypeKind::Data { content, length } => !is_public(length.as_ref().unwrap_or(content)),
-            TypeKind::If(_, yes, no) => self.hides_length(yes) || self.hides_length(no),
-            _ => false,
+        let (mut waiting, mut seen) = (vec![ty], FxHashSet::default());
+        while let Some(arm) = waiting.pop().map(|ty| self.core(ty)) {
+            match &*arm.kind {
+                TypeKind::Data { content, length }
+                    if !is_public(length.as_ref().unwrap_or(content)) =>
+                {
+                    return true;
+                }
+                TypeKind::If(_, yes, no) if seen.insert(std::ptr::from_ref(arm)) => {
+                    waiting.extend([yes, no])
+                }
+                _ => {}
+            }
         }
+        false
     }
 
     /// The type without its refinements, quantifiers and abbreviations. Its variables may be those
@@ -175,7 +187,7 @@ impl Model<'_> {
     }
 
     /// The bytes before an output of a KDF, and the bytes in it.
-    pub fn extent(&self, slice: &owl_resolve::ir::Slice) -> (u64, u64) {
+    pub fn extent(&self, slice: &Slice) -> (u64, u64) {
         let mut lengths = slice.kinds.iter().map(|kind| self.size(kind.length()));
         let offset = lengths.by_ref().take(slice.pick).sum();
         (offset, lengths.next().unwrap_or(0))
@@ -197,7 +209,9 @@ impl Model<'_> {
             },
             AtomicKind::Apply(Function::Macro(id, _), args) if args.is_empty() => {
                 match self.kind(*id)? {
-                    DeclKind::Macro { body, .. } => number(body),
+                    DeclKind::Macro { body, .. } => {
+                        *self.numbers[id.0 as usize].get_or_init(|| number(body))
+                    }
                     _ => None,
                 }
             }

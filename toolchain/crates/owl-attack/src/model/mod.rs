@@ -39,6 +39,7 @@ pub struct Model<'p> {
     by_member: Vec<Option<&'p Decl>>,
     formats: Vec<OnceCell<Format>>,
     sizes: Vec<OnceCell<Size>>,
+    numbers: Vec<OnceCell<Option<u64>>>,
     rules: Vec<corruption::Rule>,
 }
 
@@ -67,6 +68,7 @@ impl<'p> Model<'p> {
             cipher_overhead: AEAD_TAG_LENGTH,
             formats: vec![OnceCell::new(); by_member.len()],
             sizes: vec![OnceCell::new(); by_member.len()],
+            numbers: vec![OnceCell::new(); by_member.len()],
             by_member,
             rules: Vec::new(),
         };

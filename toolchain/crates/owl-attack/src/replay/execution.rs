@@ -1,10 +1,10 @@
 //! Carries out a plan's moves once, and refuses any that an attacker could not make.
 
-use std::slice;
+use std::collections::BTreeMap;
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::{DeclKind, MemberId, Strictness, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::goals::Watch;
 use super::keys::Origin;
@@ -42,9 +42,9 @@ pub struct Execution<'a> {
     pub counters: FxHashMap<(MemberId, Vec<Index>), u64>,
     pub tables: FxHashMap<(MemberId, Bytes), Value>,
     /// Each key and nonce that `st_aead_enc` has taken.
-    pub nonces: rustc_hash::FxHashSet<(Bytes, [u8; 12])>,
+    pub nonces: FxHashSet<(Bytes, [u8; 12])>,
     /// The length of the nonces that each `st_aead_dec` has opened messages with.
-    pub nonce_lengths: std::collections::BTreeMap<Span, usize>,
+    pub nonce_lengths: BTreeMap<Span, usize>,
     pub watch: Watch,
     /// The first one of the sort that the plan claims. The execution ends there.
     pub breach: Option<Breach>,
@@ -122,7 +122,9 @@ impl<'a> Execution<'a> {
 
     /// Makes the moves, up to the first breach.
     pub fn play(&mut self) -> Tested {
-        self.plan.actions.iter().try_for_each(|action| self.act(action))
+        self.plan.actions.iter().try_for_each(|action| self.act(action))?;
+        // Without fuel, a search through a table or an index may have been cut short.
+        if self.world.step() { Ok(()) } else { Err(Refusal::NothingBroken) }
     }
 
     pub fn act(&mut self, action: &Action) -> Tested {
@@ -178,7 +180,7 @@ impl<'a> Execution<'a> {
         let (mut env, mut args) = (Env::at(&def.indices, indices), Vec::new());
         for (param, recipe) in signature.params.iter().zip(recipes) {
             let value = self.supply(recipe, &param.ty, &mut env)?;
-            env.set_all([param.var], slice::from_ref(&value));
+            env.set(param.var, value.clone());
             args.push(value);
         }
         if !self.world.holds(&signature.requires, &mut env).is_true() {

@@ -1,6 +1,6 @@
 //! Whether a declared goal is broken.
 
-use owl_resolve::ir::{Claim, Completion, DeclKind, Goal, MemberId, Prop, PropKind};
+use owl_resolve::ir::{Claim, Completion, DeclKind, Goal, MemberId, Prop, PropKind, Strictness};
 
 use super::execution::{Breach, Execution};
 use super::keys::Origin;
@@ -152,8 +152,7 @@ impl<'a> Execution<'a> {
             }
             Some(Origin::Base(name)) => self.world.doubtful.contains(name),
             Some(Origin::Derived(strictness)) => {
-                *strictness != owl_resolve::ir::Strictness::Public
-                    && self.world.taken.contains(&computed)
+                *strictness != Strictness::Public && self.world.taken.contains(&computed)
             }
             None => false,
         };

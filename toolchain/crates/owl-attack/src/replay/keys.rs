@@ -7,8 +7,8 @@
 use std::rc::Rc;
 
 use owl_resolve::ir::{
-    DeclKind, KdfTable, LengthConstant, NameBody, NameExpr, NameKind, NameType, NameTypeKind,
-    Strictness,
+    DeclKind, KdfTable, LengthConstant, MemberId, NameBody, NameExpr, NameKind, NameType,
+    NameTypeKind, Strictness,
 };
 
 use super::truth::Truth;
@@ -217,10 +217,7 @@ impl<'a> World<'a> {
     }
 
     /// Each instance of an `odh` on these two names, in either order.
-    pub fn odh_tables(
-        &self,
-        pair: &[Name; 2],
-    ) -> Vec<(owl_resolve::ir::MemberId, &'a KdfTable, Env)> {
+    pub fn odh_tables(&self, pair: &[Name; 2]) -> Vec<(MemberId, &'a KdfTable, Env)> {
         let mut found = Vec::new();
         for decl in &self.model.decls {
             let DeclKind::Odh { id, indices, names, table } = &decl.kind else { continue };

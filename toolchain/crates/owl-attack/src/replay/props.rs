@@ -198,11 +198,15 @@ impl<'a> World<'a> {
             env.set_all(table.binders, &[0, 2, 1].map(|place| inputs[place].clone()));
             is_here.reduce(Truth::agreed).unwrap_or(Truth::Unknown).and(|| {
                 Truth::any(table.cases.iter().map(|case| {
-                    Truth::any(self.model.tuples(case.indices.len()).map(|at| {
-                        let binders = case.indices.iter().zip(at);
-                        binders.for_each(|(var, index)| env.set_index(*var, Some(index)));
-                        self.holds(&case.condition, &mut env)
-                    }))
+                    Truth::any(
+                        self.model.tuples(case.indices.len()).take_while(|_| self.step()).map(
+                            |at| {
+                                let binders = case.indices.iter().zip(at);
+                                binders.for_each(|(var, index)| env.set_index(*var, Some(index)));
+                                self.holds(&case.condition, &mut env)
+                            },
+                        ),
+                    )
                 }))
             })
         }))

@@ -9,7 +9,7 @@ use super::crypto::{Outcome, Stop};
 use super::execution::{Breach, Execution, Happening};
 use super::held::Held;
 use super::truth::Truth;
-use super::value::{Env, Flaw, Shape, Value, decode};
+use super::value::{Composite, Env, Flaw, Shape, Value, decode};
 use super::world::Event;
 use crate::model::{Format, descendants};
 use crate::plan::{Index, RunId, Violation};
@@ -324,7 +324,7 @@ impl<'a> Execution<'a> {
         Ok(Next::Evaluate(&arm.body))
     }
 
-    pub fn variant_name(&self, value: &super::value::Composite) -> Option<&'a str> {
+    pub fn variant_name(&self, value: &Composite) -> Option<&'a str> {
         match value.shape {
             Shape::Variant(id, at) => Some(&self.world.model.variants(id)?[at].name),
             Shape::Option => Some(if value.parts.is_empty() { "None" } else { "Some" }),

@@ -1,7 +1,7 @@
 //! How each string of an execution came about, so that the story can call it by the program's own
 //! names. Nothing here bears on whether a plan is an attack.
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell};
 
 use owl_resolve::ir::{MemberId, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,7 +34,8 @@ pub struct Term {
 pub struct Ledger {
     /// Every computation, in order. A string may come about in several ways.
     pub terms: Vec<Term>,
-    /// The first term of each string that was not already an argument.
+    /// The first term of each string that was not already an argument. A format says more than a
+    /// literal, and takes its place.
     pub first: FxHashMap<Bytes, usize>,
     /// The first variable that a `let` gave each string to.
     pub variables: FxHashMap<Bytes, (MemberId, Var)>,
@@ -53,7 +54,12 @@ impl Terms {
         // So no term is among its own parts.
         ledger.used.extend(args.iter().filter_map(Value::bytes));
         if !ledger.used.contains(bytes) {
-            ledger.first.entry(bytes.clone()).or_insert(ledger.terms.len());
+            let first = ledger.first.entry(bytes.clone()).or_insert(ledger.terms.len());
+            let is_literal =
+                ledger.terms.get(*first).is_some_and(|it| matches!(it.head, Head::Constant));
+            if is_literal && matches!(head, Head::Built(_)) {
+                *first = ledger.terms.len();
+            }
         }
         ledger.terms.push(Term { head, args: args.to_vec(), bytes: bytes.clone() });
     }
@@ -88,7 +94,7 @@ impl Terms {
         }
     }
 
-    pub fn ledger(&self) -> std::cell::Ref<'_, Ledger> {
+    pub fn ledger(&self) -> Ref<'_, Ledger> {
         self.0.borrow()
     }
 }

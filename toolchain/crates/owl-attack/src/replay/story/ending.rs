@@ -185,9 +185,8 @@ impl<'e> Story<'e, '_> {
     fn test(&mut self, sides: &[Recipe; 2], meaning: &str) {
         let side = |recipe: &Recipe| match recipe {
             Recipe::Output { .. } => {
-                let bytes = self.execution.known(recipe).ok().as_ref().and_then(Value::bytes);
-                let source = self.sent.iter().find(|(sent, _)| Some(sent) == bytes.as_ref());
-                source.map(|(_, step)| format!("the message of step {step}"))
+                let step = self.wording.step_of(&self.execution.known(recipe).ok()?);
+                step.map(|step| format!("the message of step {step}"))
             }
             _ => None,
         };

@@ -44,7 +44,7 @@ impl<'w, 'a> Knowledge<'w, 'a> {
         learnt
     }
 
-    /// Gives what was found by taking things apart. What is only put together is not news.
+    /// Gives the names that it finds, and what it finds by taking things apart.
     fn saturate(&mut self) -> Vec<Bytes> {
         let (ledger, mut found) = (self.world.terms.ledger(), Vec::new());
         loop {
@@ -53,19 +53,28 @@ impl<'w, 'a> Knowledge<'w, 'a> {
                 let pieces =
                     if self.known.contains(&term.bytes) { self.pieces(term) } else { vec![] };
                 found.extend(pieces.into_iter().filter(|piece| self.known.insert(piece.clone())));
-                if !matches!(term.head, Head::Name(_)) && term.args.iter().all(|arg| self.has(arg))
-                {
-                    let is_fresh =
-                        matches!(term.head, Head::Apply(Primitive::AEnc | Primitive::PkEnc));
-                    if !is_fresh || !self.world.sealed.contains_key(&term.bytes) {
-                        self.known.insert(term.bytes.clone());
-                    }
+                if self.can_make(term) && self.known.insert(term.bytes.clone()) {
+                    let first =
+                        ledger.first.get(&term.bytes).map(|&first| &ledger.terms[first].head);
+                    found.extend(matches!(first, Some(Head::Name(_))).then(|| term.bytes.clone()));
                 }
             }
             if self.known.len() == before {
                 return found;
             }
         }
+    }
+
+    /// Nobody else can repeat a party's random draws.
+    fn can_make(&self, term: &Term) -> bool {
+        let is_drawn = match term.head {
+            Head::Name(_) => true,
+            Head::Apply(Primitive::AEnc | Primitive::PkEnc) => {
+                self.world.sealed.contains_key(&term.bytes)
+            }
+            _ => false,
+        };
+        !is_drawn && term.args.iter().all(|arg| self.has(arg))
     }
 
     fn has(&self, value: &Value) -> bool {

@@ -6,13 +6,15 @@ mod wording;
 
 use owl_diagnostics::{Span, render};
 use owl_json::{Attack, AttackStep, AttackStepKind};
+use owl_resolve::ir::DeclKind;
 
 use self::knowledge::Knowledge;
 use self::wording::{Wording, hex};
 use super::Tested;
 use super::execution::{Execution, Happening};
 use super::held::Held;
-use super::value::{Bytes, Env, Value};
+use super::value::{Env, Value};
+use crate::model::Corruption;
 use crate::plan::{Action, Recipe, RunId, Violation};
 
 struct Story<'e, 'a> {
@@ -20,8 +22,6 @@ struct Story<'e, 'a> {
     wording: Wording<'e, 'a>,
     knowledge: Knowledge<'e, 'a>,
     steps: Vec<AttackStep>,
-    /// Each message that a party sent, with the number of its step.
-    sent: Vec<(Bytes, usize)>,
 }
 
 pub fn tell(execution: &Execution) -> Tested<Attack> {
@@ -30,7 +30,6 @@ pub fn tell(execution: &Execution) -> Tested<Attack> {
         wording: Wording::new(execution),
         knowledge: Knowledge::new(&execution.world),
         steps: Vec::new(),
-        sent: Vec::new(),
     };
     let stolen = story.thefts()?;
     execution.history.iter().for_each(|happening| story.happening(happening));
@@ -117,7 +116,7 @@ impl Story<'_, '_> {
 
     fn thefts(&mut self) -> Tested<Vec<String>> {
         let Execution { plan, world, .. } = self.execution;
-        let always = crate::model::Corruption::of(world.model, &[], false).unwrap_or_default();
+        let always = Corruption::of(world.model, &[], false).unwrap_or_default();
         let names = plan.stolen.iter().filter(|name| !always.has(name));
         let mut stolen = Vec::from_iter(names.map(|name| self.wording.name(name)));
         for recipe in &plan.stolen_derived {
@@ -156,7 +155,7 @@ impl Story<'_, '_> {
                 let text =
                     format!("The table `{name}` starts with `{entry}` under the key `{key}`.");
                 let party = match model.kind(*table) {
-                    Some(owl_resolve::ir::DeclKind::Table { locality, .. }) => {
+                    Some(DeclKind::Table { locality, .. }) => {
                         Some(wording.locality(locality.id, &[]))
                     }
                     _ => None,
@@ -177,15 +176,13 @@ impl Story<'_, '_> {
                 let text = format!("{} sends `{label}`.", self.actor(*run));
                 self.add(AttackStepKind::Send, label, text);
                 self.locate(Some(*run), Some(*span), Some(message));
-                self.sent.extend(message.bytes().map(|bytes| (bytes, self.steps.len())));
+                self.wording.sent.extend(message.bytes().map(|bytes| (bytes, self.steps.len())));
                 self.learn(message);
             }
             Happening::Deliver { run, message, span } => {
                 let (label, actor) = (wording.value(message), self.actor(*run));
-                let source =
-                    self.sent.iter().rfind(|(sent, _)| message.bytes().as_ref() == Some(sent));
-                let text = match source {
-                    Some((_, step)) => {
+                let text = match wording.step_of(message) {
+                    Some(step) => {
                         format!("The attacker passes `{label}`, from step {step}, to {actor}.")
                     }
                     None => format!("The attacker sends `{label}` to {actor}."),
@@ -233,13 +230,7 @@ impl Story<'_, '_> {
     fn is_result_of_note(&self, run: RunId) -> bool {
         let (plan, def) = (self.execution.plan, self.execution.runs[run].def.id);
         let when = self.execution.goal().and_then(|(goal, _)| goal.when.as_ref());
-        let in_moves = plan.actions.iter().flat_map(|action| match action {
-            Action::Start { args, .. } => &args[..],
-            Action::Deliver { message: it, .. } | Action::Answer { value: it, .. } => {
-                std::slice::from_ref(it)
-            }
-            Action::Resume { .. } => &[],
-        });
+        let in_moves = plan.actions.iter().flat_map(Action::recipes);
         plan.violation == Violation::Result(def)
             || when.is_some_and(|when| when.def == def)
             || in_moves.chain(plan.violation.recipes()).any(|it| it.mentions(&Recipe::Result(run)))

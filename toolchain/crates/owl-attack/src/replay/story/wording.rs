@@ -12,6 +12,8 @@ use crate::replay::value::{Bytes, Shape, Value};
 
 /// A longer part of a term goes by the variable that held it.
 const LONGEST_PART: usize = 64;
+/// In a recipe, a longer message goes by the step in which it was sent.
+const LONGEST_MESSAGE: usize = 32;
 /// Any longer text is cut.
 const LONGEST_TEXT: usize = 400;
 /// A shorter string may be some term's by chance, so it is spelt out.
@@ -22,6 +24,8 @@ const LONGEST_LITERAL: usize = 16;
 pub struct Wording<'e, 'a> {
     execution: &'e Execution<'a>,
     parts: RefCell<FxHashMap<Bytes, String>>,
+    /// The last step in which a party sent each message.
+    pub sent: FxHashMap<Bytes, usize>,
 }
 
 pub fn hex(bytes: &[u8]) -> String {
@@ -58,7 +62,7 @@ fn listed(indices: &[Index]) -> String {
 
 impl<'e, 'a> Wording<'e, 'a> {
     pub fn new(execution: &'e Execution<'a>) -> Self {
-        Self { execution, parts: RefCell::default() }
+        Self { execution, parts: RefCell::default(), sent: FxHashMap::default() }
     }
 
     pub fn path(&self, id: MemberId) -> &'a str {
@@ -201,6 +205,10 @@ impl<'e, 'a> Wording<'e, 'a> {
         cut(format!("{word}({})", args.join(", ")))
     }
 
+    pub fn step_of(&self, message: &Value) -> Option<usize> {
+        self.sent.get(&message.bytes()?).copied()
+    }
+
     /// What the attacker does, down to the values that it has.
     pub fn recipe(&self, recipe: &Recipe) -> String {
         let all = |recipes: &[Recipe]| Vec::from_iter(recipes.iter().map(|it| self.recipe(it)));
@@ -226,7 +234,15 @@ impl<'e, 'a> Wording<'e, 'a> {
                 cut(format!("{}[{start}..{}]", self.recipe(of), end.unwrap_or_default()))
             }
             Recipe::Payload(of) if !is_seen(of) => cut(format!("{}[1..]", self.recipe(of))),
-            _ => self.execution.cook(recipe).map_or("_".into(), |held| self.part(&held.value)),
+            _ => {
+                let value = self.execution.cook(recipe).map_or(Value::Unknown, |held| held.value);
+                match self.step_of(&value) {
+                    Some(step) if self.value(&value).len() > LONGEST_MESSAGE => {
+                        format!("step_{step}")
+                    }
+                    _ => self.part(&value),
+                }
+            }
         }
     }
 }
