@@ -5,7 +5,7 @@ use owl_diagnostics::{Code, Diagnostic, Span};
 
 use crate::checking::{self, Checked, Input};
 use crate::dump;
-use crate::output::{self, Output};
+use crate::output::{self, Format, Output};
 use crate::status::Status;
 
 #[derive(clap::Args)]
@@ -40,7 +40,14 @@ pub fn run(args: Args) -> Status {
     }
     let options = Options { only_def: args.only_check, lax: args.lax, ..args.input.options() };
     let checked = checking::check(&args.input, &options, &args.output);
-    args.output.finish_check(&checked)
+    let status = args.output.finish_check(&checked);
+    let can_be_searched = status == Status::Rejected && !checked.project.has_errors();
+    if can_be_searched && args.output.format == Format::Human {
+        output::print(
+            "To see whether the protocol is broken or its proof needs help, run `owl attack`.",
+        );
+    }
+    status
 }
 
 fn run_dump(form: dump::Form, args: &Args) -> Status {

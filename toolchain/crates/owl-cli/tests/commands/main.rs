@@ -1,5 +1,6 @@
 //! The `owl` command, run as its users run it.
 
+mod attack;
 mod bad_input;
 mod check;
 mod defaults;
