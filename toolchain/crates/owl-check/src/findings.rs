@@ -135,6 +135,8 @@ pub struct Findings {
     pub records: Vec<Record>,
     pub views: Vec<CaseView>,
     pub has_printed: bool,
+    /// Whether it stopped at an error that an inferred lemma might mend.
+    pub wants_lemmas: bool,
 }
 
 /// Two diagnostics that agree in this are about one fault.
@@ -190,5 +192,6 @@ impl Findings {
         self.records.extend(other.records);
         self.views.extend(other.views);
         self.has_printed |= other.has_printed;
+        self.wants_lemmas |= other.wants_lemmas;
     }
 }

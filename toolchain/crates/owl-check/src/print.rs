@@ -284,6 +284,7 @@ impl<'a> Printer<'a> {
             PropKind::Drawn { name } => self.call("random", &[name]),
             PropKind::HasTag { tag, value } => format!("tag({}) == {}", self.show(value), tag + 1),
             PropKind::Tagged { count, value } => format!("tag({}) <= {count}", self.show(value)),
+            PropKind::Known { value, .. } => self.call("known", &[value]),
             PropKind::Mention { .. } => "Mention".to_owned(),
         }
     }

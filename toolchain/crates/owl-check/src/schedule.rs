@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::checker::{Checker, Job, Task};
 use crate::env::{Env, Moment, Reads, Scope};
 use crate::findings::{Findings, Record, Trust};
-use crate::logic::Pass;
+use crate::logic::{Lemmas, Pass};
 use crate::memo::{Memo, Part};
 use crate::reading::{Aim, Body, Reading};
 use crate::rules::goals::Demand;
@@ -45,9 +45,21 @@ impl<'p> Task<'p> {
         checker
     }
 
+    /// Proves a def's whole body. Most need no inferred lemma, and so are not given any.
+    fn prove(mut self) -> Proof {
+        self.checker.reasoner().lemmas = Lemmas::OnDemand;
+        let without = self.run();
+        if !without.findings.wants_lemmas {
+            return without;
+        }
+        self.checker.reasoner().lemmas = Lemmas::Inferred;
+        let proof = self.run();
+        Proof { time: proof.time + without.time, ..proof }
+    }
+
     /// A lost proof may have led a rule to a weaker type, and so to an error, here or in a branch
     /// that was left to another task. So an error stands only once no later pass could prove more.
-    fn run(self) -> Proof {
+    fn run(&self) -> Proof {
         let (start, mut pass) = (Instant::now(), Pass::Quick);
         loop {
             let mut checker = self.attempt(pass);
@@ -58,7 +70,8 @@ impl<'p> Task<'p> {
                 continue;
             }
             let proof = finish(&mut checker, start);
-            match proof.findings.has_errors().then(|| checker.next_pass()).flatten() {
+            let has_errors = proof.findings.has_errors() && !proof.findings.wants_lemmas;
+            match has_errors.then(|| checker.next_pass()).flatten() {
                 Some(next) => pass = next,
                 None => return proof,
             }
@@ -71,7 +84,7 @@ fn finish(checker: &mut Checker, start: Instant) -> Proof {
     let mut proof =
         Proof { findings: checker.conclusion(), time: start.elapsed(), is_cached: false };
     let deferred = std::mem::take(&mut checker.deferred);
-    for branch in deferred.into_par_iter().with_max_len(1).map(Task::run).collect::<Vec<_>>() {
+    for branch in deferred.into_par_iter().with_max_len(1).map(|it| it.run()).collect::<Vec<_>>() {
         proof.findings.absorb(branch.findings);
         proof.time += branch.time;
     }
@@ -218,7 +231,7 @@ impl<'p> Scheduler<'p> {
         idealises_group: bool,
     ) -> Proof {
         let (mut proof, before) = match self.start(body, demand, reads, idealises_group) {
-            Ok((task, before)) => (task.run(), before),
+            Ok((task, before)) => (task.prove(), before),
             Err(findings) => (Proof::default(), findings),
         };
         proof.findings.absorb(before);

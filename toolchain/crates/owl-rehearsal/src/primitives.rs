@@ -39,6 +39,7 @@ pub fn builtin(builtin: Builtin, args: &[Value]) -> Value {
             Made("shared_secret").of(exponents)
         }
         Builtin::DhCombine => Made("dh_combine").of(args),
+        Builtin::KdfDepth => Form::Unknown.leaf(),
         Builtin::BothFacts | Builtin::Xor | Builtin::CipherLen | Builtin::PkCipherLen => {
             Form::Unknown.leaf()
         }

@@ -11,6 +11,7 @@
 
 mod elaborator;
 mod judge;
+mod lemmas;
 mod pending;
 mod scopes;
 mod search;
@@ -96,6 +97,7 @@ impl<'p> Checker<'p> {
     pub fn conclusion(&mut self) -> Findings {
         let mut findings = std::mem::take(&mut self.findings);
         if let Some(fault) = self.reasoner.fuel.fault() {
+            findings.wants_lemmas = matches!(fault, Fault::WantsLemmas);
             findings.diagnostics = vec![fault.diagnostic(self.site.statement)];
         }
         findings
@@ -164,6 +166,9 @@ impl<'p> Checker<'p> {
         let ran_out_before = std::mem::take(&mut self.reasoner.ran_out);
         self.is_unreachable();
         let mut result = self.with_effort(Effort::Thorough, &mut rule);
+        if result.is_err() {
+            result = self.try_witnesses(&mut rule).map_or(result, Ok);
+        }
         self.splits.undecided.truncate(earlier);
         if let (Err(error), true) = (&mut result, self.reasoner.ran_out) {
             self.blame_budget(error);
@@ -181,6 +186,9 @@ impl<'p> Checker<'p> {
     /// Reports a diagnostic. An error counts as undecided if a limit of the solver may have caused
     /// it.
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
+        if diagnostic.severity != Severity::Warning {
+            self.stop_for_lemmas();
+        }
         if self.reasoner.is_in_doubt() {
             self.blame_budget(&mut diagnostic);
         }

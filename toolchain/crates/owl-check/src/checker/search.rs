@@ -72,7 +72,7 @@ fn can_be_written(prop: Prop) -> bool {
         Forall { .. } | Exists { .. } | Predicate { .. } | Defined { .. } => true,
         Equal { .. } | SameIndex { .. } | Flows { .. } => true,
         InOdh { .. } | Honest { .. } | Happened { .. } => true,
-        SameSalt { .. } | Constant { .. } | Drawn { .. } => false,
+        SameSalt { .. } | Constant { .. } | Drawn { .. } | Known { .. } => false,
         HasTag { .. } | Tagged { .. } | Mention { .. } => false,
     }
 }

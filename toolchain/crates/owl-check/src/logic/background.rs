@@ -7,6 +7,7 @@ use owl_resolve::suite::Group;
 use rustc_hash::FxHashSet;
 
 use super::encode::{Encoder, WEIGHTLESS, range_shape, size};
+use super::lemmas::Lemmas;
 use super::selection::Distant;
 use crate::env::Entry;
 use crate::hkdf::{SHORTEST_BLOCK, unpadded};
@@ -38,6 +39,8 @@ pub enum Topic {
     Symbol(Symbol),
     /// One that a declaration added.
     Axiom(Prop),
+    /// What the lemmas say of one hash or slice.
+    Output(Value),
     /// One with too many pieces to try every way of bracketing them.
     LongConcatenation,
 }
@@ -106,6 +109,9 @@ pub enum Theory {
     Groups,
     Order,
     Top,
+    Collisions,
+    Cross,
+    Depth,
 }
 
 impl Theory {
@@ -131,6 +137,9 @@ impl Theory {
             },
             Self::Order => include_str!("theories/order.smt2"),
             Self::Top => include_str!("theories/top.smt2"),
+            Self::Collisions => include_str!("theories/collisions.smt2"),
+            Self::Cross => include_str!("theories/cross.smt2"),
+            Self::Depth => include_str!("theories/depth.smt2"),
         }
     }
 
@@ -170,6 +179,7 @@ impl Theory {
             Concat => &[Self::Concatenation],
             Xor => &[Self::Xor],
             Crh => &[Self::Hash],
+            KdfDepth => &[Self::Depth],
             IsSome | IsNone => &[Self::Tags],
             IsGroupElem | PublicKey(DhPk) | DhCombine => &[Self::Groups],
             BothFacts | Not | Plus | Mult | Zero | CipherLen | PkCipherLen | Length
@@ -198,6 +208,10 @@ pub struct Loader<'a> {
     pub unfoldings: usize,
     /// Set when an axiom is left out.
     pub has_left_out: &'a mut bool,
+    /// Whether the lemmas are given too.
+    pub lemmas: Lemmas,
+    /// Set when one is not given, though it could be.
+    pub has_met_lemma: &'a mut bool,
 }
 
 /// The innermost bound variables, outermost first: some indices, and then some values.
@@ -211,7 +225,8 @@ fn bound_inputs() -> KdfInputs {
 }
 
 impl Loader<'_> {
-    fn is_new(&mut self, topic: Topic) -> bool {
+    /// Whether the solver lacks it so far. The caller must then give it.
+    pub(super) fn is_new(&mut self, topic: Topic) -> bool {
         let is_new = self.loaded.insert(topic);
         self.added.extend(is_new.then_some(topic));
         is_new
@@ -245,6 +260,13 @@ impl Loader<'_> {
         }
     }
 
+    /// Gives its axioms, and says whether the solver lacked them.
+    pub(super) fn load_theory(&mut self, theory: Theory) -> bool {
+        let is_new = self.is_new(Topic::Theory(theory));
+        self.assertions.extend(is_new.then(|| theory.axioms(self.group)));
+        is_new
+    }
+
     /// Asserts the axioms of each symbol that the term leads to.
     pub fn load(&mut self, term: Term) {
         // The sorts of an open term's variables depend on where it stands, so it is looked at each
@@ -253,10 +275,9 @@ impl Loader<'_> {
             return;
         }
         for &theory in Theory::behind(term) {
-            if self.is_new(Topic::Theory(theory)) {
-                self.assertions.push_str(theory.axioms(self.group));
-            }
+            self.load_theory(theory);
         }
+        self.load_lemmas(term);
         if let Some(symbol) = Symbol::of(term).filter(|&symbol| self.is_new(Topic::Symbol(symbol)))
         {
             self.load_symbol(symbol);

@@ -61,14 +61,14 @@ fn slice_key(slice: &Slice) -> String {
 }
 
 /// Whether the value is an integer by its form.
-fn is_numeric(value: Value) -> bool {
-    use Builtin::{Length, Mult, Plus, Zero};
+pub fn is_numeric(value: Value) -> bool {
+    use Builtin::{KdfDepth, Length, Mult, Plus, Zero};
     use ValueKind::{Apply, Int};
     matches!(
         value.kind(),
         Int { .. }
             | ValueKind::Length { .. }
-            | Apply { func: Func::Builtin(Length | Plus | Mult | Zero), .. }
+            | Apply { func: Func::Builtin(Length | KdfDepth | Plus | Mult | Zero), .. }
     )
 }
 
@@ -261,6 +261,7 @@ impl Encoder<'_> {
             ValueKind::Apply { func: Func::Builtin(builtin), args, .. } => match builtin {
                 Builtin::Zero => "0".to_owned(),
                 Builtin::Length => this.values("len", args),
+                Builtin::KdfDepth => apply("depth", &[this.values("salt-block", args)]),
                 Builtin::Plus => apply("+", &this.each(args, Self::integer)),
                 Builtin::Mult => apply("*", &this.each(args, Self::integer)),
                 _ => this.values("number", &[value]),
@@ -367,6 +368,11 @@ impl Encoder<'_> {
                      size-tag))"
                 )
             }
+            PropKind::Known { value, how } => match how {
+                Knowledge::Computed => this.values("computed", &[value]),
+                Knowledge::Seen => this.values("seen", &[value]),
+                Knowledge::Chosen => "true".to_owned(),
+            },
             PropKind::Mention { value } => this.values("mention", &[value]),
         })
     }

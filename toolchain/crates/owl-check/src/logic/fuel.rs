@@ -16,6 +16,8 @@ pub enum Fault {
     TooLarge,
     /// The caller has set [`Options::cancel`](crate::Options::cancel).
     Cancelled,
+    /// An inferred lemma might mend an error, so the def starts again with those.
+    WantsLemmas,
 }
 
 /// The steps that one task has left, and its first fault.
@@ -75,7 +77,7 @@ impl Fault {
             .with_help(
                 "move part of it to a def of its own, whose signature says what the rest needs",
             ),
-            Self::Cancelled => {
+            Self::Cancelled | Self::WantsLemmas => {
                 Diagnostic::undecided(Code::PartialCheck, span, "the check was cancelled")
             }
         }

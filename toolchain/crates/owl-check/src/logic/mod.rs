@@ -7,6 +7,7 @@ mod audit;
 mod background;
 mod encode;
 mod fuel;
+mod lemmas;
 mod polarity;
 mod precedents;
 mod prover;
@@ -18,6 +19,7 @@ mod shortcuts;
 mod tests;
 
 pub use fuel::Fault;
+pub use lemmas::{Lemmas, is_constant, lone_names};
 pub use polarity::{Polarity, is_timeless, polarity};
 pub use prover::Prover;
 pub use reasoner::{Effort, Exchange, Hypotheses, Losses, Pass, Reasoner};

@@ -56,6 +56,7 @@ pub fn polarity(scope: Scope, prop: Prop, counts_ciphertexts: bool) -> Polarity 
             | PropKind::Drawn { .. }
             | PropKind::HasTag { .. }
             | PropKind::Tagged { .. }
+            | PropKind::Known { .. }
             | PropKind::Mention { .. } => {}
         }
     }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::background::{Loader, Topic, signature};
 use super::encode::{Encoder, Symbols};
+use super::lemmas::Lemmas;
 use super::selection::Distant;
 use crate::context::Context;
 use crate::env::{Moment, Scope};
@@ -32,6 +33,8 @@ pub struct Prover<'a> {
     /// `None` if it is given every fact and axiom.
     distant: Option<Distant>,
     has_left_out: bool,
+    lemmas: Lemmas,
+    has_met_lemma: bool,
 }
 
 impl<'a> Prover<'a> {
@@ -54,7 +57,19 @@ impl<'a> Prover<'a> {
             moment: 0,
             distant: is_selective.then(Distant::default),
             has_left_out: false,
+            lemmas: Lemmas::Written,
+            has_met_lemma: false,
         })
+    }
+
+    /// Call it before the first question.
+    pub fn with_lemmas(self, lemmas: Lemmas) -> Self {
+        Self { lemmas, ..self }
+    }
+
+    /// Whether the solver was given a term that an inferred lemma would speak of.
+    pub fn has_met_lemma(&self) -> bool {
+        self.has_met_lemma
     }
 
     /// `Unsatisfiable` means that the goal follows from the context.
@@ -153,6 +168,8 @@ impl<'a> Prover<'a> {
             hops: 0,
             unfoldings: 0,
             has_left_out: &mut self.has_left_out,
+            lemmas: self.lemmas,
+            has_met_lemma: &mut self.has_met_lemma,
         };
         work(&mut loader);
         let assertions = loader.assertions;

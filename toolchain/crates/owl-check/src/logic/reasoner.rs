@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Prover;
 use super::audit::{Doubt, confirm};
 use super::fuel::{Fault, Fuel};
+use super::lemmas::Lemmas;
 use super::precedents::Precedents;
 use super::shortcuts::{Failure, Memory, Reply};
 use crate::context::Context;
@@ -84,6 +85,10 @@ pub struct Reasoner<'p> {
     /// Whether the solver is told that different elements have different powers, though the
     /// suite's group may differ.
     pub idealises_group: bool,
+    /// Whether the solver is given the standard lemmas. Set it before the first question.
+    pub lemmas: Lemmas,
+    /// Whether any of them would have spoken of a term in some question so far.
+    pub has_met_lemma: bool,
     /// Set when a try with the whole budget runs out of it. Clear it to learn that of one rule.
     pub ran_out: bool,
     /// The work that the task may still do.
@@ -113,6 +118,8 @@ impl<'p> Reasoner<'p> {
             budget: options.budget.unwrap_or(DEFAULT_BUDGET).try_into().unwrap_or(u32::MAX),
             effort: Effort::Quick,
             idealises_group: false,
+            lemmas: Lemmas::Written,
+            has_met_lemma: false,
             fuel: Fuel::new(&options.cancel),
             pass: None,
             solvers: &options.solvers,
@@ -337,11 +344,13 @@ impl<'p> Reasoner<'p> {
         let start = Instant::now();
         let group =
             if self.idealises_group { Group::PrimeOrder } else { given.scope.suite().group };
+        let fresh = || Prover::new(self.solvers, group, is_selective);
         let answer = prover
             .take()
-            .map_or_else(|| Prover::new(self.solvers, group, is_selective), Ok)
+            .map_or_else(|| fresh().map(|it| it.with_lemmas(self.lemmas)), Ok)
             .and_then(|mut started| {
                 let answer = started.ask(given.scope, given.context, goal, budget)?;
+                self.has_met_lemma |= started.has_met_lemma();
                 *prover = Some(started);
                 Ok(answer)
             });

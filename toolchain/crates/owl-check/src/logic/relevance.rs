@@ -55,7 +55,8 @@ impl Clause {
                 continue;
             }
             match *prop.kind() {
-                PropKind::True | PropKind::False | PropKind::Mention { .. } => {}
+                PropKind::True | PropKind::False => {}
+                PropKind::Known { .. } | PropKind::Mention { .. } => {}
                 PropKind::Not { inner } => waiting.push((inner, !sign)),
                 PropKind::And { left, right } | PropKind::Or { left, right } => {
                     waiting.extend([(left, sign), (right, sign)]);

@@ -23,13 +23,13 @@ fn value_view(cx: &mut Elaborator, name: &str, span: Span, ty: Type) -> ValueVie
 
 /// The variables and facts of the context.
 pub fn case_view(cx: &mut Elaborator) -> CaseView {
-    use PropKind::{Drawn, HasTag, Mention, Tagged};
+    use PropKind::{Drawn, HasTag, Known, Mention, Tagged};
     let bindings = cx.context.bindings().to_vec();
     let variables: Vec<_> =
         bindings.iter().map(|it| value_view(cx, it.name, it.span, it.ty)).collect();
     let is_internal = |term| match term {
         Term::Prop(part) => {
-            matches!(part.kind(), Mention { .. } | Drawn { .. } | Tagged { .. } | HasTag { .. })
+            matches!(part.kind(), Mention { .. } | Known { .. } | Drawn { .. } | Tagged { .. } | HasTag { .. })
         }
         _ => false,
     };

@@ -63,7 +63,7 @@ macro_rules! plain_data {
 }
 
 plain_data!(bool, u32, u64, usize, Arc<[u8]>, Arc<Slice>, BodyId, MemberId, LengthConstant, Sort);
-plain_data!(Func, IndexSort, KeyKind, PublicKey);
+plain_data!(Func, IndexSort, KeyKind, super::Knowledge, PublicKey);
 
 impl<T: Field> Field for Box<[T]> {
     fn read(&self, reader: &mut impl Reader) {

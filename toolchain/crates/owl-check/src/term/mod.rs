@@ -21,6 +21,7 @@ pub use binders::{Bind, Variable};
 pub use fields::{Field, List};
 pub use names::{Alias, Case, KdfInputs, KeyPosition, Output, OutputType, Table};
 pub use owl_resolve::ir::{KeyKind, Keyword, PublicKey};
+pub use props::Knowledge;
 pub use sorts::*;
 pub use values::{Func, IndexSort, Params, is_short, slice_length};
 pub use walk::Sorted;

@@ -6,6 +6,17 @@ use rustc_hash::FxHashSet;
 use super::intern::constant;
 use super::{Bind, Index, KdfInputs, Name, Prop, PropKind, Sorted, Value, Variable};
 
+/// Who has a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Knowledge {
+    /// Running code has it.
+    Computed,
+    /// So does the adversary.
+    Seen,
+    /// Perhaps nobody: it is a witness of `choose_bv`.
+    Chosen,
+}
+
 impl Prop {
     pub fn truth(value: bool) -> Self {
         if value { constant!(Prop, PropKind::True) } else { constant!(Prop, PropKind::False) }
@@ -22,6 +33,10 @@ impl Prop {
 
     pub fn happened(def: MemberId, indices: Vec<Index>, args: Vec<Value>) -> Self {
         Self::new(PropKind::Happened { def, indices: indices.into(), args: args.into() })
+    }
+
+    pub fn known(value: Value, how: Knowledge) -> Self {
+        Self::new(PropKind::Known { value, how })
     }
 
     pub fn in_odh(module: BodyId, inputs: KdfInputs) -> Self {

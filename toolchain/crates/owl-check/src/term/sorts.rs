@@ -8,7 +8,7 @@ use std::sync::Arc;
 use owl_resolve::ir::{BodyId, LengthConstant, MemberId, Slice, Sort};
 
 use super::intern::sorts;
-use super::{Bind, Func, IndexSort, KdfInputs, KeyKind, List, Params, PublicKey, Table};
+use super::{Bind, Func, IndexSort, KdfInputs, KeyKind, Knowledge, List, Params, PublicKey, Table};
 
 sorts! {
     /// The number of a session or of a party.
@@ -111,6 +111,8 @@ sorts! {
         HasTag { tag: usize, value: Value },
         /// The value starts with one of this many tags.
         Tagged { count: usize, value: Value },
+        /// Who has this variable's value. It decides which lemmas are inferred for it.
+        Known { value: Value, how: Knowledge },
         /// Says nothing, but lets the solver's triggers see the value.
         Mention { value: Value },
     }

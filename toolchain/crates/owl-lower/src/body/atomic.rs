@@ -365,7 +365,7 @@ impl<'a> Body<'_, 'a> {
 
     fn builtin(&mut self, builtin: Builtin, operands: &'a [Atomic]) -> Lowering<Value> {
         match builtin {
-            Builtin::BothFacts => Ok(Value::UNIT),
+            Builtin::BothFacts | Builtin::KdfDepth => Ok(Value::UNIT),
             Builtin::Zero => Ok(int(0)),
             Builtin::And | Builtin::Not | Builtin::Eq | Builtin::CheckNonce => {
                 self.logic(builtin, operands)

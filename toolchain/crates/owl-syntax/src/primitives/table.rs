@@ -151,6 +151,11 @@ table! {
             &["public_key", "secret_key"],
             "The Diffie-Hellman secret.",
         ),
+        KdfDepth => call(
+            "kdf_depth",
+            &["salt"],
+            "For proofs: one more for a derived `kdfkey` than for its salt.",
+        ),
     } and {
         PublicKey(kind: PublicKey) => kind.description().function,
     }

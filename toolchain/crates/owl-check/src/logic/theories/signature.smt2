@@ -49,6 +49,14 @@
 (declare-fun point (B) B)
 (declare-fun power (B B) B)
 
+; For the inferred lemmas.
+(declare-fun computed (B) Bool)
+(declare-fun seen (B) Bool)
+(declare-fun hashed (B B Int) Bool)
+(declare-fun expanded (Int B B B B Int) Bool)
+(declare-fun key-sized (Int) Bool)
+(declare-fun depth (Int) Int)
+
 (declare-const bottom L)
 (declare-const adv L)
 (declare-const top L)

@@ -101,6 +101,9 @@ fn start_expression(cx: &mut Checker, expr: &Expr) -> Checked<()> {
     cx.spend(1)?;
     cx.yield_to_split()?;
     cx.site_mut().node = expr.id;
+    if cx.infers_lemmas() {
+        primitives::note_computed(cx);
+    }
     if cx.site().inspected == Some(expr.id) {
         let view = views::case_view(cx);
         cx.findings().views.push(view);

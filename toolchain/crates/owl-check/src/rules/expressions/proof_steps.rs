@@ -9,7 +9,7 @@ use crate::faults::SideCondition;
 use crate::findings::Trust;
 use crate::rules::{explain, formation, types, values};
 use crate::site::{Mode, Operand};
-use crate::term::{Prop, Sorted, Type, Value};
+use crate::term::{Knowledge, Prop, Sorted, Type, Value, Variable};
 
 /// The proposition of a proof step, which must be well formed.
 pub fn well_formed<'p>(cx: &mut Checker<'p>, prop: &'p ir::Prop) -> Checked<Prop> {
@@ -157,6 +157,12 @@ pub fn choose<'p>(
 ) -> Checked<Type> {
     types::enclosed(cx, expected, span, |cx| {
         let witness = formation::bind_ghost(cx, var, sort);
+        if let Variable::Value(value) = witness
+            && cx.infers_lemmas()
+            && cx.site().mode != Mode::Spec
+        {
+            cx.context.assume(Prop::known(value, Knowledge::Chosen));
+        }
         let prop = well_formed(cx, such_that)?;
         if cx.proves(prop.for_some(&[witness])) || SideCondition::WitnessExists.is_off() {
             let kept = keep_stable_part(cx, prop, such_that.span);

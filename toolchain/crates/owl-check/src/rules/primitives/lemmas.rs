@@ -7,13 +7,36 @@ use rustc_hash::FxHashSet;
 
 use super::salts::equal_salts;
 use crate::checker::{Checked, Elaborator, Scopes};
+use crate::context::Slot;
 use crate::env::{Entry, Odh};
 use crate::findings::Trust;
+use crate::logic::{is_constant, lone_names};
 use crate::rules::{explain, formation, types, values};
 use crate::site::Mode;
-use crate::term::{
-    Keyword, Name, Prop, PropKind, Sorted, Term, Value, ValueKind, is_short, slice_length,
-};
+use crate::term::*;
+
+/// Says which variables have been bound since the last call, and are ones that a lemma may be
+/// applied to with no hole: those that are not ghost.
+pub fn note_computed(cx: &mut Elaborator) {
+    let (start, mut facts) = (cx.context.mark(), Vec::new());
+    for position in (0..cx.context.variables().len()).rev() {
+        let Slot { variable: Variable::Value(value), ty, .. } = cx.context.variables()[position]
+        else {
+            continue;
+        };
+        let label = types::covering_label(cx, ty);
+        if label.has_ghost() {
+            continue;
+        }
+        if cx.context.holds(Prop::known(value, Knowledge::Computed)) {
+            break;
+        }
+        facts.push(Prop::known(value, Knowledge::Computed));
+        facts.extend(label.is_plainly_public().then(|| Prop::known(value, Knowledge::Seen)));
+    }
+    cx.context.assume(Prop::all(facts.into_iter().rev()));
+    cx.context.describe_since(start);
+}
 
 /// The fact that a lemma gives.
 pub fn lemma<'p>(
@@ -55,19 +78,6 @@ fn has_ghost_variable(cx: &mut Elaborator, value: Value) -> bool {
         term.has_values()
     });
     found.into_iter().any(|ty| types::has_ghost_label(cx, ty))
-}
-
-fn is_constant(value: Value) -> bool {
-    use ValueKind::*;
-    let is_random = |term| {
-        let Term::Value(part) = term else { return false };
-        match part.kind() {
-            Get { .. } | GetPublicKey { .. } | Gkdf { .. } => true,
-            Free { .. } | Bound { .. } | Apply { .. } | Payload { .. } => false,
-            Unit | Bool { .. } | Int { .. } | Bytes { .. } | Length { .. } => false,
-        }
-    };
-    !value.has_values() && !value.contains(is_random)
 }
 
 /// `constant(a)`, for an `a` that is built from literals and functions alone. Assumes that no name
@@ -138,15 +148,11 @@ fn kdf_inputs(cx: &mut Elaborator, left: Value, right: Value) -> Inversion {
 /// `a != b`, where one side holds a declared name in the clear on which the other does not depend.
 /// Assumes that names are sampled independently, and are too long to be guessed.
 fn disjoint(cx: &mut Elaborator, left: Value, right: Value, span: Span) -> Checked<Prop> {
-    let (lefts, rights) = (names_in(cx, left, span)?, names_in(cx, right, span)?);
-    let mut stands_out = |ours: &[(Name, bool)], theirs: &[(Name, bool)]| {
-        ours.iter().filter(|(name, is_bare)| *is_bare && !name.is_derived()).any(|(name, _)| {
-            cx.proves(Prop::all(
-                theirs.iter().map(|(other, _)| name.value().equals(other.value()).negated()),
-            ))
-        })
-    };
-    if stands_out(&lefts, &rights) || stands_out(&rights, &lefts) {
+    let lone = lone_names(cx.scope(), left, right).map_err(|stray| {
+        let message = format!("it is not known which names `{}` holds", cx.show(stray));
+        cx.error(Code::LemmaMisuse, span, message)
+    })?;
+    if lone.into_iter().any(|(_, is_lacking)| cx.proves(is_lacking)) {
         return Ok(left.equals(right).negated());
     }
     Err(cx.error(
@@ -154,30 +160,6 @@ fn disjoint(cx: &mut Elaborator, left: Value, right: Value, span: Span) -> Check
         span,
         "neither side holds a declared name that the other lacks".to_owned(),
     ))
-}
-
-/// The names in a concatenation of names, public keys and constants, and whether each stands
-/// outside `dhpk`.
-fn names_in(cx: &Elaborator, value: Value, span: Span) -> Checked<Vec<(Name, bool)>> {
-    let (mut names, mut stray) = (Vec::new(), None);
-    value.visit(&mut |term| {
-        let Term::Value(part) = term else { return false };
-        if let Some(name) = part.as_get() {
-            names.push((cx.scope().follow(name), true));
-        } else if let Some(name) = part.as_dh_public_key().and_then(Value::as_get) {
-            names.push((cx.scope().follow(name), false));
-        } else if part.as_concat().is_none() && !is_constant(part) {
-            stray = Some(part);
-        }
-        part.as_concat().is_some()
-    });
-    stray.map_or(Ok(names), |stray| {
-        Err(cx.error(
-            Code::LemmaMisuse,
-            span,
-            format!("it is not known which names `{}` holds", cx.show(stray)),
-        ))
-    })
 }
 
 /// ```text

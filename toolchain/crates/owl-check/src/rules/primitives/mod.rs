@@ -15,7 +15,7 @@ mod salts;
 pub mod tickets;
 
 pub use counters::{counter, counter_type, routes_from_value};
-pub use lemmas::lemma;
+pub use lemmas::{lemma, note_computed};
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Atomic, BindingOperation, Operation, PlainOperation};

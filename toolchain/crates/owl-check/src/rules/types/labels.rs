@@ -181,6 +181,7 @@ fn rough_type(cx: &mut Judge, value: Value, known: &mut FxHashMap<Value, Type>) 
         join_labels(cx, types.iter().copied(), matches!(func, Func::Construct(_)));
     let ty = match func {
         Func::Builtin(Builtin::Length) => Type::data(length),
+        Func::Builtin(Builtin::KdfDepth) => Type::ghost(),
         Func::Builtin(builtin) => types
             .first()
             .and_then(|&key| public_key_type(cx.scope(), builtin, key))

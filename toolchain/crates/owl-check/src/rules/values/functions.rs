@@ -165,6 +165,7 @@ fn builtin(
             as_name(cx, args[0])?;
             return Ok(types::public_key_type(cx.scope(), function, args[0].ty));
         }
+        KdfDepth => Type::ghost(),
         DhCombine => return dh_combine(cx, params, args[0], args[1]),
         CheckNonce => return check_nonce(cx, args[0], args[1], label),
         Plus | Mult | Concat | Zero | Xor | Crh | CipherLen | PkCipherLen => return Ok(None),
