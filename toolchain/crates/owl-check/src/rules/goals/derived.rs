@@ -5,10 +5,12 @@
 //! not a def makes the call: the KDF is a pseudorandom function of that key.
 
 use owl_resolve::ir::{Slice, Strictness};
+use rustc_hash::FxHashSet;
 
 use super::secrecy::for_some_fresh;
 use crate::checker::Judge;
 use crate::env::Entry;
+use crate::rules::types;
 use crate::term::*;
 
 /// The steps of fuel that one table costs.
@@ -68,7 +70,7 @@ fn readings(cx: &mut Judge, slice: &Slice, inputs: KdfInputs) -> Vec<Reading> {
     while let Some(piece) = pieces.pop().filter(|_| cx.spend(1).is_ok()) {
         match piece.as_concat() {
             Some(halves) => pieces.extend(halves),
-            None if piece.as_power().is_some() => keys.extend(shared_keys(cx, piece)),
+            None if piece.as_power().is_some() => keys.extend(shared_keys(cx, piece, inputs.salt)),
             None => keys.extend(named_keys(cx, piece, KeyPosition::Ikm)),
         }
     }
@@ -110,8 +112,46 @@ fn named_keys(cx: &mut Judge, value: Value, position: KeyPosition) -> Vec<Key> {
     types.into_iter().filter_map(key).collect()
 }
 
-/// An `odh` stands in the module of its names.
-fn shared_keys(cx: &mut Judge, piece: Value) -> Vec<Key> {
+/// Follows if the value is a secret key: something that it is made from is secret.
+fn may_be_key(cx: &mut Judge, value: Value) -> Prop {
+    let scope = cx.scope();
+    let exponent = |key: Value| {
+        let is_exponent = |&name: &Name| scope.name_type(name).map(NameType::keyword);
+        key.as_get().filter(|name| is_exponent(name) == Some(Keyword::Dh))
+    };
+    let owner = |element: Value| element.as_dh_public_key().and_then(exponent);
+    let (mut secrets, mut variables) = (Vec::new(), Vec::new());
+    let (mut waiting, mut seen) = (vec![value], FxHashSet::default());
+    while let Some(part) = waiting.pop() {
+        let halves = part.as_power().and_then(|[base, key]| owner(base).zip(exponent(key)));
+        match *part.kind() {
+            _ if !seen.insert(part) || owner(part).is_some() => {}
+            _ if let Some((first, second)) = halves => {
+                secrets.push(first.secret().and(second.secret()));
+            }
+            ValueKind::Get { name } => match scope.follow(name).as_derived() {
+                Some((_, inputs)) => waiting.extend(inputs.all()),
+                None => secrets.push(name.secret()),
+            },
+            ValueKind::Gkdf { inputs, .. } => waiting.extend(inputs.all()),
+            ValueKind::Apply { func: Func::Project(..), .. } => variables.push(part),
+            ValueKind::Apply { ref args, .. } => waiting.extend(args),
+            ValueKind::Free { .. } | ValueKind::Bound { .. } | ValueKind::Payload { .. } => {
+                variables.push(part);
+            }
+            ValueKind::Unit | ValueKind::Bool { .. } | ValueKind::Int { .. } => {}
+            ValueKind::Bytes { .. } | ValueKind::Length { .. } => {}
+            ValueKind::GetPublicKey { .. } => {}
+        }
+    }
+    secrets.extend(
+        variables.into_iter().map(|it| types::label_of_value(cx, it).is_public().negated()),
+    );
+    Prop::any(secrets).and(name_of(value).map_or(Prop::truth(true), Name::secret))
+}
+
+/// An `odh` stands in the module of its names. It says nothing where the salt is a secret key.
+fn shared_keys(cx: &mut Judge, piece: Value, salt: Value) -> Vec<Key> {
     let mut modules = std::collections::BTreeSet::new();
     piece.visit(&mut |term| {
         if let Term::Name(name) = term {
@@ -121,13 +161,14 @@ fn shared_keys(cx: &mut Judge, piece: Value) -> Vec<Key> {
         true
     });
     let declared = Vec::from_iter(modules.into_iter().flat_map(|module| cx.scope().odh(module).0));
-    let mut keys = Vec::new();
+    let (mut keys, salt_is_no_key) = (Vec::new(), may_be_key(cx, salt).negated());
     for id in declared.into_iter().map(|it| it.id) {
         let Entry::Odh(odh) = cx.scope().get(id).clone() else { continue };
         let indices = cx.context.fresh_indices(odh.names.indices);
         let [first, second] = odh.names.at(&indices);
         let value = first.shared_with(second);
         let is_secret = piece.equals(value).and(first.secret()).and(second.secret());
+        let is_secret = is_secret.and(salt_is_no_key);
         keys.push(Key { value, table: odh.table.at(&indices), is_secret });
     }
     keys
