@@ -91,7 +91,10 @@ enum Subject {
     Output(Value),
     Constant(Value),
     /// Its two sides differ if this holds.
-    Disjoint { equation: Prop, premise: Prop },
+    Disjoint {
+        equation: Prop,
+        premise: Prop,
+    },
     Power,
 }
 
@@ -111,7 +114,8 @@ impl Subject {
             Term::Prop(equation) if equation.is_closed() && !equation.has_values() => {
                 let (left, right) = equation.as_equation()?;
                 left.as_concat().or(right.as_concat())?;
-                let is_long = |name| scope.name_type(name).is_some_and(|it| !is_short(it.name_length()));
+                let is_long =
+                    |name| scope.name_type(name).is_some_and(|it| !is_short(it.name_length()));
                 let lone = lone_names(scope, left, right).ok()?.into_iter();
                 let premise = Prop::any(lone.filter(|it| is_long(it.0)).map(|it| it.1));
                 (premise.as_truth() != Some(false)).then_some(Self::Disjoint { equation, premise })
@@ -174,7 +178,9 @@ impl Sources {
             }
             if let ValueKind::Get { name } | ValueKind::GetPublicKey { name, .. } = value.kind() {
                 let indices = name.as_declared().map_or(&[][..], |(_, indices)| indices);
-                sources.bound.extend(indices.iter().filter_map(|&it| Variable::from(it).distance()));
+                sources
+                    .bound
+                    .extend(indices.iter().filter_map(|&it| Variable::from(it).distance()));
             }
             match *value.kind() {
                 ValueKind::Bound { distance } => {
@@ -269,7 +275,9 @@ impl Loader<'_> {
             format!("(q{position} {})", sort_name(binders[position]))
         };
         let _ = match bound.iter().map(declare).collect::<String>().as_str() {
-            "" => writeln!(self.assertions, "(assert (=> {premise} (and (computed {text}) {mark})))"),
+            "" => {
+                writeln!(self.assertions, "(assert (=> {premise} (and (computed {text}) {mark})))")
+            }
             variables => writeln!(
                 self.assertions,
                 "(assert (forall ({variables}) (! (=> {premise} {mark}) :pattern ({text}))))"

@@ -29,7 +29,10 @@ pub fn case_view(cx: &mut Elaborator) -> CaseView {
         bindings.iter().map(|it| value_view(cx, it.name, it.span, it.ty)).collect();
     let is_internal = |term| match term {
         Term::Prop(part) => {
-            matches!(part.kind(), Mention { .. } | Known { .. } | Drawn { .. } | Tagged { .. } | HasTag { .. })
+            matches!(
+                part.kind(),
+                Mention { .. } | Known { .. } | Drawn { .. } | Tagged { .. } | HasTag { .. }
+            )
         }
         _ => false,
     };

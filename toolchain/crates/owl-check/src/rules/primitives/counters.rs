@@ -11,10 +11,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use owl_diagnostics::{Code, Span};
-use owl_resolve::ir::{Builtin, Counter, LengthConstant, MemberId};
+use owl_resolve::ir::{BodyId, Builtin, Counter, LengthConstant, MemberId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::checker::{Checked, Elaborator};
+use crate::checker::{Checked, Elaborator, Scopes};
 use crate::env::{Entry, Scope, Split};
 use crate::faults::SideCondition;
 use crate::findings::{Derivation, Record};
@@ -69,14 +69,15 @@ pub fn require_one_counter(
             Record::CounterUse { node, key: id.0, selection }
         }
         // A stolen key protects nothing.
-        NameKind::Derived { .. } if cx.proves(key.corrupt()) => return Ok(()),
+        NameKind::Derived { .. } if cx.decide(key.corrupt()) == Some(true) => return Ok(()),
         NameKind::Derived { inputs, .. } => {
-            let routes = Search::of(cx).routes(cx, *inputs);
-            Record::DerivedKeyUse {
-                node,
-                counter: counter.0,
-                derivation: derivation(cx, indices, routes),
-            }
+            let mut search = |seeks_partners| {
+                let routes = Search { seeks_partners, ..Search::of(cx) }.routes(cx, *inputs);
+                derivation(cx, indices, routes)
+            };
+            let found = Some(search(false)).filter(Derivation::determines_counter);
+            let derivation = found.unwrap_or_else(|| search(true));
+            Record::DerivedKeyUse { node, counter: counter.0, derivation }
         }
     };
     cx.record(record);
@@ -177,29 +178,59 @@ fn routes_of_name(scope: Scope, step: &str, name: Name) -> Vec<Route> {
     indices.iter().enumerate().map(route).collect()
 }
 
+/// The names of other declarations that an `odh` pairs with this one's, if this one has indices to
+/// be found. Their own indices are loose.
+fn partners(scope: Scope, module: BodyId, own: Name) -> Vec<Name> {
+    let declaration = |name: Name| name.as_declared().map(|(id, _)| id);
+    if own.as_declared().is_none_or(|(_, indices)| indices.is_empty()) {
+        return Vec::new();
+    }
+    let pairs = scope.odh(module).0.into_iter().filter_map(|it| match scope.get(it.id) {
+        Entry::Odh(odh) => Some(odh.names.body),
+        _ => None,
+    });
+    let is_own = |name| declaration(name) == declaration(own);
+    let both_ways = pairs.flat_map(|[first, second]| [(first, second), (second, first)]);
+    both_ways.filter(|&(half, other)| is_own(half) && !is_own(other)).map(|it| it.1).collect()
+}
+
 #[derive(Default)]
 struct Search {
-    /// The two sides of each equation that a fact or a pending split mentions. These are only
+    /// The two sides of each equation that a fact or a pending split may affirm. These are only
     /// guesses, which the solver must confirm.
     neighbours: FxHashMap<Value, Vec<Value>>,
     /// The values that lead nowhere, or are being followed.
     closed: FxHashSet<Value>,
     found: Vec<Route>,
+    /// Whether to ask of a share that has no name if it is some session's. That is costly.
+    seeks_partners: bool,
 }
 
 impl Search {
     fn of(cx: &Elaborator) -> Self {
-        use PropKind::{And, Implies, Not, Or};
+        use PropKind::{And, Equal, Implies, Not, Or};
         let mut search = Self::default();
-        for fact in cx.context.facts().chain(cx.pending().iter().copied()) {
-            fact.visit(&mut |term| {
-                let Term::Prop(prop) = term else { return false };
-                if let Some((left, right)) = prop.as_equation().filter(|_| prop.is_closed()) {
+        let offers = cx.pending().iter().flat_map(|&split| [(split, true), (split, false)]);
+        let mut waiting: Vec<_> =
+            cx.context.facts().map(|fact| (fact, true)).chain(offers).collect();
+        waiting.reverse();
+        let mut seen = FxHashSet::default();
+        while let Some((prop, sign)) = waiting.pop() {
+            match *prop.kind() {
+                _ if !seen.insert((prop, sign)) => {}
+                Equal { left, right } if sign => {
                     search.neighbours.entry(left).or_default().push(right);
                     search.neighbours.entry(right).or_default().push(left);
                 }
-                matches!(prop.kind(), And { .. } | Or { .. } | Implies { .. } | Not { .. })
-            });
+                And { left, right } | Or { left, right } => {
+                    waiting.extend([(right, sign), (left, sign)]);
+                }
+                Implies { premise, conclusion } => {
+                    waiting.extend([(conclusion, sign), (premise, !sign)]);
+                }
+                Not { inner } => waiting.push((inner, !sign)),
+                _ => {}
+            }
         }
         search
     }
@@ -222,12 +253,21 @@ impl Search {
         found
     }
 
-    /// The built terms that are proved equal to the value.
+    /// The built terms that are proved equal to the value. A name, its public key or a literal has
+    /// no form but its own, so the first of those ends the search.
     fn forms(&self, cx: &mut Elaborator, value: Value) -> Vec<Value> {
-        self.guesses(value)
-            .into_iter()
-            .filter(|&form| is_built(form) && cx.proves(value.equals(form)))
-            .collect()
+        let mut forms = Vec::new();
+        for form in self.guesses(value).into_iter().filter(|&form| is_built(form)) {
+            if cx.proves(value.equals(form)) {
+                forms.push(form);
+                let key = form.as_dh_public_key().unwrap_or(form);
+                if key.as_get().is_some_and(|name| !name.is_derived()) || form.as_bytes().is_some()
+                {
+                    break;
+                }
+            }
+        }
+        forms
     }
 
     /// The first routes from each input. The search goes no further than those, so its cost does
@@ -339,20 +379,32 @@ impl Search {
         steps
     }
 
-    /// The secret of two names of one declaration does not say which is which.
+    /// The secret of two names of one declaration does not say which is which. A share from the
+    /// network may be some session's, with no word for which: the secret then fixes `key` alone.
     fn routes_of_secret(&self, cx: &mut Elaborator, base: Value, key: Value) -> Vec<Route> {
-        let theirs = self.forms(cx, base).into_iter().find_map(Value::as_dh_public_key);
-        let pair = theirs.and_then(|theirs| self.exponent(cx, theirs)).zip(self.exponent(cx, key));
+        let Some(own) = self.exponent(cx, key) else { return Vec::new() };
         let declaration = |name: Name| name.as_declared().map(|(id, _)| id);
-        let Some((first, second)) =
-            pair.filter(|&(first, second)| declaration(first) != declaration(second))
-        else {
+        let with = |scope: Scope, own, other| {
+            routes_of_name(scope, &format!("secret with {:?}", declaration(other)), own)
+        };
+        let theirs = self.forms(cx, base).into_iter().find_map(Value::as_dh_public_key);
+        if let Some(peer) = theirs.and_then(|theirs| self.exponent(cx, theirs)) {
+            let routes = [with(cx.scope(), peer, own), with(cx.scope(), own, peer)].concat();
+            return if declaration(peer) == declaration(own) { Vec::new() } else { routes };
+        }
+        if !self.seeks_partners {
             return Vec::new();
-        };
-        let with = |own, other| {
-            routes_of_name(cx.scope(), &format!("secret with {:?}", declaration(other)), own)
-        };
-        [with(first, second), with(second, first)].concat()
+        }
+        let power = Value::builtin(Builtin::DhCombine, &[base, key]);
+        let found = partners(cx.scope(), cx.site().module, own).into_iter().find(|&partner| {
+            cx.scoped(|cx| {
+                let (id, indices) = partner.as_declared().expect("a half is a base name");
+                let indices = cx.context.fresh_indices(indices.len());
+                let secret = Name::declared(id, &indices).shared_with(own);
+                cx.proves(power.equals(secret).for_some(&indices))
+            })
+        });
+        found.map_or_else(Vec::new, |partner| with(cx.scope(), own, partner))
     }
 
     /// The name whose public key this is. Two keys that are drawn apart have different ones.

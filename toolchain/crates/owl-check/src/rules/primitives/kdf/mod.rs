@@ -47,6 +47,8 @@ struct Hit {
 struct Outcome {
     hit: Hit,
     claims: Vec<Claim>,
+    /// Whether the salt may be bytes of the adversary's, which HKDF takes for another salt.
+    has_open_salt: bool,
 }
 
 impl Outcome {
@@ -121,7 +123,11 @@ fn outcomes(
             let Some((claim, hit)) = witnesses.settle(cx, call, claim) else { continue };
             match outcomes.iter_mut().find(|outcome| outcome.hit == hit) {
                 Some(outcome) => outcome.claims.push(claim),
-                None => outcomes.push(Outcome { hit, claims: vec![claim] }),
+                None => outcomes.push(Outcome {
+                    hit,
+                    claims: vec![claim],
+                    has_open_salt: !salt_decides,
+                }),
             }
         }
     }
@@ -202,8 +208,9 @@ fn require_agreement(
     Err(errors::disagreement(cx, call, first, other))
 }
 
+/// A secret key needs none of this: nobody can guess a twin of it.
 fn account_for_salts(cx: &mut Elaborator, call: Call, outcome: &Outcome) {
-    for claim in outcome.claims.iter().filter(|it| it.table.body.position == KeyPosition::Ikm) {
+    for claim in outcome.claims.iter().filter(|_| outcome.has_open_salt) {
         cx.scoped(|cx| {
             let indices = cx.context.fresh_indices(claim.case.indices);
             cx.context.assume(claim.case.at(&indices).condition);
