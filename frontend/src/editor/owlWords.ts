@@ -87,6 +87,7 @@ export const owlWords = {
     "inc_counter",
     "is_group_elem",
     "kdf",
+    "kdf_depth",
     "kem_decaps",
     "kem_encaps",
     "kem_pk",
