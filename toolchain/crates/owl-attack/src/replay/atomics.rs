@@ -94,7 +94,9 @@ impl<'a> World<'a> {
             Builtin::Plus => arithmetic(u64::checked_add, &args[1]),
             Builtin::Mult => arithmetic(u64::checked_mul, &args[1]),
             Builtin::Concat => self.concat(args),
-            Builtin::KdfDepth => Value::Unknown,
+            Builtin::KdfDepth => {
+                args[0].bytes().map_or(Value::Unknown, |salt| Value::Int(self.kdf_depth(&salt)))
+            }
             Builtin::Zero => Value::Int(0),
             Builtin::Xor => self.pure(Primitive::Xor, args),
             Builtin::Crh => self.pure(Primitive::Crh, args),

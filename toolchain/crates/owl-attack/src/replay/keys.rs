@@ -132,8 +132,15 @@ impl<'a> World<'a> {
         }
     }
 
+    /// How many derivations, each the salt of the next, have led to these bytes.
+    pub fn kdf_depth(&self, value: &[u8]) -> u64 {
+        self.depths.borrow().get(value).copied().unwrap_or(0)
+    }
+
     /// Notes what `output` is, which lies at `extent` in the stream for these inputs.
     pub fn classify(&self, inputs: [&[u8]; 3], extent: (u64, u64), output: &Bytes) {
+        let steps = self.kdf_depth(inputs[0]) + 1;
+        self.depths.borrow_mut().insert(output.clone(), steps);
         let depth = self.lookups.get();
         if depth < MOST_NESTED_LOOKUPS && self.key(output).is_none() {
             self.lookups.set(depth + 1);

@@ -63,6 +63,8 @@ pub struct World<'a> {
     pub keys: RefCell<FxHashMap<Bytes, Rc<Key<'a>>>>,
     /// The Diffie-Hellman secrets of two declared names.
     pub shared_secrets: RefCell<FxHashMap<Bytes, [Name; 2]>>,
+    /// The `kdf_depth` of each output that has been derived.
+    pub depths: RefCell<FxHashMap<Bytes, u64>>,
     /// For each open quantifier over bytes, what its variable was compared with.
     pub comparisons: RefCell<Vec<Vec<Value>>>,
     /// How many KDF outputs are being looked up in tables, one within another.
@@ -95,6 +97,7 @@ impl<'a> World<'a> {
             taken: FxHashSet::default(),
             keys: RefCell::default(),
             shared_secrets: RefCell::default(),
+            depths: RefCell::default(),
             comparisons: RefCell::default(),
             lookups: Cell::new(0),
             terms: Terms::default(),

@@ -230,10 +230,22 @@ impl<'m> Translator<'m> {
         value.unwrap_or_else(|| self.unknown("a function that has no meaning at run time"))
     }
 
+    fn kdf_depth(&mut self, mut salt: Term) -> Term {
+        let mut depth = 0;
+        while matches!(self.store.op(salt), Op::Apply(Crypto::Kdf { .. })) {
+            (salt, depth) = (self.store.args(salt)[0], depth + 1);
+        }
+        if self.store.is_var(salt) {
+            return self.unknown("the `kdf_depth` of bytes that the attacker chooses");
+        }
+        self.store.number(depth)
+    }
+
     fn builtin(&mut self, builtin: Builtin, args: &[Term]) -> Term {
         match builtin {
             Builtin::BothFacts => self.unit(),
             Builtin::Zero => self.store.number(0),
+            Builtin::KdfDepth => self.kdf_depth(args[0]),
             Builtin::Plus => self.arithmetic(Op::Plus, args),
             Builtin::Mult => self.arithmetic(Op::Times, args),
             Builtin::CipherLen | Builtin::PkCipherLen => {
