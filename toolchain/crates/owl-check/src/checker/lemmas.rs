@@ -35,7 +35,7 @@ impl Checker<'_> {
         if trusted.is_empty() || self.wanted_split().is_some() {
             return None;
         }
-        let start = self.checkpoint();
+        let (start, context) = (self.checkpoint(), self.context.mark());
         trusted.into_iter().for_each(|fact| self.context.assume(fact));
         let result = self.with_effort(Effort::Thorough, rule).ok();
         match result {
@@ -45,7 +45,7 @@ impl Checker<'_> {
                  somebody can compute",
             ),
             None if self.wanted_split().is_none() => self.roll_back(start),
-            None => {}
+            None => self.context.rewind(context),
         }
         result
     }

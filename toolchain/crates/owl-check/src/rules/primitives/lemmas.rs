@@ -16,8 +16,12 @@ use crate::site::Mode;
 use crate::term::*;
 
 /// Says which variables have been bound since the last call, and are ones that a lemma may be
-/// applied to with no hole: those that are not ghost.
+/// applied to with no hole: those of running code that are not ghost. A proof may give any type
+/// to a value that nobody can compute.
 pub fn note_computed(cx: &mut Elaborator) {
+    if !matches!(cx.site().mode, Mode::Run(_)) {
+        return;
+    }
     let (start, mut facts) = (cx.context.mark(), Vec::new());
     for position in (0..cx.context.variables().len()).rev() {
         let Slot { variable: Variable::Value(value), ty, .. } = cx.context.variables()[position]

@@ -48,7 +48,7 @@ pub fn no_case(cx: &mut Judge, call: Call, key: &Secret, claims: &[Claim]) -> Bo
         cx.show(key.operand.value)
     );
     let mut error = cx.error(Code::KdfNoCase, call.span, message);
-    let mut is_open = false;
+    let mut wanted = None;
     for claim in claims {
         let parts = claim.applies().conjuncts();
         let refuted = parts.iter().copied().find(|part| cx.proves(part.negated()));
@@ -61,12 +61,17 @@ pub fn no_case(cx: &mut Judge, call: Call, key: &Secret, claims: &[Claim]) -> Bo
                 format!("may apply, but has the kinds `{}`", show_kinds(&claim.case.body.kinds()))
             }
         };
-        is_open |= refuted.is_none();
+        if refuted.is_none() && claim.fits(call.slice) {
+            wanted.get_or_insert(missing);
+        }
         error.notes.push(format!("case {} {reason}", claim.number));
     }
-    Box::new(error.with_help(match is_open {
-        true => "test the inputs with `guard` first, or give the table a case for the other inputs",
-        false => "pass the inputs that a case expects, or give the table a case for these",
+    // The advice names only what is not proved, so it is never a step that the def has taken.
+    Box::new(error.with_help(match wanted {
+        Some(fact) => {
+            format!("make sure of `{fact}` first, or give the table a case for the other inputs")
+        }
+        None => "pass the inputs that a case expects, or give the table a case for these".to_owned(),
     }))
 }
 
@@ -120,10 +125,17 @@ pub fn no_key(
 
 /// Why the rule does not take this for a Diffie-Hellman value, and the cure.
 fn flaw_of_power(cx: &mut Judge, power: Operand) -> (String, String) {
-    let foreign = (
-        "its exponent belongs to another module, whose `odh` declarations are not seen here",
-        "derive the key in the module that declares the exponent",
-    );
+    let (declared, total) = cx.scope().odh(cx.site().module);
+    let foreign = match declared.len() < total {
+        true => (
+            "an `odh` of this module comes later, and may be about it",
+            "declare every `odh` before the defs that derive keys",
+        ),
+        false => (
+            "its exponent belongs to another module, whose `odh` declarations are not seen here",
+            "derive the key in the module that declares the exponent",
+        ),
+    };
     let foreign = (foreign.0.to_owned(), foreign.1.to_owned());
     let Some([base, exponent]) = power.value.as_power() else { return foreign };
     let shown = cx.show(base);
@@ -171,9 +183,11 @@ pub fn disagreement(
     let (place, sides) = cx.scoped(|cx| difference(cx, "the output".to_owned(), outputs));
     let message = format!("two keys of this call disagree about {place}");
     let mut error = cx.error(Code::KdfDisagreement, call.span, message);
-    for (claim, side) in claims.into_iter().zip(sides) {
-        error.notes.push(format!("{} says {side}", title(cx, claim)));
-    }
+    let ([ours, theirs], [left, right]) = (claims.map(|claim| title(cx, claim)), sides);
+    error.notes.extend(match left == right {
+        true => vec![format!("{ours} and {theirs} read alike, but are not proved to mean the same")],
+        false => vec![format!("{ours} says {left}"), format!("{theirs} says {right}")],
+    });
     let is_odh = |id| matches!(cx.scope().get(id), Entry::Odh(_));
     if claims.iter().filter_map(|claim| claim.owner).any(is_odh) {
         error.help = Some(OTHER_STEP.to_owned());
@@ -279,7 +293,7 @@ fn contrast<T: Sorted>(cx: &mut Judge, place: String, left: T, right: T) -> Diff
         let mut parts = terms[0].parts().into_iter().zip(terms[1].parts());
         match parts.find(|(left, right)| left != right) {
             Some((left, right)) => terms = [left, right],
-            None => return (place, [ours, format!("another {theirs}")]),
+            None => return (place, [ours, theirs]),
         }
     }
 }
