@@ -4,7 +4,7 @@ import { MAX_SCRIPT_BYTES, scriptBeforeFirstPaint, whenShown } from "../tests/su
 import { newIde, openIde, talkative } from "../tests/support/ide.js";
 import { Server } from "../tests/support/server.js";
 
-const MODERN = ["hpke", "wireguard", "x3dh"];
+const MODERN = ["hpke", "noise-nk", "wireguard", "x3dh"];
 const ACCEPTED = /Proved/;
 const LOG_LINES = 10_000;
 
