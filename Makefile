@@ -118,6 +118,7 @@ ifeq ($(wildcard $(CONFORMANCE)/run),)
 	@echo "Skipped: $(CONFORMANCE) is not there."
 else
 	$(CONFORMANCE)/run --checker '$(BIN)/owl check --no-cache --allow-holes' --disputed toolchain/tests/disputed.tsv
+	$(CONFORMANCE)/run pairs --data $(CONFORMANCE)/wanted --checker '$(BIN)/owl check --no-cache'
 endif
 
 # SeaweedFS (the tests' S3) and actionlint are not in Debian.

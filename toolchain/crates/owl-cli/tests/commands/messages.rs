@@ -68,3 +68,53 @@ fn only_a_key_that_is_not_strict_is_listed_as_stolen_by_itself() {
     };
     assert_eq!([falls_with("strict"), falls_with("")], ["[]", r#"[["KDF(root)"]]"#]);
 }
+
+#[test]
+fn a_kdf_with_no_case_is_not_advised_to_do_what_it_does() {
+    let help = |guards: &str, material: &str| {
+        let run = Folder::with(format!(
+            r#"locality hub
+            name own : DH @ hub
+            name root : kdf {{ material info. info != "a" /\ info != "b" -> strict nonce }} @ hub
+            def f(x : Data<adv>) @ hub : Option Unit =
+                {guards} let n = kdf<nonce; 0>(get(root), {material}, x) in Some(())"#
+        ))
+        .owl("check .");
+        assert!(run.err.contains("error[kdf-no-case]"), "{}", run.err);
+        run.err.lines().find(|line| line.contains("= help")).unwrap().to_owned()
+    };
+    let power = "dh_combine(x, get(own))";
+    assert!(help("", power).contains("guard is_group_elem(x)"));
+    assert!(help("guard is_group_elem(x) in", power).contains(r#"make sure of `x != "a"`"#));
+    assert!(help(r#"guard !eq(x, "a") in"#, "0x").contains(r#"make sure of `x != "b"`"#));
+    assert!(help(r#"guard eq(x, "a") in"#, "0x").contains("pass the inputs that a case expects"));
+}
+
+#[test]
+fn the_two_sides_of_a_kdf_disagreement_never_read_the_same() {
+    let chain = |last: &str| {
+        (0..12).fold(last.to_owned(), |ty, _| format!("kdf {{ m i. True -> strict {ty} }}"))
+    };
+    let long =
+        |last: &str| format!("mackey (x : Unit {{ {}x == {last} }})", "x != 0x07 /\\ ".repeat(60));
+    for (kind, ours, theirs) in [
+        ("kdfkey", chain("nonce"), chain("mackey Unit")),
+        ("kdfkey", chain("mackey Name(a)"), chain("mackey Name(b)")),
+        ("mackey", long("0x01"), long("0x02")),
+        ("mackey", "mackey Data<adv> |4|".to_owned(), "mackey Data<adv> |5|".to_owned()),
+    ] {
+        let run = Folder::with(format!(
+            "locality hub
+            name a : nonce @ hub
+            name b : nonce @ hub
+            name root : kdf {{ m i. True -> strict {ours} }} @ hub
+            name dual : dualkdf {{ s i. True -> strict {theirs} }} @ hub
+            def f() @ hub : Unit = let key = kdf<{kind}; 0>(get(root), get(dual), 0x) in ()"
+        ))
+        .owl("check .");
+        assert!(run.err.contains("error[kdf-disagreement]"), "{}", run.err);
+        let sides = run.err.lines().filter_map(|line| Some(line.split_once("` says ")?.1));
+        let sides = Vec::from_iter(sides);
+        assert!(sides.len() == 2 && sides[0] != sides[1], "{}", run.err);
+    }
+}

@@ -71,7 +71,9 @@ pub fn no_case(cx: &mut Judge, call: Call, key: &Secret, claims: &[Claim]) -> Bo
         Some(fact) => {
             format!("make sure of `{fact}` first, or give the table a case for the other inputs")
         }
-        None => "pass the inputs that a case expects, or give the table a case for these".to_owned(),
+        None => {
+            "pass the inputs that a case expects, or give the table a case for these".to_owned()
+        }
     }))
 }
 
@@ -185,7 +187,9 @@ pub fn disagreement(
     let mut error = cx.error(Code::KdfDisagreement, call.span, message);
     let ([ours, theirs], [left, right]) = (claims.map(|claim| title(cx, claim)), sides);
     error.notes.extend(match left == right {
-        true => vec![format!("{ours} and {theirs} read alike, but are not proved to mean the same")],
+        true => {
+            vec![format!("{ours} and {theirs} read alike, but are not proved to mean the same")]
+        }
         false => vec![format!("{ours} says {left}"), format!("{theirs} says {right}")],
     });
     let is_odh = |id| matches!(cx.scope().get(id), Entry::Odh(_));
