@@ -267,7 +267,8 @@ impl<'p> Search<'_, 'p> {
         let keys =
             BTreeSet::from_iter(anchors.iter().map(|it| format!("`{}`", cx.path(it.key.id))));
         let message = format!(
-            "all the processes that run `{}` with the same {} share one ledger, and never lose it",
+            "any two processes in which `{}` could accept one message have the same {}, share one \
+             ledger, and never lose it",
             cx.path(self.body.def.id),
             Vec::from_iter(keys).join(" or "),
         );
