@@ -2,7 +2,7 @@
 
 use owl_resolve::ir::MemberId;
 
-use super::term::{Op, Store, Term};
+use super::term::{Copies, Form, Op, Store, Term};
 
 /// The head of a formula.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +23,11 @@ pub enum Logic {
     Happened(MemberId),
     /// `is_group_elem`
     Element,
-    /// A proposition that the search cannot read. No attack rests on it, or on its negation.
-    Unknown,
+    /// A proposition that no run shows to be true or false. If it is `granted`, the search takes it to
+    /// be whichever an attack needs, and leaves the rest to the replay. Otherwise no attack rests on it.
+    Unknown {
+        granted: bool,
+    },
 }
 
 impl Store<'_> {
@@ -112,7 +115,31 @@ impl Store<'_> {
 
     pub fn exists(&mut self, vars: &[Term], body: Term) -> Term {
         vars.iter().rev().fold(body, |body, &var| {
-            if self.mentions(body, var) { self.formula(Logic::Exists, &[var, body]) } else { body }
+            if !self.mentions(body, var) {
+                return body;
+            }
+            let mut cases = vec![self.formula(Logic::Exists, &[var, body])];
+            // A witness is found by matching, which can find a struct only field by field.
+            if let Some(pattern) = self.struct_fitted(var, body) {
+                let fields = self.copy(pattern, &mut Copies::default());
+                let (vars, instance) =
+                    (self.variables(&[fields]), self.instance(body, var, fields));
+                let some = |body, &var| self.formula(Logic::Exists, &[var, body]);
+                cases.push(vars.iter().fold(instance, some));
+            }
+            self.or(&cases)
+        })
+    }
+
+    /// The pattern of the first struct that the formula takes `var` for.
+    fn struct_fitted(&self, var: Term, formula: Term) -> Option<Term> {
+        self.subterms(&[formula]).into_iter().find_map(|part| {
+            match (self.op(part), self.args(part)) {
+                (Op::Logic(Logic::Fits), &[value, pattern, _]) if value == var => {
+                    matches!(self.op(pattern), Op::Value(Form::Struct(_), _)).then_some(pattern)
+                }
+                _ => None,
+            }
         })
     }
 

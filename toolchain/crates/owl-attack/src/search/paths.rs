@@ -83,6 +83,12 @@ pub enum Kind {
     /// `st_aead_enc`: its key, and its nonce.
     Seal,
     Claim(Claim),
+    /// What the run sends next may depend on a secret: a name, and a supplied value that may be made from
+    /// it. If it is `supposed`, the value is the name's first byte, and only a test of that dependence
+    /// takes the steps beneath.
+    Sway {
+        supposed: bool,
+    },
 }
 
 pub struct Step {
@@ -152,6 +158,11 @@ impl Paths {
     pub fn children(&self, step: StepId) -> impl Iterator<Item = StepId> + '_ {
         let inside = move |child: StepId| self.leads_to(step, child).then_some(child);
         std::iter::successors(inside(step + 1), move |&child| inside(self.steps[child].end))
+    }
+
+    /// Whether a run takes the step only if a name happens to start with some byte.
+    pub fn is_supposed(&self, step: StepId) -> bool {
+        self.back_from(step).any(|it| self.steps[it].kind == Kind::Sway { supposed: true })
     }
 
     pub fn all(&self, is_wanted: impl Fn(&Kind) -> bool) -> Vec<StepId> {

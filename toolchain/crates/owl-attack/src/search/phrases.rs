@@ -28,14 +28,25 @@ pub struct Translator<'m> {
     pub projections: Option<Vec<(Term, Term)>>,
     /// The variable for the run in which each `happened` did, if that matters.
     pub occasion: Option<Term>,
+    /// Whether the present proposition is one that an attack would break.
+    pub is_claim: bool,
     /// The first thing met that the search does not model.
     pub gap: Option<&'static str>,
 }
 
 impl<'m> Translator<'m> {
     pub fn new(store: Store<'m>) -> Self {
-        let (scopes, definitions, projections, occasion, gap) = Default::default();
-        Self { model: store.model, store, scopes, definitions, projections, occasion, gap }
+        let (scopes, definitions, projections, occasion, is_claim, gap) = Default::default();
+        Self {
+            model: store.model,
+            store,
+            scopes,
+            definitions,
+            projections,
+            occasion,
+            is_claim,
+            gap,
+        }
     }
 
     /// A scope of `decl`, in which `vars` have `values`.

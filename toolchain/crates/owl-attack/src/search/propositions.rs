@@ -114,7 +114,7 @@ impl<'m> Translator<'m> {
 
     pub fn unreadable(&mut self, what: &'static str) -> Term {
         self.gap.get_or_insert(what);
-        self.store.formula(Logic::Unknown, &[])
+        self.store.formula(Logic::Unknown { granted: false }, &[])
     }
 
     /// Gives `var` a new bound variable as its value.
@@ -169,13 +169,26 @@ impl<'m> Translator<'m> {
         }
     }
 
-    /// A run shows only what flows to `adv`. Any other flow is a fact about the proof's labels.
+    /// A run shows what flows to `adv`, and that nothing secret flows to what is public. Any other flow
+    /// is a fact about a proof's labels, which no run can break.
     fn flows(&mut self, scope: Scope, from: &'m Label, to: &'m Label) -> Term {
-        match (&from.kind, &to.kind) {
-            (_, LabelKind::Adv) => self.is_public(scope, from),
-            (LabelKind::Static, _) => self.store.truth(true),
-            _ => self.unreadable("a flow to a label other than `adv`"),
+        let is_public = self.is_public(scope, from);
+        if matches!(to.kind, LabelKind::Adv) {
+            return is_public;
         }
+        let bound_is_public = self.is_public(scope, to);
+        let allowed = [self.store.not(bound_is_public), is_public];
+        let unknown = Logic::Unknown { granted: !self.is_claim };
+        let both = [self.store.or(&allowed), self.store.formula(unknown, &[])];
+        self.store.and(&both)
+    }
+
+    /// Reads what the program claims, as opposed to what it assumes.
+    pub fn claimed(&mut self, read: impl FnOnce(&mut Self) -> Term) -> Term {
+        self.is_claim = true;
+        let formula = read(self);
+        self.is_claim = false;
+        formula
     }
 
     fn in_odh(&mut self, scope: Scope, inputs: &'m [Atomic; 3]) -> Term {

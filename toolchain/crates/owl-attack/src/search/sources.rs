@@ -109,6 +109,7 @@ pub struct Outlet {
 /// The steps that give something to the attacker.
 pub fn outlets(store: &mut Store, paths: &Paths) -> Vec<Outlet> {
     let givers = paths.all(|kind| matches!(kind, Kind::Send | Kind::Publish(_) | Kind::Put(..)));
+    let givers = Vec::from_iter(givers.into_iter().filter(|&step| !paths.is_supposed(step)));
     let mut made = Vec::new();
     for &step in &givers {
         let terms = store.subterms(&[paths[step].seen]).into_iter();

@@ -1,6 +1,7 @@
 //! Symbolic values and formulas, in one arena whose bindings can be undone.
 
 use std::cell::Cell;
+use std::hash::{Hash, Hasher};
 
 use owl_resolve::ir::MemberId;
 use rustc_hash::FxHashMap;
@@ -330,6 +331,18 @@ impl<'m> Store<'m> {
         let result = if args == self.args(term) { term } else { self.make(self.op(term), &args) };
         done.insert(term, result);
         result
+    }
+
+    /// Hashes the heads of the term down to that depth.
+    pub fn hash_shape(&self, term: Term, depth: u32, hasher: &mut impl Hasher) {
+        self.budget.spend(1);
+        match self.op(term) {
+            Op::Name(id) => hasher.write_u32(id.0),
+            op => (std::mem::discriminant(&op), self.length(term)).hash(hasher),
+        }
+        for &arg in self.args(term).iter().filter(|_| depth > 0) {
+            self.hash_shape(arg, depth - 1, hasher);
+        }
     }
 
     /// Shows `found` each subterm once, until it says yes. `found` must start no walk of its own.

@@ -55,12 +55,14 @@ impl<'e, 'm> Executor<'e, 'm> {
                 let value = self.reader.store.var(Sort::Bytes, None);
                 then(self, value);
             }
-            TypeKind::Bool(_) => {
+            TypeKind::Bool(label) => {
                 let value = self.reader.store.var(Sort::Bytes, Some(1));
+                self.note_secret(scope, value, label, false);
                 self.refine(scope, value, ty, then);
             }
-            TypeKind::Data { content, .. } => {
+            TypeKind::Data { content, length } => {
                 let value = self.data(scope, content, None, early);
+                self.note_secret(scope, value, length.as_ref().unwrap_or(content), true);
                 then(self, value);
             }
             TypeKind::Sized { content, length } => {
@@ -189,6 +191,7 @@ impl<'e, 'm> Executor<'e, 'm> {
             if terms.len() > 1 { Kind::Supplied { early } } else { Kind::Known { early } },
             &terms,
         );
+        self.note_secret(scope, terms[0], label, false);
         terms[0]
     }
 }

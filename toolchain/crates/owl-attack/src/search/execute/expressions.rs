@@ -8,7 +8,7 @@ use owl_resolve::ir::{
 use super::{Executor, Then};
 use crate::model::Format;
 use crate::plan::Violation;
-use crate::search::paths::{Claim, Kind, Place};
+use crate::search::paths::{Claim, Kind, Place, StepId};
 use crate::search::phrases::Scope;
 use crate::search::term::{Form, Op, Reading, Sort, Term};
 
@@ -140,8 +140,11 @@ impl<'e, 'm> Executor<'e, 'm> {
                 self.bind(scope, *var, message, body, then);
             }
             ExprKind::Output { value, .. } => self.with(scope, [value], |this, message| {
+                this.shows(message[0]);
                 this.step(Kind::Send, message);
-                this.done(then);
+                if !this.is_supposed {
+                    this.done(then);
+                }
             }),
             ExprKind::Call { def, indices, args } => self.with(scope, args, |this, args| {
                 this.call(scope, expr, *def, indices, args, then);
@@ -185,7 +188,13 @@ impl<'e, 'm> Executor<'e, 'm> {
             }
             ExprKind::Choose { sort, var, such_that, body } => {
                 let choice = self.choose(scope, *var, *sort, such_that);
-                self.given(choice, |this| this.expr(scope, body, then));
+                let witness = self.reader.get(scope, *var);
+                if self.define() {
+                    self.step(Kind::Holds, &[choice]);
+                    let step = self.paths.steps.len() - 1;
+                    self.expr(scope, body, then);
+                    self.forget_unless_used(step, witness);
+                }
             }
             ExprKind::Forall { sort, var, assuming, body } => {
                 // The body is ghost code. It can only break a claim, at a value of the search's.
@@ -200,7 +209,7 @@ impl<'e, 'm> Executor<'e, 'm> {
                 self.done(then);
             }
             ExprKind::Assert(prop) => {
-                let holds = self.reader.prop(scope, prop);
+                let holds = self.reader.claimed(|reader| reader.prop(scope, prop));
                 self.claim(Violation::Assertion(expr.span), holds);
                 self.done(then);
             }
@@ -237,6 +246,16 @@ impl<'e, 'm> Executor<'e, 'm> {
         let cases = [store.instance(body, bound, witness), store.not(some)];
         self.reader.set(scope, var, witness);
         self.reader.store.or(&cases)
+    }
+
+    /// Most witnesses serve only the proof's hints. Then the step that chooses one asks nothing.
+    fn forget_unless_used(&mut self, choice: StepId, witness: Term) {
+        let store = &mut self.reader.store;
+        let later = Vec::from_iter(self.paths.steps[choice + 1..].iter().map(|step| step.terms));
+        if !store.variables(&later).contains(&witness) {
+            let truth = store.truth(true);
+            self.paths.steps[choice].terms = store.tuple(&[truth]);
+        }
     }
 
     fn unpack(&mut self, packed: Term, follow: impl FnOnce(&mut Self, Term, Term)) {
@@ -280,8 +299,10 @@ impl<'e, 'm> Executor<'e, 'm> {
         format: &Format,
         follow: &mut dyn FnMut(&mut Self, Option<Term>),
     ) {
+        self.branches_on(value);
         for shape in self.reader.shapes(format, false) {
             self.matching(value, shape, |this| follow(this, Some(shape)));
+            self.supposing(value, shape, |this| follow(this, Some(shape)));
         }
         let shapes = self.reader.shapes(format, true);
         self.unmatched(value, &shapes, |this| follow(this, None));
@@ -392,9 +413,11 @@ impl<'e, 'm> Executor<'e, 'm> {
         }
         let indices = self.reader.get_all(scope, indices.all());
         let inner = self.reader.enter(decl, def.indices.all(), &indices);
-        let typed = self.reader.all_belong(inner, args, &signature.params);
-        let both = [typed, self.reader.prop(inner, &signature.requires)];
-        let holds = self.reader.store.and(&both);
+        let holds = self.reader.claimed(|reader| {
+            let typed = reader.all_belong(inner, args, &signature.params);
+            let both = [typed, reader.prop(inner, &signature.requires)];
+            reader.store.and(&both)
+        });
         self.claim(Violation::Call(call.span), holds);
         self.run(inner, def, &[&indices, args].concat(), then);
     }

@@ -3,12 +3,14 @@
 //! Each function takes what follows as a closure, and calls it once for each way that it can end.
 
 mod arguments;
+mod dependence;
 mod expressions;
 mod operations;
 mod results;
 
 use owl_resolve::ir::{Decl, DeclKind, MemberId};
 
+use self::dependence::SecretInput;
 use super::formula::Logic;
 use super::paths::{Kind, Paths, Place, StepId};
 use super::phrases::Translator;
@@ -32,13 +34,25 @@ struct Executor<'e, 'm> {
     /// The defs that have started and not returned.
     calls: Vec<MemberId>,
     nesting: usize,
+    /// The supplied values that may depend on a secret.
+    secrets: Vec<SecretInput>,
+    /// Whether the present path is beneath a [`Kind::Sway`] that is supposed.
+    is_supposed: bool,
 }
 
 /// The trees of all defs that have a body.
 pub fn paths(reader: &mut Translator) -> Paths {
     let (model, paths) = (reader.model, Paths::default());
-    let mut executor =
-        Executor { reader, paths, def: MemberId(0), at: None, calls: Vec::new(), nesting: 0 };
+    let mut executor = Executor {
+        reader,
+        paths,
+        def: MemberId(0),
+        at: None,
+        calls: Vec::new(),
+        nesting: 0,
+        secrets: Vec::new(),
+        is_supposed: false,
+    };
     model.decls.iter().for_each(|decl| executor.start(decl));
     executor.paths.finish();
     executor.paths
@@ -74,11 +88,13 @@ impl<'e, 'm> Executor<'e, 'm> {
             self.reader.gap.get_or_insert("a def with very many paths");
         } else if self.reader.store.budget.spend(1) {
             let (mark, at, calls) = (self.reader.store.mark(), self.at, self.calls.clone());
+            let (secrets, is_supposed) = (self.secrets.len(), self.is_supposed);
             self.nesting += 1;
             follow(self);
             self.nesting -= 1;
             self.reader.store.unlink(mark);
-            (self.at, self.calls) = (at, calls);
+            self.secrets.truncate(secrets);
+            (self.at, self.calls, self.is_supposed) = (at, calls, is_supposed);
         }
     }
 
@@ -94,6 +110,7 @@ impl<'e, 'm> Executor<'e, 'm> {
     /// Follows both ways of a test.
     fn either(&mut self, test: Term, mut follow: impl FnMut(&mut Self, bool)) {
         if self.define() {
+            self.branches_on(test);
             for outcome in [true, false] {
                 let formula = self.reader.store.signed(test, outcome);
                 self.given(formula, |this| follow(this, outcome));
@@ -124,6 +141,10 @@ impl<'e, 'm> Executor<'e, 'm> {
     }
 
     fn step(&mut self, kind: Kind, terms: &[Term]) {
+        // No other run may build on what is only supposed.
+        if self.is_supposed && !matches!(kind, Kind::Send | Kind::Holds) {
+            return;
+        }
         let store = &mut self.reader.store;
         let terms = store.tuple(terms);
         let gives = matches!(kind, Kind::Send | Kind::Publish(_) | Kind::Put(..));

@@ -22,7 +22,7 @@ struct Part {
 
 impl<'m> Executor<'_, 'm> {
     pub(super) fn hand_over(&mut self, scope: Scope, def: MemberId, value: Term, ty: &'m Type) {
-        let belongs = self.reader.belongs(scope, value, ty);
+        let belongs = self.reader.claimed(|reader| reader.belongs(scope, value, ty));
         self.claim(Violation::Result(def), belongs);
         let guard = self.reader.store.truth(true);
         self.share(scope, Part { value, way: Vec::new(), guard }, ty);
@@ -160,7 +160,7 @@ impl<'m> Executor<'_, 'm> {
             ir::Claim::SecretValue(value) => (Some(self.reader.atomic(scope, value)), None),
             ir::Claim::Holds(prop) | ir::Claim::Once(prop) => (None, Some(prop)),
         };
-        let breach = prop.map(|prop| self.reader.negation(scope, prop));
+        let breach = prop.map(|prop| self.reader.claimed(|reader| reader.negation(scope, prop)));
         self.define().then_some(())?;
         if let Some(secret) = secret {
             self.step(Kind::Claim(Claim::Secrecy(goal.id)), &[indices, premise, secret]);

@@ -25,7 +25,8 @@ impl Solver<'_, '_> {
     pub(super) fn close(&mut self, mut pattern: Pattern) -> Flow {
         if let Some(run) = self.running(&pattern) {
             let paths = self.paths;
-            return paths.children(pattern.runs[run].at).try_for_each(|next| {
+            let steps = paths.children(pattern.runs[run].at);
+            return steps.filter(|&next| !paths.is_supposed(next)).try_for_each(|next| {
                 self.branch(&pattern, |this, pattern| {
                     this.advance(pattern, Some(run), next).map(drop)
                 })
@@ -209,7 +210,10 @@ impl Solver<'_, '_> {
     }
 
     fn offer(&mut self, pattern: &Pattern) -> Flow {
-        if self.plan(pattern).is_some_and(|plan| (self.confirm)(&plan)) {
+        if let Aim::Dependence { sway, .. } = pattern.aim {
+            return self.offer_dependence(pattern, sway);
+        }
+        if self.plan(pattern, None).is_some_and(|plan| (self.confirm)(&plan)) {
             if let Aim::Recovery(name) | Aim::Guess { name, .. } = pattern.aim {
                 self.leaked.extend(self.reader.store.as_name(name).map(|(id, _)| id));
             }

@@ -114,8 +114,15 @@ impl Solver<'_, '_> {
         match (logic, wanted) {
             (Logic::And, false) => {
                 args.retain(|&part| self.truth(pattern, part, false, at) != Truth::Dead);
-                let refute = |part| Move::needing([Need::holds(self.reader.store.not(part), at)]);
-                Vec::from_iter(args.into_iter().map(refute)).into()
+                let (mut moves, mut exclusions) = (Vec::new(), Vec::new());
+                for part in args {
+                    let refuted = Need::holds(self.reader.store.not(part), at);
+                    moves.push(Move::needing([refuted].into_iter().chain(exclusions.clone())));
+                    // This move covers every attack in which the part is false. A part that speaks only of
+                    // base names is plainly true or false, so the later moves can take it to be true.
+                    exclusions.extend(self.is_about_thefts(part).then(|| Need::holds(part, at)));
+                }
+                moves.into()
             }
             (Logic::Happened(def), true) => {
                 self.matching_sources(pattern, |kind| *kind == Kind::Event(def), args[0], at)
@@ -127,6 +134,16 @@ impl Solver<'_, '_> {
                 Vec::from_iter(early.map(|it| Move { sequence: Some((at, it)), ..again() })).into()
             }
             _ => Moves::default(),
+        }
+    }
+
+    fn is_about_thefts(&self, formula: Term) -> bool {
+        let (logic, core, _) = self.literal(formula);
+        let (store, mut args) = (&self.reader.store, self.reader.store.args(core).iter());
+        match logic {
+            Logic::And => args.all(|&part| self.is_about_thefts(part)),
+            Logic::Corrupt => args.all(|&name| matches!(store.op(name), Op::Name(_))),
+            _ => false,
         }
     }
 

@@ -189,40 +189,39 @@ impl Solver<'_, '_> {
         way.condition.map(Need::Equation).into_iter().chain(keys).collect()
     }
 
+    /// The ways to get a piece. Each leaves out the attacks that an easier way covers, so that none is
+    /// searched twice.
     pub(super) fn derivations(&mut self, pattern: &Pattern, term: Term, fact: Moment) -> Moves {
-        let mut moves = Moves::default();
-        if self.may_leak(term) {
-            self.readings(pattern, term, fact, &mut moves);
-        }
+        let (mut moves, mut exclusions) = (Moves::default(), Vec::new());
         let store = &mut self.reader.store;
         if let Op::Slice { .. } = store.op(term) {
             moves.list.push(Move::needing([Need::know(store.args(term)[0], fact)]));
         }
-        let ways = store.constructions(term);
-        // An attacker who steals the one key that it lacks can make the piece. So the other moves
-        // need only cover attackers who leave that key alone.
-        if let Some(key) = self.only_missing_key(pattern, term, &ways, fact) {
-            let corrupt = self.reader.store.formula(Logic::Corrupt, &[key]);
-            let secret = self.reader.store.not(corrupt);
-            moves.list.iter_mut().for_each(|it| it.needs.push(Need::holds(secret, Moment::END)));
+        let forged =
+            store.coins(term).filter(|&it| store.is_var(it)).map(|_| Need::Forged { term, fact });
+        for way in store.constructions(term) {
+            let needs = Self::inputs(&way, None, fact).into_iter().chain(forged.clone());
+            moves.list.push(Move::needing(needs.chain(exclusions.clone())));
+            // This way serves every attacker who steals the one key that it lacks.
+            if let Some(key) = self.only_missing_key(pattern, &way, fact) {
+                exclusions.push(Need::Lacks { term: key, by: fact });
+            }
         }
-        let computations = ways.iter().map(|way| {
-            let is_own =
-                self.reader.store.coins(term).is_some_and(|it| self.reader.store.is_var(it));
-            Move::needing(
-                Self::inputs(way, None, fact)
-                    .into_iter()
-                    .chain(is_own.then_some(Need::Forged { term, fact })),
-            )
-        });
-        moves.list.extend(computations);
         if self.reader.store.as_name(term).is_some() {
             moves.list.push(Move { thefts: vec![term], ..Move::default() });
             if self.may_be_goals_secret(pattern, term) {
                 moves.list.extend(self.falls(term));
             }
         }
-        moves
+        let mut readings = Moves::default();
+        if self.may_leak(term) {
+            self.readings(pattern, term, fact, &mut readings);
+        }
+        exclusions.push(Need::Lacks { term, by: fact });
+        readings.list.iter_mut().for_each(|it| it.needs.extend(exclusions.clone()));
+        // An attack that steals nothing is the more telling, so messages are tried first.
+        readings.list.extend(moves.list);
+        readings
     }
 
     /// The thefts of other names with which this one falls.
@@ -232,27 +231,27 @@ impl Solver<'_, '_> {
         premises.map(|thefts| Move { thefts, ..Move::needing([fall.clone()]) }).collect()
     }
 
+    /// The content of a ciphertext is not missing: the key opens the one that the attacker has seen.
     fn only_missing_key(
         &mut self,
         pattern: &Pattern,
-        piece: Term,
-        ways: &[Computation],
+        way: &Computation,
         by: Moment,
     ) -> Option<Term> {
-        let [way] = ways else { return None };
-        let key = *way.arguments.first().filter(|_| way.condition.is_none())?;
-        let openings = self.reader.store.openings(piece);
+        let is_name = |&&it: &&Term| matches!(self.reader.store.op(it), Op::Name(_));
+        let key = *way.arguments.iter().find(is_name).filter(|_| way.condition.is_none())?;
+        let openings = self.reader.store.openings(way.result);
         let is_content =
             |term| openings.iter().any(|it| it.result == term && it.arguments[0] == key);
-        let mut others = way.arguments[1..].iter().filter(|&&it| !is_content(it));
-        let is_name = matches!(self.reader.store.op(key), Op::Name(_));
-        (is_name && others.all(|&it| self.is_given(pattern, it, by))).then_some(key)
+        let mut others = way.arguments.iter().filter(|&&it| it != key && !is_content(it));
+        others.all(|&it| self.is_given(pattern, it, by)).then_some(key)
     }
 
     /// The messages that may hold the piece.
     fn readings(&mut self, pattern: &Pattern, term: Term, fact: Moment, moves: &mut Moves) {
         for outlet in self.outlets {
             let mut is_among = |pieces: &[Term]| pieces.iter().any(|&it| self.may_be(it, term));
+
             let relays = outlet.relayed.is_open || is_among(&outlet.relayed.pieces);
             if relays || is_among(&outlet.written) {
                 self.sources(pattern, (outlet.step, relays), fact, moves, |this, event: &Event| {

@@ -6,6 +6,7 @@ use super::Solver;
 use super::order::Moment;
 use super::pattern::Pattern;
 use super::truth::Truth;
+use crate::search::paths::Kind;
 use crate::search::phrases::{NameTypeIn, Scope};
 use crate::search::primitives::Crypto;
 use crate::search::term::{Op, Term};
@@ -18,7 +19,7 @@ impl<'m> Solver<'_, 'm> {
     /// under a key that is such a name in turn.
     pub(super) fn is_secret_name(&mut self, pattern: &Pattern, value: Term) -> bool {
         if self.reader.store.as_name(value).is_some() {
-            return !self.is_corrupt(pattern, value);
+            return !self.is_corrupt(pattern, value) && !self.is_misdirected(pattern, value);
         } else if self.lookups >= MOST_NESTED {
             return false;
         }
@@ -30,6 +31,19 @@ impl<'m> Solver<'_, 'm> {
             self.reader.definitions.clear();
         }
         is_secret
+    }
+
+    /// Whether it is the secret of an encapsulation to a key that the run received. The attacker may have
+    /// named that key, so the program can treat the secret as public.
+    fn is_misdirected(&self, pattern: &Pattern, secret: Term) -> bool {
+        let store = &self.reader.store;
+        let Some(coins) = store.coins(secret) else { return false };
+        pattern.events.iter().any(|event| {
+            let step = &self.paths[event.step];
+            matches!(step.kind, Kind::Count { counter: None, .. })
+                && store.resolve(store.args(event.terms)[1]) == store.resolve(store.args(coins)[0])
+                && store.published_key(store.args(step.terms)[0]).is_none()
+        })
     }
 
     fn secret_type(&mut self, pattern: &Pattern, value: Term) -> Option<NameTypeIn<'m>> {

@@ -15,6 +15,8 @@ pub struct Knowledge<'k, 'm> {
     locked: Vec<Computation>,
     /// The states that defs have returned: the struct's form, and a tuple of its fields.
     kept: Vec<(Form, Term, Recipe)>,
+    /// A supplied value whose recipe is given.
+    pub replacement: Option<(Term, Recipe)>,
 }
 
 /// What a recipe may use, besides what the attacker has.
@@ -29,7 +31,14 @@ pub enum Licence {
 
 impl<'k, 'm> Knowledge<'k, 'm> {
     pub fn new(store: &'k mut Store<'m>, corruption: Corruption) -> Self {
-        Self { store, corruption, known: Vec::new(), locked: Vec::new(), kept: Vec::new() }
+        Self {
+            store,
+            corruption,
+            known: Vec::new(),
+            locked: Vec::new(),
+            kept: Vec::new(),
+            replacement: None,
+        }
     }
 
     /// What the attacker had at the start.
@@ -73,6 +82,9 @@ impl<'k, 'm> Knowledge<'k, 'm> {
 
     /// The recipe of a value that the application supplies.
     pub fn supplied(&mut self, value: Term) -> Option<Recipe> {
+        if let Some((_, recipe)) = self.replacement.as_ref().filter(|it| it.0 == value) {
+            return Some(recipe.clone());
+        }
         let Some((form, parts)) = self.store.parts_of(value) else {
             return self
                 .recipe(value, Licence::Nothing)

@@ -7,6 +7,7 @@
 mod closing;
 mod constraints;
 mod deduction;
+mod dependence;
 mod derived;
 mod exposure;
 mod knowledge;
@@ -18,9 +19,11 @@ mod schedule;
 mod targets;
 mod truth;
 
+use std::hash::Hasher;
 use std::ops::ControlFlow;
 
 use owl_resolve::ir::MemberId;
+use rustc_hash::{FxHashMap, FxHasher};
 pub use targets::Target;
 
 use self::pattern::{Move, Need, Pattern};
@@ -34,6 +37,8 @@ use crate::plan::Plan;
 /// Bound the depth of the stack, and the memory.
 const MOST_CHOICES: usize = 600;
 const MOST_TERMS: usize = 4_000_000;
+/// Needs look alike if their terms agree down to this depth.
+const LIKENESS_DEPTH: u32 = 3;
 
 /// Why the search for one target ended early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +57,9 @@ pub struct Solver<'s, 'm> {
     outlets: &'s [Outlet],
     confirm: &'s mut dyn FnMut(&Plan) -> bool,
     closures: Closures,
+    /// The choices that it last took to rule out a need of each likeness.
+    costs: FxHashMap<u64, u64>,
+    choices: u64,
     /// The families of which the attacker is known to learn a name that it did not steal.
     pub leaked: Vec<MemberId>,
     most_runs: usize,
@@ -94,6 +102,8 @@ impl<'s, 'm> Solver<'s, 'm> {
             outlets,
             confirm,
             closures: Closures::default(),
+            costs: FxHashMap::default(),
+            choices: 0,
             leaked: Vec::new(),
             most_runs: 0,
             is_cut: false,
@@ -131,9 +141,13 @@ impl<'s, 'm> Solver<'s, 'm> {
         let need = pattern.needs.remove(place);
         self.is_cut |= moves.is_cut;
         pattern.reopen();
-        moves.list.into_iter().try_for_each(|chosen| {
+        let (likeness, before) = (self.likeness(&pattern, &need), self.choices);
+        self.choices += 1;
+        let flow = moves.list.into_iter().try_for_each(|chosen| {
             self.branch(&pattern, |this, pattern| this.apply(pattern, &need, chosen))
-        })
+        });
+        self.costs.insert(likeness, self.choices - before);
+        flow
     }
 
     fn apply(&mut self, pattern: &mut Pattern, need: &Need, chosen: Move) -> Option<()> {
@@ -158,6 +172,7 @@ impl<'s, 'm> Solver<'s, 'm> {
             Need::Partner(first) => self.pair(pattern, first, event),
             Need::Know { .. }
             | Need::Forged { .. }
+            | Need::Lacks { .. }
             | Need::Extract { .. }
             | Need::Expose { .. }
             | Need::Equation(_)
@@ -196,6 +211,10 @@ impl<'s, 'm> Solver<'s, 'm> {
             }
             Need::Derive { term, fact } => self.derive(pattern, term, fact, waiting),
             Need::Forged { term, fact } => self.forge(pattern, term, fact),
+            Need::Lacks { term, by } => {
+                (!self.is_given(pattern, term, by)).then_some(())?;
+                pattern.needs.push(need);
+            }
             Need::Equation((a, b)) => {
                 let left = self.reader.store.unify(a, b)?;
                 pattern.needs.extend(left.into_iter().map(Need::Equation));
@@ -214,7 +233,10 @@ impl<'s, 'm> Solver<'s, 'm> {
     /// `None` if the need can wait, or must.
     fn moves(&mut self, pattern: &Pattern, need: &Need, awaited: &[Term]) -> Option<Moves> {
         match *need {
-            Need::Know { .. } | Need::Forged { .. } | Need::Holds { is_unmet: false, .. } => None,
+            Need::Know { .. }
+            | Need::Forged { .. }
+            | Need::Lacks { .. }
+            | Need::Holds { is_unmet: false, .. } => None,
             Need::Derive { term, fact } => Some(self.derivations(pattern, term, fact)),
             Need::Extract { from, sent, term, fact, relays } => {
                 self.extractions(pattern, from, sent, term, fact, relays).map(Moves::from)
@@ -251,10 +273,21 @@ impl<'s, 'm> Solver<'s, 'm> {
             Need::Extract { from, term, .. } => vec![from, term],
             Need::Equation((a, b)) => vec![a, b],
             Need::Fetch(event) | Need::Partner(event) => vec![pattern.events[event].terms],
-            Need::Know { .. } | Need::Forged { .. } | Need::Expose { .. } | Need::Holds { .. } => {
-                Vec::new()
-            }
+            Need::Know { .. }
+            | Need::Forged { .. }
+            | Need::Lacks { .. }
+            | Need::Expose { .. }
+            | Need::Holds { .. } => Vec::new(),
         }
+    }
+
+    /// The same number for needs that look alike.
+    fn likeness(&self, pattern: &Pattern, need: &Need) -> u64 {
+        let mut hasher = FxHasher::default();
+        for term in self.subject(pattern, need) {
+            self.reader.store.hash_shape(term, LIKENESS_DEPTH, &mut hasher);
+        }
+        hasher.finish()
     }
 
     /// The need to work on, by its place, and its moves. `None` if nothing is needed.
@@ -282,7 +315,9 @@ impl<'s, 'm> Solver<'s, 'm> {
             if count == 0 {
                 return Some((place, moves));
             }
-            let rank = (count > 1, !is_awaited[place], count);
+            let cost =
+                self.costs.get(&self.likeness(pattern, need)).copied().unwrap_or(2 * count as u64);
+            let rank = (count > 1, !is_awaited[place], cost);
             if best.as_ref().is_none_or(|(best, ..)| rank < *best) {
                 best = Some((rank, place, moves));
             }

@@ -45,6 +45,11 @@ pub enum Aim {
         name: Term,
         piece: Term,
     },
+    /// The message of the event `send` tells it something of the name. `sway` is the event that says how.
+    Dependence {
+        sway: usize,
+        send: usize,
+    },
     Plain(Violation),
     /// `indices` is a tuple. The attacker may not steal `secret` itself.
     Goal {
@@ -103,6 +108,11 @@ pub enum Need {
     Forged {
         term: Term,
         fact: Moment,
+    },
+    /// It cannot compute the piece by then from what it has stolen and chosen.
+    Lacks {
+        term: Term,
+        by: Moment,
     },
     /// It takes the piece `term` out of `from`, which was sent at `sent`. Only if `relays` can a
     /// variable in `from` hold it.

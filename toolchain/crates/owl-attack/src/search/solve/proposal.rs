@@ -1,6 +1,7 @@
 //! The plan of a pattern that is concrete.
 
 use super::Solver;
+use super::dependence::Contrast;
 use super::knowledge::{Knowledge, Licence, part_of_result};
 use super::pattern::{Aim, Event, Pattern};
 use super::schedule::Block;
@@ -21,8 +22,8 @@ struct Writer<'w, 'm> {
 }
 
 impl Solver<'_, '_> {
-    /// `None` if the attacker cannot compute something after all.
-    pub(super) fn plan(&mut self, pattern: &Pattern) -> Option<Plan> {
+    /// `None` if the attacker cannot compute something after all. A dependence needs a `contrast`.
+    pub(super) fn plan(&mut self, pattern: &Pattern, contrast: Option<&Contrast>) -> Option<Plan> {
         let store = &mut self.reader.store;
         let mut stolen: Vec<_> =
             pattern.stolen.iter().map(|&it| store.concrete_name(it)).collect::<Option<_>>()?;
@@ -30,14 +31,15 @@ impl Solver<'_, '_> {
         stolen.dedup();
         let corruption = Corruption::of(store.model, &stolen, false)?;
         let (started, entries, actions, pauses) = Default::default();
-        let knowledge = Knowledge::new(store, corruption);
+        let mut knowledge = Knowledge::new(store, corruption);
+        knowledge.replacement = contrast.and_then(|it| it.argument.clone());
         let mut writer =
             Writer { paths: self.paths, pattern, knowledge, started, entries, actions, pauses };
         let blocks = pattern.schedule.as_deref()?;
         for (place, block) in blocks.iter().enumerate() {
             writer.block(block, &blocks[place + 1..])?;
         }
-        let violation = writer.violation()?;
+        let violation = writer.violation(contrast)?;
         let Writer { entries, actions, pauses, .. } = writer;
         Some(Plan { stolen, stolen_derived: Vec::new(), entries, actions, pauses, violation })
     }
@@ -109,10 +111,17 @@ impl Writer<'_, '_> {
         Some(())
     }
 
-    fn violation(&mut self) -> Option<Violation> {
+    fn violation(&mut self, contrast: Option<&Contrast>) -> Option<Violation> {
         let knowledge = &mut self.knowledge;
         Some(match self.pattern.aim {
             Aim::AnySecret => return None,
+            Aim::Dependence { send, .. } => {
+                let Event { run, terms, .. } = self.pattern.events[send];
+                let run = self.started.iter().position(|&(it, _)| it == run)?;
+                let output = Recipe::Output { run, number: self.started[run].1 - 1 };
+                let [message] = knowledge.store.parts(terms);
+                contrast?.violation(output, message, &mut knowledge.before_any_run())?
+            }
             Aim::Recovery(secret) => {
                 let recipe = knowledge.recipe(secret, Licence::Nothing)?;
                 match knowledge.store.concrete_name(secret) {

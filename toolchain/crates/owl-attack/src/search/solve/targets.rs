@@ -18,6 +18,8 @@ pub enum Target {
     Leak(usize),
     /// The claim at this step is false, or its nonce is used again.
     Step(StepId),
+    /// The second step, which sends, shows the secret of the first.
+    Dependence(StepId, StepId),
     /// A goal of secrecy that speaks of no def is false.
     Secret(MemberId),
 }
@@ -26,6 +28,7 @@ pub enum Target {
 #[derive(PartialEq)]
 pub enum Subject {
     Message(usize),
+    Dependence,
     Goal(MemberId),
     Plain(Violation),
 }
@@ -39,13 +42,15 @@ impl Solver<'_, '_> {
             _ => None,
         });
         let leaks = (0..self.outlets.len()).map(Target::Leak);
-        leaks.chain(goals).chain(steps.into_iter().map(Target::Step)).collect()
+        let claims = goals.chain(steps.into_iter().map(Target::Step));
+        leaks.chain(claims).chain(self.dependences()).collect()
     }
 
     pub fn subject_of(&self, target: Target) -> Subject {
         match target {
             Target::Leak(outlet) => Subject::Message(outlet),
             Target::Secret(id) => Subject::Goal(id),
+            Target::Dependence(..) => Subject::Dependence,
             Target::Step(step) => match &self.paths[step].kind {
                 Kind::Claim(Claim::Plain(violation)) => Subject::Plain(violation.clone()),
                 Kind::Claim(Claim::Agreement(id) | Claim::Secrecy(id) | Claim::Once(id)) => {
@@ -74,6 +79,7 @@ impl Solver<'_, '_> {
                 Some(())
             }
             Target::Secret(id) => this.break_secrecy(pattern, id),
+            Target::Dependence(sway, send) => this.show_dependence(pattern, sway, send),
         });
         flow.break_value()
     }

@@ -46,7 +46,7 @@ impl Solver<'_, '_> {
                 (logic, core, !wanted)
             }
             Op::Logic(logic) => (logic, formula, true),
-            _ => (Logic::Unknown, formula, true),
+            _ => (Logic::Unknown { granted: false }, formula, true),
         }
     }
 
@@ -117,7 +117,8 @@ impl Solver<'_, '_> {
                 let [value] = store.parts(core);
                 self.element(value, wanted)
             }
-            Logic::Not | Logic::Unknown => Truth::Dead,
+            Logic::Unknown { granted: true } => Truth::Met,
+            Logic::Not | Logic::Unknown { granted: false } => Truth::Dead,
         }
     }
 
@@ -216,7 +217,7 @@ impl Solver<'_, '_> {
                     solve(self, wanted, actual, None);
                 }
             }
-            Logic::Not | Logic::Corrupt | Logic::Element | Logic::Unknown => {}
+            Logic::Not | Logic::Corrupt | Logic::Element | Logic::Unknown { .. } => {}
         }
     }
 
