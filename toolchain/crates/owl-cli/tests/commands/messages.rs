@@ -75,7 +75,7 @@ fn a_kdf_with_no_case_is_not_advised_to_do_what_it_does() {
         let run = Folder::with(format!(
             r#"locality hub
             name own : DH @ hub
-            name root : kdf {{ material info. info != "a" /\ info != "b" -> strict nonce }} @ hub
+            name root : kdf {{ material i. i != "audio" /\ i != "video" -> strict nonce }} @ hub
             def f(x : Data<adv>) @ hub : Option Unit =
                 {guards} let n = kdf<nonce; 0>(get(root), {material}, x) in Some(())"#
         ))
@@ -85,9 +85,11 @@ fn a_kdf_with_no_case_is_not_advised_to_do_what_it_does() {
     };
     let power = "dh_combine(x, get(own))";
     assert!(help("", power).contains("guard is_group_elem(x)"));
-    assert!(help("guard is_group_elem(x) in", power).contains(r#"make sure of `x != "a"`"#));
-    assert!(help(r#"guard !eq(x, "a") in"#, "0x").contains(r#"make sure of `x != "b"`"#));
-    assert!(help(r#"guard eq(x, "a") in"#, "0x").contains("pass the inputs that a case expects"));
+    assert!(help("guard is_group_elem(x) in", power).contains(r#"make sure of `x != "audio"`"#));
+    assert!(help(r#"guard !eq(x, "audio") in"#, "0x").contains(r#"make sure of `x != "video"`"#));
+    assert!(
+        help(r#"guard eq(x, "audio") in"#, "0x").contains("pass the inputs that a case expects")
+    );
 }
 
 #[test]

@@ -127,17 +127,10 @@ pub fn no_key(
 
 /// Why the rule does not take this for a Diffie-Hellman value, and the cure.
 fn flaw_of_power(cx: &mut Judge, power: Operand) -> (String, String) {
-    let (declared, total) = cx.scope().odh(cx.site().module);
-    let foreign = match declared.len() < total {
-        true => (
-            "an `odh` of this module comes later, and may be about it",
-            "declare every `odh` before the defs that derive keys",
-        ),
-        false => (
-            "its exponent belongs to another module, whose `odh` declarations are not seen here",
-            "derive the key in the module that declares the exponent",
-        ),
-    };
+    let foreign = (
+        "its exponent belongs to another module, whose `odh` declarations are not seen here",
+        "derive the key in the module that declares the exponent",
+    );
     let foreign = (foreign.0.to_owned(), foreign.1.to_owned());
     let Some([base, exponent]) = power.value.as_power() else { return foreign };
     let shown = cx.show(base);
