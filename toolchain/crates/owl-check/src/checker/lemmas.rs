@@ -20,7 +20,7 @@ impl Checker<'_> {
     }
 
     /// For a rule that has failed: applies it with the lemmas for the witnesses of `choose_bv` too.
-    /// If it then succeeds, that is a hole, as it is for a written lemma. Otherwise nothing changes.
+    /// If it then succeeds, that is a hole, as for a written lemma. Otherwise nothing changes.
     pub(super) fn try_witnesses<T>(
         &mut self,
         rule: impl FnOnce(&mut Self) -> Checked<T>,

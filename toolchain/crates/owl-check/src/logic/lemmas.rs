@@ -9,7 +9,7 @@
 //! | Lemma | Is given for | Left out, since it would be a hole |
 //! | --- | --- | --- |
 //! | `crh_lemma` | Any two computed hashes | |
-//! | `kdf_inj_lemma` | Any two computed slices of one kind | Short slices; that salts of different lengths are equal |
+//! | `kdf_inj_lemma` | Computed slices of one kind | Short slices; salts of unlike lengths |
 //! | `is_constant_lemma` | Each constant | |
 //! | `disjoint_not_eq_lemma` | The two sides of each equation | A short name |
 //! | `cross_dh_lemma` | Each public variable | |
@@ -133,8 +133,8 @@ fn is_output(value: Value) -> bool {
     }
 }
 
-/// Whether it is a variable, or a part of a struct or enum. Only a fact can say that such a value is
-/// computed, since a part may be ghost.
+/// Whether it is a variable, or a part of a struct or enum. Only a fact can say that such a value
+/// is computed, since a part may be ghost.
 fn is_opaque(value: Value) -> bool {
     use ValueKind::{Apply, Bound, Free, Payload};
     matches!(
@@ -198,7 +198,7 @@ impl Sources {
 }
 
 impl Loader<'_> {
-    /// Gives what the lemmas say of the term's outermost form, or only notes that they say anything.
+    /// Gives what the lemmas say of the term's outermost form, or only notes that they apply.
     pub(super) fn load_lemmas(&mut self, term: Term) {
         let scope = self.encoder.scope;
         match self.lemmas {

@@ -49,8 +49,8 @@ pub fn any_applies(claims: &[Claim]) -> Prop {
 ///
 /// For a power `h^own`, those are the cases of each `odh` that has `own` as a half. If `own` is
 /// corrupt, the power is public. If it is secret, the power is not the secret of two other names:
-/// that is `cross_dh_lemma`, whose side conditions [`Role::Power`] has. So where none of these cases
-/// applies, the adversary knows the power, or no `odh` claims it for these inputs.
+/// that is `cross_dh_lemma`, whose side conditions [`Role::Power`] has. So where none of these
+/// cases applies, the adversary knows the power, or no `odh` claims it for these inputs.
 pub fn on(cx: &mut Judge, secret: &Secret, inputs: KdfInputs) -> Vec<Claim> {
     let input = secret.operand.value;
     match secret.role {

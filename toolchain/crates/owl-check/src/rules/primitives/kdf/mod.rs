@@ -73,7 +73,8 @@ impl Outcome {
 ///
 /// The cases are those of the keys' tables and, unless the salt is a secret key, of the `odh`
 /// declarations. Assumes that the KDF is a pseudorandom function of a key in either position, and
-/// PRF-ODH, which lets the adversary have the output for a Diffie-Hellman value that no case claims.
+/// PRF-ODH, which lets the adversary have the output for a Diffie-Hellman value that no case
+/// claims.
 pub fn kdf(
     cx: &mut Elaborator,
     selectors: Selectors,
@@ -104,9 +105,9 @@ pub fn kdf(
 ///
 /// A secret key in the salt decides alone, whatever an `odh` says. That gives no output two types:
 /// nobody can guess the key, so every call with these inputs has it as its secret salt, and goes by
-/// the same table. The output is pseudorandom because that key is. So the adversary gains nothing by
-/// making a Diffie-Hellman secret come in again further down the chain that it started. A `dualkdf`
-/// key must still agree, since the flow axioms speak of all its outputs.
+/// the same table. The output is pseudorandom because that key is. So the adversary gains nothing
+/// by making a Diffie-Hellman secret come in again further down the chain that it started. A
+/// `dualkdf` key must still agree, since the flow axioms speak of all its outputs.
 fn outcomes(
     cx: &mut Elaborator,
     call: Call,
@@ -220,8 +221,8 @@ fn account_for_salts(cx: &mut Elaborator, call: Call, outcome: &Outcome) {
     }
 }
 
-/// Writes `if P then T else if Q then T else U` as `if P \/ Q then T else U`. The key at the end of a
-/// chain then has two cases, and not one for each secret that went into it.
+/// Writes `if P then T else if Q then T else U` as `if P \/ Q then T else U`. The key at the end of
+/// a chain then has two cases, and not one for each secret that went into it.
 fn merged(ty: Type) -> Type {
     let TypeKind::If { condition, then, otherwise } = *ty.kind() else { return ty };
     let (then, otherwise) = (merged(then), merged(otherwise));
