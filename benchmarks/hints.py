@@ -1,6 +1,6 @@
 """How many programs prove with their hints stripped, and in how many times the processor time.
 
-    hints.py [--only REGEX] [--keep KINDS] [--owl PATH] [--strip PATH]
+    hints.py [--only REGEX] [--keep KINDS] [--owl PATH] [--strip PATH] [--strict]
 
 The examples have no hints, so their hinted forms come from the repository's history.
 """

@@ -88,6 +88,47 @@ fn the_questions_grow_no_faster_than_the_unused_splits() {
 }
 
 #[test]
+fn unused_splits_on_derived_names_do_not_multiply() {
+    let questions = |count: usize| {
+        let each =
+            |text: &str| String::from_iter((0..count).map(|n| text.replace('#', &n.to_string())));
+        let (outcome, questions) = check(&format!(
+            "{}struct shown {{ field : Data<adv> }}
+             def f() @ alice : Unit = {} let plain = shown(get(spare0)) in ()",
+            each(
+                "name spare# : nonce @ alice name root# : kdf { x y. True -> enckey Name(spare#) } @ alice\n"
+            ),
+            each(
+                "assume sec(root#); let k# = kdf<enckey; 0>(get(root#), 0x, 0x) in corr_case nameOf(k#) in\n"
+            ),
+        ));
+        assert_eq!(outcome.verdict(), Verdict::Accepted, "{:?}", outcome.diagnostics);
+        questions
+    };
+    let (few, many) = (questions(2), questions(8));
+    assert!(many <= 5 * few, "from {few} questions to {many}");
+}
+
+#[test]
+fn a_wrong_program_without_hints_is_rejected_in_few_questions() {
+    let questions = |count: usize| {
+        let each =
+            |text: &str| String::from_iter((0..count).map(|n| text.replace('#', &n.to_string())));
+        let (outcome, questions) = check(&format!(
+            "{}def f(x : Data<adv>) @ alice : Unit = {} output get(note){}",
+            each("name spare# : mackey Data<adv> @ alice\n"),
+            each("let order# = mac_vrfy(get(spare#), x, x) in\n"),
+            each(" ++ get(spare#)"),
+        ));
+        let codes = Vec::from_iter(outcome.diagnostics.iter().map(|it| it.code.name()));
+        assert_eq!((outcome.verdict(), codes), (Verdict::Rejected, vec!["leak"]));
+        questions
+    };
+    let (few, many) = (questions(10), questions(100));
+    assert!(many <= 20 * few, "from {few} questions to {many}");
+}
+
+#[test]
 fn an_error_names_the_cases_that_it_turns_on_and_no_others() {
     let body = "case adec(get(key), x) { | Some m => output m | None => () }";
     let source = with_spares(3, "name spare# : nonce @ alice", "corr_case spare# in", body);
@@ -141,7 +182,8 @@ fn results(outcome: &Outcome) -> String {
     format!("{faults:?}\n{:?}\n{evidence:?}", outcome.assumptions)
 }
 
-/// A def with a `debug` command is split wherever that is written, which gives the reference.
+/// A def with a `debug` command is split wherever that is written, which gives the reference. With
+/// no split written, the verdict is the same too.
 #[test]
 fn waiting_for_a_rule_to_ask_changes_no_verdict_and_no_evidence() {
     let (mut rng, mut accepted) = (fastrand::Rng::with_seed(13), 0);
@@ -155,6 +197,10 @@ fn waiting_for_a_rule_to_ask_changes_no_verdict_and_no_evidence() {
             check(&format!("def f(x : Data<adv>) @ alice : Unit = {first};\n{body}")).0
         });
         assert_eq!(results(&lazy), results(&eager), "{body}");
+        lines.retain(|line| !SPLITS.contains(line));
+        let (steps, end) = (lines.join("\n"), body.lines().last().unwrap());
+        let bare = check(&format!("def f(x : Data<adv>) @ alice : Unit = {steps}\n{end}")).0;
+        assert_eq!(bare.verdict(), lazy.verdict(), "{body}");
         accepted += usize::from(lazy.verdict() == Verdict::Accepted);
     }
     assert!((PROGRAMS / 5..PROGRAMS * 4 / 5).contains(&accepted), "{accepted} were accepted");

@@ -125,7 +125,9 @@ impl Stripper<'_> {
     /// What follows moves into its place.
     fn remove_statement(&mut self, Range { start, end }: Range<usize>) {
         let rest = &self.text[end..];
-        let starts_line = self.text[..start].trim_end_matches([' ', '\t']).ends_with('\n');
+        let adjoining = self.edits.iter().rev().take_while(|(_, text)| text.is_empty());
+        let first = adjoining.fold(start, |at, (it, _)| if it.end == at { it.start } else { at });
+        let starts_line = self.text[..first].trim_end_matches([' ', '\t']).ends_with('\n');
         let after = if starts_line { rest.trim_start() } else { rest.trim_start_matches(' ') };
         self.edits.push((start..self.text.len() - after.len(), ""));
     }

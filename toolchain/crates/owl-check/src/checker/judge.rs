@@ -165,7 +165,7 @@ impl<'p> Judge<'p> {
         self.yield_to_split().ok()?;
         let value = self.reason(|reasoner, given| reasoner.decide(given, prop));
         if value.is_none() {
-            self.ask_for_split_towards(prop.or(prop.negated()));
+            self.ask_for_split_towards_any(&[prop, prop.negated()]);
         }
         value
     }

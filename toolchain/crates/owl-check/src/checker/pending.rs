@@ -5,6 +5,8 @@
 //! question is answered, and the rule fails. The statement that holds it is undone, and checked
 //! again in each case: see `rules/expressions/splits.rs`.
 //!
+//! Where the program offers no split that helps, `search.rs` looks for one, and asks in the same way.
+//!
 //! A split that nobody asks for is never made. That is sound: what was proved without a hypothesis
 //! holds in both of its cases.
 
@@ -13,7 +15,7 @@ use owl_diagnostics::{Code, Diagnostic};
 use super::{Checked, Checker, Judge, Undecided};
 use crate::context::Mark;
 use crate::logic::{Hypotheses, Losses, Relevance};
-use crate::term::{Prop, PropKind, Sorted, Term};
+use crate::term::{Name, Prop, PropKind, Sorted, Term};
 
 /// The splits on offer, and the one that was asked for.
 #[derive(Default)]
@@ -64,6 +66,10 @@ fn atoms(prop: Prop) -> Vec<Prop> {
     found
 }
 
+fn is_on_derived_name(split: Prop) -> bool {
+    split.corrupted_name().is_some_and(Name::is_derived)
+}
+
 /// Asking for a split.
 impl Judge<'_> {
     /// The propositions on which a split may be asked for.
@@ -94,15 +100,40 @@ impl Judge<'_> {
     /// every case, none can.
     pub(super) fn ask_for_split_towards(&mut self, goal: Prop) {
         let goal = self.context.simplify(goal);
-        if self.nearest_split(goal).is_none() {
+        if self.nearest_split(&self.splits.pending.clone(), goal).is_none() {
             return;
         }
         let conjuncts = goal.conjuncts();
         let Some((&last, earlier)) = conjuncts.split_last() else { return };
         let missing = earlier.iter().copied().find(|&part| !self.follows(part)).unwrap_or(last);
-        if let Some(split) = self.nearest_split(missing) {
-            self.ask_for(split);
-        }
+        self.ask_for_split_towards_any(&[missing]);
+    }
+
+    /// Asks for a split that could help to prove one of these.
+    pub(super) fn ask_for_split_towards_any(&mut self, goals: &[Prop]) {
+        let goal = self.context.simplify(Prop::any(goals.iter().copied()));
+        let pending = self.splits.pending.clone();
+        let split = self.nearest_split(&pending, goal).and_then(|nearest| {
+            if !is_on_derived_name(nearest) {
+                return Some(nearest);
+            }
+            // To `Relevance` all derived names are one, so the solver has to tell them apart.
+            let (derived, others): (Vec<_>, Vec<_>) =
+                pending.iter().partition(|&&split| is_on_derived_name(split));
+            if !self.would_help(&derived, goals) {
+                return self.nearest_split(&others, goal);
+            }
+            derived.into_iter().find(|&split| self.would_help(&[split], goals)).or(Some(nearest))
+        });
+        split.into_iter().for_each(|split| self.ask_for(split));
+    }
+
+    /// Whether one of the goals follows if all these hold, or if none does.
+    fn would_help(&mut self, splits: &[Prop], goals: &[Prop]) -> bool {
+        [true, false].into_iter().any(|value| {
+            let case = Prop::all(splits.iter().map(|split| split.is_exactly(value)));
+            goals.iter().any(|&goal| self.follows(case.implies(goal)))
+        })
     }
 
     /// A goal that needs one side of a pending split is not worth a question: making the split
@@ -133,14 +164,13 @@ impl Judge<'_> {
         }
     }
 
-    fn nearest_split(&mut self, goal: Prop) -> Option<Prop> {
-        if self.splits.pending.is_empty() || self.splits.wanted.is_some() {
+    fn nearest_split(&mut self, splits: &[Prop], goal: Prop) -> Option<Prop> {
+        if splits.is_empty() || self.splits.wanted.is_some() {
             return None;
         }
-        let open = Vec::from_iter(self.splits.pending.iter().map(|&it| self.context.simplify(it)));
+        let open = Vec::from_iter(splits.iter().map(|&it| self.context.simplify(it)));
         let given = Hypotheses { scope: self.declarations.scope(), context: &self.context };
-        let position = self.splits.relevance.nearest(given, &open, goal)?;
-        Some(self.splits.pending[position])
+        self.splits.relevance.nearest(given, &open, goal).map(|position| splits[position])
     }
 
     /// The first pending split that has no open atom but those of `whole`, or else the first that
