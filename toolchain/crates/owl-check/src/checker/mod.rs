@@ -10,6 +10,7 @@
 //! A layer dereferences to the one below, so a rule hands `cx` to a lower rule as it is.
 
 mod elaborator;
+mod hoisting;
 mod judge;
 mod lemmas;
 mod pending;

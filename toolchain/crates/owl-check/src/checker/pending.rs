@@ -12,6 +12,7 @@
 
 use owl_diagnostics::{Code, Diagnostic};
 
+use super::hoisting::Earlier;
 use super::{Checked, Checker, Judge, Undecided};
 use crate::context::Mark;
 use crate::logic::{Hypotheses, Losses, Relevance};
@@ -24,6 +25,10 @@ pub struct Splits {
     pub(super) pending: Vec<Prop>,
     /// One of those, or one that a search found. All that is found while it is set will be undone.
     pub(super) wanted: Option<Prop>,
+    /// The position in `earlier` of the statement to make it before, unless that is the present one.
+    pub(super) wanted_before: Option<usize>,
+    /// Oldest first.
+    pub(super) earlier: Vec<Earlier>,
     /// The splits whose cases are being checked.
     pub(super) made: Vec<Prop>,
     /// How many variables there were before the present statement. `None` outside a def's body.
@@ -219,7 +224,8 @@ impl Checker<'_> {
     /// The wanted split, if a search found it and the enclosing statement lacks its variables.
     pub fn wanted_inner_split(&self) -> Option<Prop> {
         let is_inner = |split: &Prop| self.splits.in_scope.is_none_or(|it| split.level() > it);
-        self.splits.wanted.filter(|split| is_inner(split) && !self.pending().contains(split))
+        let here = self.splits.wanted.filter(|_| self.splits.wanted_before.is_none());
+        here.filter(|split| is_inner(split) && !self.pending().contains(split))
     }
 
     /// Works on the cases of a split, which is no longer on offer.
@@ -254,7 +260,7 @@ impl Checker<'_> {
 
     /// The same, but the proofs that may have been lost still count.
     pub(super) fn undo(&mut self, to: Checkpoint) {
-        self.splits.wanted = None;
+        (self.splits.wanted, self.splits.wanted_before) = (None, None);
         self.context.rewind(to.context);
         self.findings.records.truncate(to.records);
         self.findings.diagnostics.truncate(to.diagnostics);

@@ -39,6 +39,8 @@ pub enum Undecided {
 enum Dead {
     /// The rule fails in a case that no split divides.
     End,
+    /// The same, but there this split would have helped the earlier statement of this number.
+    TooLate(Prop, usize),
     /// It has tried [`CASES`] cases.
     Limit,
 }
@@ -55,17 +57,22 @@ impl Judge<'_> {
 
     /// Whether a `pcase` on it could stand before the present statement, and would be new.
     fn can_split_on(&self, prop: Prop) -> bool {
-        let is_internal = |term| matches!(term, Term::Prop(part) if !can_be_written(part));
+        self.splits.in_scope.is_some_and(|variables| self.could_be_written(prop, variables))
+            && !self.splits.made.contains(&prop)
+    }
+
+    /// Whether a `pcase` on it could stand where only so many variables are in scope.
+    pub(super) fn could_be_written(&self, prop: Prop, variables: usize) -> bool {
+        let is_internal = |term| matches!(term, Term::Prop(part) if !has_written_form(part));
         prop.as_truth().is_none()
             && prop.is_closed()
-            && self.splits.in_scope.is_some_and(|variables| prop.level() <= variables)
-            && !self.splits.made.contains(&prop)
+            && prop.level() <= variables
             && !prop.contains(is_internal)
             && is_timeless(self.scope(), prop)
     }
 }
 
-fn can_be_written(prop: Prop) -> bool {
+fn has_written_form(prop: Prop) -> bool {
     use PropKind::*;
     match prop.kind() {
         True | False | Not { .. } | And { .. } | Or { .. } | Implies { .. } => true,
@@ -89,6 +96,9 @@ impl<'p> Checker<'p> {
         let mut cases_left = CASES;
         match self.divide(undecided, &mut |cx| rule(cx).is_ok(), &mut cases_left) {
             Ok(split) => self.splits.wanted = Some(split),
+            Err(Dead::TooLate(split, statement)) => {
+                (self.splits.wanted, self.splits.wanted_before) = (Some(split), Some(statement));
+            }
             Err(Dead::Limit) if error.severity == Severity::Error => blame_limit(error),
             Err(Dead::Limit | Dead::End) => {}
         }
@@ -101,7 +111,9 @@ impl<'p> Checker<'p> {
         rule: Rule<'_, 'p>,
         cases_left: &mut usize,
     ) -> Result<Prop, Dead> {
-        let (split, value) = self.without_offers(|cx| cx.next_split(undecided)).ok_or(Dead::End)?;
+        let Some((split, value)) = self.without_offers(|cx| cx.next_split(undecided)) else {
+            return Err(self.split_to_hoist().map_or(Dead::End, |(it, at)| Dead::TooLate(it, at)));
+        };
         // A goal is likelier to fail again where it is false, and that ends the search.
         for side in [false, true].into_iter().filter(|&side| value != Some(!side)) {
             self.in_case(split, side, |cx| cx.conquer(rule, cases_left))?;

@@ -39,20 +39,27 @@ pub fn block<'p>(cx: &mut Checker<'p>, expr: &'p Expr, expected: Option<Type>) -
     })
 }
 
-/// Checks a block, one statement at a time. If one asks for a split, it and the rest of the block
-/// are checked in each case. Nothing leaves the block but its type, so the cases end there.
+/// Checks a block, one statement at a time. If a split is wanted before one, it and the rest of the
+/// block are checked in each case. Nothing leaves the block but its type, so the cases end there.
 fn check_statements<'p>(cx: &mut Checker<'p>, first: &'p Expr, expected: Type) -> Checked<Type> {
-    let mut next = Some(first);
-    while let Some(expr) = next {
-        let start = cx.checkpoint();
-        let rest = cx.in_statement(|cx| check_statement(cx, expr, expected));
-        if let Some(prop) = cx.wanted_split() {
-            cx.roll_back(start);
-            return splits::each_case(cx, prop, None, expr, Some(expected));
+    cx.in_block(|cx, first_number| {
+        let (mut next, mut starts) = (Some(first), Vec::new());
+        while let Some(expr) = next {
+            starts.push((expr, cx.checkpoint()));
+            let number = cx.number_statement();
+            let rest = cx.in_statement(|cx| check_statement(cx, expr, expected));
+            let before = cx.wanted_before().unwrap_or(number);
+            if let Some(prop) = cx.wanted_split().filter(|_| before >= first_number) {
+                let (expr, start) = starts[before - first_number];
+                cx.roll_back(start);
+                cx.forget_statements(before);
+                return splits::each_case(cx, prop, None, expr, Some(expected));
+            }
+            cx.yield_to_split()?;
+            next = rest?;
         }
-        next = rest?;
-    }
-    Ok(expected)
+        Ok(expected)
+    })
 }
 
 /// Gives what is left to check: the body, if this is a `let`.

@@ -150,10 +150,15 @@ pub fn operand<'p>(cx: &mut Elaborator<'p>, atomic: &'p Atomic) -> Checked<Opera
             match (callee(cx, function, span)?, operands(cx, args)?) {
                 (Callee::Func { func, params }, args) => {
                     let params = complete(cx, func, params, &args);
-                    let result = application(cx, func, &params, &args, span)?;
-                    if let Func::Construct(id) | Func::Variant(id, _) = func
-                        && result.ty.unrefined().declaration() != Some(id)
-                    {
+                    let is_misfit = |result: &Operand| {
+                        matches!(func, Func::Construct(id) | Func::Variant(id, _)
+                            if result.ty.unrefined().declaration() != Some(id))
+                    };
+                    let result = cx.noting_misfit(
+                        |cx| application(cx, func, &params, &args, span),
+                        |result| result.as_ref().is_ok_and(is_misfit),
+                    )?;
+                    if is_misfit(&result) {
                         let misfit = Misfit { result: result.value, func, params, args };
                         cx.origins_mut().add_misfit(span, misfit);
                     }
