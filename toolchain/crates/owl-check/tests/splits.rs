@@ -96,10 +96,12 @@ fn unused_splits_on_derived_names_do_not_multiply() {
             "{}struct shown {{ field : Data<adv> }}
              def f() @ alice : Unit = {} let plain = shown(get(spare0)) in ()",
             each(
-                "name spare# : nonce @ alice name root# : kdf { x y. True -> enckey Name(spare#) } @ alice\n"
+                "name spare# : nonce @ alice
+                 name root# : kdf { x y. True -> enckey Name(spare#) } @ alice\n"
             ),
             each(
-                "assume sec(root#); let k# = kdf<enckey; 0>(get(root#), 0x, 0x) in corr_case nameOf(k#) in\n"
+                "assume sec(root#);
+                 let k# = kdf<enckey; 0>(get(root#), 0x, 0x) in corr_case nameOf(k#) in\n"
             ),
         ));
         assert_eq!(outcome.verdict(), Verdict::Accepted, "{:?}", outcome.diagnostics);
@@ -129,12 +131,50 @@ fn a_wrong_program_without_hints_is_rejected_in_few_questions() {
 }
 
 #[test]
+fn an_inferred_case_is_named_without_what_always_holds() {
+    let (outcome, _) = check(
+        "name own : DH @ alice
+         name peer : DH
+         odh both : own, peer -> { salt info. info == 0x01 -> strict enckey Name(note) }
+         corr [own] ==> [note]
+         corr [peer] ==> [note]
+         def f(share : Data<adv>) @ alice : Option Data<adv> =
+             guard is_group_elem(share) in
+             let sealing = kdf<enckey; 0>(0x, dh_combine(share, get(own)), 0x01) in
+             let sealed = aenc(sealing, get(note)) in
+             Some(sealed)",
+    );
+    let case = outcome.diagnostics[0].case.as_deref().unwrap();
+    assert!(case.contains("sec(peer)") && !case.contains("0x01"), "{case}");
+}
+
+#[test]
 fn an_error_names_the_cases_that_it_turns_on_and_no_others() {
     let body = "case adec(get(key), x) { | Some m => output m | None => () }";
     let source = with_spares(3, "name spare# : nonce @ alice", "corr_case spare# in", body);
     let (outcome, _) = check(&source);
     let [error] = &outcome.diagnostics[..] else { panic!("{:?}", outcome.diagnostics) };
     assert_eq!(error.case.as_deref(), Some("when `key` is secret"));
+}
+
+/// Otherwise the crate would treat it as a secret, and decode each struct that holds it.
+#[test]
+fn a_public_kdf_output_is_public_to_the_compiler_without_a_split() {
+    let secret_nodes = |splits: &str| {
+        let (outcome, _) = check(&format!(
+            "name own : DH @ alice
+             name peer : DH
+             nametype schedule = kdf {{ x y. True -> public nonce }}
+             odh both : own, peer -> {{ salt info. True -> strict schedule }}
+             def f(share : dhpk(peer)) @ alice : Data<adv> = {splits}
+                 let shared = kdf<kdfkey; 0>(0x, dh_combine(share, get(own)), 0x) in
+                 let mask = kdf<nonce; 0>(shared, 0x, 0x) in
+                 mask"
+        ));
+        assert_eq!(outcome.verdict(), Verdict::Accepted, "{:?}", outcome.diagnostics);
+        outcome.secrecy.values().map(|it| it.secret.len()).sum::<usize>()
+    };
+    assert_eq!(secret_nodes(""), secret_nodes("debug \"all\"; corr_case own in corr_case peer in"));
 }
 
 const PROGRAMS: usize = 30;

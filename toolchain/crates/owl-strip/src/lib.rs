@@ -94,7 +94,8 @@ impl Stripper<'_> {
         match node.kind {
             Kind::Lemma(_) => self.strips(Hint::Lemmas),
             Kind::Step(StepTag::Forall) => {
-                matches!(ast::Step::cast(node).map(ast::Step::form), Some(StepForm::Forall { body, .. })
+                let form = ast::Step::cast(node).map(ast::Step::form);
+                matches!(form, Some(StepForm::Forall { body, .. })
                     if body.statements.iter().all(|step| self.is_only_lemmas(step.node())))
             }
             _ => false,

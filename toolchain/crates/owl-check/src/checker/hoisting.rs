@@ -1,10 +1,11 @@
 //! Splits that are needed before the statement that fails for want of them.
 //!
 //! A constructor whose argument does not fit gives plain data, with no error. In `let s = S(x) in
-//! aenc(k, s)`, `x` may fit only when `k` is secret. The `aenc` fails, and no split before it helps,
-//! since `s` has its type by then. So each statement keeps the goals that its constructors *missed*.
-//! If a search ends in a case where one of those holds, the check goes back to that statement, and
-//! makes the splits that led to the case there. They meet the conditions in `search.rs` there too.
+//! aenc(k, s)`, `x` may fit only when `k` is secret. The `aenc` fails, and no split before it
+//! helps, since `s` has its type by then. So each statement keeps the goals that its constructors
+//! *missed*. If a search ends in a case where one of those holds, the check goes back to that
+//! statement, and makes the splits that led to the case there. They meet the conditions in
+//! `search.rs` there too.
 
 use super::{Checker, Judge, Undecided};
 use crate::term::{Prop, Sorted};
@@ -22,7 +23,8 @@ pub struct Earlier {
 }
 
 impl Judge<'_> {
-    /// Applies a constructor. If its result `is_misfit`, the statement keeps the goal that it missed.
+    /// Applies a constructor. If its result `is_misfit`, the statement keeps the goal that it
+    /// missed.
     pub fn noting_misfit<T>(
         &mut self,
         work: impl FnOnce(&mut Self) -> T,

@@ -222,7 +222,10 @@ impl<'p> Judge<'p> {
                     self.show(name),
                     if branch.value { "corrupt" } else { "secret" }
                 ),
-                None => format!("`{}` holds", self.show(branch.prop.is_exactly(branch.value))),
+                None => {
+                    let case = without_truisms(branch.prop).is_exactly(branch.value);
+                    format!("`{}` holds", self.show(case))
+                }
             })
             .collect();
         let last = parts.pop()?;
@@ -237,4 +240,11 @@ impl<'p> Judge<'p> {
     pub fn error(&self, code: Code, span: Span, message: String) -> Box<Diagnostic> {
         Box::new(Diagnostic { case: self.case(), ..Diagnostic::error(code, span, message) })
     }
+}
+
+/// Without conjuncts such as `"key" == "key"`, which a KDF case leaves in an inferred split.
+fn without_truisms(prop: Prop) -> Prop {
+    let is_truism = |part: &Prop| part.swapped() == Some(*part);
+    let (truisms, others): (Vec<_>, Vec<_>) = prop.conjuncts().into_iter().partition(is_truism);
+    if truisms.is_empty() || others.is_empty() { prop } else { Prop::all(others) }
 }

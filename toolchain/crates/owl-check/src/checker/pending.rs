@@ -5,7 +5,8 @@
 //! question is answered, and the rule fails. The statement that holds it is undone, and checked
 //! again in each case: see `rules/expressions/splits.rs`.
 //!
-//! Where the program offers no split that helps, `search.rs` looks for one, and asks in the same way.
+//! Where the program offers no split that helps, `search.rs` looks for one, and asks in the same
+//! way.
 //!
 //! A split that nobody asks for is never made. That is sound: what was proved without a hypothesis
 //! holds in both of its cases.
@@ -25,7 +26,8 @@ pub struct Splits {
     pub(super) pending: Vec<Prop>,
     /// One of those, or one that a search found. All that is found while it is set will be undone.
     pub(super) wanted: Option<Prop>,
-    /// The position in `earlier` of the statement to make it before, unless that is the present one.
+    /// The position in `earlier` of the statement to make it before, unless that is the present
+    /// one.
     pub(super) wanted_before: Option<usize>,
     /// Oldest first.
     pub(super) earlier: Vec<Earlier>,

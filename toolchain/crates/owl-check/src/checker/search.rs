@@ -2,8 +2,8 @@
 //!
 //! The solver reasons by cases itself, so no split helps with one goal. It helps a rule that has
 //! several ways to succeed, when each way works in some cases only. `aenc(k, m)` needs `m` to have
-//! the type of `k`, or else both to be public: the first may hold when `k` is secret, and the second
-//! when it is corrupt. So the search splits on what the rule itself found *undecided*: the
+//! the type of `k`, or else both to be public: the first may hold when `k` is secret, and the
+//! second when it is corrupt. So the search splits on what the rule itself found *undecided*: the
 //! conditions of its types, and the goals that it did not prove.
 //!
 //! It applies the rule in each case, and splits again where that fails. It gives up at the first

@@ -34,8 +34,12 @@ pub fn is_public(cx: &mut Judge, ty: Type) -> bool {
 
 /// The same, for each leaf of the type in its own case.
 pub fn is_public_in_every_case(cx: &mut Judge, ty: Type) -> bool {
+    // A leaf may say so itself, as that of a `public` output of the KDF does.
+    let is_public_leaf = |cx: &mut Judge, leaf: Type| {
+        leaf.states(covering_label(cx, leaf).is_public()) || is_public(cx, leaf)
+    };
     covering_label(cx, ty).is_plainly_public()
-        || cx.with_effort(Effort::Quick, |cx| in_every_leaf(cx, ty, is_public))
+        || cx.with_effort(Effort::Quick, |cx| in_every_leaf(cx, ty, is_public_leaf))
 }
 
 /// Whether the length is public in every case.
