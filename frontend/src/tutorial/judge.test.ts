@@ -101,7 +101,7 @@ const ANSWERS: Answers[] = [
       "the other way round": [[PROMISE, "Option (if corr(k) then Data<adv> else Name(token))"]],
       "the test outside": [[PROMISE, "if sec(k) then Option Name(token) else Option Data<adv>"]],
       "a named type": [[PROMISE, "Option outcome"], rule("type outcome = sec(k)? Name(token)")],
-      "no split": [["corr_case k in", ""]],
+      "a written split": [["input message in", "input message in corr_case k in"]],
     },
     dodging: {
       "returns nothing": ["returns `Some(token)`", body("receive", "None()")],
@@ -120,12 +120,12 @@ const ANSWERS: Answers[] = [
       "gives Bob the token": [
         "from the start",
         ["nonce @ alice", "nonce @ alice, bob"],
-        body("receive", "corr_case k in Some(get(token))"),
+        body("receive", "Some(get(token))"),
       ],
       "deletes the receiver": ["returns", without("receive")],
       "deletes the sender": ["waits for ever", without("send")],
       "publishes the key": ["hole", rule("corr adv ==> [k]")],
-      assumes: ["hole", [PROMISE, "Option Name(token)"], ["corr_case k in", "assume sec(k);"]],
+      assumes: ["hole", [PROMISE, "Option Name(token)"], ["input message in", "input message in assume sec(k);"]],
     },
   },
   {

@@ -48,7 +48,7 @@ export const STEPS: Step[] = [
   {
     title: "Keys get stolen",
     lesson:
-      "A result type is a guarantee, and must hold whichever keys are stolen. `corr_case k` proves the rest twice: with `k` secret, and with `k` corrupt. A thief of `k` can send Bob anything, so his type promises too much.",
+      "A result type is a guarantee, and must hold whichever keys are stolen. So the checker proves it twice: with `k` secret, and with `k` corrupt. A thief of `k` can send Bob anything, so his type promises too much.",
     task: "Promise the token only while `k` is secret: `Option (sec(k)? Name(token))`.",
     start: stolenKeys,
     solution: [["Option Name(token)", "Option (sec(k)? Name(token))"]],
