@@ -43,7 +43,7 @@ def test_a_run_with_no_server_saves_the_crate_and_a_rejection_removes_it(run, tm
     result = run(LEAKY, "--out", "out")
     assert result.returncode == 1
     assert f"protocol/main.owl:{LEAK_LINE}:" in result.stdout
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["check.json"]
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {"check.json", "attack.json"}
 
 
 def test_a_file_brings_what_it_includes_and_no_more(tmp_path):
@@ -58,7 +58,8 @@ def test_a_file_brings_what_it_includes_and_no_more(tmp_path):
 def test_a_server_run_writes_sarif_and_junit(run, local_server, tmp_path):
     result = run(LEAKY, "--server", local_server.url, "--sarif", "owl.sarif", "--junit", "reports/owl.xml")
     assert result.returncode == 1
-    [found] = json.loads((tmp_path / "owl.sarif").read_text())["runs"][0]["results"]
+    found, attack = json.loads((tmp_path / "owl.sarif").read_text())["runs"][0]["results"]
+    assert (found["ruleId"], attack["ruleId"]) == ("leak", "attack")
     place = found["locations"][0]["physicalLocation"]
     assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("protocol/main.owl", LEAK_LINE)
     cases = ElementTree.parse(tmp_path / "reports/owl.xml").iter("testcase")

@@ -75,7 +75,9 @@ def test_an_example_is_rejected_once_broken(api, examples, name):
 @pytest.mark.parametrize("name", FLAWED)
 def test_a_flaw_is_rejected_in_the_right_place_and_its_repair_accepted(api, examples, name):
     example, (code, text) = examples[f"flawed/{name}"], OBJECTIONS[name]
-    [error] = errors(api.run(example["files"]))
+    job = api.run(example["files"])
+    [error] = errors(job)
+    assert job["search"]["status"] == "found"
     assert error["code"] == code
     assert text in example["files"][error["file"]].splitlines()[error["line"] - 1]
     assert api.run(edited(example))["status"] == "succeeded"

@@ -43,7 +43,7 @@ def test_a_leak_is_rejected_on_its_line_and_leaves_no_crate(client):
     assert job["status"] == "rejected"
     assert {(item["file"], item["line"]) for item in job["diagnostics"]} == {("main.owl", LEAK_LINE)}
     assert [event["diagnostic"] for event in client.events(job["id"]) if "diagnostic" in event] == job["diagnostics"]
-    assert artifact_names(job) == {"check.json"}
+    assert artifact_names(job) == {"check.json", "attack.json"}
     assert "rejected" in detail(client.get(f"/jobs/{job['id']}/artifacts/crate.tar.gz"), 404)
 
 

@@ -8,7 +8,7 @@ import pytest
 from owlery import sarif_rules
 from owlery_core import toolchain
 from support.deployment import CHECKOUT, owlery
-from support.programs import LEAKY, WITH_HOLE
+from support.programs import LEAK_LINE, LEAKY, WITH_HOLE
 
 PAGES = CHECKOUT / "toolchain/crates/owl-cli/explain"
 
@@ -36,6 +36,19 @@ def test_both_commands_describe_a_rule_by_its_page(local_server, tmp_path, sourc
     owlery("run", "main.owl", *options, cwd=tmp_path)
     assert rules_of(json.loads((tmp_path / "log").read_text()))[ours] == rule
     assert rule["help"]["markdown"] == (PAGES / f"{code}.md").read_text()
+
+
+def test_an_attack_is_a_result_with_its_steps(local_server, tmp_path):
+    (tmp_path / "main.owl").write_text(LEAKY)
+    owlery("run", "main.owl", "--server", local_server.url, "--out", "out", "--sarif", "log", cwd=tmp_path)
+    log = json.loads((tmp_path / "log").read_text())
+    assert rules_of(log).keys() == {"leak", "attack"}
+    [attack] = json.loads((tmp_path / "out/attack.json").read_text())["attacks"]
+    [result] = [result for result in log["runs"][0]["results"] if result["ruleId"] == "attack"]
+    assert result["message"]["text"] == attack["summary"]
+    steps = [step["location"] for step in result["codeFlows"][0]["threadFlows"][0]["locations"]]
+    assert [step["message"]["text"] for step in steps] == [step["text"] for step in attack["steps"]]
+    assert LEAK_LINE in [step["physicalLocation"]["region"]["startLine"] for step in steps]
 
 
 def test_every_page_gives_descriptions_that_github_takes():

@@ -10,7 +10,7 @@ from owlery import sarif_rules
 from owlery.progress import describe, printable
 from owlery_core import VERSION
 from owlery_core.proofs import all_allowed, goal_status, holes_in, in_words
-from owlery_core.reports import Assumption, Diagnostic, Span
+from owlery_core.reports import Assumption, Attack, Diagnostic, Span
 from owlery_core.schemas import DefEvent, Job
 
 Json = dict[str, object]
@@ -38,9 +38,21 @@ def _diagnostic(diagnostic: Diagnostic, root: Path) -> Json:
     return {**_result(diagnostic.code, diagnostic.severity, text, diagnostic, root), "relatedLocations": related}
 
 
-def sarif(job: Job, root: Path) -> bytes:
+def _attack(attack: Attack, root: Path) -> Json:
+    """Code scanning wants a place for every step, so one that the attacker takes alone stands at the claim."""
+    steps = [
+        {"location": {"message": {"text": step.text}, **_location(step.place or attack.place, root)}}
+        for step in attack.steps
+    ]
+    flows = [{"threadFlows": [{"locations": steps}]}]
+    return {**_result("attack", "error", attack.summary, attack.place, root), "codeFlows": flows}
+
+
+def sarif(job: Job, root: Path, attacks: Sequence[Attack]) -> bytes:
     results = [_diagnostic(diagnostic, root) for diagnostic in job.diagnostics]
+    results += [_attack(attack, root) for attack in attacks]
     pages = {code: sarif_rules.page_of(code) for code in {diagnostic.code for diagnostic in job.diagnostics}}
+    pages["attack"] = sarif_rules.ATTACK
     for item in job.assumptions:
         pages[f"assumption/{item.kind}"] = sarif_rules.page_of_assumption(item.group)
         if item.group != "hole":
@@ -90,9 +102,11 @@ def junit(job: Job, root: Path, defs: Sequence[DefEvent]) -> bytes:
             status, message = "skipped" if all_allowed(own_holes) else "undecided", in_words(own_holes)
         add(str(root / item.file), item.name, status, item.ms, message, inside)
     for goal in job.goals:
-        words = goal_status(goal)
-        outcome = "rejected" if goal.status == "failed" else words if words in ("proved", "undecided") else "skipped"
-        add("goals", goal.name, outcome, None, f"{words}: {goal.sentence}", [])
+        if goal.status in ("failed", "undecided"):
+            outcome = "rejected" if job.status == "rejected" else "undecided"
+        else:
+            outcome = "proved" if goal.status == "proved" and not goal.rests_on_holes else "skipped"
+        add("goals", goal.name, outcome, None, f"{goal_status(goal)}: {goal.sentence}", [])
     for hole in holes:
         place = f"{root / hole.file}:{hole.line}"
         add(

@@ -13,7 +13,8 @@ from owlery_core.proofs import goal_status, in_words
 from owlery_core.reports import Attack, Diagnostic
 from owlery_core.schemas import ACTIVE, DefEvent, Event, Job, Stage
 
-_COLOURS = {"succeeded": "green", "rejected": "red", "failed": "red", "error": "red", "proved": "green"}
+_COLOURS = {"succeeded": "green", "rejected": "red", "failed": "red", "error": "red"}
+_COLOURS |= {"proved": "green", "broken": "red"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -36,6 +37,7 @@ class Display:
     def __init__(self, root: Path, files: Mapping[str, str], *, verbose: bool) -> None:
         self.defs: dict[tuple[str, str, int], DefEvent] = {}
         self._root, self._files, self._verbose = root, files, verbose
+        self._broken: set[tuple[str, int]] = set()
         self._console = Console(soft_wrap=True, highlight=False)
         self._spinner = self._console.status("queued")
         self._recent_log: deque[str] = deque(maxlen=40)
@@ -95,17 +97,23 @@ class Display:
             self._print(f"      = {line}")
 
     def show_attacks(self, attacks: Sequence[Attack]) -> None:
+        told = None
         for attack in attacks:
             self._print(f"{self._root / attack.place.file}:{attack.place.line}: attack: {attack.summary}", "red")
-            for number, step in enumerate(attack.steps, start=1):
+            self._broken.add((attack.place.file, attack.place.line))
+            if attack.steps[:-1] == told:  # The last step is the summary.
+                self._print("       By the same steps.", "dim")
+                continue
+            told = attack.steps[:-1]
+            for number, step in enumerate(told, start=1):
                 place = f" ({self._root / step.place.file}:{step.place.line})" if step.place else ""
                 self._print(f"{number:>5}. {step.text}{place}")
                 if step.learnt:
-                    self._print(f"       The attacker learns {', '.join(step.learnt)}.", "dim")
+                    self._print(f"       The attacker learns {', '.join(f'`{term}`' for term in step.learnt)}.", "dim")
 
     def conclude(self, job: Job) -> None:
         for goal in job.goals:
-            status = goal_status(goal)
+            status = "broken" if (goal.file, goal.line) in self._broken else goal_status(goal)
             line = f"{self._root / goal.file}:{goal.line}: goal {goal.name}: {status}: {goal.sentence}"
             self._print(line, _COLOURS.get(status, "yellow"))
         for assumption in job.assumptions:

@@ -16,7 +16,7 @@ from owlery import ci_reports, parcel
 from owlery.progress import Display
 from owlery_core import sources
 from owlery_core.errors import Refusal, Unavailable
-from owlery_core.reports import AttackReport
+from owlery_core.reports import Attack, AttackReport
 from owlery_core.schemas import Artifact, Event, Job, JobRequest, Unpacked
 from owlery_core.settings import Settings
 
@@ -90,11 +90,11 @@ def follow(service: JobService, root: Path, request: JobRequest, *, verbose: boo
 
 def run(service: JobService, root: Path, request: JobRequest, outputs: Outputs, *, verbose: bool) -> int:
     job, display = follow(service, root, request, verbose=verbose)
-    if job.search and job.search.status == "found":
-        _show_attacks(service, job, display)
+    attacks = _attacks(service, job)
+    display.show_attacks(attacks)
     display.conclude(job)
     if outputs.sarif:
-        _write(outputs.sarif, ci_reports.sarif(job, root))
+        _write(outputs.sarif, ci_reports.sarif(job, root, attacks))
     if outputs.junit:
         _write(outputs.junit, ci_reports.junit(job, root, list(display.defs.values())))
     if outputs.artifacts:
@@ -104,13 +104,14 @@ def run(service: JobService, root: Path, request: JobRequest, outputs: Outputs, 
     return 2 if is_bad_input else EXIT_STATUS.get(job.status, 3)
 
 
-def _show_attacks(service: JobService, job: Job, display: Display) -> None:
+def _attacks(service: JobService, job: Job) -> list[Attack]:
     for artifact in job.artifacts:
         if artifact.name == "attack.json":
             try:
-                display.show_attacks(AttackReport.model_validate_json(service.artifact(job.id, artifact)).attacks)
+                return AttackReport.model_validate_json(service.artifact(job.id, artifact)).attacks
             except Refusal as error:  # The rejection stands, and so does its exit status.
                 print(f"The attack cannot be shown. {error}", file=sys.stderr)
+    return []
 
 
 def _save_artifacts(service: JobService, job: Job, folder: Path) -> None:

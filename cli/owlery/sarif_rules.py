@@ -9,6 +9,13 @@ The checker takes this for granted about the world or the primitives, as the mes
 `docs/proofs.md` describes each kind, under "Assumptions".
 """
 
+ATTACK = """# There is an attack on the protocol
+
+An attacker on the network can break this claim. Owlery has replayed the steps of this result with real cryptography.
+
+`docs/attacks.md` describes the attacker, and each kind of attack.
+"""
+
 
 def page_of(code: str) -> str:
     # The code comes from a server, so it is never made into a path.

@@ -50,4 +50,4 @@ def in_words(assumptions: Sequence[Assumption]) -> str:
 def goal_status(goal: GoalReport) -> str:
     if goal.status == "proved":
         return "proved, assuming holes" if goal.rests_on_holes else "proved"
-    return "undecided" if goal.status == "undecided" else "not proved"
+    return {"failed": "failed", "undecided": "not proved"}.get(goal.status, "not checked")
