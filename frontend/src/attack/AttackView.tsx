@@ -8,7 +8,7 @@ import { SequenceDiagram, Term } from "../sequence/SequenceDiagram";
 import { listed } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Message } from "../ui/Prose";
-import { knownAfter, sequenceOf } from "./story";
+import { knownAfter, madeUp, sequenceOf } from "./story";
 import type { Attack } from "./useSearch";
 
 function Knowledge({ attack, position }: { attack: Attack; position: number }): ReactNode {
@@ -66,7 +66,7 @@ export function AttackView({ attack }: { attack: Attack }): ReactNode {
   const [chosen, go] = useState<number>();
   const place = chosen === undefined ? undefined : attack.steps[chosen]?.place;
   useEffect(() => (place ? lightLine(place) : undefined), [place]);
-  const stolen = listed(attack.stolen.map((name) => `\`${name}\``));
+  const [stolen, own] = [attack.stolen, madeUp(attack)].map((names) => listed(names.map((name) => `\`${name}\``)));
   return (
     <>
       <header className="row">
@@ -76,7 +76,7 @@ export function AttackView({ attack }: { attack: Attack }): ReactNode {
           </h3>
           <p className="muted">
             It breaks the {attack.kind === "goal" ? "goal" : "claim"} at <Place at={attack.place} />.{" "}
-            <Message text={`The attacker steals ${stolen || "nothing"}.`} />
+            <Message text={`The attacker steals ${stolen || "nothing"}${own && `, and makes up ${own}`}.`} />
           </p>
         </div>
         <ExportSvg sequence={sequence} name={`attack on ${attack.goal}`} />

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { knownAfter, sequenceOf } from "./story";
+import { knownAfter, madeUp, sequenceOf } from "./story";
 
 const step = (kind: string, party: string | null, label: string, bytes: string | null, ...learnt: string[]) => ({
   kind,
@@ -45,4 +45,9 @@ test("what the attacker knows grows step by step, and nothing is known early or 
     ["aenc(k, n)", false],
     ["k", false],
   ]);
+});
+
+test("each value that the attacker makes up is named once", () => {
+  const steps = ["f(own_1, known_2)", "g(own_12, own_1)"].map((label) => step("deliver", "bank", label, null));
+  expect(madeUp({ steps })).toEqual(["own_1", "own_12"]);
 });

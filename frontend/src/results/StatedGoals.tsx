@@ -4,11 +4,9 @@ import { useView } from "../app/view";
 import { useSearch } from "../attack/useSearch";
 import { Place } from "../editor/Place";
 import type { Shown } from "../run/shown";
-import { standingOf } from "../run/wording";
+import { attackOn, standingOf } from "../run/wording";
 import { Message } from "../ui/Prose";
 import { StatusIcon } from "../ui/StatusIcon";
-
-const BROKEN = { look: "failed", words: "broken" };
 
 /** Each goal that the program states, in the checker's words, and how it stands. */
 export function StatedGoals({ check, shown }: { check: CheckReport; shown: Shown }): ReactNode {
@@ -18,10 +16,8 @@ export function StatedGoals({ check, shown }: { check: CheckReport; shown: Shown
       <h3>Goals</h3>
       <ul className="stated-goals">
         {check.report.goals.map((goal) => {
-          const attack = attacks.findIndex(
-            ({ kind, place }) => kind === "goal" && place.file === goal.file && place.line === goal.line,
-          );
-          const { look, words } = attack < 0 ? standingOf(goal) : BROKEN;
+          const attack = attackOn(goal, attacks);
+          const { look, words } = standingOf(goal, attacks);
           return (
             <li key={`${goal.file} ${goal.line} ${goal.name}`}>
               <div className="row">

@@ -11,13 +11,14 @@ type Goal = Reports["GoalReport"];
 const MOST_NAMED = 4;
 
 /** The program's goals in the verdict, those that fail first. */
-export function Goals({ goals }: { goals: Goal[] }): ReactNode {
+export function Goals({ goals, attacks }: { goals: Goal[]; attacks: Reports["Attack"][] }): ReactNode {
   if (goals.length === 0) return null;
-  const named = [...new Set([...goals.filter(({ status }) => status === "failed"), ...goals])].slice(0, MOST_NAMED);
+  const failing = goals.filter((goal) => standingOf(goal, attacks).look === "failed");
+  const named = [...new Set([...failing, ...goals])].slice(0, MOST_NAMED);
   return (
     <ul className="row goals" aria-label="Goals">
       {named.map((goal) => {
-        const { look, words } = standingOf(goal);
+        const { look, words } = standingOf(goal, attacks);
         return (
           <li key={`${goal.file} ${goal.line} ${goal.name}`} className="row">
             <StatusIcon status={look} label={words} />

@@ -115,7 +115,7 @@ export function Verdict({ shown }: { shown: Shown }): ReactNode {
           <Message text={claim.detail} /> {error && <ErrorLink error={error} />}
         </p>
         <SearchLine search={search} />
-        {goals && <Goals goals={goals} />}
+        {goals && <Goals goals={goals} attacks={search?.attacks ?? []} />}
         {assumptions && <Assumptions assumptions={assumptions} shown={shown} />}
         {assumptions && shown.editable && <UncheckedFiles />}
       </div>

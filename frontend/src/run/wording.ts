@@ -9,6 +9,8 @@ export interface Claim {
 }
 
 type Proof = NonNullable<Job["proof"]>;
+type Goal = Reports["GoalReport"];
+type Attack = Reports["Attack"];
 
 export const holesIn = (assumptions: Assumption[]): Assumption[] => assumptions.filter(({ group }) => group === "hole");
 
@@ -69,19 +71,25 @@ export function outcomeOf({ status, proof }: Pick<Job, "status" | "proof">): { l
   return proof === "incomplete" ? { look: "undecided", words: "undecided" } : { look: status, words: status };
 }
 
+/** The position of the attack that breaks this goal, or -1. */
+export const attackOn = ({ file, line }: Goal, attacks: Attack[]): number =>
+  attacks.findIndex(({ kind, place }) => kind === "goal" && place.file === file && place.line === line);
+
 /** A goal's status in a few words, with the status whose picture suits it. */
-export function standingOf({ status, rests_on_holes }: Reports["GoalReport"]): { look: string; words: string } {
+export function standingOf(goal: Goal, attacks: Attack[]): { look: string; words: string } {
+  const { status, rests_on_holes } = goal;
+  if (attackOn(goal, attacks) >= 0) return { look: "failed", words: "broken" };
   switch (status) {
     case "proved":
       return rests_on_holes ? { look: "assuming", words: "proved, assuming holes" } : { look: status, words: status };
     case "failed":
-      return { look: status, words: "not proved" };
-    case "undecided":
       return { look: status, words: status };
+    case "undecided":
+      return { look: status, words: "not proved" };
     case "waiting":
     case "proving":
     case "skipped":
-      return { look: "skipped", words: "not proved yet" };
+      return { look: "skipped", words: "not checked" };
   }
 }
 

@@ -43,6 +43,11 @@ export async function* everyView(ide) {
   await ide.button("Allow in Owl.toml").click();
   await ide.live("assuming");
   yield "assuming";
+  await ide.openExample("Needham-Schroeder, before Lowe's fix");
+  await ide.button("Next step").click();
+  yield "attack";
+  await ide.tab("Security");
+  yield "broken goals";
   await ide.button("Tutorial").click();
   await ide.button("Show me").waitFor();
   await ide.live("Not proved");
