@@ -94,13 +94,16 @@ fn a_file_on_disk_is_checked_as_part_of_its_project() {
     assert_eq!(each(&published["diagnostics"], "code"), ["leak"]);
 }
 
-#[test]
-fn an_edit_cancels_the_check_and_the_requests_that_wait_for_it() {
-    // Each split doubles the work, so this check would not end by itself.
+/// Each split doubles the work, so its check would not end by itself.
+pub fn endless() -> String {
     let names: String = (0..40).map(|k| format!("name k{k} : nonce @ here\n")).collect();
     let splits: String = (0..40).map(|k| format!("corr_case k{k} in ")).collect();
-    let text = format!("locality here\n{names}def slow() @ here : Unit = {splits} output 0x00");
-    let mut client = Client::in_memory(&[("main.owl", &text)]);
+    format!("locality here\n{names}def slow() @ here : Unit = {splits} output 0x00")
+}
+
+#[test]
+fn an_edit_cancels_the_check_and_the_requests_that_wait_for_it() {
+    let mut client = Client::in_memory(&[("main.owl", &endless())]);
     client.wait_for("owl/progress", |params| params["defs"][0]["status"] == "proving");
     assert_eq!(client.ask("documentSymbol", "¦").as_array().unwrap().len(), 42);
     client.begin("textDocument/semanticTokens/full", client.place("main.owl", "¦"));

@@ -1,3 +1,4 @@
+mod attacks;
 mod cache;
 mod checking;
 mod client;
