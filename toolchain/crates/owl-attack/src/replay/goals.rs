@@ -148,7 +148,13 @@ impl<'a> Execution<'a> {
         let corruption = self.world.corruption;
         let is_stolen = match self.world.key(&computed).as_deref().map(|key| &key.origin) {
             Some(Origin::Base(name)) if corruption.has(name) => {
+                let protects = |output: &Bytes| {
+                    let key = self.world.key(output);
+                    let names = key.and_then(|key| self.world.protected_by(key.ty?, &key.env));
+                    names.is_some_and(|names| names.contains(name))
+                };
                 corruption.cause(self.world.model, name).is_none()
+                    && !self.world.taken.iter().any(protects)
             }
             Some(Origin::Base(name)) => self.world.doubtful.contains(name),
             Some(Origin::Derived(strictness)) => {

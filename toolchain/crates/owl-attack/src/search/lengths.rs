@@ -1,6 +1,6 @@
 //! Numbers, as linear sums of the lengths of variables.
 
-use super::primitives::Extent;
+use super::primitives::{Crypto, Extent};
 use super::term::{Op, Store, Term};
 
 /// `constant + Σ factor × length(variable)`, where no variable has a known length.
@@ -54,7 +54,7 @@ impl Store<'_> {
     }
 
     pub fn is_number(&self, term: Term) -> bool {
-        matches!(self.op(term), Op::Number(_) | Op::Length | Op::Plus | Op::Times)
+        matches!(self.op(term), Op::Number(_) | Op::Length | Op::Depth | Op::Plus | Op::Times)
     }
 
     /// `a - b`, if both are linear.
@@ -78,6 +78,7 @@ impl Store<'_> {
         match (self.op(number), self.args(number)) {
             (Op::Number(value), _) => sum.add(factor, value),
             (Op::Length, &[bytes]) => self.add_length(bytes, factor, sum),
+            (Op::Depth, &[salt]) => sum.add(factor, self.depth(salt)?),
             (Op::Plus, args) => args.iter().try_for_each(|&arg| self.add_number(arg, factor, sum)),
             (Op::Times, &[a, b]) => {
                 let known = |scale, other| Some((self.value_of(scale)?, other));
@@ -85,6 +86,22 @@ impl Store<'_> {
                 self.add_number(other, factor.checked_mul(scale.into())?, sum)
             }
             _ => None,
+        }
+    }
+
+    /// How many derivations, each the salt of the next, lead to the value. `None` until that is known.
+    fn depth(&self, value: Term) -> Option<u64> {
+        match (self.op(value), self.args(value)) {
+            (Op::Apply(Crypto::Kdf { .. }), &[salt, ..]) => Some(self.depth(salt)? + 1),
+            (Op::Concat | Op::Value(..), parts) => {
+                let parts = parts.iter().filter(|&&it| self.length(it) != Some(0));
+                match Vec::from_iter(parts)[..] {
+                    [&only] => self.depth(only),
+                    ref parts => parts.iter().all(|&&it| self.depth(it).is_some()).then_some(0),
+                }
+            }
+            (Op::Var { .. }, _) => None,
+            _ => Some(0),
         }
     }
 

@@ -23,7 +23,7 @@ use std::collections::BTreeSet;
 
 use self::budget::Budget;
 use self::phrases::Translator;
-use self::solve::{Solver, Stop, Target};
+use self::solve::{Solver, Stop, Subject, Target, Thefts};
 use self::term::Store;
 use crate::Options;
 use crate::model::Model;
@@ -36,6 +36,8 @@ const FIRST_SHARE: u64 = 250_000;
 const SHARE_GROWTH: u64 = 8;
 /// Once there is an attack, the search for more gets this part of the budget.
 const AFTER_ATTACK: u64 = 20;
+/// The search without thefts gets this part of what is left.
+const WITHOUT_THEFTS: u64 = 20;
 /// The limits on the number of runs, in turn. The last leaves only the bound on each def.
 const DEPTHS: [usize; 7] = [1, 2, 3, 4, 5, 7, usize::MAX];
 
@@ -64,7 +66,7 @@ pub fn search(
     reader.leave_all();
     let is_ready = !reader.store.budget.is_spent();
     let mut solver = Solver::new(reader, &paths, &outlets, confirm);
-    let is_finished = is_ready && deepen(&mut solver, total, options.most_attacks);
+    let is_finished = is_ready && deepen(&mut solver, total, options.most_attacks, &mut Vec::new());
     Coverage::Partial(match (solver.reader.gap, solver.doubt) {
         _ if solver.reader.store.budget.is_cancelled() => "the search was cancelled".into(),
         _ if !is_finished => "the search ran out of steps".into(),
@@ -83,11 +85,16 @@ struct Turn {
 }
 
 /// Searches each target with more and more runs. It says whether the steps were enough.
-fn deepen(solver: &mut Solver, mut total: u64, most_attacks: usize) -> bool {
+fn deepen(
+    solver: &mut Solver,
+    mut total: u64,
+    most_attacks: usize,
+    broken: &mut Vec<Subject>,
+) -> bool {
     let targets = solver.targets();
     let first_turn = |target| Turn { share: FIRST_SHARE, depth: 0, target };
     let mut turns = BTreeSet::from_iter((0..targets.len()).map(first_turn));
-    let mut broken = Vec::new();
+
     while let Some(turn) = turns.pop_first().filter(|_| broken.len() < most_attacks) {
         let (target, budget) = (targets[turn.target], &solver.reader.store.budget);
         let (subject, left) = (solver.subject_of(target), total.saturating_sub(budget.used()));
@@ -97,17 +104,24 @@ fn deepen(solver: &mut Solver, mut total: u64, most_attacks: usize) -> bool {
             return false;
         }
         budget.allow(turn.share.min(left));
-        let leaks = solver.leaked.len();
+        let (leaks, attacks) = (solver.leaked.len(), broken.len());
         match solver.attack(target, DEPTHS[turn.depth]) {
             None if solver.is_cut => drop(turns.insert(Turn { depth: turn.depth + 1, ..turn })),
-            None | Some(Stop::Refused) => {}
+            None | Some(Stop::Undecided) => {}
             Some(Stop::OutOfSteps) => {
                 turns.insert(Turn { share: turn.share.saturating_mul(SHARE_GROWTH), ..turn });
             }
-            Some(Stop::Confirmed) => {
-                broken.push(subject);
-                total = total.min(solver.reader.store.budget.used() + total / AFTER_ATTACK);
+            Some(Stop::Theft) => {
+                let limit = solver.reader.store.budget.used() + left / WITHOUT_THEFTS;
+                solver.thefts = Thefts::Forbidden;
+                deepen(solver, limit.min(total), most_attacks, broken);
+                solver.thefts = Thefts::Allowed;
+                turns.insert(turn);
             }
+            Some(Stop::Confirmed) => broken.push(subject),
+        }
+        if broken.len() > attacks {
+            total = total.min(solver.reader.store.budget.used() + total / AFTER_ATTACK);
         }
         // The claims were searched on the premise that nothing leaks.
         if solver.leaked.len() > leaks {

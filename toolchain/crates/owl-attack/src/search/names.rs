@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use owl_resolve::ir::{DeclKind, LengthConstant, MemberId, PublicKey};
+use owl_resolve::ir::{DeclKind, LengthConstant, MemberId, NameType, PublicKey, Var};
 use rustc_hash::FxHashMap;
 
 use super::primitives::Crypto;
@@ -47,6 +47,13 @@ impl Store<'_> {
         }
     }
 
+    /// Whether the value holds a member of the family of one of these names.
+    pub fn is_made_from(&self, value: Term, names: &[Term]) -> bool {
+        let family = |&term: &Term| self.as_name(term).map(|(id, _)| id);
+        let families = Vec::from_iter(names.iter().filter_map(family));
+        self.subterms(&[value]).iter().filter_map(family).any(|id| families.contains(&id))
+    }
+
     /// The numbers that these indices are, if none is a variable.
     pub fn concrete_indices(&self, indices: &[Term]) -> Option<Vec<Index>> {
         let number =
@@ -67,6 +74,14 @@ impl Store<'_> {
         })
     }
 
+    /// Whether [`Self::kem_secret`] is right, whichever key this turns out to be.
+    pub fn knows_secret_length(&self, public: Term) -> bool {
+        let is_secret = |&id: &MemberId| self.model.program.member(id).secrets_of.is_some();
+        let secrets = self.model.families().map(|(id, _)| id).filter(is_secret);
+        let lengths = Vec::from_iter(secrets.map(|id| self.model.name_kind(id).1));
+        self.published_key(public).is_some() || lengths.iter().all(|&it| it == lengths[0])
+    }
+
     /// A secret is as long as its key's name type says. An unknown key is taken for the first.
     pub fn kem_secret(&mut self, public: Term, coins: Term) -> Term {
         let length = match self.secrets_of(self.published_key(public)) {
@@ -84,15 +99,22 @@ struct Numbering {
 }
 
 impl Numbering {
-    fn new(store: &Store, names: &[(MemberId, Vec<Term>)]) -> Self {
-        let indices = || names.iter().flat_map(|(_, indices)| indices);
-        let is_free = |&number: &Index| indices().all(|&at| store.op(at) != Op::Index(number));
-        let enough = store.model.index_count().min(2 * indices().count() as Index);
+    fn of_names(store: &Store, names: &[(MemberId, Vec<Term>)]) -> Self {
+        Self::new(store, &Vec::from_iter(names.iter().flat_map(|(_, indices)| indices).copied()))
+    }
+
+    fn new(store: &Store, indices: &[Term]) -> Self {
+        let is_free = |&number: &Index| indices.iter().all(|&at| store.op(at) != Op::Index(number));
+        let enough = store.model.index_count().min(2 * indices.len() as Index);
         Self { numbers: Vec::new(), free: (0..enough).rev().filter(is_free).collect() }
     }
 
-    /// `None` if the numbers run out.
     fn name(&mut self, store: &Store, (id, indices): &(MemberId, Vec<Term>)) -> Option<Name> {
+        Some(Name { id: *id, indices: self.numbers(store, indices)? })
+    }
+
+    /// `None` if the numbers run out.
+    fn numbers(&mut self, store: &Store, indices: &[Term]) -> Option<Vec<Index>> {
         let number = |&index: &Term| {
             let index = store.resolve(index);
             if let Op::Index(number) = store.op(index) {
@@ -105,7 +127,7 @@ impl Numbering {
                 Some(number)
             })
         };
-        Some(Name { id: *id, indices: indices.iter().map(number).collect::<Option<_>>()? })
+        indices.iter().map(number).collect()
     }
 }
 
@@ -142,7 +164,7 @@ impl Closures {
         if stolen.iter().any(|it| it.0 == wanted.0 && resolved(&it.1) == resolved(&wanted.1)) {
             return true;
         }
-        let mut numbering = Numbering::new(store, &names);
+        let mut numbering = Numbering::of_names(store, &names);
         let Some(wanted) = numbering.name(store, wanted) else { return false };
         let stolen = stolen.iter().filter_map(|name| numbering.name(store, name)).collect();
         self.of(store, stolen).is_none_or(|closure| closure.has(&wanted))
@@ -151,17 +173,46 @@ impl Closures {
     /// Whether the rules allow an attacker who steals these.
     pub fn allows(&mut self, store: &Store, stolen: &[Term]) -> bool {
         let names = Vec::from_iter(stolen.iter().filter_map(|&name| store.as_name(name)));
-        let mut numbering = Numbering::new(store, &names);
+        let mut numbering = Numbering::of_names(store, &names);
         self.of(store, names.iter().filter_map(|name| numbering.name(store, name)).collect())
             .is_some()
     }
 }
 
 impl Store<'_> {
+    /// The base names that a key of this name type gives away, at these values of its indices.
+    /// `None` if the numbers run out, or it protects more than base names.
+    pub fn protected(&mut self, ty: &NameType, indices: &[(Var, Term)]) -> Option<Vec<Term>> {
+        let (vars, values): (Vec<_>, Vec<_>) = indices.iter().copied().unzip();
+        let numbers = Numbering::new(self, &values).numbers(self, &values)?;
+        let names = self.model.protected_by(ty, vars.into_iter().zip(numbers.iter().copied()))?;
+        let term = |name: Name| {
+            let index = |&number: &Index| match numbers.iter().position(|&it| it == number) {
+                Some(place) => values[place],
+                None => self.make(Op::Index(number), &[]),
+            };
+            let at = Vec::from_iter(name.indices.iter().map(index));
+            self.name(name.id, &at)
+        };
+        Some(names.into_iter().map(term).collect())
+    }
+
+    /// Whether a rule gives a name of this one's family to an attacker who steals no base name, but
+    /// some output of the KDF.
+    pub fn may_fall_with_an_output(&self, name: Term) -> bool {
+        self.budget.spend(self.model.rule_count() as u64 * 8);
+        let Some((id, _)) = self.as_name(name) else { return false };
+        let [without, with] = [false, true].map(|takes_derived| {
+            let closure = Corruption::of(self.model, &[], takes_derived).unwrap_or_default();
+            closure.names().filter(|it| it.id == id).count()
+        });
+        with > without
+    }
+
     /// Each set of other names with which this base name falls at once.
     pub fn premises(&mut self, name: Term) -> Vec<Vec<Term>> {
         let Some(name) = self.as_name(name) else { return Vec::new() };
-        let mut numbering = Numbering::new(self, std::slice::from_ref(&name));
+        let mut numbering = Numbering::of_names(self, std::slice::from_ref(&name));
         let Some(numbered) = numbering.name(self, &name) else { return Vec::new() };
         let own: FxHashMap<Index, Term> = numbered.indices.iter().copied().zip(name.1).collect();
         let premises = self.model.premises_of(&numbered);

@@ -35,6 +35,8 @@ pub enum Claim {
     /// The goal's indices, the formula under which it speaks, a variable for a run, the formula that
     /// this run is the event, and a term that no two returns have in common.
     Once(MemberId),
+    /// The formula under which the run does something that the search does not model.
+    Modelled(&'static str),
 }
 
 /// What a step does. Each line lists the step's terms.

@@ -24,6 +24,7 @@ pub struct Translator<'m> {
     scopes: Vec<(&'m Decl, FxHashMap<Var, Term>)>,
     /// What must hold for the terms that were just made to have their meaning.
     pub definitions: Vec<Term>,
+
     /// Inside a proposition: each value of which a field was taken, with the struct's pattern.
     pub projections: Option<Vec<(Term, Term)>>,
     /// The variable for the run in which each `happened` did, if that matters.
@@ -77,6 +78,16 @@ impl<'m> Translator<'m> {
     pub fn get(&mut self, scope: Scope, var: Var) -> Term {
         let value = self.scopes[scope.0].1.get(&var).copied();
         value.unwrap_or_else(|| self.unknown("a variable that has no value at run time"))
+    }
+
+    /// The base names that a key of this name type gives away, as far as they are known yet.
+    pub fn protected(&mut self, scope: Scope, ty: &NameType) -> Vec<Term> {
+        let store = &self.store;
+        let is_index =
+            |it| matches!(store.op(it), Op::Index(_) | Op::Var { sort: Sort::Index, bound: false });
+        let values = self.scopes[scope.0].1.iter().map(|(&var, &value)| (var, value));
+        let indices = Vec::from_iter(values.filter(|&(_, value)| is_index(value)));
+        self.store.protected(ty, &indices).unwrap_or_default()
     }
 
     pub fn get_all(&mut self, scope: Scope, vars: impl IntoIterator<Item = Var>) -> Vec<Term> {
@@ -241,22 +252,11 @@ impl<'m> Translator<'m> {
         value.unwrap_or_else(|| self.unknown("a function that has no meaning at run time"))
     }
 
-    fn kdf_depth(&mut self, mut salt: Term) -> Term {
-        let mut depth = 0;
-        while matches!(self.store.op(salt), Op::Apply(Crypto::Kdf { .. })) {
-            (salt, depth) = (self.store.args(salt)[0], depth + 1);
-        }
-        if self.store.is_var(salt) {
-            return self.unknown("the `kdf_depth` of bytes that the attacker chooses");
-        }
-        self.store.number(depth)
-    }
-
     fn builtin(&mut self, builtin: Builtin, args: &[Term]) -> Term {
         match builtin {
             Builtin::BothFacts => self.unit(),
             Builtin::Zero => self.store.number(0),
-            Builtin::KdfDepth => self.kdf_depth(args[0]),
+            Builtin::KdfDepth => self.store.make(Op::Depth, args),
             Builtin::Plus => self.arithmetic(Op::Plus, args),
             Builtin::Mult => self.arithmetic(Op::Times, args),
             Builtin::CipherLen | Builtin::PkCipherLen => {
@@ -289,7 +289,7 @@ impl<'m> Translator<'m> {
         self.store.make(op, args)
     }
 
-    /// The longer operand is cut. If a length is not known, only equal lengths are tried.
+    /// The longer operand is cut.  Under a quantifier, unknown lengths are taken to be equal.
     fn xor(&mut self, a: Term, b: Term) -> Term {
         let operands = match (self.store.length(a), self.store.length(b)) {
             (Some(first), Some(second)) if first == second => [a, b],
@@ -297,16 +297,34 @@ impl<'m> Translator<'m> {
                 let cut = Op::Slice { start: 0, length: first.min(second) };
                 [a, b].map(|operand| self.store.make(cut, &[operand]))
             }
-            (first, _) => {
-                if !self.store.has_bound_var(a) && !self.store.has_bound_var(b) {
-                    let lengths = [self.store.length_of(a), self.store.length_of(b)];
-                    let definition = self.store.equal(lengths[0], lengths[1]);
-                    self.definitions.push(definition);
-                }
-                if first.is_some() { [a, b] } else { [b, a] }
+            _ if !self.store.has_bound_var(a) && !self.store.has_bound_var(b) => {
+                self.common_starts(a, b)
             }
+            (Some(_), None) => [a, b],
+            (None, _) => [b, a],
         };
         self.store.apply(Crypto::Xor, &operands)
+    }
+
+    /// As much of the start of each as the shorter has.
+    fn common_starts(&mut self, a: Term, b: Term) -> [Term; 2] {
+        let store = &mut self.store;
+        let lengths = [a, b].map(|it| store.length_of(it));
+        if store.same(lengths[0], lengths[1]) {
+            return [a, b];
+        }
+        let [first, second, first_rest, second_rest] =
+            [(); 4].map(|()| store.var(Sort::Bytes, None));
+        let lengths = [first, second].map(|it| store.length_of(it));
+        let wholes = [[first, first_rest], [second, second_rest]].map(|it| store.concat(&it));
+        let is_whole = [first_rest, second_rest].map(|it| store.has_length(it, 0));
+        self.definitions.extend([
+            store.equation(a, wholes[0]),
+            store.equation(b, wholes[1]),
+            store.equation(lengths[0], lengths[1]),
+            store.or(&is_whole),
+        ]);
+        [first, second]
     }
 
     fn project(&mut self, value: Term, ty: MemberId, field: usize) -> Option<Term> {

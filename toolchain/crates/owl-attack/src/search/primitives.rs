@@ -27,6 +27,10 @@ pub enum Crypto {
     KemSecret {
         length: u64,
     },
+    /// Secret key, and a ciphertext that was not made for it.
+    KemRejection {
+        length: u64,
+    },
     Crh,
     /// Two or more strings of one length.
     Xor,
@@ -62,7 +66,9 @@ impl Crypto {
             Self::Crh => sized(LengthConstant::Crh),
             Self::Dh => sized(LengthConstant::Group),
             Self::PublicKey(kind) => sized(kind.description().length),
-            Self::Kdf { length, .. } | Self::KemSecret { length } => Extent::Fixed(length),
+            Self::Kdf { length, .. }
+            | Self::KemSecret { length }
+            | Self::KemRejection { length } => Extent::Fixed(length),
             Self::Uninterpreted(_) => Extent::Fixed(UNINTERPRETED_LENGTH),
         }
     }
@@ -86,6 +92,7 @@ impl Crypto {
             Self::Sign => Primitive::Sign,
             Self::KemCiphertext => Primitive::KemCiphertext,
             Self::KemSecret { .. } => Primitive::KemSecret,
+            Self::KemRejection { .. } => Primitive::KemDecaps,
             Self::Crh => Primitive::Crh,
             Self::Xor => Primitive::Xor,
             Self::Dh => Primitive::DhCombine,
@@ -219,6 +226,7 @@ impl Store<'_> {
             | Crypto::Sign
             | Crypto::KemCiphertext
             | Crypto::KemSecret { .. }
+            | Crypto::KemRejection { .. }
             | Crypto::Crh
             | Crypto::PublicKey(_)
             | Crypto::Kdf { .. }
@@ -260,6 +268,7 @@ impl Store<'_> {
             | Crypto::Sign
             | Crypto::KemCiphertext
             | Crypto::KemSecret { .. }
+            | Crypto::KemRejection { .. }
             | Crypto::Crh
             | Crypto::Dh
             | Crypto::PublicKey(_)
@@ -433,6 +442,17 @@ impl Store<'_> {
             [only] => Some(*only),
             _ => Some(self.apply(Crypto::Xor, summands)),
         }
+    }
+
+    /// The ways in which the sum `piece` can bring the last operand of the sum `wanted`. The attacker
+    /// then needs only the `xor` of the two. [`Self::constructions`] covers having that operand alone.
+    pub fn shared_operands(&mut self, piece: Term, wanted: Term) -> Vec<Equation> {
+        if !self.is_xor(piece) || !self.is_xor(wanted) {
+            return Vec::new();
+        }
+        let Some(last) = self.summands(&[wanted]).pop() else { return Vec::new() };
+        let operands = self.summands(&[piece]).into_iter();
+        operands.filter(|&it| self.may_equal(it, last)).map(|it| (it, last)).collect()
     }
 
     /// What is left of an `xor`, if that is no `xor`.

@@ -86,6 +86,8 @@ pub enum Op {
     Tuple,
     Number(u64),
     Length,
+    /// `kdf_depth`
+    Depth,
     Plus,
     Times,
     Logic(Logic),

@@ -65,9 +65,24 @@ impl Store<'_> {
         }
     }
 
+    /// Whether the equation has solutions that [`Store::cases`] leaves out: those in which one side's
+    /// first piece ends somewhere inside the other's.
+    pub fn may_cut_a_piece(&mut self, (a, b): Equation) -> bool {
+        let (first, second) = (self.pieces(a), self.pieces(b));
+        let is_free = |piece| self.is_var(piece) && self.length(piece).is_none();
+        let is_listed = |x, y| {
+            is_free(x)
+                && (is_free(y)
+                    || self.literal(y).is_some()
+                    || self.is_var(y) && self.length(y) <= Some(2))
+        };
+        match (&first[..], &second[..]) {
+            ([_], [_]) | ([], _) | (_, []) => false,
+            (&[x, ..], &[y, ..]) => !is_listed(x, y) && !is_listed(y, x),
+        }
+    }
+
     /// Where the variable `x` may end, when it starts at the same place as the piece `y`.
-    ///
-    /// It is not cut at every byte of a random value: an attack that needs such a cut is missed.
     fn boundaries(&mut self, x: Term, y: Term) -> Vec<Equation> {
         if !self.is_var(x) || (self.length(x).is_some() && self.is_var(y)) {
             return Vec::new();
@@ -158,7 +173,7 @@ impl Unifier<'_, '_> {
             Op::Bytes(_) | Op::Concat | Op::Value(..) | Op::Ghost | Op::Slice { .. } => true,
             Op::Name(_) | Op::Own(_) | Op::Generator | Op::Apply(_) => true,
             Op::Index(_) | Op::Fresh | Op::Drawn | Op::Tuple | Op::Logic(_) => false,
-            Op::Number(_) | Op::Length | Op::Plus | Op::Times => false,
+            Op::Number(_) | Op::Length | Op::Depth | Op::Plus | Op::Times => false,
         }
     }
 
@@ -245,6 +260,11 @@ impl Unifier<'_, '_> {
             return first == second;
         }
         let (freedom, left_before) = (self.freedom, self.left.len());
+        let is_sum = |term| self.store.op(term) == Op::Apply(Crypto::Xor);
+        // The laws of `xor` are about operands of one length.
+        if freedom == Freedom::All && (is_sum(a) || is_sum(b)) && !self.lengths(a, b) {
+            return false;
+        }
         let is_equal = if self.store.has_laws(a, b) {
             let is_free = move |store: &Store, term| Self::is_free(freedom, store, term);
             match self.store.equal_when(a, b, &is_free) {

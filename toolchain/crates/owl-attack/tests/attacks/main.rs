@@ -7,6 +7,7 @@ mod forgeries;
 mod lab;
 mod pairs;
 mod replays;
+mod twins;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

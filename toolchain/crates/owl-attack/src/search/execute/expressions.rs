@@ -101,12 +101,14 @@ impl<'e, 'm> Executor<'e, 'm> {
             }
             ExprKind::If { condition, then: yes, otherwise: no } => {
                 let test = self.reader.condition(scope, condition);
+                self.branches_on(test);
                 self.either(test, |this, holds| {
                     this.expr(scope, if holds { yes } else { no }, then)
                 });
             }
             ExprKind::Guard { condition, body } => {
                 let test = self.reader.condition(scope, condition);
+                self.branches_on(test);
                 self.either(test, |this, holds| match holds {
                     true => this.expr(scope, body, then),
                     false => this.optional(None, then),
@@ -407,9 +409,11 @@ impl<'e, 'm> Executor<'e, 'm> {
         let model = self.reader.model;
         let (Some(decl), Some(def)) = (model.decl(id), model.def(id)) else { return };
         let Some(signature) = &def.signature else { return };
-        // Recursion is bounded as the number of runs is.
+
         if self.calls.iter().filter(|&&caller| caller == id).count() >= model.sessions as usize {
-            return;
+            let always = self.reader.store.truth(true);
+            let claim = Claim::Modelled("a def calls itself more deeply than there are sessions");
+            return self.step(Kind::Claim(claim), &[always]);
         }
         let indices = self.reader.get_all(scope, indices.all());
         let inner = self.reader.enter(decl, def.indices.all(), &indices);

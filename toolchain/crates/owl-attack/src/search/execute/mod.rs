@@ -110,7 +110,6 @@ impl<'e, 'm> Executor<'e, 'm> {
     /// Follows both ways of a test.
     fn either(&mut self, test: Term, mut follow: impl FnMut(&mut Self, bool)) {
         if self.define() {
-            self.branches_on(test);
             for outcome in [true, false] {
                 let formula = self.reader.store.signed(test, outcome);
                 self.given(formula, |this| follow(this, outcome));

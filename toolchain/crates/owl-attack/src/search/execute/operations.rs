@@ -59,17 +59,6 @@ impl<'e, 'm> Executor<'e, 'm> {
         self.given(fits, follow);
     }
 
-    /// A public key that the run received is taken to have a secret half, which is no loss.
-    fn addressed(&mut self, key: Term, kind: PublicKey, follow: impl FnOnce(&mut Self)) {
-        let store = &mut self.reader.store;
-        if !store.is_var(key) {
-            return self.keyed(key, kind.description().length, follow);
-        }
-        let secret = store.secret_key(kind, false);
-        let public = store.public_key(kind, secret);
-        self.matching(key, public, follow);
-    }
-
     fn gives(&mut self, function: Crypto, args: &[Term], then: Then<'_, 'e, 'm>) {
         let result = self.reader.store.apply(function, args);
         then(self, result);
@@ -108,10 +97,12 @@ impl<'e, 'm> Executor<'e, 'm> {
                     false => this.check(data, &accepted, then),
                 }
             }),
-            PlainOperation::PkEnc => self.addressed(key, PublicKey::EncPk, |this| {
-                let coins = honest_coins(&mut this.reader.store);
-                this.gives(Crypto::PkEnc, &[key, data, coins], then);
-            }),
+            PlainOperation::PkEnc => {
+                self.keyed(key, PublicKey::EncPk.description().length, |this| {
+                    let coins = honest_coins(&mut this.reader.store);
+                    this.gives(Crypto::PkEnc, &[key, data, coins], then);
+                })
+            }
             PlainOperation::PkDec => self.keyed(key, LengthConstant::PkeSk, |this| {
                 let accepted = |store: &mut Store, bound| {
                     let [message, coins] =
@@ -167,7 +158,10 @@ impl<'e, 'm> Executor<'e, 'm> {
 
     /// The encapsulations to one key are numbered as a counter's values are.
     fn encapsulate(&mut self, scope: Scope, key: Term, second: Var, then: Then<'_, 'e, 'm>) {
-        self.addressed(key, PublicKey::KemPk, |this| {
+        self.keyed(key, PublicKey::KemPk.description().length, |this| {
+            if !this.reader.store.knows_secret_length(key) {
+                this.reader.gap.get_or_insert("a KEM key whose secrets may have several lengths");
+            }
             let number = this.reader.store.var(Sort::Index, None);
             this.step(Kind::Count { counter: None, advances: true }, &[key, number]);
             let store = &mut this.reader.store;
@@ -180,8 +174,7 @@ impl<'e, 'm> Executor<'e, 'm> {
         });
     }
 
-    /// Any ciphertext of the right length gives a secret. The attacker gains nothing from a damaged
-    /// one that it would not gain from its own, so that case is left out.
+    /// Any ciphertext of the right length gives a secret. That of a damaged one is made up.
     fn decapsulate(&mut self, key: Term, ciphertext: Term, then: Then<'_, 'e, 'm>) {
         let length = self.reader.model.size(LengthConstant::KemCipherLen);
         let store = &mut self.reader.store;
@@ -197,8 +190,17 @@ impl<'e, 'm> Executor<'e, 'm> {
         let both = [store.equation(ciphertext, pattern), store.not(misnumbered)];
         let (accepted, has_length) = (store.and(&both), store.has_length(ciphertext, length));
         let refused = store.not(has_length);
+        let any_coins = blank(store, Sort::Coins, true);
+        let any = store.apply(Crypto::KemCiphertext, &[public, any_coins]);
+        let is_whole = store.equal(ciphertext, any);
+        let both = [has_length, store.not(is_whole)];
+        let damaged = store.and(&both);
+        let made_up = Crypto::KemRejection { length: store.length(secret).unwrap_or_default() };
+        let made_up = store.apply(made_up, &[key, ciphertext]);
+        let made_up = self.reader.packed(made_up, index, Reading::Made);
         let packed = self.reader.packed(secret, index, Reading::Made);
         self.given(accepted, |this| this.optional(Some(packed), then));
+        self.given(damaged, |this| this.optional(Some(made_up), then));
         self.given(refused, |this| this.optional(None, then));
     }
 }

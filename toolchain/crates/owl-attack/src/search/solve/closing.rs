@@ -3,8 +3,9 @@
 
 use owl_resolve::ir::{LengthConstant, PublicKey};
 
-use super::pattern::{Aim, Need, Pattern};
-use super::{Flow, Moves, Solver, Stop};
+use super::order::Moment;
+use super::pattern::{Aim, Event, Need, Pattern};
+use super::{Flow, Moves, Solver, Stop, Thefts};
 use crate::search::formula::Logic;
 use crate::search::paths::Kind;
 use crate::search::primitives::Crypto;
@@ -20,10 +21,20 @@ const USUAL_LENGTH: u64 = 32;
 const OTHER_LENGTHS: [u64; 6] = [0, 1, 8, 33, 2, 100];
 /// Shorter random values might be equal by chance, so the attacker uses constants.
 const SHORTEST_RANDOM: u64 = 8;
+/// What takes a public key as its first argument.
+const KEY_USES: [(Op, PublicKey); 4] = [
+    (Op::Apply(Crypto::Dh), PublicKey::DhPk),
+    (Op::Logic(Logic::Element), PublicKey::DhPk),
+    (Op::Apply(Crypto::PkEnc), PublicKey::EncPk),
+    (Op::Apply(Crypto::KemCiphertext), PublicKey::KemPk),
+];
 
 impl Solver<'_, '_> {
-    pub(super) fn close(&mut self, mut pattern: Pattern) -> Flow {
-        if let Some(run) = self.running(&pattern) {
+    pub(super) fn close(&mut self, pattern: Pattern) -> Flow {
+        if let Aim::Unmodelled(what) = pattern.aim {
+            self.doubt = Some(what);
+            return Flow::Break(Stop::Undecided);
+        } else if let Some(run) = self.running(&pattern) {
             let paths = self.paths;
             let steps = paths.children(pattern.runs[run].at);
             return steps.filter(|&next| !paths.is_supposed(next)).try_for_each(|next| {
@@ -32,17 +43,27 @@ impl Solver<'_, '_> {
                 })
             });
         } else if !pattern.is_closing {
-            pattern.is_closing = true;
-            return self.branch(&pattern, |_, _| Some(()));
+            self.branch(&pattern, |_, pattern| {
+                pattern.is_closing = true;
+                Some(())
+            })?;
+            return self.unmet_cases(&pattern).into_iter().try_for_each(|case| {
+                self.branch(&pattern, |_, pattern| {
+                    pattern.needs.push(Need::holds(case, Moment::END));
+                    Some(())
+                })
+            });
         } else if pattern.schedule.is_none() {
             self.tries = MOST_TRIES;
             self.schedule(&pattern)?;
             return self.move_counters_on(pattern);
         }
         let Some((var, values)) = self.next_variable(&pattern) else { return self.offer(&pattern) };
+        // Every index is tried, but only a few strings.
+        let mut are_all = matches!(self.reader.store.op(var), Op::Var { sort: Sort::Index, .. });
         for value in values {
             if self.tries == 0 {
-                self.doubt.get_or_insert("the search found no values that suit a possible attack");
+                are_all = false;
                 break;
             }
             self.tries -= 1;
@@ -50,6 +71,9 @@ impl Solver<'_, '_> {
                 this.reader.store.link(var, value);
                 Some(())
             })?;
+        }
+        if !are_all {
+            self.doubt.get_or_insert("the search found no values that suit a possible attack");
         }
         Flow::Continue(())
     }
@@ -66,11 +90,8 @@ impl Solver<'_, '_> {
 
     /// An attack may need a counter to be higher than the pattern's own steps make it.
     fn move_counters_on(&mut self, mut pattern: Pattern) -> Flow {
-        if pattern.advances >= self.reader.model.sessions {
-            return Flow::Continue(());
-        }
         pattern.reopen();
-        pattern.advances += 1;
+
         let paths = self.paths;
         for reading in pattern.events.clone() {
             let Kind::Count { counter: counter @ Some(_), .. } = paths[reading.step].kind else {
@@ -78,7 +99,7 @@ impl Solver<'_, '_> {
             };
             let [instance, value] = self.reader.store.parts(reading.terms);
             let store = &self.reader.store;
-            let reads_same = |it: &&super::pattern::Event| {
+            let reads_same = |it: &&Event| {
                 matches!(paths[it.step].kind, Kind::Count { .. }) && store.mentions(it.terms, value)
             };
             let is_shared = pattern.events.iter().filter(reads_same).count() > 1;
@@ -87,7 +108,13 @@ impl Solver<'_, '_> {
             }
             let mut moves = Moves::default();
             for step in paths.all(|kind| *kind == Kind::Count { counter, advances: true }) {
-                self.sources(&pattern, (step, false), reading.moment, &mut moves, |_, _| false);
+                // A step that the pattern has may turn out to be on the same instance.
+                let may_join = |this: &mut Self, event: &Event| {
+                    let store = &mut this.reader.store;
+                    let [other] = store.parts(event.terms);
+                    !store.same(instance, other) && store.may_equal(instance, other)
+                };
+                self.sources(&pattern, (step, false), reading.moment, &mut moves, may_join);
             }
             self.is_cut |= moves.is_cut;
             for source in moves.list.into_iter().filter_map(|it| it.source) {
@@ -107,7 +134,7 @@ impl Solver<'_, '_> {
     fn constraints(pattern: &Pattern) -> Vec<Term> {
         let terms = pattern.needs.iter().flat_map(|need| match *need {
             Need::Holds { formula, .. } => vec![formula],
-            Need::Equation((a, b)) => vec![a, b],
+            Need::Equation((a, b)) | Need::Parked((a, b)) => vec![a, b],
             _ => Vec::new(),
         });
         terms.collect()
@@ -123,7 +150,9 @@ impl Solver<'_, '_> {
         let events =
             pattern.events.iter().filter(|it| !matches!(self.paths[it.step].kind, Kind::Claim(_)));
         terms.extend(events.map(|event| event.terms).chain(pattern.stolen.iter().copied()));
-        terms.extend(pattern.chosen.iter().map(|&(term, _)| term));
+        terms.extend(
+            pattern.chosen.iter().map(|&(term, _)| term).chain(pattern.taken.iter().copied()),
+        );
         if let Aim::Goal { indices, secret, .. } = pattern.aim {
             terms.extend([indices].into_iter().chain(secret));
         }
@@ -189,12 +218,13 @@ impl Solver<'_, '_> {
     }
 
     fn strings(&mut self, pattern: &Pattern, var: Term, length: u64, parts: &[Term]) -> Vec<Term> {
-        let is_element = [Op::Apply(Crypto::Dh), Op::Logic(Logic::Element)]
-            .into_iter()
-            .any(|op| self.plays(var, op, 0, parts));
-        let usual = if is_element && length == self.reader.model.size(LengthConstant::Group) {
-            let exponent = self.own(self.reader.model.size(LengthConstant::Dh));
-            self.reader.store.public_key(PublicKey::DhPk, exponent)
+        let model = self.reader.model;
+        let role = KEY_USES.into_iter().find(|&(op, kind)| {
+            length == model.size(kind.description().length) && self.plays(var, op, 0, parts)
+        });
+        let usual = if let Some((_, kind)) = role {
+            let secret = self.own(model.size(kind.description().private_key.description().length));
+            self.reader.store.public_key(kind, secret)
         } else if length < SHORTEST_RANDOM {
             let store = &mut self.reader.store;
             let is_taken =
@@ -210,7 +240,9 @@ impl Solver<'_, '_> {
     }
 
     fn offer(&mut self, pattern: &Pattern) -> Flow {
-        if let Aim::Dependence { sway, .. } = pattern.aim {
+        if self.thefts == Thefts::Postponed && pattern.stolen.len() + pattern.taken.len() > 0 {
+            return Flow::Break(Stop::Theft);
+        } else if let Aim::Dependence { sway, .. } = pattern.aim {
             return self.offer_dependence(pattern, sway);
         }
         if self.plan(pattern, None).is_some_and(|plan| (self.confirm)(&plan)) {
@@ -224,6 +256,10 @@ impl Solver<'_, '_> {
         // Other values would most likely fail in the same way.
         (self.tries, self.refusals) = (0, self.refusals + 1);
         self.doubt = Some("the search found a possible attack that did not work when replayed");
-        if self.refusals < MOST_REFUSALS { Flow::Continue(()) } else { Flow::Break(Stop::Refused) }
+        if self.refusals < MOST_REFUSALS {
+            Flow::Continue(())
+        } else {
+            Flow::Break(Stop::Undecided)
+        }
     }
 }

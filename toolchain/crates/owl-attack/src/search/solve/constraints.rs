@@ -87,12 +87,17 @@ impl Solver<'_, '_> {
         let values = match (general, self.reader.store.op(var)) {
             (Truth::Settled, _) => return Some(false),
             (Truth::Met, _) => self.candidates(pattern, var, body),
-            // Each index needs work of its own. No attack can do that for all strings.
+            // Each index needs work of its own.
             (Truth::Unmet, Op::Var { sort: Sort::Index, .. }) => {
                 let numbers = 0..self.reader.model.index_count();
                 numbers.map(|number| self.reader.store.make(Op::Index(number), &[])).collect()
             }
-            (Truth::Unmet | Truth::Dead, _) => return None,
+            (Truth::Unmet, _) => {
+                self.doubt =
+                    Some("a possible attack rests on a proposition about all byte strings");
+                return None;
+            }
+            (Truth::Dead, _) => return None,
         };
         for value in values {
             if !done.iter().any(|&known| self.reader.store.same(known, value))

@@ -2,11 +2,12 @@
 
 use super::order::Moment;
 use super::pattern::{Aim, Event, Move, Need, Pattern};
-use super::{Moves, Solver};
+use super::{Moves, Solver, Thefts};
 use crate::search::formula::Logic;
 use crate::search::paths::Kind;
-use crate::search::primitives::Computation;
+use crate::search::primitives::{Computation, Crypto};
 use crate::search::term::{Op, Sort, Term};
+use crate::search::unify::Equation;
 
 impl Solver<'_, '_> {
     pub(super) fn is_corrupt(&mut self, pattern: &Pattern, name: Term) -> bool {
@@ -17,6 +18,8 @@ impl Solver<'_, '_> {
     pub(super) fn steal(&mut self, pattern: &mut Pattern, name: Term) -> Option<()> {
         if self.is_corrupt(pattern, name) {
             return Some(());
+        } else if self.thefts == Thefts::Forbidden {
+            return None;
         }
         pattern.stolen.push(name);
         self.closures.allows(&self.reader.store, &pattern.stolen).then_some(())
@@ -25,7 +28,8 @@ impl Solver<'_, '_> {
     /// A goal says nothing of an attacker who steals its very secret.
     pub(super) fn spares_secret(&mut self, pattern: &Pattern) -> bool {
         let Aim::Goal { secret: Some(secret), .. } = pattern.aim else { return true };
-        !pattern.stolen.iter().any(|&name| self.reader.store.same(name, secret))
+        let mut thefts = pattern.stolen.iter().filter(|name| !pattern.fallen.contains(name));
+        !thefts.any(|&name| self.reader.store.same(name, secret))
     }
 
     fn may_be_goals_secret(&mut self, pattern: &Pattern, name: Term) -> bool {
@@ -54,13 +58,18 @@ impl Solver<'_, '_> {
         let store = &mut self.reader.store;
         match store.op(piece) {
             Op::Bytes(_) | Op::Own(_) | Op::Generator | Op::Var { sort: Sort::Count, .. } => true,
-            Op::Number(_) | Op::Length | Op::Plus | Op::Times => true,
+            Op::Number(_) | Op::Length | Op::Depth | Op::Plus | Op::Times => true,
             Op::Var { .. } => pattern.chosen.iter().any(|&(var, moment)| {
                 store.resolve(var) == store.resolve(piece) && pattern.order.precedes(moment, by)
             }),
             Op::Slice { .. } => {
                 let [whole] = store.parts(piece);
                 self.is_given(pattern, whole, by)
+            }
+            Op::Apply(Crypto::Kdf { .. })
+                if pattern.taken.iter().any(|&it| store.same(it, piece)) =>
+            {
+                true
             }
             _ if store.published_key(piece).is_some() => true,
             _ if store.as_name(piece).is_some() => self.is_corrupt(pattern, piece),
@@ -213,11 +222,16 @@ impl Solver<'_, '_> {
                 moves.list.extend(self.falls(term));
             }
         }
+        if self.thefts != Thefts::Forbidden && self.may_be_taken(pattern, term) {
+            moves.list.push(Move { output: Some(term), ..Move::needing(exclusions.clone()) });
+        }
         let mut readings = Moves::default();
-        if self.may_leak(term) {
+        // A goal's secret can also fall with an output of the KDF that encrypts it.
+        let may_fall = self.has_unmarked_outputs() && self.may_be_goals_secret(pattern, term);
+        if self.may_leak(term) || may_fall {
             self.readings(pattern, term, fact, &mut readings);
         }
-        exclusions.push(Need::Lacks { term, by: fact });
+        exclusions.extend((!may_fall).then_some(Need::Lacks { term, by: fact }));
         readings.list.iter_mut().for_each(|it| it.needs.extend(exclusions.clone()));
         // An attack that steals nothing is the more telling, so messages are tried first.
         readings.list.extend(moves.list);
@@ -226,6 +240,10 @@ impl Solver<'_, '_> {
 
     /// The thefts of other names with which this one falls.
     fn falls(&mut self, name: Term) -> Vec<Move> {
+        if self.has_unmarked_outputs() && self.reader.store.may_fall_with_an_output(name) {
+            self.doubt =
+                Some("a corruption rule may give a goal's secret up with an output of the KDF");
+        }
         let premises = self.reader.store.premises(name).into_iter();
         let fall = Need::holds(self.reader.store.formula(Logic::Corrupt, &[name]), Moment::END);
         premises.map(|thefts| Move { thefts, ..Move::needing([fall.clone()]) }).collect()
@@ -250,7 +268,8 @@ impl Solver<'_, '_> {
     /// The messages that may hold the piece.
     fn readings(&mut self, pattern: &Pattern, term: Term, fact: Moment, moves: &mut Moves) {
         for outlet in self.outlets {
-            let mut is_among = |pieces: &[Term]| pieces.iter().any(|&it| self.may_be(it, term));
+            let mut is_among =
+                |pieces: &[Term]| pieces.iter().any(|&it| self.may_give(pattern, it, term));
 
             let relays = outlet.relayed.is_open || is_among(&outlet.relayed.pieces);
             if relays || is_among(&outlet.written) {
@@ -260,6 +279,23 @@ impl Solver<'_, '_> {
                 });
             }
         }
+    }
+
+    fn may_give(&mut self, pattern: &Pattern, piece: Term, term: Term) -> bool {
+        self.may_be(piece, term) || !self.useful_operands(pattern, piece, term).is_empty()
+    }
+
+    /// If the attacker has one half of a sum, it has the sum just when it has the other half.
+    fn useful_operands(&mut self, pattern: &Pattern, piece: Term, sum: Term) -> Vec<Equation> {
+        let mut shared = self.reader.store.shared_operands(piece, sum);
+        if !shared.is_empty() {
+            let mut halves =
+                self.reader.store.constructions(sum).into_iter().flat_map(|it| it.arguments);
+            if halves.any(|half| self.is_given(pattern, half, Moment::END)) {
+                shared.clear();
+            }
+        }
+        shared
     }
 
     fn may_be(&mut self, piece: Term, term: Term) -> bool {
@@ -283,7 +319,7 @@ impl Solver<'_, '_> {
                 relays && store.length(piece).zip(store.length(term)).is_none_or(|(a, b)| a >= b)
             } else {
                 let contents = Vec::from_iter(store.openings(piece).iter().map(|it| it.result));
-                self.may_be(piece, term)
+                self.may_give(pattern, piece, term)
                     || contents.into_iter().any(|it| self.may_hold(pattern, it, sent, term, relays))
             };
             may_hold && !self.is_known_by(pattern, piece, sent)
@@ -338,6 +374,10 @@ impl Solver<'_, '_> {
             } else if self.may_be(piece, term) {
                 let part = self.reader.store.narrowed(piece, term);
                 moves.push(Move::needing([Need::Equation((part, term))]));
+            }
+            for equation in self.useful_operands(pattern, piece, term) {
+                let rest = self.reader.store.apply(Crypto::Xor, &[term, piece]);
+                moves.push(Move::needing([Need::Equation(equation), Need::know(rest, fact)]));
             }
             for opening in self.reader.store.openings(piece) {
                 if self.may_hold(pattern, opening.result, sent, term, relays) {

@@ -1,7 +1,7 @@
 //! Showing that an output depends on a secret, through a branch or a length.
 //!
 //! One execution cannot show that. So the search finds one that reaches the output, and offers it with
-//! a few guesses at a second that differs. The replay runs both. A guess that fails casts no doubt.
+//! a few guesses at a second that differs. The replay runs both.
 
 use super::knowledge::{Knowledge, Licence};
 use super::order::Moment;
@@ -79,7 +79,11 @@ impl Solver<'_, '_> {
     pub(super) fn offer_dependence(&mut self, pattern: &Pattern, sway: usize) -> Flow {
         let contrasts = self.contrasts(pattern, sway).unwrap_or_default();
         let works = |it| self.plan(pattern, Some(it)).is_some_and(|plan| (self.confirm)(&plan));
-        Flow::Break(if contrasts.iter().any(works) { Stop::Confirmed } else { Stop::Refused })
+        if contrasts.iter().any(works) {
+            return Flow::Break(Stop::Confirmed);
+        }
+        self.doubt = Some("an output may depend on a secret, but no replay showed that it does");
+        Flow::Break(Stop::Undecided)
     }
 
     fn contrasts(&mut self, pattern: &Pattern, sway: usize) -> Option<Vec<Contrast>> {

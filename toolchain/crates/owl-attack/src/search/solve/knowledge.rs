@@ -1,9 +1,9 @@
 //! What the attacker has as a concrete attack goes on, with a recipe for each term.
 
 use crate::model::Corruption;
-use crate::plan::{Name, Recipe};
+use crate::plan::{Name, Primitive, Recipe};
 use crate::search::paths::Access;
-use crate::search::primitives::Computation;
+use crate::search::primitives::{Computation, Crypto};
 use crate::search::term::{Form, Op, Store, Term};
 
 pub struct Knowledge<'k, 'm> {
@@ -172,7 +172,24 @@ impl<'k, 'm> Knowledge<'k, 'm> {
                 length,
             });
         }
-        self.store.constructions(piece).iter().find_map(|way| self.computed(way, licence))
+        let ways = self.store.constructions(piece);
+        let made = ways.iter().find_map(|way| self.computed(way, licence));
+        made.or_else(|| self.summed(piece, licence))
+    }
+
+    /// An `xor`, from a known one that shares an operand with it. Each is used at most once.
+    fn summed(&mut self, sum: Term, licence: Licence) -> Option<Recipe> {
+        (0..self.known.len()).find_map(|place| {
+            let shared = self.store.shared_operands(self.known[place].0, sum);
+            if shared.is_empty() || matches!(licence, Licence::Guess(_)) {
+                return None;
+            }
+            let (term, recipe) = self.known.remove(place);
+            let rest = self.store.apply(Crypto::Xor, &[sum, term]);
+            let rest = self.recipe(rest, licence);
+            self.known.insert(place, (term, recipe.clone()));
+            Some(Recipe::Apply(Primitive::Xor, vec![recipe, rest?]))
+        })
     }
 
     pub fn computed(&mut self, way: &Computation, licence: Licence) -> Option<Recipe> {

@@ -22,9 +22,9 @@ mod truth;
 use std::hash::Hasher;
 use std::ops::ControlFlow;
 
-use owl_resolve::ir::MemberId;
+use owl_resolve::ir::{MemberId, Strictness};
 use rustc_hash::{FxHashMap, FxHasher};
-pub use targets::Target;
+pub use targets::{Subject, Target};
 
 use self::pattern::{Move, Need, Pattern};
 use super::names::Closures;
@@ -45,8 +45,19 @@ const LIKENESS_DEPTH: u32 = 3;
 pub enum Stop {
     Confirmed,
     OutOfSteps,
-    /// The replay refused too many of its plans.
-    Refused,
+    /// It found a plan with a theft, while those are [`Thefts::Postponed`].
+    Theft,
+    /// The solver has a doubt that no more search would remove.
+    Undecided,
+}
+
+/// An attack that steals nothing is the more telling. So before the first plan with a theft is
+/// offered, there is a short search without thefts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Thefts {
+    Postponed,
+    Forbidden,
+    Allowed,
 }
 
 type Flow = ControlFlow<Stop>;
@@ -62,6 +73,7 @@ pub struct Solver<'s, 'm> {
     choices: u64,
     /// The families of which the attacker is known to learn a name that it did not steal.
     pub leaked: Vec<MemberId>,
+    pub thefts: Thefts,
     most_runs: usize,
     /// Whether an attack with more runs than that was passed over.
     pub is_cut: bool,
@@ -71,6 +83,10 @@ pub struct Solver<'s, 'm> {
     refusals: u32,
     /// How many outputs of the KDF are being looked up in tables, one within another.
     lookups: u32,
+    /// The conditions that those lookups found false only by default.
+    unmet: Vec<Term>,
+    /// Where in a KDF's stream some table puts an output that is not `strict`.
+    lax_outputs: Vec<((u64, u64), Strictness)>,
     /// Why a search that found nothing does not show that there is nothing.
     pub doubt: Option<&'static str>,
 }
@@ -97,6 +113,8 @@ impl<'s, 'm> Solver<'s, 'm> {
         confirm: &'s mut dyn FnMut(&Plan) -> bool,
     ) -> Self {
         Self {
+            lax_outputs: derived::lax_outputs(reader.model),
+            unmet: Vec::new(),
             reader,
             paths,
             outlets,
@@ -105,6 +123,7 @@ impl<'s, 'm> Solver<'s, 'm> {
             costs: FxHashMap::default(),
             choices: 0,
             leaked: Vec::new(),
+            thefts: Thefts::Postponed,
             most_runs: 0,
             is_cut: false,
             depth: 0,
@@ -158,7 +177,8 @@ impl<'s, 'm> Solver<'s, 'm> {
             pattern.order.put(first, second)?;
         }
         chosen.thefts.into_iter().try_for_each(|name| self.steal(pattern, name))?;
-        pattern.needs.extend(chosen.needs);
+        pattern.taken.extend(chosen.output);
+        pattern.needs.extend(chosen.needs.into_iter().chain(chosen.output.map(Need::Taken)));
         let Some(source) = chosen.source else { return Some(()) };
         let event = self.reach(pattern, source)?;
         match *need {
@@ -176,6 +196,8 @@ impl<'s, 'm> Solver<'s, 'm> {
             | Need::Extract { .. }
             | Need::Expose { .. }
             | Need::Equation(_)
+            | Need::Parked(_)
+            | Need::Taken(_)
             | Need::Supplied { .. } => unreachable!("no event meets such a need"),
         }
     }
@@ -219,6 +241,14 @@ impl<'s, 'm> Solver<'s, 'm> {
                 let left = self.reader.store.unify(a, b)?;
                 pattern.needs.extend(left.into_iter().map(Need::Equation));
             }
+            Need::Parked((a, b)) => {
+                let store = &mut self.reader.store;
+                let left = store.unify(a, b)?.into_iter();
+                pattern.needs.extend(left.map(|it| {
+                    if store.may_cut_a_piece(it) { Need::Parked(it) } else { Need::Equation(it) }
+                }));
+            }
+            Need::Taken(output) => self.take_output(pattern, output)?,
             Need::Holds { formula, at, done, .. } => {
                 self.require(pattern, formula, at, done, waiting)?
             }
@@ -236,6 +266,8 @@ impl<'s, 'm> Solver<'s, 'm> {
             Need::Know { .. }
             | Need::Forged { .. }
             | Need::Lacks { .. }
+            | Need::Parked(_)
+            | Need::Taken(_)
             | Need::Holds { is_unmet: false, .. } => None,
             Need::Derive { term, fact } => Some(self.derivations(pattern, term, fact)),
             Need::Extract { from, sent, term, fact, relays } => {
@@ -247,7 +279,9 @@ impl<'s, 'm> Solver<'s, 'm> {
             Need::Equation(equation) => {
                 let cases = self.reader.store.cases(equation)?.into_iter();
                 let moves = cases.map(|case| Move::needing(case.into_iter().map(Need::Equation)));
-                Some(Vec::from_iter(moves).into())
+                let is_partial = self.reader.store.may_cut_a_piece(equation);
+                let rest = is_partial.then(|| Move::needing([Need::Parked(equation)]));
+                Some(Vec::from_iter(moves.chain(rest)).into())
             }
             Need::Holds { formula, at, .. } => Some(self.repairs(pattern, formula, at)),
             Need::Supplied { terms, before } => {
@@ -271,11 +305,12 @@ impl<'s, 'm> Solver<'s, 'm> {
             Need::Holds { formula, is_unmet: true, .. } => vec![formula],
             Need::Extract { from, term, .. } if self.reader.store.is_var(from) => vec![term],
             Need::Extract { from, term, .. } => vec![from, term],
-            Need::Equation((a, b)) => vec![a, b],
+            Need::Equation((a, b)) | Need::Parked((a, b)) => vec![a, b],
             Need::Fetch(event) | Need::Partner(event) => vec![pattern.events[event].terms],
             Need::Know { .. }
             | Need::Forged { .. }
             | Need::Lacks { .. }
+            | Need::Taken(_)
             | Need::Expose { .. }
             | Need::Holds { .. } => Vec::new(),
         }
@@ -317,10 +352,17 @@ impl<'s, 'm> Solver<'s, 'm> {
             }
             let cost =
                 self.costs.get(&self.likeness(pattern, need)).copied().unwrap_or(2 * count as u64);
+
             let rank = (count > 1, !is_awaited[place], cost);
             if best.as_ref().is_none_or(|(best, ..)| rank < *best) {
                 best = Some((rank, place, moves));
             }
+        }
+        let waits = |(at, need): (usize, &Need)| {
+            is_awaited[at] && matches!(need, Need::Equation(_) | Need::Parked(_))
+        };
+        if best.is_none() && needs().any(waits) {
+            self.doubt = Some("a possible attack cuts a value at a place that is not known");
         }
         let stranded = waiters.first().map(|&(waiter, _)| (waiter, Moves::default()));
         best.map(|(_, place, moves)| (place, moves)).or(stranded)

@@ -22,6 +22,10 @@ pub struct Pattern {
     pub needs: Vec<Need>,
     /// The base names that the attacker takes.
     pub stolen: Vec<Term>,
+    /// The outputs of the KDF that it takes by themselves.
+    pub taken: Vec<Term>,
+    /// Those of `stolen` that it has only because such an output protects them.
+    pub fallen: Vec<Term>,
     /// Terms that the attacker has, each with the moment when it first does.
     pub facts: Vec<(Term, Moment)>,
     /// Terms that it has by these moments because it chooses their variables.
@@ -29,8 +33,6 @@ pub struct Pattern {
     /// Whether nothing is needed, and what is left is to make the pattern concrete.
     pub is_closing: bool,
     pub schedule: Option<Rc<[Block]>>,
-    /// How many steps were added only to move a counter on.
-    pub advances: u32,
 }
 
 /// What the attack achieves.
@@ -51,6 +53,8 @@ pub enum Aim {
         send: usize,
     },
     Plain(Violation),
+    /// No attack: a run leaves what the search models, for this reason.
+    Unmodelled(&'static str),
     /// `indices` is a tuple. The attacker may not steal `secret` itself.
     Goal {
         id: MemberId,
@@ -131,6 +135,10 @@ pub enum Need {
         relays: bool,
     },
     Equation(Equation),
+    /// An equation that waits for the lengths of its variables.
+    Parked(Equation),
+    /// It steals this output of the KDF by itself, which the output's table must allow.
+    Taken(Term),
     /// The formula is true at that moment. `is_unmet` says that it is not so by default. If it is
     /// universal, `done` lists the values for which an instance is a need of its own.
     Holds {
@@ -174,6 +182,8 @@ pub struct Source {
 pub struct Move {
     pub needs: Vec<Need>,
     pub thefts: Vec<Term>,
+    /// An output of the KDF to take by itself.
+    pub output: Option<Term>,
     /// The event that meets it.
     pub source: Option<Source>,
     pub aim: Option<Aim>,
@@ -194,7 +204,7 @@ impl Move {
 impl Pattern {
     pub fn new(aim: Aim) -> Self {
         let (runs, events, needs, stolen, facts, chosen, schedule) = Default::default();
-        let (order, is_closing, advances) = (Order::new(), false, 0);
+        let (order, is_closing, taken, fallen) = (Order::new(), false, Vec::new(), Vec::new());
         Self {
             aim,
             runs,
@@ -206,7 +216,8 @@ impl Pattern {
             chosen,
             is_closing,
             schedule,
-            advances,
+            taken,
+            fallen,
         }
     }
 

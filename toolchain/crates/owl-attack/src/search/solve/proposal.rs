@@ -29,9 +29,14 @@ impl Solver<'_, '_> {
             pattern.stolen.iter().map(|&it| store.concrete_name(it)).collect::<Option<_>>()?;
         stolen.sort();
         stolen.dedup();
-        let corruption = Corruption::of(store.model, &stolen, false)?;
+        let corruption = Corruption::of(store.model, &stolen, !pattern.taken.is_empty())?;
         let (started, entries, actions, pauses) = Default::default();
         let mut knowledge = Knowledge::new(store, corruption);
+        let recipes = pattern.taken.iter().map(|&it| knowledge.recipe(it, Licence::Names));
+        let stolen_derived: Vec<_> = recipes.collect::<Option<_>>()?;
+        for (&output, recipe) in pattern.taken.iter().zip(&stolen_derived) {
+            knowledge.learn(output, recipe.clone());
+        }
         knowledge.replacement = contrast.and_then(|it| it.argument.clone());
         let mut writer =
             Writer { paths: self.paths, pattern, knowledge, started, entries, actions, pauses };
@@ -41,7 +46,7 @@ impl Solver<'_, '_> {
         }
         let violation = writer.violation(contrast)?;
         let Writer { entries, actions, pauses, .. } = writer;
-        Some(Plan { stolen, stolen_derived: Vec::new(), entries, actions, pauses, violation })
+        Some(Plan { stolen, stolen_derived, entries, actions, pauses, violation })
     }
 }
 
@@ -114,7 +119,7 @@ impl Writer<'_, '_> {
     fn violation(&mut self, contrast: Option<&Contrast>) -> Option<Violation> {
         let knowledge = &mut self.knowledge;
         Some(match self.pattern.aim {
-            Aim::AnySecret => return None,
+            Aim::AnySecret | Aim::Unmodelled(_) => return None,
             Aim::Dependence { send, .. } => {
                 let Event { run, terms, .. } = self.pattern.events[send];
                 let run = self.started.iter().position(|&(it, _)| it == run)?;

@@ -155,6 +155,7 @@ impl Solver<'_, '_> {
         if secrets.iter().any(|&secret| store.same(value, secret)) {
         } else if store.is_var(value)
             || secrets.iter().any(|&secret| store.may_equal(value, secret))
+            || store.is_made_from(value, &secrets)
         {
             pattern.needs.push(Need::Supplied { terms, before });
         } else {
@@ -168,11 +169,31 @@ impl Solver<'_, '_> {
         before: Moment,
         awaited: &[Term],
     ) -> Option<Vec<Move>> {
-        let store = &self.reader.store;
-        let (&value, secrets) = store.args(terms).split_first()?;
-        let is_awaited = awaited.iter().any(|&var| store.mentions(value, var));
+        let store = &mut self.reader.store;
+        let (value, secrets) = (store.args(terms)[0], store.args(terms)[1..].to_vec());
+        if store.is_var(value) && !awaited.iter().any(|&var| store.mentions(value, var)) {
+            return None;
+        }
         let needs = secrets.iter().map(|&secret| Need::Equation((value, secret)));
-        let moves = needs.chain([Need::know(value, before)]).map(|need| Move::needing([need]));
-        (is_awaited || !store.is_var(value)).then(|| moves.collect())
+        let needs = needs.chain([Need::know(value, before)]);
+        let mut moves = Vec::from_iter(needs.map(|need| Move::needing([need])));
+        // The application may also compute the value from parts that it could supply.
+        if store.is_made_from(value, &secrets) {
+            let ways = match store.pieces(value)[..] {
+                [piece] if matches!(store.op(piece), Op::Slice { .. }) => {
+                    vec![store.args(piece).to_vec()]
+                }
+                [piece] => store.constructions(piece).into_iter().map(|it| it.arguments).collect(),
+                ref pieces => vec![pieces.to_vec()],
+            };
+            for parts in ways {
+                let supplied = |part| Need::Supplied {
+                    terms: store.tuple(&[&[part], &secrets[..]].concat()),
+                    before,
+                };
+                moves.push(Move::needing(parts.into_iter().map(supplied)));
+            }
+        }
+        Some(moves)
     }
 }

@@ -29,6 +29,7 @@ pub enum Target {
 pub enum Subject {
     Message(usize),
     Dependence,
+    Model,
     Goal(MemberId),
     Plain(Violation),
 }
@@ -56,6 +57,7 @@ impl Solver<'_, '_> {
                 Kind::Claim(Claim::Agreement(id) | Claim::Secrecy(id) | Claim::Once(id)) => {
                     Subject::Goal(*id)
                 }
+                Kind::Claim(Claim::Modelled(_)) => Subject::Model,
                 _ => Subject::Plain(Violation::NonceReuse),
             },
         }
@@ -100,6 +102,7 @@ impl Solver<'_, '_> {
             Kind::Claim(Claim::Plain(ref violation)) => {
                 (Aim::Plain(violation.clone()), vec![holds(0)])
             }
+            Kind::Claim(Claim::Modelled(what)) => (Aim::Unmodelled(what), vec![holds(0)]),
             Kind::Claim(Claim::Agreement(id)) => (goal(id, None), vec![holds(1)]),
             Kind::Claim(Claim::Secrecy(id)) => {
                 (goal(id, Some(terms[2])), vec![holds(1), Need::know(terms[2], Moment::END)])
@@ -124,6 +127,7 @@ impl Solver<'_, '_> {
         let (indices, scope) = (store.tuple(&at), self.reader.enter(decl, goal.indices.all(), &at));
         let (secret, premise) =
             (self.reader.name(scope, name), self.reader.negation(scope, &goal.unless));
+
         let formulas = self.reader.definitions.drain(..).chain([premise]);
         pattern.needs.extend(formulas.map(|formula| Need::holds(formula, Moment::END)));
         pattern.needs.push(Need::know(secret, Moment::END));

@@ -285,18 +285,15 @@ impl Solver<'_, '_> {
         }
     }
 
-    /// Only powers count as elements. A free variable can be either, and so can a constant: the
-    /// replay tells.
+    /// A power is an element. Other bytes of its length can be either: the replay tells.
     fn element(&mut self, value: Term, wanted: bool) -> Truth {
         let (store, size) = (&mut self.reader.store, self.reader.model.size(LengthConstant::Group));
         let pieces = store.pieces(value);
-        let is_open = |&piece: &Term| store.is_var(piece) || store.literal(piece).is_some();
+
         match pieces[..] {
             [only] if store.op(only) == Op::Apply(Crypto::Dh) => Truth::Settled.signed(wanted),
             _ if store.length(value).is_some_and(|it| it != size) => Truth::Dead.signed(wanted),
-            _ if !pieces.iter().all(is_open) && !pieces.iter().any(|&it| store.is_var(it)) => {
-                Truth::Dead.signed(wanted)
-            }
+
             _ if store.constant(value).is_some_and(|it| it.iter().all(|&byte| byte == 0)) => {
                 Truth::Dead.signed(wanted)
             }
