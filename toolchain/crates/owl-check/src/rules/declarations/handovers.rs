@@ -9,13 +9,16 @@
 //!
 //! A `strict` output is no source. While its key is secret so is the output, and the table of a
 //! corrupt key says nothing.
+//!
+//! A handover never needs a name to be secret, though an axiom may. What it gives could lead to the
+//! loss of that very name, and the handover would then seem never to have applied.
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::{MemberId, Strictness};
 
 use super::{Corruption, Protection};
 use crate::checker::{Judge, Scopes};
-use crate::env::{Entry, Handover};
+use crate::env::{Entry, Handover, Scope};
 use crate::rules::{goals, types};
 use crate::term::*;
 
@@ -54,15 +57,14 @@ impl<'g> Handovers<'g> {
                 let (name, ty) = (Name::declared(id, &indices), ty.at(&indices));
                 self.add_payload(cx, Prop::truth(true), name.label(), ty, span);
                 if let Some(table) = ty.table() {
-                    self.add_table(cx, name.secret(), name.value(), table, span);
+                    self.add_table(cx, Prop::truth(true), name.value(), table, span);
                 }
             }
             Entry::Odh(odh) => {
                 let indices = cx.context.fresh_indices(odh.names.indices);
                 let [first, second] = odh.names.at(&indices);
-                let (is_secret, key) =
-                    (first.secret().and(second.secret()), first.shared_with(second));
-                self.add_table(cx, is_secret, key, &odh.table.at(&indices), span);
+                let key = first.shared_with(second);
+                self.add_table(cx, Prop::truth(true), key, &odh.table.at(&indices), span);
             }
             _ => {}
         });
@@ -91,23 +93,22 @@ impl<'g> Handovers<'g> {
             let inputs = table.position.inputs(holder, other, info);
             for case in table.cases_for(other, info, key).iter() {
                 let case = case.at(&cx.context.fresh_indices(case.indices));
-                let applies = when.and(case.condition);
+                let applies = when.and(lasting_part(cx.scope(), case.condition));
                 for (pick, output) in case.row.iter().enumerate() {
                     let ty = cx.scope().unfold(&output.ty);
                     let name = case.name(pick, ty, inputs);
-                    let is_secret = match output.strictness {
-                        Strictness::Strict => Prop::truth(true),
+                    match output.strictness {
+                        Strictness::Strict => {}
                         Strictness::Unmarked => {
                             self.add_payload(cx, applies, name.label(), ty, span);
-                            name.secret()
                         }
                         Strictness::Public => {
                             self.add_payload(cx, applies, Label::bottom(), ty, span);
                             continue;
                         }
-                    };
+                    }
                     if let Some(table) = ty.table() {
-                        self.add_table(cx, applies.and(is_secret), name.value(), table, span);
+                        self.add_table(cx, applies, name.value(), table, span);
                     }
                 }
             }
@@ -144,8 +145,13 @@ impl<'g> Handovers<'g> {
     /// was abstract, and the base names above a `strict` output, at any indices.
     fn implied_by(&self, cx: &mut Judge, atom: Label) -> Vec<Label> {
         match *atom.kind() {
-            LabelKind::OfType { id } if let &Entry::TypeAlias(definition) = cx.scope().get(id) => {
-                let ty = definition.at(&cx.context.fresh_indices(definition.indices));
+            LabelKind::OfType { id } => {
+                let indices = match cx.scope().get(id) {
+                    Entry::TypeAlias(definition) => definition.indices,
+                    Entry::Struct(_) | Entry::Enum(_) => cx.scope().sessions(id),
+                    _ => return Vec::new(),
+                };
+                let ty = Type::named(id, &cx.context.fresh_indices(indices));
                 let mut atoms = types::covering_label(cx, ty).atoms();
                 atoms.retain(|&inner| inner != atom && !inner.has_ghost());
                 atoms
@@ -164,6 +170,25 @@ impl<'g> Handovers<'g> {
             _ => Vec::new(),
         }
     }
+}
+
+/// What follows from a case's condition, and stays true if more names are corrupt.
+fn lasting_part(scope: Scope, condition: Prop) -> Prop {
+    fn weakened(prop: Prop) -> Prop {
+        let may_depend_on_labels = |term: Term| {
+            use PropKind::{Flows, InOdh, Predicate};
+            let Term::Prop(part) = term else { return false };
+            matches!(part.kind(), Flows { .. } | InOdh { .. } | Predicate { .. })
+        };
+        match *prop.kind() {
+            _ if !prop.contains(may_depend_on_labels) => prop,
+            PropKind::And { left, right } => weakened(left).and(weakened(right)),
+            PropKind::Or { left, right } => weakened(left).or(weakened(right)),
+            PropKind::Flows { target, .. } if target.is_adv() => prop,
+            _ => Prop::truth(true),
+        }
+    }
+    weakened(types::unfolded(scope, condition))
 }
 
 fn all_variables(prop: Prop, label: Label) -> (Vec<Index>, Vec<Value>) {

@@ -2,15 +2,19 @@
 //!
 //! The name type that is written in `KDF<…>` is only a claim, so it is not read here. The table of
 //! a secret key says what the output is, as it does in the rule for `kdf`. That holds whether or
-//! not a def makes the call: the KDF is a pseudorandom function of that key.
+//! not a def makes the call: the KDF is a pseudorandom function of that key. But some def may reach
+//! the same bytes by another case, so a table is not read
+//!
+//! - if it is an `odh`'s, and the salt may be a secret key, whose table then decides alone;
+//! - if it may say something else of a salt that HKDF takes for this one.
 
 use owl_resolve::ir::{Slice, Strictness};
 use rustc_hash::FxHashSet;
 
 use super::secrecy::for_some_fresh;
-use crate::checker::Judge;
+use crate::checker::{Judge, Scopes};
 use crate::env::Entry;
-use crate::rules::types;
+use crate::rules::{primitives, types};
 use crate::term::*;
 
 /// The steps of fuel that one table costs.
@@ -20,7 +24,7 @@ const TABLE_COST: u64 = 100;
 struct Key {
     value: Value,
     table: Table,
-    /// Implies that it is this key, and is secret.
+    /// Implies that it is this key, that it is secret, and that its table counts.
     is_secret: Prop,
 }
 
@@ -79,8 +83,15 @@ fn readings(cx: &mut Judge, slice: &Slice, inputs: KdfInputs) -> Vec<Reading> {
         if cx.spend(TABLE_COST).is_err() {
             break;
         }
-        for case in table.cases_for(table.position.other(inputs), inputs.info, value).iter() {
-            let case = case.at(&cx.context.fresh_indices(case.indices));
+        let cases = table.cases_for(table.position.other(inputs), inputs.info, value);
+        let cases =
+            Vec::from_iter(cases.iter().map(|it| it.at(&cx.context.fresh_indices(it.indices))));
+        let is_unambiguous = table.position == KeyPosition::Salt
+            || cx.scoped(|cx| {
+                cx.context.assume(is_secret.and(Prop::any(cases.iter().map(|it| it.condition))));
+                primitives::is_free_of_twins(cx, &table, value, inputs)
+            });
+        for case in cases.into_iter().filter(|_| is_unambiguous) {
             // Cut in another way, the slice could overlap a public one.
             if case.kinds().starts_with(&slice.kinds[..=slice.pick]) {
                 let Output { strictness, ref ty } = case.row[slice.pick];

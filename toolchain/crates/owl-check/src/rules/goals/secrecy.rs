@@ -13,15 +13,16 @@
 //!
 //! The least set meets the axioms, so what the solver proves holds of it. If `P` is false there,
 //! no handover gives `n`, and so `n` is outside the set, where the typing rules keep it secret.
-//! One step back is enough, since `corr` in `P` is itself closed under the rules.
+//! One step back is enough, since `corr` in `P` is itself closed under the rules. The premise is
+//! tested in the whole set, and not where it gave `n`, so no later loss may make it false.
 
 use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::Slice;
 
 use super::{derived, error, wording};
 use crate::checker::{Checked, Judge, Scopes};
-use crate::env::{Entry, Handover};
-use crate::rules::types;
+use crate::env::{Entry, Handover, Scope};
+use crate::rules::{primitives, types};
 use crate::site::Operand;
 use crate::term::*;
 
@@ -158,7 +159,7 @@ fn gives(cx: &mut Judge, handover: &Handover, name: Name) -> Prop {
         (
             Some(NameKind::Derived { slice, inputs, .. }),
             NameKind::Derived { slice: wanted, inputs: own, .. },
-        ) => may_reveal((slice, *inputs), (wanted, *own)),
+        ) => may_reveal(cx.scope(), (slice, *inputs), (wanted, *own)),
         (Some(_), _) => Prop::truth(false),
     };
     if is_meant.as_truth() == Some(false) {
@@ -185,10 +186,15 @@ fn gives(cx: &mut Judge, handover: &Handover, name: Name) -> Prop {
 
 /// True if to give one output away is to give the other. So it is if they share bytes, or if the
 /// first may be a `strict` output below the second, which is corrupt only with its key.
-fn may_reveal((slice, inputs): (&Slice, KdfInputs), (wanted, own): (&Slice, KdfInputs)) -> Prop {
+fn may_reveal(
+    scope: Scope,
+    (slice, inputs): (&Slice, KdfInputs),
+    (wanted, own): (&Slice, KdfInputs),
+) -> Prop {
     let may_be_derived = |term: Term| match term {
         Term::Value(value) => {
-            term.as_variable().is_some() || derived::name_of(value).is_some_and(Name::is_derived)
+            let name = derived::name_of(value).map(|name| scope.follow(name));
+            term.as_variable().is_some() || name.is_some_and(Name::is_derived)
         }
         _ => false,
     };
@@ -199,6 +205,7 @@ fn may_reveal((slice, inputs): (&Slice, KdfInputs), (wanted, own): (&Slice, KdfI
     } else if is_apart {
         Prop::truth(false)
     } else {
-        inputs.equals(own)
+        let same_salt = primitives::confusable(inputs.salt, own.salt);
+        same_salt.and(inputs.ikm.equals(own.ikm)).and(inputs.info.equals(own.info))
     }
 }

@@ -16,6 +16,7 @@ pub mod tickets;
 
 pub use counters::{counter, counter_type, routes_from_value};
 pub use lemmas::{lemma, note_computed};
+pub use salts::{confusable, is_free_of_twins};
 
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Atomic, BindingOperation, Operation, PlainOperation};

@@ -7,7 +7,7 @@
 use owl_resolve::ir::{MemberId, Strictness};
 
 use super::counters::proved_size;
-use crate::checker::{Elaborator, Scopes};
+use crate::checker::{Elaborator, Judge, Scopes};
 use crate::env::Scope;
 use crate::findings::{Record, Trust};
 use crate::hkdf::{SHORTEST_BLOCK, Salt};
@@ -20,8 +20,38 @@ fn has_stealable_output(scope: Scope, table: &Table) -> bool {
     scope.all_outputs(table).iter().any(|output| output.strictness == Strictness::Unmarked)
 }
 
-fn confusable(left: Value, right: Value) -> Prop {
+/// That HKDF takes the two salts for one.
+pub fn confusable(left: Value, right: Value) -> Prop {
     Prop::new(PropKind::SameSalt { left, right })
+}
+
+fn ignores_salt(cx: &mut Judge, table: &Table, key: Value, inputs: KdfInputs) -> bool {
+    cx.scoped(|cx| {
+        let [other] = cx.context.fresh_ghosts();
+        !table.cases_for(other, inputs.info, key).iter().any(|case| case.mentions(other))
+    })
+}
+
+fn has_no_case_for_a_twin(cx: &mut Judge, table: &Table, key: Value, inputs: KdfInputs) -> bool {
+    cx.scoped(|cx| {
+        let [other] = cx.context.fresh_ghosts();
+        let mut indices: Vec<Index> = Vec::new();
+        let applies = Prop::any(table.cases_for(other, inputs.info, key).iter().map(|case| {
+            let own = cx.context.fresh_indices(case.indices);
+            indices.extend(&own);
+            case.at(&own).condition
+        }));
+        // Without the fresh variables, it is the same question for each slice of one call.
+        let twin = confusable(other, inputs.salt).and(applies);
+        let is_same = twin.implies(other.equals(inputs.salt));
+        proves_for_suite(cx, is_same.for_all(&[other]).for_all(&indices))
+    })
+}
+
+/// Whether this `dualkdf` or `odh` table is proved to say nothing else of a salt that HKDF takes
+/// for this one.
+pub fn is_free_of_twins(cx: &mut Judge, table: &Table, key: Value, inputs: KdfInputs) -> bool {
+    ignores_salt(cx, table, key, inputs) || has_no_case_for_a_twin(cx, table, key, inputs)
 }
 
 /// For a call that a case of this `dualkdf` or `odh` table names: no other call has the same output
@@ -36,24 +66,9 @@ pub fn account_for_named_salt(
     inputs: KdfInputs,
 ) {
     let salt = inputs.salt;
-    let is_safe = cx.scoped(|cx| {
-        let [other] = cx.context.fresh_ghosts();
-        let cases = table.cases_for(other, inputs.info, key);
-        if !cases.iter().any(|case| case.mentions(other))
-            && !has_stealable_output(cx.scope(), table)
-        {
-            return true;
-        }
-        let mut indices: Vec<Index> = Vec::new();
-        let applies = Prop::any(cases.iter().map(|case| {
-            let own = cx.context.fresh_indices(case.indices);
-            indices.extend(&own);
-            case.at(&own).condition
-        }));
-        // Without the fresh variables, it is the same question for each slice of one call.
-        let has_no_twin = confusable(other, salt).and(applies).implies(other.equals(salt));
-        proves_for_suite(cx, has_no_twin.for_all(&[other]).for_all(&indices))
-    });
+    let has_own_label = has_stealable_output(cx.scope(), table);
+    let is_safe = (!has_own_label && ignores_salt(cx, table, key, inputs))
+        || has_no_case_for_a_twin(cx, table, key, inputs);
     if !is_safe {
         let salt = match salt.as_bytes() {
             Some(bytes) if bytes.len() <= SHORTEST_BLOCK => Salt::Literal(bytes.to_vec()),
