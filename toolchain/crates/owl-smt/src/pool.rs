@@ -12,12 +12,14 @@ use crate::solver::unwritable;
 use crate::{Solver, SolverError};
 
 /// Z3 processes that outlive their users. Each is reset between two, so no answer depends on who
-/// had it before.
+/// had it before, unless the pool is [sparing resets](Pool::sparing_resets).
 #[derive(Debug)]
 pub struct Pool {
     program: PathBuf,
     version: OnceLock<Option<String>>,
     idle: Mutex<Idle>,
+    /// How many leases a solver may serve between two resets.
+    most_users: usize,
     /// The folder for transcripts, and how many it has been given.
     log: Option<(PathBuf, AtomicUsize)>,
 }
@@ -46,7 +48,14 @@ impl Default for Pool {
 impl Pool {
     /// One that runs this program as Z3. It starts no process yet.
     pub fn new(program: PathBuf) -> Self {
-        Self { program, version: OnceLock::new(), idle: Mutex::default(), log: None }
+        Self { program, version: OnceLock::new(), idle: Mutex::default(), most_users: 1, log: None }
+    }
+
+    /// Resets a solver only after this many leases, and else takes its assertions back. On a tiny
+    /// program, resets are most of a check's cost. What is proved is still true, but whether Z3
+    /// finds a hard proof may then depend on earlier leases. So this is for the fuzzer alone.
+    pub fn sparing_resets(self, most_users: usize) -> Self {
+        Self { most_users, ..self }
     }
 
     /// Writes the commands of each lease to a file in this folder, `1.smt2` and so on, which Z3 can
@@ -88,7 +97,7 @@ impl Pool {
             let name = format!("{}.smt2", count.fetch_add(1, Ordering::Relaxed) + 1);
             solver.copy_commands_to(File::create(folder.join(name)).map_err(unwritable)?);
         }
-        solver.send(opening);
+        solver.open(opening, self.most_users);
         Ok(solver)
     }
 
@@ -124,8 +133,8 @@ impl DerefMut for Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        if let (Some(mut solver), Ok(mut idle)) = (self.solver.take(), self.pool.idle.lock())
-            && solver.recycle()
+        if let (Some(solver), Ok(mut idle)) = (self.solver.take(), self.pool.idle.lock())
+            && solver.is_alive()
         {
             idle.used.push(solver);
         }

@@ -79,6 +79,14 @@ pub struct Solver {
     transcript: Option<File>,
     /// How many instances of quantifiers it had made when it was last asked.
     instances: u64,
+    /// What it was told first after its last reset. `None` if it has yet to be told.
+    opening: Option<String>,
+    /// How many users it has had since that reset, before this one.
+    earlier_users: usize,
+    /// How many scopes are open.
+    depth: usize,
+    /// Z3 counts such events over its whole life, so only a reset forgets one.
+    has_met_limit: bool,
 }
 
 impl Solver {
@@ -94,8 +102,57 @@ impl Solver {
             })?;
         let input = process.stdin.take().expect("stdin is piped");
         let output = BufReader::new(process.stdout.take().expect("stdout is piped"));
-        let pending = settings();
-        Ok(Self { process, input, output, pending, broken: false, transcript: None, instances: 0 })
+        Ok(Self {
+            process,
+            input,
+            output,
+            pending: settings(),
+            broken: false,
+            transcript: None,
+            instances: 0,
+            opening: None,
+            earlier_users: 0,
+            depth: 0,
+            has_met_limit: false,
+        })
+    }
+
+    /// Makes it know `opening`, and nothing else. It is reset for that, unless it has the same
+    /// opening already and has had fewer than `most_users` since.
+    pub(crate) fn open(&mut self, opening: &str, most_users: usize) {
+        self.earlier_users += 1;
+        let is_fit = self.opening.as_deref() == Some(opening) && !self.has_met_limit;
+        if is_fit && self.earlier_users < most_users {
+            (0..self.depth).for_each(|_| self.pop());
+        } else {
+            if self.opening.replace(opening.to_owned()).is_some() {
+                self.pending = format!("(reset){}", settings());
+            }
+            (self.instances, self.earlier_users, self.depth) = (0, 0, 0);
+            self.has_met_limit = false;
+            self.send(opening);
+        }
+        if most_users > 1 {
+            self.push();
+        }
+    }
+
+    /// What this user must put after the name of each symbol that it declares. Declarations outlive
+    /// `pop`, so those of earlier users may still be there.
+    pub fn suffix(&self) -> String {
+        if self.earlier_users == 0 { String::new() } else { format!("~{}", self.earlier_users) }
+    }
+
+    /// Opens a scope of assertions.
+    pub fn push(&mut self) {
+        self.depth += 1;
+        self.send("(push)\n");
+    }
+
+    /// Takes back the assertions of the last scope.
+    pub fn pop(&mut self) {
+        self.depth -= 1;
+        self.send("(pop)\n");
     }
 
     /// Queues commands that print nothing.
@@ -114,6 +171,7 @@ impl Solver {
         ));
         let answer = self.exchange(budget);
         self.broken |= answer.is_err();
+        self.has_met_limit |= matches!(answer, Ok(Answer::OutOfBudget));
         answer
     }
 
@@ -194,10 +252,8 @@ impl Solver {
         Ok(line.trim_end().to_owned())
     }
 
-    /// Forgets everything, so that the next user's answers do not depend on this one's. False if
-    /// the process is lost.
-    pub(crate) fn recycle(&mut self) -> bool {
-        (self.pending, self.instances) = (format!("(reset){}", settings()), 0);
+    /// Whether the process can serve another user.
+    pub(crate) fn is_alive(&self) -> bool {
         !self.broken
     }
 }

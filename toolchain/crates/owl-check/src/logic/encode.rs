@@ -11,6 +11,8 @@ use crate::term::*;
 /// What one solver has been told about symbols. Declarations outlive `pop`.
 #[derive(Default)]
 pub struct Symbols {
+    /// Ends the name of each.
+    suffix: String,
     declared: FxHashSet<String>,
     /// Closed terms that have a name of their own.
     defined: FxHashMap<(Term, &'static str), String>,
@@ -21,6 +23,11 @@ pub struct Symbols {
 }
 
 impl Symbols {
+    /// For a solver that asks for this suffix.
+    pub fn new(suffix: String) -> Self {
+        Self { suffix, ..Self::default() }
+    }
+
     /// A term's text depends on what was read from the scope. Each declaration reads that anew, so
     /// that its proof is known to rest on it.
     pub fn forget_definitions(&mut self) {
@@ -110,7 +117,8 @@ impl Encoder<'_> {
     /// Applies a symbol of the program, declaring it first. `sorts` has one letter for each
     /// argument.
     pub fn symbol(&mut self, name: &str, sorts: &str, result: &str, args: &[String]) -> String {
-        if self.symbols.declared.insert(name.to_owned()) {
+        let name = format!("{name}{}", self.symbols.suffix);
+        if self.symbols.declared.insert(name.clone()) {
             let sorts: Vec<_> = sorts.chars().map(String::from).collect();
             let _ = writeln!(
                 self.symbols.pending,
@@ -118,7 +126,7 @@ impl Encoder<'_> {
                 sorts.join(" ")
             );
         }
-        apply(name, args)
+        apply(&name, args)
     }
 
     /// A number that stands for this term alone.
@@ -143,7 +151,7 @@ impl Encoder<'_> {
         let outer = std::mem::take(&mut self.binders);
         let text = encode(self, term);
         self.binders = outer;
-        let name = format!("t{}", self.symbols.definitions);
+        let name = format!("t{}{}", self.symbols.definitions, self.symbols.suffix);
         self.symbols.definitions += 1;
         let _ = writeln!(self.symbols.pending, "(define-fun {name} () {sort} {text})");
         self.symbols.defined.insert((term.into(), sort), name.clone());

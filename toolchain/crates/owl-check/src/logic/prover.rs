@@ -46,7 +46,7 @@ impl<'a> Prover<'a> {
     /// Leases a solver. A selective prover leaves out distant facts, as `selection.rs` describes.
     pub fn new(pool: &'a Pool, group: Group, is_selective: bool) -> Result<Self, SolverError> {
         let solver = pool.lease(&signature())?;
-        let (symbols, loaded) = Default::default();
+        let (symbols, loaded) = (Symbols::new(solver.suffix()), FxHashSet::default());
         Ok(Self {
             solver,
             group,
@@ -178,12 +178,12 @@ impl<'a> Prover<'a> {
     }
 
     fn push(&mut self) {
-        self.solver.send("(push)\n");
+        self.solver.push();
         self.frames.push(Frame { start: self.asserted.len(), topics: Vec::new() });
     }
 
     fn pop(&mut self) {
-        self.solver.send("(pop)\n");
+        self.solver.pop();
         let frame = self.frames.pop().expect("each pop has its push");
         self.asserted.truncate(frame.start);
         for topic in frame.topics {
