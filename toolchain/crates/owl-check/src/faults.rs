@@ -49,18 +49,18 @@ side_conditions! {
 }
 
 #[cfg(feature = "faults")]
-static SWITCHED_OFF: RwLock<Option<SideCondition>> = RwLock::new(None);
+static SWITCHED_OFF: RwLock<Vec<SideCondition>> = RwLock::new(Vec::new());
 
-/// Makes every check in this process skip the side condition. `None` makes the checker whole again.
+/// Makes every check in this process skip these side conditions, and no others.
 #[cfg(feature = "faults")]
-pub fn switch_off(condition: Option<SideCondition>) {
-    *SWITCHED_OFF.write().expect("no panic while the switch is locked") = condition;
+pub fn switch_off(conditions: &[SideCondition]) {
+    *SWITCHED_OFF.write().expect("no panic while the switch is locked") = conditions.to_vec();
 }
 
 impl SideCondition {
     #[cfg(feature = "faults")]
     pub(crate) fn is_off(self) -> bool {
-        *SWITCHED_OFF.read().expect("no panic while the switch is locked") == Some(self)
+        SWITCHED_OFF.read().expect("no panic while the switch is locked").contains(&self)
     }
 
     #[cfg(not(feature = "faults"))]

@@ -10,7 +10,7 @@ use crate::{Settings, Trial};
 pub struct Campaign {
     /// They are started in order.
     pub seeds: Range<u64>,
-    /// No trial's result depends on it.
+    /// Each tries one program at a time.
     pub threads: usize,
     /// For each trial.
     pub settings: Settings,

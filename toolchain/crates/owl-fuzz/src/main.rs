@@ -5,6 +5,8 @@ use std::ops::{ControlFlow, Range};
 use std::process::ExitCode;
 
 use clap::{Args, Parser};
+#[cfg(feature = "faults")]
+use owl_fuzz::faults::{SideCondition, hunt};
 use owl_fuzz::{Campaign, Settings, Tally, Trial};
 
 /// Generates Owl programs, and attacks those that the checker accepts.
@@ -25,15 +27,19 @@ enum Command {
     Show {
         /// As a finding prints it.
         seed: u64,
+        /// Checks it without these side conditions, by the names that `faults` prints.
+        #[cfg(feature = "faults")]
+        #[arg(long, value_delimiter = ',', value_parser = side_condition)]
+        without: Vec<SideCondition>,
     },
-    /// Switches off one side condition at a time, and tries seeds until one shows the hole.
+    /// For each side condition, tries seeds until one shows the hole that its absence leaves.
     #[cfg(feature = "faults")]
     Faults {
         #[command(flatten)]
         scope: Scope,
         /// Only these side conditions, by the names that the report prints.
         #[arg(long, value_delimiter = ',', value_parser = side_condition)]
-        only: Vec<owl_fuzz::faults::SideCondition>,
+        only: Vec<SideCondition>,
     },
 }
 
@@ -73,13 +79,19 @@ fn seeds(text: &str) -> Result<Range<u64>, &'static str> {
 fn main() -> ExitCode {
     let has_passed = match Command::parse() {
         Command::Run { scope, rejected, list } => run(&scope.campaign(rejected), list),
-        Command::Show { seed } => {
+        Command::Show {
+            seed,
+            #[cfg(feature = "faults")]
+            without,
+        } => {
+            #[cfg(feature = "faults")]
+            owl_check::faults::switch_off(&without);
             let settings = Settings { attacks_rejected: true, ..Settings::default() };
             print!("{}", owl_resolve::on_large_stack(|| Trial::run(seed, &settings)));
             true
         }
         #[cfg(feature = "faults")]
-        Command::Faults { scope, only } => faults(&scope.campaign(false), &only),
+        Command::Faults { scope, only } => faults(scope.campaign(false), &only),
     };
     if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
@@ -103,33 +115,33 @@ fn run(campaign: &Campaign, lists: bool) -> bool {
 }
 
 #[cfg(feature = "faults")]
-fn side_condition(name: &str) -> Result<owl_fuzz::faults::SideCondition, &'static str> {
-    let mut all = owl_fuzz::faults::SideCondition::ALL.iter().map(|row| row.0);
+fn side_condition(name: &str) -> Result<SideCondition, &'static str> {
+    let mut all = SideCondition::ALL.iter().map(|row| row.0);
     all.find(|condition| format!("{condition:?}") == name).ok_or("no side condition has this name")
 }
 
 /// A side condition that is missed is part of the report, and no failure.
 #[cfg(feature = "faults")]
-fn faults(campaign: &Campaign, only: &[owl_fuzz::faults::SideCondition]) -> bool {
-    use owl_fuzz::faults::{Hunt, SideCondition, hunt};
-
-    let mut rows = SideCondition::ALL.to_vec();
-    rows.retain(|row| only.is_empty() || only.contains(&row.0));
-    let (mut caught, Range { start, end }) = (0, campaign.seeds.clone());
-    for &(condition, family, statement) in &rows {
-        let result = match hunt(campaign, condition) {
-            Hunt::Caught(trial) => {
-                caught += 1;
-                format!("caught after {} programs", trial.seed - start + 1)
-            }
-            Hunt::Missed => format!("missed in {} programs", end - start),
-            Hunt::Spoilt(trial) => {
-                println!("// The whole checker accepts this too.\n{trial}");
-                return false;
-            }
-        };
-        println!("{:<22}{family:<14}{result:<30}{statement}", format!("{condition:?}"));
+fn faults(campaign: Campaign, only: &[SideCondition]) -> bool {
+    let mut wanted = Vec::from_iter(SideCondition::ALL.iter().map(|row| row.0));
+    wanted.retain(|condition| only.is_empty() || only.contains(condition));
+    let print = |condition: SideCondition, result: String| {
+        let row = SideCondition::ALL.iter().find(|row| row.0 == condition);
+        let (_, family, statement) = row.expect("each has a row");
+        println!("{:<22}{family:<14}{result:<36}{statement}", format!("{condition:?}"));
+    };
+    let count = wanted.len();
+    let hunted = hunt(campaign, wanted, |condition, trial| {
+        let attack = trial.search.iter().flat_map(|search| &search.attacks).next();
+        let kind = attack.expect("a catch has an attack").kind;
+        print(condition, format!("caught by seed {} ({kind:?})", trial.seed));
+    });
+    match &hunted {
+        Ok(missed) => {
+            missed.iter().for_each(|&condition| print(condition, "missed".to_owned()));
+            println!("Caught {} of {count}.", count - missed.len());
+        }
+        Err(trial) => println!("// The whole checker accepts this too.\n{trial}"),
     }
-    println!("Caught {caught} of {}.", rows.len());
-    true
+    hunted.is_ok()
 }

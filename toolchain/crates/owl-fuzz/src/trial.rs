@@ -14,6 +14,9 @@ use owl_resolve::{Memory, Project};
 
 use crate::{Program, generate};
 
+/// A reset of Z3 costs more than all the questions of most defs here.
+const LEASES_PER_RESET: usize = 200;
+
 /// How each program is tried.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -29,7 +32,8 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { sessions: 2, budget: 2_000_000, attacks_rejected: false, solvers: Arc::default() }
+        let solvers = Arc::new(Pool::default().sparing_resets(LEASES_PER_RESET));
+        Self { sessions: 2, budget: 2_000_000, attacks_rejected: false, solvers }
     }
 }
 

@@ -7,6 +7,12 @@ use super::model::*;
 
 impl Def<'_> {
     pub fn aside(&mut self) {
+        let mut exponents = self.world().names();
+        exponents.retain(|&name| matches!(self.world().keys[name].kind, Kind::Exponent));
+        if let Some(exponent) = self.program.choices.one_of(&exponents).filter(|_| self.chance(60))
+        {
+            return self.derive_for_stranger(exponent);
+        }
         match self.below(9) {
             0 | 1 => self.check_guess(),
             2 => self.compare_hashes(),
@@ -46,7 +52,7 @@ impl Def<'_> {
     pub fn perhaps_leak(&mut self) {
         if self.slips(Slip::ExtraOutput) {
             let value = self.any_held();
-            self.publish(&value);
+            if self.chance(30) { self.branch_on(&value) } else { self.publish(&value) }
         }
     }
 
@@ -99,6 +105,26 @@ impl Def<'_> {
         self.claim_equal(&infos[0], &infos[1]);
     }
 
+    /// What an exponent gives with an element that is no peer's, under any label, is public.
+    fn derive_for_stranger(&mut self, exponent: KeyId) {
+        let (element, own) = (self.adversarial(), self.get(exponent, self.at));
+        self.guard(format!("is_group_elem({element})"));
+        let pairs = self.world().keys.iter().filter_map(|key| match key.origin {
+            Origin::Agreed(pair) if pair.contains(&exponent) => Some(pair),
+            _ => None,
+        });
+        for peer in Vec::from_iter(pairs.flatten().filter(|&peer| peer != exponent)) {
+            let theirs = self.get(peer, self.at);
+            self.guard(format!("!eq({element}, dhpk({theirs}))"));
+        }
+        let label = if self.chance(50) { self.adversarial() } else { "\"label0\"".to_owned() };
+        let kind = self.program.choices.weighted(&[(3, "enckey"), (1, "mackey"), (1, "nonce")]);
+        self.uses(Feature::Lemma);
+        let shared = self.bind("shared", format!("dh_combine({element}, {own})"));
+        let derived = self.bind("derived", format!("kdf<{kind}; 0>(0x, {shared}, {label})"));
+        self.publish(&derived);
+    }
+
     /// Equal concatenations have equal halves, if those are equally long.
     fn compare_halves(&mut self) {
         let [first, second] = [(); 2].map(|()| self.make(&Ty::Word, self.at));
@@ -117,8 +143,14 @@ impl Def<'_> {
     }
 
     fn branch(&mut self) {
-        let (left, right) = (self.adversarial(), self.operand("0x01"));
-        self.line(format!("{{ if eq({left}, {right}) then output \"yes\" else output \"no\" }};"));
+        let public = self.adversarial();
+        let tested = self.operand(&public);
+        self.branch_on(&tested);
+    }
+
+    fn branch_on(&mut self, value: &str) {
+        let other = self.operand("0x01");
+        self.line(format!("{{ if eq({value}, {other}) then output \"yes\" else output \"no\" }};"));
     }
 
     /// Takes the adversary's bytes apart as a channel's payload, which shows only their format.

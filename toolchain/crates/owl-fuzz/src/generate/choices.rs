@@ -86,14 +86,16 @@ impl Choices {
     }
 
     /// Up to two of the places that were passed. The kind is drawn first, so that a kind with few
-    /// places is not crowded out.
+    /// places is not crowded out. The kinds for which most programs have no place weigh more.
     pub fn plan_slips(&mut self) -> Vec<Site> {
-        let kinds = Vec::from_iter(self.passed.clone());
-        let count = self.weighted(&[(30, 0), (60, 1), (10, 2)]);
+        let weight = |slip| if matches!(slip, Slip::Reuse | Slip::AnotherIndex) { 3 } else { 1 };
+        let kinds = self.passed.iter().map(|(&slip, &places)| (weight(slip), (slip, places)));
+        let kinds = Vec::from_iter(kinds);
+        let count = self.weighted(&[(33, 0), (59, 1), (8, 2)]);
         let site = |_| {
-            let (slip, places) = self.one_of(&kinds)?;
-            Some((slip, self.below(places as usize) as u32))
+            let (slip, places) = self.weighted(&kinds);
+            (slip, self.below(places as usize) as u32)
         };
-        (0..count).filter_map(site).collect()
+        (0..count).map(site).collect()
     }
 }

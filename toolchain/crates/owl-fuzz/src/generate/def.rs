@@ -65,6 +65,8 @@ pub struct Def<'g> {
     has_other_index: bool,
     params: Vec<(String, String)>,
     lines: Vec<String>,
+    /// The index arguments that it leaves out, and must still bind.
+    unspelled: String,
     /// What ends each open block, outermost first.
     closers: Vec<String>,
     variables: usize,
@@ -84,6 +86,7 @@ impl<'g> Def<'g> {
             has_other_index: false,
             params: Vec::new(),
             lines: Vec::new(),
+            unspelled: String::new(),
             closers: Vec::new(),
             variables: 0,
             ghost_indices: 0,
@@ -196,6 +199,15 @@ impl<'g> Def<'g> {
         }
     }
 
+    /// These index arguments, if the program spells such out.
+    pub fn spell(&mut self, indices: String) -> String {
+        if self.program.hints.indices {
+            return indices;
+        }
+        self.unspelled += &indices;
+        String::new()
+    }
+
     /// `None` if it takes no more.
     pub fn parameter(&mut self, ty: &Ty, at: At) -> Option<String> {
         (!self.is_fixed && at == self.at).then(|| {
@@ -253,7 +265,7 @@ impl<'g> Def<'g> {
         let (home, body) = (self.party.text(self.at), self.lines.join("\n"));
         let rest = format!("({params}) @ {home}{requires} : Option ({ty}) =\n{body}");
         if !self.is_fixed {
-            self.name += &binders(&rest);
+            self.name += &binders(&format!("{rest} {}", self.unspelled));
         }
         self.program.defs.push(format!("def {}{rest}", self.name));
         let params = self.params.into_iter().map(|(name, _)| name).collect();

@@ -24,20 +24,24 @@ impl Generator {
         self.features.extend(self.world.has_sessions.then_some(Feature::Sessions));
         self.features.extend(self.world.has_parties.then_some(Feature::Parties));
         let wanted = self.choices.weighted(&[(45, 1), (50, 2), (5, 3)]);
+        let mut source = self.choose_source();
         while self.world.channels.len() < wanted {
             let room = Room {
                 sender: self.choices.weighted(&[(2, Party::Alice), (1, Party::Bob)]),
                 is_public: false,
                 has_session: self.world.has_sessions && self.choices.chance(60),
-
                 is_fixed: false,
                 allows_ghosts: false,
                 depth: self.choices.weighted(&[(2, 1), (1, 2)]),
             };
             if self.choices.chance(78) {
-                self.network_channel(room)
+                self.network_channel(source, room)
             } else {
                 self.local_channel(room)
+            }
+            // A protocol tends to get all its keys in one way.
+            if self.choices.chance(65) {
+                source = self.choose_source();
             }
         }
     }
@@ -65,15 +69,17 @@ impl Generator {
         self.world.channels.push(Channel { carrier, payload, sender: room.sender });
     }
 
-    fn network_channel(&mut self, room: Room) {
-        let sources = [
+    fn choose_source(&mut self) -> Source {
+        self.choices.weighted(&[
             (52, Source::Declared),
             (14, Source::Kdf),
             (6, Source::DualKdf),
             (18, Source::DiffieHellman),
             (10, Source::Kem),
-        ];
-        let source = self.choices.weighted(&sources);
+        ])
+    }
+
+    fn network_channel(&mut self, source: Source, room: Room) {
         let is_exchange =
             self.world.exchange.is_none() && source != Source::Kem && self.choices.chance(12);
         let key = if is_exchange {

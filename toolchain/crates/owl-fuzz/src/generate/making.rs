@@ -25,7 +25,11 @@ impl Def<'_> {
             Ty::Bool => format!("eq({}, 0x01)", self.adversarial()),
             Ty::Const => "0x07".to_owned(),
             Ty::Labelled { .. } if self.chance(20) => self.adversarial(),
-            Ty::Name(name) | Ty::Labelled { name, .. } => self.get(*name, at),
+            Ty::Labelled { name, .. } => {
+                let given = if self.chance(60) { self.parameter(ty, at) } else { None };
+                given.unwrap_or_else(|| self.get(*name, at))
+            }
+            Ty::Name(name) => self.get(*name, at),
             Ty::PublicKey(key) => {
                 format!("{}({})", self.world().public_half(*key).1, self.get(*key, at))
             }
@@ -37,18 +41,19 @@ impl Def<'_> {
             Ty::Refined(base, fact) => self.make_refined(base, fact, at),
             Ty::Struct(number, fields) => {
                 let fields = Vec::from_iter(fields.iter().map(|field| self.make(field, at)));
-                format!("record{number}{params}({})", joined(fields, ", "))
+                format!("record{number}{}({})", self.spell(params), joined(fields, ", "))
             }
             Ty::Enum(number, variants) => {
-                let place = self.below(variants.len());
+                let (place, params) = (self.below(variants.len()), self.spell(params));
                 format!("Case{number}_{place}{params}({})", self.make(&variants[place], at))
             }
             Ty::Alias(_, meaning) => self.make(meaning, at),
             Ty::Option(payload) => format!("Some({})", self.make(payload, at)),
             Ty::Exists(inner) => {
                 let (value, packed) = (self.make(inner, at), self.variable("packed"));
-                let ty = self.world().ty(ty, at);
-                self.line(format!("let {packed} : {ty} = pack<{}>({value}) in", at.session));
+                let (ty, witness) = (self.world().ty(ty, at), format!("<{}>", at.session));
+                let witness = self.spell(witness);
+                self.line(format!("let {packed} : {ty} = pack{witness}({value}) in"));
                 packed
             }
             Ty::Relayed(channel) => self.receive(*channel, at).text,
@@ -90,7 +95,8 @@ impl Def<'_> {
     pub fn establish(&mut self, fact: &Fact, value: &str, at: At) {
         match fact {
             Fact::Happened(event) => {
-                if !self.slips(Slip::DroppedGuard) {
+                // Only a slip asks for an event that is a sender, which may not be defined yet.
+                if !self.slips(Slip::DroppedGuard) && !self.world().events[*event].is_role {
                     self.uses(Feature::Call);
                     self.program.world.events[*event].is_called = true;
                     let at = self.indices(at, self.world().events[*event].has_session);
@@ -156,7 +162,7 @@ impl Def<'_> {
         if self.chance(50) { self.adversarial() } else { "0x01".to_owned() }
     }
 
-    /// A variable or a name.
+    /// A variable, a name, or the application's data that depends on a name.
     pub fn any_held(&mut self) -> String {
         let names = self.world().names();
         let secrets = self.scope.iter().filter(|value| !self.program.world.is_public(&value.ty));
@@ -168,6 +174,12 @@ impl Def<'_> {
             _ => None,
         };
         let name = self.program.choices.one_of(&names);
+        if let Some(name) = name.filter(|_| self.chance(25))
+            && let Some(given) =
+                self.parameter(&Ty::Labelled { name, hides_length: false }, self.at)
+        {
+            return given;
+        }
         variable.or_else(|| Some(self.get(name?, self.at))).unwrap_or_else(|| "0x02".to_owned())
     }
 }

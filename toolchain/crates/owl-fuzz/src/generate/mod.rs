@@ -57,6 +57,8 @@ struct Hints {
     splits: bool,
     selectors: bool,
     lemmas: bool,
+    /// Those of constructors and of `pack`.
+    indices: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -84,10 +86,11 @@ impl Generator {
     fn run(seed: u64, slips: Vec<Site>) -> Self {
         let mut choices = Choices::new(seed, slips);
         let is_hinted = choices.chance(50);
-        let [splits, selectors, lemmas] = [(); 3].map(|()| is_hinted || choices.chance(15));
+        let [splits, selectors, lemmas, indices] =
+            [(); 4].map(|()| is_hinted || choices.chance(15));
         let mut generator = Self {
             choices,
-            hints: Hints { splits, selectors, lemmas },
+            hints: Hints { splits, selectors, lemmas, indices },
             world: World::default(),
             features: [if is_hinted { Feature::WithHints } else { Feature::WithoutHints }].into(),
             rules: BTreeSet::new(),

@@ -12,7 +12,6 @@ pub struct Room {
     pub is_public: bool,
     /// Whether a session index is in scope.
     pub has_session: bool,
-
     /// Whether its values must have one length.
     pub is_fixed: bool,
     pub allows_ghosts: bool,
