@@ -5,12 +5,13 @@ use owl_json::{Attack, AttackKind, AttackReport, AttackStep, AttackStepKind, Att
 
 /// Each attack as a numbered story, and then the verdict. The diagnostics are left out.
 pub fn report(report: &AttackReport) -> String {
+    let stories = stories(&report.attacks);
     let bound = count(report.sessions as usize, "session");
     let verdict = match report.verdict {
         AttackVerdict::Found => format!(
             "Found {} within {bound}, and replayed {} with real cryptography.",
-            count(report.attacks.len(), "attack"),
-            if report.attacks.len() == 1 { "it" } else { "each" }
+            count(stories.len(), "attack"),
+            if stories.len() == 1 { "it" } else { "each" }
         ),
         AttackVerdict::None => {
             format!("No attack within {bound}. That is not a proof: `owl check` gives one.")
@@ -21,19 +22,24 @@ pub fn report(report: &AttackReport) -> String {
         ),
         AttackVerdict::IllFormed => "Nothing was searched, since the program has errors.".into(),
     };
-    let stories =
-        (0..report.attacks.len()).map(|at| story(&report.attacks[at], &report.attacks[..at]));
-    Vec::from_iter(stories.chain([verdict])).join("\n\n")
+    [stories, vec![verdict]].concat().join("\n\n")
 }
 
 /// One run may break several claims, and is told only once.
-fn story(attack: &Attack, earlier: &[Attack]) -> String {
-    let told = steps(attack);
-    let start = match earlier.iter().find(|other| steps(other) == told) {
-        Some(same) => format!("The attack on {} also breaks {}:\n", claim(same), claim(attack)),
-        None => format!("An attack on {}:\n\n{told}", claim(attack)),
-    };
-    format!("{start}\n  Broken at {}: {}", place(&attack.place), attack.summary)
+fn stories(attacks: &[Attack]) -> Vec<String> {
+    let mut stories: Vec<(String, String)> = Vec::new();
+    for attack in attacks {
+        let told = steps(attack);
+        let breach = format!("at {}: {}", place(&attack.place), attack.summary);
+        match stories.iter_mut().find(|(earlier, _)| *earlier == told) {
+            Some((_, story)) => *story += &format!("\n  Also broken {breach}"),
+            None => {
+                let story = format!("An attack on {}:\n\n{told}\n  Broken {breach}", claim(attack));
+                stories.push((told, story));
+            }
+        }
+    }
+    stories.into_iter().map(|(_, story)| story).collect()
 }
 
 fn claim(attack: &Attack) -> String {

@@ -21,6 +21,7 @@ use owl_json::{Attack, AttackKind, AttackReport, AttackVerdict};
 use owl_resolve::Project;
 
 use crate::model::{Model, TooManyInstances};
+use crate::replay::Confirmed;
 use crate::search::Coverage;
 
 /// How far to search.
@@ -55,20 +56,28 @@ pub fn attack(project: &Project, options: &Options) -> AttackReport {
     let Some(program) = project.program.as_ref().filter(|_| !project.has_errors()) else {
         return report;
     };
+    let mut on_goals = Vec::new();
     let coverage = match Model::new(program, options.sessions) {
         Ok(model) => search::search(&model, options, &mut |plan| {
-            let replay = |plan| replay::replay(&model, &project.sources, plan);
-            let Ok(attack) = replay(plan) else { return false };
-            let tidied = tidy::with_late_starts(plan);
-            let better = (tidied != *plan).then(|| replay(&tidied).ok()).flatten();
-            add(&mut report.attacks, better.unwrap_or(attack))
+            let confirm = |plan| replay::confirm(&model, &project.sources, plan);
+            let Ok(confirmed) = confirm(plan) else { return false };
+            let tidied = tidy::with_timely_starts(&model, plan);
+            let better = (tidied != *plan).then(|| confirm(&tidied).ok()).flatten();
+            let Confirmed { attack, on_goal } = better.unwrap_or(confirmed);
+            on_goals.extend(on_goal);
+            add(&mut report.attacks, attack)
         }),
         Err(TooManyInstances) => Coverage::Partial(
             "the program's names and corruption rules have too many instances".into(),
         ),
     };
+    // These come last, since an attack that recovers the secret says more.
+    for attack in on_goals {
+        add(&mut report.attacks, attack);
+    }
     // What the user stated comes before what the program implies.
     report.attacks.sort_by_key(|attack| attack.kind != AttackKind::Goal);
+    report.attacks.truncate(options.most_attacks);
     (report.verdict, report.reason) = match coverage {
         _ if !report.attacks.is_empty() => (AttackVerdict::Found, None),
         Coverage::Complete => (AttackVerdict::None, None),

@@ -213,6 +213,21 @@ pub enum Violation {
     Goal { id: MemberId, indices: Vec<Index>, recipe: Option<Recipe> },
 }
 
+impl Plan {
+    /// Every recipe that gives something to a party or shows the violation, and all their parts.
+    pub fn recipes(&self) -> Vec<&Recipe> {
+        let entries = self.entries.iter().flat_map(|entry| [&entry.key, &entry.value]);
+        let moves = self.actions.iter().flat_map(Action::recipes);
+        let mut all = Vec::from_iter(entries.chain(moves).chain(self.violation.recipes()));
+        let mut next = 0;
+        while let Some(&recipe) = all.get(next) {
+            all.extend(recipe.parts());
+            next += 1;
+        }
+        all
+    }
+}
+
 impl Action {
     /// The run that it moves on. `None` for a start.
     pub fn run(&self) -> Option<RunId> {

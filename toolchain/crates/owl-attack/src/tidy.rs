@@ -1,25 +1,36 @@
 //! Puts a plan in the order in which a person would tell it. The result is only another plan, so
 //! it is replayed like any other.
 
+use owl_resolve::ir::{AtomicKind, ExprKind, MemberId, NameKind};
+
+use crate::model::{Model, descendants};
 use crate::plan::{Action, Plan, Recipe, RunId, Violation};
 
-/// The plan with each run started only when it is first needed.
-pub fn with_late_starts(plan: &Plan) -> Plan {
-    let (mut actions, mut order) = (Vec::new(), Vec::new());
-    let mut waiting: Vec<(RunId, &Action)> = Vec::new();
+/// The plan with each run started just when it is first needed.
+pub fn with_timely_starts(model: &Model, plan: &Plan) -> Plan {
     let mut runs = 0..;
-    for (at, action) in plan.actions.iter().enumerate() {
-        let run = action.run().or_else(|| runs.next()).expect("the range has no end");
-        let has_more_moves = plan.actions[at + 1..].iter().any(|later| later.run() == Some(run));
-        let is_postponed = action.run().is_none() && has_more_moves;
-        let is_needed = |earlier: RunId| {
-            earlier == run || action.recipes().iter().any(|recipe| reads(recipe, earlier))
+    let moves = Vec::from_iter(plan.actions.iter().map(|action| {
+        (action.run().or_else(|| runs.next()).expect("the range has no end"), action)
+    }));
+    let can_wait = |&(run, action): &(RunId, &Action)| {
+        action.run().is_none() && plan.actions.iter().any(|later| later.run() == Some(run))
+    };
+    // A start that takes no arguments may also be brought forward.
+    let (mut waiting, moves): (Vec<_>, Vec<_>) =
+        moves.into_iter().partition(|it| can_wait(it) && it.1.recipes().is_empty());
+    let (mut actions, mut order) = (Vec::new(), Vec::new());
+    for (run, action) in moves {
+        let is_needed = |(other, start): &mut (RunId, &Action)| {
+            let needs = |recipe| reads(model, recipe, *other, start);
+            *other == run || action.recipes().iter().any(needs)
         };
-        for (run, start) in waiting.extract_if(.., |(earlier, _)| is_needed(*earlier)) {
+        let mut needed = Vec::from_iter(waiting.extract_if(.., is_needed));
+        needed.sort_by_key(|(other, _)| *other == run);
+        for (run, start) in needed {
             order.push(run);
             actions.push(start.clone());
         }
-        if is_postponed {
+        if can_wait(&(run, action)) {
             waiting.push((run, action));
         } else {
             order.extend(action.run().is_none().then_some(run));
@@ -74,9 +85,22 @@ pub fn with_late_starts(plan: &Plan) -> Plan {
     tidied
 }
 
-fn reads(recipe: &Recipe, wanted: RunId) -> bool {
-    match recipe {
-        Recipe::Output { run, .. } | Recipe::Result(run) => *run == wanted,
-        _ => recipe.parts().into_iter().any(|part| reads(part, wanted)),
+/// Whether the recipe uses something that the run sends or returns. The attacker has a public name
+/// from the start, but a reader expects to see it sent first.
+fn reads(model: &Model, recipe: &Recipe, run: RunId, start: &Action) -> bool {
+    match (recipe, start) {
+        (Recipe::Output { run: source, .. } | Recipe::Result(source), _) => *source == run,
+        (Recipe::Name(name), Action::Start { def, .. }) => sends(model, *def, name.id),
+        _ => recipe.parts().into_iter().any(|part| reads(model, part, run, start)),
     }
+}
+
+/// Whether the def has `output get(name)`.
+fn sends(model: &Model, def: MemberId, name: MemberId) -> bool {
+    let body = model.def(def).and_then(|def| def.body.as_ref());
+    body.into_iter().flat_map(descendants).any(|expr| {
+        let ExprKind::Output { value, .. } = &*expr.kind else { return false };
+        let AtomicKind::Get(sent) = &value.kind else { return false };
+        matches!(sent.kind, NameKind::Declared { id, .. } if id == name)
+    })
 }

@@ -38,7 +38,24 @@ impl<'a> World<'a> {
         }
     }
 
+    /// The value of a condition, an output or an operand. No proof lets these hold a ghost, so they
+    /// are computed from the bytes, as a party would.
+    pub fn running_value(&self, atomic: &'a Atomic, env: &Env) -> Value {
+        self.is_running.set(true);
+        let value = self.value(atomic, env);
+        self.is_running.set(false);
+        value
+    }
+
+    /// In a proof, a function of a value may depend on its ghosts, so the bytes do not give it.
+    fn depends_on_ghosts(&self, args: &[Value]) -> bool {
+        !self.is_running.get() && args.iter().any(Value::has_ghost)
+    }
+
     pub fn pure(&self, primitive: Primitive, args: &[Value]) -> Value {
+        if self.depends_on_ghosts(args) {
+            return Value::Unknown;
+        }
         self.compute(primitive, args).map_or(Value::Unknown, Value::Bytes)
     }
 
@@ -93,6 +110,7 @@ impl<'a> World<'a> {
             Builtin::Not => (!args[0].is_true()).into(),
             Builtin::Plus => arithmetic(u64::checked_add, &args[1]),
             Builtin::Mult => arithmetic(u64::checked_mul, &args[1]),
+            Builtin::Concat if self.depends_on_ghosts(args) => Value::Unknown,
             Builtin::Concat => self.concat(args),
             Builtin::KdfDepth => {
                 args[0].bytes().map_or(Value::Unknown, |salt| Value::Int(self.kdf_depth(&salt)))
@@ -105,6 +123,9 @@ impl<'a> World<'a> {
             }
             Builtin::PkCipherLen => arithmetic(u64::checked_add, &Value::Int(PKE_OVERHEAD)),
             Builtin::Length => length(&args[0]),
+            Builtin::Eq | Builtin::CheckNonce if self.depends_on_ghosts(args) => {
+                self.equal(&args[0], &args[1]).into()
+            }
             Builtin::Eq | Builtin::CheckNonce => args[0].same_bytes(&args[1]).into(),
             Builtin::IsGroupElem => args[0].bytes().map_or(Value::Unknown, |bytes| {
                 Value::Bool(crypto::is_group_element(self.model.program.suite.group, &bytes))

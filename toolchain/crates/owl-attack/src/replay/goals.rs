@@ -3,11 +3,11 @@
 use owl_resolve::ir::{Claim, Completion, DeclKind, Goal, MemberId, Prop, PropKind, Strictness};
 
 use super::execution::{Breach, Execution};
-use super::keys::Origin;
+use super::keys::{Denoted, Origin};
 use super::value::{Bytes, Env, Value};
 use super::{Refusal, Tested};
 use crate::model::Model;
-use crate::plan::{Index, Recipe, RunId, Violation};
+use crate::plan::{Index, Name, Recipe, RunId, Violation};
 
 /// What the returns so far mean for goals.
 #[derive(Default)]
@@ -129,6 +129,20 @@ impl<'a> Execution<'a> {
         self.world.only_event = None;
         self.watch.supports.push(support);
         self.watch.returns().is_some()
+    }
+
+    /// A goal with no `when` that calls this name secret, and whose `unless` is false.
+    pub fn goal_about(&self, secret: &Name) -> Option<&'a Goal> {
+        let world = &self.world;
+        world.model.goals().find(|goal| {
+            let (None, Claim::SecretName(name)) = (&goal.when, &goal.claim) else { return false };
+            let instances = world.model.tuples(goal.indices.all().count());
+            instances.take_while(|_| world.step()).any(|at| {
+                let mut env = Env::at(&goal.indices, &at);
+                matches!(world.denote(name, &env), Denoted::Base(own) if own == *secret)
+                    && world.holds(&goal.unless, &mut env).is_false()
+            })
+        })
     }
 
     /// The value that the plan's goal calls secret and `recipe` gives. `unless` must be false at

@@ -53,7 +53,8 @@ impl<'a> World<'a> {
         match &name.kind {
             NameKind::Derived { slice, ty, inputs } => {
                 let (offset, length) = self.model.extent(slice);
-                self.compute(Primitive::Kdf { offset, length }, &self.values(&inputs[..], env))
+                self.pure(Primitive::Kdf { offset, length }, &self.values(&inputs[..], env))
+                    .bytes()
                     .map_or(Denoted::Unknown, |value| Denoted::Derived(value, ty, env.clone()))
             }
             NameKind::Declared { id, indices, args } => match self.model.kind(*id) {
@@ -109,8 +110,12 @@ impl<'a> World<'a> {
         self.keys.borrow().get(value).cloned()
     }
 
+    /// The last index of the model stands for all later ones. No rule can tell indices apart, so
+    /// the corrupt names are still closed under the rules.
     pub fn is_secret_name(&self, name: &Name) -> Truth {
-        match self.corruption.has(name) {
+        let last = self.model.index_count() - 1;
+        let indices = name.indices.iter().map(|&index| index.min(last)).collect();
+        match self.corruption.has(&Name { id: name.id, indices }) {
             true => Truth::False,
             false if self.doubtful.contains(name) => Truth::Unknown,
             false => Truth::True,

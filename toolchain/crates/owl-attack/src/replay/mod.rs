@@ -68,8 +68,21 @@ pub enum Refusal {
 
 type Tested<T = ()> = Result<T, Refusal>;
 
+/// What a plan breaks.
+pub(crate) struct Confirmed {
+    /// On the claim that the plan names.
+    pub attack: Attack,
+    /// A goal of secrecy also says that the run tells nothing of its secret. This is the same run,
+    /// as an attack on such a goal.
+    pub on_goal: Option<Attack>,
+}
+
 /// The attack that the plan makes, if it is one. The same plan always gives the same bytes.
 pub fn replay(model: &Model, sources: &SourceMap, plan: &Plan) -> Result<Attack, Refusal> {
+    confirm(model, sources, plan).map(|confirmed| confirmed.attack)
+}
+
+pub(crate) fn confirm(model: &Model, sources: &SourceMap, plan: &Plan) -> Tested<Confirmed> {
     if !plan.stolen.iter().all(|name| model.is_name(name)) {
         return Err(Refusal::Malformed);
     }
@@ -102,7 +115,15 @@ pub fn replay(model: &Model, sources: &SourceMap, plan: &Plan) -> Result<Attack,
             broken_if(execution.breach.is_some()).map(|()| execution)?
         }
     };
-    story::tell(&shown)
+    let goal = match &plan.violation {
+        Violation::Guess { secret, .. } | Violation::Dependence { secret, .. } => {
+            shown.goal_about(secret)
+        }
+        _ => None,
+    };
+    let attack = story::tell(&shown)?;
+    let on_goal = goal.and_then(|goal| story::retell(&shown, &attack, goal.id));
+    Ok(Confirmed { attack, on_goal })
 }
 
 fn broken_if(is_broken: bool) -> Tested {

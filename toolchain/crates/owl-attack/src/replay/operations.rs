@@ -33,7 +33,8 @@ impl<'a> Execution<'a> {
         operands: &'a [Atomic],
         span: Span,
     ) -> Outcome<Value> {
-        let mut args = self.world.values(operands, self.runs[run].env());
+        let env = self.runs[run].env();
+        let mut args = Vec::from_iter(operands.iter().map(|it| self.world.running_value(it, env)));
         match operation {
             Operation::Plain(PlainOperation::AeadDec) => {
                 let opened = self.decrypt(Primitive::AeadDec, &args)?;

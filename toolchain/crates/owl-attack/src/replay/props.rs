@@ -1,5 +1,6 @@
 //! The truth of propositions, at one moment of an execution.
 
+use std::ops::Range;
 use std::ptr;
 
 use owl_diagnostics::Span;
@@ -13,7 +14,7 @@ use super::keys::Denoted;
 use super::truth::Truth;
 use super::value::{Bytes, Env, Value};
 use super::world::World;
-use crate::plan::{Name, Primitive};
+use crate::plan::{Index, Name, Primitive};
 
 /// A claim is tried at every value of this many ghost indices at most.
 const MOST_GHOST_INDICES: usize = 3;
@@ -40,11 +41,35 @@ impl<'a> World<'a> {
         if first != Truth::Unknown || !(1..=MOST_GHOST_INDICES).contains(&ghosts.len()) {
             return first;
         }
-        let cases = self.model.tuples(ghosts.len()).map(|at| {
-            ghosts.iter().zip(at).for_each(|(var, index)| env.set_index(*var, Some(index)));
-            self.holds(prop, &mut env)
-        });
-        cases.reduce(Truth::agreed).unwrap_or(first)
+        self.holds_at_any(&ghosts, prop, &mut env)
+    }
+
+    fn holds_at_any(&self, ghosts: &[Var], prop: &'a Prop, env: &mut Env) -> Truth {
+        let Some((ghost, rest)) = ghosts.split_first() else { return self.holds(prop, env) };
+        let cases = self.at_each_index(*ghost, env, |env| self.holds_at_any(rest, prop, env));
+        cases.reduce(Truth::agreed).unwrap_or(Truth::Unknown)
+    }
+
+    /// The values that stand for all of an index. Indices never run out, but those that no run uses
+    /// are alike, so it is enough to try one that no variable has either.
+    pub fn index_values(&self, env: &Env) -> Range<Index> {
+        let highest = env.bound_indices().filter_map(|(_, index)| index).max();
+        0..self.model.index_count().max(highest.map_or(0, |index| index + 2))
+    }
+
+    /// What `body` gives at each of those values of `var`.
+    pub fn at_each_index<T>(
+        &self,
+        var: Var,
+        env: &mut Env,
+        mut body: impl FnMut(&mut Env) -> T,
+    ) -> impl Iterator<Item = T> {
+        self.index_values(env).map(move |index| {
+            env.set_index(var, Some(index));
+            let result = body(env);
+            env.unset(var);
+            result
+        })
     }
 
     pub fn holds(&self, prop: &'a Prop, env: &mut Env) -> Truth {
@@ -113,7 +138,13 @@ impl<'a> World<'a> {
                 Truth::False
             }
             _ if first.has_ghost() || second.has_ghost() => {
-                first.same_bytes(second).min(Truth::Unknown)
+                first.same_bytes(second).and(|| match first.composite().zip(second.composite()) {
+                    Some((first, second)) if first.shape == second.shape => {
+                        let parts = first.parts.iter().zip(&second.parts);
+                        Truth::all(parts.map(|(a, b)| self.equal(a, b))).max(Truth::Unknown)
+                    }
+                    _ => Truth::Unknown,
+                })
             }
             _ => first.same_bytes(second),
         }
@@ -130,10 +161,7 @@ impl<'a> World<'a> {
         body: &dyn Fn(&mut Env) -> Truth,
     ) -> Truth {
         if sort == Sort::Index {
-            return Truth::any((0..self.model.index_count()).map(|index| {
-                env.set_index(var, Some(index));
-                body(env)
-            }));
+            return Truth::any(self.at_each_index(var, env, body));
         }
         let depth = self.comparisons.borrow().len();
         self.comparisons.borrow_mut().push(Vec::new());
@@ -251,10 +279,7 @@ impl<'a> World<'a> {
             LabelKind::Name(name) => vec![self.atom(name, env)],
             LabelKind::Join(parts) => parts.iter().flat_map(|it| self.atoms(it, env)).collect(),
             LabelKind::Range(var, inner) => {
-                Vec::from_iter((0..self.model.index_count()).flat_map(|index| {
-                    env.set_index(*var, Some(index));
-                    self.atoms(inner, env)
-                }))
+                self.at_each_index(*var, env, |env| self.atoms(inner, env)).flatten().collect()
             }
         }
     }

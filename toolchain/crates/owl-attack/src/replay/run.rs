@@ -1,6 +1,8 @@
 //! The interpreter of defs. A run keeps its own stack, so it can wait at an `input` while others
 //! go on.
 
+use std::ops::Range;
+
 use owl_diagnostics::Span;
 use owl_resolve::ir::{Arm, Atomic, Def, Expr, ExprKind, Indices, MemberId, Prop, Sort, Type, Var};
 
@@ -55,7 +57,7 @@ struct Call<'a> {
 enum Frame<'a> {
     Let { var: Var, body: &'a Expr },
     Case { annotation: Option<&'a (Type, Expr)>, arms: &'a [Arm] },
-    Forall { var: Var, next: Index, assuming: Option<&'a Prop>, body: &'a Expr },
+    Forall { var: Var, values: Range<Index>, assuming: Option<&'a Prop>, body: &'a Expr },
 }
 
 enum Next<'a> {
@@ -140,7 +142,9 @@ impl<'a> Execution<'a> {
     fn evaluate(&mut self, run: RunId, expr: &'a Expr) -> Outcome<Next<'a>> {
         let (world, call) = (&self.world, self.runs[run].call());
         let env = &mut call.env;
-        let is_true = |condition: &'a Atomic, env: &Env| match world.value(condition, env).is_true()
+        let is_true = |condition: &'a Atomic, env: &Env| match world
+            .running_value(condition, env)
+            .is_true()
         {
             Truth::Unknown => Err(Stop),
             known => Ok(known.is_true()),
@@ -189,7 +193,7 @@ impl<'a> Execution<'a> {
                 Next::Wait(Waiting::Input { var: *var, body, span: expr.span })
             }
             ExprKind::Output { value, .. } => {
-                let message = world.value(value, env);
+                let message = world.running_value(value, env);
                 self.send(run, message, expr.span)?
             }
             ExprKind::Call { def, indices, args } => {
@@ -201,11 +205,11 @@ impl<'a> Execution<'a> {
                 Next::Give(Value::Unit)
             }
             ExprKind::Lookup { table, key } => {
-                let key = world.value(key, env).bytes().ok_or(Stop)?;
+                let key = world.running_value(key, env).bytes().ok_or(Stop)?;
                 Next::Give(Value::option(self.tables.get(&(*table, key)).cloned()))
             }
             ExprKind::Write { table, key, value } => {
-                let key = world.value(key, env).bytes().ok_or(Stop)?;
+                let key = world.running_value(key, env).bytes().ok_or(Stop)?;
                 self.tables.insert((*table, key), world.value(value, env));
                 Next::Give(Value::Unit)
             }
@@ -220,7 +224,7 @@ impl<'a> Execution<'a> {
             }
             ExprKind::Choose { sort: Sort::Bytes, body, .. } => Next::Evaluate(body),
             ExprKind::Choose { sort: Sort::Index, var, such_that, body } => {
-                let witness = (0..world.model.index_count()).find(|&index| {
+                let witness = world.index_values(env).find(|&index| {
                     env.set_index(*var, Some(index));
                     world.holds(such_that, env).is_true()
                 });
@@ -228,13 +232,13 @@ impl<'a> Execution<'a> {
                 Next::Evaluate(body)
             }
             ExprKind::Forall { sort: Sort::Index, var, assuming, body } => {
-                let assuming = assuming.as_ref();
-                call.frames.push(Frame::Forall { var: *var, next: 0, assuming, body });
+                let (values, assuming) = (world.index_values(env), assuming.as_ref());
+                call.frames.push(Frame::Forall { var: *var, values, assuming, body });
                 Next::Give(Value::Unit)
             }
             // No run can try all bytes, or show that what the body assumes is true of them.
             ExprKind::Forall { sort: Sort::Bytes, body, .. } => {
-                if descendants(body).any(is_hole) {
+                if descendants(body).any(may_be_hole) {
                     return Err(Stop);
                 } else {
                     Next::Give(Value::Unit)
@@ -269,23 +273,19 @@ impl<'a> Execution<'a> {
                 Ok(Next::Evaluate(body))
             }
             Frame::Case { annotation, arms } => self.choose_arm(run, &value, annotation, arms),
-            Frame::Forall { var, next, assuming, body } => {
-                for index in next..world.model.index_count() {
+            Frame::Forall { var, mut values, assuming, body } => {
+                while let Some(index) = values.next() {
                     call.env.set_index(var, Some(index));
                     match assuming.map_or(Truth::True, |it| world.holds_anyway(it, &call.env)) {
                         Truth::True => {
-                            call.frames.push(Frame::Forall {
-                                var,
-                                next: index + 1,
-                                assuming,
-                                body,
-                            });
+                            call.frames.push(Frame::Forall { var, values, assuming, body });
                             return Ok(Next::Evaluate(body));
                         }
-                        Truth::Unknown if descendants(body).any(is_hole) => return Err(Stop),
+                        Truth::Unknown if descendants(body).any(may_be_hole) => return Err(Stop),
                         Truth::Unknown | Truth::False => {}
                     }
                 }
+                call.env.unset(var);
                 Ok(Next::Give(Value::Unit))
             }
         }
@@ -354,6 +354,7 @@ impl<'a> Execution<'a> {
             Value::Int(_) => message.clone(),
             _ => Value::Bytes(message.bytes().ok_or(Stop)?),
         };
+        self.world.terms.built(&message);
         let outputs = &mut self.runs[run].outputs;
         let pauses = self.plan.pauses.contains(&(run, outputs.len()));
         outputs.push(seen);
@@ -396,6 +397,7 @@ impl<'a> Execution<'a> {
             return Ok(Next::Wait(Waiting::Stopped));
         }
         if is_outermost {
+            self.world.terms.built(&value);
             self.history.push(Happening::Return { run, value: value.clone() });
         }
         let breach = Breach { run, span: result.span, values: vec![value.clone()], def: def.id };
@@ -411,9 +413,8 @@ impl<'a> Execution<'a> {
     }
 }
 
-fn is_hole(expr: &Expr) -> bool {
-    matches!(
-        *expr.kind,
-        ExprKind::Assume(_) | ExprKind::Admit | ExprKind::Split { only: Some(_), .. }
-    )
+/// A callee may have no body, or a hole of its own.
+fn may_be_hole(expr: &Expr) -> bool {
+    use ExprKind::{Admit, Assume, Call, Split};
+    matches!(*expr.kind, Assume(_) | Admit | Split { only: Some(_), .. } | Call { .. })
 }

@@ -88,10 +88,7 @@ impl<'a> World<'a> {
                 }
             },
             TypeKind::Exists(var, inner) => {
-                Truth::any((0..self.model.index_count()).map(|index| {
-                    env.set_index(*var, Some(index));
-                    self.test(value, held, inner, env)
-                }))
+                Truth::any(self.at_each_index(*var, env, |env| self.test(value, held, inner, env)))
             }
             TypeKind::Option(_) | TypeKind::Named { .. } => {
                 if let Some((definition, mut inner)) = self.definition(ty, env) {
@@ -158,12 +155,11 @@ impl<'a> World<'a> {
                 }
             },
             TypeKind::Exists(var, inner) => {
-                let choices = (0..self.model.index_count()).filter_map(|index| {
-                    env.set_index(*var, Some(index));
+                let choices = self.at_each_index(*var, env, |env| {
                     let is_possible = !self.inhabits(value, inner, env).is_false();
                     is_possible.then(|| self.labelled(value, inner, env))
                 });
-                choices.reduce(Held::join).unwrap_or_else(hidden)
+                choices.flatten().reduce(Held::join).unwrap_or_else(hidden)
             }
             TypeKind::Option(_) | TypeKind::Named { .. } => {
                 if let Some((definition, mut inner)) = self.definition(ty, env) {

@@ -38,6 +38,7 @@ pub struct Composite {
     pub parts: Vec<Value>,
     /// `None` if it exists only in memory.
     bytes: Option<Bytes>,
+    /// It holds more than its bytes show: a ghost field, or where an ambiguous field ends.
     has_ghost: bool,
 }
 
@@ -128,7 +129,7 @@ impl Value {
         if types.len() != parts.len() {
             return Self::Unknown;
         }
-        let mut has_ghost = false;
+        let mut has_ghost = matches!(shape, Shape::Struct(id) if hides_its_split(model, id));
         for (part, ty) in parts.iter().zip(types) {
             let format = model.format(ty);
             has_ghost |= format == Format::Ghost || part.has_ghost();
@@ -168,6 +169,13 @@ impl Value {
         let decoded = decode(model, format, &self.bytes().ok_or(Flaw::Undecodable)?)?;
         decoded.composite().cloned().ok_or(Flaw::Undecodable)
     }
+}
+
+/// Where a program projects a field that the bytes do not determine, a proof takes the struct for
+/// more than its bytes.
+fn hides_its_split(model: &Model, id: MemberId) -> bool {
+    let layout = model.layout(&Format::Named(id)).filter(|_| model.program.member(id).is_projected);
+    layout.is_some_and(|layout| layout.ambiguous_fields(|part| model.size_of(part)).is_some())
 }
 
 fn is_conditional(model: &Model, ty: &Type) -> bool {
@@ -256,7 +264,7 @@ enum Slot {
     Value(Value),
 }
 
-/// The variables of one declaration. Each binder has its own, so nothing is ever unbound again.
+/// The variables of one declaration. Each binder has its own, so none hides another.
 #[derive(Clone, Debug, Default)]
 pub struct Env(Vec<Slot>);
 
@@ -307,6 +315,10 @@ impl Env {
 
     pub fn set_index(&mut self, var: Var, index: Option<Index>) {
         *self.slot(var) = Slot::Index(index, IndexRole::Any);
+    }
+
+    pub fn unset(&mut self, var: Var) {
+        *self.slot(var) = Slot::Unset;
     }
 
     pub fn value(&self, var: Var) -> Value {

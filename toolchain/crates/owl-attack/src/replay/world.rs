@@ -69,6 +69,8 @@ pub struct World<'a> {
     pub comparisons: RefCell<Vec<Vec<Value>>>,
     /// How many KDF outputs are being looked up in tables, one within another.
     pub lookups: Cell<u32>,
+    /// Within [`Self::running_value`].
+    pub is_running: Cell<bool>,
     pub terms: Terms,
     dice: Dice,
     fuel: Cell<u32>,
@@ -100,6 +102,7 @@ impl<'a> World<'a> {
             depths: RefCell::default(),
             comparisons: RefCell::default(),
             lookups: Cell::new(0),
+            is_running: Cell::new(false),
             terms: Terms::default(),
             dice,
             fuel: Cell::new(FUEL),

@@ -5,11 +5,11 @@ use std::fs;
 use std::path::PathBuf;
 
 use owl_attack::{Options, human};
-use owl_json::AttackVerdict;
+use owl_json::{AttackKind, AttackVerdict};
 
 use crate::{file_name, listing, repository, search};
 
-/// For each example, what one attack's story says, in this order.
+/// For each example, what the story of an attack on its goal says, in this order.
 const STORIES: &[(&str, &[&str])] = &[
     (
         "denning-sacco-without-identities",
@@ -35,7 +35,12 @@ const STORIES: &[(&str, &[&str])] = &[
     ),
     (
         "reflection",
-        &["starts `alice_answers(challenge)`", "passes `mac(shared, ", "`ping_bob` returns"],
+        &[
+            "sends `challenge`",
+            "starts `alice_answers(challenge)`",
+            "passes `mac(shared, ",
+            "`ping_bob` returns",
+        ],
     ),
     ("reused-kdf-label", &["`sensor` sends `report(kdf(master, 0x, \"session\")", "has `reading`"]),
     (
@@ -63,7 +68,7 @@ fn each_has_its_known_attack() {
         let is_told = report.attacks.iter().any(|attack| {
             let story = String::from_iter(attack.steps.iter().map(|step| &*step.text));
             let rest = phrases.iter().try_fold(&*story, |rest, it| Some(rest.split_once(it)?.1));
-            rest.is_some() && attack.stolen.is_empty()
+            rest.is_some() && attack.stolen.is_empty() && attack.kind == AttackKind::Goal
         });
         assert!(is_told, "{name}:\n{}", human::report(&report));
     }

@@ -163,9 +163,11 @@ fn a_run_ends_where_the_proof_stops_speaking_of_it() {
         "pcase #[assume true] corr(pin) in",
         "forall x : bv { assume False };",
         "forall i : idx { admit };",
+        "forall x : bv { call axiom() };",
     ] {
         let lab = Lab::new(&format!(
-            "name pin : nonce @ host  def main() @ host : Unit = {hole} output get(pin)"
+            "name pin : nonce @ host  def axiom() @ host : Lemma {{ corr(pin) }}
+             def main() @ host : Unit = {hole} output get(pin)"
         ));
         let recovery = lab.recovery("pin", output(0, 0));
         assert_eq!(lab.refusal(&[], [lab.start("main", [])], recovery), Uncomputable, "{hole}");
@@ -198,4 +200,36 @@ fn a_run_that_never_ends_is_cut_off() {
          def spin(x : Data<adv>) @ host : Unit = call spin(x ++ x); assert False",
     );
     assert_eq!(lab.refusal(&[], [lab.start("spin", [own(0)])], lab.assertion()), NothingBroken);
+}
+
+#[test]
+fn indices_never_run_out() {
+    let apart = "j !=idx k /\\ j !=idx a /\\ j !=idx b /\\ k !=idx a /\\ k !=idx b";
+    for body in [
+        format!("assert (exists j : idx. exists k : idx. {apart})"),
+        format!(
+            "choose_idx j | j !=idx a /\\ j !=idx b in choose_idx k | {apart} in assert ({apart})"
+        ),
+        format!("assert (forall j : idx. forall k : idx. {apart} ==> corr(open<k>))"),
+    ] {
+        let lab = Lab::new(&format!(
+            "name open<i> : nonce  corr<i> adv ==> [open<i>]
+             def main<a, b>() @ host : Unit = {body}"
+        ));
+        let start = lab.start("main<0,1>", []);
+        assert_eq!(lab.refusal(&[], [start], lab.assertion()), NothingBroken, "{body}");
+    }
+}
+
+#[test]
+fn structs_with_the_same_bytes_are_equal_only_if_their_fields_are() {
+    let lab = Lab::new(
+        "struct two { user : Data<adv>, rest : Data<adv> }
+         def main(a : two, b : two) @ host requires a == b : Unit = assert (user(a) != user(b))",
+    );
+    let two =
+        |user, rest| Recipe::Struct { ty: lab.id("two"), fields: vec![bytes(user), bytes(rest)] };
+    let start = |second| [lab.start("main", [two("a", "bc"), second])];
+    assert_eq!(lab.refusal(&[], start(two("ab", "c")), lab.assertion()), UnmetRequires);
+    assert!(lab.story(&[], start(two("a", "bc")), lab.assertion()).contains("which is false"));
 }

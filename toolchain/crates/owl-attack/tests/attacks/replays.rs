@@ -27,6 +27,17 @@ fn a_story_has_the_real_bytes_and_what_was_learnt() {
 }
 
 #[test]
+fn a_story_says_where_a_key_that_was_not_stolen_comes_from() {
+    let lab = Lab::new(
+        "name pin : nonce @ host  name lobby : enckey Data<adv> @ host  corr adv ==> [lobby]
+         def send() @ host : Unit = let box = aenc(get(lobby), get(pin)) in output box",
+    );
+    let recovery = lab.recovery("pin", apply(ADec, [lab.get("lobby"), output(0, 0)]));
+    let story = lab.story(&[], [lab.start("send", [])], recovery);
+    assert!(story.starts_with("The attacker has `lobby`, which the program makes"), "{story}");
+}
+
+#[test]
 fn each_suite_uses_its_own_algorithms() {
     let program = "name pin : nonce @ host  name k : mackey Name(pin) @ host
         def send(key : Data<adv> ||enckey||) @ host : Unit =
@@ -121,7 +132,11 @@ fn a_length_or_a_branch_shows_a_dependence() {
     let word = Recipe::IfFirstByte { secret: lab.name("pin"), byte: 0, then, otherwise };
     let shows = |test| Violation::Dependence { secret: lab.name("pin"), byte: 0, test };
     let length = || shows([apply(Length, [output(0, 0)]), Recipe::Int(29)]);
-    assert!(lab.story(&[], [lab.start("log_in", [word.clone()])], length()).contains("depends on"));
+    let story = lab.story(&[], [lab.start("log_in", [word.clone()])], length());
+    assert!(
+        story.contains("of 1 byte, in that case, and otherwise `\"ab\"`, of 2 bytes"),
+        "{story}"
+    );
     assert_eq!(lab.refusal(&[], [lab.start("hide", [word])], length()), Refusal::IllTyped);
     let branch = shows([output(0, 0), bytes([1])]);
     assert!(lab.story(&[], [lab.start("test", [])], branch).contains("starts with `0x00`"));
@@ -253,6 +268,9 @@ fn once_needs_a_run_of_the_event_for_each_return() {
     let obey = |def| lab.start(def, [bytes("go"), output(0, 0)]);
     let story = lab.story(&[], [command(), obey("obey<0>"), obey("obey<1>")], once());
     assert!(story.contains("`obey` has returned 2 times"), "{story}");
+    let twice = lab.replay(&lab.plan(&[], [command(), obey("obey<0>"), obey("obey<1>")], once()));
+    let learnt = Vec::from_iter(twice.unwrap().steps.into_iter().flat_map(|step| step.learnt));
+    assert_eq!(learnt, ["mac(fob, \"go\")"]);
     let both = [command(), command(), obey("obey<0>"), obey("obey<1>")];
     assert_eq!(lab.refusal(&[], both, once()), Refusal::NothingBroken);
     let same_session = [command(), obey("obey<0>"), obey("obey<0>")];

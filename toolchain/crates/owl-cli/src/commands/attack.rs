@@ -31,6 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = Options::default().sessions)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=MOST_SESSIONS))]
     sessions: u32,
+    /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Name files relative to this folder, and keep includes inside it

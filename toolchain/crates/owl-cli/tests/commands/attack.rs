@@ -19,6 +19,33 @@ Found 1 attack within 2 sessions, and replayed it with real cryptography.
 }
 
 #[test]
+fn a_guess_breaks_a_goal_of_secrecy_unless_that_is_excused() {
+    let program = "locality card
+name pin : nonce @ card
+name door : nonce @ card
+def show() @ card requires corr(door) : Unit = output crh(get(pin))
+goal excused : secret pin unless corr(door)
+goal private : secret pin
+";
+    let story = "\
+  Broken at main.owl:6: The attacker can test guesses at `pin` without asking any party, which \
+`private` forbids.
+  Also broken at main.owl:2: The attacker can test guesses at `pin` without asking any party.
+
+Found 1 attack within";
+    Folder::with(program).owl("attack .").ends(1, story);
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_nothing() {
+    let windows = format!("\u{feff}{}", leaky().replace('\n', "\r\n"));
+    assert_eq!(
+        Folder::with(windows).owl("attack .").out,
+        Folder::with(leaky()).owl("attack .").out
+    );
+}
+
+#[test]
 fn the_json_has_each_attack_with_its_goal_and_steps() {
     let folder = Folder::with(leaky());
     let run = folder.owl("attack main.owl --format json");

@@ -9,7 +9,6 @@ use super::wording::{brief, is_seen};
 use crate::plan::{Name, Recipe, Violation};
 use crate::replay::execution::Breach;
 use crate::replay::keys::Origin;
-use crate::replay::value::Value;
 use crate::replay::{Refusal, Tested};
 
 pub struct Ending {
@@ -47,10 +46,8 @@ impl<'e> Story<'e, '_> {
             }
             Violation::Dependence { secret, byte, test } => {
                 let name = self.wording.name(secret);
-                self.test(
-                    test,
-                    &format!("This holds only if `{name}` starts with `0x{byte:02x}`."),
-                );
+                let meaning = format!("This holds only if `{name}` starts with `0x{byte:02x}`.");
+                self.test(test, &(meaning + &self.secret_choice().unwrap_or_default()));
                 let summary = format!("What the attacker sees depends on `{name}`.");
                 self.secrecy(secret, AttackKind::Dependence, summary)
             }
@@ -111,6 +108,23 @@ impl<'e> Story<'e, '_> {
         Ok(ending)
     }
 
+    /// A sentence on the value that the application chooses by the secret, if there is one.
+    fn secret_choice(&self) -> Option<String> {
+        let sides = self.execution.plan.recipes().into_iter().find_map(|recipe| match recipe {
+            Recipe::IfFirstByte { then, otherwise, .. } => Some([then, otherwise]),
+            _ => None,
+        })?;
+        let [then, otherwise] = sides.map(|recipe| {
+            let value = self.execution.cook(recipe).ok()?.value;
+            let length = count(value.bytes()?.len(), "byte");
+            Some(format!("`{}`, of {length}", self.wording.value(&value)))
+        });
+        Some(format!(
+            " The application gives {}, in that case, and otherwise {}. The type allows that.",
+            then?, otherwise?
+        ))
+    }
+
     fn breach(&self) -> Tested<&'e Breach> {
         self.execution.breach.as_ref().ok_or(Refusal::NothingBroken)
     }
@@ -145,8 +159,8 @@ impl<'e> Story<'e, '_> {
                 let value = self.wording.value(&breach.values[0]);
                 match self.execution.watch.returns() {
                     Some(returns) => format!(
-                        "`{def}` has returned {}, and too few runs of the event in `{claim}` can \
-                         account for them.",
+                        "`{def}` has returned {}, and two of those returns rest on the same run of \
+                         the event in `{claim}`.",
                         count(returns, "time")
                     ),
                     None => format!("`{def}` returns `{value}`, but `{claim}` is false."),

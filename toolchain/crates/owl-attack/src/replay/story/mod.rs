@@ -5,8 +5,8 @@ mod knowledge;
 mod wording;
 
 use owl_diagnostics::{Span, render};
-use owl_json::{Attack, AttackStep, AttackStepKind};
-use owl_resolve::ir::DeclKind;
+use owl_json::{Attack, AttackKind, AttackStep, AttackStepKind};
+use owl_resolve::ir::{DeclKind, Keyword, MemberId};
 
 use self::knowledge::Knowledge;
 use self::wording::{Wording, hex};
@@ -14,8 +14,9 @@ use super::Tested;
 use super::execution::{Execution, Happening};
 use super::held::Held;
 use super::value::{Env, Value};
+use super::world::World;
 use crate::model::Corruption;
-use crate::plan::{Action, Recipe, RunId, Violation};
+use crate::plan::{Recipe, RunId, Violation};
 
 struct Story<'e, 'a> {
     execution: &'e Execution<'a>,
@@ -31,6 +32,7 @@ pub fn tell(execution: &Execution) -> Tested<Attack> {
         knowledge: Knowledge::new(&execution.world),
         steps: Vec::new(),
     };
+    story.open_keys();
     let stolen = story.thefts()?;
     execution.history.iter().for_each(|happening| story.happening(happening));
     let ending = story.ending()?;
@@ -49,6 +51,18 @@ pub fn tell(execution: &Execution) -> Tested<Attack> {
         parties,
         steps: story.steps,
     })
+}
+
+/// An attack on a name's secrecy, as one on the goal that states it.
+pub fn retell(execution: &Execution, attack: &Attack, goal: MemberId) -> Option<Attack> {
+    let World { model, sources, .. } = execution.world;
+    let name = model.program.member(goal).path.clone();
+    let place = render::span(model.decl(goal)?.span, sources);
+    let summary = format!("{}, which `{name}` forbids.", attack.summary.trim_end_matches('.'));
+    let mut steps = attack.steps.clone();
+    let last = steps.last_mut()?;
+    (last.label, last.text, last.place) = (name.clone(), summary.clone(), Some(place.clone()));
+    Some(Attack { goal: name, kind: AttackKind::Goal, place, summary, steps, ..attack.clone() })
 }
 
 /// As in "`a`, `b` and `c`".
@@ -111,6 +125,23 @@ impl Story<'_, '_> {
         match (0..self.execution.runs.len()).filter(|&other| self.party(other) == party).count() {
             1 => format!("`{party}`"),
             _ => format!("`{party}` (in `{}`)", self.run(run)),
+        }
+    }
+
+    /// Tells of each key that the attacker uses, and that the program gives to everybody.
+    fn open_keys(&mut self) {
+        let (plan, model) = (self.execution.plan, self.execution.world.model);
+        let (always, used) =
+            (Corruption::of(model, &[], false).unwrap_or_default(), plan.recipes());
+        for name in always.names().filter(|name| model.name_kind(name.id).0 != Keyword::Nonce) {
+            // If it is the secret itself, the ending says so.
+            let recipe = Recipe::Name(name.clone());
+            if used.contains(&&recipe) && !plan.violation.recipes().contains(&recipe) {
+                let label = self.wording.name(name);
+                let text = format!("The attacker has `{label}`, which the program makes public.");
+                self.add(AttackStepKind::Compute, label.clone(), text).learnt.push(label);
+                self.locate(None, always.cause(model, name), None);
+            }
         }
     }
 
@@ -230,9 +261,8 @@ impl Story<'_, '_> {
     fn is_result_of_note(&self, run: RunId) -> bool {
         let (plan, def) = (self.execution.plan, self.execution.runs[run].def.id);
         let when = self.execution.goal().and_then(|(goal, _)| goal.when.as_ref());
-        let in_moves = plan.actions.iter().flat_map(Action::recipes);
         plan.violation == Violation::Result(def)
             || when.is_some_and(|when| when.def == def)
-            || in_moves.chain(plan.violation.recipes()).any(|it| it.mentions(&Recipe::Result(run)))
+            || plan.recipes().contains(&&Recipe::Result(run))
     }
 }

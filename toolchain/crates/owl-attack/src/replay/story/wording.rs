@@ -126,7 +126,8 @@ impl<'e, 'a> Wording<'e, 'a> {
     }
 
     fn part(&self, value: &Value) -> String {
-        let Some(bytes) = value.bytes().filter(|bytes| bytes.len() >= SHORTEST_TERM) else {
+        let is_term = |bytes: &Bytes| bytes.len() >= SHORTEST_TERM && !value.has_ghost();
+        let Some(bytes) = value.bytes().filter(is_term) else {
             return self.value(value);
         };
         if let Some(known) = self.parts.borrow().get(&bytes) {
