@@ -28,7 +28,7 @@ endif
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
 .PHONY: help system preflight setup run owl wheel lock generate format test-tools test lint lint-rust lint-python lint-hosts lint-ide host-tools browser-tools strip-tool \
-	test-rust test-conformance test-service test-hosts test-ide test-firefox test-crates test-hints test-verus test-mutants test-fuzz test-fuzz-faults test-install test-bare test-compose bench
+	test-rust test-conformance test-service test-hosts test-ide test-firefox test-crates test-hints test-verus test-mutants test-attacks test-fuzz test-fuzz-faults test-install test-bare test-compose bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -172,6 +172,9 @@ test-verus: owl ## Both verifiers on the crate of every example and conformance 
 
 test-mutants: owl ## 500 edits of generated crates that still build; VERUS_SAMPLE=0 if Verus is not installed
 	toolchain/tests/verification mutants --verus $(or $(VERUS_SAMPLE),100)
+
+test-attacks: ## Search every accepted program for an attack, with a larger budget; STEPS=N for another
+	cd toolchain && OWL_ATTACK_BUDGET=$(or $(STEPS),20000000) cargo test --locked -p owl-attack --test attacks accepted:: -- --nocapture
 
 FUZZ := cargo run --manifest-path toolchain/Cargo.toml --release --locked --package owl-fuzz
 

@@ -1,10 +1,10 @@
 //! No program that the checker accepts has an attack. One that does shows a hole in the checker, or
 //! a false alarm.
 //!
-//! Each search gets a small budget, which the larger programs use up. `OWL_ATTACK_BUDGET` sets
-//! another.
+//! Each search gets a small budget, which the larger programs use up. `make test-attacks` gives
+//! them more, through `OWL_ATTACK_BUDGET`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -45,6 +45,9 @@ fn none_has_an_attack(cases: Vec<Case>, at_least: usize, prepare: fn(&mut Projec
     let reports: Vec<_> = cases.into_par_iter().filter_map(search).collect();
     assert!(reports.len() >= at_least, "only {} programs were found", reports.len());
     let with = |verdict| reports.iter().filter(move |(report, _)| report.verdict == verdict);
+    for (report, name) in with(AttackVerdict::Undecided) {
+        println!("{name}: {}", report.reason.as_deref().unwrap_or_default());
+    }
     println!("{} of {} were searched to the end", with(AttackVerdict::None).count(), reports.len());
     let wrong = with(AttackVerdict::Found).chain(with(AttackVerdict::IllFormed));
     let wrong = wrong.map(|(report, name)| format!("{name}\n{}\n\n", human::report(report)));
@@ -86,7 +89,7 @@ fn cases() {
     none_has_an_attack(cases.collect(), 100, without_marked_errors);
 }
 
-/// The hole is a true one in the case that shows it: a nonce does repeat there.
+/// A nonce truly repeats in the cases that show the hole `derived-key-counter`.
 fn is_marked(text: &str) -> bool {
     ["// error: ", "// undecided: ", "// assumption: derived-key-counter"]
         .iter()
@@ -125,30 +128,45 @@ fn without_marked_errors(project: &mut Project) -> bool {
     removed == marks
 }
 
+/// Where this project disputes a verdict, the checker gives the other one.
+fn is_accepted(name: &str, is_marked_so: bool) -> bool {
+    let mut disputed = include_str!("../../../../tests/disputed.tsv").lines();
+    is_marked_so != disputed.any(|row| row.split('\t').next() == Some(name))
+}
+
 #[needs(shared)]
 #[test]
 fn conformance_programs() {
     let table = fs::read_to_string(conformance().join("expected.tsv")).unwrap();
-    let accepted = table.lines().filter_map(|row| row.split_once("\taccept\t"));
-    let paths = accepted.map(|(program, _)| conformance().join("programs").join(program));
-    none_has_an_attack(paths.map(Case::on_disk).collect(), 50, |_| true);
+    let accepted = table.lines().filter_map(|row| {
+        let (program, rest) = row.split_once('\t')?;
+        is_accepted(program, rest.starts_with("accept\t")).then_some(program)
+    });
+    let paths = accepted.map(|program| conformance().join("programs").join(program));
+    let paths = paths.chain(programs_below(&conformance().join("crates")));
+    none_has_an_attack(paths.map(Case::on_disk).collect(), 100, |_| true);
+}
+
+/// Most of these are in a later version of the language, and do not parse.
+#[needs(shared)]
+#[test]
+fn conformance_newer_programs() {
+    let paths = programs_below(&conformance().join("newer/success")).into_iter();
+    none_has_an_attack(paths.map(Case::on_disk).collect(), 1, |project| !project.has_errors());
 }
 
 #[needs(shared)]
 #[test]
 fn conformance_pairs() {
-    let paths = listing(&conformance().join("pairs")).into_iter();
+    let paths = ["pairs", "wanted"].iter().flat_map(|it| programs_below(&conformance().join(it)));
     let accepted = paths.filter(|path| file_name(path).ends_with(".accept.owl"));
     none_has_an_attack(accepted.map(Case::on_disk).collect(), 100, |_| true);
 }
 
-/// Where this project disputes a mutant's verdict, the checker gives the other one.
 #[needs(shared)]
 #[test]
 fn conformance_mutants() {
     let read = |path: PathBuf| fs::read_to_string(path).unwrap();
-    let disputes = read(repository().join("toolchain/tests/disputed.tsv"));
-    let disputed = BTreeSet::from_iter(disputes.lines().filter_map(|row| row.split('\t').next()));
     let rows = read(conformance().join("mutants.jsonl"));
     let accepted = rows.lines().filter_map(|row| {
         let row: Value = serde_json::from_str(row).unwrap();
@@ -156,7 +174,7 @@ fn conformance_mutants() {
             ["entry", "file", "kind", "text"].map(|key| row[key].as_str().unwrap());
         let [start, end] = ["start", "end"].map(|key| row[key].as_u64().unwrap() as usize);
         let name = format!("{file}@{start}:{kind}");
-        ((row["verdict"] == "accept") != disputed.contains(&*name)).then(|| {
+        is_accepted(&name, row["verdict"] == "accept").then(|| {
             let [target, file] = [entry, file].map(|it| conformance().join("programs").join(it));
             let old = read(file.clone());
             let new = old.chars().take(start).chain(text.chars()).chain(old.chars().skip(end));
