@@ -101,3 +101,12 @@ fn each_repair_has_none() {
         assert_eq!(report.verdict, AttackVerdict::None, "{folder:?}:\n{}", human::report(&report));
     }
 }
+
+#[test]
+fn the_manual_shows_the_real_report() {
+    let folder = "examples/flawed/needham-schroeder";
+    let report = search(&repository().join(folder), BTreeMap::new(), &Options::default());
+    let session = format!("$ owl attack {folder}\n{}\n```", human::report(&report));
+    let manual = fs::read_to_string(repository().join("docs/attacks.md")).unwrap();
+    assert!(manual.contains(&session), "docs/attacks.md should have:\n{session}");
+}
