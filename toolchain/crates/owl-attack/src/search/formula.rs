@@ -23,8 +23,9 @@ pub enum Logic {
     Happened(MemberId),
     /// `is_group_elem`
     Element,
-    /// A proposition that no run shows to be true or false. If it is `granted`, the search takes it to
-    /// be whichever an attack needs, and leaves the rest to the replay. Otherwise no attack rests on it.
+    /// A proposition that no run shows to be true or false. If it is `granted`, the search takes it
+    /// to be whichever an attack needs, and leaves the rest to the replay. Otherwise no attack
+    /// rests on it.
     Unknown {
         granted: bool,
     },

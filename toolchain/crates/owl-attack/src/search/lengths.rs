@@ -89,7 +89,8 @@ impl Store<'_> {
         }
     }
 
-    /// How many derivations, each the salt of the next, lead to the value. `None` until that is known.
+    /// How many derivations, each the salt of the next, lead to the value. `None` until that is
+    /// known.
     fn depth(&self, value: Term) -> Option<u64> {
         match (self.op(value), self.args(value)) {
             (Op::Apply(Crypto::Kdf { .. }), &[salt, ..]) => Some(self.depth(salt)? + 1),

@@ -1,7 +1,7 @@
 //! The bounded symbolic search for plans.
 //!
-//! `execute` runs each def once on symbols. `solve` then works backwards from each thing that may go
-//! wrong. This file shares the steps among those targets, so that short attacks are found first.
+//! `execute` runs each def once on symbols. `solve` then works backwards from each thing that may
+//! go wrong. This file shares the steps among those targets, so that short attacks are found first.
 
 mod budget;
 mod execute;

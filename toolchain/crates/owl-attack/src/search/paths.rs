@@ -32,8 +32,8 @@ pub enum Claim {
     Agreement(MemberId),
     /// The goal's indices, the formula under which it speaks, and the secret.
     Secrecy(MemberId),
-    /// The goal's indices, the formula under which it speaks, a variable for a run, the formula that
-    /// this run is the event, and a term that no two returns have in common.
+    /// The goal's indices, the formula under which it speaks, a variable for a run, the formula
+    /// that this run is the event, and a term that no two returns have in common.
     Once(MemberId),
     /// The formula under which the run does something that the search does not model.
     Modelled(&'static str),
@@ -60,7 +60,8 @@ pub enum Kind {
     Known {
         early: bool,
     },
-    /// A value that the application supplies, and each secret that it may be. Otherwise it is known.
+    /// A value that the application supplies, and each secret that it may be. Otherwise it is
+    /// known.
     Supplied {
         early: bool,
     },
@@ -85,9 +86,9 @@ pub enum Kind {
     /// `st_aead_enc`: its key, and its nonce.
     Seal,
     Claim(Claim),
-    /// What the run sends next may depend on a secret: a name, and a supplied value that may be made from
-    /// it. If it is `supposed`, the value is the name's first byte, and only a test of that dependence
-    /// takes the steps beneath.
+    /// What the run sends next may depend on a secret: a name, and a supplied value that may be
+    /// made from it. If it is `supposed`, the value is the name's first byte, and only a test of
+    /// that dependence takes the steps beneath.
     Sway {
         supposed: bool,
     },

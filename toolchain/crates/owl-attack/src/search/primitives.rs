@@ -444,8 +444,9 @@ impl Store<'_> {
         }
     }
 
-    /// The ways in which the sum `piece` can bring the last operand of the sum `wanted`. The attacker
-    /// then needs only the `xor` of the two. [`Self::constructions`] covers having that operand alone.
+    /// The ways in which the sum `piece` can bring the last operand of the sum `wanted`. The
+    /// attacker then needs only the `xor` of the two. [`Self::constructions`] covers having that
+    /// operand alone.
     pub fn shared_operands(&mut self, piece: Term, wanted: Term) -> Vec<Equation> {
         if !self.is_xor(piece) || !self.is_xor(wanted) {
             return Vec::new();

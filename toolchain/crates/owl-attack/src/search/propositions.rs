@@ -169,8 +169,8 @@ impl<'m> Translator<'m> {
         }
     }
 
-    /// A run shows what flows to `adv`, and that nothing secret flows to what is public. Any other flow
-    /// is a fact about a proof's labels, which no run can break.
+    /// A run shows what flows to `adv`, and that nothing secret flows to what is public. Any other
+    /// flow is a fact about a proof's labels, which no run can break.
     fn flows(&mut self, scope: Scope, from: &'m Label, to: &'m Label) -> Term {
         let is_public = self.is_public(scope, from);
         if matches!(to.kind, LabelKind::Adv) {

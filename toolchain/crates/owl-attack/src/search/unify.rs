@@ -65,8 +65,8 @@ impl Store<'_> {
         }
     }
 
-    /// Whether the equation has solutions that [`Store::cases`] leaves out: those in which one side's
-    /// first piece ends somewhere inside the other's.
+    /// Whether the equation has solutions that [`Store::cases`] leaves out: those in which one
+    /// side's first piece ends somewhere inside the other's.
     pub fn may_cut_a_piece(&mut self, (a, b): Equation) -> bool {
         let (first, second) = (self.pieces(a), self.pieces(b));
         let is_free = |piece| self.is_var(piece) && self.length(piece).is_none();

@@ -168,8 +168,8 @@ impl<'e, 'm> Executor<'e, 'm> {
         self.given(belongs, |this| then(this, value));
     }
 
-    /// Data with a label is the attacker's choice, or is made from one name in the label: that name,
-    /// cut or padded to the length, or the group element that it gives as an exponent.
+    /// Data with a label is the attacker's choice, or is made from one name in the label: that
+    /// name, cut or padded to the length, or the group element that it gives as an exponent.
     fn data(&mut self, scope: Scope, label: &'m Label, length: Option<u64>, early: bool) -> Term {
         let names = self.reader.names_in(scope, label);
         let store = &mut self.reader.store;
@@ -196,8 +196,9 @@ impl<'e, 'm> Executor<'e, 'm> {
     }
 }
 
-/// Whether the struct is a session's state: it holds a derived name and ghosts, and some def returns
-/// it. Its type does not show which ghosts can occur, so the application passes on a result.
+/// Whether the struct is a session's state: it holds a derived name and ghosts, and some def
+/// returns it. Its type does not show which ghosts can occur, so the application passes on a
+/// result.
 pub(super) fn is_state(model: &Model, id: MemberId) -> bool {
     let fields = model.fields(id).unwrap_or_default();
     let has = |is_wanted: &dyn Fn(&TypeKind) -> bool| {

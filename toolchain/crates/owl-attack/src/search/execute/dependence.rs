@@ -65,7 +65,8 @@ impl<'m> Executor<'_, 'm> {
     }
 
     /// A name equals no constant, but one time in 256 it starts with a given byte. If the value
-    /// starts with a name and the shape with a constant, this follows that case up to its first output.
+    /// starts with a name and the shape with a constant, this follows that case up to its first
+    /// output.
     pub(super) fn supposing(
         &mut self,
         value: Term,

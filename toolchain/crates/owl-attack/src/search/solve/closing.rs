@@ -78,8 +78,8 @@ impl Solver<'_, '_> {
         Flow::Continue(())
     }
 
-    /// A run that cannot stop where it is, and whose next steps may matter to the others. What a run
-    /// does after it has broken a claim by itself does not.
+    /// A run that cannot stop where it is, and whose next steps may matter to the others. What a
+    /// run does after it has broken a claim by itself does not.
     fn running(&self, pattern: &Pattern) -> Option<usize> {
         pattern.runs.iter().position(|run| match self.paths[run.at].kind {
             Kind::Send => false,

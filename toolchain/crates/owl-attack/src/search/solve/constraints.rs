@@ -63,6 +63,9 @@ impl Solver<'_, '_> {
                 Truth::Dead => return None,
                 Truth::Settled => {}
                 truth => {
+                    if logic == Logic::Element && !pattern.elements.contains(&(args[0], wanted)) {
+                        pattern.elements.push((args[0], wanted));
+                    }
                     let is_unmet = truth == Truth::Unmet;
                     pattern.needs.push(Need::Holds { formula, at, is_unmet, done });
                 }
@@ -71,8 +74,8 @@ impl Solver<'_, '_> {
         Some(())
     }
 
-    /// Requires the body of a quantifier to be false for each value for which it is not so by default.
-    /// It says whether later values may need the same.
+    /// Requires the body of a quantifier to be false for each value for which it is not so by
+    /// default. It says whether later values may need the same.
     fn refute_all(
         &mut self,
         pattern: &Pattern,
@@ -123,8 +126,9 @@ impl Solver<'_, '_> {
                 for part in args {
                     let refuted = Need::holds(self.reader.store.not(part), at);
                     moves.push(Move::needing([refuted].into_iter().chain(exclusions.clone())));
-                    // This move covers every attack in which the part is false. A part that speaks only of
-                    // base names is plainly true or false, so the later moves can take it to be true.
+                    // This move covers every attack in which the part is false. A part that speaks
+                    // only of base names is plainly true or false, so the later moves can take it
+                    // to be true.
                     exclusions.extend(self.is_about_thefts(part).then(|| Need::holds(part, at)));
                 }
                 moves.into()

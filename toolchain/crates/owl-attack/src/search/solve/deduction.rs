@@ -39,9 +39,9 @@ impl Solver<'_, '_> {
 
     /// Whether the attacker may get this declared name from a message.
     ///
-    /// To learn a name without stealing it is an attack by itself, and has its own target. The first
-    /// violation in any attack thus rests on no such leak, and the search for it need not look for
-    /// one. Once a leak is confirmed, other attacks may build on it.
+    /// To learn a name without stealing it is an attack by itself, and has its own target. The
+    /// first violation in any attack thus rests on no such leak, and the search for it need not
+    /// look for one. Once a leak is confirmed, other attacks may build on it.
     fn may_leak(&self, name: Term) -> bool {
         let Op::Name(id) = self.reader.store.op(name) else { return true };
         self.leaked.contains(&id)
@@ -198,8 +198,8 @@ impl Solver<'_, '_> {
         way.condition.map(Need::Equation).into_iter().chain(keys).collect()
     }
 
-    /// The ways to get a piece. Each leaves out the attacks that an easier way covers, so that none is
-    /// searched twice.
+    /// The ways to get a piece. Each leaves out the attacks that an easier way covers, so that none
+    /// is searched twice.
     pub(super) fn derivations(&mut self, pattern: &Pattern, term: Term, fact: Moment) -> Moves {
         let (mut moves, mut exclusions) = (Moves::default(), Vec::new());
         let store = &mut self.reader.store;
@@ -249,7 +249,8 @@ impl Solver<'_, '_> {
         premises.map(|thefts| Move { thefts, ..Move::needing([fall.clone()]) }).collect()
     }
 
-    /// The content of a ciphertext is not missing: the key opens the one that the attacker has seen.
+    /// The content of a ciphertext is not missing: the key opens the one that the attacker has
+    /// seen.
     fn only_missing_key(
         &mut self,
         pattern: &Pattern,

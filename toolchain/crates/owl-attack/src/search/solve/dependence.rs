@@ -1,7 +1,7 @@
 //! Showing that an output depends on a secret, through a branch or a length.
 //!
-//! One execution cannot show that. So the search finds one that reaches the output, and offers it with
-//! a few guesses at a second that differs. The replay runs both.
+//! One execution cannot show that. So the search finds one that reaches the output, and offers it
+//! with a few guesses at a second that differs. The replay runs both.
 
 use super::knowledge::{Knowledge, Licence};
 use super::order::Moment;

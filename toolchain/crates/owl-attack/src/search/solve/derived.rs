@@ -216,7 +216,10 @@ impl<'m> Solver<'_, 'm> {
             let (strictness, scope, ty) = this.entry_of(pattern, output)?;
             Some((strictness, this.reader.protected(scope, ty)))
         });
-        let is_goals_secret = matches!(pattern.aim, Aim::Goal { secret: Some(secret), .. } if self.reader.store.same(secret, output));
+        let is_goals_secret = match pattern.aim {
+            Aim::Goal { secret: Some(secret), .. } => self.reader.store.same(secret, output),
+            _ => false,
+        };
         let protected = match found {
             None => return (!pattern.is_closing).then_some(()),
             Some((Strictness::Public, _)) => Vec::new(),
@@ -233,8 +236,8 @@ impl<'m> Solver<'_, 'm> {
         Some(())
     }
 
-    /// Whether it is the secret of an encapsulation to a key that the run received. The attacker may have
-    /// named that key, so the program can treat the secret as public.
+    /// Whether it is the secret of an encapsulation to a key that the run received. The attacker
+    /// may have named that key, so the program can treat the secret as public.
     fn is_misdirected(&self, pattern: &Pattern, secret: Term) -> bool {
         let store = &self.reader.store;
         let Some(coins) = store.coins(secret) else { return false };

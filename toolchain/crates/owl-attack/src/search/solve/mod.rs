@@ -353,7 +353,9 @@ impl<'s, 'm> Solver<'s, 'm> {
             let cost =
                 self.costs.get(&self.likeness(pattern, need)).copied().unwrap_or(2 * count as u64);
 
-            let rank = (count > 1, !is_awaited[place], cost);
+            // What can be stolen by itself seldom rules a pattern out.
+            let is_easy = moves.list.iter().any(|it| it.output.is_some());
+            let rank = (is_easy, count > 1, !is_awaited[place], cost);
             if best.as_ref().is_none_or(|(best, ..)| rank < *best) {
                 best = Some((rank, place, moves));
             }

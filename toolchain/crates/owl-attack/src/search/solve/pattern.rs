@@ -11,7 +11,8 @@ use crate::search::paths::StepId;
 use crate::search::term::{Copies, Term};
 use crate::search::unify::Equation;
 
-/// It stands for every attack that has these runs, in this order, with any values for its variables.
+/// It stands for every attack that has these runs, in this order, with any values for its
+/// variables.
 #[derive(Clone)]
 pub struct Pattern {
     pub aim: Aim,
@@ -26,6 +27,8 @@ pub struct Pattern {
     pub taken: Vec<Term>,
     /// Those of `stolen` that it has only because such an output protects them.
     pub fallen: Vec<Term>,
+    /// Values that must be group elements, or must not.
+    pub elements: Vec<(Term, bool)>,
     /// Terms that the attacker has, each with the moment when it first does.
     pub facts: Vec<(Term, Moment)>,
     /// Terms that it has by these moments because it chooses their variables.
@@ -47,7 +50,8 @@ pub enum Aim {
         name: Term,
         piece: Term,
     },
-    /// The message of the event `send` tells it something of the name. `sway` is the event that says how.
+    /// The message of the event `send` tells it something of the name. `sway` is the event that
+    /// says how.
     Dependence {
         sway: usize,
         send: usize,
@@ -218,6 +222,7 @@ impl Pattern {
             schedule,
             taken,
             fallen,
+            elements: Vec::new(),
         }
     }
 

@@ -1,5 +1,5 @@
-//! Putting a pattern's events in one order. That gives counters their values, and says which entry of
-//! a table each lookup finds.
+//! Putting a pattern's events in one order. That gives counters their values, and says which entry
+//! of a table each lookup finds.
 
 use owl_resolve::ir::{LengthConstant, MemberId};
 use owl_resolve::suite;

@@ -115,7 +115,12 @@ impl Solver<'_, '_> {
             Logic::Happened(def) => self.occurrence(pattern, def, core, wanted, at),
             Logic::Element => {
                 let [value] = store.parts(core);
-                self.element(value, wanted)
+                let mut opposite = pattern.elements.iter().filter(|it| it.1 != wanted);
+                if opposite.any(|it| store.same(it.0, value)) {
+                    Truth::Dead
+                } else {
+                    self.element(value, wanted)
+                }
             }
             Logic::Unknown { granted: true } => Truth::Met,
             Logic::Not | Logic::Unknown { granted: false } => Truth::Dead,
@@ -171,8 +176,8 @@ impl Solver<'_, '_> {
         truth
     }
 
-    /// The values of `var` for which `body` may stand otherwise than for a free variable: those that
-    /// make an equation or an event in it true, and the indices of what is stolen.
+    /// The values of `var` for which `body` may stand otherwise than for a free variable: those
+    /// that make an equation or an event in it true, and the indices of what is stolen.
     pub(super) fn candidates(&mut self, pattern: &Pattern, var: Term, body: Term) -> Vec<Term> {
         let mut found = Vec::new();
         self.gather(pattern, var, body, &mut found);
@@ -271,8 +276,8 @@ impl Solver<'_, '_> {
         }
     }
 
-    /// An attack that needs a derived name to be corrupt must really compute it. One that needs it to
-    /// be secret must find it so in the KDF's tables, which is tested once the pattern closes.
+    /// An attack that needs a derived name to be corrupt must really compute it. One that needs it
+    /// to be secret must find it so in the KDF's tables, which is tested once the pattern closes.
     fn corruption(&mut self, pattern: &Pattern, name: Term, wanted: bool) -> Truth {
         if self.is_given(pattern, name, Moment::END) {
             Truth::Settled.signed(wanted)
