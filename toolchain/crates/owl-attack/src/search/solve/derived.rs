@@ -106,7 +106,7 @@ impl<'m> Solver<'_, 'm> {
 
     /// The formulas with which a table would come to apply to an output that must be a name.
     pub(super) fn unmet_cases(&mut self, pattern: &Pattern) -> Vec<Term> {
-        let mut cases = Vec::new();
+        let mut fewest: Option<Vec<Term>> = None;
         for need in &pattern.needs {
             let is_name = match *need {
                 Need::Taken(output) => {
@@ -120,13 +120,12 @@ impl<'m> Solver<'_, 'm> {
                 }
                 _ => continue,
             };
-            // All must be names, so the first that is none gives every way on.
-            if !is_name {
-                cases.append(&mut self.unmet);
-                break;
+            // All must be names, so any that is none gives every way on.
+            if !is_name && fewest.as_ref().is_none_or(|it| self.unmet.len() < it.len()) {
+                fewest = Some(std::mem::take(&mut self.unmet));
             }
         }
-        cases
+        fewest.unwrap_or_default()
     }
 
     /// Whether only the indices in it are still open.
@@ -143,10 +142,16 @@ impl<'m> Solver<'_, 'm> {
         let Op::Apply(Crypto::Kdf { offset, length }) = self.reader.store.op(piece) else {
             return false;
         };
-        self.lax_outputs.iter().any(|&(extent, _)| extent == (offset, length))
-            && self
-                .look_up(|this| this.possible_entries(pattern, piece))
-                .is_none_or(|entries| entries.iter().any(|&&(it, _)| it != Strictness::Strict))
+        if self.lax_outputs.iter().all(|&(extent, _)| extent != (offset, length)) {
+            return false;
+        }
+        let Some(entries) = self.look_up(|this| this.possible_entries(pattern, piece)) else {
+            return true;
+        };
+        // Thefts only grow, so an output with no secret input never gets one.
+        entries.iter().any(|&&(it, _)| it != Strictness::Strict)
+            && (self.look_up(|this| this.entry_of(pattern, piece)).is_some()
+                || !self.unmet.is_empty())
     }
 
     pub(super) fn has_unmarked_outputs(&self) -> bool {
@@ -177,12 +182,19 @@ impl<'m> Solver<'_, 'm> {
         Some(rows.filter_map(entry).collect())
     }
 
-    /// What the attacker chooses is no secret key, unless a secret has leaked.
+    /// What the attacker has is no secret key, unless a secret has leaked.
     fn possible_tables(&mut self, pattern: &Pattern, key: Term) -> Option<Vec<&'m KdfTable>> {
+        let is_output = matches!(self.reader.store.op(key), Op::Apply(Crypto::Kdf { .. }));
+        if !is_output
+            && (self.is_known_by(pattern, key, Moment::END)
+                || self.is_given(pattern, key, Moment::END))
+        {
+            return Some(Vec::new());
+        }
         let (model, store) = (self.reader.model, &self.reader.store);
         let types = match (store.op(key), store.as_name(key)) {
             (_, Some((id, _))) => Vec::from_iter(model.name_type(id)),
-            (Op::Var { .. }, _) => return self.is_given(pattern, key, Moment::END).then(Vec::new),
+            (Op::Var { .. }, _) => return None,
             (Op::Apply(Crypto::Dh), _) => {
                 let odhs = self.odhs();
                 let may_be =
@@ -209,8 +221,10 @@ impl<'m> Solver<'_, 'm> {
     /// Tests the theft of an output once its table is known, and steals what the output protects.
     pub(super) fn take_output(&mut self, pattern: &mut Pattern, output: Term) -> Option<()> {
         pattern.needs.push(Need::Taken(output));
-        if !pattern.is_closing && !self.is_fixed(output) {
-            return self.may_be_taken(pattern, output).then_some(());
+        if !self.may_be_taken(pattern, output) {
+            return None;
+        } else if !pattern.is_closing && !self.is_fixed(output) {
+            return Some(());
         }
         let found = self.look_up(|this| {
             let (strictness, scope, ty) = this.entry_of(pattern, output)?;
