@@ -85,7 +85,8 @@ impl<'m> Translator<'m> {
         let store = &self.store;
         let is_index =
             |it| matches!(store.op(it), Op::Index(_) | Op::Var { sort: Sort::Index, bound: false });
-        let values = self.scopes[scope.0].1.iter().map(|(&var, &value)| (var, value));
+        let values =
+            self.scopes[scope.0].1.iter().map(|(&var, &value)| (var, store.resolve(value)));
         let indices = Vec::from_iter(values.filter(|&(_, value)| is_index(value)));
         self.store.protected(ty, &indices).unwrap_or_default()
     }

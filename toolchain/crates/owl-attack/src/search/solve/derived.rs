@@ -86,7 +86,8 @@ impl<'m> Solver<'_, 'm> {
         self.look_up(|this| this.secret_type(pattern, value)).is_some()
     }
 
-    /// Runs a lookup in the tables, and tidies up after it.
+    /// Runs a lookup in the tables, and tidies up after it. A link that outlived it would look like
+    /// progress to [`Self::simplify`].
     fn look_up<T>(&mut self, lookup: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         if self.lookups >= MOST_NESTED {
             self.doubt = Some("the conditions of KDF tables are nested too deeply");
@@ -95,9 +96,13 @@ impl<'m> Solver<'_, 'm> {
             self.unmet.clear();
         }
         self.lookups += 1;
+        let mark = self.reader.store.mark();
         let found = lookup(self);
         self.lookups -= 1;
         if self.lookups == 0 {
+            let store = &mut self.reader.store;
+            self.unmet.iter_mut().for_each(|case| *case = store.snapshot(*case));
+            store.unlink(mark);
             self.reader.leave_all();
             self.reader.definitions.clear();
         }
