@@ -16,10 +16,12 @@ corr [root] ==> [note]
 
 const ROUND: &str = "
     input x in let opened = adec(get(key), x) in
-    let derived = kdf<0;; enckey; 0>(get(root), 0x, 0x) in
     let tag : Data<adv> = if eq(x, 0x00) then 0x01 else 0x02 in
     assert (length(x ++ 0x00) == length(x) + 1);
 ";
+
+/// An inferred lemma speaks of this, so a def with it and an error starts again with the lemmas.
+const DERIVE: &str = "let derived = kdf<0;; enckey; 0>(get(root), 0x, 0x) in";
 
 fn check(source: &str) -> (Outcome, Vec<SolverQuestion>) {
     let folder = tempfile::tempdir().unwrap();
@@ -51,17 +53,18 @@ fn a_split_is_asked_once_for_a_run_of_operations() {
 
 #[test]
 fn an_error_in_a_longer_def_takes_no_more_questions_with_every_fact() {
-    let count = |rounds: usize| {
-        let body = ROUND.repeat(rounds);
+    let count = |step: &str, attempts: usize, rounds: usize| {
+        let body = format!("{ROUND}{step}").repeat(rounds);
         let (outcome, questions) =
             check(&format!("def f() @ alice : Unit = {body} output get(key)"));
         let codes: Vec<_> = outcome.diagnostics.iter().map(|it| it.code.name()).collect();
         assert_eq!((outcome.verdict(), codes), (Verdict::Rejected, vec!["leak"]));
         let asserts = questions.iter().filter(|it| it.goal.starts_with("length(x ++ 0x00)"));
-        assert_eq!(asserts.count(), rounds, "the def is checked once");
+        assert_eq!(asserts.count(), attempts * rounds, "each attempt is one pass");
         questions.iter().filter(|question| question.is_retry).count()
     };
-    assert_eq!(count(40), count(80));
+    assert_eq!(count("", 1, 40), count("", 1, 80));
+    assert_eq!(count(DERIVE, 2, 40), count(DERIVE, 2, 80));
 }
 
 /// A nonce is no key, so this holds only if `corr(key)` is decided before the arms are checked.

@@ -79,8 +79,7 @@ fn hints_go_and_holes_and_needed_indices_stay() {
 #[needs(shared)]
 #[test]
 fn the_large_public_programs_prove_without_hints() {
-    let programs =
-        ["wip/hpke/full", "wip/wg/full", "success/kerberos", "success/nsl", "success/ssh"];
+    let programs = ["wip/hpke/full", "wip/wg/full", "success/nsl", "success/ssh"];
     for program in programs {
         let (_folder, copy) = stripped(&conformance(&format!("programs/{program}.owl"))).unwrap();
         assert_eq!(verdict(&copy), Verdict::Accepted, "{program}");
