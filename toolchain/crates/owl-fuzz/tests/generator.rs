@@ -27,7 +27,8 @@ fn every_feature_occurs_and_most_programs_have_a_slip() {
 #[test]
 fn a_program_parses_and_resolves_whatever_its_slips() {
     owl_resolve::on_large_stack(|| {
-        for seed in (0..500).chain([u64::MAX]) {
+        // In the later seeds a key arrives under an unmarked derived key, which is rare.
+        for seed in (0..500).chain([10862, 26042, u64::MAX]) {
             let (path, source) = (PathBuf::from("/program.owl"), generate(seed).source);
             let files = BTreeMap::from([(path.clone(), source.clone())]);
             let project = owl_resolve::load(&Memory(&files), &path, None);

@@ -88,6 +88,10 @@ impl Def<'_> {
     fn give_up_with(&mut self, trust: &[Condition], channel: ChannelId) {
         let secrets = self.world().secrets(&self.world().channels[channel].payload);
         for (key, name) in trust.iter().filter_map(|condition| condition.name.as_ref()) {
+            // A derived name mentions this def's variables, which no rule can.
+            if matches!(self.world().keys[*key].origin, Origin::Derived { .. }) {
+                continue;
+            }
             for &(secret, is_hidden) in &secrets {
                 if self.world().gives_away(*key, secret) || self.slips(Slip::DroppedRule) {
                     continue;
