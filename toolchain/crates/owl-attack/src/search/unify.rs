@@ -237,7 +237,9 @@ impl Unifier<'_, '_> {
 
     fn lengths(&mut self, a: Term, b: Term) -> bool {
         let (a, b) = (self.store.length_of(a), self.store.length_of(b));
-        self.numbers(a, b)
+        // Otherwise `numbers` would compare the strings themselves, and so come back here.
+        let is_comparable = self.freedom == Freedom::All || self.store.difference(a, b).is_some();
+        is_comparable && self.numbers(a, b)
     }
 
     fn bind(&mut self, var: Term, value: Term) -> bool {

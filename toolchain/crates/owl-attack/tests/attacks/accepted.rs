@@ -65,6 +65,19 @@ fn examples() {
     );
 }
 
+/// A small budget would hide a recursion that only the budget ends.
+#[test]
+fn a_field_of_a_length_that_the_search_cannot_measure_does_not_use_up_the_stack() {
+    let program = "locality desk
+        struct counted { c1 : Data<adv> |8|, c2 : Data<adv> |c1|, c3 : Data<adv> }
+        def told(x : counted, y : counted) @ desk : Unit =
+            if eq(x, y) then assert c3(x) == c3(y) else ()";
+    let file = Path::new("/case/main.owl");
+    let report = crate::search(file, [(file.into(), program.into())].into(), &Options::default());
+    let verdict = report.verdict;
+    assert!(matches!(verdict, AttackVerdict::None | AttackVerdict::Undecided), "{report:?}");
+}
+
 fn programs_below(folder: &Path) -> Vec<PathBuf> {
     let below = |path: PathBuf| if path.is_dir() { programs_below(&path) } else { vec![path] };
     let files = listing(folder).into_iter().flat_map(below);
