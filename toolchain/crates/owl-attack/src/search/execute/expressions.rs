@@ -217,7 +217,11 @@ impl<'e, 'm> Executor<'e, 'm> {
             }
             ExprKind::Assume(prop) => {
                 let holds = self.reader.prop(scope, prop);
-                self.either(holds, |this, holds| holds.then(|| this.done(then)).unwrap_or(()));
+                self.either(holds, |this, holds| {
+                    if holds {
+                        this.done(then)
+                    }
+                });
             }
             ExprKind::Split { on, only: Some(side), body, .. } => {
                 let holds = self.reader.prop(scope, on);
