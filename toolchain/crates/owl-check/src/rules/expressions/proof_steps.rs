@@ -144,8 +144,8 @@ pub fn generalise<'p>(
 /// ```
 ///
 /// If no witness is proved to exist, `x` is one if there is any: the context gains
-/// `(exists x. P) ==> P`. Some `x` makes that true whatever `P` is, but it stays true only if `P`
-/// never changes.
+/// `(exists x. P) ==> P`. Some `x` makes that true whatever `P` is, but it stays true only if
+/// `exists x. P` never changes.
 pub fn choose<'p>(
     cx: &mut Checker<'p>,
     sort: Sort,
@@ -164,11 +164,12 @@ pub fn choose<'p>(
             cx.context.assume(Prop::known(value, Knowledge::Chosen));
         }
         let prop = well_formed(cx, such_that)?;
-        if cx.proves(prop.for_some(&[witness])) || SideCondition::WitnessExists.is_off() {
+        let exists = prop.for_some(&[witness]);
+        if cx.proves(exists) || SideCondition::WitnessExists.is_off() {
             let kept = keep_stable_part(cx, prop, such_that.span);
             cx.context.assume(kept);
-        } else if types::is_timeless(cx.scope(), prop) {
-            cx.context.assume(prop.for_some(&[witness]).implies(prop));
+        } else if types::is_timeless(cx.scope(), exists) {
+            cx.context.assume(exists.implies(prop));
         }
         block(cx, body, expected)
     })
