@@ -8,7 +8,7 @@ import { standingOf } from "./wording";
 type Goal = Reports["GoalReport"];
 
 /** The Security tab has them all. */
-const MOST_NAMED = 4;
+const MOST_NAMED = 3;
 
 /** The program's goals in the verdict, those that fail first. */
 export function Goals({ goals, attacks }: { goals: Goal[]; attacks: Reports["Attack"][] }): ReactNode {
