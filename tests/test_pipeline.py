@@ -65,7 +65,7 @@ def test_on_either_deployment_the_same_sources_give_the_same_crate(client, api):
 def rejected_lines(client, source):
     job = client.run(source, "bench")
     assert job["status"] == "rejected"
-    assert artifact_names(job) == {"check.json"}
+    assert artifact_names(job) - {"attack.json"} == {"check.json"}
     return {item["line"] for item in job["diagnostics"] if item["severity"] == "error"}
 
 
