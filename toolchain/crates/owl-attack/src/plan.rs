@@ -169,6 +169,8 @@ pub enum Primitive {
     Xor,
     /// Element, exponent.
     DhCombine,
+    /// Element, exponent. It undoes [`Self::DhCombine`] within the group of prime order.
+    DhRoot,
     /// Secret key.
     PublicKey(PublicKey),
     /// Salt, key material, info. It gives a part of the stream.

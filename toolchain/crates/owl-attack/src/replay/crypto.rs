@@ -9,7 +9,8 @@ use chacha20::ChaCha20;
 use chacha20::cipher::{KeyIvInit, StreamCipher};
 use chacha20poly1305::ChaCha20Poly1305;
 use chacha20poly1305::aead::{self, KeyInit, Payload};
-use curve25519_dalek::MontgomeryPoint;
+use curve25519_dalek::scalar::clamp_integer;
+use curve25519_dalek::{MontgomeryPoint, Scalar};
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use hkdf::SimpleHkdf;
 use hmac::Hmac;
@@ -133,6 +134,12 @@ pub fn public_key(kind: PublicKey, secret: &[u8]) -> Outcome {
 pub fn dh_combine(element: &[u8], exponent: &[u8]) -> Outcome {
     let shared = MontgomeryPoint(exactly(element)?).mul_clamped(exactly(exponent)?).to_bytes();
     if shared == [0; 32] { Err(Stop) } else { Ok(shared.into()) }
+}
+
+/// Raises the element to the inverse of the exponent, modulo the order of the generator.
+pub fn dh_root(element: &[u8], exponent: &[u8]) -> Outcome {
+    let inverse = Scalar::from_bytes_mod_order(clamp_integer(exactly(exponent)?)).invert();
+    Ok((MontgomeryPoint(exactly(element)?) * inverse).to_bytes().into())
 }
 
 pub fn is_group_element(group: Group, bytes: &[u8]) -> bool {

@@ -150,7 +150,7 @@ impl Execution<'_> {
             Kdf { .. } => held.content = Taint::unknown(),
             Crh | Xor | DhCombine | PublicKey(_) | Length | Uninterpreted(_) => {}
             AEnc | ADec | AeadEnc | AeadDec | PkEnc | PkDec | Mac | Sign | Verify
-            | KemCiphertext | KemSecret | KemDecaps => return Err(Refusal::NeedsSecret),
+            | KemCiphertext | KemSecret | KemDecaps | DhRoot => return Err(Refusal::NeedsSecret),
         }
         Ok(held)
     }

@@ -305,6 +305,7 @@ impl<'a> World<'a> {
             (Primitive::Crh, &[data]) => crypto::hash(suite.hash, data),
             (Primitive::Xor, &[a, b]) => a.iter().zip(b).map(|(a, b)| a ^ b).collect(),
             (Primitive::DhCombine, &[element, exponent]) => crypto::dh_combine(element, exponent)?,
+            (Primitive::DhRoot, &[element, exponent]) => crypto::dh_root(element, exponent)?,
             (Primitive::PublicKey(kind), &[secret]) => self.public_key(kind, secret)?.to_vec(),
             (Primitive::Kdf { offset, length }, &[salt, material, info]) => {
                 let end = offset.checked_add(length).filter(|&end| end <= MOST_BYTES as u64);

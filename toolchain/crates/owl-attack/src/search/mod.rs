@@ -10,6 +10,7 @@ mod lengths;
 mod names;
 mod paths;
 mod phrases;
+mod powers;
 mod primitives;
 mod propositions;
 mod solve;

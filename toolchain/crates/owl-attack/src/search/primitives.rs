@@ -36,6 +36,8 @@ pub enum Crypto {
     Xor,
     /// Element, exponent. `dhpk` applies it to [`Op::Generator`].
     Dh,
+    /// Element, exponent: what gives that element when raised to it. Only the attacker makes one.
+    DhRoot,
     /// Secret key.
     PublicKey(PublicKey),
     /// Salt, key material, info.
@@ -64,7 +66,7 @@ impl Crypto {
             Self::Sign => sized(LengthConstant::Signature),
             Self::KemCiphertext => sized(LengthConstant::KemCipherLen),
             Self::Crh => sized(LengthConstant::Crh),
-            Self::Dh => sized(LengthConstant::Group),
+            Self::Dh | Self::DhRoot => sized(LengthConstant::Group),
             Self::PublicKey(kind) => sized(kind.description().length),
             Self::Kdf { length, .. }
             | Self::KemSecret { length }
@@ -80,7 +82,7 @@ impl Crypto {
 
     /// Whether only someone who knows all its arguments can compute it.
     pub fn needs_its_arguments(self) -> bool {
-        !matches!(self, Self::Xor | Self::Dh | Self::PublicKey(_) | Self::KemSecret { .. })
+        !matches!(self, Self::Xor | Self::Dh | Self::DhRoot | Self::PublicKey(_) | Self::KemSecret { .. })
     }
 
     fn primitive(self) -> Primitive {
@@ -96,6 +98,7 @@ impl Crypto {
             Self::Crh => Primitive::Crh,
             Self::Xor => Primitive::Xor,
             Self::Dh => Primitive::DhCombine,
+            Self::DhRoot => Primitive::DhRoot,
             Self::PublicKey(kind) => Primitive::PublicKey(kind),
             Self::Kdf { offset, length } => Primitive::Kdf { offset, length },
             Self::Uninterpreted(id) => Primitive::Uninterpreted(id),
@@ -113,7 +116,7 @@ pub struct Computation {
     pub condition: Option<Equation>,
 }
 
-type IsFree<'f> = &'f dyn Fn(&Store, Term) -> bool;
+pub(super) type IsFree<'f> = &'f dyn Fn(&Store, Term) -> bool;
 
 impl Store<'_> {
     pub fn public_key(&mut self, kind: PublicKey, secret: Term) -> Term {
@@ -228,6 +231,7 @@ impl Store<'_> {
             | Crypto::KemSecret { .. }
             | Crypto::KemRejection { .. }
             | Crypto::Crh
+            | Crypto::DhRoot
             | Crypto::PublicKey(_)
             | Crypto::Kdf { .. }
             | Crypto::Uninterpreted(_) => vec![way(function.primitive(), args)],
@@ -271,6 +275,7 @@ impl Store<'_> {
             | Crypto::KemRejection { .. }
             | Crypto::Crh
             | Crypto::Dh
+            | Crypto::DhRoot
             | Crypto::PublicKey(_)
             | Crypto::Kdf { .. }
             | Crypto::Uninterpreted(_) => Vec::new(),
@@ -365,49 +370,6 @@ impl Store<'_> {
         }
     }
 
-    /// An element as a base that is no power, and its exponents.
-    pub fn powers(&self, mut element: Term) -> (Term, Vec<Term>) {
-        let mut exponents = Vec::new();
-        while self.op(element) == Op::Apply(Crypto::Dh) {
-            let [base, exponent] = self.parts(element);
-            exponents.push(exponent);
-            element = base;
-        }
-        (self.resolve(element), exponents)
-    }
-
-    fn power(&mut self, base: Term, exponents: &[Term]) -> Term {
-        exponents.iter().fold(base, |element, &next| self.apply(Crypto::Dh, &[element, next]))
-    }
-
-    /// Exponents commute. So each one on the left is one of those on the right, or lies hidden in
-    /// a variable base there.
-    fn equal_powers(&mut self, a: Term, b: Term, is_free: IsFree) -> Vec<Vec<Equation>> {
-        let ((left_base, mut left), (right_base, mut right)) = (self.powers(a), self.powers(b));
-        left.retain(|&exponent| {
-            let twin = right.iter().position(|&other| self.same(exponent, other));
-            twin.map(|place| right.remove(place)).is_none()
-        });
-        if left.is_empty() || right.is_empty() {
-            return vec![vec![(self.power(left_base, &left), self.power(right_base, &right))]];
-        }
-        let (exponent, rest) = (left[0], self.power(left_base, &left[1..]));
-        let mut cases = Vec::new();
-        for (place, &other) in right.iter().enumerate() {
-            if self.may_equal(exponent, other) {
-                let others = self.power(right_base, &without(&right, place));
-                cases.push(vec![(exponent, other), (rest, others)]);
-            }
-        }
-        let has_room = left.len() > right.len() || is_free(self, left_base);
-        if is_free(self, right_base) && left_base != right_base && has_room {
-            let root = self.leaf(self.op(right_base), self.length(a));
-            let (raised, others) = (self.power(root, &[exponent]), self.power(root, &right));
-            cases.push(vec![(right_base, raised), (rest, others)]);
-        }
-        cases
-    }
-
     /// The operands of nested `xor`s, less those that cancel. The constants are one operand.
     fn summands(&mut self, terms: &[Term]) -> Vec<Term> {
         let (mut found, mut waiting, mut sum) = (Vec::new(), terms.to_vec(), Vec::new());
@@ -498,6 +460,6 @@ impl Store<'_> {
     }
 }
 
-fn without(terms: &[Term], place: usize) -> Vec<Term> {
+pub(super) fn without(terms: &[Term], place: usize) -> Vec<Term> {
     [&terms[..place], &terms[place + 1..]].concat()
 }

@@ -195,6 +195,7 @@ impl<'e, 'a> Wording<'e, 'a> {
             Primitive::Crh => "crh",
             Primitive::Xor => "xor",
             Primitive::DhCombine => "dh_combine",
+            Primitive::DhRoot => return cut(format!("dh_combine({})", args.join(", 1/"))),
             Primitive::PublicKey(kind) => kind.description().function.word,
             Primitive::Kdf { offset: 0, .. } => "kdf",
             Primitive::Kdf { offset, length } => {

@@ -283,7 +283,9 @@ impl Solver<'_, '_> {
     }
 
     fn may_give(&mut self, pattern: &Pattern, piece: Term, term: Term) -> bool {
-        self.may_be(piece, term) || !self.useful_operands(pattern, piece, term).is_empty()
+        self.may_be(piece, term)
+            || !self.useful_operands(pattern, piece, term).is_empty()
+            || self.reader.store.trial(|store| !store.unblindings(piece, term).is_empty())
     }
 
     /// If the attacker has one half of a sum, it has the sum just when it has the other half.
@@ -379,6 +381,10 @@ impl Solver<'_, '_> {
             for equation in self.useful_operands(pattern, piece, term) {
                 let rest = self.reader.store.apply(Crypto::Xor, &[term, piece]);
                 moves.push(Move::needing([Need::Equation(equation), Need::know(rest, fact)]));
+            }
+            for way in self.reader.store.unblindings(piece, term) {
+                let exponents = way.exponents.into_iter().map(|it| Need::know(it, fact));
+                moves.push(Move::needing(exponents.chain([Need::Equation(way.condition)])));
             }
             for opening in self.reader.store.openings(piece) {
                 if self.may_hold(pattern, opening.result, sent, term, relays) {

@@ -174,7 +174,24 @@ impl<'k, 'm> Knowledge<'k, 'm> {
         }
         let ways = self.store.constructions(piece);
         let made = ways.iter().find_map(|way| self.computed(way, licence));
-        made.or_else(|| self.summed(piece, licence))
+        made.or_else(|| self.summed(piece, licence)).or_else(|| self.unblinded(piece, licence))
+    }
+
+    /// A power, from a known one with more exponents. Each is used at most once.
+    fn unblinded(&mut self, power: Term, licence: Licence) -> Option<Recipe> {
+        if matches!(licence, Licence::Guess(name) if self.store.contains(power, name)) {
+            return None;
+        }
+        (0..self.known.len()).find_map(|place| {
+            let surplus = self.store.surplus(self.known[place].0, power)?;
+            let (term, recipe) = self.known.remove(place);
+            let root = surplus.into_iter().try_fold(recipe.clone(), |element, exponent| {
+                let exponent = self.recipe(exponent, licence)?;
+                Some(Recipe::Apply(Primitive::DhRoot, vec![element, exponent]))
+            });
+            self.known.insert(place, (term, recipe));
+            root
+        })
     }
 
     /// An `xor`, from a known one that shares an operand with it. Each is used at most once.

@@ -1,0 +1,114 @@
+//! The algebra of Diffie-Hellman: exponents commute, and whoever has one can take it off again.
+
+use owl_resolve::ir::PublicKey;
+
+use super::primitives::{Crypto, IsFree, without};
+use super::term::{Op, Store, Term};
+use super::unify::Equation;
+
+/// A way to get one power from another.
+pub struct Unblinding {
+    pub condition: Equation,
+    /// What the attacker must have, to take it off.
+    pub exponents: Vec<Term>,
+}
+
+impl Store<'_> {
+    /// An element as a base that is no power, and its exponents.
+    pub fn powers(&self, mut element: Term) -> (Term, Vec<Term>) {
+        let mut exponents = Vec::new();
+        while let Op::Apply(function @ (Crypto::Dh | Crypto::DhRoot)) = self.op(element) {
+            let [base, exponent] = self.parts(element);
+            let twin = exponents.iter().position(|&it| self.resolve(it) == self.resolve(exponent));
+            match (function, twin) {
+                (Crypto::Dh, _) => exponents.push(exponent),
+                (_, Some(place)) => drop(exponents.remove(place)),
+                (_, None) => break,
+            }
+            element = base;
+        }
+        (self.resolve(element), exponents)
+    }
+
+    pub(super) fn power(&mut self, base: Term, exponents: &[Term]) -> Term {
+        exponents.iter().fold(base, |element, &next| self.apply(Crypto::Dh, &[element, next]))
+    }
+
+    /// Exponents commute. So each one on the left is one of those on the right, or lies hidden in
+    /// a variable base there.
+    pub(super) fn equal_powers(&mut self, a: Term, b: Term, is_free: IsFree) -> Vec<Vec<Equation>> {
+        let ((left_base, mut left), (right_base, mut right)) = (self.powers(a), self.powers(b));
+        left.retain(|&exponent| {
+            let twin = right.iter().position(|&other| self.same(exponent, other));
+            twin.map(|place| right.remove(place)).is_none()
+        });
+        if left.is_empty() || right.is_empty() {
+            return vec![vec![(self.power(left_base, &left), self.power(right_base, &right))]];
+        }
+        let (exponent, rest) = (left[0], self.power(left_base, &left[1..]));
+        let mut cases = Vec::new();
+        for (place, &other) in right.iter().enumerate() {
+            if self.may_equal(exponent, other) {
+                let others = self.power(right_base, &without(&right, place));
+                cases.push(vec![(exponent, other), (rest, others)]);
+            }
+        }
+        let has_room = left.len() > right.len() || is_free(self, left_base);
+        if is_free(self, right_base) && left_base != right_base && has_room {
+            let root = self.leaf(self.op(right_base), self.length(a));
+            let (raised, others) = (self.power(root, &[exponent]), self.power(root, &right));
+            cases.push(vec![(right_base, raised), (rest, others)]);
+        }
+        let sides = [(left_base, &left), (right_base, &right)];
+        for [(base, exponents), (other_base, others)] in [sides, [sides[1], sides[0]]] {
+            if is_free(self, base) && !self.is_bound_var(base) && base != other_base {
+                let other = self.power(other_base, others);
+                cases.extend(self.rooted(base, exponents, other));
+            }
+        }
+        cases
+    }
+
+    /// The cases in which the attacker has taken an exponent of its own off the free base of a
+    /// power, so that a party puts it back and gets `other`.
+    fn rooted(&mut self, base: Term, exponents: &[Term], other: Term) -> Vec<Vec<Equation>> {
+        let mut cases = Vec::new();
+        for (place, &exponent) in exponents.iter().enumerate() {
+            if self.is_var(exponent) || matches!(self.op(exponent), Op::Own(_)) {
+                let element = self.leaf(self.op(base), self.length(other));
+                let root = self.apply(Crypto::DhRoot, &[element, exponent]);
+                let rest = self.power(element, &without(exponents, place));
+                cases.push(vec![(base, root), (rest, other)]);
+            }
+        }
+        cases
+    }
+
+    /// The ways in which `piece` is the power `wanted` with more exponents. A base that is a
+    /// variable may hide one: the attacker blinds an element before a party raises it.
+    pub fn unblindings(&mut self, piece: Term, wanted: Term) -> Vec<Unblinding> {
+        if [piece, wanted].iter().any(|&it| self.op(it) != Op::Apply(Crypto::Dh)) {
+            return Vec::new();
+        }
+        let (base, present) = self.powers(piece);
+        let (mut ways, mut exponents) = (Vec::new(), Vec::new());
+        for _ in 1..present.len() + usize::from(self.is_var(base)) {
+            exponents.push(self.secret_key(PublicKey::DhPk, false));
+            let blinded = self.power(wanted, &exponents);
+            if self.may_equal(piece, blinded) {
+                ways.push(Unblinding { condition: (piece, blinded), exponents: exponents.clone() });
+            }
+        }
+        ways
+    }
+
+    /// The exponents that `piece` has beyond those of `wanted`, if that is all their difference.
+    pub fn surplus(&mut self, piece: Term, wanted: Term) -> Option<Vec<Term>> {
+        let ((base, mut surplus), (root, kept)) = (self.powers(piece), self.powers(wanted));
+        (!kept.is_empty() && self.same(base, root)).then_some(())?;
+        for exponent in kept {
+            surplus.remove(surplus.iter().position(|&it| self.same(it, exponent))?);
+        }
+        Some(surplus)
+    }
+}
