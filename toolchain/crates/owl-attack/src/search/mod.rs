@@ -35,7 +35,8 @@ const USUAL_BUDGET: u64 = 400_000_000;
 /// What a target gets at first. Each time that it runs out, it waits for the others and gets more.
 const FIRST_SHARE: u64 = 250_000;
 const SHARE_GROWTH: u64 = 8;
-/// Once there is an attack, the search for more gets this part of the budget.
+/// Once there is an attack, the search for more gets this part of the budget. The search for
+/// one on a goal keeps the whole, until a goal is broken.
 const AFTER_ATTACK: u64 = 20;
 /// The search without thefts gets this part of what is left.
 const WITHOUT_THEFTS: u64 = 20;
@@ -52,7 +53,7 @@ pub enum Coverage {
 }
 
 /// Offers each plan that it finds to `confirm`, which replays it and says whether it is an attack.
-/// It stops once [`Options::most_attacks`] are confirmed.
+/// It stops once [`Options::most_attacks`] are confirmed, but goes on for those on goals.
 pub fn search(
     model: &Model,
     options: &Options,
@@ -67,7 +68,8 @@ pub fn search(
     reader.leave_all();
     let is_ready = !reader.store.budget.is_spent();
     let mut solver = Solver::new(reader, &paths, &outlets, confirm);
-    let is_finished = is_ready && deepen(&mut solver, total, options.most_attacks, &mut Vec::new());
+    let limits = Limits { goals: total, others: total };
+    let is_finished = is_ready && deepen(&mut solver, limits, options.most_attacks, &mut Vec::new());
     Coverage::Partial(match (solver.reader.gap, solver.doubt) {
         _ if solver.reader.store.budget.is_cancelled() => "the search was cancelled".into(),
         _ if !is_finished => "the search ran out of steps".into(),
@@ -83,29 +85,58 @@ struct Turn {
     share: u64,
     depth: usize,
     target: usize,
+    /// The target's message has given one name away, and may give a goal's secret too.
+    is_again: bool,
+}
+
+/// The counts of steps at which the search ends, for attacks on goals and for the others.
+#[derive(Clone, Copy)]
+struct Limits {
+    goals: u64,
+    others: u64,
+}
+
+fn goals_among(broken: &[Subject]) -> usize {
+    broken.iter().filter(|subject| matches!(subject, Subject::Goal(_))).count()
 }
 
 /// Searches each target with more and more runs. It says whether the steps were enough.
 fn deepen(
     solver: &mut Solver,
-    mut total: u64,
+    mut limits: Limits,
     most_attacks: usize,
     broken: &mut Vec<Subject>,
 ) -> bool {
     let targets = solver.targets();
-    let first_turn = |target| Turn { share: FIRST_SHARE, depth: 0, target };
+    let first_turn = |target| Turn { share: FIRST_SHARE, depth: 0, target, is_again: false };
     let mut turns = BTreeSet::from_iter((0..targets.len()).map(first_turn));
+    let mut is_finished = true;
 
-    while let Some(turn) = turns.pop_first().filter(|_| broken.len() < most_attacks) {
+    while let Some(turn) = turns.pop_first().filter(|_| goals_among(broken) < most_attacks) {
         let (target, budget) = (targets[turn.target], &solver.reader.store.budget);
-        let (subject, left) = (solver.subject_of(target), total.saturating_sub(budget.used()));
-        if broken.contains(&subject) {
+        let subject = solver.subject_of(target);
+        let is_for_goal = match subject {
+            Subject::Goal(_) => true,
+            // A guess or a dependence breaks a goal of secrecy too.
+            Subject::Message(_) | Subject::Dependence => targets.iter().any(|&it| {
+                matches!(it, Target::Secret(id) if !broken.contains(&Subject::Goal(id)))
+            }),
+            Subject::Model | Subject::Plain(_) => false,
+        };
+        let is_wanted = match is_for_goal {
+            true => turn.is_again || !broken.contains(&subject),
+            false => broken.len() < most_attacks && !broken.contains(&subject),
+        };
+        let limit = if is_for_goal { limits.goals } else { limits.others };
+        let left = limit.saturating_sub(budget.used());
+        if !is_wanted {
             continue;
         } else if left == 0 || budget.is_cancelled() {
-            return false;
+            is_finished = false;
+            continue;
         }
         budget.allow(turn.share.min(left));
-        let (leaks, attacks) = (solver.leaked.len(), broken.len());
+        let (leaks, attacks, goals) = (solver.leaked.len(), broken.len(), goals_among(broken));
         match solver.attack(target, DEPTHS[turn.depth]) {
             None if solver.is_cut => drop(turns.insert(Turn { depth: turn.depth + 1, ..turn })),
             None | Some(Stop::Undecided) => {}
@@ -115,14 +146,25 @@ fn deepen(
             Some(Stop::Theft) => {
                 let limit = solver.reader.store.budget.used() + left / WITHOUT_THEFTS;
                 solver.thefts = Thefts::Forbidden;
-                deepen(solver, limit.min(total), most_attacks, broken);
+                let (goals, others) = (limit.min(limits.goals), limit.min(limits.others));
+ deepen(solver, Limits { goals, others }, most_attacks, broken);
                 solver.thefts = Thefts::Allowed;
                 turns.insert(turn);
             }
-            Some(Stop::Confirmed) => broken.push(subject),
+            Some(Stop::Confirmed) => {
+                broken.push(subject);
+                if solver.leaked.len() > leaks {
+                    turns.insert(Turn { is_again: true, ..turn });
+                }
+            }
         }
+        let used = solver.reader.store.budget.used();
+        let shortened = |limit: u64| limit.min(used + limit / AFTER_ATTACK);
         if broken.len() > attacks {
-            total = total.min(solver.reader.store.budget.used() + total / AFTER_ATTACK);
+            limits.others = shortened(limits.others);
+        }
+        if goals == 0 && goals_among(broken) > 0 {
+            limits.goals = shortened(limits.goals);
         }
         // The claims were searched on the premise that nothing leaks.
         if solver.leaked.len() > leaks {
@@ -131,5 +173,5 @@ fn deepen(
             turns.extend((0..targets.len()).filter(is_claim).map(first_turn));
         }
     }
-    true
+    is_finished
 }

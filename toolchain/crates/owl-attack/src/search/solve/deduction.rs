@@ -41,10 +41,12 @@ impl Solver<'_, '_> {
     ///
     /// To learn a name without stealing it is an attack by itself, and has its own target. The
     /// first violation in any attack thus rests on no such leak, and the search for it need not
-    /// look for one. Once a leak is confirmed, other attacks may build on it.
-    fn may_leak(&self, name: Term) -> bool {
+    /// look for one. Once a leak is confirmed, other attacks may build on it. One on a goal may
+    /// then build on any leak, since not every leak is searched for.
+    fn may_leak(&self, pattern: &Pattern, name: Term) -> bool {
         let Op::Name(id) = self.reader.store.op(name) else { return true };
-        self.leaked.contains(&id)
+        let is_on_goal = matches!(pattern.aim, Aim::Goal { .. });
+        self.leaked.contains(&id) || (is_on_goal && !self.leaked.is_empty())
     }
 
     /// Whether the attacker can compute the term at that moment with no further help, whatever
@@ -128,7 +130,7 @@ impl Solver<'_, '_> {
         } else if self.reader.store.is_attackers_choice(piece) {
             pattern.chosen.push((piece, before));
             return Some(());
-        } else if !self.may_leak(piece) && !self.may_be_goals_secret(pattern, piece) {
+        } else if !self.may_leak(pattern, piece) && !self.may_be_goals_secret(pattern, piece) {
             return self.steal(pattern, piece);
         }
         // Whoever can open a ciphertext and has it, has what is in it. So it may as well make it.
@@ -228,7 +230,7 @@ impl Solver<'_, '_> {
         let mut readings = Moves::default();
         // A goal's secret can also fall with an output of the KDF that encrypts it.
         let may_fall = self.has_unmarked_outputs() && self.may_be_goals_secret(pattern, term);
-        if self.may_leak(term) || may_fall {
+        if self.may_leak(pattern, term) || may_fall {
             self.readings(pattern, term, fact, &mut readings);
         }
         exclusions.extend((!may_fall).then_some(Need::Lacks { term, by: fact }));
