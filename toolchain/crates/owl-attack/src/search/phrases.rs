@@ -80,14 +80,21 @@ impl<'m> Translator<'m> {
         value.unwrap_or_else(|| self.unknown("a variable that has no value at run time"))
     }
 
-    /// The base names that a key of this name type gives away, as far as they are known yet.
-    pub fn protected(&mut self, scope: Scope, ty: &NameType) -> Vec<Term> {
+    /// The variables that stand for indices, with their values, in the order of their binders.
+    pub fn indices_in(&self, scope: Scope) -> Vec<(Var, Term)> {
         let store = &self.store;
         let is_index =
             |it| matches!(store.op(it), Op::Index(_) | Op::Var { sort: Sort::Index, bound: false });
         let values =
             self.scopes[scope.0].1.iter().map(|(&var, &value)| (var, store.resolve(value)));
-        let indices = Vec::from_iter(values.filter(|&(_, value)| is_index(value)));
+        let mut indices = Vec::from_iter(values.filter(|&(_, value)| is_index(value)));
+        indices.sort_by_key(|&(var, _)| var.0);
+        indices
+    }
+
+    /// The base names that a key of this name type gives away, as far as they are known yet.
+    pub fn protected(&mut self, scope: Scope, ty: &NameType) -> Vec<Term> {
+        let indices = self.indices_in(scope);
         self.store.protected(ty, &indices).unwrap_or_default()
     }
 

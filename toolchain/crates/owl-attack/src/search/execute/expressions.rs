@@ -175,7 +175,7 @@ impl<'e, 'm> Executor<'e, 'm> {
             ExprKind::Pack { index, value } => self.expr(scope, value, &mut |this, value| {
                 let index = match index {
                     Some(index) => this.reader.get(scope, *index),
-                    None => this.reader.store.var(Sort::Index, None),
+                    None => this.likely_index(scope, expr, value),
                 };
                 let packed = this.reader.packed(value, index, Reading::Made);
                 then(this, packed);
@@ -262,6 +262,22 @@ impl<'e, 'm> Executor<'e, 'm> {
             let truth = store.truth(true);
             self.paths.steps[choice].terms = store.tuple(&[truth]);
         }
+    }
+
+    /// The index that a `pack` without one most likely hides: one that the value mentions, or else
+    /// the last that was unpacked, or else the def's first.
+    ///
+    /// The program means any index that fits, so the attacker does not choose it. A wrong guess
+    /// hides no attack, since an attack must work whichever index it is.
+    fn likely_index(&mut self, scope: Scope, pack: &Expr, value: Term) -> Term {
+        let (decl, mut indices) = (self.reader.decl(scope), self.reader.indices_in(scope));
+        let store = &mut self.reader.store;
+        indices.retain(|(var, _)| decl.vars[var.0 as usize].span.start < pack.span.start);
+        let own = decl.member().and_then(|id| store.model.def(id));
+        let own = own.map_or(0, |def| def.indices.all().count());
+        let mentioned = indices.iter().find(|&&(_, index)| store.mentions(value, index));
+        let likely = mentioned.or(indices.iter().skip(own).next_back()).or(indices.first());
+        likely.map_or_else(|| store.var(Sort::Index, None), |&(_, index)| index)
     }
 
     fn unpack(&mut self, packed: Term, follow: impl FnOnce(&mut Self, Term, Term)) {
