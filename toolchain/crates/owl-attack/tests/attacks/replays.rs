@@ -290,3 +290,35 @@ fn a_rule_that_gives_a_secret_up_breaks_its_goal_but_its_own_theft_does_not() {
         assert_eq!(lab.refusal(&[stolen], [], lost()), Refusal::NothingBroken);
     }
 }
+
+#[test]
+fn a_story_says_that_a_def_returned_the_attackers_own_value() {
+    let lab = Lab::new(
+        "def receive() @ host : Option Data<adv> = input message in Some(message)
+        goal private : when receive() returns Some(v) then secret v",
+    );
+    let actions = [lab.start("receive", []), deliver(0, own(0))];
+    let story = lab.story(&[], actions, lab.goal("private", Some(own(0))));
+    assert!(story.contains("`receive` returned the attacker's own value, `own_1`."), "{story}");
+}
+
+#[test]
+fn a_story_tells_how_the_attacker_makes_what_goes_by_a_variable() {
+    let lab = Lab::new(
+        "name long_term_exponent : DH @ host
+        name exponent_of_the_peer : DH @ host
+        def receive(peer : dhpk(exponent_of_the_peer)) @ host : Unit =
+            let key = kdf<enckey; 0>(0x, dh_combine(peer, get(long_term_exponent)), 0x) in
+            input box in
+            case adec(key, box) { | Some text => assert (False) | None => () }",
+    );
+    let peer = lab.public("exponent_of_the_peer");
+    let shared = apply(DhCombine, [peer.clone(), lab.get("long_term_exponent")]);
+    let forged = apply(AEnc, [kdf([bytes(""), shared, bytes("")]), own(0)]);
+    let actions = [lab.start("receive", [peer]), deliver(0, forged)];
+    let story = lab.story(&["long_term_exponent"], actions, lab.assertion());
+    let told = "The attacker computes `kdf(0x, dh_combine(dhpk(exponent_of_the_peer), \
+        long_term_exponent), 0x)`, which `receive` calls `key`.\n\
+        The attacker sends `aenc(key, own_1)`";
+    assert!(story.contains(told), "{story}");
+}

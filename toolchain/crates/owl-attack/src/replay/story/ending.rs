@@ -7,8 +7,9 @@ use owl_resolve::ir::Claim;
 use super::Story;
 use super::wording::{brief, is_seen};
 use crate::plan::{Name, Recipe, Violation};
-use crate::replay::execution::Breach;
+use crate::replay::execution::{Breach, Happening};
 use crate::replay::keys::Origin;
+use crate::replay::value::Value;
 use crate::replay::{Refusal, Tested};
 
 pub struct Ending {
@@ -188,12 +189,34 @@ impl<'e> Story<'e, '_> {
             self.locate(None, Some(rule), Some(&value));
         } else if !is_seen(recipe) {
             let label = self.wording.recipe(recipe);
-            let text = format!("The attacker computes `{label}`, which is `{secret}`.");
+            let text = if is_own(recipe) {
+                match self.returner(&value) {
+                    Some(def) => format!("`{def}` returned the attacker's own value, `{secret}`."),
+                    None => format!("`{secret}` is the attacker's own value."),
+                }
+            } else if label == secret {
+                format!("The attacker computes `{label}`.")
+            } else {
+                format!("The attacker computes `{label}`, which is `{secret}`.")
+            };
             self.add(AttackStepKind::Compute, label, text);
             self.locate(None, None, Some(&value));
             self.learn(&value);
         }
         Ok(secret)
+    }
+
+    /// The def whose result the plan's goal speaks of, if it returned this value.
+    fn returner(&self, value: &Value) -> Option<&str> {
+        let (def, bytes) = (self.execution.goal()?.0.when.as_ref()?.def, value.bytes()?);
+        let mut results = self.execution.history.iter().filter_map(|happening| match happening {
+            Happening::Return { run, value } if self.execution.runs[*run].def.id == def => {
+                value.bytes()
+            }
+            _ => None,
+        });
+        let holds_it = results.any(|it| (0..it.len()).any(|at| it[at..].starts_with(&bytes)));
+        holds_it.then(|| self.wording.path(def))
     }
 
     fn test(&mut self, sides: &[Recipe; 2], meaning: &str) {
@@ -212,5 +235,14 @@ impl<'e> Story<'e, '_> {
             told(&sides[1], &right)
         );
         self.add(AttackStepKind::Compute, format!("{left} == {right}"), text);
+    }
+}
+
+/// Whether it only joins and cuts random bytes that the attacker drew.
+fn is_own(recipe: &Recipe) -> bool {
+    match recipe {
+        Recipe::Fresh { .. } => true,
+        Recipe::Concat(_) | Recipe::Slice { .. } => recipe.parts().into_iter().all(is_own),
+        _ => false,
     }
 }

@@ -9,14 +9,14 @@ use owl_json::{Attack, AttackKind, AttackStep, AttackStepKind};
 use owl_resolve::ir::{DeclKind, Keyword, MemberId};
 
 use self::knowledge::Knowledge;
-use self::wording::{Wording, hex};
+use self::wording::{Wording, hex, is_seen};
 use super::Tested;
 use super::execution::{Execution, Happening};
 use super::held::Held;
 use super::value::{Env, Value};
 use super::world::World;
 use crate::model::Corruption;
-use crate::plan::{Recipe, RunId, Violation};
+use crate::plan::{Action, Recipe, RunId, Violation};
 
 struct Story<'e, 'a> {
     execution: &'e Execution<'a>,
@@ -34,7 +34,19 @@ pub fn tell(execution: &Execution) -> Tested<Attack> {
     };
     story.open_keys();
     let stolen = story.thefts()?;
-    execution.history.iter().for_each(|happening| story.happening(happening));
+    let mut moves = execution.plan.actions.iter().filter(|it| !matches!(it, Action::Resume { .. }));
+    for happening in &execution.history {
+        let given = match happening {
+            Happening::Start { .. } => moves.next().into_iter().flat_map(Action::recipes).collect(),
+            // A whole message is always spelt out.
+            Happening::Deliver { .. } | Happening::Answer { .. } => {
+                moves.next().into_iter().flat_map(Action::recipes).flat_map(Recipe::parts).collect()
+            }
+            Happening::Entry { .. } | Happening::Send { .. } | Happening::Return { .. } => vec![],
+        };
+        given.into_iter().for_each(|recipe| story.introduce(recipe));
+        story.happening(happening);
+    }
     let ending = story.ending()?;
     let mut parties = Vec::new();
     for party in story.steps.iter().filter_map(|step| step.party.as_ref()) {
@@ -175,6 +187,24 @@ impl Story<'_, '_> {
         let learnt = self.knowledge.see(value).into_iter();
         let learnt = Vec::from_iter(learnt.map(|bytes| self.wording.value(&Value::Bytes(bytes))));
         self.steps.last_mut().expect("it learns in some step").learnt.extend(learnt);
+    }
+
+    /// Tells how the attacker makes each value in the recipe that goes by a party's variable.
+    fn introduce(&mut self, recipe: &Recipe) {
+        if is_seen(recipe) || recipe.parts().is_empty() {
+            return;
+        }
+        recipe.parts().into_iter().for_each(|part| self.introduce(part));
+        if let Ok(value) = self.execution.known(recipe)
+            && let Some(bytes) = value.bytes().filter(|it| !self.wording.introduced.contains(it))
+            && let Some((def, variable)) = self.wording.alias(&value)
+        {
+            let label = self.wording.recipe(recipe);
+            let text = format!("The attacker computes `{label}`, which `{def}` calls `{variable}`.");
+            self.add(AttackStepKind::Compute, label, text);
+            self.locate(None, None, Some(&value));
+            self.wording.introduced.insert(bytes);
+        }
     }
 
     fn happening(&mut self, happening: &Happening) {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use owl_resolve::ir::{Indices, MemberId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::plan::{Index, Name, Primitive, Recipe};
 use crate::replay::execution::Execution;
@@ -26,6 +26,8 @@ pub struct Wording<'e, 'a> {
     parts: RefCell<FxHashMap<Bytes, String>>,
     /// The last step in which a party sent each message.
     pub sent: FxHashMap<Bytes, usize>,
+    /// What the attacker computed in a step of its own, and now goes by a variable.
+    pub introduced: FxHashSet<Bytes>,
 }
 
 pub fn hex(bytes: &[u8]) -> String {
@@ -62,7 +64,8 @@ fn listed(indices: &[Index]) -> String {
 
 impl<'e, 'a> Wording<'e, 'a> {
     pub fn new(execution: &'e Execution<'a>) -> Self {
-        Self { execution, parts: RefCell::default(), sent: FxHashMap::default() }
+        let (parts, sent, introduced) = Default::default();
+        Self { execution, parts, sent, introduced }
     }
 
     pub fn path(&self, id: MemberId) -> &'a str {
@@ -144,6 +147,13 @@ impl<'e, 'a> Wording<'e, 'a> {
         text
     }
 
+    /// The def and its variable by which the value goes within a term, if it is too long to spell.
+    pub fn alias(&self, value: &Value) -> Option<(&'a str, String)> {
+        let (def, _) = *self.execution.world.terms.ledger().variables.get(&value.bytes()?)?;
+        let part = self.part(value);
+        (part != self.value(value)).then(|| (self.path(def), part))
+    }
+
     fn spell(&self, Term { head, args, bytes }: &Term) -> String {
         match head {
             Head::Name(name) => self.name(name),
@@ -214,6 +224,13 @@ impl<'e, 'a> Wording<'e, 'a> {
     /// What the attacker does, down to the values that it has.
     pub fn recipe(&self, recipe: &Recipe) -> String {
         let all = |recipes: &[Recipe]| Vec::from_iter(recipes.iter().map(|it| self.recipe(it)));
+        if !self.introduced.is_empty()
+            && !recipe.mentions(&Recipe::Guess)
+            && let Ok(value) = self.execution.known(recipe)
+            && value.bytes().is_some_and(|bytes| self.introduced.contains(&bytes))
+        {
+            return self.part(&value);
+        }
         match recipe {
             Recipe::Guess => "guess".into(),
             Recipe::Apply(primitive, args) => self.applied(*primitive, all(args)),
