@@ -69,7 +69,8 @@ pub fn search(
     let is_ready = !reader.store.budget.is_spent();
     let mut solver = Solver::new(reader, &paths, &outlets, confirm);
     let limits = Limits { goals: total, others: total };
-    let is_finished = is_ready && deepen(&mut solver, limits, options.most_attacks, &mut Vec::new());
+    let is_finished =
+        is_ready && deepen(&mut solver, limits, options.most_attacks, &mut Vec::new());
     Coverage::Partial(match (solver.reader.gap, solver.doubt) {
         _ if solver.reader.store.budget.is_cancelled() => "the search was cancelled".into(),
         _ if !is_finished => "the search ran out of steps".into(),
@@ -118,9 +119,9 @@ fn deepen(
         let is_for_goal = match subject {
             Subject::Goal(_) => true,
             // A guess or a dependence breaks a goal of secrecy too.
-            Subject::Message(_) | Subject::Dependence => targets.iter().any(|&it| {
-                matches!(it, Target::Secret(id) if !broken.contains(&Subject::Goal(id)))
-            }),
+            Subject::Message(_) | Subject::Dependence => targets.iter().any(
+                |&it| matches!(it, Target::Secret(id) if !broken.contains(&Subject::Goal(id))),
+            ),
             Subject::Model | Subject::Plain(_) => false,
         };
         let is_wanted = match is_for_goal {
@@ -147,7 +148,7 @@ fn deepen(
                 let limit = solver.reader.store.budget.used() + left / WITHOUT_THEFTS;
                 solver.thefts = Thefts::Forbidden;
                 let (goals, others) = (limit.min(limits.goals), limit.min(limits.others));
- deepen(solver, Limits { goals, others }, most_attacks, broken);
+                deepen(solver, Limits { goals, others }, most_attacks, broken);
                 solver.thefts = Thefts::Allowed;
                 turns.insert(turn);
             }

@@ -82,7 +82,10 @@ impl Crypto {
 
     /// Whether only someone who knows all its arguments can compute it.
     pub fn needs_its_arguments(self) -> bool {
-        !matches!(self, Self::Xor | Self::Dh | Self::DhRoot | Self::PublicKey(_) | Self::KemSecret { .. })
+        !matches!(
+            self,
+            Self::Xor | Self::Dh | Self::DhRoot | Self::PublicKey(_) | Self::KemSecret { .. }
+        )
     }
 
     fn primitive(self) -> Primitive {

@@ -200,7 +200,8 @@ impl Story<'_, '_> {
             && let Some((def, variable)) = self.wording.alias(&value)
         {
             let label = self.wording.recipe(recipe);
-            let text = format!("The attacker computes `{label}`, which `{def}` calls `{variable}`.");
+            let text =
+                format!("The attacker computes `{label}`, which `{def}` calls `{variable}`.");
             self.add(AttackStepKind::Compute, label, text);
             self.locate(None, None, Some(&value));
             self.wording.introduced.insert(bytes);

@@ -296,7 +296,9 @@ impl Solver<'_, '_> {
         let pieces = store.pieces(value);
 
         match pieces[..] {
-            [only] if matches!(store.op(only), Op::Apply(Crypto::Dh | Crypto::DhRoot)) => Truth::Settled.signed(wanted),
+            [only] if matches!(store.op(only), Op::Apply(Crypto::Dh | Crypto::DhRoot)) => {
+                Truth::Settled.signed(wanted)
+            }
             _ if store.length(value).is_some_and(|it| it != size) => Truth::Dead.signed(wanted),
 
             _ if store.constant(value).is_some_and(|it| it.iter().all(|&byte| byte == 0)) => {
