@@ -256,8 +256,42 @@ impl Loader<'_> {
                 *self.has_left_out = true;
             } else if self.is_new(Topic::Axiom(axiom.prop)) {
                 self.give(axiom.prop);
+                self.give_one_key(axiom.prop);
             }
         }
+    }
+
+    /// Any one index. Z3 instantiates an axiom only at terms that it has met, and a def may never
+    /// name a key of a family through which a secret falls. So some instances are given at this
+    /// index. Each follows from an axiom that the solver has, and so adds no assumption.
+    fn some_index(&mut self) -> String {
+        self.encoder.symbol("some-index", "", "I", &[])
+    }
+
+    /// For `forall s, r. [n<s>] <= [k<s, r>]`: the instance at some `r`, which `n<s>` triggers.
+    fn give_one_key(&mut self, axiom: Prop) {
+        let (mut flow, mut count) = (axiom, 0);
+        while let PropKind::Forall { sort: Sort::Index, body } = *flow.kind() {
+            (flow, count) = (body.body, count + 1);
+        }
+        let PropKind::Flows { atom, .. } = *flow.kind() else { return };
+        let (indices, in_secret) = (bound(count, 0).0, range_shape(atom).1);
+        let (kept, fixed): (Vec<_>, Vec<_>) =
+            (0..count).partition(|&position| in_secret.contains(&indices[position].into()));
+        if fixed.is_empty() {
+            return;
+        }
+        self.closed(&vec![Sort::Index; count], |this| {
+            let index = this.some_index();
+            let fixed = fixed.iter().map(|position| format!("(q{position} {index})"));
+            let kept = String::from_iter(kept.iter().map(|position| format!("(q{position} I)")));
+            let mut text =
+                format!("(let ({}) {})", String::from_iter(fixed), this.encoder.prop(flow));
+            if !kept.is_empty() {
+                text = format!("(forall ({kept}) {text})");
+            }
+            let _ = writeln!(this.assertions, "(assert {text})");
+        });
     }
 
     /// Gives its axioms, and says whether the solver lacked them.
@@ -511,6 +545,12 @@ impl Loader<'_> {
                 this.assertions,
                 "(assert (forall ({variables}) (flows {instance} {above})))"
             );
+            this.encoder.binders.pop();
+            if sort == Sort::Index {
+                let (last, index) = (sorts.len(), this.some_index());
+                let one = format!("(let ((q{last} {index})) (flows {instance} {above}))");
+                this.assert_for_all(&one, &above);
+            }
         });
     }
 }
