@@ -245,3 +245,24 @@ fn waiting_for_a_rule_to_ask_changes_no_verdict_and_no_evidence() {
     }
     assert!((PROGRAMS / 5..PROGRAMS * 4 / 5).contains(&accepted), "{accepted} were accepted");
 }
+
+#[test]
+fn a_case_of_a_kdf_call_is_shown_with_its_indices_bound_and_no_truism() {
+    for payload in ["Name(memo<s>)", "Name(pin)"] {
+        let (outcome, _) = check(&format!(
+            r#"name memo<s> : nonce @ alice
+            name own : DH @ alice
+            name share<s> : DH @ alice
+            odh agreed<s> : share<s>, own -> {{ salt info. info == "k" -> strict enckey {payload} }}
+            def f(x : Data<adv>) @ alice : Option Unit =
+                guard is_group_elem(x) in
+                let k = kdf<enckey; 0>(0x, dh_combine(x, get(own)), "k") in
+                output k; Some(())"#
+        ));
+        let case = outcome.diagnostics[0].case.as_deref();
+        let expected = "when `exists i : idx. dh_combine(x, get(own)) == \
+                        dh_combine(dhpk(get(share<i>)), get(own)) /\\ sec(share<i>) /\\ sec(own)` \
+                        holds";
+        assert_eq!(case, Some(expected), "{payload}");
+    }
+}

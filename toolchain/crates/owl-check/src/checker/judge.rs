@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use owl_diagnostics::{Code, Diagnostic, Span};
-use owl_resolve::ir::MemberId;
+use owl_resolve::ir::{MemberId, Sort};
 use rustc_hash::FxHashMap;
 
 use super::pending::Splits;
@@ -14,7 +14,7 @@ use crate::logic::{Effort, Exchange, Fault, Hypotheses, Pass, Reasoner};
 use crate::origins::Origins;
 use crate::print::{Printer, without_identities};
 use crate::site::Site;
-use crate::term::{Label, Prop, Sorted, Term, Type};
+use crate::term::{Bind, Label, Prop, PropKind, Sorted, Term, Type};
 use crate::{Event, SolverQuestion};
 
 /// Decides judgements in a context. A rule that holds only this can extend the context, ask the
@@ -215,25 +215,38 @@ impl<'p> Judge<'p> {
     /// As in "when `k` is corrupt and `X` is secret".
     pub fn case(&self) -> Option<String> {
         let cases = self.context.path().iter().filter(|branch| branch.is_case);
-        let mut parts: Vec<_> = cases
-            .map(|branch| match branch.prop.corrupted_name() {
-                Some(name) => format!(
-                    "`{}` is {}",
-                    self.show(name),
-                    if branch.value { "corrupt" } else { "secret" }
-                ),
-                None => {
-                    let case = without_truisms(branch.prop).is_exactly(branch.value);
-                    format!("`{}` holds", self.show(case))
-                }
-            })
-            .collect();
+        let mut parts = Vec::from_iter(cases.map(|it| self.show_case(it.prop, it.value)));
         let last = parts.pop()?;
         Some(if parts.is_empty() {
             format!("when {last}")
         } else {
             format!("when {} and {last}", parts.join(", "))
         })
+    }
+
+    /// An index that the program has no word for is a witness that a `kdf` call bound. Its own
+    /// condition holds of it just if it holds of any, and is shown so.
+    fn show_case(&self, mut prop: Prop, value: bool) -> String {
+        let unnamed = |prop: Prop| {
+            let slots = self.context.variables().iter().filter(|slot| slot.name.is_empty());
+            let indices = slots.map(|slot| slot.variable).filter(|it| it.sort() == Sort::Index);
+            Vec::from_iter(indices.filter(|&index| prop.mentions(index)))
+        };
+        let closed = prop.for_some(&unnamed(prop));
+        if self.context.holds(closed.implies(prop)) {
+            prop = closed;
+        }
+        let case = match prop.corrupted_name() {
+            Some(name) => {
+                format!("`{}` is {}", self.show(name), if value { "corrupt" } else { "secret" })
+            }
+            None => format!("`{}` holds", self.show(without_truisms(prop).is_exactly(value))),
+        };
+        let witnesses = unnamed(prop).into_iter().map(|index| format!("`{}`", self.show(index)));
+        match Vec::from_iter(witnesses).join(", ") {
+            none if none.is_empty() => case,
+            witnesses => format!("{case} for some {witnesses}"),
+        }
     }
 
     /// An error in the current corruption case.
@@ -244,7 +257,18 @@ impl<'p> Judge<'p> {
 
 /// Without conjuncts such as `"key" == "key"`, which a KDF case leaves in an inferred split.
 fn without_truisms(prop: Prop) -> Prop {
-    let is_truism = |part: &Prop| part.swapped() == Some(*part);
-    let (truisms, others): (Vec<_>, Vec<_>) = prop.conjuncts().into_iter().partition(is_truism);
-    if truisms.is_empty() || others.is_empty() { prop } else { Prop::all(others) }
+    let shorter = match *prop.kind() {
+        PropKind::Not { inner } => without_truisms(inner).negated(),
+        PropKind::Or { left, right } => without_truisms(left).or(without_truisms(right)),
+        PropKind::And { .. } => {
+            let others = prop.conjuncts().into_iter().filter(|&part| part.swapped() != Some(part));
+            Prop::all(others.map(without_truisms))
+        }
+        PropKind::Exists { sort, body } => {
+            let body = Bind { body: without_truisms(body.body), ..body };
+            Prop::new(PropKind::Exists { sort, body })
+        }
+        _ => prop,
+    };
+    if shorter.as_truth().is_some() { prop } else { shorter }
 }
