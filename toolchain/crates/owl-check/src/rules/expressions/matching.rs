@@ -68,6 +68,8 @@ fn validated(cx: &mut Checker, label: Label, ty: Type, span: Span) -> Checked<Op
 ///      Γ ⊢ parse a as s(x1, …, xn) in e otherwise e' : T
 /// ```
 ///
+/// The first rule also gives `a == x1 ++ … ++ xn`, where [`types::joined_fields`] allows it.
+///
 /// The second rule assumes that the compiled code checks the format. It also takes a secret `a`, if
 /// nothing can be seen of which arm runs.
 pub fn parse<'p>(
@@ -87,7 +89,8 @@ pub fn parse<'p>(
             && !has_effects(body)
             && !otherwise.is_some_and(has_effects)
     };
-    let field_types: Vec<Type> = cx.with_retry(|cx| {
+    // The type of each field, and then that of a ghost, which says what is known of the whole.
+    let mut field_types: Vec<Type> = cx.with_retry(|cx| {
         let (operand, target) = (formation::operand(cx, subject)?, formation::ty(cx, written)?);
         let Some((id, indices)) = target.as_named() else { unreachable!("`parse` names a struct") };
         let indices = &match indices {
@@ -99,10 +102,14 @@ pub fn parse<'p>(
         let is_split = cx.scope().split(id).expect("`parse` names a struct") != Split::Unknown;
         let whole = if is_split { operand.value } else { cx.context.fresh_value(Type::ghost()) };
         let declared = cx.scope().fields_of(id, indices, whole);
+        let parts = Vec::from_iter(declared.iter().map(|&(field, _)| field));
+        let of_whole = types::joined_fields(cx, target, &parts)
+            .map_or(Type::ghost(), |bytes| Type::ghost().such_that(|_| whole.equals(bytes)));
         types::for_each_leaf(cx, operand.ty, &mut |cx, ty| {
             let leaf = Operand { ty, ..operand };
             if values::has_type(cx, leaf, target) {
-                return Ok(declared.iter().map(|&(field, ty)| ty.equal_to(field)).collect());
+                let fields = declared.iter().map(|&(field, ty)| ty.equal_to(field));
+                return Ok(fields.chain([of_whole]).collect());
             }
             if otherwise.is_none() {
                 let message = format!(
@@ -120,10 +127,15 @@ pub fn parse<'p>(
             }
             views::record_match(cx, node, if is_public { Match::Checked } else { Match::Silent });
             let label = types::covering_label(cx, ty);
-            decoded_fields(cx, label, &declared, written.span)
+            let mut fields = decoded_fields(cx, label, &declared, written.span)?;
+            fields.push(Type::ghost());
+            Ok(fields)
         })
     })?;
     cx.scoped(|cx| {
+        if let Some(of_whole) = field_types.pop() {
+            types::assume_type(cx, Value::unit(), of_whole);
+        }
         for (&var, ty) in fields.iter().zip(field_types) {
             let ty = types::normalise(cx, ty);
             formation::bind(cx, var, ty);

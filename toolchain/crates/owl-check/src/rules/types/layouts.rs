@@ -8,7 +8,7 @@
 use owl_layout::{Content, Layout, Measure, Size};
 use owl_resolve::ir::{Builtin, LengthConstant, MemberId};
 
-use super::labels::has_ghost_label;
+use super::labels::{components, has_ghost_label};
 use crate::checker::{Judge, Scopes};
 use crate::env::{Encoding, Entry, Scope, Split};
 use crate::term::{
@@ -32,6 +32,32 @@ pub fn struct_layout(cx: &mut Judge, id: MemberId, fields: &[(Value, Type)]) -> 
         Split::Determined
     };
     Encoding { size: layout.measure(|size| *size), is_ambiguous, split }
+}
+
+/// The bytes of the struct `ty` with these fields, if the logic may know them: `f1 ++ … ++ fn`.
+///
+/// That is how a struct is encoded. The logic also has each field as a function of the struct, so
+/// the two agree only if no two lists of well-typed fields have one concatenation. [`Split`] says
+/// so of the values that can be encoded. A conditional field has others too, since its `Data` arm
+/// may have any length until it is sent. So each field must be a plain string, or a struct of such.
+pub fn joined_fields(cx: &mut Judge, ty: Type, fields: &[Value]) -> Option<Value> {
+    let join = |left, right| Value::builtin(Builtin::Concat, &[left, right]);
+    fields.iter().copied().reduce(join).filter(|_| cx.scoped(|cx| is_plain_string(cx, ty)))
+}
+
+fn is_plain_string(cx: &mut Judge, ty: Type) -> bool {
+    use TypeKind::*;
+    let ty = cx.scope().head(ty);
+    let has_parts = match *ty.kind() {
+        Data { .. } | Sized { .. } | Const { .. } => return true,
+        Name { .. } | PublicKey { .. } | SharedSecret { .. } => return true,
+        Named { id, .. } => cx.scope().split(id) == Some(Split::Determined),
+        Exists { .. } => true,
+        Unit | Ghost | Admit | Bool { .. } | Option { .. } | If { .. } | Refined { .. } => false,
+    };
+    has_parts
+        && cx.spend(1).is_ok()
+        && components(cx, ty).into_iter().all(|part| is_plain_string(cx, part))
 }
 
 /// Of an enum with these payloads.

@@ -90,9 +90,17 @@ fn result_type(
             (args[0].ty.unrefined().declaration() == Some(id)).then(|| Type::bool(Label::adv()))
         }
     };
-    let default =
-        if matches!(func, Func::IsVariant(..)) { Type::bool(label) } else { Type::data(label) };
-    Ok((ty.unwrap_or(default), ty.is_none() && !label.has_ghost()))
+    let is_real_default = ty.is_none() && !label.has_ghost();
+    let default = match func {
+        Func::IsVariant(..) => Type::bool(label),
+        // Arguments that do not fit are laid end to end all the same.
+        Func::Construct(id) if is_real_default => {
+            types::joined_fields(cx, Type::named(id, params.indices()), &values_of(args))
+                .map_or(Type::data(label), |bytes| Type::data(label).equal_to(bytes))
+        }
+        _ => Type::data(label),
+    };
+    Ok((ty.unwrap_or(default), is_real_default))
 }
 
 /// What running code makes of a constructor whose value is more than its bytes: a struct is its
