@@ -129,6 +129,9 @@ fn help(expected: Expected, found: &str, before: &str) -> Option<String> {
         (_, "==" | "!=") => {
             "`==` and `!=` form propositions; running code compares with `eq(a, b)`"
         }
+        (Token(">") | Closer(">", _), "@") => {
+            "only a name, a def or a goal has an `@` among its indices; write `corr<s, a>`"
+        }
         (Token("in"), ";") => "a binding ends in `in`, not in `;`",
         (Token("in"), _) => "this statement governs what follows it, so it ends in `in`",
         (Token("else"), _) => "every `if` has an `else`; `else ()` does nothing",

@@ -120,3 +120,10 @@ fn the_two_sides_of_a_kdf_disagreement_never_read_the_same() {
         assert!(sides.len() == 2 && sides[0] != sides[1], "{}", run.err);
     }
 }
+
+#[test]
+fn a_rule_with_a_party_index_is_shown_its_own_form() {
+    let source = "locality hub : 1\nname n<s@a> : nonce @ hub<a>\ncorr<s@a> adv ==> [n<s@a>]";
+    let run = Folder::with(source).owl("check .");
+    assert!(run.err.contains("write `corr<s, a>`"), "{}", run.err);
+}
