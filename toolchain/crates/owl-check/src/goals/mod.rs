@@ -23,7 +23,7 @@ use crate::walk::weight;
 use crate::{DefReport, DefStatus, Event, GoalKind, GoalReport, print};
 use excuses::Excuses;
 
-/// A heavier body is not checked again only to learn that its goal is empty.
+/// A heavier body is not checked again only to learn that its goal is empty, or too modest.
 const PROBE_WEIGHT: u64 = 200;
 
 /// What came of one goal.
@@ -240,12 +240,13 @@ impl<'p> Prover<'_, 'p> {
         goals::require_every_adversary(cx)?;
         goals::require_content(cx, &statement)?;
         let (claim, unless) = (statement.claim.as_prop(cx), statement.unless);
+        let follows_unless = |cx: &mut Checker<'p>, rest: Prop| cx.proves(claim.or(rest));
         let Some(when) = &statement.when else {
             let goals::Claim::SecretName(name) = statement.claim else {
                 unreachable!("only the secrecy of a name needs no `when`")
             };
             cx.with_effort(Effort::Thorough, |cx| goals::prove_secret(cx, name, unless))?;
-            warn_of_needless_excuses(cx, claim, unless);
+            goals::warn_of_needless_excuses(cx, &statement, follows_unless);
             return Ok(Some(Findings::default()));
         };
         cx.context.assume(when.event().and(when.promise));
@@ -257,7 +258,7 @@ impl<'p> Prover<'_, 'p> {
         let is_faulty = self.faulty.contains(&when.def);
         let findings = match &body {
             _ if is_promised => {
-                warn_of_needless_excuses(cx, claim, unless);
+                goals::warn_of_needless_excuses(cx, &statement, follows_unless);
                 Findings::default()
             }
             Some(_) if is_faulty => return Ok(None),
@@ -271,8 +272,31 @@ impl<'p> Prover<'_, 'p> {
         };
         if let Some(body) = body.filter(|_| !is_faulty && !findings.has_errors()) {
             self.require_reachable_return(cx, &statement, &body, reads)?;
+            if !is_promised {
+                goals::warn_of_needless_excuses(cx, &statement, |cx, rest| {
+                    self.probe(cx, &statement, claim.or(rest), &body, reads)
+                });
+                cx.spend(1)?;
+            }
         }
         Ok(Some(findings))
+    }
+
+    /// Whether one quick pass over a light body proves `wanted` at each of the goal's returns.
+    fn probe(
+        &self,
+        cx: &mut Checker<'p>,
+        statement: &Statement,
+        wanted: Prop,
+        body: &Body<'p>,
+        reads: &Reads,
+    ) -> bool {
+        if weight(body.expr) > PROBE_WEIGHT {
+            return false;
+        }
+        let demand = Demand::new(cx, statement, wanted);
+        cx.reasoner().release_solver();
+        self.scheduler.meets_at_once(body, &demand, reads)
     }
 
     /// If the body proves the `unless` by itself, the claim plays no part in any run.
@@ -285,12 +309,7 @@ impl<'p> Prover<'_, 'p> {
     ) -> Checked<()> {
         let when = statement.when.as_ref().expect("only a `when` goal has a body");
         let picks_returns = when.variant.is_some() || statement.unless.mentions(when.result);
-        if !picks_returns || weight(body.expr) > PROBE_WEIGHT {
-            return Ok(());
-        }
-        let demand = Demand::new(cx, statement, statement.unless);
-        cx.reasoner().release_solver();
-        if !self.scheduler.meets_at_once(body, &demand, reads) {
+        if !picks_returns || !self.probe(cx, statement, statement.unless, body, reads) {
             // A pass that was cancelled shows nothing.
             return cx.spend(1);
         }
@@ -301,11 +320,5 @@ impl<'p> Prover<'_, 'p> {
         };
         let fault = format!("never applies: `{}` makes no such return{but}", cx.path(when.def));
         Err(Box::new(goals::error(cx, Code::GoalNeverApplies, &fault)))
-    }
-}
-
-fn warn_of_needless_excuses(cx: &mut Checker, claim: Prop, unless: Prop) {
-    for warning in goals::needless_excuses(cx, claim, unless) {
-        cx.report(warning);
     }
 }

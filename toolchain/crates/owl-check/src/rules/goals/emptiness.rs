@@ -6,7 +6,7 @@ use owl_diagnostics::{Code, Diagnostic, Severity};
 use super::error;
 use super::statement::{Claim, Statement, disjuncts};
 use super::wording::is_theft;
-use crate::checker::{Checked, Judge, Scopes};
+use crate::checker::{Checked, Checker, Judge, Scopes};
 use crate::term::Prop;
 
 /// The goal must not follow from the axioms alone, without a word of what the defs do.
@@ -61,22 +61,30 @@ pub fn require_possible_return(cx: &mut Judge, statement: &Statement) -> Checked
     Err(Box::new(error(cx, Code::GoalNeverApplies, &fault)))
 }
 
-/// A warning for each theft after `unless` that the goal holds in spite of. It would hide a later
-/// change that makes the goal depend on that theft. The context must prove `claim \/ unless`.
-pub fn needless_excuses(cx: &mut Judge, claim: Prop, unless: Prop) -> Vec<Diagnostic> {
-    let excuses = disjuncts(unless);
-    let (mut kept, mut warnings) = (excuses.clone(), Vec::new());
+/// Warns of each theft after `unless` that the goal holds in spite of. It would hide a later
+/// change that makes the goal depend on that theft. `holds_unless` tries the proved goal with
+/// another `unless`.
+pub fn warn_of_needless_excuses<'p>(
+    cx: &mut Checker<'p>,
+    statement: &Statement,
+    mut holds_unless: impl FnMut(&mut Checker<'p>, Prop) -> bool,
+) {
+    // The count may need a theft ruled out that the agreement does not.
+    if matches!(statement.claim, Claim::Once(_)) {
+        return;
+    }
+    let excuses = disjuncts(statement.unless);
+    let mut kept = excuses.clone();
     for excuse in excuses.into_iter().filter(|&excuse| is_theft(excuse)) {
         let others = Vec::from_iter(kept.iter().copied().filter(|&other| other != excuse));
         let rest = Prop::any(others.iter().copied());
         // A theft that leads to another in the list has a bearing, though it need not be said.
-        if cx.proves(claim.or(rest)) && !cx.proves(excuse.implies(rest)) {
+        if holds_unless(cx, rest) && !cx.proves(excuse.implies(rest)) {
             let fault = format!("holds even if `{}`", cx.show(excuse));
             let warning = error(cx, Code::GoalNeedlessExcuse, &fault)
                 .with_help("take that out of `unless`, so that the goal says all that is proved");
-            warnings.push(Diagnostic { severity: Severity::Warning, ..warning });
+            cx.report(Diagnostic { severity: Severity::Warning, ..warning });
             kept = others;
         }
     }
-    warnings
 }

@@ -12,7 +12,7 @@ mod secrecy;
 mod statement;
 mod wording;
 
-pub use emptiness::{needless_excuses, require_content, require_possible_return};
+pub use emptiness::{require_content, require_possible_return, warn_of_needless_excuses};
 pub use once::{Evidence, Injection};
 pub use returns::Demand;
 pub use secrecy::{instance, prove_secret, require_every_adversary};
