@@ -1,9 +1,9 @@
 //! Puts a plan in the order in which a person would tell it. The result is only another plan, so
 //! it is replayed like any other.
 
-use owl_resolve::ir::{AtomicKind, ExprKind, MemberId, NameKind};
+use owl_resolve::ir::{AtomicKind, ExprKind, MemberId, NameKind, descendants};
 
-use crate::model::{Model, descendants};
+use crate::model::Model;
 use crate::plan::{Action, Plan, Recipe, RunId, Violation};
 
 /// The plan with each run started just when it is first needed.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use owl_diagnostics::{Code, Diagnostic, Span};
-use owl_resolve::ir::{Application, MemberId, NodeId};
+use owl_resolve::ir::{Application, MemberId, NodeId, descendants};
 
 use crate::checker::Job;
 use crate::findings::{Derivation, Record, Trust, identity};
@@ -11,7 +11,6 @@ use crate::goals::{Attempt, once};
 use crate::hkdf::Salt;
 use crate::reading::Reading;
 use crate::schedule::Proof;
-use crate::walk::descendants;
 use crate::{
     Assumption, DefReport, DefStatus, Event, Outcome, Secrecy, assumptions, boundary, exposure,
     vacuity,

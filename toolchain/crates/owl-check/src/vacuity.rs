@@ -2,10 +2,9 @@
 //! a hole.
 
 use owl_diagnostics::{Code, Span, Verdict};
-use owl_resolve::ir::ExprKind;
+use owl_resolve::ir::{ExprKind, descendants};
 
 use crate::reading::{Body, Reading};
-use crate::walk::descendants;
 use crate::{Assumption, AssumptionGroup, NOTHING_PROVED, Outcome, VACUOUS};
 
 /// One hole for each `vacuous` warning, and one more if the program as a whole proves nothing.

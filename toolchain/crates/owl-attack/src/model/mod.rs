@@ -11,7 +11,7 @@ pub use formats::Format;
 use owl_layout::Size;
 use owl_resolve::ir::{
     Decl, DeclKind, Def, Expr, ExprKind, Field, Goal, Indices, Keyword, LengthConstant, MemberId,
-    NameBody, NameType, NameTypeKind, Operation, PlainOperation, Program, Variant,
+    NameBody, NameType, NameTypeKind, Operation, PlainOperation, Program, Variant, descendants,
 };
 
 use crate::plan::{Index, Name};
@@ -221,57 +221,6 @@ impl<'p> Model<'p> {
         self.families()
             .flat_map(|(id, count)| self.tuples(count).map(move |indices| Name { id, indices }))
     }
-}
-
-/// The expressions directly inside one.
-pub fn children(expr: &Expr) -> Vec<&Expr> {
-    use ExprKind::*;
-    match &*expr.kind {
-        Block(body)
-        | Proof(body)
-        | LetGhost { body, .. }
-        | Guard { body, .. }
-        | Input { body, .. }
-        | Pack { value: body, .. }
-        | Unpack { body, .. }
-        | Choose { body, .. }
-        | Forall { body, .. }
-        | Split { body, .. }
-        | SplitOnNameOf { body, .. }
-        | FalseElim { body, .. }
-        | OpenTypeOf { body, .. }
-        | SetOption { body, .. } => vec![body],
-        Let { value, body, .. } => vec![value, body],
-        If { then, otherwise, .. } => vec![then, otherwise],
-        Case { subject, annotation, arms } => {
-            let otherwise = annotation.iter().map(|(_, otherwise)| otherwise);
-            [subject].into_iter().chain(arms.iter().map(|arm| &arm.body)).chain(otherwise).collect()
-        }
-        Parse { body, otherwise, .. } => [body].into_iter().chain(otherwise).collect(),
-        Atomic(_)
-        | Output { .. }
-        | Call { .. }
-        | GetCounter(_)
-        | IncCounter(_)
-        | Lookup { .. }
-        | Write { .. }
-        | Operation(..)
-        | Lemma(..)
-        | Assert(_)
-        | Assume(_)
-        | Admit
-        | Debug(_) => Vec::new(),
-    }
-}
-
-/// An expression and all that lie inside it.
-pub fn descendants(expr: &Expr) -> impl Iterator<Item = &Expr> {
-    let mut waiting = vec![expr];
-    std::iter::from_fn(move || {
-        let next = waiting.pop()?;
-        waiting.extend(children(next));
-        Some(next)
-    })
 }
 
 fn uses_random_nonces(body: &Expr) -> bool {

@@ -4,7 +4,9 @@
 use std::ops::Range;
 
 use owl_diagnostics::Span;
-use owl_resolve::ir::{Arm, Atomic, Def, Expr, ExprKind, Indices, MemberId, Prop, Sort, Type, Var};
+use owl_resolve::ir::{
+    Arm, Atomic, Def, Expr, ExprKind, Indices, MemberId, Prop, Sort, Type, Var, descendants,
+};
 
 use super::Tested;
 use super::crypto::{Outcome, Stop};
@@ -13,7 +15,7 @@ use super::held::Held;
 use super::truth::Truth;
 use super::value::{Composite, Env, Flaw, Shape, Value, decode};
 use super::world::Event;
-use crate::model::{Format, descendants};
+use crate::model::Format;
 use crate::plan::{Index, RunId, Violation};
 
 /// A def that the attacker started.

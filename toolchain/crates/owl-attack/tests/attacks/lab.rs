@@ -65,7 +65,7 @@ impl Lab {
     pub fn span(&self, text: &str) -> Span {
         let model = self.model();
         let bodies = model.defs().filter_map(|def| def.body.as_ref());
-        let mut spans = bodies.flat_map(owl_attack::model::descendants).filter(|expr| {
+        let mut spans = bodies.flat_map(owl_resolve::ir::descendants).filter(|expr| {
             use owl_resolve::ir::ExprKind::{Assert, Call};
             matches!(*expr.kind, Assert(_) | Call { .. })
         });

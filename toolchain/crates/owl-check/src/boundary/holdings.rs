@@ -2,14 +2,13 @@
 //! compared with them.
 
 use owl_resolve::ir::{
-    Atomic, AtomicKind, Expr, ExprKind, Function, MemberId, NameExpr, NameKind, Var,
+    Atomic, AtomicKind, Expr, ExprKind, Function, MemberId, NameExpr, NameKind, Var, children,
 };
 use rustc_hash::FxHashSet;
 
 use super::Key;
 use crate::env::{Entry, Scope};
 use crate::term::{Bind, Name, Sorted, Term, Type, ValueKind};
-use crate::walk::children;
 
 #[derive(Default)]
 pub struct Holdings {

@@ -30,14 +30,14 @@ pub(crate) use holdings::Holdings;
 
 use std::collections::BTreeMap;
 
-use owl_resolve::ir::{Decl, DeclKind, ExprKind, MemberId};
+use owl_resolve::ir::{Decl, DeclKind, ExprKind, MemberId, descendants};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Assumption;
 use crate::env::Entry;
 use crate::findings::Trust;
 use crate::reading::{Body, Reading};
-use crate::walk::{callees, descendants};
+use crate::walk::callees;
 use claims::Claims;
 use demands::Demand;
 use operands::Operands;

@@ -1,7 +1,7 @@
 //! The returns of a def's body, as its goals see them.
 
 use owl_diagnostics::{Code, Diagnostic, Severity};
-use owl_resolve::ir::{AtomicKind, ExprKind, Function, MemberId};
+use owl_resolve::ir::{AtomicKind, ExprKind, Function, MemberId, children};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checker::Checker;
@@ -9,7 +9,6 @@ use crate::env::{Entry, Scope};
 use crate::findings::Findings;
 use crate::reading::Body;
 use crate::rules::goals::{self, Claim, Statement};
-use crate::walk::children;
 
 /// False only if every way through the def, and through those that it ends in, gives another
 /// variant in so many words.

@@ -13,6 +13,7 @@ mod decl;
 mod expr;
 mod mentions;
 mod phrase;
+mod walk;
 
 pub use decl::*;
 pub use expr::*;
@@ -20,6 +21,7 @@ pub use owl_syntax::primitives::{
     BindingOperation, Builtin, KeyKind, Keyword, Kind, LengthConstant, PlainOperation, PublicKey,
 };
 pub use phrase::*;
+pub use walk::{children, descendants};
 
 use owl_diagnostics::Span;
 

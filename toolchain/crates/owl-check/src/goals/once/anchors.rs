@@ -14,13 +14,13 @@
 
 use std::collections::BTreeSet;
 
-use owl_resolve::ir::{Def, ExprKind, Indices, Keyword, MemberId, Var};
+use owl_resolve::ir::{Def, ExprKind, Indices, Keyword, MemberId, Var, descendants};
 
 use crate::boundary::{Anchor, Holdings, Key};
 use crate::env::{Entry, Scope};
 use crate::reading::Body;
 use crate::term::Index;
-use crate::walk::{callees, descendants};
+use crate::walk::callees;
 use crate::watch::Source;
 
 /// A name or its public key. `positions` are those of its indices among the def's.

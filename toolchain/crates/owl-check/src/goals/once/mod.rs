@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use owl_diagnostics::{Code, Severity};
-use owl_resolve::ir::{ExprKind, MemberId, NodeId, Operation, PlainOperation};
+use owl_resolve::ir::{ExprKind, MemberId, NodeId, Operation, PlainOperation, descendants};
 
 use crate::Assumption;
 use crate::boundary::{Anchor, Spending, Ticket};
@@ -21,7 +21,6 @@ use crate::findings::{Record, Trust};
 use crate::reading::{Aim, Body};
 use crate::rules::goals::{self, Demand, Evidence, Injection};
 use crate::schedule::Scheduler;
-use crate::walk::descendants;
 use crate::watch::{Opening, Sealing, Source, Step, Watch};
 use anchors::Subject;
 use faults::Fault;

@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use owl_diagnostics::Span;
 use owl_resolve::ir::{
     Atomic, AtomicKind, Builtin, Counter, Expr, ExprKind, Function, MemberId, NodeId, Operation,
-    Var,
+    Var, children, descendants,
 };
 
 use crate::reading::Body;
-use crate::walk::{callees, children, descendants};
+use crate::walk::callees;
 use crate::watch::{Run, Step};
 
 /// A counter at some of the def's indices, or a table.
