@@ -230,7 +230,7 @@ impl Operands<'_> {
 
     /// Arms of other shapes have no common layout at run time. Which names are stolen is not known
     /// there at all, so a type that depends on it is met only if its arms differ in nothing but
-    /// their labels.
+    /// their labels. Even that acts as a corruption rule, which no goal would see.
     fn of_conditional(
         &mut self,
         value: Value,
@@ -244,10 +244,8 @@ impl Operands<'_> {
             self.show(ty)
         );
         let Some(condition) = self.condition(condition).filter(|_| self.is_string(ty)) else {
-            return arms
-                .iter()
-                .all(|&arm| self.scope.expand(arm).is_data())
-                .then(|| Demand::fact(clause));
+            let is_data = arms.iter().all(|&arm| self.scope.expand(arm).is_data());
+            return (is_data && !self.has_goals).then(|| Demand::fact(clause));
         };
         // If one arm is secret the value comes as a `Secret`, and nothing shows that it is public
         // in another.
@@ -295,12 +293,13 @@ impl Operands<'_> {
                 Demand::test(condition)
             } else if self.stolen(prop).is_some_and(|name| self.is_given_up(name)) {
                 Demand::default()
-            } else if self.says_only_secret(prop) {
+            } else if !self.has_goals && self.says_only_secret(prop) {
                 Demand::fact(format!(
                     "`{}` is true: the adversary has not stolen that",
                     self.show(prop)
                 ))
             } else if let Some((choice, name)) = self.waiver(prop) {
+                self.waived.push(name);
                 Demand::fact(format!(
                     "`{}` counts as stolen whenever `{}`",
                     self.show(name),

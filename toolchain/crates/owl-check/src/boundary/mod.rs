@@ -30,6 +30,7 @@ pub(crate) use holdings::Holdings;
 
 use std::collections::BTreeMap;
 
+use owl_diagnostics::Span;
 use owl_resolve::ir::{Decl, DeclKind, ExprKind, MemberId, descendants};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -74,6 +75,30 @@ pub(crate) fn survey(
         }
     }
     (survey.boundary, survey.assumptions)
+}
+
+/// The base names that some signature or table lets the application do without, and where.
+pub(crate) fn waived_names(reading: &Reading) -> Vec<(MemberId, Span)> {
+    let mut found = Vec::new();
+    for decl in reading.program.concrete_decls() {
+        let mut operands = Operands::new(reading);
+        match &decl.kind {
+            DeclKind::Def(def) if let Some(signature) = operands.open(decl, def) => {
+                operands.of_signature(&signature, &mut Claims::default());
+            }
+            DeclKind::Table { id, .. }
+                if let &Entry::Table { ty, .. } = operands.scope.get(*id) =>
+            {
+                let entry = operands.argument("the entry", 0, ty);
+                operands.of_type(entry, ty);
+            }
+            _ => {}
+        }
+        let names =
+            operands.waived.iter().filter_map(|&it| operands.scope.follow(it).as_declared());
+        found.extend(names.map(|(id, _)| (id, decl.span)));
+    }
+    found
 }
 
 /// The results that a parameter could be: each as the claims that it offers.

@@ -30,6 +30,10 @@ pub struct Operands<'a> {
     /// The locality, and what its parties have. No key is read to test a table's first entries or
     /// a host's answer.
     pub party: Option<(Locality, &'a Holdings)>,
+    /// A goal speaks of every adversary, so no signature may then assume what is stolen.
+    pub has_goals: bool,
+    /// The names that the signature lets the application do without.
+    pub waived: Vec<Name>,
     steps: usize,
 }
 
@@ -44,6 +48,8 @@ impl<'a> Operands<'a> {
             indices,
             values,
             party: None,
+            has_goals: reading.goals.iter().any(|aim| aim.is_concrete),
+            waived: Vec::new(),
             steps: 0,
         }
     }

@@ -16,31 +16,38 @@ use crate::term::{Label, Prop, PropKind, Sorted, Term};
 /// The corruption rules, and the names whose loss some goal bounds.
 pub struct Excuses {
     rules: BTreeSet<Span>,
-    bounded: BTreeSet<MemberId>,
+    bounded: BTreeSet<Family>,
 }
 
-fn statement<'p>(cx: &mut Checker<'p>, aim: &Aim<'p>) -> Option<Statement> {
+pub(super) fn statement<'p>(cx: &mut Checker<'p>, aim: &Aim<'p>) -> Option<Statement> {
     aim.is_checkable.then(|| cx.trusting(|cx| goals::statement(cx, aim.goal)).ok())?
 }
 
-/// The base names among the atoms of a label, at any indices.
-fn bases(cx: &Checker, label: Label) -> Vec<MemberId> {
+/// A base name at any indices, or `None` for any derived name.
+type Family = Option<MemberId>;
+
+fn families(cx: &Checker, label: Label) -> Vec<Family> {
     let mut found = Vec::new();
     label.visit(&mut |term| {
         let Term::Name(name) = term else { return true };
-        found.extend(cx.scope().follow(name).as_declared().map(|(id, _)| id));
+        found.push(cx.scope().follow(name).as_declared().map(|(id, _)| id));
         false
     });
     found
 }
 
+/// The base names among the atoms of a label, at any indices.
+pub(super) fn bases(cx: &Checker, label: Label) -> Vec<MemberId> {
+    families(cx, label).into_iter().flatten().collect()
+}
+
 /// The names whose corruption the proposition speaks of, where `enters` lets the search in.
-fn thefts(cx: &Checker, prop: Prop, enters: fn(&PropKind) -> bool) -> BTreeSet<MemberId> {
+fn thefts(cx: &Checker, prop: Prop, enters: fn(&PropKind) -> bool) -> BTreeSet<Family> {
     let mut found = BTreeSet::new();
     prop.visit(&mut |term| {
         let Term::Prop(part) = term else { return false };
         if let PropKind::Flows { atom, .. } = *part.kind() {
-            found.extend(bases(cx, atom));
+            found.extend(families(cx, atom));
         }
         enters(part.kind())
     });
@@ -52,7 +59,7 @@ impl Excuses {
         let subject = |aim| {
             let mut cx = scheduler.checker_for(aim);
             let Claim::SecretName(name) = statement(&mut cx, aim)?.claim else { return None };
-            name.as_declared().map(|(id, _)| id)
+            Some(cx.scope().follow(name).as_declared().map(|(id, _)| id))
         };
         let goals = reading.goals.iter().filter(|aim| aim.is_concrete && aim.goal.when.is_none());
         Self {
@@ -71,17 +78,31 @@ impl Excuses {
             |kind| matches!(kind, PropKind::Or { .. } | PropKind::Exists { .. });
         let outright = thefts(cx, Prop::any(goals::disjuncts(unless)), is_choice);
         let rules = cx.scope().handovers().iter().filter(|it| self.rules.contains(&it.span));
-        let (name, span) = rules
-            .filter(|rule| !bases(cx, rule.from.body).iter().any(|id| outright.contains(id)))
+        let (family, span) = rules
+            .filter(|rule| !families(cx, rule.from.body).iter().any(|it| outright.contains(it)))
             .find_map(|rule| {
-                let is_given =
-                    |id| rule.to.body == Label::top() || bases(cx, rule.to.body).contains(id);
-                let id = named.difference(&self.bounded).find(|&id| is_given(id))?;
-                Some((cx.path(*id), rule.span))
+                let given = self.falls_with(cx, rule.to.body);
+                let is_given = |it| rule.to.body == Label::top() || given.contains(it);
+                Some((*named.difference(&self.bounded).find(|&it| is_given(it))?, rule.span))
             })?;
-        let fault = format!("rests on `{name}`, which a rule gives away");
-        let help = format!("remove the rule, or add a goal that says when `{name}` stays secret");
+        let name = family.map_or("a derived key".to_owned(), |id| format!("`{}`", cx.path(id)));
+        let fault = format!("rests on {name}, which a rule gives away");
+        let help = format!("remove the rule, or add a goal that says when {name} stays secret");
         let error = goals::error(cx, Code::GoalOpenExcuse, &fault);
         Some(error.with_step(span, "this rule").with_help(help))
+    }
+
+    /// The label's names and all that they protect, as far as no goal bounds them.
+    fn falls_with(&self, cx: &Checker, label: Label) -> BTreeSet<Family> {
+        let (mut found, mut waiting) = (BTreeSet::new(), families(cx, label));
+        while let Some(family) = waiting.pop() {
+            if !self.bounded.contains(&family) && found.insert(family) {
+                let keys = cx.scope().handovers().iter().filter(|it| {
+                    !self.rules.contains(&it.span) && families(cx, it.from.body).contains(&family)
+                });
+                waiting.extend(keys.flat_map(|it| families(cx, it.to.body)));
+            }
+        }
+        found
     }
 }

@@ -4,8 +4,9 @@ mod excuses;
 pub mod once;
 mod returns;
 mod subjects;
+mod waivers;
 
-use owl_diagnostics::{Code, Diagnostic, Verdict};
+use owl_diagnostics::{Code, Diagnostic, Span, Verdict};
 use owl_resolve::ir::{Claim, Completion, MemberId};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,7 +21,7 @@ use crate::rules::goals::{self, Demand, Statement};
 use crate::schedule::{Proof, Scheduler};
 use crate::term::{Prop, Sorted};
 use crate::walk::weight;
-use crate::{DefReport, DefStatus, Event, GoalKind, GoalReport, print};
+use crate::{DefReport, DefStatus, Event, GoalKind, GoalReport, boundary, print};
 use excuses::Excuses;
 
 /// A heavier body is not checked again only to learn that its goal is empty, or too modest.
@@ -89,6 +90,7 @@ pub fn prove_all<'p>(
         faulty,
         sources,
         excuses: Excuses::of(reading, scheduler),
+        waived: boundary::waived_names(reading),
     };
     let goals = reading.goals.par_iter().zip(waiting).with_max_len(1);
     goals.map(|(aim, report)| prover.attempt(aim, report)).collect()
@@ -105,6 +107,7 @@ struct Prover<'r, 'p> {
     /// The names that enter a run. `None` if an error may hide some.
     sources: Option<FxHashSet<MemberId>>,
     excuses: Excuses,
+    waived: Vec<(MemberId, Span)>,
 }
 
 impl<'p> Prover<'_, 'p> {
@@ -137,6 +140,8 @@ impl<'p> Prover<'_, 'p> {
         if Verdict::of(&attempt.diagnostics) == Verdict::Accepted {
             let mut checker = self.scheduler.checker_for(aim);
             attempt.diagnostics.extend(self.excuses.unbounded(&mut checker, aim));
+            let mut checker = self.scheduler.checker_for(aim);
+            attempt.diagnostics.extend(waivers::against(&mut checker, aim, &self.waived));
         }
         attempt.report.cached = is_cached;
         let is_once = matches!(aim.goal.claim, Claim::Once(_));

@@ -18,7 +18,7 @@ use owl_resolve::ir::{MemberId, Strictness};
 
 use super::{Corruption, Protection};
 use crate::checker::{Judge, Scopes};
-use crate::env::{Entry, Handover, Scope};
+use crate::env::{Entry, Handover};
 use crate::rules::{goals, types};
 use crate::term::*;
 
@@ -93,7 +93,7 @@ impl<'g> Handovers<'g> {
             let inputs = table.position.inputs(holder, other, info);
             for case in table.cases_for(other, info, key).iter() {
                 let case = case.at(&cx.context.fresh_indices(case.indices));
-                let applies = when.and(lasting_part(cx.scope(), case.condition));
+                let applies = when.and(goals::lasting_part(cx.scope(), case.condition));
                 for (pick, output) in case.row.iter().enumerate() {
                     let ty = cx.scope().unfold(&output.ty);
                     let name = case.name(pick, ty, inputs);
@@ -170,25 +170,6 @@ impl<'g> Handovers<'g> {
             _ => Vec::new(),
         }
     }
-}
-
-/// What follows from a case's condition, and stays true if more names are corrupt.
-fn lasting_part(scope: Scope, condition: Prop) -> Prop {
-    fn weakened(prop: Prop) -> Prop {
-        let may_depend_on_labels = |term: Term| {
-            use PropKind::{Flows, InOdh, Predicate};
-            let Term::Prop(part) = term else { return false };
-            matches!(part.kind(), Flows { .. } | InOdh { .. } | Predicate { .. })
-        };
-        match *prop.kind() {
-            _ if !prop.contains(may_depend_on_labels) => prop,
-            PropKind::And { left, right } => weakened(left).and(weakened(right)),
-            PropKind::Or { left, right } => weakened(left).or(weakened(right)),
-            PropKind::Flows { target, .. } if target.is_adv() => prop,
-            _ => Prop::truth(true),
-        }
-    }
-    weakened(types::unfolded(scope, condition))
 }
 
 fn all_variables(prop: Prop, label: Label) -> (Vec<Index>, Vec<Value>) {

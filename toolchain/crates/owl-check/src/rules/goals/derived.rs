@@ -11,6 +11,7 @@
 use owl_resolve::ir::{Slice, Strictness};
 use rustc_hash::FxHashSet;
 
+use super::lasting::held_all_along;
 use super::secrecy::for_some_fresh;
 use crate::checker::{Judge, Scopes};
 use crate::env::Entry;
@@ -37,23 +38,19 @@ struct Reading {
 
 /// Implies that the output cannot be computed from public values, and is not marked `public`.
 pub fn is_hidden(cx: &mut Judge, slice: &Slice, inputs: KdfInputs) -> Prop {
-    is_marked(cx, slice, inputs, |mark| mark != Strictness::Public)
-}
-
-/// Implies that it is a `strict` output of a secret key, and so is secret.
-pub fn is_strict(cx: &mut Judge, slice: &Slice, inputs: KdfInputs) -> Prop {
-    is_marked(cx, slice, inputs, |mark| mark == Strictness::Strict)
-}
-
-fn is_marked(
-    cx: &mut Judge,
-    slice: &Slice,
-    inputs: KdfInputs,
-    is_wanted: fn(Strictness) -> bool,
-) -> Prop {
     for_some_fresh(cx, |cx| {
-        let wanted = readings(cx, slice, inputs).into_iter().filter(|it| is_wanted(it.strictness));
-        Prop::any(wanted.map(|reading| reading.applies))
+        let found = readings(cx, slice, inputs).into_iter();
+        Prop::any(found.filter(|it| it.strictness != Strictness::Public).map(|it| it.applies))
+    })
+}
+
+/// Implies that it is a `strict` output of a secret key, and was so before any name was lost. So
+/// nobody could steal it.
+pub fn is_strict(cx: &mut Judge, slice: &Slice, inputs: KdfInputs) -> Prop {
+    for_some_fresh(cx, |cx| {
+        let found = readings(cx, slice, inputs).into_iter();
+        let strict = found.filter(|it| it.strictness == Strictness::Strict);
+        Prop::any(strict.map(|it| held_all_along(cx.scope(), it.applies)))
     })
 }
 

@@ -3,11 +3,14 @@
 
 use owl_diagnostics::{Code, Diagnostic, Severity};
 
-use super::error;
+use super::secrecy::instance;
 use super::statement::{Claim, Statement, disjuncts};
 use super::wording::is_theft;
+use super::{derived, error};
 use crate::checker::{Checked, Checker, Judge, Scopes};
-use crate::term::Prop;
+use crate::rules::types;
+use crate::site::Operand;
+use crate::term::{Prop, Sorted, Term};
 
 /// The goal must not follow from the axioms alone, without a word of what the defs do.
 pub fn require_content(cx: &mut Judge, statement: &Statement) -> Checked<()> {
@@ -18,6 +21,10 @@ pub fn require_content(cx: &mut Judge, statement: &Statement) -> Checked<()> {
     };
     cx.scoped(|cx| {
         statement.when.iter().for_each(|when| cx.context.assume(when.event()));
+        count_open_outputs_as_lost(cx, excuse);
+        if let Claim::SecretValue(operand) = statement.claim {
+            require_other_excuse(cx, operand, excuse)?;
+        }
         if !cx.proves(claim.or(excuse)) {
             return Ok(());
         }
@@ -39,6 +46,39 @@ pub fn require_content(cx: &mut Judge, statement: &Statement) -> Checked<()> {
         };
         Err(Box::new(error))
     })
+}
+
+/// The axioms do not say that the adversary has an output which no secret key hides.
+fn count_open_outputs_as_lost(cx: &mut Judge, excuse: Prop) {
+    let mut names = Vec::new();
+    excuse.visit(&mut |term| {
+        let Term::Prop(part) = term else { return false };
+        names.extend(part.corrupted_name().filter(|_| part.is_closed()));
+        true
+    });
+    for name in names {
+        if let Some((slice, inputs)) = cx.scope().follow(name).as_derived() {
+            let is_hidden = derived::is_hidden(cx, slice, inputs);
+            cx.context.assume(is_hidden.or(name.corrupt()));
+        }
+    }
+}
+
+/// A secret value says nothing if to lose any name that it can be meets the `unless`.
+fn require_other_excuse(cx: &mut Judge, operand: Operand, excuse: Prop) -> Checked<()> {
+    let atoms = types::covering_label(cx, operand.ty).atoms().into_iter();
+    let names = Vec::from_iter(atoms.filter_map(|atom| instance(cx, atom).as_name()));
+    let is_lost = Prop::any(names.iter().map(|name| name.corrupt()));
+    if names.is_empty() || names.iter().any(|it| it.is_derived()) || cx.proves(excuse) {
+        return Ok(());
+    }
+    match cx.proves(is_lost.implies(excuse)) {
+        false => Ok(()),
+        true => Err(Box::new(
+            error(cx, Code::GoalTrivial, "says nothing: to lose its secret meets its `unless`")
+                .with_help("name the keys that protect the secret, not the secret itself"),
+        )),
+    }
 }
 
 /// Some return must meet the def's signature and not the `unless`. The context has the signature's

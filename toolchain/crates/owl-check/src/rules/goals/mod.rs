@@ -6,6 +6,7 @@
 
 mod derived;
 mod emptiness;
+mod lasting;
 mod once;
 mod returns;
 mod secrecy;
@@ -13,6 +14,7 @@ mod statement;
 mod wording;
 
 pub use emptiness::{require_content, require_possible_return, warn_of_needless_excuses};
+pub use lasting::lasting_part;
 pub use once::{Evidence, Injection};
 pub use returns::Demand;
 pub use secrecy::{instance, prove_secret, require_every_adversary};
