@@ -14,18 +14,23 @@ pub struct Unblinding {
 }
 
 impl Store<'_> {
-    /// An element as a base that is no power, and its exponents.
-    pub fn powers(&self, mut element: Term) -> (Term, Vec<Term>) {
+    /// An element as a base that is no power, and its exponents. A root cancels the same exponent
+    /// within it or around it.
+    pub fn powers(&mut self, mut element: Term) -> (Term, Vec<Term>) {
         let mut exponents = Vec::new();
-        while let Op::Apply(function @ (Crypto::Dh | Crypto::DhRoot)) = self.op(element) {
+        while self.op(element) == Op::Apply(Crypto::Dh) {
             let [base, exponent] = self.parts(element);
-            let twin = exponents.iter().position(|&it| self.resolve(it) == self.resolve(exponent));
-            match (function, twin) {
-                (Crypto::Dh, _) => exponents.push(exponent),
-                (_, Some(place)) => drop(exponents.remove(place)),
-                (_, None) => break,
-            }
+            exponents.push(exponent);
             element = base;
+        }
+        if self.op(element) == Op::Apply(Crypto::DhRoot) {
+            let [inner, removed] = self.parts(element);
+            let (base, within) = self.powers(inner);
+            let all = [&exponents[..], &within].concat();
+            if let Some(twin) = all.iter().position(|&it| self.same(it, removed)) {
+                let rest = self.power(base, &without(&all, twin));
+                return self.powers(rest);
+            }
         }
         (self.resolve(element), exponents)
     }
@@ -42,6 +47,15 @@ impl Store<'_> {
             let twin = right.iter().position(|&other| self.same(exponent, other));
             twin.map(|place| right.remove(place)).is_none()
         });
+        let sides = [(left_base, &left), (right_base, &right)];
+        let both_ways = [sides, [sides[1], sides[0]]];
+        for [(base, exponents), (other_base, others)] in both_ways {
+            let is_plain = others.is_empty() && (exponents.is_empty() || self.is_var(other_base));
+            if !is_plain && let Some([power, removed]) = self.under_root(base, exponents) {
+                let raised = self.power(other_base, &[others, &[removed][..]].concat());
+                return vec![vec![(power, raised)]];
+            }
+        }
         if left.is_empty() || right.is_empty() {
             return vec![vec![(self.power(left_base, &left), self.power(right_base, &right))]];
         }
@@ -59,8 +73,7 @@ impl Store<'_> {
             let (raised, others) = (self.power(root, &[exponent]), self.power(root, &right));
             cases.push(vec![(right_base, raised), (rest, others)]);
         }
-        let sides = [(left_base, &left), (right_base, &right)];
-        for [(base, exponents), (other_base, others)] in [sides, [sides[1], sides[0]]] {
+        for [(base, exponents), (other_base, others)] in both_ways {
             if is_free(self, base) && !self.is_bound_var(base) && base != other_base {
                 let other = self.power(other_base, others);
                 cases.extend(self.rooted(base, exponents, other));
@@ -69,19 +82,23 @@ impl Store<'_> {
         cases
     }
 
-    /// The cases in which the attacker has taken an exponent of its own off the free base of a
-    /// power, so that a party puts it back and gets `other`.
+    /// The cases in which the attacker has taken an exponent off the free base of a power, so that
+    /// a party puts it back and gets `other`.
     fn rooted(&mut self, base: Term, exponents: &[Term], other: Term) -> Vec<Vec<Equation>> {
-        let mut cases = Vec::new();
-        for (place, &exponent) in exponents.iter().enumerate() {
-            if self.is_var(exponent) || matches!(self.op(exponent), Op::Own(_)) {
-                let element = self.leaf(self.op(base), self.length(other));
-                let root = self.apply(Crypto::DhRoot, &[element, exponent]);
-                let rest = self.power(element, &without(exponents, place));
-                cases.push(vec![(base, root), (rest, other)]);
-            }
-        }
-        cases
+        let case = |place| {
+            let element = self.leaf(self.op(base), self.length(other));
+            let root = self.apply(Crypto::DhRoot, &[element, exponents[place]]);
+            vec![(base, root), (self.power(element, &without(exponents, place)), other)]
+        };
+        (0..exponents.len()).map(case).collect()
+    }
+
+    /// A power of a root is the root of a power. This gives that power, and the root's exponent.
+    pub(super) fn under_root(&mut self, base: Term, exponents: &[Term]) -> Option<[Term; 2]> {
+        (self.op(base) == Op::Apply(Crypto::DhRoot)).then(|| {
+            let [element, removed] = self.parts(base);
+            [self.power(element, exponents), removed]
+        })
     }
 
     /// The ways in which `piece` is the power `wanted` with more exponents. A base that is a

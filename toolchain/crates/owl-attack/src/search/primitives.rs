@@ -221,11 +221,13 @@ impl Store<'_> {
                 if let (Op::Generator, &[only]) = (self.op(base), &exponents[..]) {
                     return vec![way(Primitive::PublicKey(PublicKey::DhPk), vec![only])];
                 }
+                let root = self.under_root(base, &exponents);
+                let root = root.map(|parts| way(Primitive::DhRoot, parts.into()));
                 let last = |place| {
                     let rest = self.power(base, &without(&exponents, place));
                     way(Primitive::DhCombine, vec![rest, exponents[place]])
                 };
-                (0..exponents.len()).map(last).collect()
+                (0..exponents.len()).map(last).chain(root).collect()
             }
             Crypto::Aead
             | Crypto::Mac
@@ -342,7 +344,8 @@ impl Store<'_> {
     pub fn has_laws(&self, a: Term, b: Term) -> bool {
         match (self.op(a), self.op(b)) {
             (Op::Apply(Crypto::Xor), _) | (_, Op::Apply(Crypto::Xor)) => true,
-            (Op::Apply(Crypto::Dh), Op::Apply(Crypto::Dh)) => true,
+            (Op::Apply(Crypto::Dh), Op::Apply(Crypto::Dh | Crypto::DhRoot))
+            | (Op::Apply(Crypto::DhRoot), Op::Apply(Crypto::Dh)) => true,
             (Op::Apply(Crypto::Aead), Op::Apply(Crypto::Aead)) => {
                 let lengths = self.length(self.args(a)[3]).zip(self.length(self.args(b)[3]));
                 lengths.is_some_and(|(first, second)| first != second)
@@ -357,7 +360,7 @@ impl Store<'_> {
             (Op::Apply(Crypto::Xor), _) | (_, Op::Apply(Crypto::Xor)) => {
                 self.equal_xors(a, b, is_free)
             }
-            (Op::Apply(Crypto::Dh), Op::Apply(Crypto::Dh)) => {
+            (Op::Apply(Crypto::Dh | Crypto::DhRoot), Op::Apply(Crypto::Dh | Crypto::DhRoot)) => {
                 Some(self.equal_powers(a, b, is_free))
             }
             (Op::Apply(Crypto::Aead), Op::Apply(Crypto::Aead)) => {

@@ -22,8 +22,9 @@ const OTHER_LENGTHS: [u64; 6] = [0, 1, 8, 33, 2, 100];
 /// Shorter random values might be equal by chance, so the attacker uses constants.
 const SHORTEST_RANDOM: u64 = 8;
 /// What takes a public key as its first argument.
-const KEY_USES: [(Op, PublicKey); 4] = [
+const KEY_USES: [(Op, PublicKey); 5] = [
     (Op::Apply(Crypto::Dh), PublicKey::DhPk),
+    (Op::Apply(Crypto::DhRoot), PublicKey::DhPk),
     (Op::Logic(Logic::Element), PublicKey::DhPk),
     (Op::Apply(Crypto::PkEnc), PublicKey::EncPk),
     (Op::Apply(Crypto::KemCiphertext), PublicKey::KemPk),
