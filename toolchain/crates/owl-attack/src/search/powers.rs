@@ -35,6 +35,14 @@ impl Store<'_> {
         (self.resolve(element), exponents)
     }
 
+    /// Whether it is a root, or a power of one.
+    pub(super) fn has_root(&self, element: Term) -> bool {
+        match self.op(element) {
+            Op::Apply(Crypto::Dh) => self.has_root(self.args(element)[0]),
+            op => op == Op::Apply(Crypto::DhRoot),
+        }
+    }
+
     pub(super) fn power(&mut self, base: Term, exponents: &[Term]) -> Term {
         exponents.iter().fold(base, |element, &next| self.apply(Crypto::Dh, &[element, next]))
     }

@@ -23,7 +23,7 @@ enum Freedom {
 impl Store<'_> {
     /// Makes the terms equal. It gives the equations that are left, or `None` if they never are.
     pub fn unify(&mut self, a: Term, b: Term) -> Option<Vec<Equation>> {
-        let mut unifier = Unifier { store: self, freedom: Freedom::All, left: Vec::new() };
+        let mut unifier = Unifier::new(self, Freedom::All);
         unifier.unify(a, b).then_some(unifier.left)
     }
 
@@ -34,12 +34,12 @@ impl Store<'_> {
 
     /// Gives bound variables the values that make the terms equal, whatever the others are.
     pub fn fit(&mut self, a: Term, b: Term) -> bool {
-        Unifier { store: self, freedom: Freedom::BoundVariables, left: Vec::new() }.unify(a, b)
+        Unifier::new(self, Freedom::BoundVariables).unify(a, b)
     }
 
     /// Whether the terms are equal for all values of their variables.
     pub fn same(&mut self, a: Term, b: Term) -> bool {
-        self.trial(|store| Unifier { store, freedom: Freedom::None, left: Vec::new() }.unify(a, b))
+        self.trial(|store| Unifier::new(store, Freedom::None).unify(a, b))
     }
 
     /// Whether `part` is the same as something inside `term`.
@@ -104,6 +104,8 @@ struct Unifier<'s, 'm> {
     store: &'s mut Store<'m>,
     freedom: Freedom,
     left: Vec<Equation>,
+    /// A term with a root can equal a part of itself, so a link between the two could be a cycle.
+    has_met_root: bool,
 }
 
 /// What is still to be matched of a string, seen from one of its ends.
@@ -141,7 +143,11 @@ enum Progress {
     Stuck,
 }
 
-impl Unifier<'_, '_> {
+impl<'s, 'm> Unifier<'s, 'm> {
+    fn new(store: &'s mut Store<'m>, freedom: Freedom) -> Self {
+        Self { store, freedom, left: Vec::new(), has_met_root: false }
+    }
+
     fn is_free(freedom: Freedom, store: &Store, term: Term) -> bool {
         match freedom {
             Freedom::None => false,
@@ -267,6 +273,7 @@ impl Unifier<'_, '_> {
         if freedom == Freedom::All && (is_sum(a) || is_sum(b)) && !self.lengths(a, b) {
             return false;
         }
+        self.has_met_root |= self.store.has_root(a) || self.store.has_root(b);
         let is_equal = if self.store.has_laws(a, b) {
             let is_free = move |store: &Store, term| Self::is_free(freedom, store, term);
             match self.store.equal_when(a, b, &is_free) {
@@ -279,7 +286,8 @@ impl Unifier<'_, '_> {
             !self.store.is_var(a) && self.arguments(a, b)
         };
         // Terms share their parts, and without this link each part is compared once for each use.
-        if is_equal && self.left.len() == left_before && self.is_opaque(a) && self.is_opaque(b) {
+        let is_settled = is_equal && self.left.len() == left_before && !self.has_met_root;
+        if is_settled && self.is_opaque(a) && self.is_opaque(b) {
             self.store.link(a.max(b), a.min(b));
         }
         is_equal
