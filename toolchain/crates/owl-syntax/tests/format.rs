@@ -67,6 +67,8 @@ fn indentation_and_spaces_are_restored() {
 fn windows_line_ends_stay_and_the_mark_goes() {
     let windows = TIDY.replace('\n', "\r\n");
     assert_eq!(format(&format!("\u{feff}{windows}")), windows);
+    let mixed = "/* a\n b */\r\nlocality hub\r\n";
+    assert_eq!(format(mixed), mixed);
 }
 
 #[test]

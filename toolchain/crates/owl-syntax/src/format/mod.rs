@@ -23,7 +23,8 @@ pub fn format(file: FileId, source: &str) -> Result<String, Vec<Diagnostic>> {
     if !before.diagnostics.is_empty() {
         return Err(before.diagnostics);
     }
-    let uses_crlf = source.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+    // The last line end decides. The first may lie in a comment, which is kept as it is.
+    let uses_crlf = source.rsplit_once('\n').is_some_and(|(before, _)| before.ends_with('\r'));
     let line_end = if uses_crlf { "\r\n" } else { "\n" };
     let mut printer = Printer { source, line_end, text: String::new(), read: 0, previous: None };
     for declaration in &before.root.children {
