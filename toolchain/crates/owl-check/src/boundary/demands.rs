@@ -251,10 +251,13 @@ impl Operands<'_> {
         // in another.
         let mut demand =
             if self.comes_as_public(ty) { Demand::default() } else { Demand::fact(clause) };
+        let waivers = self.waived.len();
         for (arm, is_other) in arms.into_iter().zip([condition.clone().negated(), condition]) {
             demand.add(self.of_type(value, arm).within(|test| Operand::Any(vec![is_other, test])));
         }
-        Some(demand)
+        // The goals learn of waivers before the party's keys are known, and so before it is known
+        // whether these arms are reached.
+        (!self.has_goals || self.waived.len() == waivers).then_some(demand)
     }
 
     fn of_fields(&mut self, value: Value, ty: Type) -> Option<Demand> {

@@ -14,6 +14,7 @@ use owl_diagnostics::{Code, Span};
 use owl_resolve::ir::{DeclKind, Def, LengthConstant, MemberId, NodeId, Sort};
 
 use super::counters::{End, Route, routes_from_key};
+use super::salts::confusable;
 use crate::checker::{Checked, Elaborator, Judge, Scopes};
 use crate::env::Entry;
 use crate::rules::{formation, types};
@@ -112,8 +113,12 @@ pub(super) fn open(cx: &mut Elaborator, opened: Decryption) -> Option<Bind<Prop>
         let inputs =
             Vec::from_iter(own_inputs.iter().map(|_| cx.context.fresh_value(Type::ghost())));
         let [message, data] = cx.context.fresh_ghosts();
-        let same_inputs =
-            Prop::all(own_inputs.iter().zip(&inputs).map(|(own, &it)| own.equals(it)));
+        // The salt comes first, and gives the same key as any that HKDF takes for it.
+        let pairs = own_inputs.iter().zip(&inputs).enumerate();
+        let same_inputs = Prop::all(pairs.map(|(position, (&own, &it))| match position {
+            0 => confusable(own, it),
+            _ => own.equals(it),
+        }));
         let run = |indices: &[Index], args: &[Value]| own_run(sealing, indices, args);
         let duty = Index::all_equal(&own_indices, &indices)
             .and(same_inputs)
