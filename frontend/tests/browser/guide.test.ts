@@ -33,10 +33,10 @@ test("the Guide loads when opened, and has links, history, search and every code
 
   await article.getByRole("link", { name: "key derivation" }).click();
   await depthOf(heading("Key derivation")).toBeLessThan(30);
-  await article.getByRole("link", { name: "a hole" }).click();
+  await article.getByRole("link", { name: "a hole" }).first().click();
   await depthOf(heading("Holes")).toBeLessThan(30);
   await ide.button("Back").click();
-  await depthOf(article.getByRole("link", { name: "a hole" })).toBeLessThan(800);
+  await depthOf(article.getByRole("link", { name: "a hole" }).first()).toBeLessThan(800);
   await ide.button("Forward").click();
   await depthOf(heading("Holes")).toBeLessThan(30);
   await ide.press("Alt+ArrowLeft");
